@@ -1,0 +1,1 @@
+"""GNN Explorer: what a graph neural network can and cannot tell apart, and why."""

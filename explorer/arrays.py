@@ -1,0 +1,57 @@
+"""Array types, and the integer-array routines that several layers share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def frozen(values: Any, dtype: Any = None) -> Array:
+    """A read-only view, so that documents can share it."""
+    view = np.asarray(values, dtype=dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def number_rows(*columns: Array) -> Array:
+    """Number the distinct rows of integer columns from 0, in sorted order."""
+    order = np.argsort(columns[0]) if len(columns) == 1 else np.lexsort(columns[::-1])
+    starts = np.zeros(len(order), dtype=bool)
+    for column in columns:
+        ordered = column[order]
+        starts[1:] |= ordered[1:] != ordered[:-1]
+    numbers = np.empty(len(order), dtype=np.int64)
+    numbers[order] = np.cumsum(starts)
+    return numbers
+
+
+def class_count(classes: Array) -> int:
+    return int(classes.max()) + 1 if len(classes) else 0
+
+
+def first_members(classes: Array) -> Array:
+    """The lowest index in each class, for classes numbered from 0 without gaps."""
+    first = np.full(class_count(classes), len(classes), dtype=np.int64)
+    np.minimum.at(first, classes, np.arange(len(classes)))
+    return first
+
+
+def by_first_appearance(classes: Array) -> Array:
+    """The same partition, numbered in the order in which its classes first appear."""
+    is_first = np.zeros(len(classes), dtype=bool)
+    first = first_members(classes)
+    is_first[first] = True
+    return (np.cumsum(is_first) - 1)[first][classes]
+
+
+def members_by_class(classes: Array) -> list[Array]:
+    order = np.argsort(classes, kind="stable")
+    return np.split(order, np.cumsum(np.bincount(classes))[:-1]) if len(classes) else []
+
+
+def concatenated_ranges(starts: Array, lengths: Array) -> Array:
+    """`range(start, start + length)` for each pair, end to end."""
+    before = np.cumsum(lengths) - lengths
+    return np.repeat(starts - before, lengths) + np.arange(int(lengths.sum()))

@@ -1,0 +1,115 @@
+"""One attribute of every node, edge or graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.arrays import Array, by_first_appearance, frozen, number_rows
+
+MISSING = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Text or numbers, one entry per item.
+
+    Text is stored as `values` that index `levels`, with -1 where it is missing. Numbers have no levels: they are
+    int64, or float64 with NaN where missing, and a vector per item is a 2-D array.
+    """
+
+    values: Array
+    levels: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "values", frozen(self.values))
+
+    @classmethod
+    def of_text(cls, texts: Iterable[str | None]) -> Column:
+        codes: dict[str, int] = {}
+        values = [MISSING if text is None else codes.setdefault(text, len(codes)) for text in texts]
+        return cls(np.array(values, dtype=np.int64), tuple(codes))
+
+    @classmethod
+    def of_numbers(cls, numbers: Sequence[float] | Array) -> Column:
+        values = np.asarray(numbers)
+        return cls(values.astype(np.int64 if values.dtype.kind in "iub" else np.float64))
+
+    @classmethod
+    def blank(cls, length: int) -> Column:
+        return cls(np.full(length, MISSING, dtype=np.int64), ())
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def is_text(self) -> bool:
+        return self.levels is not None
+
+    @property
+    def missing(self) -> Array:
+        if self.is_text:
+            return self.values == MISSING
+        return np.isnan(self.values).any(axis=1) if self.values.ndim == 2 else np.isnan(self.values)
+
+    def text(self, index: int) -> str | None:
+        """One entry as text, or None where it is missing."""
+        value = self.values[index]
+        if self.levels is not None:
+            return None if value == MISSING else self.levels[value]
+        if np.isnan(value).all():
+            return None
+        return " ".join(repr(number + 0).removesuffix(".0") for number in np.ravel(value).tolist())
+
+    def texts(self) -> list[str | None]:
+        return [self.text(index) for index in range(len(self))]
+
+    def categories(self) -> Array:
+        """A number from 0 for each distinct entry. Missing is one entry, and -0.0 equals 0.0."""
+        if not len(self):
+            return np.zeros(0, dtype=np.int64)
+        values = self.values
+        if values.dtype.kind == "f":
+            values = np.where(np.isnan(values), np.nan, values + 0.0).astype(np.float64).view(np.int64)
+        if values.ndim == 2:
+            seen: dict[bytes, int] = {}
+            return np.array([seen.setdefault(row.tobytes(), len(seen)) for row in values], dtype=np.int64)
+        return by_first_appearance(number_rows(values))
+
+    def take(self, indices: Array) -> Column:
+        return Column(self.values[indices], self.levels)
+
+    def with_text(self, indices: Sequence[int] | Array, text: str | None) -> Column:
+        """A text column in which the given entries are `text`."""
+        column = self if self.is_text else Column.of_text(self.texts())
+        levels = column.levels or ()
+        if text is not None and text not in levels:
+            levels += (text,)
+        values = column.values.copy()
+        values[np.asarray(indices, dtype=np.int64)] = MISSING if text is None else levels.index(text)
+        return Column(values, levels)
+
+
+def join_columns(columns: Sequence[Column | None], lengths: Sequence[int]) -> Column | None:
+    """Columns end to end; None stands for so many missing entries. Numbers that meet text become text."""
+    present = [column for column in columns if column is not None]
+    if not present:
+        return None
+    shapes = {column.values.shape[1:] for column in present}
+    if len(shapes) == 1 and not any(column.is_text for column in present):
+        shape = shapes.pop()
+        blocks = [
+            np.full((length, *shape), np.nan) if column is None else column.values
+            for column, length in zip(columns, lengths, strict=True)
+            if column is not None or length
+        ]
+        return Column(np.concatenate(blocks))
+    codes: dict[str, int] = {}
+    blocks = []
+    for column, length in zip(columns, lengths, strict=True):
+        text = Column.blank(length) if column is None else column if column.is_text else Column.of_text(column.texts())
+        renumbered = [codes.setdefault(level, len(codes)) for level in text.levels or ()]
+        blocks.append(np.array([*renumbered, MISSING], dtype=np.int64)[text.values])
+    return Column(np.concatenate(blocks), tuple(codes))

@@ -1,0 +1,143 @@
+"""Putting graphs together and taking them apart."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.arrays import Array, first_members, number_rows
+from explorer.errors import ExplorerError
+from explorer.graph.column import Column, join_columns
+from explorer.graph.graph import Graph
+from explorer.prose import counted
+
+
+def _take(data: Mapping[str, Column], indices: Array) -> dict[str, Column]:
+    return {name: column.take(indices) for name, column in data.items()}
+
+
+def _join(tables: Sequence[Mapping[str, Column]], lengths: Sequence[int]) -> dict[str, Column]:
+    names = dict.fromkeys(name for table in tables for name in table)
+    joined = {name: join_columns([table.get(name) for table in tables], lengths) for name in names}
+    return {name: column for name, column in joined.items() if column is not None}
+
+
+def take_edges(graph: Graph, edges: Array) -> Graph:
+    """The same nodes with only the given edges (indices or a mask)."""
+    return replace(
+        graph,
+        sources=graph.sources[edges],
+        targets=graph.targets[edges],
+        edge_data=_take(graph.edge_data, edges),
+        relations=None if graph.relations is None else graph.relations.take(edges),
+    )
+
+
+def subgraph(graph: Graph, nodes: Array) -> Graph:
+    """The single graph induced on `nodes`, in that order."""
+    renumbered = np.full(graph.node_count, -1, dtype=np.int64)
+    renumbered[nodes] = np.arange(len(nodes))
+    kept = take_edges(graph, (renumbered[graph.sources] >= 0) & (renumbered[graph.targets] >= 0))
+    return replace(
+        kept,
+        names=tuple(graph.names[node] for node in nodes.tolist()),
+        sources=renumbered[kept.sources],
+        targets=renumbered[kept.targets],
+        node_data=_take(graph.node_data, nodes),
+        node_types=None if graph.node_types is None else graph.node_types.take(nodes),
+        positions=None if graph.positions is None else graph.positions[nodes],
+        part_starts=None,
+        graph_data=graph.graph_data if graph.graph_count == 1 else {},
+    )
+
+
+def shuffled(graph: Graph, seed: int = 0) -> Graph:
+    """The same graph with its nodes and edges in another order. Nodes keep their names."""
+    random = np.random.default_rng(seed)
+    return take_edges(subgraph(graph, random.permutation(graph.node_count)), random.permutation(graph.edge_count))
+
+
+def part(collection: Graph, number: int) -> Graph:
+    """Graph `number` of a collection, from 0. Its nodes lose the prefix that told them apart in the union."""
+    if not 0 <= number < collection.graph_count:
+        held = counted(collection.graph_count, "graph")
+        raise ExplorerError(f"{collection.title}: there is no graph {number}; it holds {held}, numbered from 0")
+    if collection.part_starts is None:
+        return collection
+    graph = subgraph(collection, np.arange(*collection.part_starts[number : number + 2]))
+    prefix = f"{number}:"
+    if all(name.startswith(prefix) for name in graph.names):
+        graph = replace(graph, names=tuple(name[len(prefix) :] for name in graph.names))
+    labels = _take(collection.graph_data, np.array([number]))
+    return replace(graph, graph_data=labels, title=f"{collection.title} #{number}")
+
+
+def both_ways(graph: Graph) -> Graph:
+    """The directed graph that passes the same messages as an undirected one."""
+    if graph.directed:
+        return graph
+    back = np.flatnonzero(graph.sources != graph.targets)
+    doubled = take_edges(graph, np.concatenate([np.arange(graph.edge_count), back]))
+    sources = np.concatenate([graph.sources, graph.targets[back]])
+    targets = np.concatenate([graph.targets, graph.sources[back]])
+    return replace(doubled, sources=sources, targets=targets, directed=True)
+
+
+def union(graphs: Sequence[Graph], prefixes: Sequence[str] | None = None) -> Graph:
+    """The disjoint union, with each graph as one part. Names get `prefixes`: by default "0:", "1:" and so on."""
+    prefixes = [f"{number}:" for number in range(len(graphs))] if prefixes is None else prefixes
+    directed = any(graph.directed for graph in graphs)
+    notes = dict.fromkeys(note for graph in graphs for note in graph.notes)
+    if directed and not all(graph.directed for graph in graphs):
+        notes["Beside a directed graph, each undirected edge counts as an arc in both directions."] = None
+        graphs = [both_ways(graph) for graph in graphs]
+    nodes = [graph.node_count for graph in graphs]
+    edges = [graph.edge_count for graph in graphs]
+    starts = np.cumsum([0, *nodes])
+    shift = np.repeat(starts[:-1], edges)
+    drawings = [graph.positions for graph in graphs if graph.positions is not None]
+    return Graph(
+        names=tuple(prefix + name for prefix, graph in zip(prefixes, graphs, strict=True) for name in graph.names),
+        sources=np.concatenate([graph.sources for graph in graphs]) + shift,
+        targets=np.concatenate([graph.targets for graph in graphs]) + shift,
+        directed=directed,
+        node_data=_join([graph.node_data for graph in graphs], nodes),
+        edge_data=_join([graph.edge_data for graph in graphs], edges),
+        node_types=join_columns([graph.node_types for graph in graphs], nodes),
+        relations=join_columns([graph.relations for graph in graphs], edges),
+        part_starts=starts,
+        graph_data=_join([graph.graph_data if graph.graph_count == 1 else {} for graph in graphs], [1] * len(graphs)),
+        default_features=tuple(dict.fromkeys(name for graph in graphs for name in graph.default_features)),
+        positions=np.concatenate(drawings) if len(drawings) == len(graphs) else None,
+        title=" and ".join(graph.title for graph in graphs[:2] if graph.title),
+        notes=tuple(notes),
+    )
+
+
+def side_by_side(first: Graph, second: Graph) -> Graph:
+    """Two graphs as one, so that they are refined with one palette. Names start with "A:" and "B:"."""
+    return union([first, second], ["A:", "B:"])
+
+
+def merge_parallel(graph: Graph, distinct_by: Sequence[str] = ()) -> Graph:
+    """Keep the first of the repeated edges of one relation, and note how many went.
+
+    Edges that differ in one of the attributes `distinct_by` are not repeats.
+    """
+    low, high = graph.sources, graph.targets
+    if not graph.directed:
+        low, high = np.minimum(low, high), np.maximum(low, high)
+    columns = [graph.relations, *(graph.edge_data.get(name) for name in distinct_by)]
+    same = number_rows(low * graph.node_count + high, *(c.categories() for c in columns if c is not None))
+    first = first_members(same)
+    if len(first) == graph.edge_count:
+        return graph
+    note = f"Merged {counted(graph.edge_count - len(first), 'repeated edge')}"
+    if not graph.directed:
+        note += " (u-v and v-u count as one)"
+    differing = [
+        name for name, column in graph.edge_data.items() if ((values := column.categories()) != values[first][same]).any()
+    ]
+    if differing:
+        note += f"; where they differed in {', '.join(differing)}, the first one's value is kept"
+    return take_edges(graph, np.sort(first)).noted(note + ".")

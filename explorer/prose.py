@@ -1,0 +1,22 @@
+"""Counts, lists and numbers as they read in a sentence."""
+
+from collections.abc import Sequence
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 6) -> str:
+    """Items as "a, b and c", or "a, b and 7 more"."""
+    shown = list(items) if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+
+
+def shortened(text: str, most: int) -> str:
+    text = " ".join(text.splitlines())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def short_number(value: float, digits: int = 4) -> str:
+    return f"{value + 0.0:.{digits}g}".replace("-", "−")
