@@ -1,0 +1,109 @@
+"""Adjacency matrices and adjacency lists."""
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.errors import ExplorerError
+from explorer.formats import limits
+from explorer.formats.options import ReadOptions
+from explorer.formats.rows import EMPTY, Rows
+from explorer.formats.table import TOP, Table, flat_cells
+from explorer.formats.values import is_number, numbered_names
+from explorer.graph import Column, Graph
+
+
+def _matrix_at(rows: Rows) -> tuple[tuple[str, ...] | None, Array] | None:
+    """The names, if there are any, and the entries, if these rows are exactly a square matrix."""
+    size, top, below = len(rows) - 1, rows.cells(0), rows[1:]
+    if size >= 1 and len(top) in (size, size + 1) and below.width <= size + 1:
+        names, side = top[-size:], below.texts(below.at(0))
+        if len(set(names)) == size and set(names) == set(side) and below.width > 1:
+            position = {name: number + 1 for number, name in enumerate(names)}
+            if (entries := below.numbers(below.block([position[name] for name in side]))) is not None:
+                return tuple(side), entries
+        headed = len(set(top)) == len(top) == size == below.width and not all(map(is_number, top))
+        if headed and (entries := below.numbers(below.block(range(size)))) is not None:
+            return tuple(top), entries
+    if (rows.widths == len(rows)).all() and (entries := rows.numbers(rows.block(range(len(rows))))) is not None:
+        return None, entries
+    if (rows.widths == len(rows) + 1).all() and len(rows) > 3:
+        side, entries = rows.texts(rows.at(0)), rows.numbers(rows.block(range(1, rows.width)))
+        if entries is not None and len(set(side)) == len(side):
+            return tuple(side), entries
+    return None
+
+
+def _is_plainly_matrix(rows: Rows, names: tuple[str, ...] | None, entries: Array) -> bool:
+    """A few rows of an edge list are square too."""
+    if names is not None and len(rows) > len(names) and not rows.cells(0)[0]:
+        return True
+    if names is not None and rows.width > len(names) and not any(map(is_number, names)):
+        return len(names) > 2 or (len(names) == 2 and len(rows) == 3)
+    if len(entries) <= 2:
+        return False
+    return len(entries) > 5 or bool(np.isin(entries, (0, 1)).all()) or not entries.diagonal().any()
+
+
+def matrix_graph(table: Table, options: ReadOptions) -> Graph | None:
+    """The graph, if the table is an adjacency matrix. Row i, column j is the edge from i to j."""
+    asked = options.format == "matrix"
+    rows = table.body
+    for top in range(max(0, len(rows) - rows.width - 1), min(len(rows), TOP)):
+        # Only prose may stand above it: the last rows of any numeric edge list are square.
+        if top and sum(map(is_number, rows.cells(top - 1))) * 2 >= rows.widths[top - 1]:
+            break
+        found = _matrix_at(rows[top:])
+        if found and (asked or _is_plainly_matrix(rows[top:], *found)):
+            table.start_at(top, header=False)
+            hint = [] if asked else ["Read as an adjacency matrix; --format edges reads each row as an edge."]
+            return _from_entries(*found, options).noted(*table.notes, *hint)
+    if asked:
+        raise ExplorerError("this is not a square matrix of numbers, with the same names along the top and the side")
+    return None
+
+
+def _from_entries(names: tuple[str, ...] | None, entries: Array, options: ReadOptions) -> Graph:
+    entries = np.where(np.isnan(entries), 0, entries)
+    directed = bool(options.directed or (entries != entries.T).any())
+    sources, targets = np.nonzero(entries if directed else np.triu(entries))
+    weights = entries[sources, targets]
+    data = {"weight": Column(weights)} if (weights != 1).any() else {}
+    return Graph(names or numbered_names(len(entries)), sources, targets, directed, edge_data=data)
+
+
+def is_adjacency_list(rows: Rows) -> bool:
+    """Whether rows of uneven length are each a node and its neighbours, and not edges that lack some attributes."""
+    if rows.width < 3 or (rows.widths == rows.width).all():
+        return False
+    each_once = rows.holds(rows.at(0)).sum() == len(rows)
+    lengths = np.unique(rows.widths)
+    ends = rows.holds(rows.block([0, 1]))
+    extra, _ = flat_cells(rows, 2)
+    extra = extra[extra != EMPTY]
+    names_are_numbers = all(map(is_number, rows.texts(rows[:100].at(0))))
+    extras = rows.texts(extra[:1000])
+    if all(map(is_number, extras)) and not (names_are_numbers and all(map(str.isdigit, extras))):
+        return False
+    if each_once and (len(lengths) > 2 or (ends[extra].all() and not names_are_numbers)):
+        return True
+    if not each_once and (lengths[0] == 1 or (rows.separator != " " and not ends[extra].any())):
+        return False
+    odd = np.flatnonzero(rows.widths != rows.widths[0])[0]
+    raise ExplorerError(
+        f"line {rows.lines[odd]} has {rows.widths[odd]} cells and line {rows.lines[0]} has {rows.widths[0]}; "
+        "use --format edges if the first two are an edge, --format adjlist if each line is a node and its neighbours, "
+        "or another --separator"
+    )
+
+
+def adjacency_list_graph(table: Table) -> Graph:
+    rows = table.body
+    if (gaps := rows.at(0) == EMPTY).any():
+        raise ExplorerError(f"line {rows.lines[gaps][0]}: the first cell, which names the node, is empty")
+    codes, row_of = flat_cells(rows)
+    codes, row_of = codes[codes != EMPTY], row_of[codes != EMPTY]
+    limits.check_size(edges=len(codes) - len(rows))
+    nodes = rows.text_column(codes)
+    is_first = np.diff(row_of, prepend=-1) > 0
+    sources = nodes.values[is_first][row_of[~is_first]]
+    return Graph(nodes.levels or (), sources, nodes.values[~is_first], notes=tuple(table.notes))

@@ -1,0 +1,149 @@
+"""Tables with a row for each edge or triple."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.errors import ExplorerError
+from explorer.formats import limits
+from explorer.formats.headers import RELATION_NAMES, find_column, named_ends, plain
+from explorer.formats.options import ReadOptions
+from explorer.formats.records import with_direction
+from explorer.formats.rows import EMPTY, Rows
+from explorer.formats.table import CALLED_DIRECTED, Table
+from explorer.formats.values import is_number
+from explorer.graph import Column, Graph
+
+
+@dataclass(frozen=True)
+class EdgeColumns:
+    source: int = 0
+    target: int = 1
+    relation: int | None = None
+
+
+def _is_numeric(rows: Rows, column: int) -> bool:
+    texts = [text for text in rows.texts(rows[:1000].at(column)) if plain(text) not in ("", "na", "nan")]
+    return all(map(is_number, texts))
+
+
+def _shared(rows: Rows, first: int, second: int) -> int:
+    return int((rows.holds(rows.at(first)) & rows.holds(rows.at(second))).sum())
+
+
+def _guess_columns(table: Table, triples: bool) -> EdgeColumns:
+    """The ends of an edge are the two columns that hold the same kind of name."""
+    rows = table.body
+    if table.width < 3:
+        return EdgeColumns()
+    numeric = [_is_numeric(rows, column) for column in range(3)]
+    if triples:
+        last = not all(numeric) and _shared(rows, 0, 1) > 2 * _shared(rows, 0, 2)
+        return EdgeColumns(0, 1, 2) if last else EdgeColumns(0, 2, 1)
+    if numeric[2] and numeric[0] == numeric[1]:
+        return EdgeColumns()
+    to_second, to_third = _shared(rows, 0, 1), _shared(rows, 0, 2)
+    if numeric[0] and not numeric[1] and not numeric[2] and _shared(rows, 1, 2):
+        return EdgeColumns(1, 2)
+    if numeric[1] and not numeric[0] and not numeric[2] and to_third:
+        return EdgeColumns(0, 2)
+    if (numeric[0] and numeric[2]) or to_third > to_second:
+        return EdgeColumns(0, 2, 1)
+    if to_second > to_third or numeric[1] or numeric[2]:
+        return EdgeColumns(0, 1, 2 if table.header is None and table.width == 3 and not numeric[2] else None)
+    raise ExplorerError(
+        "cannot tell which columns are the ends of an edge; "
+        "use --source 1 --target 2, or --source 1 --relation 2 --target 3 for triples"
+    )
+
+
+def edge_columns(table: Table, options: ReadOptions) -> EdgeColumns:
+    header = table.header or []
+    source, target = (
+        None if wanted is None else table.find(wanted, flag)
+        for wanted, flag in ((options.source, "--source"), (options.target, "--target"))
+    )
+    refused = str(options.relation).lower() in ("none", "") and options.relation is not None
+    relation = None if refused else find_column(header, RELATION_NAMES)
+    if options.relation is not None and not refused:
+        relation = table.find(options.relation, "--relation")
+    chosen = [column for column in (source, target, relation) if column is not None]
+    ends = named_ends(header)
+    if ends is None and not chosen:
+        guess = _guess_columns(table, options.format == "triples")
+        if table.width > 2:
+            names = table.names
+            kind = "" if guess.relation is None or refused else f", with {names[guess.relation]} as the relation"
+            table.notes.append(
+                f"Edges run from {names[guess.source]} to {names[guess.target]}{kind}; "
+                "--source, --target and --relation choose other columns."
+            )
+        return replace(guess, relation=None) if refused else guess
+    free = (column for column in dict.fromkeys([*(ends or ()), *range(table.width + 3)]) if column not in chosen)
+    source = next(free) if source is None else source
+    target = next(free) if target is None else target
+    if options.relation is None and relation in (source, target):
+        relation = None
+    if len({source, target, relation}) < 3:
+        raise ExplorerError("--source, --target and --relation must be different columns")
+    if relation is None and options.format == "triples" and table.width > 2 and not refused:
+        relation = next(column for column in range(3) if column not in (source, target))
+    return EdgeColumns(source, target, relation)
+
+
+def _pop_direction(data: dict[str, Column]) -> Array | None:
+    """Gephi's Type column, as a flag for each edge."""
+    for name, column in data.items():
+        levels = [level.lower() for level in column.levels or ()]
+        if plain(name) == "type" and levels and set(levels) <= {"directed", "undirected"}:
+            del data[name]
+            return np.array([level == "directed" for level in levels] + [levels[0] == "directed"])[column.values]
+    return None
+
+
+def _check_filled(table: Table, columns: EdgeColumns) -> None:
+    rows = table.body
+    for role, column in (("source", columns.source), ("target", columns.target)):
+        if (gaps := rows.at(column) == EMPTY).any():
+            raise ExplorerError(
+                f"line {rows.lines[gaps][0]}: the edge has no {role}; "
+                "if the file is whole, set --separator, or --format adjlist for a node and its neighbours on each line"
+            )
+    if table.header and (long := rows.widths > len(table.header)).any() and not long.all():
+        raise ExplorerError(
+            f"line {rows.lines[long][0]}: {rows.widths[long][0]} cells under a header of {len(table.header)}; "
+            "quote a name that holds the separator, or set --separator"
+        )
+
+
+def edges_graph(table: Table, options: ReadOptions) -> Graph:
+    rows = table.body
+    if rows.width == (len(table.header or ()) + 1) and table.header and (rows.widths == rows.width).all():
+        first = rows.texts(rows[:100].at(0))
+        if first == [str(number + 1) for number in range(len(first))]:  # R leaves its row numbers unnamed
+            table.header = ["", *table.header]
+    columns = edge_columns(table, options)
+    _check_filled(table, columns)
+    limits.check_size(edges=len(rows))
+    limits.check_count(len(rows) * table.width, limits.MAX_CELLS, "cells")
+    ends = rows.text_column(rows.block([columns.source, columns.target]))
+    data = {
+        name: rows.column(column)
+        for column, name in enumerate(table.names)
+        if column not in (columns.source, columns.target, columns.relation) and rows.at(column).any()
+    }
+    if table.header is None and "column 3" in data and not data["column 3"].is_text:
+        data = {"weight" if name == "column 3" else name: column for name, column in data.items()}
+    arcs = _pop_direction(data)
+    graph = Graph(
+        ends.levels or (),
+        ends.values[:, 0].copy(),
+        ends.values[:, 1].copy(),
+        directed=columns.relation is not None,
+        edge_data=data,
+        relations=None if columns.relation is None else rows.text_column(rows.at(columns.relation)),
+    )
+    graph = graph if arcs is None else with_direction(graph, arcs, options)
+    settled = graph.directed or options.directed is not None
+    return graph.noted(*(note for note in table.notes if note != CALLED_DIRECTED or not settled))

@@ -1,0 +1,104 @@
+"""Embeddings to and from files, every row with its node's name."""
+
+import io
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.errors import ExplorerError
+from explorer.files import PathLike, replacing
+from explorer.formats.headers import NODE_NAMES, find_column
+from explorer.formats.options import ReadOptions
+from explorer.formats.source import Source, naming, suffix_of
+from explorer.formats.table import title_rows, without_comments
+from explorer.formats.table_output import write_table
+from explorer.formats.tables import table_rows
+from explorer.formats.values import is_number
+from explorer.graph import Graph
+from explorer.prose import counted, listed
+
+EMBEDDING_SUFFIXES = (".csv", ".tsv", ".npz", ".pt")
+
+
+def write_embeddings(path: PathLike, names: Sequence[str], rows: Array, settings: Mapping[str, Any]) -> None:
+    """A table holds only names and numbers. NPZ holds `settings` as JSON text, and PT as a dictionary."""
+    suffix, rows = suffix_of(path), np.asarray(rows)
+    stated = json.dumps(
+        dict(settings), default=lambda value: value.item() if isinstance(value, np.generic) else str(value)
+    )
+    if suffix in (".csv", ".tsv"):
+        header = ["node", *(f"e{column}" for column in range(rows.shape[1]))]
+        write_table(path, header, ([name, *row.tolist()] for name, row in zip(names, rows, strict=True)))
+    elif suffix == ".npz":
+        with replacing(path) as temporary, temporary.open("wb") as stream:
+            np.savez(stream, nodes=np.array(list(names), dtype=str), embeddings=rows, settings=np.array(stated))
+    elif suffix == ".pt":
+        import torch
+
+        with replacing(path) as temporary, temporary.open("wb") as stream:
+            content = {"nodes": list(map(str, names)), "embeddings": torch.tensor(rows), "settings": json.loads(stated)}
+            torch.save(content, stream)
+    else:
+        raise ExplorerError(f"{path}: embeddings are written as {listed(EMBEDDING_SUFFIXES)}")
+
+
+def read_embeddings(path: PathLike, graph: Graph) -> Array:
+    """A row of floats for each node, in the graph's order. Rows for other names are passed over."""
+    with naming(path):
+        source = Source.at(path)
+        if source.suffix == ".pt":
+            raise ExplorerError("a .pt file is a pickle and is not opened; save the embeddings as CSV or NPZ")
+        names, rows = _from_npz(source) if source.suffix == ".npz" else _from_table(source, graph)
+        index: dict[str, int] = {}
+        for row, name in enumerate(names):
+            if index.setdefault(name, row) != row:
+                raise ExplorerError(f"the node {name!r} has two rows")
+        if absent := [name for name in graph.names if name not in index]:
+            raise ExplorerError(f"there is no row for {counted(len(absent), 'node')}: {listed(absent, 4)}")
+        rows = rows[[index[name] for name in graph.names]]
+        if not (finite := np.isfinite(rows).all(axis=1)).all():
+            raise ExplorerError(f"the row of {graph.names[int(np.argmin(finite))]!r} has a missing or infinite value")
+        return rows if rows.dtype in (np.float32, np.float64) else rows.astype(np.float64)
+
+
+def _from_npz(source: Source) -> tuple[list[str], Array]:
+    members = {member.name: member for member in source.members()}
+    if not {"nodes.npy", "embeddings.npy"} <= set(members):
+        raise ExplorerError("it needs the arrays `nodes` and `embeddings`")
+    contents = members["nodes.npy"].data, members["embeddings.npy"].data
+    try:
+        names, rows = (np.lib.format.read_array(io.BytesIO(data), allow_pickle=False) for data in contents)
+    except (ValueError, MemoryError, OverflowError) as error:
+        raise ExplorerError(f"its arrays must be plain text and numbers ({error})") from error
+    if (
+        names.ndim != 1
+        or rows.ndim != 2
+        or len(names) != len(rows)
+        or rows.dtype.kind not in "fiub"
+        or not rows.shape[1]
+    ):
+        raise ExplorerError("`embeddings` must hold one row of numbers for each entry of `nodes`")
+    return [name.decode(errors="replace") if isinstance(name, bytes) else str(name) for name in names.tolist()], rows
+
+
+def _from_table(source: Source, graph: Graph) -> tuple[list[str], Array]:
+    rows = without_comments(table_rows(source, ReadOptions())).body
+    if rows.width < 2:
+        raise ExplorerError("expected a node's name and its numbers on each line")
+    rows = rows[title_rows(rows) :]
+    top = rows.cells(0)
+    key = find_column(top, NODE_NAMES) or 0
+    is_word2vec = len(top) == 2 and rows.width > 2 and top == [str(len(rows) - 1), str(rows.width - 1)]
+    if is_word2vec or not graph.has_node(top[key]) or not all(map(is_number, top[:key] + top[key + 1 :])):
+        rows = rows[1:]
+    columns = [column for column in range(rows.width) if column != key and not (key and column == 0 and not top[0])]
+    if not len(rows) or not columns:
+        raise ExplorerError("it has no rows of numbers")
+    numbers = rows.numbers(rows.block(columns))
+    if numbers is None:
+        row = next((row for row in range(len(rows)) if rows.numbers(rows[row : row + 1].block(columns)) is None), 0)
+        raise ExplorerError(f"line {rows.lines[row]}: expected only numbers beside the node's name")
+    return rows.texts(rows.at(key)), numbers

@@ -1,0 +1,193 @@
+"""nauty's graph6, sparse6 and digraph6: one graph a line, six bits a character."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.errors import ExplorerError
+from explorer.formats import limits
+from explorer.formats.losses import note_losses
+from explorer.formats.options import ReadOptions
+from explorer.formats.source import Source, numbered_lines
+from explorer.formats.values import numbered_names
+from explorer.graph import Graph
+from explorer.graph.parts import both_ways, merge_parallel
+from explorer.progress import report
+
+_BIAS = 63
+_HEADER = re.compile(r">>(graph6|sparse6|digraph6)<<")
+_CODE = re.compile(r"[:&]?[?-~]+")
+#: The dense formats take n² bits.
+_MOST_DENSE_NODES = 20_000
+
+
+def collection_names(sizes: list[int]) -> tuple[str, ...]:
+    if len(sizes) == 1:
+        return numbered_names(sizes[0])
+    numbers = numbered_names(max(sizes, default=0))
+    return tuple(
+        prefix + node for graph, size in enumerate(sizes) for prefix in [f"{graph}:"] for node in numbers[:size]
+    )
+
+
+def _bits(text: str) -> Array:
+    return np.unpackbits((np.frombuffer(text.encode(), np.uint8) - _BIAS)[:, None] << 2, axis=1, count=6).ravel()
+
+
+def _split_size(code: str, line: int) -> tuple[int, str]:
+    start, end = (2, 8) if code.startswith("~~") else (1, 4) if code.startswith("~") else (0, 1)
+    if len(code) < end:
+        raise ExplorerError(f"line {line}: the graph is cut off")
+    size = 0
+    for character in code[start:end]:
+        size = size << 6 | ord(character) - _BIAS
+    return size, code[end:]
+
+
+def _bit_count(size: int, directed: bool) -> int:
+    return size * size if directed else size * (size - 1) // 2
+
+
+def _dense_edges(bodies: list[str], size: int, directed: bool) -> tuple[Array, Array, Array]:
+    """For graphs of one size, each edge's graph, source and target."""
+    bits = _bits("".join(bodies)).reshape(len(bodies), 6 * len(bodies[0]))[:, : _bit_count(size, directed)]
+    limits.check_size(edges=int(np.count_nonzero(bits)))
+    graphs, places = np.nonzero(bits)
+    if directed:
+        return graphs, places // max(size, 1), places % max(size, 1)
+    column_starts = np.arange(size) * (np.arange(size) - 1) // 2
+    targets = np.searchsorted(column_starts, places, side="right") - 1
+    return graphs, places - column_starts[targets], targets
+
+
+def _sparse_edges(body: str, size: int) -> tuple[Array, Array]:
+    width = (size - 1).bit_length() if size > 1 else 1
+    bits = _bits(body)
+    limits.check_size(edges=len(bits) // (width + 1) // 2)
+    items = bits[: len(bits) - len(bits) % (width + 1)].reshape(-1, width + 1)
+    named = np.zeros(len(items), dtype=np.int64)
+    for bit in items.T[1:]:
+        named = named << 1 | bit
+    # Each item adds its first bit to the current node, then jumps to the node it names if that lies ahead.
+    steps = np.cumsum(items[:, 0], dtype=np.int64)
+    jumped = np.maximum.accumulate(np.concatenate([[0], named - steps]))
+    current = jumped[:-1] + steps
+    is_edge = (named <= current) & (current < size)
+    return named[is_edge], current[is_edge]
+
+
+def read_graph6(source: Source, options: ReadOptions) -> Graph:
+    sizes: list[int] = []
+    dense: dict[tuple[int, bool], dict[int, str]] = {}
+    blocks = []
+    kinds, total = set(), 0
+    for line, code in numbered_lines(_HEADER.sub("", source.text)):
+        if code.startswith("#"):
+            continue
+        if not _CODE.fullmatch(code):
+            raise ExplorerError(
+                f"line {line}: this is not graph6, sparse6 or digraph6, whose characters run from ? to ~"
+            )
+        size, body = _split_size(code.lstrip(":&"), line)
+        limits.check_size(nodes=max(total := total + size, len(sizes)))
+        kinds.add(directed := code[0] == "&")
+        if code[0] == ":":
+            sources, targets = _sparse_edges(body, size)
+            blocks.append((np.full(len(sources), len(sizes)), sources, targets))
+        elif len(body) != (length := -(-_bit_count(size, directed) // 6)):
+            raise ExplorerError(f"line {line}: {size:,} nodes need {length:,} characters of edges, not {len(body):,}")
+        else:
+            dense.setdefault((size, directed), {})[len(sizes)] = body
+        sizes.append(size)
+    if len(kinds) != 1:
+        raise ExplorerError("it mixes directed and undirected graphs" if kinds else "it holds no graph")
+    for (size, directed), bodies in dense.items():
+        report("Reading")
+        members, sources, targets = _dense_edges(list(bodies.values()), size, directed)
+        blocks.append((np.array(list(bodies))[members], sources, targets))
+    graphs, sources, targets = (np.concatenate(column) for column in zip(*blocks, strict=True))
+    starts, order = np.cumsum([0, *sizes]), np.argsort(graphs, kind="stable")
+    graph = Graph(
+        collection_names(sizes),
+        (sources + starts[graphs])[order],
+        (targets + starts[graphs])[order],
+        directed=kinds.pop(),
+        part_starts=starts if len(sizes) > 1 else None,
+    )
+    return both_ways(graph) if options.directed else graph
+
+
+def _characters(bits: Array, padding: int = 0) -> str:
+    padded = np.concatenate([bits.astype(np.uint8), np.full(-len(bits) % 6, padding, dtype=np.uint8)])
+    return ((np.packbits(padded.reshape(-1, 6), axis=1) >> 2) + _BIAS).tobytes().decode()
+
+
+def _size_code(size: int) -> str:
+    prefix, length = ("", 1) if size < 63 else ("~", 3) if size < 258_048 else ("~~", 6)
+    return prefix + "".join(chr((size >> 6 * place & 63) + _BIAS) for place in reversed(range(length)))
+
+
+def _dense_code(size: int, sources: Array, targets: Array, directed: bool) -> str:
+    limits.check_count(size, _MOST_DENSE_NODES, "nodes in one graph6 line (sparse6, .s6, takes more)")
+    bits = np.zeros(_bit_count(size, directed), dtype=np.uint8)
+    low, high = np.minimum(sources, targets), np.maximum(sources, targets)
+    bits[sources * size + targets if directed else (high * (high - 1) // 2 + low)[low < high]] = 1
+    return "&" * directed + _size_code(size) + _characters(bits)
+
+
+def _sparse_code(size: int, sources: Array, targets: Array) -> str:
+    width = (size - 1).bit_length() if size > 1 else 1
+    low, high = np.minimum(sources, targets), np.maximum(sources, targets)
+    order = np.lexsort((low, high))
+    low, high = low[order], high[order]
+    gaps = np.diff(high, prepend=0)
+    jumps = np.flatnonzero(gaps > 1)
+    items = np.insert(low | (gaps == 1).astype(np.int64) << width, jumps, high[jumps] | 1 << width)
+    bits = np.stack([(items >> place & 1).astype(np.uint8) for place in range(width, -1, -1)], axis=1).ravel()
+    # The specification's special case: padding of ones alone would read as a loop on the last node.
+    if size == 1 << width and -len(bits) % 6 > width and len(high) and high[-1] == size - 2:
+        bits = np.append(bits, 0)
+    return ":" + _size_code(size) + _characters(bits, padding=1)
+
+
+def _each_graph(graph: Graph) -> Iterator[tuple[int, Array, Array]]:
+    starts = np.array([0, graph.node_count]) if graph.part_starts is None else graph.part_starts
+    order = np.argsort(graph.sources, kind="stable")
+    sources, targets = graph.sources[order], graph.targets[order]
+    cuts = np.searchsorted(sources, starts)
+    for start, end, first, last in zip(starts.tolist(), starts[1:].tolist(), cuts, cuts[1:], strict=False):
+        yield end - start, sources[first:last] - start, targets[first:last] - start
+
+
+def _note_losses(graph: Graph, kind: str, notes: list[str], *, direction: bool, loops: bool, repeats: bool) -> None:
+    bare = replace(graph, directed=graph.directed and direction, relations=None, edge_data={})
+    sizes = [graph.node_count] if graph.part_starts is None else np.diff(graph.part_starts).tolist()
+    lost = {
+        "node names": graph.names != collection_names(sizes),
+        "direction": graph.directed and not direction,
+        "self-loops": graph.loop_count and not loops,
+        "repeated edges": not repeats and merge_parallel(bare).edge_count < graph.edge_count,
+    }
+    note_losses(
+        graph, kind, notes, also=[what for what, is_lost in lost.items() if is_lost], holds={"isolated", "parts"}
+    )
+
+
+def write_graph6(graph: Graph, notes: list[str]) -> Iterator[str]:
+    _note_losses(graph, "graph6", notes, direction=False, loops=False, repeats=False)
+    return (_dense_code(*part, directed=False) + "\n" for part in _each_graph(graph))
+
+
+def write_digraph6(graph: Graph, notes: list[str]) -> Iterator[str]:
+    _note_losses(graph, "digraph6", notes, direction=True, loops=True, repeats=False)
+    if not graph.directed:
+        notes.append("digraph6 is directed: each edge is written as an arc in both directions.")
+    return (_dense_code(*part, directed=True) + "\n" for part in _each_graph(both_ways(graph)))
+
+
+def write_sparse6(graph: Graph, notes: list[str]) -> Iterator[str]:
+    _note_losses(graph, "sparse6", notes, direction=False, loops=True, repeats=True)
+    return (_sparse_code(*part) + "\n" for part in _each_graph(graph))

@@ -1,0 +1,39 @@
+"""The column names that people and tools give to the ends of an edge."""
+
+import re
+from collections.abc import Collection, Sequence
+
+_ENDS = (
+    ({"source", "src", "from", "origin"}, {"target", "tgt", "trg", "dst", "dest", "destination", "to"}),
+    ({"head", "headentity"}, {"tail", "tailentity"}),
+    ({"subject", "subj"}, {"object", "obj"}),
+    ({"start"}, {"end"}),
+    ({"sender"}, {"receiver", "recipient"}),
+    ({"parent"}, {"child"}),
+    ({"citing"}, {"cited"}),
+    ({"node"}, {"neighbour", "neighbor"}),
+    ({"node1", "id1", "vertex1", "entity1"}, {"node2", "id2", "vertex2", "entity2"}),
+    ({"nodea"}, {"nodeb"}),
+)
+RELATION_NAMES = frozenset({"relation", "relationship", "rel", "predicate", "pred", "relationtype", "edgetype"})
+NODE_NAMES = ("id", "node", "nodeid", "name", "nodename", "vertex", "key")
+
+
+def plain(name: str) -> str:
+    """Without case, spaces or punctuation: "nodeid" for "Node ID"."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def find_column(header: Sequence[str], names: Collection[str]) -> int | None:
+    return next((number for number, cell in enumerate(header) if plain(cell) in names), None)
+
+
+def named_ends(header: Sequence[str]) -> tuple[int, int] | None:
+    """The source and target columns, if the cells name them."""
+    exact = [plain(cell) for cell in header[:200]]
+    for cells in (exact, [re.sub(r"(?<=.)(node|vertex)?(id|name)?$", "", cell) for cell in exact]):
+        for sources, targets in _ENDS:
+            if not sources.isdisjoint(cells) and not targets.isdisjoint(cells):
+                source, target = (next(i for i, cell in enumerate(cells) if cell in end) for end in (sources, targets))
+                return source, target
+    return None

@@ -1,0 +1,30 @@
+"""What the user can say about a file."""
+
+from dataclasses import dataclass
+
+from explorer.files import PathLike
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None leaves a choice to the file. Messages name each field as its command-line flag."""
+
+    directed: bool | None = None
+    keep_parallel: bool = False
+    #: One graph of a collection, from 0.
+    graph: int | None = None
+    #: A table of attributes by node name.
+    nodes: PathLike | None = None
+    #: Edges that differ in one of these attributes are not repeats.
+    distinct_by: tuple[str, ...] = ()
+    #: One of `FORMAT_NAMES`.
+    format: str | None = None
+    #: One character, or "tab", "space", "comma" or "semicolon".
+    separator: str | None = None
+    header: bool | None = None
+    #: Columns, by name or by number from 1. The relation may be "none".
+    source: str | int | None = None
+    target: str | int | None = None
+    relation: str | int | None = None
+    #: A spreadsheet's sheet, by name or by number from 1.
+    sheet: str | int | None = None

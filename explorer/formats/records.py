@@ -1,0 +1,130 @@
+"""Building a graph from nodes and edges that arrive one at a time, each with its own attributes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.errors import ExplorerError
+from explorer.formats import limits
+from explorer.formats.options import ReadOptions
+from explorer.formats.roles import with_roles
+from explorer.formats.values import column_of, guessed
+from explorer.graph import Column, Graph
+from explorer.graph.parts import take_edges, union
+from explorer.progress import report
+from explorer.prose import counted, listed
+
+Attributes = dict[str, dict[int, Any]]
+
+
+def with_direction(graph: Graph, arcs: Array, options: ReadOptions) -> Graph:
+    """Settle the direction of a graph in which each edge states its own."""
+    if arcs.all() or not arcs.any():
+        return replace(graph, directed=bool(arcs[0])) if len(arcs) else graph
+    mix = f"The file mixes {counted(int(arcs.sum()), 'directed edge')} with {int((~arcs).sum()):,} undirected"
+    if not options.directed:
+        return replace(graph, directed=False).noted(f"{mix}; all are read as undirected unless you use --directed.")
+    back = np.flatnonzero(~arcs & (graph.sources != graph.targets))
+    return replace(
+        take_edges(graph, np.concatenate([np.arange(len(arcs)), back])),
+        sources=np.concatenate([graph.sources, graph.targets[back]]),
+        targets=np.concatenate([graph.targets, graph.sources[back]]),
+        directed=True,
+    ).noted(f"{mix}; each undirected edge is read as an arc in both directions.")
+
+
+def collected(graphs: Sequence[Graph]) -> Graph:
+    if not graphs:
+        raise ExplorerError("it holds no graph")
+    return graphs[0] if len(graphs) == 1 else union(graphs)
+
+
+class Records:
+    """Nodes may be declared before or after the edges that use them."""
+
+    def __init__(self, directed: bool = False) -> None:
+        self.directed = directed
+        self.index: dict[str, int] = {}
+        self.positions: dict[int, tuple[Any, Any]] = {}
+        self.node_values: Attributes = {}
+        self.edge_values: Attributes = {}
+        self.notes: dict[str, None] = {}
+        self._ends: list[str] = []
+        self._arcs: list[bool | None] = []
+        self._repeats: list[str] = []
+
+    def node(self, name: str, values: Mapping[str, Any], position: tuple[Any, Any] | None = None) -> None:
+        if name in self.index:
+            self._repeats.append(name)
+        self.describe(name, values, position)
+
+    def describe(self, name: str, values: Mapping[str, Any], position: tuple[Any, Any] | None = None) -> None:
+        """Like `node`, for formats in which a node may be mentioned many times."""
+        number = self.index.setdefault(name, len(self.index))
+        for key, value in values.items():
+            self.node_values.setdefault(key, {})[number] = value
+        if position is not None:
+            self.positions[number] = position
+        if number % 20_000 == 19_999:
+            report("Reading nodes")
+
+    def edge(self, source: str, target: str, values: Mapping[str, Any], directed: bool | None = None) -> None:
+        number = len(self._arcs)
+        for key, value in values.items():
+            self.edge_values.setdefault(key, {})[number] = value
+        self._ends += (source, target)
+        self._arcs.append(directed)
+        if number % 20_000 == 19_999:
+            report("Reading edges")
+            limits.check_size(len(self.index), number)
+
+    def note(self, note: str) -> None:
+        self.notes[note] = None
+
+    def graph(self, options: ReadOptions, *, untyped: bool = False, roles: Any = None) -> Graph:
+        """`untyped` is for formats that write numbers as text. `roles` is what `roles.flattened` stored."""
+        declared, index = len(self.index), self.index
+        ends = np.array([index.setdefault(name, len(index)) for name in self._ends], dtype=np.int64)
+        names = tuple(index)
+        if declared and len(names) > declared:
+            extra = names[declared:]
+            self.note(f"Added {counted(len(extra), 'node')} that only edges mention: {listed(extra, 4)}.")
+        if self._repeats:
+            self.note(f"Nodes declared more than once count once: {listed(list(dict.fromkeys(self._repeats)), 4)}.")
+        graph = Graph(
+            names,
+            ends[0::2].copy(),
+            ends[1::2].copy(),
+            directed=self.directed,
+            node_data=_columns(self.node_values, len(names), untyped),
+            edge_data=_columns(self.edge_values, len(self._arcs), untyped),
+            positions=self._drawing(),
+        )
+        arcs = np.array([self.directed if arc is None else arc for arc in self._arcs], dtype=bool)
+        return with_direction(with_roles(graph.noted(*self.notes), roles), arcs, options)
+
+    def _drawing(self) -> Array | None:
+        if not self.positions:
+            return None
+        try:
+            drawing = np.array([self.positions[number] for number in range(len(self.index))], dtype=np.float64)
+            if drawing.ndim == 2 and np.isfinite(drawing).all():
+                return drawing
+        except (KeyError, TypeError, ValueError, OverflowError):
+            pass
+        self.note("The file's drawing is ignored, because some nodes have no usable position.")
+        return None
+
+
+def _columns(attributes: Attributes, length: int, untyped: bool) -> dict[str, Column]:
+    limits.check_count(len(attributes) * length, limits.MAX_CELLS, "attribute values")
+    columns = {name: column_of(list(map(values.get, range(length)))) for name, values in attributes.items()}
+    return {name: guessed(column) if untyped else column for name, column in columns.items()}
+
+
+def y_flipped(graph: Graph) -> Graph:
+    """Between a format whose y points up and the canvas, where it points down."""
+    return graph if graph.positions is None else replace(graph, positions=graph.positions * [1, -1] + 0.0)

@@ -1,0 +1,218 @@
+"""Delimited text as rows of cells, held in arrays so that millions of rows stay quick and small."""
+
+from __future__ import annotations
+
+import csv
+import io
+import itertools
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from explorer.arrays import Array, first_members
+from explorer.errors import ExplorerError
+from explorer.formats import limits
+from explorer.formats.headers import named_ends
+from explorer.formats.values import guessed
+from explorer.graph import Column
+from explorer.progress import report
+
+EMPTY, _END = 0, 1
+SPACE = " "
+COMMENT_MARKS = ("#", "%", "//")
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACE, "whitespace": SPACE, "comma": ",", "semicolon": ";"}
+_CHUNK = 2**20
+# Undoes the apostrophe that keeps a spreadsheet from running a name as a formula.
+_GUARDED = re.compile(r"'[=+@-]")
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Row r holds the texts `pool[codes[starts[r] + c]]` for c below `widths[r]`. No row is empty or ends in a gap."""
+
+    pool: list[str]
+    codes: Array
+    starts: Array
+    widths: Array
+    #: Each row's line in the file, from 1.
+    lines: Array
+    #: Whether the row starts with an unquoted comment mark.
+    marked: Array
+    separator: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, kept: slice | Array) -> Rows:
+        return replace(
+            self, starts=self.starts[kept], widths=self.widths[kept], lines=self.lines[kept], marked=self.marked[kept]
+        )
+
+    @cached_property
+    def width(self) -> int:
+        return int(self.widths.max(initial=0))
+
+    def cells(self, row: int) -> list[str]:
+        start = self.starts[row]
+        return self.texts(self.codes[start : start + self.widths[row]])
+
+    def texts(self, codes: Array) -> list[str]:
+        return list(map(self.pool.__getitem__, codes.tolist()))
+
+    def at(self, column: int) -> Array:
+        """One column's codes; EMPTY where a row is too short."""
+        return np.where(self.widths > column, self.codes.take(self.starts + column, mode="clip"), EMPTY)
+
+    def block(self, columns: Sequence[int]) -> Array:
+        limits.check_count(len(self) * len(columns), limits.MAX_CELLS, "cells")
+        return np.stack([self.at(column) for column in columns], axis=1)
+
+    def holds(self, codes: Array) -> Array:
+        """A mask over the pool of the texts among `codes`."""
+        mask = np.zeros(len(self.pool), dtype=bool)
+        mask[codes] = True
+        mask[EMPTY] = False
+        return mask
+
+    def text_column(self, codes: Array) -> Column:
+        """The codes as text, with its levels in the order of first appearance."""
+        flat = codes.ravel()
+        first = first_members(flat)
+        first[:1] = len(flat)
+        used = flat[np.sort(first[first < len(flat)])]
+        numbers = np.full(max(len(first), 1), -1, dtype=np.int64)
+        numbers[used] = np.arange(len(used))
+        return Column(numbers[codes], tuple(self.texts(used)))
+
+    def column(self, column: int) -> Column:
+        return guessed(self.text_column(self.at(column)))
+
+    def numbers(self, codes: Array) -> Array | None:
+        """The codes as numbers of the same shape, or None if any is text."""
+        column = guessed(self.text_column(codes))
+        return None if column.is_text else column.values
+
+
+def _new_pool() -> defaultdict[str, int]:
+    pool: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+    pool[""], pool["\0"]
+    return pool
+
+
+def _clean(text: str) -> str:
+    text = text.strip().lstrip("\ufeff")
+    return text[1:] if text[:1] == "'" and _GUARDED.match(text) else text
+
+
+def _rows(pool: list[str], codes: Array, separator: str | None, lines: Array | None = None) -> Rows:
+    """Rows from a stream of codes in which _END closes each row."""
+    cleaned = list(map(_clean, pool))
+    if cleaned != pool:
+        merged = _new_pool()
+        codes = np.array(list(map(merged.__getitem__, cleaned)), dtype=np.int32)[codes]
+        pool = list(merged)
+    ends = np.flatnonzero(codes == _END)
+    starts = np.concatenate([[0], ends[:-1] + 1])[: len(ends)]
+    if (codes == EMPTY).any():
+        last_filled = np.maximum.accumulate(np.where(codes > _END, np.arange(len(codes), dtype=np.int32), -1))
+        ends = last_filled[ends] + 1
+    is_marked = np.fromiter(map(str.startswith, pool, itertools.repeat(COMMENT_MARKS)), bool, len(pool))
+    lines = np.arange(1, len(starts) + 1, dtype=np.int32) if lines is None else lines
+    rows = Rows(pool, codes, starts, (ends - starts).astype(np.int32), lines, is_marked[codes[starts]], separator)
+    return rows if (rows.widths > 0).all() else rows[rows.widths > 0]
+
+
+def rows_of(records: Iterable[tuple[int, Sequence[str]]], separator: str | None = None) -> Rows:
+    """Rows from pairs of a line number and its cells."""
+    pool, codes, lines = _new_pool(), array("i"), array("i")
+    for line, cells in records:
+        if not line % 50_000:
+            report("Reading")
+        codes.extend(map(pool.__getitem__, cells))
+        codes.append(_END)
+        lines.append(line)
+    return _rows(list(pool), np.array(codes, dtype=np.int32), separator, np.array(lines))
+
+
+def _chunks(text: str) -> Iterator[str]:
+    """Whole lines, about a megabyte at a time, each ending in a line feed."""
+    start = 0
+    while start < len(text):
+        report("Reading", start / len(text))
+        end = text.find("\n", start + _CHUNK) + 1 or len(text)
+        yield text[start:end] if text[end - 1] == "\n" else text[start:end] + "\n"
+        start = end
+
+
+def _split_plain(text: str, separator: str) -> Rows:
+    pool, blocks, cells = _new_pool(), [np.zeros(0, dtype=np.int32)], 0
+    for chunk in _chunks(text):
+        closed = chunk.replace("\n", f"{separator}\0{separator}")
+        tokens = closed.split() if separator == SPACE else closed[:-1].split(separator)
+        blocks.append(np.fromiter(map(pool.__getitem__, tokens), np.int32, len(tokens)))
+        limits.check_count(cells := cells + len(tokens), limits.MAX_CELLS, "cells")
+    return _rows(list(pool), np.concatenate(blocks), separator)
+
+
+def _split_quoted(text: str, separator: str) -> Rows:
+    quoted_starts = []
+
+    def lines() -> Iterator[str]:
+        for number, line in enumerate(itertools.chain.from_iterable(map(io.StringIO, _chunks(text))), 1):
+            if line.lstrip().startswith('"'):
+                quoted_starts.append(number)
+            if line.startswith(("# ", "% ")) and line.count('"') % 2 and reader.line_num == done:
+                line = line.replace('"', "")
+            yield line.replace("\t", SPACE).strip(SPACE) if separator == SPACE else line
+        yield "\0"
+
+    def records() -> Iterator[tuple[int, list[str]]]:
+        nonlocal done
+        try:
+            for cells in reader:
+                if cells == ["\0"]:
+                    return
+                if cells and cells[-1].endswith("\0"):
+                    break
+                yield done + 1, cells
+                done = reader.line_num
+        except csv.Error:
+            pass  # Its one complaint here is of a cell over 128 kB, which is what an open quote makes.
+        raise ExplorerError(f"line {done + 1}: a quotation mark is never closed")
+
+    done = 0
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
+    rows = rows_of(records(), separator)
+    return replace(rows, marked=rows.marked & ~np.isin(rows.lines, quoted_starts))
+
+
+def split_rows(text: str, separator: str | None = None) -> Rows:
+    if stated := re.match(r'"?sep=(.)"?[,;\t]*\n', text):  # Excel's hint
+        text, separator = text[stated.end() - 1 :], separator or stated[1]
+    separator = _SEPARATOR_NAMES.get(separator.lower(), separator) if separator else _guess_separator(text)
+    if len(separator) != 1 or separator in '"\n\r\0':
+        raise ExplorerError(f"--separator takes one character, tab, space, comma or semicolon, not {separator!r}")
+    return (_split_quoted if '"' in text else _split_plain)(text, separator)
+
+
+def _guess_separator(text: str) -> str:
+    found = itertools.islice(re.finditer(r"\S[^\n]{0,20000}", text), 2000)
+    lines = [
+        re.sub(r'"([^"]*)"', lambda quoted: re.sub(r"\W", "_", quoted[1]), match[0].rstrip(SPACE)) for match in found
+    ]
+    lines = ([line for line in lines if not line.startswith(COMMENT_MARKS)] or lines)[:200]
+    for line, separator in itertools.product(lines[:20], "\t;,|"):
+        if named_ends(line.split(separator)):
+            return separator
+    counts = {separator: sum(separator in line for line in lines) for separator in "\t;,|"}
+    best = max(counts, key=counts.__getitem__)
+    if not counts[best] or 2 * counts[best] < sum(len(line.split()) > 1 or best in line for line in lines):
+        return SPACE
+    # Typed by hand: tabs on some lines and spaces on others, or several tabs to line columns up.
+    uneven = len({line.rstrip().count("\t") for line in lines}) > 1
+    return SPACE if best == "\t" and uneven and len({len(line.split()) for line in lines}) == 1 else best

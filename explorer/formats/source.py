@@ -1,0 +1,134 @@
+"""A file's bytes and text, unpacked within the limits."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+
+from explorer.errors import ExplorerError
+from explorer.files import PathLike
+from explorer.formats import limits
+from explorer.progress import report
+
+# Among the one-byte code pages a few names are too little to choose from, and a wrong guess looks right.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+
+
+@contextmanager
+def naming(name: PathLike) -> Iterator[None]:
+    """Put the file's name before every message."""
+    try:
+        yield
+    except ExplorerError as error:
+        raise type(error)(" ".join(f"{name}: {error}".splitlines())) from error
+    except OSError as error:
+        raise ExplorerError(f"{name}: cannot read: {error.strerror or error}") from error
+
+
+def suffix_of(name: PathLike) -> str:
+    """The lower-case suffix that names the format: ".csv" for "Edges.CSV.gz"."""
+    return Path(Path(name).name.lower().removesuffix(".gz")).suffix
+
+
+@dataclass(eq=False)
+class Source:
+    """One file, on disk or in an archive. It is read when first needed."""
+
+    name: str
+    load: Callable[[], bytes]
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def at(cls, path: PathLike) -> Source:
+        return cls(Path(path).name, partial(_file_bytes, Path(path)))
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.name)
+
+    @cached_property
+    def data(self) -> bytes:
+        data = self.load()
+        return _gunzipped(data) if data.startswith(b"\x1f\x8b") else data
+
+    @cached_property
+    def text(self) -> str:
+        """The text, with every line ending as a line feed."""
+        from charset_normalizer import from_bytes
+
+        # A sample of one character: node names are no language, so how they look must not outvote valid UTF-8.
+        match = from_bytes(self.data, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        text = "\0" if match is None else str(match)
+        if match is None or "\0" in text:
+            raise ExplorerError("this is not a text file in UTF-8, UTF-16 or Windows-1252, nor any other known format")
+        if not match.encoding.startswith("utf"):
+            self.notes.append(
+                "The text is not UTF-8 and was read as Windows-1252; if names look wrong, save it as UTF-8."
+            )
+        return unix_lines(text)
+
+    def members(self) -> list[Source]:
+        """The files of a zip archive, without those that an operating system adds."""
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(self.data))
+        except _ZIP_ERRORS as error:
+            raise ExplorerError(f"the zip archive is damaged or cut off ({error})") from error
+        limits.check_unpacked(sum(entry.file_size for entry in archive.infolist()), len(self.data))
+        return [
+            Source(name, partial(_unzipped, archive, entry))
+            for entry in archive.infolist()
+            if entry.filename
+            and not entry.is_dir()
+            and not (name := PurePosixPath(entry.filename).name).startswith(".")
+        ]
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, stripped, with its number from 1."""
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if not number % 50_000:
+            report("Reading", number / len(lines))
+        if line := line.strip():
+            yield number, line
+
+
+def _file_bytes(path: Path) -> bytes:
+    limits.check_count(path.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
+    return path.read_bytes()
+
+
+def _gunzipped(packed: bytes) -> bytes:
+    unpacked = io.BytesIO()
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(packed)) as stream:
+            while block := stream.read(2**22):
+                unpacked.write(block)
+                limits.check_unpacked(unpacked.tell(), len(packed))
+                report("Unpacking")
+    except (OSError, EOFError, zlib.error) as error:
+        raise ExplorerError(f"the gzip data is damaged or cut off ({error})") from error
+    return unpacked.getvalue()
+
+
+def _unzipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    # zipfile can bound what deflate unpacks to, but not bzip2 or LZMA.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ExplorerError("the zip archive uses a packing other than deflate; unpack it first")
+    try:
+        with archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)
+    except _ZIP_ERRORS as error:
+        raise ExplorerError(f"the zip archive is damaged or locked ({error})") from error

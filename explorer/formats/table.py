@@ -1,0 +1,218 @@
+"""Finding a table's comments, title and header."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from explorer.arrays import Array, concatenated_ranges
+from explorer.errors import ExplorerError
+from explorer.formats.headers import NODE_NAMES, find_column, named_ends, plain
+from explorer.formats.options import ReadOptions
+from explorer.formats.rows import COMMENT_MARKS, EMPTY, SPACE, Rows
+from explorer.formats.values import is_number, unused_name
+from explorer.prose import counted, listed, shortened
+
+#: A title and a header are looked for in so many rows.
+TOP = 20
+
+
+@dataclass(eq=False)
+class Table:
+    body: Rows
+    header: list[str] | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        """A distinct name for every column."""
+        names: dict[str, None] = {}
+        for number, name in itertools.zip_longest(range(self.width), self.header or []):
+            names[unused_name(name or f"column {number + 1}", names)] = None
+        return list(names)
+
+    @property
+    def width(self) -> int:
+        return max(self.body.width, len(self.header or ()))
+
+    def find(self, wanted: str | int, flag: str) -> int:
+        """The column with this name, or with this number from 1."""
+        names = self.names
+        for spellings in (names, [name.lower() for name in names], [str(i + 1) for i in range(len(names))]):
+            for spelling in (str(wanted), str(wanted).lower()):
+                if spelling in spellings and not (isinstance(wanted, int) and spellings[0] != "1"):
+                    return spellings.index(spelling)
+        raise ExplorerError(f"{flag}: no column is {wanted!r}; there are {listed(names, 10)}")
+
+    def start_at(self, row: int, *, header: bool) -> None:
+        """Skip the rows above `row`, and take that one as the header if asked."""
+        if row:
+            first = shortened(" ".join(self.body.cells(0)), 40)
+            self.notes.append(f"Skipped {counted(row, 'line')} above the table, starting with “{first}”.")
+        if header:
+            self.header = self.body.cells(row)
+        self.body = self.body[row + header :]
+        if self.header and len(self.body):
+            self._drop_repeated_header(self.header)
+
+    def _drop_repeated_header(self, header: list[str]) -> None:
+        if not named_ends(header):
+            return
+        column = next(number for number, cell in enumerate(header) if cell)
+        code = self.body.pool.index(header[column]) if header[column] in self.body.pool[:10_000] else -1
+        again = [row for row in np.flatnonzero(self.body.at(column) == code)[:1000] if self.body.cells(row) == header]
+        if again:
+            self.body = self.body[np.delete(np.arange(len(self.body)), again)]
+            self.notes.append(f"Skipped {counted(len(again), 'repeat')} of the header.")
+
+
+def without_comments(rows: Rows) -> Table:
+    """The rows that are no comments. A comment that names the columns becomes the header."""
+    table = Table(_without_margin(rows))
+    if not rows.marked.any():
+        return table
+    # "#a,#b" may be an edge between hashtags; "# a,b" never is.
+    is_glued = np.array([re.match(r"(#|%|//)[^\s#%/]", text) is not None for text in rows.pool])
+    data = rows[~rows.marked]
+    like_data = (
+        rows.marked & is_glued[rows.at(0)] & (rows.widths >= 2) & np.isin(rows.widths, data.widths if len(data) else 2)
+    )
+    is_comment = rows.marked
+    if like_data.any():
+        rest = rows[~rows.marked | like_data]
+        under_header = len(data) and rows.separator != SPACE and named_ends(data.cells(0))
+        if under_header or is_glued[rest.at(1)].any():
+            is_comment = rows.marked & ~(like_data & (rows.lines > (data.lines[0] if under_header else 0)))
+        else:
+            count, line = counted(int(like_data.sum()), "line"), rows.lines[like_data][0]
+            table.notes.append(f"Skipped {count} as comments, first line {line}; quote a name that starts with # or %.")
+    table.body = _without_margin(rows[~is_comment])
+    leading = int(np.argmin(is_comment)) if len(table.body) else 0
+    comments = [" ".join(rows.cells(row)) for row in range(min(leading, TOP))]
+    if any(re.search(r"\bdirected\b", comment, re.IGNORECASE) for comment in comments):
+        table.notes.append(CALLED_DIRECTED)
+    if leading and not named_ends(table.body.cells(0)):
+        cells = rows.cells(leading - 1)
+        cells[0] = cells[0].lstrip("".join(COMMENT_MARKS) + SPACE)
+        cells = cells if cells[0] else cells[1:]
+        if named_ends(cells) and len(cells) == table.body.width:
+            table.header = cells
+    return table
+
+
+CALLED_DIRECTED = "A comment calls the graph directed; it is read so only with --directed."
+
+
+def _without_margin(rows: Rows) -> Rows:
+    """Without the empty columns at the left of a spreadsheet."""
+    while len(rows) and rows.codes[rows.starts[0]] == EMPTY and not rows.at(0).any():
+        rows = replace(rows, starts=rows.starts + 1, widths=rows.widths - 1)
+    return rows
+
+
+def recurs(rows: Rows, row: int, below: int) -> bool:
+    """Whether one of the row's first three cells is a cell from row `below` on. Data recurs; headings do not."""
+    rest = rows[below:]
+    own = rows.codes[rows.starts[row] : rows.starts[row] + min(rows.widths[row], 3)]
+    return any(rows.holds(rest.at(column))[own].any() for column in range(min(rest.width, 3)))
+
+
+def _all_numbers(rows: Rows, column: int) -> bool:
+    texts = [text for text in rows.texts(rows[:1000].at(column)) if text]
+    return bool(texts) and all(map(is_number, texts))
+
+
+def _heads_numbers(rows: Rows, row: int) -> bool:
+    """Whether the row has a word above a column of numbers."""
+    cells = rows.cells(row)[:50]
+    words = [
+        column for column, cell in enumerate(cells) if not is_number(cell) and plain(cell) not in ("", "na", "nan")
+    ]
+    if any(is_number(cell) for cell in cells[:2]):
+        return False
+    return any(_all_numbers(rows[row + 1 :], column) for column in words)
+
+
+def _is_numbered_pair(cells: list[str]) -> bool:
+    """Such as "protein1" and "protein2", or the letters of a formula."""
+    names = [plain(cell) for cell in cells]
+    if names[:2] in (["u", "v"], ["i", "j"]) or names in (["h", "r", "t"], ["s", "p", "o"]):
+        return True
+    return (
+        len(names) > 1
+        and len(names[0]) > 3
+        and names[0][:-1] == names[1][:-1]
+        and names[0][-1] + names[1][-1] in "12 ab"
+    )
+
+
+def title_rows(rows: Rows) -> int:
+    """How many rows at the top are prose: unlike the even rows below, and sharing no cell with them."""
+    width = rows.widths[-1] if len(rows) <= TOP else np.bincount(rows.widths[TOP : 50 * TOP]).argmax()
+    odd = np.flatnonzero(rows.widths[:TOP] != width)
+    count = int(np.searchsorted(odd - np.arange(len(odd)), 1))
+    if len(odd) and (rows.widths[odd[-1] + 1 :] == width).all() and _all_numbers(rows[odd[-1] + 2 :], 0):
+        count = int(odd[-1]) + 1
+    for row in range(count):
+        cells = rows.cells(row)
+        words = [cell for cell in cells[:2] if not is_number(cell)]
+        if not words or (recurs(rows, row, count) and not _all_numbers(rows[count + 1 :], 0)):
+            return row
+        # A row of short names, parted as the rest are, may be an edge.
+        is_prose = rows.separator == SPACE or len(cells) == 1 or width > 2
+        if not is_prose or (rows.widths[count:] != width).mean() > 0.5 > _all_numbers(rows[count + 1 :], 0):
+            return row
+    return count if count < len(rows) else 0
+
+
+def find_header(table: Table, options: ReadOptions, *, of_nodes: bool = False) -> None:
+    """Move the title and the header, if there are any, out of the table's body."""
+    rows = table.body
+    if options.header is False:
+        table.header = None
+    if table.header or not len(rows):
+        return
+    if options.header is not False:
+        wanted = {end.lower() for end in (options.source, options.target) if isinstance(end, str) and not end.isdigit()}
+        for row in range(min(len(rows), TOP)):
+            cells = rows.cells(row)
+            ends = named_ends(cells)
+            if (wanted and wanted <= {cell.lower() for cell in cells}) or (ends and _heads_ends(rows, row, ends)):
+                return table.start_at(row, header=True)
+    row = title_rows(rows)
+    if options.header is not None:
+        return table.start_at(row, header=options.header)
+    cells = rows.cells(row)
+    alone = not recurs(rows, row, row + 1) and len(rows) > row + 1
+    if find_column(cells, NODE_NAMES) is not None and (alone or of_nodes):
+        return table.start_at(row, header=True)
+    if (_heads_numbers(rows, row) and (alone or _all_numbers(rows[row + 1 :], 0))) or (
+        alone and _is_numbered_pair(cells)
+    ):
+        table.notes.append(f"Line {rows.lines[row]} was read as a header; if it is data, use --no-header.")
+        return table.start_at(row, header=True)
+    if alone and not of_nodes and len(rows) > row + 2 and not any(map(is_number, cells[:2])):
+        table.notes.append(f"Line {rows.lines[row]} was read as data; if it names the columns, use --header.")
+    return table.start_at(row, header=False)
+
+
+def _heads_ends(rows: Rows, row: int, ends: tuple[int, int]) -> bool:
+    """Whether cells such as "start" and "end" head their columns, and are not nodes of those names."""
+    cells = rows.cells(row)
+    if rows.separator == SPACE and len(cells) > max(rows[row + 1 :].width, 3):
+        return False  # a sentence such as "Flights from Oslo to Rome"
+    if plain(cells[ends[0]]) in ("source", "from") and not row:
+        return True
+    sources, targets = rows.at(ends[0]), rows.at(ends[1])
+    pair = [sources[row], targets[row]]
+    other = (sources != pair[0]) | (targets != pair[1])
+    return not rows.holds(np.concatenate([sources[other], targets[other]]))[pair].any()
+
+
+def flat_cells(rows: Rows, first: int = 0) -> tuple[Array, Array]:
+    """The codes of every cell from column `first` on, and the row of each."""
+    lengths = np.maximum(rows.widths.astype(np.int64) - first, 0)
+    return rows.codes[concatenated_ranges(rows.starts + first, lengths)], np.repeat(np.arange(len(rows)), lengths)

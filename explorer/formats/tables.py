@@ -1,0 +1,147 @@
+"""Reading a table of any kind: edges, triples, nodes, a matrix or adjacency lists."""
+
+import ast
+import re
+from dataclasses import dataclass, replace
+
+from explorer.errors import ExplorerError, LimitError
+from explorer.formats.adjacency import adjacency_list_graph, is_adjacency_list, matrix_graph
+from explorer.formats.edge_table import edge_columns, edges_graph
+from explorer.formats.headers import named_ends
+from explorer.formats.node_table import is_node_table, nodes_graph
+from explorer.formats.options import ReadOptions
+from explorer.formats.records import Records
+from explorer.formats.rows import Rows, split_rows
+from explorer.formats.source import Source, numbered_lines
+from explorer.formats.table import Table, find_header, without_comments
+from explorer.graph import Graph
+
+TABLE_FORMATS = ("edges", "triples", "nodes", "matrix", "adjlist")
+SHEET_SUFFIXES = (".xlsx", ".xlsm")
+_DICTIONARY_LINE = re.compile(r"([^\s,;]+)[ \t]+([^\s,;]+)[ \t]+(\{.*\})")
+
+
+@dataclass(frozen=True)
+class TablePreview:
+    """How a table would be read. Columns are named as `ReadOptions` takes them."""
+
+    rows: tuple[tuple[str, ...], ...]
+    columns: tuple[str, ...]
+    row_count: int
+    #: "edges", "nodes", "matrix" or "adjlist". Only edges have a source and a target.
+    format: str
+    header: bool
+    #: None for a spreadsheet.
+    separator: str | None
+    source: str | None = None
+    target: str | None = None
+    relation: str | None = None
+    directed: bool = False
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    #: Why the table cannot be read with these options.
+    problem: str | None = None
+
+
+def table_rows(source: Source, options: ReadOptions) -> Rows:
+    if source.suffix in SHEET_SUFFIXES:
+        from explorer.formats.spreadsheet import sheet_rows
+
+        return sheet_rows(source, options.sheet)
+    return split_rows(source.text, options.separator)
+
+
+def _interpret(table: Table, options: ReadOptions) -> tuple[str, Graph]:
+    if not len(table.body):
+        raise ExplorerError("it is empty, or holds only comments")
+    kind = options.format
+    if kind is None and (options.source, options.target, options.relation) != (None, None, None):
+        kind = "edges"
+    headed = table.header or named_ends(table.body.cells(0))
+    if (kind == "matrix" or (kind is None and not headed)) and (matrix := matrix_graph(table, options)):
+        return "matrix", matrix
+    if kind == "adjlist":
+        table.start_at(0, header=bool(options.header))
+        return "adjlist", adjacency_list_graph(table)
+    whole = replace(table, notes=list(table.notes))
+    find_header(table, options, of_nodes=kind == "nodes")
+    if kind == "nodes" or (kind is None and is_node_table(table)):
+        graph = nodes_graph(table)
+        return "nodes", graph.noted("This is a table of nodes; to join it to its edges, open those with --nodes.")
+    if kind is None and table.header is None and is_adjacency_list(table.body):
+        # A short first list looks like a title.
+        lists = whole if not any(" " in cell for cell in whole.body.cells(0)) and whole.body.separator != " " else table
+        note = "Read as a node and its neighbours on each line; --format edges reads each line as one edge."
+        return "adjlist", adjacency_list_graph(lists).noted(note)
+    return "edges", edges_graph(table, options)
+
+
+def read_table(source: Source, options: ReadOptions) -> Graph:
+    if source.suffix in SHEET_SUFFIXES:
+        return _interpret(without_comments(table_rows(source, options)), options)[1]
+    return read_text_table(source.text, options)
+
+
+def read_text_table(text: str, options: ReadOptions) -> Graph:
+    first = re.search(r"^[^#\n].*", text[:10_000], re.MULTILINE)
+    if first and options.separator is None and _DICTIONARY_LINE.fullmatch(first[0].strip()):
+        return _dictionary_edges(text, options)
+    return _interpret(without_comments(split_rows(text, options.separator)), options)[1]
+
+
+def _dictionary_edges(text: str, options: ReadOptions) -> Graph:
+    """networkx's default edge list, whose lines are like: a b {'weight': 2}"""
+    records = Records()
+    for number, line in numbered_lines(text):
+        if line.startswith("#"):
+            continue
+        if not (match := _DICTIONARY_LINE.fullmatch(line)):
+            raise ExplorerError(
+                f"line {number}: expected two names and a dictionary of attributes, as on the first line"
+            )
+        try:
+            literal = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", match[3][:10_000])
+            values = {} if literal == "{}" else {str(key): value for key, value in ast.literal_eval(literal).items()}
+        except (ValueError, TypeError, SyntaxError, AttributeError, RecursionError, MemoryError):
+            values = {}
+            records.note("Skipped the attributes of edges where they are not plain values.")
+        records.edge(match[1], match[2], values)
+    return records.graph(options)
+
+
+def preview(source: Source, options: ReadOptions, row_count: int = 30) -> TablePreview:
+    sheets: tuple[str, ...] = ()
+    if source.suffix in SHEET_SUFFIXES:
+        from explorer.formats.spreadsheet import sheet_names
+
+        sheets = sheet_names(source)
+    table, graph, kind, problem = Table(split_rows("")), Graph(), options.format or "edges", None
+    chosen: list[int | None] = [None, None, None]
+    try:
+        table = without_comments(table_rows(source, options))
+        kind, graph = _interpret(table, options)
+        if kind == "edges":
+            columns = edge_columns(table, options)
+            chosen = [columns.source, columns.target, columns.relation]
+    except LimitError:
+        raise
+    except ExplorerError as error:
+        problem = str(error)
+    names, body = table.names, table.body
+    rows = (body.cells(row) for row in range(min(len(body), row_count)))
+    source_name, target_name, relation_name = (None if column is None else names[column] for column in chosen)
+    return TablePreview(
+        rows=tuple((*cells, *[""] * (len(names) - len(cells))) for cells in rows),
+        columns=tuple(names),
+        row_count=len(body),
+        format=kind,
+        header=table.header is not None,
+        separator=None if sheets else body.separator,
+        source=source_name,
+        target=target_name,
+        relation=relation_name,
+        directed=graph.directed if options.directed is None else options.directed,
+        sheets=sheets,
+        notes=(*source.notes, *graph.notes),
+        problem=problem,
+    )

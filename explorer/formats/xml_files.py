@@ -1,0 +1,90 @@
+"""XML, read as a stream with entities refused, and written with every name escaped."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError
+
+from explorer.errors import ExplorerError, LimitError
+from explorer.formats import limits
+from explorer.formats.records import Records
+from explorer.formats.source import Source
+from explorer.graph import Column
+
+_ESCAPES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+)
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_WHOLE_TYPES = ("int", "integer", "long", "short", "byte")
+_REAL_TYPES = ("float", "double", "bigdecimal")
+
+
+def events(source: Source, root: str) -> Iterator[tuple[str, Element]]:
+    """("start" or "end", element), with tags stripped of their namespace. Finished nodes and edges are dropped."""
+    from defusedxml import DefusedXmlException
+    from defusedxml.ElementTree import iterparse
+
+    path: list[Element] = []
+    try:
+        for event, element in iterparse(io.BytesIO(source.data.lstrip()), ("start", "end")):
+            if event == "start":
+                element.tag = element.tag.rpartition("}")[2]
+                if not path and element.tag.lower() != root:
+                    raise ExplorerError(f"the XML starts with <{element.tag}>, not <{root}>")
+                path.append(element)
+                limits.check_nesting(len(path))
+            yield event, element
+            if event == "end":
+                path.pop()
+                if element.tag in ("node", "edge"):
+                    path[-1].remove(element)
+    except DefusedXmlException as error:
+        raise LimitError("the XML defines entities, which can expand without limit; the limit on them is 0") from error
+    except ParseError as error:
+        cause = str(error).partition(": line")[0]
+        raise ExplorerError(f"line {error.position[0]}: the XML is damaged or cut off ({cause})") from error
+    except ExplorerError:
+        raise
+    except (LookupError, ValueError) as error:
+        raise ExplorerError(f"the XML's encoding cannot be read ({error}); save it as UTF-8") from error
+
+
+def required(element: Element, name: str) -> str:
+    if (value := element.get(name)) is None:
+        raise ExplorerError(f"one <{element.tag}> has no {name}")
+    return value
+
+
+def _number(text: str) -> int | float:
+    return int(text) if text.strip().lstrip("+-").isdigit() else float(text)
+
+
+def typed(text: str, kind: str, name: str, records: Records) -> Any:
+    """A value of a declared type. One that does not fit is missing, and noted."""
+    try:
+        if kind in _WHOLE_TYPES + _REAL_TYPES:
+            return None if not text.strip() else float(text) if kind in _REAL_TYPES else _number(text)
+        if kind.removeprefix("list") in _WHOLE_TYPES + _REAL_TYPES:
+            return [_number(entry) for entry in re.findall(r"[^\s,;|\[\]()]+", text)] or None
+    except ValueError:
+        records.note(f"Skipped values of {name} that are not of its type, {kind}.")
+        return None
+    return text.strip().lower() in ("true", "1") if kind == "boolean" else text
+
+
+def type_of(column: Column) -> str:
+    kind = "string" if column.is_text else "long" if column.values.dtype.kind == "i" else "double"
+    return f"list{kind}" if column.values.ndim == 2 else kind
+
+
+def escaped(text: str) -> str:
+    if found := _FORBIDDEN.search(text):
+        raise ExplorerError(f"XML cannot hold the character {found[0]!r} in {text[:40]!r}; write JSON instead")
+    return text.translate(_ESCAPES)
+
+
+def document(lines: Iterable[str]) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    for line in lines:
+        yield line + "\n"
