@@ -136,7 +136,9 @@ def merge_parallel(graph: Graph, distinct_by: Sequence[str] = ()) -> Graph:
     if not graph.directed:
         note += " (u-v and v-u count as one)"
     differing = [
-        name for name, column in graph.edge_data.items() if ((values := column.categories()) != values[first][same]).any()
+        name
+        for name, column in graph.edge_data.items()
+        if ((values := column.categories()) != values[first][same]).any()
     ]
     if differing:
         note += f"; where they differed in {', '.join(differing)}, the first one's value is kept"

@@ -1,0 +1,1 @@
+"""Runs a model on a graph, finds what collides, and says why."""

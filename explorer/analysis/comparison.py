@@ -1,0 +1,54 @@
+"""Ideal verdicts on pairs of graphs, and the WL subtree kernel."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.analysis.run import Run
+from explorer.arrays import Array, class_count
+from explorer.errors import ExplorerError
+from explorer.prose import counted
+
+
+@dataclass(frozen=True)
+class Tally:
+    pairs: int
+    separated: int
+    #: A verdict for each pair, unless all pairs were asked for.
+    results: list[bool] | None = None
+
+
+def compare_pairs(run: Run) -> Tally:
+    """Graphs 0 and 1, 2 and 3, and so on."""
+    if run.graph.graph_count % 2:
+        held = counted(run.graph.graph_count, "graph")
+        raise ExplorerError(f"{run.graph.title}: it holds {held}, and pairs need an even number")
+    classes = run.graph_classes(run.depth)
+    results = (classes[0::2] != classes[1::2]).tolist()
+    return Tally(len(results), sum(results), results)
+
+
+def compare_all_pairs(run: Run) -> Tally:
+    sizes = np.bincount(run.graph_classes(run.depth))
+    pairs = run.graph.graph_count * (run.graph.graph_count - 1) // 2
+    return Tally(pairs, pairs - int((sizes * (sizes - 1) // 2).sum()))
+
+
+def histograms(run: Run, layer: int) -> Array:
+    """How many nodes of each ideal class each graph holds (graphs × classes)."""
+    classes = run.ideal(layer)
+    shape = (run.graph.graph_count, class_count(classes))
+    return np.bincount(run.graph.parts * shape[1] + classes, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def subtree_kernel(run: Run, rounds: int) -> Array:
+    """K(G, H): the inner products of the WL colour histograms, summed over rounds 0 to `rounds` (graphs × graphs)."""
+    from scipy.sparse import csr_array
+
+    graph, wl = run.graph, run.wl.refinement
+    kernel = np.zeros((graph.graph_count, graph.graph_count), dtype=np.int64)
+    for layer in range(rounds + 1):
+        shape = (graph.graph_count, max(1, wl.count(layer)))
+        counts = csr_array((np.ones(graph.node_count, dtype=np.int64), (graph.parts, wl.ideal(layer))), shape=shape)
+        kernel += (counts @ counts.T).toarray()
+    return kernel

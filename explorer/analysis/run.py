@@ -1,0 +1,184 @@
+"""One model on one graph: its ideal and actual partitions and its embeddings, each computed when first asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from explorer import progress
+from explorer.analysis.coincidence import coinciding
+from explorer.arrays import Array, class_count
+from explorer.errors import ExplorerError
+from explorer.graph import Graph
+from explorer.models import Settings, find_model
+from explorer.models.base import pooled_classes
+from explorer.models.devices import reporting_memory, require_memory
+from explorer.models.network import Network, to_numpy
+from explorer.models.settings import STABLE
+from explorer.prose import listed
+from explorer.refinement.history import Refinement, carry_numbers
+from explorer.refinement.structure import DIRECTIONS, Structure
+from explorer.refinement.symmetry import Coloured, Orbits
+
+_VARIANTS_KEPT = 10
+
+
+class Embeddings(NamedTuple):
+    """Node v has row `row_of[v]`."""
+
+    rows: Array
+    row_of: Array
+
+
+class Run:
+    def __init__(self, graph: Graph, settings: Settings) -> None:
+        self.graph, self.settings = graph, settings
+        self.model = find_model(settings.model)
+        self.model.check(settings)
+        self._actual: dict[int, Array] = {}
+        self._variants: list[Run] = []
+
+    def varied(self, **changes: Any) -> Run:
+        """The run with other settings. Recent ones are remembered, as every explanation asks for the same few."""
+        settings = self.settings.changed(**changes)
+        for run in (self, *self._variants):
+            if run.settings == settings:
+                return run
+        run = Run(self.graph, settings)
+        if set(changes) <= {"width", "activation", "dtype", "device", "readout", "trained"}:
+            run.__dict__.update(structure=self.structure, prepared=self.prepared, refinement=self.refinement)
+        self._variants = [*self._variants[-_VARIANTS_KEPT:], run]
+        return run
+
+    @cached_property
+    def label(self) -> str:
+        return self.model.label(self.settings)
+
+    @cached_property
+    def structure(self) -> Structure:
+        """What the model is given."""
+        return self.model.structure(self.graph, self.settings)
+
+    @cached_property
+    def prepared(self) -> Structure:
+        """The same with what the model adds to it."""
+        return self.model.prepare(self.structure, self.settings)
+
+    @cached_property
+    def refinement(self) -> Refinement:
+        return self.model.refine(self.prepared, self.settings)
+
+    @cached_property
+    def orbits(self) -> Orbits:
+        return Orbits(Coloured.of(self.structure))
+
+    @property
+    def wl(self) -> Run:
+        """1-WL on just what this model is given."""
+        run = self.varied(model="wl", layers=STABLE)
+        if run is not self:
+            run.__dict__.setdefault("structure", self.structure)
+        return run
+
+    @cached_property
+    def depth(self) -> int:
+        return self.refinement.settle() if self.settings.layers == STABLE else int(self.settings.layers)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the verdicts must know about the input."""
+        notes = [f"Not given to the model: {listed(self.structure.ignored)}."] if self.structure.ignored else []
+        if self.graph.directed:
+            notes.append(f"Messages run {DIRECTIONS['both' if self.settings.inverses else self.settings.direction]}.")
+        return notes
+
+    def stability(self) -> str:
+        settled = self.refinement.settle()
+        if self.refinement.stable_at is None:
+            return f"no repeat within {settled} rounds"
+        if self.refinement.period > 1:
+            return f"repeats every {self.refinement.period} rounds from {settled}"
+        return f"stable at {settled}"
+
+    def ideal(self, layer: int) -> Array:
+        return self.refinement.ideal(layer)
+
+    def class_counts(self) -> list[int]:
+        return [self.refinement.count(layer) for layer in range(self.depth + 1)]
+
+    def graph_classes(self, layer: int) -> Array:
+        """The ideal class of each graph under the chosen readout."""
+        return pooled_classes(self.graph, self.ideal(layer), self.settings.readout)
+
+    @cached_property
+    def network(self) -> Network:
+        return Network(self.model, self.prepared, self.settings, self.depth)
+
+    def _forward(self, keep_all: bool) -> Iterator[Embeddings]:
+        import torch
+
+        network = self.network
+        counts = self.class_counts()
+        rows_held = (
+            sum(counts) * keep_all + 4 * max(counts) + 3 * len(self.prepared.senders) * bool(self.prepared.kind_names)
+        )
+        require_memory(
+            rows_held * network.width * (8 if self.settings.dtype == "float64" else 4), "use a narrower model"
+        )
+        with torch.no_grad(), reporting_memory():
+            for layer, states in enumerate(self.model.states(network, self.refinement)):
+                progress.report(f"Running {self.label}", layer / max(self.depth, 1))
+                if keep_all or layer == self.depth:
+                    if not np.isfinite(rows := to_numpy(states.rows)).all():
+                        raise ExplorerError(
+                            f"{self.label} overflows {self.settings.dtype} by layer {layer}; "
+                            "use fewer layers, float64 or tanh"
+                        )
+                    yield Embeddings(rows, states.row_of)
+
+    @cached_property
+    def _all_layers(self) -> list[Embeddings]:
+        return list(self._forward(keep_all=True))
+
+    def embeddings(self, layer: int) -> Embeddings:
+        """A model without weights has its class number as its one coordinate."""
+        if not self.model.has_weights:
+            return Embeddings(np.arange(self.refinement.count(layer), dtype=np.float64)[:, None], self.ideal(layer))
+        return self._all_layers[layer]
+
+    def embedding(self, layer: int) -> Array:
+        rows, row_of = self.embeddings(layer)
+        return rows[row_of]
+
+    def final_embedding(self) -> Array:
+        """The last layer, without holding the others in memory."""
+        if not self.model.has_weights:
+            return self.embedding(self.depth)
+        [(rows, row_of)] = self._forward(keep_all=False)
+        return rows[row_of]
+
+    def actual(self, layer: int) -> Array:
+        """Classes of nodes whose embeddings coincide. Where nothing merges, the numbers are the ideal ones."""
+        if not self.model.has_weights:
+            return self.ideal(layer)
+        if layer not in self._actual:
+            rows, row_of = self.embeddings(layer)
+            classes = coinciding(rows, self.settings.tolerance)[row_of]
+            self._actual[layer] = carry_numbers(self.ideal(layer), classes)
+        return self._actual[layer]
+
+    def actual_count(self, layer: int) -> int:
+        return class_count(self.actual(layer))
+
+    def readout(self, layer: int, part: int) -> Array:
+        """One graph's pooled embedding, summed in float64 class by class, so that node order cannot matter."""
+        rows, row_of = self.embeddings(layer)
+        held, sizes = np.unique(row_of[self.graph.parts == part], return_counts=True)
+        if not len(held):
+            return np.zeros(rows.shape[1])
+        if self.settings.readout == "max":
+            return rows[held].max(axis=0)
+        return (sizes if self.settings.readout == "sum" else sizes / sizes.sum()) @ rows[held].astype(np.float64)

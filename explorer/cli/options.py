@@ -1,0 +1,134 @@
+"""The options that all commands share, and the graph and settings that they describe."""
+
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from collections.abc import Sequence
+from typing import Any
+
+from explorer.analysis.run import Run
+from explorer.errors import ExplorerError
+from explorer.formats import ReadOptions
+from explorer.models import Option, all_models
+from explorer.models.settings import ACTIVATIONS, INITS, READOUTS, STABLE, TOLERANCES
+from explorer.refinement.structure import DIRECTIONS
+from explorer.workspace.opening import Opened, open_files
+
+_SETTINGS = (
+    *("model", "layers", "width", "seed", "activation", "dtype", "device", "init", "readout"),
+    *("edge_feature", "edge_weight", "direction", "use_relations", "inverses", "hidden_relations"),
+)
+_READING = (
+    "directed",
+    "keep_parallel",
+    "graph",
+    "nodes",
+    "format",
+    "separator",
+    "header",
+    "source",
+    "target",
+    "relation",
+    "sheet",
+)
+
+
+def _layers(text: str) -> int | str:
+    if text.lower() != STABLE and not text.isdecimal():
+        raise ArgumentTypeError(f"expected a number or 'stable', not {text!r}")
+    return int(text) if text.isdecimal() else STABLE
+
+
+def _model_options() -> dict[str, tuple[Option, list[str]]]:
+    """Each option with the models that have it. Models that share a name must share its type."""
+    found: dict[str, tuple[Option, list[str]]] = {}
+    for model in all_models().values():
+        for option in model.options:
+            found.setdefault(option.name, (option, []))[1].append(model.name)
+    return found
+
+
+def option_flag(name: str) -> str:
+    # --node picks the nodes of a figure.
+    return "--self" if name == "node" else "--" + name.replace("_", "-")
+
+
+def add_shared_options(parser: ArgumentParser) -> None:
+    """Every default is None, so that a project file's own settings show through."""
+    add = parser.add_argument_group("model").add_argument
+    add("--model", metavar="M", help=f"{', '.join(all_models())}, or FILE.py:NAME (default gin)")
+    add("--layers", type=_layers, metavar="K", help="a number, or 'stable'")
+    add("--width", type=int, help="default 64")
+    add("--seed", type=int, help="default 0")
+    add("--activation", type=str.lower, choices=ACTIVATIONS)
+    add("--dtype", choices=list(TOLERANCES), help="default float32")
+    add("--device", help="auto (default), cpu, cuda, cuda:N or mps")
+    add("--init", choices=INITS, help="the weights (default seeded)")
+    add("--readout", choices=READOUTS, help="how nodes pool into a graph (default sum)")
+
+    add = parser.add_argument_group("input").add_argument
+    add(
+        "--feature",
+        action="append",
+        metavar="NAME",
+        help="a node attribute, or NAME:category|standard|raw|bins=N; 'none' for constant",
+    )
+    add("--edge-feature", metavar="NAME", help="an edge attribute, as a category")
+    add("--weight", dest="edge_weight", metavar="NAME", help="an edge attribute, as a factor on messages")
+    add("--direction", choices=list(DIRECTIONS), help="which arcs of a directed graph a node hears (default incoming)")
+    add("--use-relations", action="store_true", default=None, help="give relations and node types to any model")
+    add("--inverses", action="store_true", default=None, help="add the inverse of every relation")
+    add("--hide-relation", dest="hidden_relations", action="append", metavar="NAME")
+
+    add = parser.add_argument_group("reading").add_argument
+    add("--nodes", metavar="TABLE", help="attributes by node name, from a second file")
+    add("--directed", action="store_true", default=None)
+    add("--undirected", dest="directed", action="store_false", default=None)
+    add("--keep-parallel", action="store_true", default=None, help="keep repeated edges")
+    add("--graph", type=int, metavar="N", help="one graph of a collection, from 0")
+    add("--format", help="the format, where the file's name misleads")
+    add("--separator", metavar="CHAR")
+    add("--header", action=BooleanOptionalAction, help="whether a table's first row names its columns")
+    for column in ("source", "target", "relation"):
+        add(f"--{column}", metavar="COLUMN", help=f"the table's {column} column")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+    add = parser.add_argument_group("options of particular models").add_argument
+    for name, (option, models) in _model_options().items():
+        kind = type(option.default)
+        form: dict[str, Any] = {"action": BooleanOptionalAction}
+        if kind is not bool:
+            form = {"type": kind, "metavar": "|".join(option.choices) or name.upper()}
+        described = f"{', '.join(models)}: {option.help} Default: {option.default!r}.".replace("%", "%%")
+        add(option_flag(name), dest=f"option_{name}", help=described, **form)
+
+
+def read_options(arguments: Namespace) -> ReadOptions:
+    given = {name: value for name in _READING if (value := getattr(arguments, name)) is not None}
+    # Parallel edges of different categories are different edges.
+    return ReadOptions(**given, distinct_by=(arguments.edge_feature,) if arguments.edge_feature else ())
+
+
+def setting_changes(arguments: Namespace) -> dict[str, Any]:
+    """What the command line sets, for `Settings.changed`."""
+    changes = {name: getattr(arguments, name) for name in _SETTINGS}
+    changes |= {name: getattr(arguments, f"option_{name}") for name in _model_options()}
+    if arguments.feature is not None:
+        changes["features"] = tuple(name for name in arguments.feature if name.lower() != "none")
+    if (arguments.model or "").lower() in all_models():
+        changes["model"] = arguments.model.lower()
+    return {name: value for name, value in changes.items() if value is not None}
+
+
+def open_arguments(arguments: Namespace, files: Sequence[str], **defaults: Any) -> Opened:
+    """One or two files, with the settings of a project file, then `defaults`, then the command line's."""
+    if not 1 <= len(files) <= 2:
+        raise ExplorerError(f"expected one or two files, not {len(files)}")
+    return open_files(files, read_options(arguments), {**defaults, **setting_changes(arguments)})
+
+
+def run_for(arguments: Namespace, files: Sequence[str], **defaults: Any) -> Run:
+    opened = open_arguments(arguments, files, **defaults)
+    return Run(opened.graph, opened.settings)
+
+
+def notes_of(run: Run) -> list[str]:
+    return [*run.graph.notes, *run.notes]

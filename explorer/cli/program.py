@@ -1,0 +1,94 @@
+"""Parses the command line, runs a subcommand or the window, and turns bad input into one line."""
+
+import argparse
+import importlib
+import io
+import json
+import os
+import pkgutil
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from explorer import progress
+from explorer.cli.command import Command
+from explorer.cli.options import add_shared_options
+from explorer.errors import ExplorerError
+
+PROGRAM = "gnn-explorer"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ExplorerError(f"{message} (see {self.prog} --help)")
+
+
+class _ProgressLine:
+    """Says on standard error what a long run is doing, every few seconds."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + 3
+
+    def __call__(self, activity: str, fraction: float | None) -> None:
+        if time.monotonic() > self._due:
+            self._due = time.monotonic() + 3
+            print(activity + ("…" if fraction is None else f": {fraction:.0%}"), file=sys.stderr)
+
+
+def all_commands() -> dict[str, Command]:
+    modules = pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}.")
+    found = [command for module in modules for command in getattr(importlib.import_module(module.name), "COMMANDS", ())]
+    return {command.name: command for command in sorted(found, key=lambda command: command.rank)}
+
+
+def _run_command(command: Command, arguments: Sequence[str]) -> int:
+    parser = _Parser(prog=f"{PROGRAM} {command.name}", description=command.summary, allow_abbrev=False)
+    add_shared_options(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object in place of text")
+    command.configure(parser)
+    parsed = parser.parse_intermixed_args(arguments)
+    with progress.listening(_ProgressLine()):
+        output = command.run(parsed)
+    for note in dict.fromkeys(output.notes):
+        print(f"note: {note}", file=sys.stderr)
+    print(json.dumps(output.data) if parsed.json else output.text, flush=True)
+    return 0
+
+
+def _run_window(arguments: Sequence[str]) -> int:
+    from explorer.cli import window
+
+    listing = "\n".join(f"  {command.name:9} {command.summary}" for command in all_commands().values())
+    parser = _Parser(
+        prog=PROGRAM,
+        usage=f"{PROGRAM} [FILE [FILE]] [options]\n       {PROGRAM} COMMAND ... (each has its own --help)",
+        description=f"See what a graph neural network can and cannot tell apart, and why.\n\ncommands:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    window.configure(parser)
+    add_shared_options(parser)
+    return window.run(parser.parse_intermixed_args(arguments))
+
+
+def run_program(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        if arguments and arguments[0] in all_commands():
+            return _run_command(all_commands()[arguments[0]], arguments[1:])
+        return _run_window(arguments)
+    except ExplorerError as error:
+        print(f"{PROGRAM}: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print(f"{PROGRAM}: this machine ran out of memory", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it flushes at exit
+        return 0

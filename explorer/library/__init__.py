@@ -1,0 +1,34 @@
+"""Graphs that come with the app: every module of this package lists some in `EXAMPLES`."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from explorer.graph import Graph
+
+SHELVES = ("Worked examples", "Hard pairs", "Real networks")
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    title: str
+    shelf: str
+    summary: str
+    #: Makes one graph, or two to compare.
+    build: Callable[[], tuple[Graph, ...]]
+    #: For `Settings.changed`, from the defaults.
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    #: The nodes that are selected at first. With two graphs, names start with "A:" or "B:".
+    select: tuple[str, ...] = ()
+    layer: int | None = None
+
+
+@cache
+def all_examples() -> dict[str, Example]:
+    modules = pkgutil.iter_modules(__path__, f"{__name__}.")
+    found = [example for module in modules for example in getattr(importlib.import_module(module.name), "EXAMPLES", ())]
+    return {example.name: example for example in sorted(found, key=lambda example: SHELVES.index(example.shelf))}

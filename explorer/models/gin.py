@@ -1,0 +1,91 @@
+"""GIN: Xu, Hu, Leskovec and Jegelka, How Powerful are Graph Neural Networks? (2019)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from explorer.models.base import Model, Option
+from explorer.models.neighbourhoods import Neighbourhoods
+from explorer.models.network import Layer
+from explorer.models.settings import Settings
+from explorer.models.weights import Draw
+from explorer.refinement import fingerprints
+from explorer.refinement.fingerprints import Rule
+from explorer.refinement.history import Refinement
+from explorer.refinement.structure import Structure
+from explorer.refinement.wl import WLRefinement
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class GIN(Model):
+    name = "gin"
+    title = "GIN"
+    summary = "Sums the neighbours, adds the node itself 1 + ε times, and applies an MLP. As strong as 1-WL."
+    rank = 10
+    options = (
+        Option("epsilon", "ε", 0.5, "The node counts 1 + ε times. A whole number can merge what 1-WL separates."),
+        Option("train_epsilon", "Trainable ε", False, "Make ε a weight that starts at the value above."),
+        Option("form", "Form", "short", "The general form applies an MLP before the sum too.", ("short", "general")),
+    )
+    presets: ClassVar = {"GIN": {}, "GIN-0": {"epsilon": 0.0}, "GIN (general form)": {"form": "general"}}
+
+    def equation(self, settings: Settings) -> str:
+        if self.option(settings, "form") == "general":
+            return (
+                r"h_v' = \mathrm{MLP}_\Phi((1+\epsilon)\,\mathrm{MLP}_f(h_v) + \sum_{u \in N(v)} \mathrm{MLP}_f(h_u))"
+            )
+        return r"h_v' = \mathrm{MLP}((1+\epsilon)\,h_v + \sum_{u \in N(v)} h_u)"
+
+    def blind_spot(self, settings: Settings) -> str:
+        return f"with ε fixed at {self.option(settings, 'epsilon'):g}, a node's own term passes for neighbours"
+
+    def only_splits(self, structure: Structure, settings: Settings) -> bool:
+        """Whether the sum reveals the node's own colour, which makes the signature that of 1-WL."""
+        epsilon = self.option(settings, "epsilon")
+        if self.option(settings, "train_epsilon") or (structure.kinds is not None and epsilon != -1):
+            return True
+        return structure.weights is None and not epsilon.is_integer()
+
+    def refine(self, structure: Structure, settings: Settings) -> Refinement:
+        if self.only_splits(structure, settings):
+            return WLRefinement(structure, structure.colours)
+        return super().refine(structure, settings)
+
+    def rule(self, structure: Structure, settings: Settings) -> Rule:
+        """The count of each colour among the neighbours, plus 1 + ε at the node's own."""
+        own = fingerprints.residues([1 + fingerprints.decimal(self.option(settings, "epsilon"))])
+        factors = np.hstack([fingerprints.arc_factors(structure), np.repeat(own, structure.node_count, axis=1)])
+        looped = structure.with_loops()
+        return lambda colours: fingerprints.classes_of(
+            fingerprints.weighted_sums(
+                looped.receivers, fingerprints.message_keys(looped, colours), factors, structure.node_count
+            )
+        )
+
+    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+        width = draw.inputs
+        if self.option(settings, "form") == "general":
+            draw.linear("f.0", width, draw.outputs)
+            draw.linear("f.1", draw.outputs, width := draw.outputs)
+        draw.linear("mlp.0", width, draw.outputs)
+        draw.linear("mlp.1", draw.outputs, draw.outputs)
+        draw.arc_kinds(structure.kind_names, width)
+        if self.option(settings, "train_epsilon"):
+            draw.arrays["epsilon"] = np.array([self.option(settings, "epsilon")])
+
+    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        if layer.option("form") == "general":
+            h = layer.linear("f.1", layer.activate(layer.linear("f.0", h)))
+        epsilon = layer["epsilon"] if layer.option("train_epsilon") else layer.option("epsilon")
+        return (1 + epsilon) * hood.own(h) + hood.sum(hood.send(layer, h))
+
+    def forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        hidden = layer.activate(layer.linear("mlp.0", self.aggregate(layer, h, hood)))
+        return layer.activate(layer.linear("mlp.1", hidden))
+
+
+MODELS = (GIN(),)

@@ -1,0 +1,117 @@
+"""A model with weights, on a device."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.errors import ExplorerError, LimitError
+from explorer.models.devices import choose_device
+from explorer.models.neighbourhoods import Neighbourhoods
+from explorer.models.settings import MOST_WIDTH, Settings
+from explorer.models.weights import Draw
+from explorer.refinement.structure import Structure
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from explorer.models.base import Model
+
+MOST_TORCH_LAYERS = 256
+
+
+class States(NamedTuple):
+    """One layer's embeddings: node v has row `row_of[v]`."""
+
+    rows: Tensor
+    row_of: Array
+
+
+def to_numpy(tensor: Tensor) -> Array:
+    """numpy has no bfloat16, so half precisions widen to float32, which holds them exactly."""
+    tensor = tensor.detach().cpu()
+    return (tensor.float() if tensor.element_size() < 4 else tensor).numpy()
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One layer's view of the network: `layer["name"]` is a weight that `Model.declare` drew."""
+
+    network: Network
+    number: int
+
+    def __getitem__(self, name: str) -> Tensor:
+        return self.network.weights[f"layers.{self.number}.{name}"]
+
+    def option(self, name: str) -> Any:
+        return self.network.model.option(self.network.settings, name)
+
+    def linear(self, name: str, h: Tensor) -> Tensor:
+        from torch.nn.functional import linear
+
+        return linear(h, self[f"{name}.weight"], self.network.weights.get(f"layers.{self.number}.{name}.bias"))
+
+    def activate(self, h: Tensor) -> Tensor:
+        from torch.nn import functional
+
+        settings = self.network.settings
+        if settings.activation == "identity" or settings.init == "textbook":
+            return h
+        return getattr(functional, settings.activation)(h)
+
+
+class Network:
+    """`structure` is the model's prepared one. `input_width` differs from its own only where inputs are learned."""
+
+    def __init__(
+        self, model: Model, structure: Structure, settings: Settings, depth: int, input_width: int | None = None
+    ) -> None:
+        if depth > MOST_TORCH_LAYERS:
+            raise LimitError(f"{depth:,} layers are past the limit of {MOST_TORCH_LAYERS} for a torch model; use wl")
+        self.model, self.structure, self.settings, self.depth = model, structure, settings, depth
+        self.input_width = input_width or structure.input_width
+        self.width = self.input_width if settings.init == "textbook" else settings.width
+        if self.width > MOST_WIDTH:
+            raise LimitError(f"textbook weights are as wide as the input, which is past the limit of {MOST_WIDTH}")
+        self.device = choose_device(settings.device, settings.dtype)
+        self.weights = {name: self.tensor(values) for name, values in self._arrays().items()}
+
+    def _arrays(self) -> dict[str, Array]:
+        arrays = {}
+        for number in range(1, self.depth + 1):
+            inputs = self.input_width if number == 1 else self.width
+            draw = Draw(self.settings.seed, number, inputs, self.width, self.settings.init == "textbook")
+            self.model.declare(draw, self.structure, self.settings)
+            arrays.update({f"layers.{number}.{name}": values for name, values in draw.arrays.items()})
+        if self.settings.trained is None:
+            return arrays
+        trained = self.settings.trained.arrays
+        if any(name not in trained or trained[name].shape != values.shape for name, values in arrays.items()):
+            raise ExplorerError("the trained weights do not fit this input or depth; train again, or drop them")
+        return dict(trained)
+
+    def tensor(self, values: Array) -> Tensor:
+        import torch
+
+        return torch.tensor(values, dtype=getattr(torch, self.settings.dtype), device=self.device)
+
+    def indices(self, values: Array) -> Tensor:
+        import torch
+
+        return torch.from_numpy(np.require(values, np.int64, "CW")).to(self.device)
+
+    def layer(self, number: int) -> Layer:
+        """Layers count from 1; layer 0 is the input."""
+        return Layer(self, number)
+
+    def neighbourhoods(self, nodes: Array, row_of: Array) -> Neighbourhoods:
+        return Neighbourhoods(self, self.structure, nodes, row_of)
+
+    @cached_property
+    def whole_graph(self) -> Neighbourhoods:
+        nodes = np.arange(self.structure.node_count)
+        return self.neighbourhoods(nodes, nodes)

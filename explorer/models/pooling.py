@@ -1,0 +1,159 @@
+"""Sum, mean and max over the neighbours, as in GraphSAGE: Hamilton, Ying and Leskovec (2017)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from explorer.arrays import Array, class_count, number_rows
+from explorer.models.base import Model, Option
+from explorer.models.neighbourhoods import Neighbourhoods
+from explorer.models.network import Layer
+from explorer.models.settings import Settings
+from explorer.models.weights import Draw
+from explorer.refinement import fingerprints
+from explorer.refinement.fingerprints import Rule
+from explorer.refinement.history import Refinement
+from explorer.refinement.structure import Structure
+from explorer.refinement.wl import WLRefinement
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_PLACE = Option(
+    "node",
+    "The node itself",
+    "apart",
+    "Keep the node apart from its neighbours, or pool it with them.",
+    ("apart", "inside"),
+)
+
+
+class _Pooling(Model):
+    """W₀h + W₁·pool(neighbours) with the node apart; W·pool(neighbours and node) with it inside."""
+
+    def inside(self, settings: Settings) -> bool:
+        return _PLACE in self.options and self.option(settings, "node") == "inside"
+
+    def pooled(self, over: str, settings: Settings) -> str:
+        raise NotImplementedError
+
+    def equation(self, settings: Settings) -> str:
+        if self.inside(settings):
+            return r"h_v' = \sigma(W \cdot " + self.pooled(r"u \in N(v) \cup \{v\}", settings) + ")"
+        return r"h_v' = \sigma(W_0 h_v + W_1 \cdot " + self.pooled(r"u \in N(v)", settings) + ")"
+
+    def prepare(self, structure: Structure, settings: Settings) -> Structure:
+        return structure.with_loops() if self.inside(settings) else structure
+
+    def only_splits(self, structure: Structure, settings: Settings) -> bool:
+        return not self.inside(settings)
+
+    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+        draw.linear("neighbours", draw.inputs, draw.outputs, gain=1.5)
+        if not self.inside(settings):
+            draw.linear("own", draw.inputs, draw.outputs, bias=False)
+        draw.arc_kinds(structure.kind_names, draw.inputs)
+
+    def update(self, layer: Layer, own: Tensor, aggregate: Tensor) -> Tensor:
+        pooled = layer.linear("neighbours", aggregate)
+        return pooled if self.inside(layer.network.settings) else pooled + layer.linear("own", own)
+
+
+class Sum(_Pooling):
+    name = "sum"
+    title = "Sum (GraphConv)"
+    summary = "Sums the neighbours, with a separate weight for the node itself. As strong as 1-WL."
+    rank = 11
+
+    def pooled(self, over: str, settings: Settings) -> str:
+        return rf"\sum_{{{over}}} h_u"
+
+    def refine(self, structure: Structure, settings: Settings) -> Refinement:
+        return WLRefinement(structure, structure.colours)
+
+    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        return hood.sum(hood.send(layer, h))
+
+
+def mean_rule(structure: Structure, keeps_own: bool) -> Rule:
+    """The exact proportions of the colours that arrive."""
+    shares = fingerprints.reciprocals(structure.degrees)[:, structure.receivers]
+    factors = fingerprints.times(fingerprints.arc_factors(structure), shares)
+
+    def rule(colours: Array) -> Array:
+        keys = fingerprints.message_keys(structure, colours)
+        proportions = fingerprints.weighted_sums(structure.receivers, keys, factors, structure.node_count)
+        return fingerprints.classes_of(proportions, colours if keeps_own else None)
+
+    return rule
+
+
+class Mean(_Pooling):
+    name = "mean"
+    title = "Mean"
+    summary = "Averages the neighbours, so it sees the proportions of their colours and not the counts."
+    rank = 12
+    options = (_PLACE,)
+    presets: ClassVar = {"GCN (mean-pool)": {}, "Mean (node inside)": {"node": "inside"}}
+
+    def pooled(self, over: str, settings: Settings) -> str:
+        return rf"\mathrm{{mean}}_{{{over}}}\, h_u"
+
+    def blind_spot(self, settings: Settings) -> str:
+        return "a mean keeps the proportions of the colours and loses their counts"
+
+    def rule(self, structure: Structure, settings: Settings) -> Rule:
+        return mean_rule(structure, keeps_own=not self.inside(settings))
+
+    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        return hood.mean(hood.send(layer, h))
+
+
+def _weighted_extremes(structure: Structure, keys: Array, weights: Array) -> Array:
+    """Among messages of one colour, only the lightest and the heaviest can be the maximum."""
+    groups = number_rows(structure.receivers, keys)
+    ranks = np.unique(weights, return_inverse=True)[1]
+    lightest, heaviest = np.full(class_count(groups), len(ranks)), np.zeros(class_count(groups), dtype=np.int64)
+    np.minimum.at(lightest, groups, ranks)
+    np.maximum.at(heaviest, groups, ranks)
+    return number_rows(keys, lightest[groups], heaviest[groups])
+
+
+class Max(_Pooling):
+    name = "max"
+    title = "Max"
+    summary = "Takes the largest entry among the neighbours, so it sees only which colours are present."
+    rank = 13
+    options = (_PLACE, Option("project", "MLP before the max", True, "Transform each neighbour before pooling."))
+    presets: ClassVar = {"GraphSAGE (MLP + max-pool)": {}, "Max (node inside)": {"node": "inside"}}
+
+    def pooled(self, over: str, settings: Settings) -> str:
+        return rf"\mathrm{{max}}_{{{over}}}\, " + (r"\mathrm{MLP}(h_u)" if self.option(settings, "project") else "h_u")
+
+    def blind_spot(self, settings: Settings) -> str:
+        return "a maximum keeps which colours are present and loses how many there are of each"
+
+    def rule(self, structure: Structure, settings: Settings) -> Rule:
+        def rule(colours: Array) -> Array:
+            keys = fingerprints.message_keys(structure, colours)
+            if structure.weights is not None:
+                keys = _weighted_extremes(structure, keys, structure.weights)
+            present = fingerprints.sets(structure.receivers, keys, structure.node_count)
+            return fingerprints.classes_of(present, None if self.inside(settings) else colours)
+
+        return rule
+
+    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+        super().declare(draw, structure, settings)
+        if self.option(settings, "project"):
+            draw.linear("project", draw.inputs, draw.inputs)
+
+    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        if layer.option("project"):
+            h = layer.activate(layer.linear("project", h))
+        return hood.max(hood.send(layer, h))
+
+
+MODELS = (Sum(), Mean(), Max())

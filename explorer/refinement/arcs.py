@@ -1,0 +1,61 @@
+"""The arcs along which messages run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from explorer.arrays import Array, concatenated_ranges
+
+
+@dataclass(frozen=True, eq=False)
+class Arcs:
+    """Arc i carries a message from `senders[i]` to `receivers[i]`. An undirected edge is two arcs, a loop one."""
+
+    node_count: int
+    senders: Array
+    receivers: Array
+    #: A category per arc (relation, direction, edge feature), numbered from 0; None where all are alike.
+    kinds: Array | None = None
+    #: A factor on each message; None where all are 1.
+    weights: Array | None = None
+
+    @cached_property
+    def degrees(self) -> Array:
+        """How many messages each node receives."""
+        return np.bincount(self.receivers, minlength=self.node_count)
+
+    @cached_property
+    def offsets(self) -> Array:
+        return np.concatenate([[0], np.cumsum(self.degrees)])
+
+    @cached_property
+    def by_receiver(self) -> Array:
+        """Arc numbers, ordered so that those into node v stand from `offsets[v]` to `offsets[v + 1]`."""
+        count = len(self.receivers)
+        # Sorting packed values is several times faster than a stable argsort.
+        return np.sort(self.receivers * count + np.arange(count)) % max(count, 1)
+
+    def into(self, nodes: Array) -> Array:
+        """The numbers of the arcs into each of `nodes`, end to end."""
+        return self.by_receiver[concatenated_ranges(self.offsets[nodes], self.degrees[nodes])]
+
+    def hops_to(self, nodes: Array, most: int) -> Array:
+        """How many steps a message from each node needs to reach one of `nodes`; -1 where it is over `most`."""
+        hops = np.full(self.node_count, -1, dtype=np.int64)
+        frontier = np.asarray(nodes, dtype=np.int64)
+        for distance in range(most + 1):
+            if not len(frontier):
+                break
+            hops[frontier] = distance
+            reached = np.unique(self.senders[self.into(frontier)])
+            frontier = reached[hops[reached] < 0]
+        return hops
+
+    def components(self) -> Array:
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        shape = (self.node_count, self.node_count)
+        matrix = coo_array((np.ones(len(self.senders), dtype=bool), (self.senders, self.receivers)), shape=shape)
+        return connected_components(matrix, directed=False)[1].astype(np.int64)

@@ -1,0 +1,135 @@
+"""The partitions of the nodes, round after round."""
+
+import hashlib
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from explorer import progress
+from explorer.arrays import Array, by_first_appearance, class_count, first_members, frozen, number_rows
+
+#: Models that can merge classes need not settle, so the search for a repeat ends here.
+MOST_ROUNDS = 500
+_REMEMBERED = 12
+
+#: "growth": classes only split, and the first round without a split ends it. "repeat": classes may merge, and it ends
+#: when a partition comes again. "told": classes only split, and the rule returns None at the end.
+Ending = Literal["growth", "repeat", "told"]
+
+
+def carry_numbers(before: Array, classes: Array) -> Array:
+    """Renumber `classes` so that the largest part of each class in `before` keeps its number: colours keep still."""
+    count, nodes = class_count(classes), len(classes)
+    first = first_members(classes)
+    heritage = before[first]
+    rank = np.bincount(classes, minlength=count) * (nodes + 1) + (nodes - first)
+    best = np.zeros(class_count(before), dtype=np.int64)
+    np.maximum.at(best, heritage, rank)
+    keeps = (rank == best[heritage]) & (heritage < count)
+    free = np.ones(count, dtype=bool)
+    free[heritage[keeps]] = False
+    is_new = np.zeros(nodes, dtype=bool)
+    is_new[first[~keeps]] = True
+    heritage[classes[is_new]] = np.flatnonzero(free)
+    return heritage[classes]
+
+
+class Refinement:
+    """The ideal partition at every round, computed as far as it is asked for.
+
+    Only the changes of each round are stored, so thousands of rounds fit in linear memory.
+    """
+
+    def __init__(self, start: Array, rule: Callable[[Array], Array | None], ending: Ending = "growth") -> None:
+        self._rule = rule
+        self._ending = ending
+        self._start = frozen(start)
+        self._latest = np.array(start, dtype=np.int64)
+        self._changes: list[tuple[Array, Array]] = []
+        self._counts = [class_count(start)]
+        self._seen: dict[bytes, int] = {}
+        self._recent: dict[int, Array] = {}
+        #: The first round whose partition comes again `period` rounds later; None while that is not known.
+        self.stable_at: int | None = None
+        self.period = 1
+        if ending == "repeat":
+            self._repeats(start, 0)
+
+    @property
+    def only_splits(self) -> bool:
+        return self._ending != "repeat"
+
+    def _repeats(self, classes: Array, round_number: int) -> bool:
+        digest = hashlib.blake2b(by_first_appearance(classes).tobytes()).digest()
+        earlier = self._seen.setdefault(digest, round_number)
+        if earlier != round_number:
+            self.stable_at, self.period = earlier, round_number - earlier
+        return earlier != round_number
+
+    def _record(self, nodes: Array, numbers: Array, count: int) -> None:
+        self._changes.append((nodes, numbers))
+        self._latest[nodes] = numbers
+        self._counts.append(count)
+
+    def _advance(self) -> None:
+        done = len(self._changes)
+        classes = self._rule(self._latest)
+        if classes is None or (self._ending == "growth" and class_count(classes) == self._counts[-1]):
+            self.stable_at = done
+        elif self.only_splits or not self._repeats(classes, done + 1):
+            classes = carry_numbers(self._latest, classes)
+            changed = np.flatnonzero(classes != self._latest)
+            self._record(changed, classes[changed], class_count(classes))
+
+    def _stored_round(self, layer: int) -> int:
+        while self.stable_at is None and len(self._changes) < layer:
+            progress.report("Refining colours")
+            self._advance()
+        if self.stable_at is None or layer <= self.stable_at:
+            return layer
+        return self.stable_at + (layer - self.stable_at) % self.period
+
+    def settle(self) -> int:
+        """The round from which the partition repeats, or `MOST_ROUNDS` if it has not by then."""
+        self._stored_round(2**62 if self.only_splits else MOST_ROUNDS)
+        return MOST_ROUNDS if self.stable_at is None else self.stable_at
+
+    def count(self, layer: int) -> int:
+        return self._counts[self._stored_round(layer)]
+
+    def ideal(self, layer: int) -> Array:
+        """A class number from 0 for each node."""
+        wanted = self._stored_round(layer)
+        if wanted not in self._recent:
+            base = max((known for known in self._recent if known < wanted), default=0)
+            classes = np.array(self._recent.get(base, self._start))
+            for nodes, numbers in self._changes[base:wanted]:
+                classes[nodes] = numbers
+            if len(self._recent) >= _REMEMBERED:
+                del self._recent[next(iter(self._recent))]
+            self._recent[wanted] = frozen(classes)
+        return self._recent[wanted]
+
+    def stable(self) -> Array:
+        return self.ideal(self.settle())
+
+    def first_round(self, holds: Callable[[Array], bool], since: int = 0) -> int | None:
+        """The first round from `since` on whose partition separates something, looking on to stability."""
+        rounds = range(since, max(self.settle(), since) + self.period)
+        if not self.only_splits:
+            return next((layer for layer in rounds if holds(self.ideal(layer))), None)
+        found = bisect_left(rounds, True, key=lambda layer: holds(self.ideal(layer)))
+        return rounds[found] if found < len(rounds) else None
+
+    @cached_property
+    def finest(self) -> Array:
+        """The partition that separates two nodes when any layer after the input does."""
+        if self.only_splits:
+            return self.stable()
+        joint = self.ideal(1)
+        for layer in range(2, self.settle() + self.period + 1):
+            joint = number_rows(joint, self.ideal(layer))
+        return joint

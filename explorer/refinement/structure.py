@@ -1,0 +1,177 @@
+"""What a model is given: arcs and input features, chosen from a graph's attributes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from explorer.arrays import Array, first_members, number_rows
+from explorer.errors import ExplorerError, LimitError
+from explorer.graph import Graph
+from explorer.prose import listed
+from explorer.refinement.arcs import Arcs
+from explorer.refinement.features import Feature, attribute_name, categorical, encode, split_choice
+
+DIRECTIONS = {
+    "incoming": "along the arrows",
+    "outgoing": "against the arrows",
+    "both": "both ways, told apart",
+    "ignored": "both ways, alike",
+}
+MOST_INPUT_NUMBERS = 200_000_000
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Which parts of a graph a model is given."""
+
+    #: Node attributes, each NAME or NAME:ENCODING. None takes the graph's default; () is constant input.
+    features: tuple[str, ...] | None = None
+    edge_feature: str | None = None
+    edge_weight: str | None = None
+    direction: str = "incoming"
+    #: Give relations and node types to a model that does not read them by itself.
+    use_relations: bool = False
+    inverses: bool = False
+    hidden_relations: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Structure(Arcs):
+    graph: Graph = field(default_factory=Graph)
+    features: tuple[Feature, ...] = ()
+    kind_names: tuple[str, ...] = ()
+    #: The graph's edge behind each arc; -1 for an added loop.
+    edges: Array = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+    #: Whether every arc has a twin of the same kind and weight that runs the other way.
+    two_way: bool = True
+    #: What the graph holds and the model is not given, in words.
+    ignored: tuple[str, ...] = ()
+
+    @cached_property
+    def colours(self) -> Array:
+        """The partition at layer 0."""
+        if not self.features:
+            return np.zeros(self.node_count, dtype=np.int64)
+        return number_rows(*(feature.classes for feature in self.features))
+
+    @property
+    def input_width(self) -> int:
+        return sum(feature.width for feature in self.features) or 1
+
+    def input_rows(self, nodes: Array) -> Array:
+        if len(nodes) * self.input_width > MOST_INPUT_NUMBERS:
+            raise LimitError(
+                f"the input is {len(nodes):,} rows of {self.input_width:,} numbers, past the limit of "
+                f"{MOST_INPUT_NUMBERS:,}; choose features with fewer categories"
+            )
+        return np.hstack([f.rows(nodes) for f in self.features]) if self.features else np.ones((len(nodes), 1))
+
+    def with_feature(self, feature: Feature) -> Structure:
+        return replace(self, features=(*self.features, feature))
+
+    def take_arcs(self, arcs: Array) -> Structure:
+        return replace(
+            self,
+            senders=self.senders[arcs],
+            receivers=self.receivers[arcs],
+            edges=self.edges[arcs],
+            kinds=None if self.kinds is None else self.kinds[arcs],
+            weights=None if self.weights is None else self.weights[arcs],
+        )
+
+    def with_loops(self, weights: Array | None = None) -> Structure:
+        """One more loop at every node, which puts the node inside its own neighbourhood."""
+        nodes = np.arange(self.node_count)
+        loop_weights = np.ones(self.node_count) if weights is None else weights
+        return replace(
+            self,
+            senders=np.concatenate([self.senders, nodes]),
+            receivers=np.concatenate([self.receivers, nodes]),
+            edges=np.concatenate([self.edges, np.full_like(nodes, -1)]),
+            kinds=None if self.kinds is None else np.append(self.kinds, np.full_like(nodes, len(self.kind_names))),
+            kind_names=() if self.kinds is None else (*self.kind_names, "self"),
+            weights=None if self.weights is None else np.concatenate([self.weights, loop_weights]),
+        )
+
+    def with_one_loop_each(self) -> Structure:
+        """Exactly one loop at every node; one that was there keeps its weight."""
+        loops = self.senders == self.receivers
+        weights = np.ones(self.node_count)
+        if self.weights is not None:
+            weights[self.senders[loops]] = 0
+            np.add.at(weights, self.senders[loops], self.weights[loops])
+        return self.take_arcs(~loops).with_loops(weights)
+
+
+def _edge_weights(graph: Graph, name: str) -> Array:
+    column = graph.edge_data[name]
+    if column.is_text or column.values.ndim != 1:
+        raise ExplorerError(f"edge attribute {name!r} is not a number, so it cannot be a weight; use it as a category")
+    if np.isinf(column.values).any():
+        raise ExplorerError(f"edge attribute {name!r} holds an infinite number")
+    return np.where(column.missing, 1.0, column.values).astype(np.float64)
+
+
+def _kinds(aspects: list[tuple[Array, tuple[str, ...]]]) -> tuple[Array | None, tuple[str, ...]]:
+    """One category per distinct combination of relation, edge feature and direction."""
+    if not aspects:
+        return None, ()
+    kinds = number_rows(*(codes for codes, _ in aspects))
+    names = (" ".join(labels[codes[arc]] for codes, labels in aspects).strip() for arc in first_members(kinds))
+    return kinds, tuple(name or "forward" for name in names)
+
+
+def _ignored(graph: Graph, used_nodes: set[str], used_edges: set[str | None], typed: bool) -> tuple[str, ...]:
+    found = []
+    for owner, data, used in (("node", graph.node_data, used_nodes), ("edge", graph.edge_data, used_edges)):
+        if names := [repr(name) for name, column in data.items() if name not in used and not column.missing.all()]:
+            found.append(f"{owner} attribute{'s' * (len(names) > 1)} {listed(names)}")
+    if not typed:
+        found += ["relations"] * (graph.relations is not None) + ["node types"] * (graph.node_types is not None)
+    return tuple(found)
+
+
+def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, standardise: bool = True) -> Structure:
+    typed = reads_relations or inputs.use_relations
+    choices = graph.default_features if inputs.features is None else inputs.features
+    features = [encode(graph, choice, standardise=standardise) for choice in choices]
+    if typed and graph.node_types is not None:
+        features.append(categorical("node type", graph.node_types))
+    edge_feature, edge_weight = (
+        None if name is None else attribute_name(name, list(graph.edge_data), "edge", graph.title)
+        for name in (inputs.edge_feature, inputs.edge_weight)
+    )
+
+    shown = np.arange(graph.edge_count)
+    if inputs.hidden_relations and graph.relations is not None:
+        hidden = [code for code, name in enumerate(graph.relations.levels or ()) if name in inputs.hidden_relations]
+        shown = shown[~np.isin(graph.relations.values, hidden)]
+    direction = "ignored" if not graph.directed else "both" if inputs.inverses else inputs.direction
+    forward = shown[:0] if direction == "outgoing" else shown
+    backward = shown[:0] if direction == "incoming" else shown
+    if direction == "ignored":
+        backward = shown[graph.sources[shown] != graph.targets[shown]]
+    edges = np.concatenate([forward, backward])
+
+    columns = [graph.relations if typed else None, graph.edge_data.get(edge_feature or "")]
+    aspects = [(f.classes[edges], f.labels) for f in (categorical("", c) for c in columns if c is not None)]
+    if direction == "both":
+        aspects.append((np.repeat([0, 1], len(shown)), ("", "(inverse)")))
+    kinds, kind_names = _kinds(aspects)
+    used = {split_choice(graph, choice)[0] for choice in choices}
+    return Structure(
+        node_count=graph.node_count,
+        senders=np.concatenate([graph.sources[forward], graph.targets[backward]]),
+        receivers=np.concatenate([graph.targets[forward], graph.sources[backward]]),
+        kinds=kinds,
+        weights=None if edge_weight is None else _edge_weights(graph, edge_weight)[edges],
+        graph=graph,
+        features=tuple(features),
+        kind_names=kind_names,
+        edges=edges,
+        two_way=direction == "ignored",
+        ignored=_ignored(graph, used, {edge_feature, edge_weight, "split"}, typed),
+    )

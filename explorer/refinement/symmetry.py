@@ -1,0 +1,223 @@
+"""True isomorphism and orbits, by individualising and refining within a time budget.
+
+Every mapping that is returned has been checked arc by arc.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from explorer import progress
+from explorer.arrays import Array, by_first_appearance, class_count, members_by_class, number_rows
+from explorer.errors import UndecidedError
+from explorer.refinement.arcs import Arcs
+from explorer.refinement.structure import Structure
+from explorer.refinement.wl import stable_colours
+
+DEFAULT_SECONDS = 10.0
+
+
+class Budget:
+    def __init__(self, seconds: float = DEFAULT_SECONDS) -> None:
+        self._seconds = seconds
+        self._deadline = time.monotonic() + seconds
+
+    def spend(self) -> None:
+        progress.report("Searching for symmetries")
+        if time.monotonic() >= self._deadline:
+            raise UndecidedError(f"the symmetry search ran out of its {self._seconds:g} seconds")
+
+
+@dataclass(frozen=True, eq=False)
+class Coloured:
+    """A graph as the search sees it: every arc has a twin the other way, and its kind holds all else about it."""
+
+    senders: Array
+    receivers: Array
+    kinds: Array
+    colours: Array
+
+    @classmethod
+    def of(cls, structure: Structure) -> Coloured:
+        senders, receivers = structure.senders, structure.receivers
+        weights = None if structure.weights is None else (structure.weights + 0.0).view(np.int64)
+        aspects = [aspect for aspect in (structure.kinds, weights) if aspect is not None]
+        kinds = number_rows(*aspects) if aspects else np.zeros_like(senders)
+        if not structure.two_way:
+            senders, receivers = np.append(senders, receivers), np.append(receivers, senders)
+            kinds = np.append(2 * kinds, 2 * kinds + 1)
+        return cls(senders, receivers, kinds, structure.colours)
+
+    def __len__(self) -> int:
+        return len(self.colours)
+
+    @property
+    def arcs(self) -> Arcs:
+        return Arcs(len(self), self.senders, self.receivers, self.kinds if self.kinds.any() else None)
+
+    def marked(self, node: int) -> Coloured:
+        colours = self.colours * 2
+        colours[node] += 1
+        return replace(self, colours=colours)
+
+    def pieces(self, piece_of: Array) -> list[tuple[Array, Coloured]]:
+        """The nodes and the graph of each piece. No arc may join two pieces."""
+        groups = members_by_class(piece_of)
+        local = np.zeros(len(self), dtype=np.int64)
+        for nodes in groups:
+            local[nodes] = np.arange(len(nodes))
+        arc_piece = piece_of[self.senders]
+        cuts = np.cumsum(np.bincount(arc_piece, minlength=len(groups)))[:-1]
+        arc_groups = np.split(np.argsort(arc_piece, kind="stable"), cuts)
+        return [
+            (nodes, Coloured(local[self.senders[a]], local[self.receivers[a]], self.kinds[a], self.colours[nodes]))
+            for nodes, a in zip(groups, arc_groups, strict=False)
+        ]
+
+    def only(self, nodes: Array) -> Coloured:
+        local = np.full(len(self), -1)
+        local[nodes] = np.arange(len(nodes))
+        kept = (local[self.senders] >= 0) & (local[self.receivers] >= 0)
+        return Coloured(local[self.senders[kept]], local[self.receivers[kept]], self.kinds[kept], self.colours[nodes])
+
+    def movable(self) -> Array:
+        """Under stable colours, a node alone in its class is fixed, and its arcs say nothing more."""
+        return np.flatnonzero(np.bincount(self.colours)[self.colours] > 1)
+
+
+def _maps_onto(mapping: Array, first: Coloured, second: Coloured) -> bool:
+    def listing(senders: Array, receivers: Array, kinds: Array) -> Array:
+        return np.sort((kinds * len(first) + senders) * len(first) + receivers)
+
+    moved = listing(mapping[first.senders], mapping[first.receivers], first.kinds)
+    return np.array_equal(moved, listing(second.senders, second.receivers, second.kinds))
+
+
+def _refine_together(first: Coloured, second: Coloured) -> tuple[Coloured, Coloured]:
+    size = len(first)
+    both = Coloured(
+        np.concatenate([first.senders, second.senders + size]),
+        np.concatenate([first.receivers, second.receivers + size]),
+        np.concatenate([first.kinds, second.kinds]),
+        np.concatenate([first.colours, second.colours]),
+    )
+    colours = stable_colours(both.arcs, both.colours)
+    return replace(first, colours=colours[:size]), replace(second, colours=colours[size:])
+
+
+def _match_pieces(first: Coloured, second: Coloured, components: Array, budget: Budget) -> Array | None:
+    """Independent pieces are matched one by one, which keeps the search shallow."""
+    unmatched: dict[bytes, list[tuple[Array, Coloured]]] = {}
+    for nodes, piece in second.pieces(second.arcs.components()):
+        unmatched.setdefault(np.sort(piece.colours).tobytes(), []).append((nodes, piece))
+    mapping = np.zeros(len(first), dtype=np.int64)
+    for nodes, piece in first.pieces(components):
+        candidates = unmatched.get(np.sort(piece.colours).tobytes(), [])
+        for place in reversed(range(len(candidates))):
+            found = np.zeros(1, dtype=np.int64) if len(piece) == 1 else _search(piece, candidates[place][1], budget)
+            if found is not None:
+                mapping[nodes] = candidates.pop(place)[0][found]
+                break
+        else:
+            return None
+    return mapping
+
+
+def _branch(first: Coloured, second: Coloured, budget: Budget) -> Array | None:
+    cell = int(np.bincount(first.colours).argmax())
+    pinned = first.marked(int(np.flatnonzero(first.colours == cell)[0]))
+    failed: Coloured | None = None
+    for image in np.flatnonzero(second.colours == cell).tolist():
+        candidate = second.marked(image)
+        # A sibling that is symmetric to a failed one fails too; without this, CFI graphs take exponential time.
+        if failed is not None and _search(failed, candidate, budget) is not None:
+            continue
+        if (found := _search(pinned, candidate, budget)) is not None:
+            return found
+        failed = candidate if failed is None else failed
+    return None
+
+
+def _search(first: Coloured, second: Coloured, budget: Budget) -> Array | None:
+    budget.spend()
+    if len(first) != len(second) or len(first.senders) != len(second.senders):
+        return None
+    first, second = _refine_together(first, second)
+    order, image = np.argsort(first.colours, kind="stable"), np.argsort(second.colours, kind="stable")
+    if not np.array_equal(first.colours[order], second.colours[image]):
+        return None
+    mapping = np.empty_like(order)
+    mapping[order] = image
+    if _maps_onto(mapping, first, second):
+        return mapping
+    nodes, images = first.movable(), second.movable()
+    rest, other = first.only(nodes), second.only(images)
+    if not len(rest):
+        return None
+    components = rest.arcs.components()
+    found = _match_pieces(rest, other, components, budget) if components.any() else _branch(rest, other, budget)
+    if found is None:
+        return None
+    mapping[nodes] = images[found]
+    return mapping if _maps_onto(mapping, first, second) else None
+
+
+def isomorphism(first: Coloured, second: Coloured, budget: Budget) -> Array | None:
+    """For each node of `first` its image in `second`, or None if there is no isomorphism."""
+    try:
+        return _search(first, second, budget)
+    except RecursionError:
+        raise UndecidedError("the symmetry search went too deep") from None
+
+
+class Orbits:
+    """The orbits of one graph, found as far as they are asked for."""
+
+    def __init__(self, graph: Coloured) -> None:
+        self._cells = stable_colours(graph.arcs, graph.colours)
+        refined = replace(graph, colours=self._cells)
+        self._movable = refined.movable()
+        rest = refined.only(self._movable)
+        self._piece_of = np.full(len(graph), -1)
+        self._piece_of[self._movable] = rest.arcs.components()
+        self._pieces = rest.pieces(self._piece_of[self._movable])
+        self._parent = list(range(len(graph)))
+
+    def _root(self, node: int) -> int:
+        while self._parent[node] != node:
+            self._parent[node] = node = self._parent[self._parent[node]]
+        return node
+
+    def _marked_piece(self, node: int) -> tuple[Array, Coloured]:
+        local, piece = self._pieces[self._piece_of[node]]
+        nodes = self._movable[local]
+        return nodes, piece.marked(int(np.searchsorted(nodes, node)))
+
+    def joins(self, u: int, v: int, budget: Budget) -> bool:
+        """Whether an automorphism maps u to v."""
+        if self._root(u) == self._root(v) or self._cells[u] != self._cells[v]:
+            return self._root(u) == self._root(v)
+        (nodes, first), (images, second) = self._marked_piece(u), self._marked_piece(v)
+        found = np.zeros(1, dtype=np.int64) if len(first) == len(second) == 1 else isomorphism(first, second, budget)
+        if found is not None:
+            for node, image in zip(nodes.tolist(), images[found].tolist(), strict=True):
+                self._parent[self._root(image)] = self._root(node)
+        return found is not None
+
+    def _cells_to_split(self) -> Iterator[list[int]]:
+        for cell in members_by_class(number_rows(self._cells[self._movable])):
+            yield self._movable[cell].tolist()
+
+    def partition(self, budget: Budget) -> Array:
+        for cell in self._cells_to_split():
+            leaders: list[int] = []
+            for node in cell:
+                known = any(self._root(leader) == self._root(node) for leader in leaders)
+                if not known and not any(self.joins(leader, node, budget) for leader in leaders):
+                    leaders.append(node)
+        roots = number_rows(np.array([self._root(node) for node in range(len(self._parent))], dtype=np.int64))
+        return by_first_appearance(roots) if class_count(roots) else roots

@@ -1,0 +1,1 @@
+"""Scenes through QPainter: the screen, PNG and PDF."""

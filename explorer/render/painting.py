@@ -1,0 +1,145 @@
+"""Paints Scene items with QPainter, whole arrays at a time where Qt allows it."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
+
+from explorer.arrays import Array
+from explorer.scene.items import BASELINE, SHAPES, Boxes, Formula, Item, Lines, Marks, Polygons, Texts, per_member
+from explorer.scene.lettering import FAMILY, font_file
+
+#: Above this many lines, one call with the whole array beats a call for each.
+_MANY = 200
+#: Text is shaped at this size and scaled, so that its width is the same on every device.
+_SHAPED_SIZE = 64
+
+
+@cache
+def load_fonts() -> None:
+    for bold in (False, True):
+        QFontDatabase.addApplicationFont(str(font_file(bold)))
+
+
+@cache
+def _font(bold: bool) -> QFont:
+    load_fonts()
+    font = QFont(FAMILY)
+    font.setPixelSize(_SHAPED_SIZE)
+    font.setBold(bold)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return font
+
+
+def _pen(colour: int, width: float, dash: tuple[float, ...] = ()) -> QPen:
+    if not colour >> 24:
+        return QPen(Qt.PenStyle.NoPen)
+    pen = QPen(QColor.fromRgba(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
+    if dash:
+        pen.setDashPattern(list(dash))
+    return pen
+
+
+def _fill(painter: QPainter, colour: int) -> None:
+    if colour >> 24:
+        painter.setBrush(QColor.fromRgba(colour))
+    else:
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def _polygon(corners: Array) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in corners.tolist()])
+
+
+def _marks(painter: QPainter, marks: Marks) -> None:
+    count, radius = len(marks.centres), marks.radius
+    outlines = (
+        [None if outline is None else _polygon(outline * radius) for outline in SHAPES]
+        if np.any(marks.shapes)
+        else [None]
+    )
+    painter.setPen(_pen(marks.stroke, marks.width))
+    fills, shapes = per_member(marks.fill, count), per_member(marks.shapes, count)
+    for (x, y), fill, shape in zip(marks.centres.tolist(), fills, shapes, strict=True):
+        _fill(painter, fill)
+        if (outline := outlines[shape]) is None:
+            painter.drawEllipse(QPointF(x, y), radius, radius)
+        else:
+            painter.drawPolygon(outline.translated(x, y))
+
+
+def _lines(painter: QPainter, lines: Lines) -> None:
+    painter.setPen(_pen(lines.colour, lines.width, lines.dash))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if lines.points.shape[1] == 8:
+        for x0, y0, *controls in lines.points.tolist():
+            curve = QPainterPath(QPointF(x0, y0))
+            curve.cubicTo(*controls)
+            painter.drawPath(curve)
+    elif len(lines.points) > _MANY:
+        from pyqtgraph.Qt.internals import PrimitiveArray
+
+        batch = PrimitiveArray(QLineF, 4)
+        batch.resize(len(lines.points))
+        batch.ndarray()[:] = lines.points
+        painter.drawLines(*batch.drawargs())
+    else:
+        for row in lines.points.tolist():
+            painter.drawLine(QLineF(*row))
+
+
+def _boxes(painter: QPainter, boxes: Boxes) -> None:
+    painter.save()
+    # Smoothed edges would show as seams between the cells of a heat map.
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(boxes.rounding or boxes.stroke))
+    painter.setPen(_pen(boxes.stroke, boxes.width))
+    for rect, fill in zip(boxes.rects.tolist(), per_member(boxes.fill, len(boxes.rects)), strict=True):
+        _fill(painter, fill)
+        painter.drawRoundedRect(QRectF(*rect), boxes.rounding, boxes.rounding)
+    painter.restore()
+
+
+def _texts(painter: QPainter, texts: Texts) -> None:
+    scale, share = texts.size / _SHAPED_SIZE, {"start": 0, "middle": 0.5, "end": 1}[texts.anchor]
+    metrics = QFontMetricsF(_font(texts.bold))
+    painter.save()
+    painter.scale(scale, scale)
+    painter.setFont(_font(texts.bold))
+    colours = per_member(texts.colour, len(texts.strings))
+    for (x, y), string, colour in zip((texts.points / scale).tolist(), texts.strings, colours, strict=True):
+        painter.setPen(QColor.fromRgba(colour))
+        left = x - share * metrics.horizontalAdvance(string) if share else x
+        painter.drawText(QPointF(left, y + BASELINE * _SHAPED_SIZE), string)
+    painter.restore()
+
+
+def paint(painter: QPainter, items: Iterable[Item]) -> None:
+    for item in items:
+        match item:
+            case Marks():
+                _marks(painter, item)
+            case Lines():
+                _lines(painter, item)
+            case Boxes():
+                _boxes(painter, item)
+            case Texts():
+                _texts(painter, item)
+            case Polygons():
+                painter.setPen(Qt.PenStyle.NoPen)
+                _fill(painter, item.fill)
+                for corners in item.corners:
+                    painter.drawPolygon(_polygon(corners))
+            case Formula():
+                path = QPainterPath()
+                for outline in item.outlines:
+                    path.addPolygon(_polygon(outline))
+                painter.fillPath(path, QColor.fromRgba(item.colour))
+            case _:
+                painter.save()
+                painter.translate(item.x, item.y)
+                painter.scale(item.scale, item.scale)
+                paint(painter, item.items)
+                painter.restore()

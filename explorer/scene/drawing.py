@@ -1,0 +1,222 @@
+"""A graph as Scene items. The canvas and every figure draw through here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from explorer.arrays import Array, number_rows
+from explorer.graph import Graph
+from explorer.prose import shortened
+from explorer.scene.items import SHAPES, Item, Lines, Marks, Overlay, Polygons, Rect, Texts
+from explorer.scene.palette import ClassStyles, Theme, class_name, ink_on, mixed, relation_style, translucent
+
+#: Up to this many edges in view get arrows, and bend where they would hide each other.
+DETAILED_EDGES = 4000
+#: Names are written while at most this many nodes are in view.
+NAMED_NODES = 100
+LARGEST_RADIUS = 15.0
+_FADE = 0.75
+
+
+@dataclass(frozen=True)
+class Look:
+    """How the nodes of one graph appear. Node and edge numbers are that graph's own."""
+
+    theme: Theme
+    classes: Array
+    styles: ClassStyles = field(default_factory=ClassStyles)
+    overlay: Overlay = field(default_factory=Overlay)
+    show_classes: bool = True
+
+
+def overlay_for_part(overlay: Overlay, whole: Graph, part: int) -> Overlay:
+    """The share of a union's overlay that falls in one of its graphs, renumbered for that graph."""
+
+    def renumbering(inside: Array) -> Array:
+        return np.append(np.where(inside, np.cumsum(inside) - 1, -1), -1)  # the last entry serves added loops, edge -1
+
+    nodes, edges = renumbering(whole.parts == part), renumbering(whole.parts[whole.sources] == part)
+
+    def kept(numbers: Array, table: Array) -> Array:
+        local = table[np.asarray(numbers, dtype=np.int64)]
+        return local[(local >= 0).all(axis=1) if local.ndim == 2 else local >= 0]
+
+    badges = overlay.badges
+    return Overlay(
+        None if overlay.lit is None else kept(overlay.lit, nodes),
+        tuple(
+            replace(h, nodes=kept(h.nodes, nodes), edges=kept(h.edges, edges), links=kept(h.links, nodes))
+            for h in overlay.highlights
+        ),
+        None if overlay.fills is None else overlay.fills[whole.parts == part],
+        None if badges is None else {int(nodes[node]): text for node, text in badges.items() if nodes[node] >= 0},
+        overlay.caption,
+    )
+
+
+def fit(positions: Array, rect: Rect, most_scale: float = np.inf) -> tuple[float, Array]:
+    """The scale and shift that centre a drawing in `rect`, with room for its nodes and labels."""
+    x, y, width, height = rect
+    centre = np.array([x + width / 2, y + height / 2])
+    if not len(positions):
+        return 1.0, centre
+    low, high = positions.min(axis=0), positions.max(axis=0)
+    padding = min(34.0 if len(positions) <= NAMED_NODES else 12.0, min(width, height) / 5)
+    room = np.maximum(np.array([width - 2.6 * padding, height - 2 * padding]), 1)
+    scales = [side / extent for side, extent in zip(room, high - low, strict=True) if extent > 0]
+    scale = float(min(*scales, most_scale)) if scales else 1.0
+    return scale, centre - scale * (low + high) / 2
+
+
+def spacing(positions: Array) -> float:
+    """The typical distance from a node to the nearest other one, from a sample."""
+    if len(positions) < 2:
+        return np.inf
+    sample = positions[:: max(1, len(positions) // (300 if len(positions) < 2000 else 24))]
+    points = positions[:, 0] + 1j * positions[:, 1]
+    gaps = (np.abs(points - complex(*point)) for point in sample)
+    nearest = [gap.min(where=gap > 0, initial=np.inf) for gap in gaps]
+    return float(np.sort(nearest)[len(nearest) * 2 // 5])
+
+
+def node_radius(spacing_in_points: float) -> float:
+    return float(np.clip(0.36 * spacing_in_points, 1.6, LARGEST_RADIUS))
+
+
+def _unit(vectors: Array) -> Array:
+    return vectors / np.maximum(np.hypot(*vectors.T), 1e-9)[:, None]
+
+
+def edge_curves(graph: Graph, points: Array, radius: float, edges: Array) -> Array:
+    """Cubic curves (edges × 4 × 2) from rim to rim. Edges between one pair fan out, and loops stand above their node."""
+    sources, targets = graph.sources[edges], graph.targets[edges]
+    pair = number_rows(np.minimum(sources, targets), np.maximum(sources, targets))
+    sizes = np.bincount(pair)
+    place = np.empty(len(edges))
+    place[np.argsort(pair, kind="stable")] = np.arange(len(edges)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    start, end = points[sources], points[targets]
+    fan = np.minimum(radius * 1.5, np.hypot(*(end - start).T) / np.maximum(sizes[pair], 2))
+    bend = (place - (sizes[pair] - 1) / 2) * np.where(sources < targets, 1, -1) * fan
+    side = _unit(end - start)[:, ::-1] * [1, -1] * bend[:, None]
+    first, second = (2 * start + end) / 3 + side, (start + 2 * end) / 3 + side
+    loops = sources == targets
+    reach = (max(radius, 2.5) * (2.2 + 0.7 * place[loops]))[:, None]
+    first[loops], second[loops] = start[loops] + reach * [-1.3, -0.5], start[loops] + reach * [-0.1, -1.4]
+    start, end = start + _unit(first - start) * radius, end + _unit(second - end) * radius
+    straight = ((bend == 0) & ~loops)[:, None]
+    first, second = np.where(straight, (2 * start + end) / 3, first), np.where(straight, (start + 2 * end) / 3, second)
+    return np.stack([start, first, second, end], axis=1)
+
+
+def arrowheads(curves: Array, size: float) -> Array:
+    tip, along = curves[:, 3], _unit(curves[:, 3] - curves[:, 2])
+    across = along[:, ::-1] * [0.38, -0.38] * size
+    return np.stack([tip, tip - along * size + across, tip - along * size - across], axis=1)
+
+
+def _strokes(curves: Array, colour: int, width: float, dash: tuple[float, ...], arrow: float) -> list[Item]:
+    straight = np.abs(curves[:, 1] - (2 * curves[:, 0] + curves[:, 3]) / 3).max(axis=1, initial=0) < 1e-6
+    batches = curves[straight][:, [0, 3]].reshape(-1, 4), curves[~straight].reshape(-1, 8)
+    items: list[Item] = [Lines(batch, colour, width, dash) for batch in batches if len(batch)]
+    return items + ([Polygons(arrowheads(curves, arrow), colour)] if arrow and len(curves) else [])
+
+
+def _is_lit(look: Look, count: int) -> Array:
+    lit = np.full(count, look.overlay.lit is None)
+    if look.overlay.lit is not None:
+        lit[look.overlay.lit] = True
+    return lit
+
+
+def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Array | None = None) -> list[Item]:
+    """The given edges (by default all), with the overlay's traces on top."""
+    edges = np.arange(graph.edge_count) if edges is None else edges
+    theme, detailed = look.theme, len(edges) <= DETAILED_EDGES
+    width = float(np.clip(radius / 8, 0.7, 1.7)) if detailed else 1.0
+    arrow = float(np.clip(radius * 0.7, 4.5, 10)) if graph.directed else 0.0
+    opacity = float(np.clip(30 / np.sqrt(max(len(edges), 1)), 0.12, 1))
+    curves = edge_curves(graph, points, radius, edges) if detailed else None
+
+    def drawn(which: Array, colour: int, width: float, dash: tuple[float, ...]) -> list[Item]:
+        if curves is not None:
+            return _strokes(curves[which], colour, width, dash, arrow and arrow + width)
+        ends = np.hstack([points[graph.sources[edges[which]]], points[graph.targets[edges[which]]]])
+        return [Lines(ends, colour, min(width, 1.0))]
+
+    lit = _is_lit(look, graph.node_count)
+    relations = np.full(len(edges), -1) if graph.relations is None else graph.relations.values[edges]
+    batch = 2 * (relations + 1) + (lit[graph.sources[edges]] & lit[graph.targets[edges]])
+    items: list[Item] = []
+    for number in np.flatnonzero(np.bincount(batch)).tolist():
+        colour, dash = relation_style(number // 2 - 1) if number > 1 else (theme.edge, ())
+        strength = (
+            opacity * (1 - _FADE) if number % 2 == 0 else opacity if look.overlay.lit is None else max(opacity, 0.6)
+        )
+        items += drawn(batch == number, translucent(colour, strength), width, dash)
+    for mark in look.overlay.highlights:
+        thickness = mark.width * min(1, max(radius, 4) / 10)
+        if len(mark.edges):
+            items += drawn(np.isin(edges, mark.edges), mark.colour, thickness, mark.dash)
+        if len(mark.links):
+            links = Graph(graph.names, mark.links[:, 0], mark.links[:, 1])
+            items += _strokes(
+                edge_curves(links, points, radius, np.arange(links.edge_count)), mark.colour, thickness, mark.dash, 0
+            )
+    return items
+
+
+def node_shapes(graph: Graph, look: Look) -> Array:
+    """A node's type where the graph has types; otherwise shapes tell apart classes that share a colour."""
+    if graph.node_types is not None:
+        return (graph.node_types.values + 1) % len(SHAPES)
+    return look.styles.shapes(look.classes)
+
+
+def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array, fills: Array) -> list[Item]:
+    theme, lit = look.theme, _is_lit(look, graph.node_count)[nodes]
+    names = [shortened(graph.names[node], 24) for node in nodes.tolist()]
+    ink = np.where(lit, theme.ink, theme.muted).astype(np.uint32)
+    longest = max(map(len, names), default=1)
+    inside = min(radius * 0.92, radius * 2.7 / longest)
+    items: list[Item] = []
+    if inside >= 6.5:
+        items.append(Texts(points[nodes], names, inside, np.where(lit, ink_on(fills), ink), "middle", longest < 3))
+    else:
+        size = float(np.clip(radius * 0.9, 7.5, 11))
+        items.append(Texts(points[nodes] + np.array([0, radius + size * 0.75]), names, size, ink, "middle"))
+    badges = look.overlay.badges
+    if badges is None and look.show_classes and radius >= 7 and look.overlay.fills is None:
+        badges = {node: class_name(look.classes[node]) for node in nodes.tolist()}
+    if badged := [node for node in nodes.tolist() if node in (badges or {})]:
+        corner = points[badged] + np.array([0.85 * radius + 2, -0.85 * radius - 4])
+        items.append(Texts(corner, [(badges or {})[node] for node in badged], min(10.0, max(radius, 8)), theme.muted))
+    return items
+
+
+def node_items(
+    graph: Graph, points: Array, radius: float, look: Look, nodes: Array | None = None, named: bool | None = None
+) -> list[Item]:
+    """The given nodes (by default all), named when there are few enough."""
+    nodes = np.arange(graph.node_count) if nodes is None else nodes
+    theme, overlay = look.theme, look.overlay
+    fills = look.styles.fills(look.classes[nodes]) if overlay.fills is None else overlay.fills[nodes]
+    lit = _is_lit(look, graph.node_count)[nodes]
+    if not lit.all():
+        fills = fills.copy()
+        fills[~lit] = mixed(fills[~lit], theme.background, _FADE)
+    shapes = node_shapes(graph, look)
+    outline = theme.edge if radius >= 4 else 0
+    items: list[Item] = [
+        Marks(points[nodes[which]], radius, fills[which], shapes[nodes[which]], rim, min(1.0, radius / 10))
+        for which, rim in ((~lit, outline and theme.rule), (lit, outline))
+        if which.any()
+    ]
+    for depth, mark in enumerate(mark for mark in overlay.highlights if len(mark.nodes)):
+        ringed = nodes[np.isin(nodes, mark.nodes)]
+        gap = (2.5 + 2.2 * (depth % 3)) * min(1, max(radius, 6) / 12)
+        items.append(Marks(points[ringed], radius + gap, 0, shapes[ringed], mark.colour, min(2.2, 1 + radius / 10)))
+    if len(nodes) <= NAMED_NODES if named is None else named:
+        items += _labels(graph, points, radius, look, nodes, fills)
+    return items

@@ -1,0 +1,71 @@
+"""The font, the width of text in it, and typeset formulas, all without Qt."""
+
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from explorer.arrays import Array
+
+FAMILY = "DejaVu Sans"
+
+
+def font_file(bold: bool = False) -> Path:
+    """matplotlib brings the font, so figures look alike on every machine. Finding it does not import matplotlib."""
+    spec = find_spec("matplotlib")
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent / "mpl-data/fonts/ttf" / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
+
+
+@cache
+def _font(bold: bool) -> Any:
+    from matplotlib.ft2font import FT2Font
+
+    font = FT2Font(str(font_file(bold)))
+    font.set_size(100, 72)
+    return font
+
+
+@cache
+def _advance(character: str, bold: bool) -> float:
+    glyph = _font(bold).get_char_index(ord(character))
+    if not glyph:
+        return 1.0  # another font will draw it, at most a full em wide
+    return float(_font(bold).load_glyph(glyph).linearHoriAdvance) / 65536 / 100
+
+
+def text_width(text: str, size: float, bold: bool = False) -> float:
+    return size * sum(_advance(character, bold) for character in text)
+
+
+def fitted(text: str, size: float, width: float, bold: bool = False) -> str:
+    """The text, cut short with an ellipsis if it is too wide."""
+    if text_width(text, size, bold) <= width:
+        return text
+    ends = np.cumsum([_advance(character, bold) * size for character in text])
+    return text[: np.searchsorted(ends, width - size)] + "…"
+
+
+def wrapped(text: str, size: float, width: float, bold: bool = False) -> list[str]:
+    lines: list[str] = []
+    for word in text.split():
+        if lines and text_width(f"{lines[-1]} {word}", size, bold) <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(fitted(word, size, width, bold))
+    return lines
+
+
+@lru_cache(maxsize=256)
+def typeset(latex: str) -> tuple[tuple[Array, ...], float, float]:
+    """The outlines of a formula at size 1, from its top left corner, with its width and height."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import TextPath
+
+    large = 200  # curves are flattened at this size, finely enough for print
+    path = TextPath((0, 0), f"${latex}$", size=large, prop=FontProperties(math_fontfamily="cm"))
+    outlines = [np.asarray(polygon) * [1, -1] / large for polygon in path.to_polygons()]
+    low, high = np.vstack(outlines).min(axis=0), np.vstack(outlines).max(axis=0)
+    return tuple(outline - low for outline in outlines), float(high[0] - low[0]), float(high[1] - low[1])

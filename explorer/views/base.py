@@ -1,0 +1,130 @@
+"""What a view declares, and what it is given."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from explorer.analysis.run import Run
+from explorer.arrays import Array
+from explorer.errors import ExplorerError
+from explorer.graph import Graph
+from explorer.models import Option, Settings
+from explorer.prose import listed, shortened
+from explorer.scene.items import Scene
+from explorer.scene.page import Page
+from explorer.scene.palette import LIGHT, ClassStyles, Theme
+
+
+@dataclass(frozen=True)
+class Context:
+    run: Run
+    layer: int
+    #: Gives a place for every node when called. Each of two graphs has coordinates of its own.
+    layout: Callable[[], Array]
+    #: The selected nodes, in the order in which they were picked.
+    selection: tuple[int, ...] = ()
+    #: The room there is. A scene may be larger, and then scrolls.
+    size: tuple[float, float] = (800, 500)
+    theme: Theme = LIGHT
+    #: "ideal" or "actual": the classes that colour the nodes.
+    colouring: str = "ideal"
+    #: The view's options: the declared ones, and whatever its hotspots have set.
+    options: Mapping[str, Any] = field(default_factory=dict)
+    #: Whether this is for a file: then leave out buttons and hints on what to click, and add a legend if `legend`.
+    figure: bool = False
+    legend: bool = True
+    #: Shows an unfinished scene while a slow view works on.
+    publish: Callable[[Scene], None] = lambda scene: None
+
+    @property
+    def graph(self) -> Graph:
+        return self.run.graph
+
+    @cached_property
+    def positions(self) -> Array:
+        return self.layout()
+
+    @cached_property
+    def styles(self) -> ClassStyles:
+        return ClassStyles.of(self.run.structure)
+
+    def classes(self, layer: int | None = None) -> Array:
+        partition = self.run.actual if self.colouring == "actual" else self.run.ideal
+        return partition(self.layer if layer is None else layer)
+
+    def page(self) -> Page:
+        return Page(self.size[0], self.theme, self.styles)
+
+    def name(self, node: int) -> str:
+        return shortened(self.graph.names[node], 24)
+
+    def names(self, nodes: Sequence[int] | Array, most: int = 6) -> str:
+        return listed([self.name(node) for node in nodes[:most]] + [""] * max(0, len(nodes) - most), most)
+
+    def message(self, text: str) -> Scene:
+        """For a view with nothing to show: it says what to do."""
+        page = self.page()
+        page.paragraph(text, colour=self.theme.muted)
+        return page.scene()
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    title: str
+    #: One line on what it shows.
+    summary: str
+    build: Callable[[Context], Scene]
+    #: The workspaces that always have it as a tab. Without any, it appears with the models that name it.
+    workspaces: tuple[str, ...] = ()
+    #: Orders the tabs.
+    rank: int = 50
+    options: tuple[Option, ...] = ()
+    #: Whether it reads `Context.positions`, and so must be rebuilt when nodes move.
+    uses_positions: bool = False
+    #: Given the graph, the settings, the view's options and a node clicked on the canvas: changes of settings, or
+    #: None for an ordinary selection. It runs in the window, so it must be quick.
+    on_canvas_click: Callable[[Graph, Settings, Mapping[str, Any], int], Mapping[str, Any] | None] | None = None
+
+    def parsed_options(self, texts: Mapping[str, str]) -> dict[str, Any]:
+        """Options as they are typed on a command line."""
+        declared = {option.name: option for option in self.options}
+        parsed = {}
+        for name, text in texts.items():
+            if name not in declared:
+                raise ExplorerError(
+                    f"the view {self.name} has no option {name!r}; it has {listed(list(declared)) or 'none'}"
+                )
+            try:
+                value = text if isinstance(declared[name].default, str) else json.loads(text.lower())
+            except ValueError:
+                value = text
+            parsed[name] = declared[name].checked(value)
+        return parsed
+
+    def scene(self, context: Context) -> Scene:
+        if not context.graph.node_count:
+            return context.message("Nothing to show yet. Draw a graph, or pick one from the library.")
+        defaults = {option.name: option.default for option in self.options}
+        return self.build(replace(context, options={**defaults, **context.options}))
+
+
+@cache
+def all_views() -> dict[str, View]:
+    """Every view that a module of this package lists in `VIEWS`."""
+    modules = pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}.")
+    found = [view for module in modules for view in getattr(importlib.import_module(module.name), "VIEWS", ())]
+    return {view.name: view for view in sorted(found, key=lambda view: view.rank)}
+
+
+def find_view(name: str) -> View:
+    if name not in all_views():
+        raise ExplorerError(f"there is no view {name!r}; choose from {', '.join(all_views())}")
+    return all_views()[name]

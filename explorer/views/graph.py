@@ -1,0 +1,104 @@
+"""The graph itself, coloured by class: the canvas as a figure."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.graph import Graph
+from explorer.graph.parts import part
+from explorer.prose import counted
+from explorer.scene.drawing import (
+    NAMED_NODES,
+    Look,
+    edge_items,
+    fit,
+    node_items,
+    node_radius,
+    overlay_for_part,
+    spacing,
+)
+from explorer.scene.items import SHAPES, Highlight, Item, Overlay, Rect, Scene
+from explorer.scene.page import SMALL, Page, dot, stroke
+from explorer.scene.palette import class_name, relation_style
+from explorer.views.base import Context, View
+
+_LEGEND_ENTRIES = 12
+
+
+def draw_graph(
+    page: Page, rect: Rect, graph: Graph, positions: Array, look: Look, numbers: Array | None = None
+) -> None:
+    """Fit one graph into `rect`. `numbers` are its nodes' numbers in the run's graph, for hovering and clicking."""
+    scale, shift = fit(positions, rect)
+    points, radius = positions * scale + shift, node_radius(min(spacing(positions) * scale, min(rect[2:]) / 4))
+    page.add(*edge_items(graph, points, radius, look), *node_items(graph, points, radius, look))
+    page.reach(rect[0] + rect[2])
+    if numbers is not None and graph.node_count <= 5 * NAMED_NODES:
+        for node, (x, y) in enumerate(points.tolist()):
+            page.spot((x - radius, y - radius, 2 * radius, 2 * radius), [numbers[node]], graph.names[node])
+
+
+def draw_graphs(page: Page, rect: Rect, context: Context, look: Look) -> None:
+    """The run's graph or, if it is two, both side by side."""
+    whole = context.graph
+    if whole.graph_count != 2:
+        draw_graph(page, rect, whole, context.positions, look, np.arange(whole.node_count))
+        return
+    x, y, width, height = rect
+    for number, letter in enumerate("AB"):
+        nodes, graph = np.flatnonzero(whole.parts == number), part(whole, number)
+        graph = replace(graph, names=tuple(name.removeprefix(f"{letter}:") for name in graph.names))
+        own = replace(look, classes=look.classes[nodes], overlay=overlay_for_part(look.overlay, whole, number))
+        left = x + number * width / 2
+        page.text(left + 2, y + 7, letter, SMALL + 1, look.theme.muted, bold=True)
+        draw_graph(page, (left, y, width / 2, height), graph, context.positions[nodes], own, nodes)
+
+
+def legend_entries(graph: Graph, look: Look) -> list[tuple[Item, str]]:
+    entries: list[tuple[Item, str]] = []
+    if look.overlay.fills is None:
+        sizes = np.bincount(look.classes)
+        for number in np.sort(np.argsort(-sizes, kind="stable")[:_LEGEND_ENTRIES]).tolist():
+            shape = 0 if graph.node_types is not None else int(look.styles.shapes(number))
+            symbol = dot(int(look.styles.fills(number)), shape)
+            entries.append((symbol, f"{class_name(number)}: {counted(sizes[number], 'node')}"))
+        if len(sizes) > _LEGEND_ENTRIES:
+            entries.append((dot(0), f"and {counted(len(sizes) - _LEGEND_ENTRIES, 'more class', 'more classes')}"))
+    if graph.node_types is not None:
+        for code, name in enumerate((graph.node_types.levels or ())[:_LEGEND_ENTRIES]):
+            entries.append((dot(0, (code + 1) % len(SHAPES), look.theme.ink), name))
+    if graph.relations is not None:
+        used = [code for code in np.unique(graph.relations.values).tolist() if code >= 0]
+        entries += [
+            (stroke(*relation_style(code)), (graph.relations.levels or ())[code]) for code in used[:_LEGEND_ENTRIES]
+        ]
+        if len(used) > _LEGEND_ENTRIES:
+            entries.append((dot(0), f"and {counted(len(used) - _LEGEND_ENTRIES, 'more relation')}"))
+    for mark in look.overlay.highlights:
+        if mark.label:
+            entries.append((dot(0, 0, mark.colour) if len(mark.nodes) else stroke(mark.colour, mark.dash), mark.label))
+    return entries
+
+
+def graph_scene(context: Context, overlay: Overlay | None = None) -> Scene:
+    """The graph at the context's size, under another view's overlay if one is given."""
+    overlay = overlay or Overlay()
+    if context.selection:
+        ring = Highlight(context.theme.accent, "selected", np.array(context.selection))
+        overlay = replace(overlay, highlights=(*overlay.highlights, ring))
+    look = Look(context.theme, context.classes(), context.styles, overlay)
+    page = context.page()
+    footer = page.column(page.inner_width)
+    if context.legend:
+        count = counted(len(np.unique(look.classes)), f"{context.colouring} class", f"{context.colouring} classes")
+        footer.note(f"{context.run.label}, layer {context.layer}: {count}. {overlay.caption}")
+        footer.legend(legend_entries(context.graph, look))
+    height = max(context.size[1] - 2 * page.margin - footer.y, 80)
+    draw_graphs(page, (page.margin, page.y, page.inner_width, height), context, look)
+    page.y += height
+    page.side_by_side([footer])
+    return page.scene()
+
+
+VIEWS = (View("graph", "Graph", "The graph, coloured by class.", graph_scene, rank=0, uses_positions=True),)

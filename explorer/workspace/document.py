@@ -1,0 +1,101 @@
+"""What a project holds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from explorer.arrays import Array, frozen
+from explorer.errors import ExplorerError
+from explorer.graph import Graph
+from explorer.graph.parts import side_by_side
+from explorer.layout import initial_positions
+from explorer.models import Settings
+from explorer.refinement.features import split_choice
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A graph and where its nodes are. Moving nodes keeps the very same graph, so nothing is analysed again."""
+
+    graph: Graph = field(default_factory=Graph)
+    positions: Array = field(default_factory=lambda: np.zeros((0, 2)))
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "positions", frozen(self.positions, np.float64))
+
+    @classmethod
+    def of(cls, graph: Graph) -> Drawing:
+        return cls(replace(graph, positions=None), initial_positions(graph))
+
+
+def joined(graphs: tuple[Graph, ...]) -> Graph:
+    """The one graph that is analysed."""
+    return graphs[0] if len(graphs) == 1 else side_by_side(*graphs)
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """One or two drawings and the settings. Nodes are numbered through both: the second's follow the first's."""
+
+    drawings: tuple[Drawing, ...] = field(default_factory=lambda: (Drawing(),))
+    settings: Settings = field(default_factory=Settings)
+    #: The data set that the graphs were picked from, if any.
+    collection: Graph | None = None
+    #: What else is saved, by its owner's name: dicts and lists of JSON values and numpy arrays.
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def graphs(self) -> tuple[Graph, ...]:
+        return tuple(drawing.graph for drawing in self.drawings)
+
+    @property
+    def positions(self) -> Array:
+        return np.concatenate([drawing.positions for drawing in self.drawings])
+
+    @property
+    def node_count(self) -> int:
+        return sum(graph.node_count for graph in self.graphs)
+
+    def offset(self, side: int) -> int:
+        return self.graphs[0].node_count if side else 0
+
+    def locate(self, node: int) -> tuple[int, int]:
+        """The side that a node is on, and its number there."""
+        side = int(node >= self.graphs[0].node_count)
+        return side, node - self.offset(side)
+
+    def name(self, node: int) -> str:
+        side, local = self.locate(node)
+        return ("AB"[side] + ":") * (len(self.drawings) > 1) + self.graphs[side].names[local]
+
+    def with_drawing(self, side: int, drawing: Drawing) -> Document:
+        return self.with_drawings((*self.drawings[:side], drawing, *self.drawings[side + 1 :]))
+
+    def with_drawings(self, drawings: tuple[Drawing, ...]) -> Document:
+        """Choices of attributes that the new graphs lack are dropped."""
+        graphs, settings = [drawing.graph for drawing in drawings], self.settings
+        edge_data = {name.casefold() for graph in graphs for name in graph.edge_data}
+        changes: dict[str, Any] = {
+            name: None
+            for name in ("edge_feature", "edge_weight")
+            if (getattr(settings, name) or "").casefold() not in edge_data
+        }
+        if settings.features:
+            kept = tuple(choice for choice in settings.features if any(_offers(graph, choice) for graph in graphs))
+            changes["features"] = kept or None
+        return replace(self, drawings=drawings, settings=settings.changed(**changes))
+
+    def with_settings(self, **changes: Any) -> Document:
+        return replace(self, settings=self.settings.changed(**changes))
+
+
+def _offers(graph: Graph, choice: str) -> bool:
+    try:
+        split_choice(graph, choice)
+    except ExplorerError:
+        return False
+    return True
