@@ -14,7 +14,6 @@ from explorer.arrays import Array, class_count
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
 from explorer.models import Settings, find_model
-from explorer.models.base import pooled_classes
 from explorer.models.devices import reporting_memory, require_memory
 from explorer.models.network import Network, to_numpy
 from explorer.models.settings import STABLE
@@ -111,7 +110,7 @@ class Run:
 
     def graph_classes(self, layer: int) -> Array:
         """The ideal class of each graph under the chosen readout."""
-        return pooled_classes(self.graph, self.ideal(layer), self.settings.readout)
+        return self.model.graph_classes(self, layer)
 
     @cached_property
     def network(self) -> Network:

@@ -20,6 +20,7 @@ from explorer.refinement.structure import Structure, build_structure
 if TYPE_CHECKING:
     from torch import Tensor
 
+    from explorer.analysis.run import Run
     from explorer.graph import Graph
     from explorer.models.neighbourhoods import Neighbourhoods
 
@@ -130,6 +131,10 @@ class Model:
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         ending: Literal["growth", "repeat"] = "growth" if self.only_splits(structure, settings) else "repeat"
         return Refinement(structure.colours, self.rule(structure, settings), ending)
+
+    def graph_classes(self, run: Run, layer: int) -> Array:
+        """A class for each graph of a collection, as `compare` counts them."""
+        return pooled_classes(run.graph, run.ideal(layer), run.settings.readout)
 
     # The torch model
 

@@ -1,0 +1,1 @@
+"""The window. It turns gestures into edits, and Scenes into pixels."""
