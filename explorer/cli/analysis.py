@@ -14,6 +14,7 @@ from explorer.refinement.symmetry import DEFAULT_SECONDS
 from explorer.workspace.exporting import export_embeddings
 
 _GROUPS_PRINTED = 10
+_COUNTS_PRINTED = 20
 
 
 def _one_file(parser: ArgumentParser) -> None:
@@ -58,18 +59,19 @@ def _analyze(arguments: Namespace) -> Output:
     if arguments.json:
         return Output(data, "", notes_of(run))
     counts = [f"{count:,}" for count in run.class_counts()]
+    if len(counts) > _COUNTS_PRINTED:
+        counts[_COUNTS_PRINTED - 2 : -1] = ["…"]
+    collisions = find_collisions(run, depth)
     lines = [
         f"{run.label}, {counted(depth, 'layer')}, on {run.graph.summary()}",
-        f"ideal classes from layer 0: {'  '.join(counts if len(counts) < 30 else [*counts[:20], '…', counts[-1]])} ({run.stability()})",
+        f"ideal classes from layer 0: {'  '.join(counts)} ({run.stability()})",
         f"actual classes at layer {depth}: {run.actual_count(depth):,}",
+        counted(len(collisions), "group") + " of colliding nodes" + ":" * bool(collisions),
     ]
-    collisions = find_collisions(run, depth)
-    lines.append(counted(len(collisions), "group") + " of colliding nodes" + ":" * bool(collisions))
     for found in collisions[:_GROUPS_PRINTED]:
         lines.append(f"  {listed([names[node] for node in found.nodes])}: {CAUSES[found.cause]}")
-    lines += [f"  and {len(collisions) - _GROUPS_PRINTED:,} more (--json has all)"] * (
-        len(collisions) > _GROUPS_PRINTED
-    )
+    if len(collisions) > _GROUPS_PRINTED:
+        lines.append(f"  and {len(collisions) - _GROUPS_PRINTED:,} more (--json has every node's class)")
     return Output(data, "\n".join(lines), notes_of(run))
 
 

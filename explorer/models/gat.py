@@ -60,7 +60,7 @@ class GAT(Model):
 
         messages, weight = hood.send(layer, h), layer["linear.weight"]
         of_receiver = (hood.own(h) @ (layer["receiver"] @ weight)).index_select(0, hood.receivers)
-        of_sender = (messages.table @ (layer["sender"] @ weight)).index_select(0, messages.index)
+        of_sender = (messages.table @ (layer["sender"] @ weight)).index_select(0, messages.rows)
         return hood.softmax(leaky_relu(of_receiver + of_sender, _SLOPE)[:, None])[:, 0]
 
     def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:

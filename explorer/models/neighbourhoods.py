@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
 
 class Messages(NamedTuple):
-    """Arc i carries `table[index[i]]`. Where arcs share rows, no row per arc is ever built."""
+    """Arc i carries `table[rows[i]]`. Where arcs share rows, no row per arc is ever built."""
 
     table: Tensor
-    index: Tensor
+    rows: Tensor
 
 
 class Neighbourhoods:
@@ -67,7 +67,7 @@ class Neighbourhoods:
         if not len(self.arcs):
             return messages.table.new_zeros(len(self.nodes), messages.table.shape[1])
         table = messages.table.contiguous()
-        return embedding_bag(messages.index, table, self._starts, mode=mode, per_sample_weights=factors)
+        return embedding_bag(messages.rows, table, self._starts, mode=mode, per_sample_weights=factors)
 
     def total(self, messages: Messages, factors: Tensor | None = None) -> Tensor:
         """The sum, each message times its factor; edge weights are not applied."""
@@ -83,7 +83,7 @@ class Neighbourhoods:
 
     def max(self, messages: Messages) -> Tensor:
         if self.weights is not None:
-            messages = self.each(messages.table[messages.index] * self.weights[:, None])
+            messages = self.each(messages.table[messages.rows] * self.weights[:, None])
         return self._pool(messages, "max")
 
     def softmax(self, scores: Tensor) -> Tensor:
