@@ -102,7 +102,7 @@ class Network:
     def indices(self, values: Array) -> Tensor:
         import torch
 
-        return torch.from_numpy(np.require(values, np.int64, "CW")).to(self.device)
+        return torch.from_numpy(np.require(values, np.int64, ["C", "W"])).to(self.device)
 
     def layer(self, number: int) -> Layer:
         """Layers count from 1; layer 0 is the input."""
