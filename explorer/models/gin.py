@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
+from explorer.errors import ExplorerError
 from explorer.models.base import Model, Option
+from explorer.models.constructive import constructive_weights, one_hot_input
 from explorer.models.neighbourhoods import Neighbourhoods
 from explorer.models.network import Layer
 from explorer.models.settings import Settings
@@ -32,6 +34,12 @@ class GIN(Model):
         Option("form", "Form", "short", "The general form applies an MLP before the sum too.", ("short", "general")),
     )
     presets: ClassVar = {"GIN": {}, "GIN-0": {"epsilon": 0.0}, "GIN (general form)": {"form": "general"}}
+    inits = ("seeded", "textbook", "constructive")
+
+    def check(self, settings: Settings) -> None:
+        super().check(settings)
+        if settings.init == "constructive" and any(self.option(settings, o.name) != o.default for o in self.options):
+            raise ExplorerError("constructive weights are for GIN's short form with ε fixed at ½")
 
     def equation(self, settings: Settings) -> str:
         if self.option(settings, "form") == "general":
@@ -42,6 +50,9 @@ class GIN(Model):
 
     def blind_spot(self, settings: Settings) -> str:
         return f"with ε fixed at {self.option(settings, 'epsilon'):g}, a node's own term passes for neighbours"
+
+    def prepare(self, structure: Structure, settings: Settings) -> Structure:
+        return one_hot_input(structure) if settings.init == "constructive" else structure
 
     def only_splits(self, structure: Structure, settings: Settings) -> bool:
         """Whether the sum reveals the node's own colour, which makes the signature that of 1-WL."""
@@ -67,6 +78,9 @@ class GIN(Model):
         )
 
     def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+        if settings.init == "constructive":
+            draw.arrays.update(constructive_weights(structure, draw.layer))
+            return
         width = draw.inputs
         if self.option(settings, "form") == "general":
             draw.linear("f.0", width, draw.outputs)
@@ -84,8 +98,10 @@ class GIN(Model):
         return (1 + epsilon) * hood.own(h) + hood.sum(hood.send(layer, h))
 
     def forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        hidden = layer.activate(layer.linear("mlp.0", self.aggregate(layer, h, hood)))
-        return layer.activate(layer.linear("mlp.1", hidden))
+        from torch import relu
+
+        activate = relu if layer.network.settings.init == "constructive" else layer.activate
+        return activate(layer.linear("mlp.1", activate(layer.linear("mlp.0", self.aggregate(layer, h, hood)))))
 
 
 MODELS = (GIN(),)

@@ -22,6 +22,8 @@ READOUTS = ("sum", "mean", "max")
 INITS = ("seeded", "textbook", "constructive")
 MOST_LAYERS = 100_000
 MOST_WIDTH = 4096
+#: The trained array that holds a row of input for each node, where inputs were learned.
+LEARNED_INPUTS = "inputs"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class TrainedWeights:
     arrays: Mapping[str, Array] = field(compare=False, repr=False)
     description: str = ""
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
+    #: The curves and scores of the run that made them, as plain JSON.
+    record: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,10 @@ class Settings(Inputs):
     def inputs(self) -> Inputs:
         return Inputs(**{item.name: getattr(self, item.name) for item in fields(Inputs)})
 
+    @property
+    def learned_inputs(self) -> Array | None:
+        return None if self.trained is None else self.trained.arrays.get(LEARNED_INPUTS)
+
     def changed(self, **changes: Any) -> Settings:
         """A copy with changes; a name that is no field is one of the model's options.
 
@@ -84,6 +92,8 @@ class Settings(Inputs):
         """
         own = {name: changes.pop(name) for name in list(changes) if name in self.__dataclass_fields__}
         same_model = own.get("model", self.model) == self.model
+        if not same_model and self.init == "constructive":
+            own.setdefault("init", "seeded")
         options = {**own.pop("options", self.options if same_model else {}), **changes}
         result = replace(self, options=options, **own)
         kept = {name: getattr(self, name) for name in ("dtype", "device", "readout", "trained")}

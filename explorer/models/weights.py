@@ -1,8 +1,35 @@
 """Seeded and textbook weights. They are drawn with numpy, so a seed means the same on every device."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
 from explorer.arrays import Array
+from explorer.errors import ExplorerError, LimitError
+from explorer.refinement.features import Feature
+from explorer.refinement.structure import Structure
+
+MOST_WEIGHTS = 100_000_000
+
+
+def check_size(*shape: int) -> None:
+    if math.prod(shape) > MOST_WEIGHTS:
+        raise LimitError(
+            f"one layer would hold {math.prod(shape):,} weights, past the limit of {MOST_WEIGHTS:,}; "
+            "use a narrower model or input"
+        )
+
+
+def with_learned_inputs(structure: Structure, rows: Array | None) -> Structure:
+    """Learned rows take the place of the input, and make every node a class of its own."""
+    if rows is None:
+        return structure
+    if rows.ndim != 2 or len(rows) != structure.node_count:
+        raise ExplorerError(
+            "the trained weights hold an input for each node of another graph; train again, or drop them"
+        )
+    return replace(structure, features=(Feature("learned input", np.arange(len(rows)), rows),))
 
 
 class Draw:
@@ -15,6 +42,7 @@ class Draw:
 
     def normal(self, name: str, *shape: int, spread: float = 1.0) -> None:
         """Zeros in textbook weights."""
+        check_size(*shape)
         self.arrays[name] = np.zeros(shape) if self.textbook else self.random.normal(0, spread, shape)
 
     def linear(self, name: str, inputs: int, outputs: int, *, bias: bool = True, gain: float = 1.0) -> None:
@@ -24,6 +52,13 @@ class Draw:
             self.arrays[f"{name}.weight"] = np.eye(outputs, inputs)
         if bias:
             self.normal(f"{name}.bias", outputs, spread=0.2)
+
+    def matrices(self, name: str, count: int, inputs: int, outputs: int, blocks: int = 1, gain: float = 1.0) -> None:
+        """`count` block-diagonal maps, as count × blocks × rows × columns. Each is the identity in textbook weights."""
+        shape = (inputs // blocks, outputs // blocks)
+        self.normal(name, count, blocks, *shape, spread=gain / np.sqrt(shape[0]))
+        if self.textbook:
+            self.arrays[name] += np.eye(*shape)
 
     def arc_kinds(self, kind_names: tuple[str, ...], width: int) -> None:
         """The vector that each kind of arc adds to its message, if arcs have kinds."""
