@@ -47,34 +47,44 @@ def categorical(name: str, column: Column) -> Feature:
 
 
 def _numeric(name: str, column: Column, standardise: bool) -> Feature:
-    """A missing number takes the mean, and one more input marks it as missing."""
+    """A missing number takes the mean, and one more input marks its node."""
     numbers = np.array(column.values, dtype=np.float64)
     numbers = numbers[:, None] if numbers.ndim == 1 else numbers
-    missing = column.missing
-    known = numbers[~missing]
-    if not np.isfinite(known).all():
-        raise ExplorerError(f"attribute {name!r} holds an infinite number; use {name}:category")
-    if len(known):
-        numbers[missing] = known.mean(axis=0)
-        if standardise and (spread := known.std(axis=0)).any():
-            numbers = (numbers - known.mean(axis=0)) / np.where(spread > 0, spread, 1)
+    if np.isinf(numbers).any():
+        raise ExplorerError(f"attribute {name!r} holds an infinite number; use {name}:category or {name}:bins")
+    missing = np.isnan(numbers)
+    numbers[missing] = 0
+    known = np.maximum(len(numbers) - missing.sum(axis=0), 1)
+    if standardise:
+        # Scaling down first keeps the squares of huge numbers finite.
+        numbers /= np.abs(numbers).max(axis=0, initial=np.finfo(float).tiny)
+    mean = numbers.sum(axis=0) / known
+    numbers = np.where(missing, mean, numbers)
+    if standardise:
+        spread = np.sqrt(((numbers - mean) ** 2).sum(axis=0) / known)
+        numbers = np.where(spread > 0, (numbers - mean) / np.where(spread > 0, spread, 1), numbers)
     if missing.any():
-        numbers = np.column_stack([np.nan_to_num(numbers), missing])
+        numbers = np.column_stack([numbers, missing.any(axis=1)])
     return Feature(name, column.categories(), numbers)
 
 
 def _binned(name: str, column: Column, bins: int) -> Feature:
-    """Bins of equal count; missing numbers get one of their own."""
-    missing = column.missing
-    cuts = np.quantile(column.values[~missing], np.arange(1, bins) / bins) if not missing.all() else np.zeros(0)
-    return categorical(name, Column(np.where(missing, np.nan, np.searchsorted(cuts, column.values))))
+    """Bins of about equal count. Equal numbers share the bin of their middle rank; missing ones get their own."""
+    known = np.sort(column.values[~column.missing])
+    twice_rank = np.searchsorted(known, column.values) + np.searchsorted(known, column.values, side="right")
+    return categorical(name, Column(np.where(column.missing, np.nan, twice_rank * bins // max(2 * len(known), 1))))
 
 
 def split_choice(graph: Graph, choice: str) -> tuple[str, str]:
     """NAME or NAME:ENCODING as (the graph's own spelling of the name, the encoding or "")."""
+    spellings = {name.casefold() for name in graph.node_data}
     name, colon, encoding = choice.rpartition(":")
-    if choice in graph.node_data or not colon or encoding.partition("=")[0] not in ENCODINGS:
+    encoding = encoding.lower()
+    is_encoding = encoding in ENCODINGS or encoding.startswith("bins=")
+    if choice.casefold() in spellings or not colon or not (is_encoding or name.casefold() in spellings):
         name, encoding = choice, ""
+    elif not is_encoding:
+        raise ExplorerError(f"{choice}: the encoding must be one of {', '.join(ENCODINGS)} or bins=N")
     return attribute_name(name, list(graph.node_data), "node", graph.title), encoding
 
 
