@@ -1,0 +1,215 @@
+"""Runs functions in worker processes, and brings their results back through the event loop. No threads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from PySide6.QtCore import QObject, QProcess, QTimer, Signal
+
+from explorer.errors import ExplorerError
+from explorer.workspace import worker
+
+#: How long a cancelled job may take to notice before its process is ended. A job that is merely superseded gets
+#: longer, since it may be in the middle of importing torch, and a new process would start that again.
+_CANCEL_GRACE_MS, _SUPERSEDED_GRACE_MS = 500, 15_000
+_numbers = count()
+
+
+@dataclass(eq=False)
+class Job:
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    done: Callable[[Any], object]
+    failed: Callable[[ExplorerError], object]
+    #: With this, the function is given `publish=`, and each value that it publishes arrives here.
+    partial: Callable[[Any], object] | None = None
+    #: Called when the user cancels it.
+    cancelled: Callable[[], object] | None = None
+    activity: str = "Working"
+    #: A new job replaces the one with the same key.
+    key: object = None
+    #: Lower goes first, and interrupts what is higher.
+    priority: int = 0
+    fraction: float | None = None
+    finished: bool = False
+    _worker: Worker | None = field(default=None, repr=False)
+
+    def cancel(self) -> None:
+        if self._worker is not None and not self.finished:
+            self._worker.drop(self, _CANCEL_GRACE_MS)
+            if self.cancelled is not None:
+                self.cancelled()
+
+    def pause(self, paused: bool = True) -> None:
+        """It stops at its next report of progress."""
+        if self._worker is not None:
+            self._worker.tell(self, "pause" if paused else "resume")
+
+
+class Worker(QObject):
+    """One process, started when it is first needed and again if it dies."""
+
+    changed = Signal()
+    faulted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.process: QProcess | None = None
+        self._queue: list[Job] = []
+        self._running: Job | None = None
+        self._number = -1
+        self._grace = QTimer(self, singleShot=True)
+        self._grace.timeout.connect(self.restart)
+
+    @property
+    def jobs(self) -> list[Job]:
+        running = [self._running] if self._running is not None and not self._running.finished else []
+        return running + self._queue
+
+    def submit(self, job: Job) -> Job:
+        job._worker = self
+        for older in self.jobs:
+            if job.key is not None and older.key == job.key:
+                self.drop(older)
+        self._queue = sorted([*self._queue, job], key=lambda waiting: waiting.priority)
+        if self._running is not None and self._running.priority > job.priority:
+            self.tell(self._running, "cancel")  # it goes back into the queue
+        # Waiting for the event loop lets all the jobs of one edit line up by priority first.
+        QTimer.singleShot(0, self, self._advance)
+        self.changed.emit()
+        return job
+
+    def tell(self, job: Job, word: str) -> None:
+        if job is self._running and self.process is not None:
+            self.process.write(worker.framed(word, self._number))
+
+    def drop(self, job: Job, grace_ms: int = _SUPERSEDED_GRACE_MS) -> None:
+        job.finished = True
+        if job is self._running:
+            self.tell(job, "cancel")
+            self._grace.start(grace_ms)
+        elif job in self._queue:
+            self._queue.remove(job)
+        self.changed.emit()
+
+    def restart(self) -> None:
+        """End the process. Jobs that are still wanted run again in a new one."""
+        self._queue = self.jobs
+        self._end_process()
+        self._advance()
+
+    def stop(self) -> None:
+        for job in self.jobs:
+            self.drop(job)
+        self._end_process()
+
+    def _end_process(self) -> None:
+        process, self.process, self._running = self.process, None, None
+        self._grace.stop()
+        if process is not None:
+            process.blockSignals(True)
+            process.kill()
+            process.waitForFinished(2000)
+            process.deleteLater()
+
+    def _start_process(self) -> QProcess:
+        self.process = process = QProcess(self)
+        self._packer, self._received = worker.Packer(), bytearray()
+        process.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
+        process.readyReadStandardOutput.connect(self._read)
+        process.finished.connect(self._died)
+        process.errorOccurred.connect(lambda _: QTimer.singleShot(0, process, self._died))
+        program, *arguments = worker.command()
+        process.start(program, arguments)
+        return process
+
+    def _advance(self) -> None:
+        if self._running is None and self._queue:
+            process = self.process or self._start_process()
+            self._running, self._number = job, _ = self._queue.pop(0), next(_numbers)
+            process.write(self._packer.pack(self._number, job.function, job.arguments, job.partial is not None))
+
+    def _died(self) -> None:
+        if self.process is None or self.process.state() != QProcess.ProcessState.NotRunning:
+            return
+        job = self._running
+        self._end_process()
+        if job is not None:
+            self._finish(job, "failed", ExplorerError("the worker process stopped; it may have run out of memory"))
+
+    def _read(self) -> None:
+        if self.process is None:
+            return
+        self._received += self.process.readAllStandardOutput().data()
+        for kind, number, value in worker.unframed(self._received):
+            job = self._running
+            if job is None or number != self._number:
+                continue
+            if kind == "progress":
+                job.activity, job.fraction = value
+                self.changed.emit()
+            elif kind != "partial":
+                self._finish(job, kind, value)
+            elif job.partial is not None and not job.finished:
+                job.partial(value)
+
+    def _finish(self, job: Job, kind: str, value: Any) -> None:
+        self._running = None
+        self._grace.stop()
+        wanted, job.finished = not job.finished, job.finished or kind != "cancelled"
+        if wanted and kind == "cancelled":
+            self._queue = sorted([job, *self._queue], key=lambda waiting: waiting.priority)
+        QTimer.singleShot(0, self, self._advance)
+        if isinstance(value, worker.WorkerFault):
+            self.faulted.emit(value)
+        if wanted and kind != "cancelled":
+            (job.done if kind == "done" else job.failed)(value)
+        self.changed.emit()
+
+
+class Jobs(QObject):
+    """One worker serves the views. Long jobs get others, so that training never holds up editing."""
+
+    changed = Signal()
+    faulted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._workers: list[Worker] = []
+        self.views = self._new_worker()
+
+    def _new_worker(self) -> Worker:
+        self._workers.append(added := Worker(self))
+        added.changed.connect(self.changed)
+        added.faulted.connect(self.faulted)
+        return added
+
+    def start_long(self, job: Job) -> Job:
+        for older in self.active:
+            if job.key is not None and older.key == job.key and older._worker is not None:
+                older._worker.drop(older)
+        free = next((other for other in self._workers[1:] if not other.jobs), None)
+        return (free or self._new_worker()).submit(job)
+
+    @property
+    def active(self) -> list[Job]:
+        """The long jobs first."""
+        return [job for each in reversed(self._workers) for job in each.jobs]
+
+    def drop_all(self) -> None:
+        for each in self._workers:
+            for job in each.jobs:
+                each.drop(job)
+
+    def restart_idle(self) -> None:
+        """So that code which has changed on disk is read again."""
+        for each in self._workers:
+            if each is self.views or not each.jobs:
+                each.restart()
+
+    def stop(self) -> None:
+        for each in self._workers:
+            each.stop()

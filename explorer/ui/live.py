@@ -1,0 +1,87 @@
+"""Keeps one result up to date with the session, and marks it while it is not."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QWidget
+
+from explorer.errors import DeviceMemoryError, ExplorerError
+from explorer.ui.jobs import Job
+from explorer.ui.session import Session, sentence
+
+#: A result that arrives sooner than this is never dimmed, so that quick updates do not flicker.
+_DIM_AFTER_MS = 150
+
+
+class Live(QObject):
+    """Asks the worker for `function(*arguments())` on `refresh`, but only while `widget` is visible."""
+
+    def __init__(
+        self,
+        session: Session,
+        widget: QWidget,
+        function: Callable[..., Any],
+        arguments: Callable[[], tuple[Any, ...]],
+        show: Callable[[Any], object],
+        show_error: Callable[[str], object],
+        priority: int,
+        activity: str,
+        publishes: bool = False,
+    ) -> None:
+        super().__init__(widget)
+        self._session, self._widget, self._function, self._arguments = session, widget, function, arguments
+        self._show, self._show_error = show, show_error
+        self._more = {"priority": priority, "activity": activity, "partial": self._arrived if publishes else None}
+        self._job: Job | None = None
+        self._missed = True
+        self._dimmer = QTimer(self, singleShot=True, interval=_DIM_AFTER_MS)
+        self._dimmer.timeout.connect(self._dim)
+        widget.installEventFilter(self)
+
+    def refresh(self) -> None:
+        self._missed = not self._widget.isVisible()
+        if self._missed:
+            self._drop()
+            return
+        if not self._dimmer.isActive():
+            self._dimmer.start()
+        self._job = self._session.ask(
+            self._function,
+            *self._arguments(),
+            done=self._arrived,
+            failed=self._failed,
+            cancelled=lambda: self._failed(ExplorerError("cancelled; press F5 to compute it again")),
+            key=self,
+            **self._more,
+        )
+
+    def _drop(self) -> None:
+        if self._job is not None and not self._job.finished:
+            self._session.jobs.views.drop(self._job)
+            self._missed = True
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and self._missed:
+            self.refresh()
+        elif event.type() == QEvent.Type.Hide:
+            self._drop()
+        return False
+
+    def _dim(self) -> None:
+        if self._widget.graphicsEffect() is None:
+            self._widget.setGraphicsEffect(QGraphicsOpacityEffect(self._widget, opacity=0.35))
+
+    def _undim(self) -> None:
+        self._dimmer.stop()
+        self._widget.setGraphicsEffect(None)  # type: ignore[arg-type]
+
+    def _arrived(self, value: Any) -> None:
+        self._undim()
+        self._show(value)
+
+    def _failed(self, error: ExplorerError) -> None:
+        self._undim()
+        self._show_error(sentence(error))
+        if isinstance(error, DeviceMemoryError):
+            self._session.report(error)

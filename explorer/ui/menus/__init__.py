@@ -1,0 +1,1 @@
+"""The actions of the menus. Keys, tool bar and command palette all come from these tables."""

@@ -1,0 +1,1 @@
+"""One file per panel. Each only turns results into widgets."""

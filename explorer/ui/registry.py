@@ -1,0 +1,73 @@
+"""Finds the window's parts: every module of `ui.panels` and `ui.menus` that lists `PANELS` or `ACTIONS`."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from PySide6.QtGui import QKeySequence
+    from PySide6.QtWidgets import QWidget
+
+    from explorer.ui.window import Window
+
+MENUS = ("File", "Edit", "Graph", "Model", "View", "Lessons", "Help")
+
+
+@dataclass(frozen=True)
+class Panel:
+    name: str
+    title: str
+    #: Called once, when the panel is first needed.
+    build: Callable[[Window], QWidget]
+    #: A tab under the canvas, a tab of the left bar, or a part of the right bar.
+    place: Literal["tabs", "left", "right"] = "tabs"
+    #: Without any, it is in every workspace.
+    workspaces: tuple[str, ...] = ()
+    #: Orders it among its neighbours, views included.
+    rank: int = 50
+    summary: str = ""
+    #: Its share of the right bar's spare height.
+    stretch: int = 0
+
+
+@dataclass(frozen=True)
+class MenuAction:
+    name: str
+    #: One of `MENUS`, or "Menu/Submenu".
+    menu: str
+    title: str
+    run: Callable[[Window], object]
+    keys: str | QKeySequence.StandardKey | tuple[str | QKeySequence.StandardKey, ...] = ()
+    tip: str = ""
+    #: Orders the menu. A line separates each ten from the next.
+    rank: int = 50
+    enabled: Callable[[Window], object] | None = None
+    #: Makes it an entry with a tick.
+    checked: Callable[[Window], object] | None = None
+    #: Whether its keys work only on the canvas, because lists and buttons need them too.
+    canvas_only: bool = False
+    icon: str = ""
+
+
+def _listed(name: str) -> list[Any]:
+    found: list[Any] = []
+    for package in ("menus", "panels"):
+        for module in pkgutil.iter_modules([str(Path(__file__).parent / package)], f"{__package__}.{package}."):
+            found += getattr(importlib.import_module(module.name), name, ())
+    return sorted(found, key=lambda part: part.rank)
+
+
+@cache
+def all_panels() -> dict[str, Panel]:
+    return {panel.name: panel for panel in _listed("PANELS")}
+
+
+@cache
+def all_actions() -> dict[str, MenuAction]:
+    return {action.name: action for action in _listed("ACTIONS")}

@@ -1,0 +1,282 @@
+"""The state that every panel shares: the document, one selection and one current layer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from explorer.errors import DeviceMemoryError, ExplorerError
+from explorer.graph import Graph
+from explorer.library import Example
+from explorer.models import Settings
+from explorer.scene.items import Action, Overlay
+from explorer.scene.palette import LIGHT, Theme
+from explorer.ui.jobs import Job, Jobs
+from explorer.workspace import editing
+from explorer.workspace.answers import LAST, Request
+from explorer.workspace.document import Document, Drawing
+from explorer.workspace.history import History, Origin
+
+WORKSPACES = ("Explore", "Compare", "Train", "Audit")
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    is_error: bool = False
+    #: Each button's label and what it does.
+    buttons: tuple[tuple[str, Callable[[], object]], ...] = ()
+
+
+def sentence(error: Exception) -> str:
+    """An error's message for the window. One that starts with a file's name keeps its spelling."""
+    text = str(error)
+    first = text.split(" ", 1)[0]
+    return (text[:1].upper() + text[1:] if first.isalpha() else text).rstrip(".") + "."
+
+
+class Session(QObject):
+    #: Any edit, moves of nodes included.
+    document_changed = Signal()
+    #: The graphs or the settings changed, so every result is out of date.
+    analysis_changed = Signal()
+    #: Other graphs took the place of the old ones.
+    opened = Signal()
+    selection_changed = Signal()
+    layer_changed = Signal()
+    hover_changed = Signal()
+    #: The theme, the colouring or the size of type.
+    look_changed = Signal()
+    overlay_changed = Signal()
+    #: The workspace, the open tab or a view's options.
+    view_changed = Signal()
+    noticed = Signal(object)
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self.jobs = jobs
+        self.history = History(Document())
+        #: The selected edge, as its side and its number there.
+        self.edge: tuple[int, int] | None = None
+        #: The graph that keys and pasting act on.
+        self.side = 0
+        self.hover: tuple[int, ...] = ()
+        self.colouring, self.theme, self.zoom = "ideal", LIGHT, 1.0
+        self.workspace, self.tab = WORKSPACES[0], "trees"
+        self.view_options: dict[str, dict[str, Any]] = {}
+        self.overlay: Overlay | None = None
+        self._layer, self._found_depth = LAST, 0
+
+    # The document
+
+    @property
+    def document(self) -> Document:
+        return self.history.current.document
+
+    @property
+    def settings(self) -> Settings:
+        return self.document.settings
+
+    def edit(self, document: Document, label: str, selection: Iterable[int] | None = None, amend: bool = False) -> None:
+        """One undo step. The selection stays while the numbering of the nodes does."""
+        before = self.document
+        if document is before:
+            return
+        if selection is None:
+            same = all(old.names is new.names for old, new in zip(before.graphs, document.graphs, strict=False))
+            selection = [node for node in self.selection if same and node < document.node_count]
+        if amend:
+            self.history.amend(document)
+            self.history.select(tuple(selection))
+        else:
+            self.history.push(document, label, tuple(selection))
+        self._announce(before)
+
+    def open(
+        self,
+        document: Document,
+        label: str,
+        path: Path | None = None,
+        state: Mapping[str, Any] | None = None,
+        unsaved: bool = False,
+    ) -> None:
+        """Put another document in this one's place. Undo brings this one back. `state` is as `state()` gives it."""
+        before = self.document
+        self.history.push(document, label, (), Origin(None if unsaved else document, path))
+        self._layer, self.view_options = LAST, {}
+        self._restore(state or {})
+        self._announce(before, opened=True)
+        self.view_changed.emit()
+
+    def open_example(self, example: Example, drawings: tuple[Drawing, ...]) -> None:
+        document = Document(drawings, Settings().changed(**example.settings))
+        names = [document.name(node) for node in range(document.node_count)] if example.select else []
+        state = {"selection": [names.index(name) for name in example.select], "layer": example.layer}
+        self.open(document, f"Open {example.title}", state=state)
+
+    def show_graphs(self, numbers: Sequence[int], collection: Graph | None = None) -> None:
+        """Show one or two graphs of the collection, or without numbers all of them as one."""
+        collection = collection or self.document.collection
+        if collection is None:
+            return
+
+        def show(drawings: tuple[Drawing, ...]) -> None:
+            before, origin = self.document, self.history.current.origin
+            document = before.with_drawings(drawings)
+            document = replace(document, collection=collection, extras={**before.extras, "picked": list(numbers)})
+            untouched = origin.path is None and not self.history.unsaved
+            self.history.push(document, "Pick graphs", (), Origin(document) if untouched else None)
+            self._announce(before, opened=True)
+
+        self.start(editing.picked_drawings, collection, list(numbers), done=show, activity="Laying out", key="open")
+
+    def change_settings(self, label: str = "Change settings", **changes: Any) -> None:
+        try:
+            document = self.document.with_settings(**changes)
+        except ExplorerError as error:
+            self.report(error)
+            return
+        if document.settings != self.settings:
+            if document.settings.layers != self.settings.layers:
+                self._layer = LAST
+            self.edit(document, label)
+
+    def undo(self) -> None:
+        self._travel(self.history.undo)
+
+    def redo(self) -> None:
+        self._travel(self.history.redo)
+
+    def _travel(self, move: Callable[[], None]) -> None:
+        before = self.history.current
+        move()
+        self._announce(before.document, opened=self.history.current.origin is not before.origin)
+
+    def _announce(self, before: Document, opened: bool = False) -> None:
+        now = self.document
+        self.side = min(self.side, len(now.drawings) - 1)
+        if now.graphs != before.graphs:
+            self.edge, self.hover, self.overlay = None, (), None
+        if opened or now.graphs != before.graphs or now.settings != before.settings:
+            self.analysis_changed.emit()
+        self.document_changed.emit()
+        if opened:
+            self.opened.emit()
+
+    def recompute(self) -> None:
+        """Compute everything again in a new process, as after the user's model has changed on disk."""
+        self.analysis_changed.emit()
+        self.jobs.restart_idle()
+
+    # What is looked at
+
+    @property
+    def selection(self) -> tuple[int, ...]:
+        return self.history.current.selection
+
+    def select(self, nodes: Iterable[int], edge: tuple[int, int] | None = None) -> None:
+        count = self.document.node_count
+        selection = tuple(dict.fromkeys(int(node) for node in nodes if 0 <= node < count))
+        if (selection, edge) != (self.selection, self.edge):
+            self.history.select(selection)
+            self.edge = edge
+            self.selection_changed.emit()
+
+    def set_hover(self, nodes: tuple[int, ...]) -> None:
+        if nodes != self.hover:
+            self.hover = nodes
+            self.hover_changed.emit()
+
+    @property
+    def depth(self) -> int:
+        return self._found_depth if isinstance(self.settings.layers, str) else self.settings.layers
+
+    @property
+    def layer(self) -> int:
+        return min(self._layer, self.depth)
+
+    def set_layer(self, layer: int) -> None:
+        before, self._layer = self.layer, max(0, layer)
+        if self.layer != before:
+            self.layer_changed.emit()
+
+    def set_found_depth(self, depth: int) -> None:
+        before, self._found_depth = self.layer, depth
+        if self.layer != before:
+            self.layer_changed.emit()
+
+    def set_look(self, theme: Theme | None = None, colouring: str | None = None, zoom: float | None = None) -> None:
+        self.theme, self.colouring, self.zoom = theme or self.theme, colouring or self.colouring, zoom or self.zoom
+        self.look_changed.emit()
+
+    def set_overlay(self, overlay: Overlay | None) -> None:
+        if overlay is not self.overlay:
+            self.overlay = overlay
+            self.overlay_changed.emit()
+
+    def show_tab(self, tab: str | None = None, workspace: str | None = None) -> None:
+        """A tab is named after its view or panel. One that the workspace lacks brings up its own workspace."""
+        self.tab, self.workspace = tab or ("" if workspace else self.tab), workspace or self.workspace
+        self.view_changed.emit()
+
+    def set_view_options(self, view: str, options: Mapping[str, Any]) -> None:
+        self.view_options[view] = {**self.view_options.get(view, {}), **options}
+        self.view_changed.emit()
+
+    def perform(self, action: Action, view: str = "", label: str = "Change settings") -> None:
+        if action.settings:
+            self.change_settings(label, **action.settings)
+        if action.select is not None:
+            self.select(action.select)
+        if action.layer is not None:
+            self.set_layer(action.layer)
+        if action.options:
+            self.set_view_options(view, action.options)
+
+    def state(self) -> dict[str, Any]:
+        """What is looked at, as plain JSON."""
+        looked_at = {"layer": self.layer, "selection": list(self.selection), "colouring": self.colouring}
+        return {**looked_at, "workspace": self.workspace, "tab": self.tab, "view_options": self.view_options}
+
+    def _restore(self, state: Mapping[str, Any]) -> None:
+        """A file's state is a convenience, so whatever does not fit is passed over."""
+        nodes, options = state.get("selection"), state.get("view_options")
+        if isinstance(nodes, list):
+            count = self.document.node_count
+            self.history.select(tuple(node for node in nodes if isinstance(node, int) and 0 <= node < count))
+        if isinstance(state.get("layer"), int):
+            self._layer = max(0, state["layer"])
+        if state.get("colouring") in ("ideal", "actual"):
+            self.colouring = state["colouring"]
+        if state.get("workspace") in WORKSPACES:
+            self.workspace = state["workspace"]
+        self.tab = str(state.get("tab", self.tab))
+        if isinstance(options, dict):
+            self.view_options = {view: dict(chosen) for view, chosen in options.items() if isinstance(chosen, dict)}
+
+    # Work and messages
+
+    def request(self, positions: bool = False) -> Request:
+        """This moment, for a function of `workspace.answers` or one like them."""
+        document = self.document
+        request = Request(document.graphs, document.settings, self._layer, self.selection, self.colouring, self.theme)
+        return replace(request, positions=document.positions) if positions else request
+
+    def start(self, function: Callable[..., Any], *arguments: Any, done: Callable[[Any], object], **more: Any) -> Job:
+        """Run a module-level function as a long job. `more` sets the other fields of `Job`."""
+        return self.jobs.start_long(Job(function, arguments, done, **{"failed": self.report, **more}))
+
+    def ask(self, function: Callable[..., Any], *arguments: Any, done: Callable[[Any], object], **more: Any) -> Job:
+        """The same in the worker that serves the views, which holds the current run."""
+        return self.jobs.views.submit(Job(function, arguments, done, **{"failed": self.report, "priority": 2, **more}))
+
+    def say(self, text: str, *buttons: tuple[str, Callable[[], object]]) -> None:
+        self.noticed.emit(Notice(text, False, buttons))
+
+    def report(self, error: ExplorerError) -> None:
+        on_cpu = ("Use the CPU", lambda: self.change_settings("Use the CPU", device="cpu"))
+        self.noticed.emit(Notice(sentence(error), True, (on_cpu,) if isinstance(error, DeviceMemoryError) else ()))
