@@ -125,7 +125,7 @@ def with_node_table(graph: Graph, table: Table, title: str) -> Graph:
     order = np.array([nodes.index(name) if nodes.has_node(name) else -1 for name in graph.names], dtype=np.int64)
 
     def aligned(column: Column) -> Column:
-        return _padded(column, bool(absent)).take(order)
+        return _padded(column, len(absent[:1])).take(order)
 
     return replace(
         graph,

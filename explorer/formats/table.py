@@ -174,7 +174,7 @@ def find_header(table: Table, options: ReadOptions, *, of_nodes: bool = False) -
     if options.header is False:
         table.header = None
     if table.header or not len(rows):
-        return
+        return None
     if options.header is not False:
         wanted = {end.lower() for end in (options.source, options.target) if isinstance(end, str) and not end.isdigit()}
         for row in range(min(len(rows), TOP)):

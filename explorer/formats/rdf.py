@@ -1,0 +1,108 @@
+"""N-Triples and Turtle. A triple between two resources is an edge; one with a literal is an attribute."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from explorer.errors import ExplorerError
+from explorer.formats import limits
+from explorer.formats.options import ReadOptions
+from explorer.formats.records import Records
+from explorer.formats.source import Source
+from explorer.graph import Graph
+from explorer.prose import counted
+
+_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
+_NUMERIC = re.compile(r"http://www\.w3\.org/2001/XMLSchema#(\w*[iI]nteger|int|long|short|decimal|double|float)")
+#: Resolves relative names such as <#me> where the file states no base, and is taken off them again.
+_BASE = "relative://file/"
+
+
+class _Names:
+    """Resources as the file spells them, with its prefixes. Anonymous nodes are numbered in order."""
+
+    def __init__(self, text: str) -> None:
+        self._labels = {label.rstrip(".") for label in re.findall(r"_:([\w.-]+)", text)}
+        self._anonymous: dict[str, str] = {}
+        self._spellings: dict[str, str] = {}
+        self._taken: set[str] = set()
+
+    def blank(self, label: str) -> str:
+        if label in self._labels:
+            return f"_:{label}"
+        return self._anonymous.setdefault(label, f"[{len(self._anonymous) + 1}]")
+
+    def iri(self, iri: str, parser: Any) -> str:
+        if iri not in self._spellings:
+            name = _shortened(iri, parser.prefixes)
+            # A prefix may be redefined, and two resources must never share a name.
+            self._spellings[iri] = f"<{iri}>" if name in self._taken else name
+            self._taken.add(name)
+        return self._spellings[iri]
+
+
+def _shortened(iri: str, prefixes: Mapping[str, str]) -> str:
+    fitting = [prefix for prefix, start in prefixes.items() if iri.startswith(start) and iri != start]
+    if not fitting:
+        return iri.removeprefix(_BASE) or "<>"
+    prefix = max(fitting, key=lambda prefix: len(prefixes[prefix]))
+    return f"{prefix}:{iri[len(prefixes[prefix]) :]}"
+
+
+def _literal(term: Any) -> Any:
+    try:
+        return float(term.value) if _NUMERIC.fullmatch(term.datatype.value) else term.value
+    except ValueError:
+        return term.value
+
+
+def _triples(text: str) -> Iterator[tuple[str, str, Any, str]]:
+    """Subject, predicate, object, and which of "literal", "type" and "edge" the triple is."""
+    import pyoxigraph as rdf
+
+    names = _Names(text)
+    # N-Triples is a subset of Turtle.
+    parser = rdf.parse(text, rdf.RdfFormat.TURTLE, base_iri=_BASE)
+
+    def name(term: Any) -> str:
+        if isinstance(term, rdf.Triple):
+            raise ExplorerError("it has triples about triples, which a graph cannot hold")
+        return names.blank(term.value) if isinstance(term, rdf.BlankNode) else names.iri(term.value, parser)
+
+    try:
+        for quad in parser:
+            predicate, end = quad.predicate, quad.object
+            kind = "literal" if isinstance(end, rdf.Literal) else "type" if predicate.value == _TYPE else "edge"
+            yield name(quad.subject), name(predicate), _literal(end) if kind == "literal" else name(end), kind
+    except SyntaxError as error:
+        cause = error.msg.partition(": ")[2] or error.msg
+        raise ExplorerError(f"line {error.lineno}: this is not Turtle or N-Triples ({cause[:200]})") from error
+
+
+def read_rdf(source: Source, options: ReadOptions) -> Graph:
+    depth = 0
+    for mark in re.findall(r"<<|>>", source.text):  # The parser recurses on these, and would crash.
+        limits.check_nesting(depth := max(0, depth + (1 if mark == "<<" else -1)))
+    records, literal_count = Records(directed=True), 0
+    described: dict[str, dict[str, set[Any]]] = {}
+    for subject, predicate, end, kind in _triples(source.text):
+        values = described.setdefault(subject, {})
+        if kind == "literal":
+            literal_count += 1
+            values.setdefault(predicate, set()).add(end)
+            continue
+        described.setdefault(end, {})
+        records.edge(subject, end, {"relation": predicate})
+        if kind == "type":
+            values.setdefault("node_type", set()).add(end)
+    if not described:
+        raise ExplorerError("it holds no triple")
+    for node, values in described.items():
+        records.node(node, {name: _joined(found) for name, found in values.items()})
+    if literal_count:
+        records.note(f"Read {counted(literal_count, 'triple')} with a literal object as node attributes, not as edges.")
+    return records.graph(options)
+
+
+def _joined(values: set[Any]) -> Any:
+    return next(iter(values)) if len(values) == 1 else " | ".join(sorted(map(str, values)))
