@@ -1,0 +1,153 @@
+"""The user's own model: a torch module, or a table of embeddings that were computed elsewhere.
+
+Making one of these runs nothing. The code is loaded when an output is first asked for, so never in the window.
+"""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from explorer.arrays import Array, first_members
+from explorer.errors import ExplorerError
+from explorer.formats import read_embeddings
+from explorer.models.base import Model
+from explorer.models.measured import Measured
+from explorer.models.network import Network, States
+from explorer.models.own_forward import OwnForward, seeded
+from explorer.models.settings import Settings
+from explorer.models.user_code import blaming, load_object
+from explorer.models.weights import Draw
+from explorer.refinement.history import Refinement
+from explorer.refinement.structure import Structure
+from explorer.refinement.wl import WLRefinement
+
+if TYPE_CHECKING:
+    from explorer.analysis.run import Run
+
+#: The option that counts reloads, so that the settings differ and nothing remembered is used again.
+REVISION = "revision"
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".emb", ".xlsx", ".npz", ".gz", ".pt")
+
+_objects = itertools.count(1)
+
+
+class OwnModel(Model):
+    """It has one output, which stands at every layer, and 1-WL's partition in place of an ideal one."""
+
+    rank = 1000
+    has_ideal = False
+    reads_relations = True
+    passes_messages = False
+    inits = ("seeded",)
+    views = ("checkup",)
+
+    def __init__(self, name: str, title: str) -> None:
+        vars(self).update(name=name, title=title)
+
+    def check(self, settings: Settings) -> None:
+        super().check(settings.changed(options={k: v for k, v in settings.options.items() if k != REVISION}))
+
+    def equation(self, settings: Settings) -> str:
+        return r"H = \mathrm{forward}(X,\ \mathrm{edge\_index})"
+
+    def blind_spot(self, settings: Settings) -> str:
+        return "its output is the same for both"
+
+    def notes(self, run: Run) -> list[str]:
+        return [f"{self.title} has no ideal partition: the ideal classes are those of 1-WL."]
+
+    def refine(self, structure: Structure, settings: Settings) -> Refinement:
+        return WLRefinement(structure, structure.colours)
+
+    def measure(self, structure: Structure, settings: Settings) -> Measured:
+        raise NotImplementedError
+
+    def measured(self, structure: Structure, settings: Settings) -> Measured:
+        revision = settings.options.get(REVISION, 0)
+        return _remembered(self, structure, settings.seed, settings.dtype, settings.device, revision)
+
+    def graph_classes(self, run: Run, layer: int) -> Array:
+        return self.measured(run.prepared, run.settings).graph_classes(run.settings.readout)
+
+    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+        """Its weights are its own."""
+
+    def states(self, network: Network, refinement: Refinement) -> Iterator[States]:
+        measured = self.measured(network.structure, network.settings)
+        rows, row_of = measured.rows, np.arange(len(measured.rows))
+        if measured.tolerance > network.settings.tolerance and not (measured.changes > measured.tolerance).any():
+            # It ran in float32, whose noise would pass for differences; rows that are equal but for it share one.
+            row_of = measured.node_classes
+            rows = rows[first_members(row_of)]
+        return itertools.repeat(States(network.tensor(rows), row_of), network.depth + 1)
+
+
+@lru_cache(maxsize=3)
+def _remembered(model: OwnModel, structure: Structure, seed: int, dtype: str, device: str, revision: int) -> Measured:
+    return model.measure(structure, Settings(seed=seed, dtype=dtype, device=device, options={REVISION: revision}))
+
+
+class FileModel(OwnModel):
+    summary = "Your own torch module. It is run as it is, and held against 1-WL."
+
+    def __init__(self, path: Path, entry: str) -> None:
+        super().__init__(f"{path}:{entry}", f"{path.name}:{entry}")
+        self.path, self.entry = path, entry
+
+    def measure(self, structure: Structure, settings: Settings) -> Measured:
+        with seeded(0):
+            source = load_object(self.path, self.entry, settings.options[REVISION])
+        return OwnForward(source, self.title, self.path, structure, settings).measure()
+
+
+class ObjectModel(OwnModel):
+    summary = FileModel.summary
+
+    def __init__(self, source: Any) -> None:
+        is_module = hasattr(source, "state_dict") and not isinstance(source, type)
+        definition = type(source) if is_module else source
+        title = getattr(definition, "__name__", type(source).__name__)
+        super().__init__(f"{title} (from Python, {next(_objects)})", title)
+        self._path = None
+        with suppress(TypeError, OSError):
+            self._path = Path(inspect.getfile(definition))
+        with blaming(title, self._path):
+            # Results are computed when asked for, and must not follow later training.
+            self._source = copy.deepcopy(source) if is_module else source
+
+    def measure(self, structure: Structure, settings: Settings) -> Measured:
+        return OwnForward(self._source, self.title, self._path, structure, settings).measure()
+
+
+class TableModel(OwnModel):
+    summary = "Embeddings that were computed elsewhere, held against 1-WL."
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(str(path), path.name)
+        self.path = path
+
+    def equation(self, settings: Settings) -> str:
+        return r"h_v = \mathrm{table}[v]"
+
+    def measure(self, structure: Structure, settings: Settings) -> Measured:
+        rows = read_embeddings(self.path, structure.graph).astype(np.float64)
+        return Measured(structure.graph, rows, settings.tolerance)
+
+
+def named_model(name: str) -> FileModel | TableModel | None:
+    """The model that FILE.py:NAME or a table's path names, if `name` has either form."""
+    file, _, entry = name.rpartition(":")
+    if file.lower().endswith(".py") and entry.isidentifier():
+        return FileModel(Path(file).expanduser().absolute(), entry)
+    if name.lower().endswith(".py") or file.lower().endswith(".py"):
+        raise ExplorerError(f"{name}: write FILE.py:NAME, where NAME is the function or class that makes the model")
+    return TableModel(Path(name).expanduser().absolute()) if name.lower().endswith(TABLE_SUFFIXES) else None
