@@ -7,7 +7,7 @@ from explorer.formats.options import ReadOptions
 from explorer.formats.reading import finish, is_table, preview_table, read_edge_text, read_graph
 from explorer.formats.table_output import write_table
 from explorer.formats.tables import TablePreview
-from explorer.formats.writing import write_graph
+from explorer.formats.writing import is_edge_table, write_graph
 
 __all__ = [
     "FORMAT_NAMES",
@@ -18,6 +18,7 @@ __all__ = [
     "finish",
     "from_networkx",
     "from_pyg",
+    "is_edge_table",
     "is_table",
     "preview_table",
     "read_edge_text",

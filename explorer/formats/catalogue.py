@@ -66,7 +66,7 @@ FORMATS = {
         "Graphviz DOT", (".dot", ".gv"), "dot.read_dot", _COMMENTS + r'(?i:(strict\s+)?(di)?graph\s*("[^"]*"|\w*)\s*\{)'
     ),
     "pajek": Format("Pajek", (".net", ".paj"), "pajek.read_pajek", _COMMENTS + r"(?i:\*(network|vertices)\b)"),
-    "mtx": Format("Matrix Market", (".mtx", ".mm"), "line_formats.read_matrix_market", r"(?i:%%?MatrixMarket)"),
+    "mtx": Format("Matrix Market", (".mtx", ".mm"), "matrix_market.read_matrix_market", r"(?i:%%?MatrixMarket)"),
     "dimacs": Format(
         "DIMACS",
         (".col", ".clq", ".dimacs", ".gr", ".max"),

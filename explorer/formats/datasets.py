@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.graph6 import collection_names
 from explorer.formats.options import ReadOptions
+from explorer.formats.repeats import folded
 from explorer.formats.rows import Rows, split_rows
 from explorer.formats.source import Source, naming, numbered_lines
 from explorer.formats.values import numbered_names
 from explorer.graph import Column, Graph
 from explorer.graph.column import join_columns
-from explorer.graph.parts import subgraph, take_edges
+from explorer.graph.parts import subgraph
 
 TU_FILE = re.compile(
     r"(.+?)_(a|graph_indicator|(?:node|edge|graph)_(?:labels|attributes))\.txt(?:\.gz)?", re.IGNORECASE
@@ -26,40 +26,8 @@ SPLIT_FILE = re.compile(
 )
 
 
-def folded(graph: Graph, options: ReadOptions) -> Graph:
-    """An undirected graph that is listed in both directions, with each edge once."""
-    if options.directed:
-        return replace(graph, directed=True)
-    size = graph.node_count
-    there, back = graph.sources * size + graph.targets, graph.targets * size + graph.sources
-    by_there, by_back = np.argsort(there, kind="stable"), np.argsort(back, kind="stable")
-    columns = [graph.relations, *graph.edge_data.values()]
-    values = [column.categories() for column in columns if column is not None]
-    if np.array_equal(there[by_there], back[by_back]) and all(np.array_equal(v[by_there], v[by_back]) for v in values):
-        return take_edges(graph, graph.sources <= graph.targets)
-    return graph
-
-
 def _tu_rows(file: Source) -> Rows:
     return split_rows(file.text.replace(",", " "), "space")
-
-
-def _numbers(rows: Rows, width: int, *, whole: bool) -> Array:
-    if not len(rows):
-        return np.zeros((0, width), dtype=np.int64)
-    values = rows.numbers(rows.block(range(width))) if (rows.widths == width).all() else None
-    if values is None or (whole and values.dtype.kind != "i"):
-        kind = "i" if whole else "if"
-        fits = (rows.widths == width) & np.array([_is_kind(text, kind) for text in rows.pool])[
-            rows.block(range(width))
-        ].all(1)
-        line = rows.lines[np.argmin(fits)]
-        raise ExplorerError(f"line {line}: expected {width} {'whole ' * whole}number{'s' * (width > 1)}")
-    return values
-
-
-def _is_kind(text: str, kind: str) -> bool:
-    return bool(re.fullmatch(r"-?(0|[1-9][0-9]{0,17})" if kind == "i" else r"[-+0-9.eE]+|nan", text))
 
 
 def _tu_data(files: Mapping[str, Source], kind: str, count: int) -> dict[str, Column]:
@@ -72,7 +40,7 @@ def _tu_data(files: Mapping[str, Source], kind: str, count: int) -> dict[str, Co
             if len(rows) != count:
                 raise ExplorerError(f"it has {len(rows):,} lines for {count:,} {kind}s")
             if ending == "attributes":
-                values = _numbers(rows, rows.width, whole=False)
+                values = rows.number_table(rows.width)
                 data[name] = Column(values[:, 0] if rows.width == 1 else values)
             elif rows.width == 1:
                 data[name] = rows.text_column(rows.at(0))
@@ -87,13 +55,13 @@ def read_tu(members: Sequence[Source], options: ReadOptions) -> Graph:
         if needed.lower() not in files:
             raise ExplorerError(f"the TU data set has no file whose name ends in _{needed}.txt")
     with naming(files["graph_indicator"].name):
-        owners = _numbers(_tu_rows(files["graph_indicator"]), 1, whole=True)[:, 0]
+        owners = _tu_rows(files["graph_indicator"]).number_table(1, whole=True)[:, 0]
         if not len(owners):
             raise ExplorerError("it is empty")
     ids, parts, sizes = np.unique(owners, return_inverse=True, return_counts=True)
     with naming(files["a"].name):
         rows = _tu_rows(files["a"])
-        ends = _numbers(rows, 2, whole=True) - 1
+        ends = rows.number_table(2, whole=True) - 1
         if (outside := ((ends < 0) | (ends >= len(owners))).any(axis=1)).any():
             raise ExplorerError(f"line {rows.lines[outside][0]}: nodes are numbered from 1 to {len(owners):,}")
         if (across := parts[ends[:, 0]] != parts[ends[:, 1]]).any():

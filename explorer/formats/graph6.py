@@ -11,10 +11,11 @@ from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.losses import note_losses
 from explorer.formats.options import ReadOptions
+from explorer.formats.repeats import has_repeats
 from explorer.formats.source import Source, numbered_lines
 from explorer.formats.values import numbered_names
 from explorer.graph import Graph
-from explorer.graph.parts import both_ways, merge_parallel
+from explorer.graph.parts import both_ways
 from explorer.progress import report
 
 _BIAS = 63
@@ -163,13 +164,12 @@ def _each_graph(graph: Graph) -> Iterator[tuple[int, Array, Array]]:
 
 
 def _note_losses(graph: Graph, kind: str, notes: list[str], *, direction: bool, loops: bool, repeats: bool) -> None:
-    bare = replace(graph, directed=graph.directed and direction, relations=None, edge_data={})
     sizes = [graph.node_count] if graph.part_starts is None else np.diff(graph.part_starts).tolist()
     lost = {
         "node names": graph.names != collection_names(sizes),
         "direction": graph.directed and not direction,
         "self-loops": graph.loop_count and not loops,
-        "repeated edges": not repeats and merge_parallel(bare).edge_count < graph.edge_count,
+        "repeated edges": not repeats and has_repeats(replace(graph, directed=graph.directed and direction)),
     }
     note_losses(
         graph, kind, notes, also=[what for what, is_lost in lost.items() if is_lost], holds={"isolated", "parts"}

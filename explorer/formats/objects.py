@@ -8,12 +8,12 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
-from explorer.formats.datasets import folded
 from explorer.formats.graph6 import collection_names
 from explorer.formats.options import ReadOptions
 from explorer.formats.records import Records, y_flipped
+from explorer.formats.repeats import folded, has_repeats
 from explorer.formats.roles import ROLES_KEY, flattened
-from explorer.formats.values import numbered_names, python_values
+from explorer.formats.values import dictionaries, numbered_names
 from explorer.graph import Column, Graph
 from explorer.graph.column import join_columns
 from explorer.graph.parts import union
@@ -46,21 +46,12 @@ def to_networkx(graph: Graph) -> Any:
 
     flat, roles = flattened(graph)
     ends = list(zip(graph.sources.tolist(), graph.targets.tolist(), strict=True))
-    repeats = len({pair if graph.directed else frozenset(pair) for pair in ends}) < len(ends)
-    kinds = (nx.MultiGraph, nx.MultiDiGraph) if repeats else (nx.Graph, nx.DiGraph)
+    kinds = (nx.MultiGraph, nx.MultiDiGraph) if has_repeats(graph) else (nx.Graph, nx.DiGraph)
     network = kinds[graph.directed](name=graph.title, **{ROLES_KEY: roles})
     network.add_nodes_from(zip(graph.names, dictionaries(flat.node_data, graph.node_count), strict=True))
     for (source, target), values in zip(ends, dictionaries(flat.edge_data, graph.edge_count), strict=True):
         network.add_edges_from([(graph.names[source], graph.names[target], values)])
     return network
-
-
-def dictionaries(data: Mapping[str, Column], count: int) -> list[dict[str, Any]]:
-    """For each item, the attributes that it has."""
-    columns = {name: python_values(column) for name, column in data.items()}
-    return [
-        {name: values[item] for name, values in columns.items() if values[item] is not None} for item in range(count)
-    ]
 
 
 def _array(tensor: Any) -> Array:
@@ -155,7 +146,8 @@ def _from_heterogeneous(data: Any) -> Graph:
         raise ExplorerError(f"the node type {unknown[0]!r} has no nodes; set its x or num_nodes")
     first = dict(zip(counts, np.cumsum([0, *counts.values()]).tolist(), strict=False))
     blocks = [
-        _edge_index(data[s, r, t], counts[s], counts[t]) + [[first[s]], [first[t]]] for s, r, t in data.edge_types
+        _edge_index(data[s, r, t], counts[s], counts[t]) + np.array([[first[s]], [first[t]]])
+        for s, r, t in data.edge_types
     ]
     sizes = [block.shape[1] for block in blocks]
     ends = np.concatenate([np.zeros((2, 0), dtype=np.int64), *blocks], axis=1)

@@ -16,6 +16,8 @@ _TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 _NUMERIC = re.compile(r"http://www\.w3\.org/2001/XMLSchema#(\w*[iI]nteger|int|long|short|decimal|double|float)")
 #: Resolves relative names such as <#me> where the file states no base, and is taken off them again.
 _BASE = "relative://file/"
+#: The marks around a quoted triple, outside of names, comments and strings.
+_QUOTING = re.compile(r"""(<<|>>)|<[^<>\s]*+>|\\.|#[^\n]*|("{3}|'{3}|"|')(?:\\.|(?!\2).)*+\2?""", re.DOTALL)
 
 
 class _Names:
@@ -79,10 +81,15 @@ def _triples(text: str) -> Iterator[tuple[str, str, Any, str]]:
         raise ExplorerError(f"line {error.lineno}: this is not Turtle or N-Triples ({cause[:200]})") from error
 
 
-def read_rdf(source: Source, options: ReadOptions) -> Graph:
+def _check_nesting(text: str) -> None:
+    """The parser recurses on triples within triples, and would crash."""
     depth = 0
-    for mark in re.findall(r"<<|>>", source.text):  # The parser recurses on these, and would crash.
-        limits.check_nesting(depth := max(0, depth + (1 if mark == "<<" else -1)))
+    for mark, _ in _QUOTING.findall(text) if "<<" in text else ():
+        limits.check_nesting(depth := max(0, depth + (mark == "<<") - (mark == ">>")))
+
+
+def read_rdf(source: Source, options: ReadOptions) -> Graph:
+    _check_nesting(source.text)
     records, literal_count = Records(directed=True), 0
     described: dict[str, dict[str, set[Any]]] = {}
     for subject, predicate, end, kind in _triples(source.text):

@@ -17,11 +17,16 @@ from explorer.formats.catalogue import (
     recognised,
 )
 from explorer.formats.datasets import TU_FILE, joined_splits, read_tu, split_name
-from explorer.formats.node_table import with_node_table
 from explorer.formats.options import ReadOptions
 from explorer.formats.source import Source, naming, suffix_of, unix_lines
-from explorer.formats.table import without_comments
-from explorer.formats.tables import SHEET_SUFFIXES, TABLE_FORMATS, TablePreview, preview, read_text_table, table_rows
+from explorer.formats.tables import (
+    SHEET_SUFFIXES,
+    TABLE_FORMATS,
+    TablePreview,
+    preview,
+    read_text_table,
+    with_nodes_from,
+)
 from explorer.graph import Graph
 from explorer.graph.parts import merge_parallel, part
 from explorer.prose import listed
@@ -56,9 +61,7 @@ def finish(graph: Graph, options: ReadOptions) -> Graph:
     """Apply the node table, the choice of one graph, the direction and the merging of repeated edges."""
     if options.nodes is not None:
         with naming(options.nodes):
-            source = Source.at(options.nodes)
-            table = without_comments(table_rows(source, _DEFAULTS))
-            graph = with_node_table(graph, table, source.name).noted(*source.notes)
+            graph = with_nodes_from(graph, Source.at(options.nodes))
     if options.graph is not None:
         graph = part(graph, options.graph)
     if options.directed is not None:
@@ -183,7 +186,7 @@ def _read_members(files: Sequence[Source], options: ReadOptions) -> Graph:
     if len(graphs) == 2 and len(tables) == 1:
         graph = _read_member(next(file for file in graphs if file is not tables[0]), options)
         with naming(tables[0].name):
-            return with_node_table(graph, without_comments(table_rows(tables[0], _DEFAULTS)), tables[0].name)
+            return with_nodes_from(graph, tables[0])
     if len(graphs) != 1:
         held = (
             f"several graph files, {listed([file.name for file in graphs], 4)}; open one" if graphs else "no graph file"

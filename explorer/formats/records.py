@@ -45,9 +45,9 @@ def collected(graphs: Sequence[Graph]) -> Graph:
 class Records:
     """Nodes may be declared before or after the edges that use them."""
 
-    def __init__(self, directed: bool = False) -> None:
+    def __init__(self, directed: bool = False, names: Sequence[str] = ()) -> None:
         self.directed = directed
-        self.index: dict[str, int] = {}
+        self.index = {name: number for number, name in enumerate(names)}
         self.positions: dict[int, tuple[Any, Any]] = {}
         self.node_values: Attributes = {}
         self.edge_values: Attributes = {}
@@ -55,6 +55,10 @@ class Records:
         self._ends: list[str] = []
         self._arcs: list[bool | None] = []
         self._repeats: list[str] = []
+
+    @property
+    def edge_count(self) -> int:
+        return len(self._arcs)
 
     def node(self, name: str, values: Mapping[str, Any], position: tuple[Any, Any] | None = None) -> None:
         if name in self.index:
@@ -72,14 +76,28 @@ class Records:
             report("Reading nodes")
 
     def edge(self, source: str, target: str, values: Mapping[str, Any], directed: bool | None = None) -> None:
-        number = len(self._arcs)
-        for key, value in values.items():
-            self.edge_values.setdefault(key, {})[number] = value
+        number = self.edge_count
+        self.describe_edge(number, values)
         self._ends += (source, target)
         self._arcs.append(directed)
         if number % 20_000 == 19_999:
             report("Reading edges")
             limits.check_size(len(self.index), number)
+
+    def describe_edge(self, number: int, values: Mapping[str, Any]) -> None:
+        for key, value in values.items():
+            self.edge_values.setdefault(key, {})[number] = value
+
+    def fill_edges(self, key: str, default: Any) -> None:
+        """If some edges state this attribute, the others have the format's default."""
+        if key in self.edge_values:
+            self.edge_values[key] = dict.fromkeys(range(self.edge_count), default) | self.edge_values[key]
+
+    def drop_repeated_names(self, key: str) -> None:
+        """Forget a node attribute that only repeats the names."""
+        names = list(self.index)
+        if all(names[number] == value for number, value in self.node_values.get(key, {}).items()):
+            self.node_values.pop(key, None)
 
     def note(self, note: str) -> None:
         self.notes[note] = None
@@ -122,7 +140,8 @@ class Records:
 def _columns(attributes: Attributes, length: int, untyped: bool) -> dict[str, Column]:
     limits.check_count(len(attributes) * length, limits.MAX_CELLS, "attribute values")
     columns = {name: column_of(list(map(values.get, range(length)))) for name, values in attributes.items()}
-    return {name: guessed(column) if untyped else column for name, column in columns.items()}
+    typed = (name for name in columns if untyped and name not in ("label", "relation"))
+    return columns | {name: guessed(columns[name]) for name in typed}
 
 
 def y_flipped(graph: Graph) -> Graph:

@@ -30,7 +30,7 @@ def flattened(graph: Graph, *, positions: bool = True, reserved: tuple[str, ...]
         store("x", Column(graph.positions[:, 0]), nodes)
         store("y", Column(graph.positions[:, 1]), nodes)
     for kind, data in (("node", nodes), ("edge", edges)):
-        for name in set(reserved) & set(data):
+        for name in filter(data.__contains__, reserved):
             other = unused_name(name, data)
             data[other] = data.pop(name)
             roles.setdefault(f"{kind}_renamed", {})[other] = name

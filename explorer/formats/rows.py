@@ -9,6 +9,7 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,6 +22,7 @@ from explorer.formats.headers import named_ends
 from explorer.formats.values import guessed
 from explorer.graph import Column
 from explorer.progress import report
+from explorer.prose import counted
 
 EMPTY, _END = 0, 1
 SPACE = " "
@@ -96,6 +98,18 @@ class Rows:
         """The codes as numbers of the same shape, or None if any is text."""
         column = guessed(self.text_column(codes))
         return None if column.is_text else column.values
+
+    def number_table(self, width: int, *, whole: bool = False) -> Array:
+        """For formats that fix the layout: every row must be so many numbers."""
+        codes = self.block(range(max(width, 1)))
+        used = np.flatnonzero(self.holds(codes))
+        values, fits = np.zeros(len(self.pool), dtype=np.int64 if whole else np.float64), np.zeros(len(self.pool), bool)
+        for code in used.tolist():
+            with suppress(ValueError, OverflowError):
+                values[code], fits[code] = (int if whole else float)(self.pool[code]), True
+        if (wrong := (self.widths != width) | ~fits[codes].all(axis=1)).any():
+            raise ExplorerError(f"line {self.lines[wrong][0]}: expected {counted(width, 'whole ' * whole + 'number')}")
+        return values[codes]
 
 
 def _new_pool() -> defaultdict[str, int]:

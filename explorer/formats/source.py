@@ -95,6 +95,10 @@ def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def line_at(text: str, place: int) -> int:
+    return text.count("\n", 0, place) + 1
+
+
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, stripped, with its number from 1."""
     lines = text.split("\n")

@@ -8,13 +8,15 @@ from explorer.errors import ExplorerError, LimitError
 from explorer.formats.adjacency import adjacency_list_graph, is_adjacency_list, matrix_graph
 from explorer.formats.edge_table import edge_columns, edges_graph
 from explorer.formats.headers import named_ends
-from explorer.formats.node_table import is_node_table, nodes_graph
+from explorer.formats.node_table import is_node_table, nodes_graph, with_node_table
 from explorer.formats.options import ReadOptions
 from explorer.formats.records import Records
 from explorer.formats.rows import Rows, split_rows
-from explorer.formats.source import Source, numbered_lines
+from explorer.formats.source import Source, naming, numbered_lines
+from explorer.formats.spreadsheet import Workbook
 from explorer.formats.table import Table, find_header, without_comments
 from explorer.graph import Graph
+from explorer.prose import listed
 
 TABLE_FORMATS = ("edges", "triples", "nodes", "matrix", "adjlist")
 SHEET_SUFFIXES = (".xlsx", ".xlsm")
@@ -37,6 +39,7 @@ class TablePreview:
     target: str | None = None
     relation: str | None = None
     directed: bool = False
+    sheet: str | None = None
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     #: Why the table cannot be read with these options.
@@ -44,11 +47,17 @@ class TablePreview:
 
 
 def table_rows(source: Source, options: ReadOptions) -> Rows:
-    if source.suffix in SHEET_SUFFIXES:
-        from explorer.formats.spreadsheet import sheet_rows
+    if source.suffix not in SHEET_SUFFIXES:
+        return split_rows(source.text, options.separator)
+    book = Workbook(source)
+    return book.rows(book.choose(options.sheet))
 
-        return sheet_rows(source, options.sheet)
-    return split_rows(source.text, options.separator)
+
+def with_nodes_from(graph: Graph, source: Source) -> Graph:
+    """The graph with the attributes in a table of nodes."""
+    sheet = Workbook(source).node_sheet() if source.suffix in SHEET_SUFFIXES else None
+    table = without_comments(table_rows(source, ReadOptions(sheet=sheet)))
+    return with_node_table(graph, table, source.name).noted(*source.notes)
 
 
 def _interpret(table: Table, options: ReadOptions) -> tuple[str, Graph]:
@@ -77,9 +86,17 @@ def _interpret(table: Table, options: ReadOptions) -> tuple[str, Graph]:
 
 
 def read_table(source: Source, options: ReadOptions) -> Graph:
-    if source.suffix in SHEET_SUFFIXES:
-        return _interpret(without_comments(table_rows(source, options)), options)[1]
-    return read_text_table(source.text, options)
+    if source.suffix not in SHEET_SUFFIXES:
+        return read_text_table(source.text, options)
+    book = Workbook(source)
+    sheet, nodes = book.choose(options.sheet), book.node_sheet()
+    graph = _interpret(without_comments(book.rows(sheet)), options)[1]
+    if nodes not in (None, sheet) and options.nodes is None:
+        with naming(f"sheet {nodes}"):
+            graph = with_node_table(graph, without_comments(book.rows(book.choose(nodes))), f"the sheet {nodes}")
+    if options.sheet is None and (others := [name for name in book.names if name not in (sheet, nodes)]):
+        return graph.noted(f"Read the sheet {sheet}, not {listed(others, 4)}; --sheet chooses another.")
+    return graph
 
 
 def read_text_table(text: str, options: ReadOptions) -> Graph:
@@ -110,15 +127,12 @@ def _dictionary_edges(text: str, options: ReadOptions) -> Graph:
 
 
 def preview(source: Source, options: ReadOptions, row_count: int = 30) -> TablePreview:
-    sheets: tuple[str, ...] = ()
-    if source.suffix in SHEET_SUFFIXES:
-        from explorer.formats.spreadsheet import sheet_names
-
-        sheets = sheet_names(source)
+    book = Workbook(source) if source.suffix in SHEET_SUFFIXES else None
+    sheet = book.choose(options.sheet) if book else None
     table, graph, kind, problem = Table(split_rows("")), Graph(), options.format or "edges", None
     chosen: list[int | None] = [None, None, None]
     try:
-        table = without_comments(table_rows(source, options))
+        table = without_comments(book.rows(sheet) if book and sheet else table_rows(source, options))
         kind, graph = _interpret(table, options)
         if kind == "edges":
             columns = edge_columns(table, options)
@@ -136,12 +150,13 @@ def preview(source: Source, options: ReadOptions, row_count: int = 30) -> TableP
         row_count=len(body),
         format=kind,
         header=table.header is not None,
-        separator=None if sheets else body.separator,
+        separator=None if book else body.separator,
         source=source_name,
         target=target_name,
         relation=relation_name,
         directed=graph.directed if options.directed is None else options.directed,
-        sheets=sheets,
+        sheet=sheet,
+        sheets=book.names if book else (),
         notes=(*source.notes, *graph.notes),
         problem=problem,
     )

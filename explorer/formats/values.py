@@ -3,12 +3,13 @@
 import json
 import numbers
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from explorer.arrays import Array
+from explorer.errors import ExplorerError
 from explorer.graph import Column
 
 # A leading zero marks a code such as 007, which is text.
@@ -93,10 +94,10 @@ def python_values(column: Column) -> list[Any]:
     ]
 
 
-def spelled(value: Any) -> str:
-    """A value of `python_values` as text at full precision; a vector's entries are parted by spaces."""
+def spelled(value: Any, separator: str = " ") -> str:
+    """A value of `python_values` as text at full precision; `separator` parts a vector's entries."""
     if isinstance(value, list):
-        return " ".join("nan" if number is None else repr(number) for number in value)
+        return separator.join("nan" if number is None else repr(number) for number in value)
     return "" if value is None else str(value)
 
 
@@ -108,3 +109,18 @@ def unused_name(name: str, taken: Any) -> str:
 
 def numbered_names(count: int, first: int = 0) -> tuple[str, ...]:
     return tuple(map(str, range(first, first + count)))
+
+
+def dictionaries(data: Mapping[str, Column], count: int) -> list[dict[str, Any]]:
+    """For each item, the attributes that it has."""
+    columns = {name: python_values(column) for name, column in data.items()}
+    return [
+        {name: values[item] for name, values in columns.items() if values[item] is not None} for item in range(count)
+    ]
+
+
+def node_name(text: str, count: int, line: int) -> str:
+    """For formats that number their nodes from 1."""
+    if not (text.isdecimal() and len(text) < 20 and 1 <= int(text) <= count):
+        raise ExplorerError(f"line {line}: expected a node's number from 1 to {count:,}, not {text[:40]!r}")
+    return str(int(text))

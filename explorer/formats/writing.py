@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from explorer.errors import ExplorerError
 from explorer.files import PathLike, replacing
-from explorer.formats.catalogue import WRITERS, function_at
+from explorer.formats.catalogue import FORMATS, WRITERS, function_at
 from explorer.formats.source import suffix_of
 from explorer.graph import Graph
 from explorer.progress import report
@@ -22,6 +22,11 @@ def write_text(path: PathLike, pieces: Iterable[str]) -> None:
             if not number % 20_000:
                 report("Writing")
             stream.write(piece)
+
+
+def is_edge_table(path: PathLike) -> bool:
+    """Whether `write_graph` would write a row for each edge, with no place for the nodes' attributes."""
+    return suffix_of(path) in FORMATS["edges"].writers
 
 
 def write_graph(graph: Graph, path: PathLike) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from explorer.errors import ExplorerError, LimitError
 from explorer.formats import limits
 from explorer.formats.records import Records
 from explorer.formats.source import Source
+from explorer.formats.values import parse_numbers
 from explorer.graph import Column
 
 _ESCAPES = str.maketrans(
@@ -70,6 +71,8 @@ def typed(text: str, kind: str, name: str, records: Records) -> Any:
     except ValueError:
         records.note(f"Skipped values of {name} that are not of its type, {kind}.")
         return None
+    if kind == "liststring" and (entries := parse_numbers(re.findall(r"[^\s,;|\[\]]+", text))) is not None:
+        return entries.tolist()
     return text.strip().lower() in ("true", "1") if kind == "boolean" else text
 
 

@@ -1,0 +1,100 @@
+"""GML: nested lists of keys and values, as yEd, Cytoscape, igraph and networkx write them."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from explorer.errors import ExplorerError
+from explorer.formats import limits
+from explorer.formats.options import ReadOptions
+from explorer.formats.records import Records, collected
+from explorer.formats.source import Source, line_at
+from explorer.graph import Graph
+
+Pairs = list[tuple[str, Any]]
+
+_SKIPPED = r"(?:\s++|#[^\n]*+)*+"
+_STEP = re.compile(rf'{_SKIPPED}(?:(\])|([^\s\[\]"#]++){_SKIPPED}(\[|"[^"]*+"|[^\s\[\]"]++)|\Z)')
+_ENTITY = re.compile(r"&(#[0-9]{1,7}|#x[0-9a-fA-F]{1,6}|\w+);")
+_STYLE = ("graphics", "labelgraphics", "edgeanchor")
+
+
+class _Bare(str):
+    """A value without quotes: a number, unless it is an id."""
+
+
+def _lists(text: str) -> Iterator[tuple[str, Pairs, int]]:
+    """Each node and edge of a graph as it ends, and then the rest of that graph, with its place in the text."""
+    stack: list[tuple[str, Pairs, int]] = [("", [], 0)]
+    at = 0
+    while (step := _STEP.match(text, at)) and step.lastindex:
+        closing, key, value = step.groups()
+        at = step.end()
+        if closing:
+            if len(stack) == 1:
+                raise ExplorerError(f"line {line_at(text, at)}: this ] closes nothing")
+            key, pairs, start = stack.pop()
+            path = [name.lower() for name, _, _ in stack[1:3]] + [key.lower()]
+            if path in (["graph"], ["graph", "node"], ["graph", "edge"]):
+                yield path[-1], pairs, start
+            else:
+                stack[-1][1].append((key, pairs))
+        elif not (key[0].isalpha() or key[0] == "_"):
+            raise ExplorerError(f"line {line_at(text, step.start(2))}: expected a key, not {key[:40]!r}")
+        elif value == "[":
+            stack.append((key, [], at))
+            limits.check_nesting(len(stack) - 1)
+        else:
+            is_quoted = value[0] == '"'
+            unescaped = _ENTITY.sub(lambda found: html.unescape(found[0]), value[1:-1]) if is_quoted else _Bare(value)
+            stack[-1][1].append((key, unescaped))
+    if step is None or len(stack) > 1:
+        line = line_at(text, len(text) - len(text[at:].lstrip()))
+        raise ExplorerError(f"line {line}: the GML is damaged or cut off (expected a key and its value, or ])")
+
+
+def _value(value: Any) -> Any:
+    if isinstance(value, list):
+        return _attributes(value)
+    try:
+        return (int if value.lstrip("+-").isdigit() else float)(value) if isinstance(value, _Bare) else value
+    except ValueError:
+        return str(value)
+
+
+def _attributes(pairs: Pairs, skipped: tuple[str, ...] = ()) -> dict[str, Any]:
+    """A key that repeats holds a list."""
+    found: dict[str, list[Any]] = {}
+    for key, value in pairs:
+        if key.lower() not in skipped and value != "_networkx_list_start":
+            found.setdefault(key, []).append(_value(value))
+    return {key: values[0] if len(values) == 1 else values for key, values in found.items()}
+
+
+def _get(pairs: Any, wanted: str) -> Any:
+    return next((value for key, value in pairs if key.lower() == wanted), None) if isinstance(pairs, list) else None
+
+
+def read_gml(source: Source, options: ReadOptions) -> Graph:
+    graphs, records = [], Records()
+    for kind, pairs, start in _lists(source.text):
+        if kind == "graph":
+            records.directed = str(_get(pairs, "directed")).lower() in ("1", "true")
+            records.drop_repeated_names("label")
+            graphs.append(records.graph(options))
+            records = Records()
+            continue
+        keys = ("id",) if kind == "node" else ("source", "target")
+        ids = [_get(pairs, key) for key in keys]
+        if not all(isinstance(found, str) for found in ids):
+            raise ExplorerError(f"line {line_at(source.text, start)}: the {kind} has no {' or no '.join(keys)}")
+        values = _attributes(pairs, (*keys, "id", *_STYLE))
+        if kind == "edge":
+            stated = values.pop("directed", None)  # Gephi states it for each edge.
+            records.edge(str(ids[0]), str(ids[1]), values, None if stated is None else stated == 1)
+        else:
+            graphics = _get(pairs, "graphics")
+            place = _get(graphics, "center") or graphics
+            records.node(str(ids[0]), values, (_get(place, "x"), _get(place, "y")) if _get(place, "x") else None)
+    return collected(graphs)

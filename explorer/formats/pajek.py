@@ -1,0 +1,136 @@
+"""Pajek's networks (.net) and projects (.paj)."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from explorer.errors import ExplorerError
+from explorer.formats import limits
+from explorer.formats.options import ReadOptions
+from explorer.formats.records import Records, collected
+from explorer.formats.source import Source, numbered_lines
+from explorer.formats.values import is_number, node_name, numbered_names
+from explorer.graph import Graph
+
+_WORD = re.compile(r'"((?:\\"(?=.*")|[^"])*)"|(\S+)')
+_PER_NODE = ("partition", "vector", "permutation", "cluster", "hierarchy")
+
+
+@dataclass
+class _Section:
+    kind: str
+    line: int
+    #: What follows the keyword.
+    words: list[str]
+    rows: list[tuple[int, str]] = field(default_factory=list)
+
+
+def _words(line: str) -> list[str]:
+    return [quoted or bare for quoted, bare in _WORD.findall(line)] if '"' in line else line.split()
+
+
+def _sections(text: str) -> list[_Section]:
+    sections: list[_Section] = []
+    for number, line in numbered_lines(text):
+        if line.startswith("*"):
+            keyword, *words = _words(line[1:].replace(":", " :", 1)) or [""]
+            sections.append(_Section(keyword.lower(), number, words))
+        elif not line.startswith(("%", "#")):
+            if not sections:
+                raise ExplorerError(f"line {number}: expected *Vertices")
+            sections[-1].rows.append((number, line))
+    return sections
+
+
+def _parameters(words: list[str]) -> dict[str, Any]:
+    """The label and colour among the drawing parameters."""
+    names = {"l": "label", "c": "color", "ic": "color"}
+    return {names[key]: value for key, value in itertools.pairwise(words) if key in names}
+
+
+class _Network:
+    def __init__(self, vertices: _Section) -> None:
+        counts = [int(word) for word in vertices.words[:2] if re.fullmatch(r"[0-9]{1,30}", word)]
+        if not counts or counts[-1] > counts[0]:
+            raise ExplorerError(f"line {vertices.line}: *Vertices must be followed by their number")
+        #: In a two-mode network, the nodes up to `first_mode` are of one type and the rest of another.
+        self.count, self.first_mode = counts[0], counts[1] if len(counts) > 1 else 0
+        limits.check_size(nodes=self.count)
+        self.records = Records(names=numbered_names(self.count, 1))
+        for node in range(self.count if self.first_mode else 0):
+            self.records.describe(str(node + 1), {"node_type": "first" if node < self.first_mode else "second"})
+        for number, line in vertices.rows:
+            node, *words = _words(line)
+            values = {"label": words[0].replace('\\"', '"'), **_parameters(words[1:])} if words else {}
+            has_place = len(words) > 2 and is_number(words[1]) and is_number(words[2])
+            self.records.describe(
+                node_name(node, self.count, number), values, (words[1], words[2]) if has_place else None
+            )
+
+    def add_edges(self, section: _Section) -> None:
+        directed = not section.kind.startswith("edges")
+        common = {}
+        if section.words and section.words[0].startswith(":"):  # such as: *Arcs :2 "likes"
+            common["relation"] = section.words[-1].lstrip(":")
+        for source, target, values in self._matrix(section) if section.kind == "matrix" else self._listed(section):
+            self.records.edge(source, target, common | values, directed)
+
+    def _listed(self, section: _Section) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        for number, line in section.rows:
+            words, values = _words(line), {}
+            if words[0].endswith(":") and len(words) > 1:
+                values["relation"] = words.pop(0)[:-1]
+            source, targets, rest = words[0], words[1:], []
+            if not section.kind.endswith("list"):
+                targets, rest = words[1:2] or [""], words[2:]
+            if rest and is_number(rest[0]):
+                values["weight"] = rest[0]
+            for target in targets:
+                ends = (node_name(end.lstrip("-"), self.count, number) for end in (source, target))
+                yield next(ends), next(ends), values | _parameters(rest)
+
+    def _matrix(self, section: _Section) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        rows, columns = self.first_mode or self.count, self.count - self.first_mode
+        cells = [(number, cell) for number, line in section.rows for cell in line.split()]
+        if len(cells) != rows * columns:
+            raise ExplorerError(
+                f"line {section.line}: the matrix has {len(cells):,} entries, not {rows:,} × {columns:,}"
+            )
+        for place, (number, cell) in enumerate(cells):
+            if not is_number(cell):
+                raise ExplorerError(f"line {number}: {cell[:40]!r} is no number")
+            if float(cell.replace(",", ".")):
+                yield str(place // columns + 1), str(self.first_mode + place % columns + 1), {"weight": cell}
+
+    def add_attribute(self, heading: _Section, values: _Section) -> None:
+        name = " ".join(heading.words) or heading.kind
+        if heading.kind not in ("partition", "vector") or len(values.rows) != self.count:
+            self.records.note(f"Skipped the {heading.kind} on line {heading.line}: it is not a value for each node.")
+            return
+        for node, (_, value) in enumerate(values.rows, 1):
+            self.records.describe(str(node), {name: value})
+
+    def graph(self, options: ReadOptions) -> Graph:
+        self.records.fill_edges("weight", "1")
+        self.records.drop_repeated_names("label")
+        return self.records.graph(options, untyped=True)
+
+
+def read_pajek(source: Source, options: ReadOptions) -> Graph:
+    networks: list[_Network] = []
+    heading = None
+    for section in _sections(source.text):
+        if section.kind == "vertices" and heading and networks:
+            networks[-1].add_attribute(heading, section)
+        elif section.kind == "vertices":
+            networks.append(_Network(section))
+            limits.check_size(nodes=sum(network.count for network in networks))
+        elif section.kind in ("arcs", "edges", "arcslist", "edgeslist", "matrix") and networks:
+            networks[-1].add_edges(section)
+        elif section.kind not in ("network", *_PER_NODE):
+            expected = "*Arcs, *Edges, *Arcslist, *Edgeslist or *Matrix" if networks else "*Vertices"
+            raise ExplorerError(f"line {section.line}: expected {expected}, not *{section.kind[:40]}")
+        heading = section if section.kind in _PER_NODE else None
+    return collected([network.graph(options) for network in networks])
