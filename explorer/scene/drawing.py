@@ -10,6 +10,7 @@ from explorer.arrays import Array, number_rows
 from explorer.graph import Graph
 from explorer.prose import shortened
 from explorer.scene.items import SHAPES, Item, Lines, Marks, Overlay, Polygons, Rect, Texts
+from explorer.scene.lettering import text_width
 from explorer.scene.palette import ClassStyles, Theme, class_name, ink_on, mixed, relation_style, translucent
 
 #: Up to this many edges in view get arrows, and bend where they would hide each other.
@@ -63,7 +64,7 @@ def fit(positions: Array, rect: Rect, most_scale: float = np.inf) -> tuple[float
     if not len(positions):
         return 1.0, centre
     low, high = positions.min(axis=0), positions.max(axis=0)
-    padding = min(34.0 if len(positions) <= NAMED_NODES else 12.0, min(width, height) / 5)
+    padding = min(34.0 if len(positions) <= NAMED_NODES else 12.0, min(width, height) / 7)
     room = np.maximum(np.array([width - 2.6 * padding, height - 2 * padding]), 1)
     scales = [side / extent for side, extent in zip(room, high - low, strict=True) if extent > 0]
     scale = float(min(*scales, most_scale)) if scales else 1.0
@@ -90,7 +91,7 @@ def _unit(vectors: Array) -> Array:
 
 
 def edge_curves(graph: Graph, points: Array, radius: float, edges: Array) -> Array:
-    """Cubic curves (edges × 4 × 2) from rim to rim. Edges between one pair fan out, and loops stand above their node."""
+    """Cubic curves (edges × 4 × 2) from rim to rim. Parallel edges fan out, and loops stand above their node."""
     sources, targets = graph.sources[edges], graph.targets[edges]
     pair = number_rows(np.minimum(sources, targets), np.maximum(sources, targets))
     sizes = np.bincount(pair)
@@ -174,6 +175,25 @@ def node_shapes(graph: Graph, look: Look) -> Array:
     return look.styles.shapes(look.classes)
 
 
+def _free_directions(graph: Graph, points: Array, nodes: Array, radius: float, named_below: bool) -> Array:
+    """For each node, a unit vector that keeps clear of edges and near nodes: up and to the right, where that is free."""
+    angles = np.radians([-45, -22, -68, 0, -90, -135, -112, -158, 180, 22, 45, 158, 135, 68, 112, 90])
+    ways = np.column_stack([np.cos(angles), np.sin(angles)])
+    place = np.full(graph.node_count, -1)
+    place[nodes] = np.arange(len(nodes))
+    # For each node and direction, the cosine of the angle to the nearest edge.
+    crowding = np.tile(np.where(named_below & (ways[:, 1] > 0.5), 2.0, np.cos(np.radians(55))), (len(nodes), 1))
+    for own, other in ((graph.sources, graph.targets), (graph.targets, graph.sources)):
+        edges = np.flatnonzero(place[own] >= 0)
+        along = _unit(points[other[edges]] - points[own[edges]])
+        along[own[edges] == other[edges]] = -0.6, -0.8  # where loops stand
+        np.maximum.at(crowding, place[own[edges]], along @ ways.T)
+    offsets = points[nodes][None, :NAMED_NODES] - points[nodes][:, None]
+    close, other = np.nonzero(np.hypot(offsets[..., 0], offsets[..., 1]) < 2 * radius + 26)
+    np.maximum.at(crowding, close, _unit(offsets[close, other]) @ ways.T)
+    return ways[crowding.round(6).argmin(axis=1)]
+
+
 def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array, fills: Array) -> list[Item]:
     theme, lit = look.theme, _is_lit(look, graph.node_count)[nodes]
     names = [shortened(graph.names[node], 24) for node in nodes.tolist()]
@@ -190,8 +210,12 @@ def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array
     if badges is None and look.show_classes and radius >= 7 and look.overlay.fills is None:
         badges = {node: class_name(look.classes[node]) for node in nodes.tolist()}
     if badged := [node for node in nodes.tolist() if node in (badges or {})]:
-        corner = points[badged] + np.array([0.85 * radius + 2, -0.85 * radius - 4])
-        items.append(Texts(corner, [(badges or {})[node] for node in badged], min(10.0, max(radius, 8)), theme.muted))
+        texts, size = [(badges or {})[node] for node in badged], min(10.0, max(radius, 8))
+        ways = _free_directions(graph, points, np.array(badged), radius, named_below=inside < 6.5)
+        halves = np.array([[text_width(text, size) / 2, size * 0.4] for text in texts])
+        # Far enough out that the text's nearest corner clears the node and a ring around it.
+        reach = radius * 1.15 + 3.5 + (np.abs(ways) * halves).sum(axis=1, keepdims=True)
+        items.append(Texts(points[badged] + ways * reach, texts, size, theme.muted, "middle"))
     return items
 
 

@@ -130,7 +130,7 @@ class Action:
 
 @dataclass(frozen=True)
 class Hotspot:
-    """An area that stands for `nodes`: hovering lights them everywhere, and without an `action` a click selects them."""
+    """An area that stands for `nodes`: hovering lights them, and without an `action` a click selects them."""
 
     rect: Rect
     nodes: tuple[int, ...] = ()

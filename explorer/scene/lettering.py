@@ -42,6 +42,7 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 
 def fitted(text: str, size: float, width: float, bold: bool = False) -> str:
     """The text, cut short with an ellipsis if it is too wide."""
+    text = " ".join(text.splitlines())
     if text_width(text, size, bold) <= width:
         return text
     ends = np.cumsum([_advance(character, bold) * size for character in text])

@@ -60,7 +60,8 @@ def _boxes(boxes: Boxes) -> Iterator[str]:
     corners = f' rx="{boxes.rounding:g}"' if boxes.rounding else ' shape-rendering="crispEdges"'
     yield f'<g {_paint("stroke", boxes.stroke)} stroke-width="{boxes.width:.2f}">'
     for (x, y, width, height), fill in zip(boxes.rects.tolist(), per_member(boxes.fill, len(boxes.rects)), strict=True):
-        yield f'<rect x="{x:.2f}" y="{y:.2f}" width="{width:.2f}" height="{height:.2f}"{corners} {_paint("fill", fill)}/>'
+        place = f'x="{x:.2f}" y="{y:.2f}" width="{width:.2f}" height="{height:.2f}"'
+        yield f"<rect {place}{corners} {_paint('fill', fill)}/>"
     yield "</g>"
 
 
@@ -86,7 +87,8 @@ def _elements(item: Item) -> Iterator[str]:
             yield from (f'<polygon points="{_points(row)}" {_paint("fill", item.fill)}/>' for row in item.corners)
         case Formula():
             path = "".join(f"M{_points(outline)}Z" for outline in item.outlines)
-            yield f'<path aria-label={quoteattr(item.latex)} fill-rule="evenodd" {_paint("fill", item.colour)} d="{path}"/>'
+            style = f'fill-rule="evenodd" {_paint("fill", item.colour)}'
+            yield f'<path aria-label={quoteattr(item.latex)} {style} d="{path}"/>'
         case _:
             yield f'<g transform="translate({item.x:.2f} {item.y:.2f}) scale({item.scale:.5g})">'
             for member in item.items:

@@ -26,12 +26,23 @@ from explorer.views.base import Context, View
 _LEGEND_ENTRIES = 12
 
 
+def _placed(positions: Array, rect: Rect) -> tuple[Array, float]:
+    scale, shift = fit(positions, rect)
+    return positions * scale + shift, node_radius(min(spacing(positions) * scale, min(rect[2:]) / 4))
+
+
 def draw_graph(
-    page: Page, rect: Rect, graph: Graph, positions: Array, look: Look, numbers: Array | None = None
+    page: Page,
+    rect: Rect,
+    graph: Graph,
+    positions: Array,
+    look: Look,
+    numbers: Array | None = None,
+    radius: float | None = None,
 ) -> None:
     """Fit one graph into `rect`. `numbers` are its nodes' numbers in the run's graph, for hovering and clicking."""
-    scale, shift = fit(positions, rect)
-    points, radius = positions * scale + shift, node_radius(min(spacing(positions) * scale, min(rect[2:]) / 4))
+    points, own_radius = _placed(positions, rect)
+    radius = radius or own_radius
     page.add(*edge_items(graph, points, radius, look), *node_items(graph, points, radius, look))
     page.reach(rect[0] + rect[2])
     if numbers is not None and graph.node_count <= 5 * NAMED_NODES:
@@ -46,13 +57,16 @@ def draw_graphs(page: Page, rect: Rect, context: Context, look: Look) -> None:
         draw_graph(page, rect, whole, context.positions, look, np.arange(whole.node_count))
         return
     x, y, width, height = rect
-    for number, letter in enumerate("AB"):
+    halves: list[Rect] = [(x + side * width / 2, y, width / 2, height) for side in (0, 1)]
+    if width < 0.9 * height:
+        halves = [(x, y + side * height / 2, width, height / 2) for side in (0, 1)]
+    radius = min(_placed(context.positions[whole.parts == side], half)[1] for side, half in enumerate(halves))
+    for number, (letter, half) in enumerate(zip("AB", halves, strict=True)):
         nodes, graph = np.flatnonzero(whole.parts == number), part(whole, number)
         graph = replace(graph, names=tuple(name.removeprefix(f"{letter}:") for name in graph.names))
         own = replace(look, classes=look.classes[nodes], overlay=overlay_for_part(look.overlay, whole, number))
-        left = x + number * width / 2
-        page.text(left + 2, y + 7, letter, SMALL + 1, look.theme.muted, bold=True)
-        draw_graph(page, (left, y, width / 2, height), graph, context.positions[nodes], own, nodes)
+        page.text(half[0] + 2, half[1] + 7, letter, SMALL + 1, look.theme.muted, bold=True)
+        draw_graph(page, half, graph, context.positions[nodes], own, nodes, radius)
 
 
 def legend_entries(graph: Graph, look: Look) -> list[tuple[Item, str]]:
