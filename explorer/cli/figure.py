@@ -1,26 +1,20 @@
 """The command figure."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from explorer.analysis.run import Run
 from explorer.cli.command import Command, Output
 from explorer.cli.options import notes_of, open_arguments
 from explorer.graph import Graph
-from explorer.render.export import FIGURE_SUFFIXES, write_figure
-from explorer.scene.palette import THEMES
-from explorer.views import Context, find_view
-from explorer.workspace.exporting import checked_layer, figure_scene
+from explorer.render.export import DPI, FIGURE_SUFFIXES, figure_suffix, write_sheet
+from explorer.scene.palette import FIGURE_THEMES
+from explorer.scene.size import WIDTHS, Size
+from explorer.views import Context, View, all_views, find_view
+from explorer.workspace.exporting import checked_layer
+from explorer.workspace.figures import GRAPH, PAPER_FONT_SIZE, Figure, compose
 
-#: Views are laid out this wide and then scaled, so that a figure has the same proportions at every size.
-_LAYOUT_WIDTH = 720
-
-
-def _size(text: str) -> tuple[int, int]:
-    width, _, height = text.lower().partition("x")
-    height = height or (str(int(width) * 2 // 3) if width.isdecimal() else "")
-    if not (width.isdecimal() and height.isdecimal() and min(int(width), int(height)) >= 16):
-        raise ArgumentTypeError(f"expected WIDTH or WIDTHxHEIGHT, each at least 16, not {text!r}")
-    return int(width), int(height)
+_DEFAULT_SIZES = {".png": "1440", ".gif": "960", ".svg": "720", ".pdf": "720", ".tex": "text"}
 
 
 def _option(text: str) -> tuple[str, str]:
@@ -30,19 +24,25 @@ def _option(text: str) -> tuple[str, str]:
 
 def _configure(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE")
-    parser.add_argument(
-        "--view", default="graph", metavar="V", help="graph (default), trees, embeddings, histogram, ..."
+    add = parser.add_argument_group("figure").add_argument
+    add(
+        "--out",
+        required=True,
+        metavar="X",
+        help=f"a file ending in {', '.join(FIGURE_SUFFIXES)}; a GIF runs through the layers",
     )
-    parser.add_argument("--out", required=True, metavar="X", help=f"a file ending in {', '.join(FIGURE_SUFFIXES)}")
-    parser.add_argument("--node", action="append", default=[], metavar="U", help="select a node (repeatable)")
-    parser.add_argument("--layer", type=int, metavar="K", help="the layer to show (default: the last)")
-    parser.add_argument("--size", type=_size, metavar="W[xH]", help="pixels, or points in a PDF")
-    parser.add_argument("--theme", choices=list(THEMES), default="light")
-    parser.add_argument("--colouring", choices=("ideal", "actual"), default="ideal")
-    parser.add_argument("--no-legend", action="store_true")
-    parser.add_argument(
-        "--set", action="append", default=[], type=_option, metavar="NAME=VALUE", help="a view's option"
-    )
+    add("--view", action="append", metavar="V", help=f"repeat it for several panels: {', '.join(all_views())}")
+    add("--node", action="append", default=[], metavar="U", help="select a node (repeatable)")
+    add("--layer", type=int, metavar="K", help="the layer to show (default: the last)")
+    add("--rounds", action="store_true", help="repeat the first view for every layer up to that one")
+    add("--size", metavar="W[xH]", help=f"pixels (1200x800), a length (12cm, 12x8cm, 5in), or {', '.join(WIDTHS)}")
+    add("--font-size", type=float, metavar="PT", help=f"of sentences (default {PAPER_FONT_SIZE:g} with a length)")
+    add("--dpi", type=float, default=DPI, help=f"of pixels in a figure of a given length (default {DPI})")
+    add("--theme", choices=list(FIGURE_THEMES), default="light", type=lambda name: name.replace("gray", "grey"))
+    add("--colouring", choices=("ideal", "actual"), default="ideal")
+    add("--no-legend", action="store_true", help="leave out the legend and the sentences")
+    add("--all-vectors", action="store_true", help="keep every edge a vector, however many there are")
+    add("--set", action="append", default=[], type=_option, metavar="NAME=VALUE", help="a view's option")
 
 
 def _node(graph: Graph, name: str) -> int:
@@ -50,26 +50,40 @@ def _node(graph: Graph, name: str) -> int:
     return graph.index(next((full for full in (name, f"A:{name}", f"B:{name}") if graph.has_node(full)), name))
 
 
+def _view_options(views: list[View], texts: dict[str, str]) -> dict[str, dict[str, Any]]:
+    """Each option goes to the views that have it. One that none has is the first view's to refuse."""
+    options: dict[str, dict[str, Any]] = {view.name: {} for view in views}
+    for name, text in texts.items():
+        for view in [view for view in views if any(option.name == name for option in view.options)] or views[:1]:
+            options[view.name] |= view.parsed_options({name: text})
+    return options
+
+
 def _figure(arguments: Namespace) -> Output:
-    view = find_view(arguments.view)
+    suffix = figure_suffix(arguments.out)
+    views = [find_view(name.strip().lower()) for names in arguments.view or [GRAPH] for name in names.split(",")]
+    figure = Figure(
+        views=tuple(dict.fromkeys(view.name for view in views)),
+        options=_view_options(views, dict(arguments.set)),
+        size=Size.parse(arguments.size or _DEFAULT_SIZES[suffix]),
+        font_size=arguments.font_size,
+        theme=arguments.theme,
+        legend=not arguments.no_legend,
+        rounds=arguments.rounds,
+    )
     opened = open_arguments(arguments, arguments.files)
     run = Run(opened.graph, opened.settings)
-    width, height = arguments.size or ((1440, 960) if arguments.out.lower().endswith(".png") else (720, 480))
     context = Context(
         run,
         checked_layer(run, run.depth if arguments.layer is None else arguments.layer),
         layout=lambda: opened.document().positions,
-        selection=tuple(_node(run.graph, name) for name in arguments.node),
-        size=(_LAYOUT_WIDTH, _LAYOUT_WIDTH * height / width),
-        theme=THEMES[arguments.theme],
+        selection=tuple(dict.fromkeys(_node(run.graph, name) for name in arguments.node)),
         colouring=arguments.colouring,
-        options=view.parsed_options(dict(arguments.set)),
-        figure=True,
-        legend=not arguments.no_legend,
     )
-    scene = figure_scene(view, context, exact=arguments.size is not None)
-    write_figure(scene, arguments.out, width / scene.width)
-    return Output({"out": arguments.out, "view": view.name}, f"Wrote {arguments.out}", notes_of(run))
+    sheet = compose(figure, context, animated=suffix == ".gif")
+    notes = write_sheet(sheet, arguments.out, arguments.dpi, arguments.all_vectors)
+    data = {"out": arguments.out, "view": ",".join(figure.views), "notes": notes}
+    return Output(data, f"Wrote {arguments.out}", [*notes_of(run), *notes])
 
 
 COMMANDS = (Command("figure", "Draw a view to a file.", _configure, _figure, 6),)

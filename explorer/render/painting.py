@@ -5,10 +5,22 @@ from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from explorer.arrays import Array
-from explorer.scene.items import BASELINE, SHAPES, Boxes, Formula, Item, Lines, Marks, Polygons, Texts, per_member
+from explorer.scene.items import (
+    BASELINE,
+    SHAPES,
+    Boxes,
+    Formula,
+    Item,
+    Lines,
+    Marks,
+    Picture,
+    Polygons,
+    Texts,
+    per_member,
+)
 from explorer.scene.lettering import FAMILY, font_file
 
 #: Above this many lines, one call with the whole array beats a call for each.
@@ -137,6 +149,8 @@ def paint(painter: QPainter, items: Iterable[Item]) -> None:
                 for outline in item.outlines:
                     path.addPolygon(_polygon(outline))
                 painter.fillPath(path, QColor.fromRgba(item.colour))
+            case Picture():
+                painter.drawImage(QRectF(*item.rect), QImage.fromData(item.png))
             case _:
                 painter.save()
                 painter.translate(item.x, item.y)

@@ -1,15 +1,19 @@
-"""A Scene as an image or a PDF. Neither needs a display."""
+"""A Scene as an image, an animation or a PDF. None needs a display."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QMarginsF, QSizeF
-from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 
+from explorer import progress
 from explorer.errors import LimitError
 from explorer.render.painting import paint
 from explorer.scene.items import Scene
 
 MOST_PIXELS = 200_000_000
+FRAME_MILLISECONDS = 1200
 _PDF_DOTS_PER_POINT = 10
 
 
@@ -25,6 +29,7 @@ def _paint_scene(device: QPaintDevice, scene: Scene, scale: float) -> None:
         raise OSError("the picture could not be started")
     try:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(0, 0, device.width(), device.height(), QColor.fromRgba(scene.background))
         painter.scale(scale, scale)
         paint(painter, scene.items)
@@ -32,19 +37,55 @@ def _paint_scene(device: QPaintDevice, scene: Scene, scale: float) -> None:
         painter.end()
 
 
-def to_image(scene: Scene, scale: float = 1.0) -> QImage:
+def _pixels(scene: Scene, scale: float, frames: int = 1) -> tuple[int, int]:
     width, height = max(1, round(scene.width * scale)), max(1, round(scene.height * scale))
-    if width * height > MOST_PIXELS or max(width, height) > 32_000:
-        raise LimitError(f"{width:,} × {height:,} pixels are past the limit of {MOST_PIXELS:,}, and 32,000 a side")
+    if width * height * frames > MOST_PIXELS or max(width, height) > 32_000:
+        size = f"{frames} frames of " * (frames > 1) + f"{width:,} × {height:,}"
+        raise LimitError(f"{size} pixels are past the limit of {MOST_PIXELS:,}, and 32,000 a side")
+    return width, height
+
+
+def to_image(scene: Scene, scale: float = 1.0) -> QImage:
     _need_application()
-    image = QImage(width, height, QImage.Format.Format_RGB32)
+    opaque = scene.background >> 24 == 255
+    image = QImage(
+        *_pixels(scene, scale), QImage.Format.Format_RGB32 if opaque else QImage.Format.Format_ARGB32_Premultiplied
+    )
+    image.fill(0)
     _paint_scene(image, scene, scale)
     return image
 
 
-def write_png(scene: Scene, path: Path, scale: float = 1.0) -> None:
-    if not to_image(scene, scale).save(str(path)):
-        raise OSError("the image could not be saved")
+def png_bytes(image: QImage, dpi: float | None = None) -> bytes:
+    """With `dpi`, word processors place it at its true size."""
+    if dpi:
+        image.setDotsPerMeterX(round(dpi / 0.0254))
+        image.setDotsPerMeterY(round(dpi / 0.0254))
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(image)
+    return bytes(buffer.data().data())
+
+
+def transparent_png(scene: Scene, scale: float) -> bytes:
+    return png_bytes(to_image(replace(scene, background=0), scale))
+
+
+def write_png(scene: Scene, path: Path, scale: float = 1.0, dpi: float | None = None) -> None:
+    path.write_bytes(png_bytes(to_image(scene, scale), dpi))
+
+
+def write_gif(scenes: Sequence[Scene], path: Path, scale: float = 1.0) -> None:
+    """It loops, and rests on the last frame."""
+    from PIL import Image
+
+    size, frames = _pixels(scenes[0], scale, len(scenes)), []
+    for number, scene in enumerate(scenes):
+        progress.report("Painting the frames", number / len(scenes))
+        image = to_image(scene, scale).convertToFormat(QImage.Format.Format_RGB888)
+        pixels = Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "RGB", image.bytesPerLine())
+        frames.append(pixels.quantize(dither=Image.Dither.NONE))
+    durations = [FRAME_MILLISECONDS] * (len(frames) - 1) + [2 * FRAME_MILLISECONDS]
+    frames[0].save(path, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
 
 
 def write_pdf(scene: Scene, path: Path, scale: float = 1.0) -> None:

@@ -176,7 +176,7 @@ def node_shapes(graph: Graph, look: Look) -> Array:
 
 
 def _free_directions(graph: Graph, points: Array, nodes: Array, radius: float, named_below: bool) -> Array:
-    """For each node, a unit vector that keeps clear of edges and near nodes: up and to the right, where that is free."""
+    """For each node, a unit vector that keeps clear of edges and near nodes: up and to the right if it can."""
     angles = np.radians([-45, -22, -68, 0, -90, -135, -112, -158, 180, 22, 45, 158, 135, 68, 112, 90])
     ways = np.column_stack([np.cos(angles), np.sin(angles)])
     place = np.full(graph.node_count, -1)

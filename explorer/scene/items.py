@@ -97,6 +97,14 @@ class Formula:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """A PNG that stands in for more shapes than a vector file should hold."""
+
+    rect: Rect
+    png: bytes
+
+
+@dataclass(frozen=True)
 class Group:
     """Items scaled, then moved."""
 
@@ -106,7 +114,7 @@ class Group:
     scale: float = 1.0
 
 
-Item = Marks | Lines | Polygons | Boxes | Texts | Formula | Group
+Item = Marks | Lines | Polygons | Boxes | Texts | Formula | Picture | Group
 
 #: From a text's vertical centre down to its baseline, in font sizes.
 BASELINE = 0.36

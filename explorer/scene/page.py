@@ -31,6 +31,8 @@ LINE = 18.0
 ROW = 24.0
 MARGIN = 12.0
 TOKEN = 10.0
+#: On a page narrower than this, such as a paper's column, what would stand side by side is stacked.
+NARROW = 520.0
 
 
 def vector_text(values: Array, most: int = 4) -> str:
@@ -106,13 +108,14 @@ class Page:
     def token(self, x: float, y: float, number: int, label: str | None = None, radius: float = TOKEN) -> float:
         """A class's mark, with its name or another short label, from `x` on. Returns its right end."""
         label = class_name(number) if label is None else label
-        fill = int(self.styles.fills(number))
+        fill, shape = int(self.styles.fills(number)), int(self.styles.shapes(number))
         centre = np.array([[x + radius, y]])
-        self.add(Marks(centre, radius, fill, int(self.styles.shapes(number)), self.theme.edge, 0.8))
-        size = min(radius * 0.95, 1.8 * radius / max(text_width(label, 1), 1))
-        if size < 0.65 * radius:
-            return self.text(x + 2 * radius + 3, y, fitted(label, SMALL, 90), SMALL)
-        self.add(Texts(centre, [label], size, int(ink_on(fill)), "middle"))
+        size = min(radius * 0.95, (1.5 if shape else 1.8) * radius / max(text_width(label, 1), 1))
+        if size < 0.75 * radius:
+            self.add(Marks(centre, radius * 0.7, fill, shape, self.theme.edge, 0.8))
+            return self.text(x + 2 * radius + 1, y, fitted(label, SMALL - 1, 90), SMALL - 1)
+        self.add(Marks(centre, radius * (0.86 if shape else 1), fill, shape, self.theme.edge, 0.8))
+        self.add(Texts(centre, [label], size * (0.9 if shape else 1), int(ink_on(fill)), "middle"))
         return self.reach(x + 2 * radius)
 
     def multiset(self, x: float, y: float, counts: Mapping[int, float], most: int = 6) -> float:
@@ -127,7 +130,7 @@ class Page:
         return self.text(x + 2, y, "}", SIZE + 2, self.theme.muted)
 
     def heat_map(self, rect: Rect, values: Array, extent: float | None = None) -> None:
-        """A matrix as cells, blue below zero and red above."""
+        """A matrix as cells, in the colours of `diverging`."""
         x, y, width, height = rect
         rows, columns = values.shape
         left, top = np.meshgrid(x + np.arange(columns) * width / columns, y + np.arange(rows) * height / rows)
@@ -196,6 +199,12 @@ class Page:
             self.place(scene, x, self.y)
             x += scene.width + gap
         self.y += max(scene.height for scene in scenes)
+
+    def stack(self, rows: Sequence["Page"], gap: float = 10.0) -> None:
+        for row in rows:
+            self.side_by_side([row])
+            self.y += gap
+        self.y -= gap
 
     def scene(self, overlay: Overlay | None = None) -> Scene:
         width = max(self.width, self._right + self.margin)

@@ -1,4 +1,4 @@
-"""Colours: two themes, and class colours that colour-blind eyes can tell apart."""
+"""Colours: the themes, and class colours that colour-blind eyes can tell apart."""
 
 from __future__ import annotations
 
@@ -27,7 +27,9 @@ PALETTE = {
     "brown": 0xFF7A5C1E,
 }
 HUES = np.array(list(PALETTE.values()), dtype=np.uint32)
-DASHES: tuple[tuple[float, ...], ...] = ((), (4, 2), (1, 1.6), (5, 1.5, 1, 1.5))
+DASHES: tuple[tuple[float, ...], ...] = ((), (4, 2), (1, 1.6), (5, 1.5, 1, 1.5), (8, 2.5), (1, 1, 1, 3.5))
+#: Far enough apart for a printer. With the seven shapes they tell 28 classes apart.
+GREYS = np.array([0xFFFFFFFF, 0xFF3A3A3A, 0xFFC8C8C8, 0xFF8A8A8A], dtype=np.uint32)
 _EDGE_HUES = HUES[[4, 5, 2, 6, 1, 0, 11]]
 
 
@@ -43,6 +45,8 @@ class Theme:
     accent: int
     good: int
     bad: int
+    #: Whether nothing may rest on hue.
+    grey: bool = False
 
 
 LIGHT = Theme(
@@ -51,7 +55,22 @@ LIGHT = Theme(
 DARK = Theme(
     "dark", 0xFF1A1D22, 0xFF262A31, 0xFFE8EBEF, 0xFFA0A9B5, 0xFF3D444E, 0xFF8791A0, 0xFF62ADFF, 0xFF3CCFA0, 0xFFFF9552
 )
+GREY = Theme(
+    "grey",
+    0xFFFFFFFF,
+    0xFFF0F0F0,
+    0xFF000000,
+    0xFF505050,
+    0xFFC4C4C4,
+    0xFF606060,
+    0xFF000000,
+    0xFF000000,
+    0xFF000000,
+    True,
+)
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
+FIGURE_THEMES = {**THEMES, GREY.name: GREY}
+_LUMA = [0.299, 0.587, 0.114]
 
 
 def channels(colours: int | Array) -> Array:
@@ -78,14 +97,25 @@ def hex_code(colour: int) -> str:
 
 def ink_on(fills: int | Array) -> Array:
     """Black or white, whichever reads on each fill."""
-    return np.where(channels(fills) @ [0.299, 0.587, 0.114] > 125, 0xFF111111, 0xFFFFFFFF).astype(np.uint32)
+    return np.where(channels(fills) @ _LUMA > 125, 0xFF111111, 0xFFFFFFFF).astype(np.uint32)
+
+
+def greyed(colours: int | Array) -> Array:
+    """The greys of the same lightness and opacity."""
+    levels = np.rint(channels(colours) @ _LUMA).astype(np.uint32)
+    return np.asarray(colours, dtype=np.uint32) & np.uint32(0xFF000000) | levels * np.uint32(0x010101)
 
 
 def diverging(values: Array, theme: Theme, extent: float | None = None) -> Array:
-    """Blue for negative and red for positive, at full strength at ±`extent` (by default the largest size)."""
+    """Blue for negative and red for positive, at full strength at ±`extent` (by default the largest size).
+
+    Without hues, it runs from white through grey at zero to black.
+    """
     values = np.asarray(values, dtype=np.float64)
     extent = float(np.abs(values).max(initial=0)) if extent is None else extent
     strength = np.clip(np.abs(values) / (extent or 1), 0, 1)
+    if theme.grey:
+        return mixed(0xFFB4B4B4, np.where(values < 0, 0xFFFFFFFF, 0xFF000000), strength)
     return mixed(theme.panel, np.where(values < 0, PALETTE["blue"], PALETTE["red"]), strength)
 
 
@@ -104,6 +134,8 @@ class ClassStyles:
     """The colour and shape of each class number. Shapes change once the colours run out."""
 
     order: tuple[int, ...] = tuple(range(len(HUES)))
+    #: Greys, with another shape for each class from the start.
+    grey: bool = False
 
     @classmethod
     def of(cls, structure: Structure) -> ClassStyles:
@@ -120,7 +152,9 @@ class ClassStyles:
         return cls((*order, *(slot for slot in range(len(names)) if slot not in order)))
 
     def fills(self, classes: int | Array) -> Array:
+        if self.grey:
+            return GREYS[np.asarray(classes) % len(GREYS)]
         return HUES[list(self.order)][np.asarray(classes) % len(HUES)]
 
     def shapes(self, classes: int | Array) -> Array:
-        return np.asarray(classes) // len(HUES) % len(SHAPES)
+        return np.asarray(classes) // (1 if self.grey else len(HUES)) % len(SHAPES)

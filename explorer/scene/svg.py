@@ -1,6 +1,7 @@
 """A Scene as SVG: true vectors, with text as text."""
 
 import re
+from base64 import b64encode
 from collections.abc import Iterator
 from xml.sax.saxutils import escape, quoteattr
 
@@ -13,6 +14,7 @@ from explorer.scene.items import (
     Item,
     Lines,
     Marks,
+    Picture,
     Polygons,
     Scene,
     Texts,
@@ -89,6 +91,10 @@ def _elements(item: Item) -> Iterator[str]:
             path = "".join(f"M{_points(outline)}Z" for outline in item.outlines)
             style = f'fill-rule="evenodd" {_paint("fill", item.colour)}'
             yield f'<path aria-label={quoteattr(item.latex)} {style} d="{path}"/>'
+        case Picture():
+            place = 'x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}"'.format(*item.rect)
+            source = f"data:image/png;base64,{b64encode(item.png).decode()}"
+            yield f'<image {place} preserveAspectRatio="none" xlink:href="{source}"/>'
         case _:
             yield f'<g transform="translate({item.x:.2f} {item.y:.2f}) scale({item.scale:.5g})">'
             for member in item.items:
@@ -101,7 +107,8 @@ def to_svg(scene: Scene, scale: float = 1.0, unit: str = "") -> str:
     size = f'width="{scene.width * scale:.6g}{unit}" height="{scene.height * scale:.6g}{unit}"'
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {scene.width:.6g} {scene.height:.6g}" '
+            '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+            f'{size} viewBox="0 0 {scene.width:.6g} {scene.height:.6g}" '
             f'font-family="{FAMILY}, Verdana, sans-serif">',
             f'<rect width="100%" height="100%" {_paint("fill", scene.background)}/>',
             *(element for item in scene.items for element in _elements(item)),

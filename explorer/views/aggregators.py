@@ -12,7 +12,8 @@ from explorer.prose import counted
 from explorer.scene.drawing import Look
 from explorer.scene.items import Action, Boxes, Highlight, Overlay, Scene
 from explorer.scene.lettering import fitted
-from explorer.scene.page import SMALL, Page
+from explorer.scene.page import NARROW, SMALL, Page
+from explorer.scene.palette import HUES
 from explorer.views.base import Context, View
 from explorer.views.controls import footnote, headline
 from explorer.views.graph import draw_graphs
@@ -48,7 +49,7 @@ def _kept(page: Page, context: Context, name: str, run: Run, node: int) -> None:
     if name == "wl" and counts.total() <= 5:
         groups = [(number, 1) for number, count in groups for _ in range(count)]
     for place, (number, count) in enumerate(groups):
-        if x + 46 + 22 * (place < len(groups) - 1) > page.width and place:
+        if x + 46 + 26 * (number >= len(HUES)) + 22 * (place < len(groups) - 1) > page.width and place:
             page.text(x, y, f"+{len(groups) - place:,}", 9, page.theme.muted)
             break
         if name != "max" and (name != "wl" or count > 1):
@@ -105,7 +106,7 @@ def build(context: Context) -> Scene:
     plain = context.run.structure.kinds is None and context.run.structure.weights is None
     explained = context.selection[:2] if context.layer and plain else ()
     free = context.size[1] - page.y - 36
-    across = 2 if free > 0.5 * page.inner_width else 4
+    across = 2 if free > 0.5 * page.inner_width or page.width < NARROW else 4
     width = (page.inner_width - 8 * (across - 1)) / across
     height = float(np.clip(free * across / 4 - 4, 130 + 20 * len(explained), 1.6 * width + 60))
     panels = [page.column(width) for _ in runs]

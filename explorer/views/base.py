@@ -53,7 +53,7 @@ class Context:
 
     @cached_property
     def styles(self) -> ClassStyles:
-        return ClassStyles.of(self.run.structure)
+        return ClassStyles(grey=True) if self.theme.grey else ClassStyles.of(self.run.structure)
 
     def classes(self, layer: int | None = None) -> Array:
         partition = self.run.actual if self.colouring == "actual" else self.run.ideal

@@ -13,7 +13,7 @@ from explorer.prose import counted, listed, short_number
 from explorer.refinement.features import Feature, attribute_name, categorical
 from explorer.scene.items import Action, Marks, Overlay, Scene, Texts
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import SMALL, Page, dot, vector_text
+from explorer.scene.page import NARROW, SMALL, Page, dot, vector_text
 from explorer.scene.palette import HUES, ClassStyles, diverging, ink_on, translucent
 from explorer.views.base import Context, View
 from explorer.views.controls import PAGE, Button, Paging, footnote, headline, paging
@@ -21,6 +21,8 @@ from explorer.views.controls import PAGE, Button, Paging, footnote, headline, pa
 MOST_POINTS = 4000
 #: Up to this many points carry names, and up to ten times as many answer the mouse.
 _NAMED_POINTS = 30
+#: Up to this many are large enough to hold their count.
+_LARGE_POINTS = 12
 _MOST_COLUMNS = 128
 _ROW = 15.0
 _TITLE = 18.0
@@ -71,7 +73,7 @@ class _Distinct:
     def marks(self, entries: Array, centres: Array, radius: float, stroke: int = 0) -> Marks:
         styles, classes = self.context.styles, self.context.classes()
         if self.labels is not None:
-            styles, classes = ClassStyles(), self.labels.classes
+            styles, classes = ClassStyles(grey=styles.grey), self.labels.classes
         classes = classes[self.nodes[entries]]
         return Marks(centres, radius, styles.fills(classes), styles.shapes(classes) * (radius > 3), stroke, 0.6)
 
@@ -91,7 +93,7 @@ def _labels(context: Context) -> Feature | None:
 
 def _name_points(page: Page, distinct: _Distinct, points: Array, radius: float, count: int, height: float) -> None:
     """Each name goes to the first side of its point where it hides nothing, or is left out."""
-    taken = [(x - radius, y - radius, x + radius, y + radius) for x, y in points[:_NAMED_POINTS].tolist()]
+    taken = [(x - radius, y - radius, x + radius, y + radius) for x, y in points[:count].tolist()]
     for entry, (x, y) in enumerate(points[:count].tolist()):
         name = fitted(distinct.name(entry), 9, 80)
         width, gap = text_width(name, 9), radius + 4
@@ -101,6 +103,7 @@ def _name_points(page: Page, distinct: _Distinct, points: Array, radius: float, 
             if inside and not any(
                 a < left + width and left < c and b < middle + 5 and middle - 5 < d for a, b, c, d in taken
             ):
+                page.box((left - 2, middle - 5.5, width + 4, 11), translucent(page.theme.background, 0.8), rounding=3)
                 page.text(left, middle, name, 9)
                 taken.append((left, middle - 5, left + width, middle + 5))
                 break
@@ -120,9 +123,16 @@ def _scatter(page: Page, distinct: _Distinct, height: float) -> list[str]:
     squeezed = count > _NAMED_POINTS and lengths.max() > 8 * np.median(lengths) > 0
     values, shares = principal_plane(compressed(rows) if squeezed else rows)
     page.text(0, 7, "Projection", SMALL, bold=True)
-    page.text(page.width, 7, f"{shares[0]:.1%} + {shares[1]:.1%} of variance" * (count > 1), 9, theme.muted, "end")
+    page.text(
+        page.width,
+        7,
+        f"{100 * shares[0]:.4g}% + {100 * shares[1]:.2g}% of variance" * (count > 1),
+        9,
+        theme.muted,
+        "end",
+    )
     page.box((0, _TITLE, page.width, height - _TITLE), 0, theme.rule, 4)
-    radius = 9.0 if count <= _NAMED_POINTS else 4.0 if count <= 10 * _NAMED_POINTS else 1.8
+    radius = 9.0 if count <= _LARGE_POINTS else 4.0 if count <= 10 * _NAMED_POINTS else 1.8
     low, high = values.min(axis=0), values.max(axis=0)
     room = np.array([page.width, height - _TITLE]) - 2 * (radius + 10)
     middle = np.array([page.width, height + _TITLE]) / 2
@@ -138,7 +148,7 @@ def _scatter(page: Page, distinct: _Distinct, height: float) -> list[str]:
         size = 8 if max(map(len, counts), default=0) < 3 else 6.5
         page.add(Texts(points[groups], counts, size, ink_on(np.asarray(marks.fill)[::-1][groups]), "middle", True))
     page.add(Marks(points[: distinct.selected], radius + 2.6, 0, 0, theme.accent, 1.8))
-    named = count if radius > 7 else min(distinct.selected + 3 * (len(groups) > 0), _NAMED_POINTS)
+    named = min(count if count <= _NAMED_POINTS else distinct.selected + min(len(groups), 3), _NAMED_POINTS)
     _name_points(page, distinct, points, radius, named, height)
     for entry, (x, y) in list(enumerate(points[: 10 * _NAMED_POINTS].tolist()))[::-1]:
         members, reach = distinct.members(entries[entry]), max(radius, 3)
@@ -146,8 +156,8 @@ def _scatter(page: Page, distinct: _Distinct, height: float) -> list[str]:
     page.y = height
     notes = ["The axes are principal components, each scaled to fit."]
     notes += ["Nodes that coincide are one point."] * (len(groups) > 0)
-    notes += ["Lengths are on a log scale there, as a few are far larger than the rest."] * bool(squeezed)
-    return notes + [f"It shows a sample of {MOST_POINTS:,} of the {count:,} points."] * (count > MOST_POINTS)
+    notes += ["Lengths are on a log scale."] * bool(squeezed)
+    return notes + [f"A sample of {MOST_POINTS:,} of the {count:,} points is drawn."] * (count > MOST_POINTS)
 
 
 def _row_label(page: Page, distinct: _Distinct, entry: int, y: float, width: float) -> None:
@@ -159,11 +169,16 @@ def _row_label(page: Page, distinct: _Distinct, entry: int, y: float, width: flo
 def _heat_map(page: Page, distinct: _Distinct, pages: Paging, height: float) -> list[str]:
     context, entries = distinct.context, range(len(distinct.nodes))[pages.shown]
     values, theme = distinct.rows[pages.shown, :_MOST_COLUMNS], page.theme
-    extent = float(np.abs(values).max())
+    peaks = np.abs(values).max(axis=1, keepdims=True)
+    # One hub would leave all other rows blank.
+    by_row = peaks.max() > 10 * peaks.min() and values.shape[1] > 6
+    shades = values / np.where(peaks > 0, peaks, 1) if by_row else values
+    extent = float(np.abs(shades).max())
     page.text(0, 7, "Vectors", SMALL, bold=True)
     left = min(max(text_width(distinct.name(entry), 9, True) for entry in entries) + 21, page.width * 0.36)
     tall, wide = min((height - _TITLE) / len(entries), 22), min((page.width - left) / values.shape[1], 60)
-    page.heat_map((left, _TITLE, wide * values.shape[1], tall * len(entries)), values, extent)
+    page.heat_map((left, _TITLE, wide * values.shape[1], tall * len(entries)), shades, extent)
+    page.y = _TITLE + tall * len(entries)
     end = page.width - text_width(short_number(extent, 3), 9) - 3
     page.text(end + 3, 7, short_number(extent, 3), 9, theme.muted)
     page.heat_map((end - 45, 3, 45, 8), np.linspace(-1, 1, 15)[None])
@@ -177,12 +192,12 @@ def _heat_map(page: Page, distinct: _Distinct, pages: Paging, height: float) -> 
                 [left + (np.arange(values.shape[1]) + 0.5) * wide, [top + tall / 2] * values.shape[1]]
             )
             figures = [short_number(value, 3) for value in values[place].tolist()]
-            page.add(Texts(centres, figures, 8, ink_on(diverging(values[place], theme, extent)), "middle"))
+            page.add(Texts(centres, figures, 8, ink_on(diverging(shades[place], theme, extent)), "middle"))
         page.spot(
             (0, top, page.width, tall), members[:_HOVERED], f"{context.names(members)}: {vector_text(values[place], 8)}"
         )
-    page.y = height
     notes = [f"The heat map shows rows {pages.span}."] * bool(pages.span)
+    notes += ["Each row is divided by its largest entry."] * bool(by_row)
     columns = distinct.rows.shape[1]
     return notes + [f"Of {columns:,} entries, the first {_MOST_COLUMNS} are drawn."] * (columns > _MOST_COLUMNS)
 
@@ -200,7 +215,7 @@ def _nearest(page: Page, distinct: _Distinct, height: float) -> None:
         other = next((int(member) for member in members[:2] if member != node), node)
         hint = f"Compare {context.name(node)} with {context.name(other)}"
         page.spot((0, top, page.width, _ROW), members[:_HOVERED], hint, Action(select=(node, other)))
-    page.y = height
+        page.y = top + _ROW
 
 
 def _colour_button(context: Context, distinct: _Distinct) -> list[Button]:
@@ -224,7 +239,8 @@ def build(context: Context) -> Scene:
         return page.scene()
     distinct = _Distinct.of(context)
     count, ideal = len(distinct.nodes), run.refinement.count(layer)
-    text = f"{counted(context.graph.node_count, 'node')} have {counted(count, 'distinct vector')} at layer {layer}"
+    text = f"At layer {layer}, {run.label} gives {counted(context.graph.node_count, 'node')} "
+    text += counted(count, "distinct vector")
     text += f"; other weights could reach {ideal:,}." if count < ideal and run.model.verdict == "exact" else "."
     hint = "" if context.selection else "Click a point or a node to list its nearest neighbours."
     height = float(np.clip(context.size[1] - (92 if hint and not context.figure else 78), 130, 0.5 * page.width))
@@ -232,21 +248,23 @@ def build(context: Context) -> Scene:
     headline(
         page,
         context,
-        text.replace("1 node have", "1 node has"),
+        text,
         [*_colour_button(context, distinct), *pages.buttons],
         hint,
     )
     shares = (0.36, 0.43, 0.21) if context.selection else (0.44, 0.56)
-    columns = [page.column(share * (page.inner_width - 18 * (len(shares) - 1))) for share in shares]
+    room, narrow = page.inner_width - 18 * (len(shares) - 1), page.width < NARROW
+    columns = [page.column(page.inner_width if narrow else share * room) for share in shares]
     notes = _scatter(columns[0], distinct, height) + _heat_map(columns[1], distinct, pages, height)
     if context.selection:
         _nearest(columns[2], distinct, height)
         notes.append("Distances are Euclidean.")
-    page.side_by_side(columns, 18)
+    (page.stack if narrow else page.side_by_side)(columns, 18)
     page.y += 5
-    labels, styles = distinct.labels, ClassStyles()
+    labels, styles = distinct.labels, ClassStyles(grey=context.theme.grey)
     if labels is not None and context.legend:
-        page.legend([(dot(int(styles.fills(number))), name) for number, name in enumerate(labels.labels[: len(HUES)])])
+        named = enumerate(labels.labels[: len(HUES)])
+        page.legend([(dot(int(styles.fills(n)), int(styles.shapes(n)), page.theme.edge), name) for n, name in named])
         notes.append(f"A point has the {labels.name} of one of its nodes.")
     footnote(page, context, " ".join(notes))
     return page.scene(labels and Overlay(fills=styles.fills(labels.classes), caption=f"Coloured by {labels.name}."))

@@ -75,10 +75,16 @@ def legend_entries(graph: Graph, look: Look) -> list[tuple[Item, str]]:
         sizes = np.bincount(look.classes)
         for number in np.sort(np.argsort(-sizes, kind="stable")[:_LEGEND_ENTRIES]).tolist():
             shape = 0 if graph.node_types is not None else int(look.styles.shapes(number))
-            symbol = dot(int(look.styles.fills(number)), shape)
+            symbol = dot(int(look.styles.fills(number)), shape, look.theme.edge * look.theme.grey)
             entries.append((symbol, f"{class_name(number)}: {counted(sizes[number], 'node')}"))
         if len(sizes) > _LEGEND_ENTRIES:
             entries.append((dot(0), f"and {counted(len(sizes) - _LEGEND_ENTRIES, 'more class', 'more classes')}"))
+    return entries + key_entries(graph, look)
+
+
+def key_entries(graph: Graph, look: Look) -> list[tuple[Item, str]]:
+    """What holds at every layer: node types, relations and highlights."""
+    entries: list[tuple[Item, str]] = []
     if graph.node_types is not None:
         for code, name in enumerate((graph.node_types.levels or ())[:_LEGEND_ENTRIES]):
             entries.append((dot(0, (code + 1) % len(SHAPES), look.theme.ink), name))
@@ -95,8 +101,8 @@ def legend_entries(graph: Graph, look: Look) -> list[tuple[Item, str]]:
     return entries
 
 
-def graph_scene(context: Context, overlay: Overlay | None = None) -> Scene:
-    """The graph at the context's size, under another view's overlay if one is given."""
+def graph_scene(context: Context, overlay: Overlay | None = None, height: float | None = None) -> Scene:
+    """The graph under another view's overlay, if one is given. Without a `height` it fills the context's size."""
     overlay = overlay or Overlay()
     if context.selection:
         ring = Highlight(context.theme.accent, "selected", np.array(context.selection))
@@ -108,7 +114,7 @@ def graph_scene(context: Context, overlay: Overlay | None = None) -> Scene:
         count = counted(len(np.unique(look.classes)), f"{context.colouring} class", f"{context.colouring} classes")
         footer.note(f"{context.run.label}, layer {context.layer}: {count}. {overlay.caption}")
         footer.legend(legend_entries(context.graph, look))
-    height = max(context.size[1] - 2 * page.margin - footer.y, 80)
+    height = height or max(context.size[1] - 2 * page.margin - footer.y, 80)
     draw_graphs(page, (page.margin, page.y, page.inner_width, height), context, look)
     page.y += height
     page.side_by_side([footer])

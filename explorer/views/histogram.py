@@ -11,8 +11,8 @@ from explorer.models.settings import READOUTS
 from explorer.prose import counted
 from explorer.scene.items import Action, Boxes, Scene
 from explorer.scene.lettering import text_width
-from explorer.scene.page import SMALL, Page
-from explorer.scene.palette import class_name, mixed
+from explorer.scene.page import NARROW, SMALL, Page
+from explorer.scene.palette import HUES, class_name, mixed
 from explorer.views.base import Context, View
 from explorer.views.controls import footnote, headline
 
@@ -50,10 +50,12 @@ def _kernel_text(run: Run, parts: list[int], names: list[str], rounds: int) -> s
 
 def _readouts(page: Page, context: Context, parts: list[int]) -> None:
     theme, run, gap = page.theme, context.run, 8
-    width = (page.inner_width - 2 * gap) / 3
+    across = 1 if page.width < NARROW else 3
+    width = (page.inner_width - (across - 1) * gap) / across
     for place, readout in enumerate(READOUTS):
         classes = run.varied(readout=readout).graph_classes(context.layer)
-        apart, left = classes[parts[0]] != classes[parts[1]], page.margin + place * (width + gap)
+        apart, left = classes[parts[0]] != classes[parts[1]], page.margin + place % across * (width + gap)
+        page.y += 24 * (place >= across)
         rect, middle = (left, page.y, width, 21), page.y + 10.5
         chosen = readout == run.settings.readout and not context.figure
         page.box(rect, theme.panel, theme.accent * chosen, 4)
@@ -104,10 +106,10 @@ def _round(context: Context, parts: list[int], layer: int, slot: float, height: 
             if count:
                 bar = np.array([[middle - radius * 0.8, min(base, base + way * tall), 1.6 * radius, tall]])
                 page.add(Boxes(bar, fill, theme.edge, width=0.5))
-            figure = str(count) if count < 1000 else f"{count / 1000:.{int(count < 9950)}f}k"
-            page.text(middle, base + way * (tall + 6), figure, 8, theme.ink if count else theme.muted, "middle")
+            size = min(8, (slot - 1.5) / text_width(str(count), 1))
+            page.text(middle, base + way * (tall + 6), str(count), size, theme.ink if count else theme.muted, "middle")
         name = class_name(number)
-        page.token(middle - radius, axis, number, name if text_width(name, 0.65) <= 1.8 else "", radius)
+        page.token(middle - radius, axis, number, name if number < (10 if theme.grey else len(HUES)) else "", radius)
         members = np.flatnonzero((classes == number) & np.isin(run.graph.parts, parts))
         sizes = " against ".join(f"{count:,}" for count in counts[:, number].tolist())
         page.spot((middle - slot / 2, 18, slot, height - 18), members[:_HOVERED], f"{name} in round {layer}: {sizes}")
@@ -119,7 +121,8 @@ def _rounds(page: Page, context: Context, parts: list[int], names: list[str], la
     run, gutter, gap = context.run, 6 + max(text_width(name, 11, True) for name in names), 8
     bars = [len(_shown_classes(_counts(run, run.ideal(layer), parts))) for layer in layers]
     room = page.inner_width - gutter
-    slot = next((s for s in range(30, 17, -1) if sum(max(n * s + 8, 96) + gap for n in bars) - gap <= room), 22)
+    fitting = (s for s in range(30, 17, -1) if sum(max(n * s + 8, 96) + gap for n in bars) - gap <= room)
+    slot = next(fitting, min(24, (room - 8) / max(bars)))
     rows: list[list[int]] = [[]]
     used = 0.0
     for layer, count in zip(layers, bars, strict=True):

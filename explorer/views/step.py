@@ -8,14 +8,13 @@ from explorer.arrays import Array, first_members
 from explorer.prose import counted, short_number, shortened
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import SMALL, Page, vector_text
+from explorer.scene.page import NARROW, SMALL, Page, vector_text
 from explorer.scene.palette import class_name, mixed
 from explorer.views.base import Context, View
 from explorer.views.controls import PAGE, Button, Paging, footnote, headline, kind_style, paging
 
 _ROW = 21.0
 _RADIUS = 9.0
-_MESSAGES = 6
 _CELLS = 64
 #: As a share of a column's width.
 _VECTOR_START = 0.46
@@ -25,7 +24,7 @@ _HOVERED = 500
 def _vector(page: Page, x: float, right: float, values: Array, bold: bool = False) -> None:
     """As many entries as fit in figures and, for a long vector, all of it as a strip of colours."""
     y = page.y + _ROW / 2
-    if len(values) > 6:
+    if len(values) > 6 and right - x > 110:
         strip = min((right - x) * 0.36, 192)
         page.heat_map((right - strip, y - 6, strip, 12), values[None, :_CELLS])
         right -= strip + 4
@@ -58,6 +57,8 @@ def _term(
 
 def _message_term(page: Page, context: Context, message: Message) -> None:
     label, count = context.names(message.senders, 3), len(message.senders)
+    if count > 1 and text_width(label, SMALL) > page.width * _VECTOR_START - 75:
+        label = counted(count, "node")
     if message.kind is not None:
         label = f"{shortened(context.run.prepared.kind_names[message.kind], 18)}: {label}"
     factors = [f"{count:,}"] * (count > 1) + ([] if message.factor is None else [short_number(message.factor, 3)])
@@ -66,12 +67,13 @@ def _message_term(page: Page, context: Context, message: Message) -> None:
 
 def _aggregation(page: Page, context: Context, node: int) -> None:
     layer, own, name = context.layer, np.array([node]), context.name(node)
-    update = update_of(context.run, layer, node)
+    update, most = update_of(context.run, layer, node), max(3, int((context.size[1] - 165) // _ROW))
+    most += len(update.messages) == most + 1
     if update.own_factor is not None:
         _term(page, context, f"{name} itself", own, layer - 1, f"{short_number(update.own_factor)} × ")
-    for message in update.messages[:_MESSAGES]:
+    for message in update.messages[:most]:
         _message_term(page, context, message)
-    rest = sum(len(message.senders) for message in update.messages[_MESSAGES:])
+    rest = sum(len(message.senders) for message in update.messages[most:])
     if rest or not update.messages:
         text = f"and {counted(rest, 'more neighbour')}, all in the aggregate" if rest else "no message arrives"
         page.text(2 * _RADIUS + 5, page.y + _ROW / 2, text, SMALL, page.theme.muted)
@@ -98,11 +100,11 @@ def _worked(page: Page, context: Context, node: int) -> None:
 def _multiset(page: Page, context: Context, x: float, right: float, node: int) -> float:
     """The classes that `node` hears, as tokens between braces. Returns the right end."""
     structure, before, y = context.run.prepared, context.classes(context.layer - 1), page.y + _ROW / 2
-    messages = heard(structure, node, before)
+    messages, start = heard(structure, node, before), x
     x = page.text(x, y, "{", 13, page.theme.muted)
     for place, message in enumerate(messages):
-        label = "" if message.kind is None else fitted(structure.kind_names[message.kind], 9, 70)
-        if place and x + text_width(label, 9) + 50 + 45 * (place < len(messages) - 1) > right:
+        label = "" if message.kind is None else fitted(structure.kind_names[message.kind], 9, (right - start) / 3)
+        if place and x + text_width(label, 9) + 62 + 45 * (place < len(messages) - 1) > right:
             rest = sum(len(other.senders) for other in messages[place:])
             x = page.text(x + 3, y, f"+{rest:,} more", 9, page.theme.muted)
             break
@@ -140,8 +142,9 @@ def _table(page: Page, context: Context, nodes: Array) -> None:
     """The round's hash table or, for a model with weights, one node of each class."""
     model, layer, classes = context.run.model, context.layer, context.classes()
     hears = bool(layer) and model.passes_messages
-    shares = (0, 0.09, 0.4, 0.43, 0.72) if model.has_weights else (0, 0.09, 0.62, 0.65, 1)
-    own, middle, arrow, new, vector = (page.margin + share * page.inner_width for share in shares)
+    shares = (0, 0.45, 0.72) if model.has_weights else (0, 0.66, 1)
+    own, arrow, vector = (page.margin + share * page.inner_width for share in shares)
+    middle, new = own + 58, arrow + 24
     limit = arrow
     if not layer:
         middle = own
@@ -149,7 +152,7 @@ def _table(page: Page, context: Context, nodes: Array) -> None:
         ends = [_multiset(page.column(0), context, middle, arrow, node) + 14 for node in nodes.tolist() if hears]
         arrow = min(arrow, max(*ends, middle + 70)) if hears else middle
         new = arrow + 24
-    titles = {own: "before" if layer else "input", new: "after, and its nodes" if layer else "class, and its nodes"}
+    titles = {own: "before" if layer else "input", new: "after" if layer else "class"}
     titles |= ({middle: "neighbours"} if hears else {}) | ({vector: "vector"} if model.has_weights else {})
     for x, title in titles.items():
         page.text(x, page.y + 6, title, 9, page.theme.muted)
@@ -189,7 +192,7 @@ def _finding(context: Context) -> str:
     count = counted(int(classes.max()) + 1, "class", "classes")
     if not layer:
         return f"Layer 0 is the input: {count}."
-    return f"Layer {layer} of {run.label} turns {int(context.classes(layer - 1).max()) + 1:,} into {count}."
+    return f"Layer {layer} of {run.label} gives {count}, from {int(context.classes(layer - 1).max()) + 1:,} before it."
 
 
 def _overlay(context: Context) -> Overlay | None:
@@ -217,7 +220,7 @@ def build(context: Context) -> Scene:
     page, model = context.page(), context.run.model
     worked = bool(context.selection) and model.has_weights
     nodes = np.array(context.selection) if worked else _class_order(context)
-    pages = paging(context, len(nodes), 2 if worked else max(6, int((context.size[1] - 135) // _ROW)))
+    pages = paging(context, len(nodes), 2 if worked else max(5, int((context.size[1] - 135) // _ROW)))
     text = _finding(context) + f" {'Selected nodes' if worked else 'Rows'} {pages.span}." * bool(pages.span)
     hint = "" if context.selection else "Click a node on the canvas, or a row, to follow its step."
     headline(page, context, text, _buttons(context, pages), hint)
@@ -226,10 +229,11 @@ def build(context: Context) -> Scene:
         page.y -= 4
     if worked:
         shown = nodes[pages.shown].tolist()
-        columns = [page.column(min((page.inner_width - 24 * (len(shown) - 1)) / len(shown), 620)) for _ in shown]
+        across = 1 if page.width < NARROW else len(shown)
+        columns = [page.column(min((page.inner_width - 24 * (across - 1)) / across, 620)) for _ in shown]
         for column, node in zip(columns, shown, strict=True):
             _worked(column, context, node)
-        page.side_by_side(columns)
+        (page.side_by_side if across > 1 else page.stack)(columns)
         page.y += 6
     else:
         _table(page, context, nodes[pages.shown])
@@ -238,7 +242,8 @@ def build(context: Context) -> Scene:
         notes += [] if worked else ["Each row shows one node of its class."]
         width = context.run.embeddings(context.layer).rows.shape[1]
         strips = f"A strip shows {f'the first {_CELLS} of' if width > _CELLS else 'all'} {width:,} entries"
-        notes += [f"{strips}, blue below zero and red above, on a scale of its own."] * (width > 6)
+        shades = "larger ones darker" if context.theme.grey else "blue below zero and red above"
+        notes += [f"{strips}, {shades}, on a scale of its own."] * (width > 6)
     elif model.passes_messages and context.layer:
         notes.append("This is the round's hash table: each distinct pair of colour and multiset gets a colour.")
     footnote(page, context, " ".join(notes))

@@ -1,5 +1,6 @@
 """Computation trees, side by side."""
 
+import math
 from functools import cache, partial
 
 import numpy as np
@@ -63,11 +64,13 @@ def _slot(context: Context, roots: list[int], trees: Trees) -> tuple[float, bool
     return float(np.clip(max(text_width(name, NAME_SIZE) for name in names) + 5, max(least, 28), 56)), True
 
 
-def _title(context: Context, root: int) -> str:
+def _title(context: Context, root: int, width: float) -> str:
     if context.selection:
         return context.name(root)
     number = int(context.classes()[root])
-    return f"{class_name(number)}: {context.names(np.flatnonzero(context.classes() == number), 3)}"
+    members = np.flatnonzero(context.classes() == number)
+    title = f"{class_name(number)}: {context.names(members, 3)}"
+    return title if text_width(title, SMALL, True) <= width else class_name(number)
 
 
 def _legend(page: Page, context: Context, grown: list[Branch], trees: Trees) -> None:
@@ -97,7 +100,8 @@ def _draw_row(
         page.text(page.margin, top + level * look.down, f"layer {layer}" if layer else "input", 9, page.theme.muted)
     for (tree, size), width in zip(row, widths, strict=True):
         count = f"tree of {size_text(size)}"
-        title = fitted(_title(context, tree.node), SMALL, max(width - text_width(count, 9) - 8, 50), True)
+        free = max(width - text_width(count, 9) - 8, 50)
+        title = fitted(_title(context, tree.node, free), SMALL, free, True)
         start = left + max(0, (width - text_width(title, SMALL, True) - text_width(count, 9) - 6) / 2)
         page.text(page.text(start, page.y + 8, title, SMALL, bold=True) + 6, page.y + 8, count, 9, page.theme.muted)
         indent = (width - tree.leaves * look.across) / 2
@@ -122,7 +126,7 @@ def build(context: Context) -> Scene:
     per_row = max(2, int(room // _NARROWEST))
     classes = context.classes()
     roots = np.array(context.selection or first_members(classes)[np.argsort(-np.bincount(classes), kind="stable")])
-    pages = paging(context, len(roots), 2 * per_row)
+    pages = paging(context, len(roots), per_row * max(1 + context.figure, int(context.size[1] // 240)))
     shown: list[int] = roots[pages.shown].tolist()
     fold = context.options["fold"]
     buttons = [*pages.buttons, Button("Fold", Action(options={"fold": not fold}), "Always fold repeats", fold)]
@@ -142,14 +146,15 @@ def build(context: Context) -> Scene:
         text = f"One tree for each class of {context.run.label} at layer {layer}."
     headline(page, context, text + f" Trees {pages.span}." * bool(pages.span), buttons, hint)
 
-    per_row = min(per_row, len(shown)) if len(shown) <= per_row else -(-len(shown) // 2)
+    rows = math.ceil(len(shown) / per_row)
+    per_row = math.ceil(len(shown) / rows)
     share = (room - _GAP * (per_row - 1)) / per_row
     slot, names_below = _slot(context, shown, trees)
     paths = dict(zip(context.selection, found.paths, strict=False)) if found else {}
     colours = cache(context.classes)
     grown = [trees.grow(root, layer, max(3, int(share // slot)), paths.get(root), colours, fold) for root in shown]
     levels = max(layer - branch.height for tree in grown for branch in tree.walk())
-    free = (context.size[1] - page.y - 50) / -(-len(shown) // per_row) - 36
+    free = (context.size[1] - page.y - 50) / rows - 36
     structure = context.run.structure
     look = TreeLook(
         structure,

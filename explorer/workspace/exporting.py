@@ -1,14 +1,11 @@
-"""Embeddings and figures for files. The window and the commands both come through here."""
+"""Embeddings for files. The window and the commands both come through here."""
 
-from dataclasses import replace
 from typing import Any
 
 from explorer.analysis.run import Run
 from explorer.errors import ExplorerError
 from explorer.files import PathLike
 from explorer.formats import write_embeddings
-from explorer.scene.items import Group, Scene
-from explorer.views import Context, View
 from explorer.workspace.project import settings_to_json
 
 
@@ -28,14 +25,3 @@ def export_embeddings(run: Run, layer: int, path: PathLike) -> tuple[int, int]:
     }
     write_embeddings(path, run.graph.names, rows, settings)
     return rows.shape[0], rows.shape[1]
-
-
-def figure_scene(view: View, context: Context, exact: bool = True) -> Scene:
-    """A view for a file. With `exact`, it is centred on a page of the context's size, and shrunk if it is larger."""
-    scene = view.scene(replace(context, figure=True))
-    if not exact:
-        return scene
-    width, height = context.size
-    scale = min(1.0, width / scene.width, height / scene.height)
-    placed = Group((width - scene.width * scale) / 2, (height - scene.height * scale) / 2, scene.items, scale)
-    return Scene(width, height, [placed], scene.background)
