@@ -54,7 +54,7 @@ def option_flag(name: str) -> str:
 def add_shared_options(parser: ArgumentParser) -> None:
     """Every default is None, so that a project file's own settings show through."""
     add = parser.add_argument_group("model").add_argument
-    add("--model", metavar="M", help=f"{', '.join(all_models())}, or FILE.py:NAME (default gin)")
+    add("--model", metavar="M", help=f"{', '.join(all_models())}, FILE.py:NAME, or a table of embeddings (default gin)")
     add("--layers", type=_layers, metavar="K", help="a number, or 'stable'")
     add("--width", type=int, help="default 64")
     add("--seed", type=int, help="default 0")

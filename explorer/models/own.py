@@ -33,8 +33,6 @@ from explorer.refinement.wl import WLRefinement
 if TYPE_CHECKING:
     from explorer.analysis.run import Run
 
-#: The option that counts reloads, so that the settings differ and nothing remembered is used again.
-REVISION = "revision"
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".emb", ".xlsx", ".npz", ".gz", ".pt")
 
 _objects = itertools.count(1)
@@ -53,9 +51,6 @@ class OwnModel(Model):
     def __init__(self, name: str, title: str) -> None:
         vars(self).update(name=name, title=title)
 
-    def check(self, settings: Settings) -> None:
-        super().check(settings.changed(options={k: v for k, v in settings.options.items() if k != REVISION}))
-
     def equation(self, settings: Settings) -> str:
         return r"H = \mathrm{forward}(X,\ \mathrm{edge\_index})"
 
@@ -72,8 +67,7 @@ class OwnModel(Model):
         raise NotImplementedError
 
     def measured(self, structure: Structure, settings: Settings) -> Measured:
-        revision = settings.options.get(REVISION, 0)
-        return _remembered(self, structure, settings.seed, settings.dtype, settings.device, revision)
+        return _remembered(self, structure, settings.seed, settings.dtype, settings.device)
 
     def graph_classes(self, run: Run, layer: int) -> Array:
         return self.measured(run.prepared, run.settings).graph_classes(run.settings.readout)
@@ -92,8 +86,8 @@ class OwnModel(Model):
 
 
 @lru_cache(maxsize=3)
-def _remembered(model: OwnModel, structure: Structure, seed: int, dtype: str, device: str, revision: int) -> Measured:
-    return model.measure(structure, Settings(seed=seed, dtype=dtype, device=device, options={REVISION: revision}))
+def _remembered(model: OwnModel, structure: Structure, seed: int, dtype: str, device: str) -> Measured:
+    return model.measure(structure, Settings(seed=seed, dtype=dtype, device=device))
 
 
 class FileModel(OwnModel):
@@ -105,7 +99,7 @@ class FileModel(OwnModel):
 
     def measure(self, structure: Structure, settings: Settings) -> Measured:
         with seeded(0):
-            source = load_object(self.path, self.entry, settings.options[REVISION])
+            source = load_object(self.path, self.entry)
         return OwnForward(source, self.title, self.path, structure, settings).measure()
 
 

@@ -1,0 +1,145 @@
+"""The user's own model, held against 1-WL, against renumbering and against hard pairs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer import progress
+from explorer.analysis.counterexample import hard_pairs
+from explorer.analysis.run import Run
+from explorer.arrays import Array, class_count, first_members, number_rows
+from explorer.errors import ExplorerError
+from explorer.models import Settings
+from explorer.models.measured import Measured
+from explorer.models.own import OwnModel
+from explorer.prose import counted, listed, shortened
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The classes of one partition that another splits."""
+
+    classes: int
+    #: Two items that show it, if there are any.
+    witness: tuple[int, int] | None
+
+    @classmethod
+    def between(cls, coarse: Array, fine: Array) -> Gap:
+        leaders = first_members(coarse)[coarse]
+        strays = np.flatnonzero(fine != fine[leaders])
+        witness = (int(leaders[strays[0]]), int(strays[0])) if len(strays) else None
+        return cls(len(np.unique(coarse[strays])), witness)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How the output classes the nodes, or the graphs of a collection, beside 1-WL."""
+
+    level: str
+    items: int
+    classes: int
+    wl_classes: int
+    #: What the output merges and 1-WL separates by the run's last layer.
+    short: Gap
+    #: What the output separates and 1-WL never does.
+    beyond: Gap
+
+    @classmethod
+    def of(cls, level: str, own: Array, wl: Array, stable: Array) -> Standing:
+        own, wl, stable = map(number_rows, (own, wl, stable))
+        return cls(level, len(own), class_count(own), class_count(wl), Gap.between(own, wl), Gap.between(stable, own))
+
+
+@dataclass(frozen=True)
+class Finding:
+    #: "good", "bad" or "plain".
+    tone: str
+    topic: str
+    text: str
+    #: The nodes that show it.
+    nodes: tuple[int, ...] = ()
+
+
+def _own(run: Run) -> Measured:
+    if not isinstance(run.model, OwnModel):
+        raise ExplorerError(f"a check-up is for your own model, FILE.py:NAME or a table of embeddings, not {run.label}")
+    return run.model.measured(run.prepared, run.settings)
+
+
+def standings(run: Run) -> list[Standing]:
+    """Of the nodes and, in a collection, of the graphs. Differences within the noise of renumbering do not count."""
+    wl, layer = run.wl, run.depth
+    found = [Standing.of("node", _own(run).node_classes, wl.ideal(layer), wl.refinement.stable())]
+    if run.graph.graph_count > 1:
+        found.append(
+            Standing.of("graph", run.graph_classes(layer), wl.graph_classes(layer), wl.graph_classes(wl.depth))
+        )
+    return found
+
+
+def numbering_change(run: Run) -> float | None:
+    """The most that renumbering moved the output, as a share of its largest entry. None for a table."""
+    measured = _own(run)
+    return float(measured.changes.max(initial=0)) if measured.copies_run else None
+
+
+def numbering_matters(run: Run) -> bool | None:
+    change = numbering_change(run)
+    return None if change is None else change > _own(run).tolerance
+
+
+def _numbering(run: Run) -> Finding:
+    measured, change = _own(run), numbering_change(run)
+    if change is None:
+        return Finding("plain", "Renumbering", "Not tested: a table cannot be run again.")
+    if not numbering_matters(run):
+        copies = counted(measured.copies_run, "shuffled copy", "shuffled copies")
+        return Finding("good", "Renumbering", f"It does not change the output, on {copies}.")
+    node = int(measured.changes.argmax())
+    text = (
+        f"It changes the output by up to {change:.2g} of the largest entry, at {shortened(run.graph.names[node], 24)}. "
+        "The model depends on the order of the nodes or edges, or draws random numbers. "
+        "Differences within that noise are not counted here."
+    )
+    return Finding("bad", "Renumbering", text, (node,))
+
+
+def _against_wl(run: Run, standing: Standing) -> list[Finding]:
+    def shown(gap: Gap) -> tuple[str, tuple[int, ...]]:
+        pair = gap.witness or ()
+        if standing.level == "graph":
+            return "graphs " + listed(["AB"[number] if standing.items == 2 else str(number) for number in pair]), ()
+        return listed([shortened(run.graph.names[node], 24) for node in pair]), pair
+
+    level, rounds = standing.level, counted(run.depth, "round")
+    counts = f"{counted(standing.classes, 'class', 'classes')} among {counted(standing.items, level)}"
+    found = [Finding("plain", f"{level.title()}s", f"{counts}; 1-WL has {standing.wl_classes:,} after {rounds}.")]
+    if standing.short.classes:
+        names, nodes = shown(standing.short)
+        text = f"{counted(standing.short.classes, 'class', 'classes')} of {level}s that 1-WL splits within {rounds}"
+        found.append(Finding("bad", "Short of 1-WL", f"It leaves {text}, such as {names}.", nodes))
+    if standing.beyond.classes:
+        names, nodes = shown(standing.beyond)
+        text = f"{counted(standing.beyond.classes, 'class', 'classes')} of {level}s that 1-WL never does"
+        found.append(Finding("good", "Beyond 1-WL", f"It splits {text}, such as {names}.", nodes))
+    if len(found) == 1:
+        found.append(Finding("good", "Equal to 1-WL", f"It merges no {level}s that 1-WL separates within {rounds}."))
+    return found
+
+
+def findings(run: Run) -> list[Finding]:
+    return [*(finding for standing in standings(run) for finding in _against_wl(run, standing)), _numbering(run)]
+
+
+def hard_pair_results(settings: Settings) -> dict[str, bool]:
+    """For each of the library's hard pairs, whether the model separates it, on the pair's own input."""
+    plain = Settings(**{name: getattr(settings, name) for name in ("model", "seed", "dtype", "device")})
+    pairs, results = hard_pairs(), {}
+    for title, pair in pairs.items():
+        progress.report("Trying the hard pairs", len(results) / len(pairs))
+        run = Run(pair, plain)
+        first, second = run.graph_classes(run.depth)
+        results[title] = bool(first != second)
+    return results

@@ -1,0 +1,114 @@
+"""The groups that collide although their labels differ, and which of them are true duplicates."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer import progress
+from explorer.analysis.causes import unused_data
+from explorer.analysis.run import Run
+from explorer.analysis.targets import Target, most_right
+from explorer.arrays import Array, members_by_class, number_rows
+from explorer.errors import ExplorerError, UndecidedError
+from explorer.refinement.symmetry import Budget, Coloured, isomorphism
+
+#: Each cause of a conflict, as it reads in a list.
+VERDICTS = {
+    "depth": "another depth separates them",
+    "ignored": "unused data separates them",
+    "aggregator": "1-WL separates them",
+    "beyond-wl": "a model beyond 1-WL separates them",
+    "symmetric": "true duplicates",
+    "undecided": "undecided: the symmetry search ran out of time",
+}
+
+
+@dataclass(frozen=True)
+class Conflict:
+    #: Places in `Target.items`.
+    members: Array
+    #: Two members with different labels that show the cause.
+    pair: tuple[int, int]
+    #: One of `VERDICTS`.
+    cause: str
+    #: How many members must be predicted wrongly.
+    errors: int
+    #: How many of those no model could put right on this input, as they are duplicates; None if undecided.
+    unavoidable: int | None
+
+
+def _finest(run: Run, target: Target) -> Array:
+    if target.level == "node":
+        return target.of_items(run.refinement.finest)
+    return target.classes(run, run.refinement.settle())
+
+
+def _finer_partitions(run: Run, target: Target) -> Iterator[tuple[str, Array]]:
+    if run.model.has_ideal:
+        for cause, changes in [("depth", {}), *(("ignored", changes) for _, changes in unused_data(run))]:
+            with suppress(ExplorerError):  # past a limit, or data that this model cannot take
+                yield cause, _finest(run.varied(**changes), target)
+    yield "aggregator", _finest(run.wl, target)
+
+
+def _symmetry_test(run: Run, target: Target, budget: Budget) -> Callable[[int, int], bool]:
+    numbers = target.items.tolist()
+    if target.level == "node":
+        return lambda first, second: run.orbits.joins(numbers[first], numbers[second], budget)
+    pieces = [piece for _, piece in Coloured.of(run.structure).pieces(run.graph.parts)]
+    sizes = np.bincount(run.graph.parts, minlength=run.graph.graph_count)[target.items]
+    # Only graphs that 1-WL leaves together are asked about, so the two are of one size.
+    return lambda first, second: (
+        not sizes[first] or isomorphism(pieces[numbers[first]], pieces[numbers[second]], budget) is not None
+    )
+
+
+def _duplicate_classes(members: Array, cells: Array, are_symmetric: Callable[[int, int], bool]) -> Array | None:
+    """Equal numbers for members that are symmetric, which only those of one 1-WL cell can be."""
+    leaders: dict[int, list[int]] = {}
+    found = []
+    try:
+        for member in members.tolist():
+            known = leaders.setdefault(int(cells[member]), [])
+            found.append(next((leader for leader in known if are_symmetric(leader, member)), member))
+            known += [member] * (found[-1] == member)
+    except UndecidedError:
+        return None
+    return number_rows(np.array(found))
+
+
+def _pair_apart(labels: Array, classes: Array) -> tuple[int, int] | None:
+    """Two places that differ in both. If there are any, one is the first place or the first of another label."""
+    for first in (0, int(np.argmax(labels != labels[0]))):
+        if len(others := np.flatnonzero((labels != labels[first]) & (classes != classes[first]))):
+            return min(first, int(others[0])), max(first, int(others[0]))
+    return None
+
+
+def find_conflicts(run: Run, target: Target, layer: int, seconds: float) -> list[Conflict]:
+    """The costliest first. `seconds` is the time budget of the symmetry search, for all groups together."""
+    classes = target.classes(run, layer)
+    errors = np.bincount(classes) - most_right(classes, target.labels)
+    torn = np.flatnonzero(errors[classes])
+    if not len(torn):
+        return []
+    groups = [torn[places] for places in members_by_class(number_rows(classes[torn]))]
+    groups.sort(key=lambda members: (-errors[classes[members[0]]], members[0]))
+    finer = list(_finer_partitions(run, target))
+    are_symmetric = _symmetry_test(run, target, Budget(seconds))
+    conflicts = []
+    for number, members in enumerate(groups):
+        progress.report("Looking for duplicates", number / len(groups))
+        labels = target.labels[members]
+        duplicates = _duplicate_classes(members, finer[-1][1], are_symmetric)
+        trials = [(cause, partition[members]) for cause, partition in finer]
+        trials += [("undecided", labels)] if duplicates is None else [("beyond-wl", duplicates), ("symmetric", labels)]
+        cause, (first, second) = next((cause, pair) for cause, split in trials if (pair := _pair_apart(labels, split)))
+        unavoidable = None if duplicates is None else len(members) - int(most_right(duplicates, labels).sum())
+        pair = int(members[first]), int(members[second])
+        conflicts.append(Conflict(members, pair, cause, int(errors[classes[members[0]]]), unavoidable))
+    return conflicts

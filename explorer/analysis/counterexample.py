@@ -1,0 +1,248 @@
+"""The smallest pair of graphs, or of nodes in them, that one model separates and another does not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from explorer import progress
+from explorer.analysis.run import Run
+from explorer.arrays import Array, concatenated_ranges, first_members, number_rows
+from explorer.errors import ExplorerError, LimitError
+from explorer.graph import Graph
+from explorer.graph.parts import part, side_by_side, subgraph, union
+from explorer.library import all_examples
+from explorer.library.small_graphs import MOST_NODES, PAINTS, all_graphs
+from explorer.models import Settings, find_model
+from explorer.models.own import OwnModel, TableModel
+from explorer.prose import counted, listed
+
+LEVELS = ("graph", "node")
+#: How many pairs of one size may fail their second trial before that size is given up.
+_MOST_RETRIES = 30
+_PLAIN: dict[str, Any] = {"features": None, "edge_feature": None, "edge_weight": None, "hidden_relations": ()}
+
+
+@dataclass(frozen=True)
+class Query:
+    separates: Settings
+    fails: Settings
+    level: str = "graph"
+    #: The small graphs are painted in every way with up to so many colours.
+    colours: int = 1
+    connected: bool = False
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.colours <= len(PAINTS):
+            raise ExplorerError(f"colours must be from 1 to {len(PAINTS)}, not {self.colours}")
+        for settings in (self.separates, self.fails):
+            model = find_model(settings.model)
+            model.check(settings)
+            if isinstance(model, TableModel):
+                raise ExplorerError(f"{model.title}: a table of embeddings cannot be run on other graphs")
+            if model.verdict != "exact":
+                raise ExplorerError(f"the verdicts of {model.title} depend on a random draw, so none is the smallest")
+
+    def on_plain_input(self) -> Query:
+        """Without the choices of attributes, which only the user's collection has."""
+        return replace(self, separates=self.separates.changed(**_PLAIN), fails=self.fails.changed(**_PLAIN))
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Two graphs of one size or, where both nodes lie in one graph, only that."""
+
+    graphs: tuple[Graph, ...]
+    #: At the level of nodes, the number of each in its graph.
+    nodes: tuple[int, int] | None
+    #: Where it was found.
+    source: str
+    #: The query as it was run on these graphs.
+    query: Query
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.graphs[0].node_count, self.graphs[0].edge_count + self.graphs[-1].edge_count
+
+    @property
+    def graph(self) -> Graph:
+        return self.graphs[0] if len(self.graphs) == 1 else side_by_side(*self.graphs)
+
+    @property
+    def items(self) -> tuple[int, int]:
+        """The two graphs' or nodes' numbers in `graph`."""
+        if self.nodes is None:
+            return 0, 1
+        return self.nodes[0], self.nodes[1] + self.graphs[0].node_count * (len(self.graphs) - 1)
+
+
+@dataclass
+class Search:
+    query: Query
+    found: Counterexample | None = None
+    #: Every graph of up to so many nodes was tried.
+    complete_to: int = 0
+    #: What else was searched, and what was left out and why.
+    searched: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+
+    @property
+    def is_smallest(self) -> bool:
+        return self.found is not None and self.found.size[0] <= self.complete_to + 1
+
+    def headline(self) -> str:
+        first, second = (_described(settings) for settings in (self.query.separates, self.query.fails))
+        claim = f"that {first} separates and {second} does not"
+        if self.found is None:
+            return f"Found no two {self.query.level}s {claim}."
+        found, nodes = self.found, counted(self.found.size[0], "node")
+        if found.nodes is None:
+            return f"Two graphs of {nodes} {claim}, from {found.source}."
+        names = listed([found.graph.names[node] for node in found.items])
+        where = "a graph" if len(found.graphs) == 1 else "two graphs"
+        return f"Nodes {names}, in {where} of {nodes}, are two {claim}, from {found.source}."
+
+    def coverage(self) -> str:
+        """How far the search was complete."""
+        kind = "connected graph" if self.query.connected else "graph"
+        paint = f", painted with up to {self.query.colours} colours," if self.query.colours > 1 else ""
+        sentences = [f"Every {kind} of up to {counted(self.complete_to, 'node')}{paint} was tried."]
+        if self.searched:
+            sentences.append(f"Then {listed(self.searched)}.")
+        if self.found is not None:
+            sentences.append("None has fewer nodes." if self.is_smallest else "A smaller pair may exist.")
+        elif self.query.colours == 1:
+            sentences.append("Some models differ only on painted graphs: try 2 colours.")
+        return " ".join([*sentences, *(f"Left out {what}." for what in self.skipped)])
+
+
+def _described(settings: Settings) -> str:
+    label = find_model(settings.model).label(settings)
+    has_depth = isinstance(settings.layers, int) and not isinstance(find_model(settings.model), OwnModel)
+    return f"{label} with {counted(int(settings.layers), 'layer')}" if has_depth else label
+
+
+def _classes(graph: Graph, settings: Settings, level: str) -> Array:
+    run = Run(graph, settings)
+    if level == "graph":
+        return run.graph_classes(run.depth)
+    if isinstance(run.model, OwnModel):
+        return run.model.measured(run.prepared, settings).node_classes
+    return run.ideal(run.depth)
+
+
+def _only(collection: Graph, numbers: Array) -> Graph:
+    sizes = np.bincount(collection.parts, minlength=collection.graph_count)
+    nodes = concatenated_ranges((np.cumsum(sizes) - sizes)[numbers], sizes[numbers])
+    return replace(subgraph(collection, nodes), part_starts=np.cumsum([0, *sizes[numbers]]))
+
+
+def _cheapest_pairs(together: Array, apart: Array, costs: Array) -> Array:
+    """Items of one class in `together` and two in `apart`: for each class of both, its cheapest with the next."""
+    order = np.argsort(costs, kind="stable")
+    together, apart = number_rows(together[order]), apart[order]
+    leader = first_members(together)[together]
+    others = first_members(number_rows(together, apart))
+    others = np.sort(others[others != leader[others]])
+    pairs = np.column_stack([order[leader[others]], order[others]])
+    return pairs[np.argsort(costs[pairs].sum(axis=1), kind="stable")]
+
+
+def _holds(example: Counterexample) -> bool:
+    """Whether the pair is a counterexample on its own too, as the user will see it."""
+    query, (first, second) = example.query, example.items
+    together, apart = (_classes(example.graph, settings, query.level) for settings in (query.fails, query.separates))
+    return bool(together[first] == together[second] and apart[first] != apart[second])
+
+
+def _search_one_size(pool: Graph, numbers: Array, query: Query, source: str) -> Counterexample | None:
+    """Among the graphs of these numbers, which all have as many nodes."""
+    if len(numbers) < (2 if query.level == "graph" else 1):
+        return None
+    graphs = _only(pool, numbers)
+    together = _classes(graphs, query.fails, query.level)
+    if query.level == "graph":
+        # The stronger model is usually the dearer, and need see only the graphs that the other confuses.
+        confused = np.flatnonzero(np.bincount(together)[together] > 1)
+        if not len(confused):
+            return None
+        graphs, numbers, together = _only(graphs, confused), numbers[confused], together[confused]
+    owners = np.arange(len(numbers)) if query.level == "graph" else graphs.parts
+    edges = np.bincount(graphs.parts[graphs.sources], minlength=len(numbers))
+    pairs = _cheapest_pairs(together, _classes(graphs, query.separates, query.level), edges[owners])
+    size = graphs.node_count // len(numbers)
+    for first, second in pairs[:_MOST_RETRIES].tolist():
+        chosen = tuple(part(pool, int(number)) for number in dict.fromkeys(numbers[owners[[first, second]]]))
+        nodes = (first % size, second % size) if query.level == "node" else None
+        if _holds(example := Counterexample(chosen, nodes, source, query)):
+            return example
+    if len(pairs) > _MOST_RETRIES:
+        raise LimitError(f"the first {_MOST_RETRIES} pairs among them did not hold when run alone")
+    return None
+
+
+def _eligible(pool: Graph, connected: bool) -> Array:
+    """The number of nodes of each graph, or 0 where it is not to be searched."""
+    sizes = np.bincount(pool.parts, minlength=pool.graph_count)
+    if connected:
+        pieces = first_members(Run(pool, Settings(model="wl", features=())).structure.components())
+        sizes[np.bincount(pool.parts[pieces], minlength=len(sizes)) > 1] = 0
+    return sizes
+
+
+def _search_small(search: Search) -> None:
+    query = search.query.on_plain_input()
+    for size in range(1, MOST_NODES + 1):
+        progress.report(f"Trying every graph of {counted(size, 'node')}", size / (MOST_NODES + 1))
+        try:
+            pool = all_graphs(size, query.colours)
+            search.found = _search_one_size(pool, np.flatnonzero(_eligible(pool, query.connected)), query, "the atlas")
+        except LimitError as error:
+            search.skipped.append(f"the graphs of {size} nodes: {error}")
+            return
+        search.complete_to = size
+        if search.found is not None:
+            return
+
+
+def hard_pairs() -> dict[str, Graph]:
+    """The library's hard pairs by title, each as a collection of two."""
+    built = {example.title: example.build() for example in all_examples().values() if example.shelf == "Hard pairs"}
+    return {title: union(graphs) for title, graphs in built.items() if len(graphs) == 2}
+
+
+def _larger_pools(search: Search, collection: Graph | None) -> Iterator[tuple[Graph, Query, str]]:
+    if collection is not None:
+        name = collection.title or "the collection"
+        search.searched.append(f"the {counted(collection.graph_count, 'graph')} of {name}")
+        yield collection, search.query, name
+    if pairs := hard_pairs():
+        search.searched.append(f"the library's {counted(len(pairs), 'hard pair')}")
+    for title, pair in pairs.items():
+        yield pair, search.query.on_plain_input(), f"the hard pair {title}"
+
+
+def find_counterexample(query: Query, collection: Graph | None = None) -> Search:
+    """Smallest means the fewest nodes, then the fewest edges. The two graphs have equal numbers of nodes."""
+    search = Search(query)
+    _search_small(search)
+    if search.found is not None:
+        return search
+    trials = []
+    for pool, pool_query, source in _larger_pools(search, collection):
+        sizes = _eligible(pool, query.connected)
+        trials += [
+            (size, pool, np.flatnonzero(sizes == size), pool_query, source) for size in set(sizes.tolist()) - {0}
+        ]
+    for number, (size, pool, numbers, pool_query, source) in enumerate(sorted(trials, key=lambda trial: trial[0])):
+        progress.report(f"Trying {source}", number / len(trials))
+        try:
+            search.found = _search_one_size(pool, numbers, pool_query, source)
+        except LimitError as error:
+            search.skipped.append(f"the graphs of {size} nodes in {source}: {error}")
+        if search.found is not None:
+            break
+    return search

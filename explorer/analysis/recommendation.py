@@ -1,0 +1,87 @@
+"""The cheapest change of settings that lifts a ceiling. Each is run before it is offered."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from explorer import progress
+from explorer.analysis.causes import Changes, unused_data
+from explorer.analysis.run import Run
+from explorer.analysis.targets import Target, are_classes
+from explorer.arrays import class_count
+from explorer.errors import ExplorerError
+from explorer.graph import Column
+from explorer.models import all_models
+from explorer.prose import counted
+from explorer.refinement.features import MOST_CODES, split_choice
+
+#: How many layers more a change may need.
+_DEEPER = 8
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    label: str
+    #: For `Settings.changed`.
+    changes: Changes
+    ceiling: float
+
+
+def _is_category(column: Column) -> bool:
+    """Few values, each shared: names and serial numbers would lift any ceiling and teach nothing."""
+    return are_classes(column) and 1 < class_count(column.categories()) <= min(MOST_CODES, len(column) // 2)
+
+
+def _more_input(run: Run, target: Target) -> Iterator[tuple[str, Changes]]:
+    graph, settings = run.graph, run.settings
+    for words, changes in unused_data(run):
+        yield f"Use {words}", changes
+    for name, column in graph.edge_data.items():
+        if settings.edge_feature is None and name not in ("split", settings.edge_weight) and _is_category(column):
+            yield f"Use the edge attribute {name!r}", {"edge_feature": name}
+    choices = graph.default_features if settings.features is None else settings.features
+    used = {split_choice(graph, choice)[0] for choice in choices}
+    for name, column in graph.node_data.items():
+        if name in used:
+            continue
+        if column.values.ndim == 2:
+            yield f"Add the node attribute {name!r}", {"features": (*choices, name)}
+        # An attribute that gives the label away is the target under another name.
+        elif _is_category(column) and (
+            target.level == "graph" or target.ceiling(target.of_items(column.categories())) < 1
+        ):
+            yield f"Add the node attribute {name!r}", {"features": (*choices, f"{name}:category")}
+
+
+def _candidates(run: Run, target: Target, has_room: bool) -> Iterator[tuple[str, Changes]]:
+    typed = {"use_relations": True} if run.model.reads_relations and run.structure.kind_names else {}
+    if has_room:
+        if run.model.has_ideal:
+            yield "", {}
+        yield "Switch to GIN (sum)", {"model": "gin", "options": {}, **typed}
+    if run.model.has_ideal:
+        yield from _more_input(run, target)
+    for model in all_models().values():
+        if has_room and model.beyond_wl and model.verdict == "exact" and model is not run.model:
+            yield f"Switch to {model.title}", {"model": model.name, "init": "seeded", **typed}
+
+
+def recommend(run: Run, target: Target, has_room: bool) -> Recommendation | None:
+    """In order of cost: more layers, a sum, more of the data, a stronger model.
+
+    Without `has_room`, only duplicates are left, and so only more of the data can help.
+    """
+    now = target.ceiling(target.classes(run, run.depth))
+    for label, changes in _candidates(run, target, has_room) if now < 1 else ():
+        progress.report(f"Trying a change: {label or 'more layers'}")
+        try:
+            trial = run.varied(**changes)
+            for layers in range(run.depth, run.depth + _DEEPER + 1):
+                if (ceiling := target.ceiling(target.classes(trial, layers))) > now:
+                    if layers > run.depth:
+                        label = f"{label}, {counted(layers, 'layer')}" if label else f"Use {counted(layers, 'layer')}"
+                    return Recommendation(label, {**changes, "layers": layers}, ceiling)
+        except ExplorerError:
+            continue  # past a limit, so no advice here
+    return None

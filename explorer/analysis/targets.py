@@ -1,0 +1,95 @@
+"""The labels that a model should predict, and the best accuracy that a partition allows on them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.analysis.run import Run
+from explorer.arrays import Array, class_count, first_members, number_rows
+from explorer.errors import ExplorerError
+from explorer.graph import Column, Graph
+from explorer.models import Settings
+from explorer.prose import listed, shortened
+from explorer.refinement.features import attribute_name, categorical, split_choice
+
+
+def most_right(classes: Array, labels: Array) -> Array:
+    """For each class, how many of its items have its commonest label."""
+    cells = number_rows(classes, labels)
+    best = np.zeros(class_count(classes), dtype=np.int64)
+    np.maximum.at(best, classes[first_members(cells)], np.bincount(cells))
+    return best
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """Only items that have a label count. Arrays over items follow the order of `items`."""
+
+    #: "graph" or "node".
+    level: str
+    name: str
+    #: The numbers of the labelled graphs or nodes.
+    items: Array
+    labels: Array
+    label_names: tuple[str, ...]
+    unlabelled: int
+
+    def classes(self, run: Run, layer: int) -> Array:
+        """A class from 0 for each item: the ideal one or, for the user's own model, the one that it gives."""
+        if self.level == "graph":
+            return self.of_items(run.graph_classes(layer))
+        return self.of_items(run.ideal(layer) if run.model.has_ideal else run.actual(layer))
+
+    def of_items(self, classes: Array) -> Array:
+        return number_rows(classes[self.items])
+
+    def ceiling(self, classes: Array, labels: Array | None = None) -> float:
+        """The accuracy of giving each class its commonest label. No function of the classes does better."""
+        return int(most_right(classes, self.labels if labels is None else labels).sum()) / len(classes)
+
+    def item_name(self, graph: Graph, item: int) -> str:
+        number = int(self.items[item])
+        return str(number) if self.level == "graph" else shortened(graph.names[number], 24)
+
+    def hidden_from(self, graph: Graph, settings: Settings) -> Settings:
+        """The settings without the target among the inputs."""
+        if self.level == "graph":
+            return settings
+        choices = graph.default_features if settings.features is None else settings.features
+        kept = tuple(choice for choice in choices if split_choice(graph, choice)[0] != self.name)
+        return settings if kept == choices else settings.changed(features=kept)
+
+
+def are_classes(column: Column) -> bool:
+    """Text or whole numbers, one for each item, and not all missing."""
+    known = column.values[~column.missing]
+    return column.values.ndim == 1 and len(known) > 0 and bool((known == np.round(known)).all())
+
+
+def label_choices(graph: Graph) -> list[tuple[str, str]]:
+    """Each (level, attribute) that could be predicted, the graphs' first."""
+    tables = {"graph": graph.graph_data if graph.graph_count > 1 else {}, "node": graph.node_data}
+    return [(level, name) for level, table in tables.items() for name, column in table.items() if are_classes(column)]
+
+
+def find_target(graph: Graph, name: str | None = None, level: str | None = None) -> Target:
+    """Without a name, the graphs' labels. A name is looked for among the nodes' attributes, then the graphs'."""
+    title = graph.title or "the graph"
+    if name is None:
+        if graph.graph_count < 2 or "label" not in graph.graph_data:
+            names = [attribute for _, attribute in label_choices(graph)]
+            have = f"it has {listed(names, 10)}" if names else "it has none, and --nodes TABLE adds some"
+            raise ExplorerError(f"{title}: it has no graph labels, so name a node attribute with --label; {have}")
+        name, level = "label", "graph"
+    if level is None:
+        of_nodes, of_graphs = (name.casefold() in map(str.casefold, t) for t in (graph.node_data, graph.graph_data))
+        level = "graph" if of_graphs and not of_nodes else "node"
+    table = graph.graph_data if level == "graph" else graph.node_data
+    name = attribute_name(name, list(table), level, graph.title)
+    if not are_classes(table[name]):
+        raise ExplorerError(f"{title}: accuracy needs classes, and {name!r} holds neither text nor whole numbers")
+    items = np.flatnonzero(~table[name].missing)
+    labels = categorical(name, table[name].take(items))
+    return Target(level, name, items, labels.classes, labels.labels, len(table[name]) - len(items))

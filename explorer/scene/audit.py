@@ -1,0 +1,94 @@
+"""An audit as Scenes: the plot and its table. The window, the command and the report all draw through here."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from explorer.analysis.audit import Audit, Curve, Point, percent
+from explorer.scene.chart import Chart
+from explorer.scene.items import Item, Marks, Scene
+from explorer.scene.page import Page, stroke
+from explorer.scene.palette import PALETTE, Theme
+
+_COLOURS = [PALETTE[name] for name in ("blue", "orange", "green", "pink", "red", "sky")]
+#: The shapes shrink, so that curves that coincide all stay visible.
+_RADII = (5.5, 4.0, 2.6, 1.6)
+_STRUCTURE_DASH, _SHUFFLED_DASH = (4.0, 2.0), (1.0, 1.8)
+HEADER = ("Model", "Layers", "Distinct", "Ceiling", "Singletons", "Near misses", "Structure only", "Shuffled labels")
+
+
+def table_rows(audit: Audit) -> list[tuple[str, ...]]:
+    """The cells under `HEADER`. The user's own model has one row, for its one output."""
+    return [
+        (
+            curve.title,
+            str(point.layers) if curve.is_ideal else "output",
+            f"{point.distinct:,}",
+            percent(point.ceiling),
+            f"{point.singletons:.0%}",
+            "–" if point.near_misses is None else f"{point.near_misses:,}",
+            percent(point.structure_only),
+            percent(point.shuffled),
+        )
+        for curve in audit.curves
+        for point in (curve.points if curve.is_ideal else curve.points[:1])
+    ]
+
+
+def _series(curve: Curve, value: Callable[[Point], float | None]) -> list[float]:
+    return [number for point in curve.points if (number := value(point)) is not None]
+
+
+def _style(number: int) -> tuple[int, float, int]:
+    return _COLOURS[number % len(_COLOURS)], _RADII[number % len(_RADII)], number % 4
+
+
+def _draw_curves(page: Page, chart: Chart, audit: Audit, value: Callable[[Point], float], unit: str) -> None:
+    for number, curve in enumerate(audit.curves):
+        colour, radius, shape = _style(number)
+        layers, values = range(len(curve.points)), _series(curve, value)
+        chart.curve(layers, values, colour)
+        chart.dots(layers, values, colour, radius, shape)
+        for layer, (x, y) in enumerate(chart.points(layers, values).tolist()):
+            equal = [c.title for c in audit.curves if layer < len(c.points) and value(c.points[layer]) == values[layer]]
+            page.spot((x - 6, y - 6, 12, 12), hint=f"{', '.join(equal)} at layer {layer}: {values[layer]:,.6g}{unit}")
+
+
+def draw_plot(page: Page, audit: Audit, height: float) -> None:
+    """The ceilings beside the numbers of distinct items, with a legend."""
+    first, theme = audit.curves[0], page.theme
+    layers = [0, max(1, *(len(curve.points) - 1 for curve in audit.curves))]
+    baselines = {
+        f"{first.title}, structure only": (_series(first, lambda p: p.structure_only), _STRUCTURE_DASH),
+        f"{first.title}, shuffled labels": (_series(first, lambda p: p.shuffled), _SHUFFLED_DASH),
+    }
+    baselines = {label: (values, dash) for label, (values, dash) in baselines.items() if values}
+    ceilings = [point.ceiling for curve in audit.curves for point in curve.points]
+    shares = 100 * np.array([1, *ceilings, *(value for values, _ in baselines.values() for value in values)])
+    wide = page.inner_width * 0.56
+    rect = (page.margin, page.y, wide, height)
+    chart = Chart(page, rect, layers, shares, "layers", "Best possible accuracy, %", whole_x=True)
+    for values, dash in baselines.values():
+        chart.curve(range(len(values)), 100 * np.array(values), theme.muted, dash, 1.4)
+    _draw_curves(page, chart, audit, lambda point: 100 * point.ceiling, "%")
+
+    items = len(audit.target.items)
+    rect = (page.margin + wide, page.y, page.inner_width - wide, height)
+    title = f"Distinct {audit.target.level}s, of {items:,}"
+    chart = Chart(page, rect, layers, [0, items], "layers", title, whole_x=True)
+    _draw_curves(page, chart, audit, lambda point: point.distinct, " distinct")
+    page.y += height
+
+    entries: list[tuple[Item, str]] = []
+    for number, curve in enumerate(audit.curves):
+        colour, _, shape = _style(number)
+        entries.append((Marks(np.zeros((1, 2)), 4.5, colour, shape), curve.title))
+    page.legend([*entries, *((stroke(theme.muted, dash), label) for label, (_, dash) in baselines.items())])
+
+
+def plot_scene(audit: Audit, size: tuple[float, float], theme: Theme, headline: bool = True) -> Scene:
+    page = Page(size[0], theme)
+    if headline:
+        page.heading(audit.headline())
+    draw_plot(page, audit, max(size[1] - page.y - 34, 140))
+    return page.scene()
