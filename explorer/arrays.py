@@ -15,8 +15,15 @@ def frozen(values: Any, dtype: Any = None) -> Array:
     return view
 
 
+def _has_few_values(column: Array) -> bool:
+    """Judged from a sample of a long column. Looking each entry up among a few values is faster than a sort."""
+    return len(column) > 4096 and len(np.unique(column[:: len(column) // 1024])) < 256
+
+
 def number_rows(*columns: Array) -> Array:
     """Number the distinct rows of integer columns from 0, in sorted order."""
+    if len(columns) == 1 and _has_few_values(columns[0]):
+        return np.searchsorted(np.unique(columns[0]), columns[0])
     order = np.argsort(columns[0]) if len(columns) == 1 else np.lexsort(columns[::-1])
     starts = np.zeros(len(order), dtype=bool)
     for column in columns:
@@ -54,4 +61,6 @@ def members_by_class(classes: Array) -> list[Array]:
 def concatenated_ranges(starts: Array, lengths: Array) -> Array:
     """`range(start, start + length)` for each pair, end to end."""
     before = np.cumsum(lengths) - lengths
-    return np.repeat(starts - before, lengths) + np.arange(int(lengths.sum()))
+    ranges = np.arange(int(lengths.sum()))
+    ranges += np.repeat(starts - before, lengths)
+    return ranges

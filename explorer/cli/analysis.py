@@ -1,6 +1,8 @@
 """The commands info, analyze, explain and embed."""
 
-from argparse import ArgumentParser, Namespace
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 
 from explorer.analysis.causes import CAUSES
 from explorer.analysis.collisions import find_collisions
@@ -9,6 +11,7 @@ from explorer.analysis.subjects import GraphPair, NodePair, Subject
 from explorer.cli.command import Command, Output
 from explorer.cli.options import notes_of, open_arguments, run_for
 from explorer.errors import ExplorerError
+from explorer.graph import Graph
 from explorer.prose import counted, listed
 from explorer.refinement.symmetry import DEFAULT_SECONDS
 from explorer.workspace.exporting import export_embeddings
@@ -75,23 +78,36 @@ def _analyze(arguments: Namespace) -> Output:
     return Output(data, "\n".join(lines), notes_of(run))
 
 
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if float(text) >= 0:
+            return float(text)
+    raise ArgumentTypeError(f"expected a number of seconds, not {text!r}")
+
+
 def _configure_explain(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE U V | A B [U V] [options]"
     parser.add_argument("what", nargs="+", metavar="ARGUMENT", help="a file and two nodes, or two graphs")
-    parser.add_argument("--budget", type=float, default=DEFAULT_SECONDS, help="seconds for the symmetry search")
+    parser.add_argument("--budget", type=_seconds, default=DEFAULT_SECONDS, help="seconds for the symmetry search")
+
+
+def _node(graph: Graph, name: str, sides: str) -> int:
+    """With two graphs, a name without its letter is looked for on each of `sides` in turn."""
+    spellings = (name, *(f"{side}:{name}" for side in sides))
+    return graph.index(next(filter(graph.has_node, spellings), name))
 
 
 def _explain(arguments: Namespace) -> Output:
     what = arguments.what
+    if len(what) == 2 and not os.path.exists(what[1]):
+        raise ExplorerError(f"{what[1]}: no such file; after {what[0]}, name two of its nodes, or a second graph")
     files, nodes = (what, []) if len(what) <= 2 else (what[:-2], what[-2:])
     run = run_for(arguments, files)
-    if len(files) == 2:
-        nodes = [
-            name if run.graph.has_node(name) else f"{side}:{name}" for side, name in zip("AB", nodes, strict=False)
-        ]
     if not nodes and run.graph.graph_count != 2:
         raise ExplorerError(f"{files[0]}: name two of its nodes, or a second graph")
-    subject: Subject = NodePair(*map(run.graph.index, nodes)) if nodes else GraphPair(0, 1)
+    subject: Subject = GraphPair(0, 1)
+    if nodes:
+        subject = NodePair(_node(run.graph, nodes[0], "AB"), _node(run.graph, nodes[1], "BA"))
     found = explain(run, subject, run.depth, arguments.budget)
     data = {
         "collide": found.collide,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -18,12 +20,20 @@ def choose_device(name: str, dtype: str = "float32") -> torch.device:
     has_mps = torch.backends.mps.is_available()
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "mps" if has_mps and dtype != "float64" else "cpu"
-    device = torch.device(name)
-    if (device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count()) or (name == "mps" and not has_mps):
+    gpus = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+    if name not in ["cpu", *gpus, *["cuda"] * bool(gpus), *["mps"] * has_mps]:
         raise ExplorerError(f"this machine has no device {name}; choose cpu or auto")
     if name == "mps" and dtype == "float64":
         raise ExplorerError("Apple's mps device has no float64; choose cpu or float32")
-    return device
+    return torch.device(name)
+
+
+def accelerator(name: str) -> torch.device | None:
+    """The GPU for exact work, or None for numpy. It imports torch, which takes seconds, only if there may be one."""
+    if name in ("cpu", "mps") or (name == "auto" and "torch" not in sys.modules and not shutil.which("nvidia-smi")):
+        return None
+    device = choose_device(name)
+    return device if device.type == "cuda" else None
 
 
 def describe_device(device: torch.device) -> str:

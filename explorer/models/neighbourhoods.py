@@ -30,7 +30,7 @@ class Neighbourhoods:
         self.network, self.structure, self.nodes, self.row_of = network, structure, nodes, row_of
         self.arcs = structure.into(nodes)
         self.degrees = structure.degrees[nodes]
-        self.senders = network.indices(row_of[structure.senders[self.arcs]])
+        self.senders = network.indices(row_of.take(structure.senders.take(self.arcs)))
         self._starts = network.indices(np.cumsum(self.degrees) - self.degrees)
         self._own_rows = network.indices(row_of[nodes])
         self.weights = None if structure.weights is None else self.per_arc(structure.weights)

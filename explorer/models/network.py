@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from explorer import progress
 from explorer.arrays import Array
 from explorer.errors import ExplorerError, LimitError
 from explorer.models.devices import choose_device
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from explorer.models.base import Model
 
 MOST_TORCH_LAYERS = 256
+BLOCK_NODES = 12_288
 
 
 class States(NamedTuple):
@@ -110,6 +112,23 @@ class Network:
 
     def neighbourhoods(self, nodes: Array, row_of: Array) -> Neighbourhoods:
         return Neighbourhoods(self, self.structure, nodes, row_of)
+
+    def forward_in_blocks(self, number: int, h: Tensor, nodes: Array, row_of: Array) -> Tensor:
+        """A layer's output for `nodes`. On the CPU they go a block at a time, which stays in the cache."""
+        import torch
+
+        def forward(block: Array) -> Tensor:
+            return self.model.forward(self.layer(number), h, self.neighbourhoods(block, row_of))
+
+        if len(nodes) <= BLOCK_NODES or self.device.type != "cpu":
+            return forward(nodes)
+        # numpy asks the system for large pages, which are several times cheaper to touch.
+        memory = np.empty((len(nodes), self.width * h.element_size()), dtype=np.uint8)
+        rows = torch.from_numpy(memory).view(h.dtype)
+        for start in range(0, len(nodes), BLOCK_NODES):
+            progress.report(f"Running layer {number}", start / len(nodes))
+            rows[start : start + BLOCK_NODES] = forward(nodes[start : start + BLOCK_NODES])
+        return rows
 
     @cached_property
     def whole_graph(self) -> Neighbourhoods:

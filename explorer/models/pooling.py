@@ -12,11 +12,11 @@ from explorer.models.neighbourhoods import Neighbourhoods
 from explorer.models.network import Layer
 from explorer.models.settings import Settings
 from explorer.models.weights import Draw
+from explorer.models.wl import refine_by_wl
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
-from explorer.refinement.wl import WLRefinement
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -28,6 +28,7 @@ _PLACE = Option(
     "Keep the node apart from its neighbours, or pool it with them.",
     ("apart", "inside"),
 )
+_PROJECT = Option("project", "MLP before the max", True, "Transform each neighbour before pooling.")
 
 
 class _Pooling(Model):
@@ -50,6 +51,9 @@ class _Pooling(Model):
     def only_splits(self, structure: Structure, settings: Settings) -> bool:
         return not self.inside(settings)
 
+    def works_in_blocks(self, settings: Settings) -> bool:
+        return _PROJECT not in self.options or not self.option(settings, "project")
+
     def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
         draw.linear("neighbours", draw.inputs, draw.outputs, gain=1.5)
         if not self.inside(settings):
@@ -71,7 +75,7 @@ class Sum(_Pooling):
         return rf"\sum_{{{over}}} h_u"
 
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
-        return WLRefinement(structure, structure.colours)
+        return refine_by_wl(structure, settings)
 
     def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
         return hood.sum(hood.send(layer, h))
@@ -126,7 +130,7 @@ class Max(_Pooling):
     title = "Max"
     summary = "Takes the largest entry among the neighbours, so it sees only which colours are present."
     rank = 13
-    options = (_PLACE, Option("project", "MLP before the max", True, "Transform each neighbour before pooling."))
+    options = (_PLACE, _PROJECT)
     presets: ClassVar = {"GraphSAGE (MLP + max-pool)": {}, "Max (node inside)": {"node": "inside"}}
 
     def pooled(self, over: str, settings: Settings) -> str:

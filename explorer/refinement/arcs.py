@@ -7,6 +7,8 @@ import numpy as np
 
 from explorer.arrays import Array, concatenated_ranges
 
+_MANY_ARCS = 50_000
+
 
 @dataclass(frozen=True, eq=False)
 class Arcs:
@@ -33,12 +35,17 @@ class Arcs:
     def by_receiver(self) -> Array:
         """Arc numbers, ordered so that those into node v stand from `offsets[v]` to `offsets[v + 1]`."""
         count = len(self.receivers)
-        # Sorting packed values is several times faster than a stable argsort.
-        return np.sort(self.receivers * count + np.arange(count)) % max(count, 1)
+        if count < _MANY_ARCS:
+            return np.argsort(self.receivers, kind="stable")
+        from scipy.sparse import csc_array
+
+        # Transposing a matrix with one column per arc is a counting sort, ten times as fast as numpy's.
+        columns = np.ones(count, dtype=bool), self.receivers.astype(np.int32), np.arange(count + 1, dtype=np.int32)
+        return csc_array(columns, shape=(self.node_count, count)).tocsr().indices.astype(np.int64)
 
     def into(self, nodes: Array) -> Array:
         """The numbers of the arcs into each of `nodes`, end to end."""
-        return self.by_receiver[concatenated_ranges(self.offsets[nodes], self.degrees[nodes])]
+        return self.by_receiver.take(concatenated_ranges(self.offsets[nodes], self.degrees[nodes]))
 
     def hops_to(self, nodes: Array, most: int) -> Array:
         """How many steps a message from each node needs to reach one of `nodes`; -1 where it is over `most`."""

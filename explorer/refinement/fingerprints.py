@@ -1,15 +1,17 @@
 """Signatures of multisets, as sums of random numbers.
 
-Equal signatures always get equal fingerprints, so an error can only merge. Each fingerprint has at least 120 bits:
-with ten million classes, the chance of any false merge stays below 1e-15 a round. The random numbers are fixed, so
+Equal signatures always get equal fingerprints, so an error can only merge. With ten million nodes and as many edges,
+the chance of any false merge stays below 1e-15 a round; docs/models.md has the sum. The random numbers are fixed, so
 every run on every machine gives the same result.
 """
 
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
 
+from explorer import progress
 from explorer.arrays import Array, class_count, number_rows
 from explorer.refinement.arcs import Arcs
 
@@ -20,16 +22,22 @@ Rule = Callable[[Array], Array]
 
 #: Fractions are summed exactly, as residues modulo these primes. A product of two residues fits in 64 bits.
 PRIMES = np.array([[2147483647], [2147483629], [2147483587], [2147483579]], dtype=np.uint64)
+GOLDEN, LANE_STEP = 0x9E3779B97F4A7C15, 0xD1B54A32D192ED03
+#: The shifts and factors of the SplitMix64 finaliser.
+MIXING = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
+_ARCS_IN_CACHE = 1 << 15
 
 
 def scramble(keys: Array, salt: int = 0, lanes: int = 2) -> Array:
-    """`lanes` random-looking 64-bit numbers for each integer (the SplitMix64 finaliser)."""
-    starts = np.arange(salt * 8 + 1, salt * 8 + 1 + lanes, dtype=np.uint64)[:, None] * np.uint64(0xD1B54A32D192ED03)
-    mixed = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + starts
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+    """`lanes` random-looking 64-bit numbers for each integer."""
+    if keys.ndim == 1 and len(keys) > 4096 and keys.min() >= 0 and (span := class_count(keys)) < len(keys) // 2:
+        return scramble(np.arange(span), salt, lanes).take(keys, axis=1)
+    starts = np.arange(salt * 8 + 1, salt * 8 + 1 + lanes, dtype=np.uint64)[:, None] * np.uint64(LANE_STEP)
+    mixed = keys.astype(np.uint64) * np.uint64(GOLDEN) + starts
+    for shift, factor in MIXING:
         mixed ^= mixed >> np.uint64(shift)
         mixed *= np.uint64(factor)
-    return mixed ^ (mixed >> np.uint64(31))
+    return mixed
 
 
 def add_up(owners: Array, terms: Iterable[Array], count: int, lanes: int = 2) -> Array:
@@ -54,13 +62,18 @@ def sets(owners: Array, keys: Array, count: int) -> Fingerprints:
 def residues(values: Iterable[Fraction]) -> Array:
     """Exact fractions as a 4 × n array of residues."""
     listed = list(values)
-    table = [[v.numerator * pow(v.denominator, -1, p) % p for v in listed] for p in PRIMES[:, 0].tolist()]
+    denominators = {value.denominator for value in listed}
+    table = []
+    for prime in PRIMES[:, 0].tolist():
+        progress.report("Refining colours")
+        inverses = {denominator: pow(denominator, -1, prime) for denominator in denominators}
+        table.append([value.numerator * inverses[value.denominator] % prime for value in listed])
     return np.array(table, dtype=np.uint64).reshape(len(PRIMES), len(listed))
 
 
 def decimal(value: float) -> Fraction:
     """A number as it is written, so that weights 0.1 + 0.2 equal 0.3."""
-    return Fraction(repr(float(value)))
+    return Fraction(Decimal(repr(float(value))))
 
 
 def residues_of(values: Array, convert: Callable[[float], Fraction] = decimal) -> Array:
@@ -89,10 +102,10 @@ def distributions(owners: Array, keys: Array, count: int) -> Fingerprints:
     return weighted_sums(owners, keys, reciprocals(np.bincount(owners, minlength=count))[:, owners], count)
 
 
-def message_keys(arcs: Arcs, colours: Array) -> Array:
+def message_keys(arcs: Arcs, colours: Array, chosen: Array | slice = slice(None)) -> Array:
     """What each arc delivers: its sender's colour, joined with its own kind."""
-    sent = colours[arcs.senders]
-    return sent if arcs.kinds is None else sent * class_count(arcs.kinds) + arcs.kinds
+    sent = colours[arcs.senders[chosen]]
+    return sent if arcs.kinds is None else sent * class_count(arcs.kinds) + arcs.kinds[chosen]
 
 
 def arc_factors(arcs: Arcs) -> Array:
@@ -105,7 +118,12 @@ def neighbour_multisets(arcs: Arcs, colours: Array) -> Fingerprints:
     if arcs.kinds is not None:
         return multisets(arcs.receivers, message_keys(arcs, colours), arcs.node_count)
     # Scrambling once per node, not once per arc, saves most of a round.
-    return add_up(arcs.receivers, (lane[arcs.senders] for lane in scramble(colours)), arcs.node_count)
+    totals = np.zeros((2, arcs.node_count), dtype=np.uint64)
+    for total, lane in zip(totals, scramble(colours), strict=True):
+        for start in range(0, len(arcs.senders), _ARCS_IN_CACHE):
+            block = slice(start, start + _ARCS_IN_CACHE)
+            np.add.at(total, arcs.receivers[block], lane.take(arcs.senders[block]))
+    return totals
 
 
 def classes_of(prints: Fingerprints, own: Array | None = None) -> Array:

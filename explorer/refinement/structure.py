@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import ExplorerError, LimitError
-from explorer.graph import Graph
+from explorer.graph import Column, Graph
 from explorer.prose import listed
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.features import Feature, attribute_name, categorical, encode, split_choice
@@ -124,6 +124,15 @@ def _kinds(aspects: list[tuple[Array, tuple[str, ...]]]) -> tuple[Array | None, 
     return kinds, tuple(name or "forward" for name in names)
 
 
+def _not_hidden(graph: Graph, hidden: tuple[str, ...]) -> Array:
+    relations = Column.blank(0) if graph.relations is None else graph.relations
+    known = relations.levels or ()
+    if unknown := [name for name in hidden if name not in known]:
+        have = f"it has {listed(known, 10)}" if known else "it has none"
+        raise ExplorerError(f"{graph.title or 'the graph'}: no relation is named {unknown[0]!r}; {have}")
+    return np.flatnonzero(~np.isin(relations.values, [known.index(name) for name in hidden]))
+
+
 def _ignored(graph: Graph, used_nodes: set[str], used_edges: set[str | None], typed: bool) -> tuple[str, ...]:
     found = []
     for owner, data, used in (("node", graph.node_data, used_nodes), ("edge", graph.edge_data, used_edges)):
@@ -145,16 +154,17 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
         for name in (inputs.edge_feature, inputs.edge_weight)
     )
 
-    shown = np.arange(graph.edge_count)
-    if inputs.hidden_relations and graph.relations is not None:
-        hidden = [code for code, name in enumerate(graph.relations.levels or ()) if name in inputs.hidden_relations]
-        shown = shown[~np.isin(graph.relations.values, hidden)]
+    shown, sources, targets = np.arange(graph.edge_count), graph.sources, graph.targets
+    if inputs.hidden_relations:
+        shown = _not_hidden(graph, inputs.hidden_relations)
+        sources, targets = sources[shown], targets[shown]
     direction = "ignored" if not graph.directed else "both" if inputs.inverses else inputs.direction
-    forward = shown[:0] if direction == "outgoing" else shown
-    backward = shown[:0] if direction == "incoming" else shown
-    if direction == "ignored":
-        backward = shown[graph.sources[shown] != graph.targets[shown]]
-    edges = np.concatenate([forward, backward])
+    # Slices, where they will do, save copying millions of edges.
+    forward = slice(0 if direction == "outgoing" else None)
+    backward: Array | slice = slice(0 if direction == "incoming" else None)
+    if direction == "ignored" and graph.loop_count:
+        backward = sources != targets
+    edges = np.concatenate([shown[forward], shown[backward]])
 
     columns = [graph.relations if typed else None, graph.edge_data.get(edge_feature or "")]
     aspects = [(f.classes[edges], f.labels) for f in (categorical("", c) for c in columns if c is not None)]
@@ -162,10 +172,11 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
         aspects.append((np.repeat([0, 1], len(shown)), ("", "(inverse)")))
     kinds, kind_names = _kinds(aspects)
     used = {split_choice(graph, choice)[0] for choice in choices}
+    hidden = [f"the relation {name!r}" for name in inputs.hidden_relations]
     return Structure(
         node_count=graph.node_count,
-        senders=np.concatenate([graph.sources[forward], graph.targets[backward]]),
-        receivers=np.concatenate([graph.targets[forward], graph.sources[backward]]),
+        senders=np.concatenate([sources[forward], targets[backward]]),
+        receivers=np.concatenate([targets[forward], sources[backward]]),
         kinds=kinds,
         weights=None if edge_weight is None else _edge_weights(graph, edge_weight)[edges],
         graph=graph,
@@ -173,5 +184,5 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
         kind_names=kind_names,
         edges=edges,
         two_way=direction == "ignored",
-        ignored=_ignored(graph, used, {edge_feature, edge_weight, "split"}, typed),
+        ignored=(*_ignored(graph, used, {edge_feature, edge_weight, "split"}, typed), *hidden),
     )

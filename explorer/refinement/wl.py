@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from explorer.arrays import Array, class_count, members_by_class
+from explorer.arrays import Array, class_count, members_by_class, number_rows
 from explorer.refinement import fingerprints
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.fingerprints import Rule
@@ -65,9 +65,33 @@ class _Frontier:
         return nodes, [self._colours[node] for node in nodes]
 
 
+def _thrifty_rule(arcs: Arcs) -> Rule:
+    """The partitions of `wl_rule`, without the work that the first and the late rounds do not need."""
+    whole = wl_rule(arcs)
+
+    def rule(colours: Array) -> Array:
+        sizes = np.bincount(colours)
+        if len(sizes) == 1 and arcs.kinds is None:
+            return number_rows(arcs.degrees)
+        shares_class = (sizes > 1)[colours]
+        if 2 * np.count_nonzero(shares_class) > len(colours):
+            return whole(colours)
+        # A node that is alone in its class cannot split, so what it hears does not matter.
+        nodes, heard = np.flatnonzero(shares_class), np.flatnonzero(shares_class.take(arcs.receivers))
+        keys = fingerprints.message_keys(arcs, colours, heard)
+        prints = fingerprints.multisets(np.cumsum(shares_class)[arcs.receivers[heard]] - 1, keys, len(nodes))
+        classes = np.cumsum(~shares_class) - 1
+        classes[nodes] = len(colours) - len(nodes) + fingerprints.classes_of(prints, colours[nodes])
+        return classes
+
+    return rule if arcs.weights is None else whole
+
+
 class WLRefinement(Refinement):
-    def __init__(self, arcs: Arcs, start: Array) -> None:
-        super().__init__(start, wl_rule(arcs))
+    """`rule` computes a whole round in place of numpy, such as on a GPU."""
+
+    def __init__(self, arcs: Arcs, start: Array, rule: Rule | None = None) -> None:
+        super().__init__(start, rule or _thrifty_rule(arcs))
         self._arcs = arcs
         self._frontier: _Frontier | None = None
 

@@ -29,6 +29,14 @@ def test_rounds_equal_the_hashes_of_networkx(seed):
         assert same_partition(run.ideal(layer), [hashes[node][layer] for node in graph])
 
 
+def test_a_graph_large_enough_for_every_shortcut_equals_networkx():
+    graph = nx.gnm_random_graph(9000, 20_000, seed=0)
+    nx.set_node_attributes(graph, "a", "x")
+    hashes = nx.weisfeiler_lehman_subgraph_hashes(graph, node_attr="x", iterations=4)
+    run = run_of(from_networkx(graph), "wl", features=())
+    assert all(same_partition(run.ideal(k + 1), [hashes[node][k] for node in graph]) for k in range(4))
+
+
 def long_threads(seed):
     """Paths of typed arcs with a few chords, which take many rounds."""
     random = np.random.default_rng(seed)
