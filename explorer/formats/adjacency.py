@@ -8,27 +8,47 @@ from explorer.formats import limits
 from explorer.formats.options import ReadOptions
 from explorer.formats.rows import EMPTY, Rows
 from explorer.formats.table import TOP, Table, flat_cells
-from explorer.formats.values import is_number, numbered_names
+from explorer.formats.values import is_number, numbered_names, parse_numbers
 from explorer.graph import Column, Graph
+
+
+def _likeness(name: str) -> str | float:
+    """A spreadsheet may save 1 along the top as 1.0 down the side."""
+    number = parse_numbers([name])
+    return name if number is None else number[0].item()
+
+
+def _named_matrix(rows: Rows) -> tuple[tuple[str, ...], Array] | None:
+    """A matrix with the same names along the top and down the side, in any order."""
+    size, top, below = len(rows) - 1, rows.cells(0), rows[1:]
+    corner = top[0] if len(top) > size else ""
+    if len(top) not in (size, size + 1) or not 1 < below.width <= size + 1 or is_number(corner):
+        return None
+    side = below.texts(below.at(0))
+    position = {_likeness(name): number for number, name in enumerate(top[-size:], 1)}
+    if len(position) < size or set(position) != set(map(_likeness, side)):
+        return None
+    entries = below.numbers(below.block([position[_likeness(name)] for name in side]))
+    if entries is None and not corner and len(top) > max(size, 3):
+        row = next((r for r in range(size) if not all(is_number(c) or not c for c in below.cells(r)[1:])), 0)
+        raise ExplorerError(f"line {below.lines[row]}: an entry of the adjacency matrix is no number")
+    return None if entries is None else (tuple(side), entries)
 
 
 def _matrix_at(rows: Rows) -> tuple[tuple[str, ...] | None, Array] | None:
     """The names, if there are any, and the entries, if these rows are exactly a square matrix."""
-    size, top, below = len(rows) - 1, rows.cells(0), rows[1:]
-    if size >= 1 and len(top) in (size, size + 1) and below.width <= size + 1:
-        names, side = top[-size:], below.texts(below.at(0))
-        if len(set(names)) == size and set(names) == set(side) and below.width > 1:
-            position = {name: number + 1 for number, name in enumerate(names)}
-            if (entries := below.numbers(below.block([position[name] for name in side]))) is not None:
-                return tuple(side), entries
-        headed = len(set(top)) == len(top) == size == below.width and not all(map(is_number, top))
-        if headed and (entries := below.numbers(below.block(range(size)))) is not None:
-            return tuple(top), entries
+    if named := _named_matrix(rows):
+        return named
+    top, below = rows.cells(0), rows[1:]
+    headed = len(set(top)) == len(top) == len(below) == below.width
+    is_heading = not all(map(is_number, top)) or (len(top) > 3 and top == list(numbered_names(len(top))))
+    if headed and is_heading and all(top) and (entries := below.numbers(below.block(range(len(top))))) is not None:
+        return tuple(top), entries
     if (rows.widths == len(rows)).all() and (entries := rows.numbers(rows.block(range(len(rows))))) is not None:
         return None, entries
     if (rows.widths == len(rows) + 1).all() and len(rows) > 3:
         side, entries = rows.texts(rows.at(0)), rows.numbers(rows.block(range(1, rows.width)))
-        if entries is not None and len(set(side)) == len(side):
+        if entries is not None and len(set(side)) == len(side) and all(side):
             return tuple(side), entries
     return None
 
@@ -44,6 +64,18 @@ def _is_plainly_matrix(rows: Rows, names: tuple[str, ...] | None, entries: Array
     return len(entries) > 5 or bool(np.isin(entries, (0, 1)).all()) or not entries.diagonal().any()
 
 
+def _has_names_on_two_sides(rows: Rows) -> bool:
+    """Whether it is a matrix but for a row of totals or the like."""
+    names = set(rows.cells(0)) - {""}
+    if len(rows) > 2 * rows.width or len(names) < 3 or any(map(is_number, names)):
+        return False
+    sides = (set(rows.texts(rows[1:].at(column))) for column in (0, rows.width - 1))
+    return (
+        any(len(names - side) <= 1 for side in sides)
+        and sum(map(is_number, rows.cells(len(rows) - 1))) >= len(names) - 1
+    )
+
+
 def matrix_graph(table: Table, options: ReadOptions) -> Graph | None:
     """The graph, if the table is an adjacency matrix. Row i, column j is the edge from i to j."""
     asked = options.format == "matrix"
@@ -57,8 +89,11 @@ def matrix_graph(table: Table, options: ReadOptions) -> Graph | None:
             table.start_at(top, header=False)
             hint = [] if asked else ["Read as an adjacency matrix; --format edges reads each row as an edge."]
             return _from_entries(*found, options).noted(*table.notes, *hint)
-    if asked:
-        raise ExplorerError("this is not a square matrix of numbers, with the same names along the top and the side")
+    if asked or (len(rows) > 2 and rows.width > 3 and _has_names_on_two_sides(rows)):
+        raise ExplorerError(
+            "this is not a square matrix of numbers, with the same names along the top and the side"
+            + "; for a list of edges, use --format edges" * (not asked)
+        )
     return None
 
 

@@ -27,7 +27,7 @@ SPLIT_FILE = re.compile(
 
 
 def _tu_rows(file: Source) -> Rows:
-    return split_rows(file.text.replace(",", " "), "space")
+    return split_rows(file.text.replace(",", " ") if file.data.strip() else "", "space")
 
 
 def _tu_data(files: Mapping[str, Source], kind: str, count: int) -> dict[str, Column]:

@@ -7,12 +7,13 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import limits
-from explorer.formats.headers import RELATION_NAMES, find_column, named_ends, plain
+from explorer.formats.doubts import with_doubts
+from explorer.formats.headers import RELATION_NAMES, TRIPLE_LETTERS, find_column, named_ends, plain
 from explorer.formats.options import ReadOptions
 from explorer.formats.records import with_direction
 from explorer.formats.rows import EMPTY, Rows
 from explorer.formats.table import CALLED_DIRECTED, Table
-from explorer.formats.values import is_number
+from explorer.formats.values import is_missing, is_number
 from explorer.graph import Column, Graph
 
 
@@ -24,8 +25,9 @@ class EdgeColumns:
 
 
 def _is_numeric(rows: Rows, column: int) -> bool:
-    texts = [text for text in rows.texts(rows[:1000].at(column)) if plain(text) not in ("", "na", "nan")]
-    return all(map(is_number, texts))
+    texts = [text for text in rows.texts(rows[:1000].at(column)) if not is_missing(text)]
+    # A stray word among weights does not make them names.
+    return sum(map(is_number, texts)) >= len(texts) * (0.75 if column == 2 else 1)
 
 
 def _shared(rows: Rows, first: int, second: int) -> int:
@@ -37,6 +39,11 @@ def _guess_columns(table: Table, triples: bool) -> EdgeColumns:
     rows = table.body
     if table.width < 3:
         return EdgeColumns()
+    if [plain(cell) for cell in table.header or ()] in TRIPLE_LETTERS:
+        return EdgeColumns(0, 2, 1)
+    if table.header and not table.header[0]:  # the index that pandas and R write
+        guess = _guess_columns(Table(rows.without_first_column(), table.header[1:]), triples)
+        return EdgeColumns(guess.source + 1, guess.target + 1, guess.relation and guess.relation + 1)
     numeric = [_is_numeric(rows, column) for column in range(3)]
     if triples:
         last = not all(numeric) and _shared(rows, 0, 1) > 2 * _shared(rows, 0, 2)
@@ -52,6 +59,9 @@ def _guess_columns(table: Table, triples: bool) -> EdgeColumns:
         return EdgeColumns(0, 2, 1)
     if to_second > to_third or numeric[1] or numeric[2]:
         return EdgeColumns(0, 1, 2 if table.header is None and table.width == 3 and not numeric[2] else None)
+    first, second, third = (rows.holds(rows.at(column)).sum() for column in range(3))
+    if table.width == 3 and 2 * second <= min(first, third):
+        return EdgeColumns(0, 2, 1)
     raise ExplorerError(
         "cannot tell which columns are the ends of an edge; "
         "use --source 1 --target 2, or --source 1 --relation 2 --target 3 for triples"
@@ -72,7 +82,7 @@ def edge_columns(table: Table, options: ReadOptions) -> EdgeColumns:
     ends = named_ends(header)
     if ends is None and not chosen:
         guess = _guess_columns(table, options.format == "triples")
-        if table.width > 2:
+        if table.width > 2 and (guess != EdgeColumns() or table.header or table.width > 3):
             names = table.names
             kind = "" if guess.relation is None or refused else f", with {names[guess.relation]} as the relation"
             table.notes.append(
@@ -145,5 +155,6 @@ def edges_graph(table: Table, options: ReadOptions) -> Graph:
         relations=None if columns.relation is None else rows.text_column(rows.at(columns.relation)),
     )
     graph = graph if arcs is None else with_direction(graph, arcs, options)
+    graph = with_doubts(graph) if len(rows) else graph.noted("The table has a header but no rows.")
     settled = graph.directed or options.directed is not None
     return graph.noted(*(note for note in table.notes if note != CALLED_DIRECTED or not settled))

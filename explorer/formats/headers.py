@@ -16,6 +16,10 @@ _ENDS = (
     ({"nodea"}, {"nodeb"}),
 )
 RELATION_NAMES = frozenset({"relation", "relationship", "rel", "predicate", "pred", "relationtype", "edgetype"})
+TRIPLE_LETTERS = (["h", "r", "t"], ["s", "p", "o"])
+_KIND_OF_THING = re.compile(
+    r"(user|item|product|customer|person|friend|follower|followee|author|paper|actor|movie|gene|disease|drug)(id|name)?"
+)
 NODE_NAMES = ("id", "node", "nodeid", "name", "nodename", "vertex", "key")
 
 
@@ -37,3 +41,14 @@ def named_ends(header: Sequence[str]) -> tuple[int, int] | None:
                 source, target = (next(i for i, cell in enumerate(cells) if cell in end) for end in (sources, targets))
                 return source, target
     return None
+
+
+def sounds_like_header(cells: Sequence[str]) -> bool:
+    """Such as "protein1" and "protein2", "user" and "item_id", or the letters of a formula."""
+    names = [plain(cell) for cell in cells]
+    if len(names) < 2:
+        return False
+    if names[:2] in (["u", "v"], ["i", "j"]) or names in TRIPLE_LETTERS:
+        return True
+    is_pair = len(names[0]) > 3 and names[0][:-1] == names[1][:-1] and names[0][-1] + names[1][-1] in ("12", "ab")
+    return is_pair or all(_KIND_OF_THING.fullmatch(name) for name in names[:2])

@@ -97,10 +97,10 @@ def _identify(nodes: list[Item], ends: list[Any], records: Records) -> tuple[lis
     if key is None and nodes and not are_places:
         raise ExplorerError("some nodes have no id, and the edges do not refer to places in the list of nodes")
     names = [_name(node[key]) for node in nodes] if key else []
+    if key and len(set(names)) < len({(_name(node[key]), isinstance(node[key], str)) for node in nodes}):
+        raise ExplorerError('two nodes have ids that differ only as 1 does from "1"; rename one')
     if key is None or (len(set(names)) < len(names) and (are_places or not ends)):
         names = list(numbered_names(len(nodes)))
-    elif len(set(names)) < len({(name, isinstance(node[key], str)) for name, node in zip(names, nodes, strict=True)}):
-        raise ExplorerError('two nodes have ids that differ only as 1 does from "1"; rename one')
     else:
         for node in nodes:
             del node[key]

@@ -1,15 +1,17 @@
 """Tables with a row for each node: on their own, or as attributes for a graph."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
 
 from explorer.errors import ExplorerError
+from explorer.formats.doubts import with_doubts
 from explorer.formats.headers import NODE_NAMES, find_column, named_ends
 from explorer.formats.options import ReadOptions
 from explorer.formats.roles import with_roles
 from explorer.formats.rows import EMPTY
-from explorer.formats.table import Table, find_header, title_rows
+from explorer.formats.table import TOP, Table, find_header, title_rows
 from explorer.graph import Column, Graph
 from explorer.graph.column import join_columns
 from explorer.prose import counted, listed
@@ -74,7 +76,7 @@ def nodes_graph(table: Table, key: int | None = None) -> Graph:
             raise ExplorerError(f"{lines} give different values for the node {rows.pool[code]!r}")
     table.body = rows = rows[np.array(list(seen.values()), dtype=np.int64)]
     graph = Graph(tuple(rows.texts(rows.at(key))), node_data=_attributes(table, key), notes=tuple(table.notes))
-    return with_roles(graph, None)
+    return with_doubts(with_roles(graph, None))
 
 
 def keyed_by(table: Table, graph: Graph) -> int:
@@ -88,8 +90,12 @@ def keyed_by(table: Table, graph: Graph) -> int:
         example = f"; the graph's names look like {graph.names[0]!r}" if graph.names else ""
         raise ExplorerError(f"no row names a node of the graph{example}")
     key, top = int(np.argmax(found)), title_rows(rows)
+    above = itertools.takewhile(lambda row: not is_node[rows.at(key)[row]], range(min(len(rows), TOP)))
+    top = next((row for row in above if find_column(rows.cells(row)[key : key + 1], NODE_NAMES) is not None), top)
     cells = rows.cells(top)
-    if key < len(cells) and graph.has_node(cells[key]) and find_column(cells, NODE_NAMES) is None:
+    if find_column(cells[key : key + 1], NODE_NAMES) is not None and table.header is None:
+        table.start_at(top, header=True)
+    elif key < len(cells) and graph.has_node(cells[key]) and find_column(cells, NODE_NAMES) is None:
         table.start_at(top, header=False)
     else:
         find_header(table, ReadOptions(), of_nodes=True)

@@ -50,14 +50,17 @@ def _parameters(words: list[str]) -> dict[str, Any]:
     return {names[key]: value for key, value in itertools.pairwise(words) if key in names}
 
 
+def _counts(vertices: _Section) -> tuple[int, int]:
+    counts = [int(word) for word in vertices.words[:2] if re.fullmatch(r"[0-9]{1,30}", word)]
+    if not counts or counts[-1] > counts[0]:
+        raise ExplorerError(f"line {vertices.line}: *Vertices must be followed by their number")
+    return counts[0], counts[1] if len(counts) > 1 else 0
+
+
 class _Network:
     def __init__(self, vertices: _Section) -> None:
-        counts = [int(word) for word in vertices.words[:2] if re.fullmatch(r"[0-9]{1,30}", word)]
-        if not counts or counts[-1] > counts[0]:
-            raise ExplorerError(f"line {vertices.line}: *Vertices must be followed by their number")
         #: In a two-mode network, the nodes up to `first_mode` are of one type and the rest of another.
-        self.count, self.first_mode = counts[0], counts[1] if len(counts) > 1 else 0
-        limits.check_size(nodes=self.count)
+        self.count, self.first_mode = _counts(vertices)
         self.records = Records(names=numbered_names(self.count, 1))
         for node in range(self.count if self.first_mode else 0):
             self.records.describe(str(node + 1), {"node_type": "first" if node < self.first_mode else "second"})
@@ -121,12 +124,15 @@ class _Network:
 def read_pajek(source: Source, options: ReadOptions) -> Graph:
     networks: list[_Network] = []
     heading = None
-    for section in _sections(source.text):
-        if section.kind == "vertices" and heading and networks:
-            networks[-1].add_attribute(heading, section)
+    sections = _sections(source.text)
+    starts = (this for above, this in itertools.pairwise([None, *sections]) if not above or above.kind not in _PER_NODE)
+    limits.check_size(nodes=sum(_counts(section)[0] for section in starts if section.kind == "vertices"))
+    for section in sections:
+        if section.kind == "vertices" and heading:
+            for network in networks[-1:]:
+                network.add_attribute(heading, section)
         elif section.kind == "vertices":
             networks.append(_Network(section))
-            limits.check_size(nodes=sum(network.count for network in networks))
         elif section.kind in ("arcs", "edges", "arcslist", "edgeslist", "matrix") and networks:
             networks[-1].add_edges(section)
         elif section.kind not in ("network", *_PER_NODE):

@@ -23,6 +23,7 @@ from explorer.formats.tables import (
     SHEET_SUFFIXES,
     TABLE_FORMATS,
     TablePreview,
+    is_notation,
     preview,
     read_text_table,
     with_nodes_from,
@@ -81,7 +82,9 @@ def preview_table(path: PathLike, options: ReadOptions = _DEFAULTS) -> TablePrev
         if Path(path).is_dir() or _is_tu_file(Path(path), options) or _is_archive(source):
             return None
         kind = _format_of(source, options)
-        return preview(source, replace(options, format=kind)) if kind in (None, *TABLE_FORMATS) else None
+        if kind not in (None, *TABLE_FORMATS) or is_notation(source, options):
+            return None
+        return preview(source, replace(options, format=kind))
 
 
 def _with_known_format(options: ReadOptions) -> ReadOptions:
@@ -131,8 +134,16 @@ def _read_source(source: Source, options: ReadOptions) -> Graph:
         raise ExplorerError("a TU data set is a folder or a zip archive")
     graph: Graph = function_at(FORMATS[kind or "edges"].reader)(source, replace(options, format=kind))
     if kind is None and source.suffix not in TABLE_SUFFIXES:
+        if not _is_plausible(graph):
+            raise ExplorerError("it is in no known format; if it is a table of edges, use --format edges")
         graph = graph.noted("The file's suffix names no known format, so it was read as a table.")
     return graph.noted(*source.notes)
+
+
+def _is_plausible(graph: Graph) -> bool:
+    """Any text can be cut into rows and cells, but few give a graph."""
+    has_gaps = any(column.missing.any() for column in graph.edge_data.values() if column.is_text)
+    return not has_gaps and (graph.node_count < 2 * graph.edge_count or all(map(str.isdigit, graph.names)))
 
 
 def _tu_set(name: str) -> str | None:
@@ -198,7 +209,7 @@ def _read_members(files: Sequence[Source], options: ReadOptions) -> Graph:
 def _read_splits(files: dict[str, Source], options: ReadOptions) -> Graph:
     """The training file settles the columns for all, since a small test file may be too little to tell from."""
     train = files["train"]
-    if train.suffix in TABLE_SUFFIXES:
+    if train.suffix in TABLE_SUFFIXES and not is_notation(train, options):
         with naming(train.name):
             seen = preview(train, options)
             if seen.problem and len(seen.columns) == 3:

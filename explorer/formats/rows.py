@@ -6,6 +6,7 @@ import csv
 import io
 import itertools
 import re
+import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,11 +27,14 @@ from explorer.prose import counted
 
 EMPTY, _END = 0, 1
 SPACE = " "
-COMMENT_MARKS = ("#", "%", "//")
+COMMENT_MARKS = ("#", "%", "//", "```")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACE, "whitespace": SPACE, "comma": ",", "semicolon": ";"}
 _CHUNK = 2**20
-# Undoes the apostrophe that keeps a spreadsheet from running a name as a formula.
-_GUARDED = re.compile(r"'[=+@-]")
+#: Comments that follow an edge on its line.
+_AFTER_NUMBERS = re.compile(r"^([ \t]*+[0-9]++[,; \t]++[0-9][0-9.,; \t-]*+)(?<= )#.*", re.MULTILINE)
+_AFTER_WORDS = re.compile(r'^([^"#\n]++)(?<=[ \t])#[ \t].*', re.MULTILINE)
+#: A name with the apostrophe that keeps a spreadsheet from running it as a formula.
+GUARDED = re.compile(r"'[=+@-]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,9 @@ class Rows:
     @cached_property
     def width(self) -> int:
         return int(self.widths.max(initial=0))
+
+    def without_first_column(self) -> Rows:
+        return replace(self, starts=self.starts + 1, widths=self.widths - 1)
 
     def cells(self, row: int) -> list[str]:
         start = self.starts[row]
@@ -118,14 +125,19 @@ def _new_pool() -> defaultdict[str, int]:
     return pool
 
 
-def _clean(text: str) -> str:
-    text = text.strip().lstrip("\ufeff")
-    return text[1:] if text[:1] == "'" and _GUARDED.match(text) else text
+def _cleaned(pool: list[str]) -> list[str]:
+    """Without the differences that nobody can see: spaces around a cell, no-break spaces, accents stored apart."""
+    joined = "".join(pool)
+    if not joined.isascii():
+        pool = [unicodedata.normalize("NFC", text).replace("\xa0", SPACE).strip("\ufeff\u200b") for text in pool]
+    pool = list(map(str.strip, pool))
+    known = set(pool) if "'" in joined else None
+    return [text[1:] if GUARDED.match(text) and text[1:] not in known else text for text in pool] if known else pool
 
 
 def _rows(pool: list[str], codes: Array, separator: str | None, lines: Array | None = None) -> Rows:
     """Rows from a stream of codes in which _END closes each row."""
-    cleaned = list(map(_clean, pool))
+    cleaned = _cleaned(pool)
     if cleaned != pool:
         merged = _new_pool()
         codes = np.array(list(map(merged.__getitem__, cleaned)), dtype=np.int32)[codes]
@@ -182,7 +194,9 @@ def _split_quoted(text: str, separator: str) -> Rows:
                 quoted_starts.append(number)
             if line.startswith(("# ", "% ")) and line.count('"') % 2 and reader.line_num == done:
                 line = line.replace('"', "")
-            yield line.replace("\t", SPACE).strip(SPACE) if separator == SPACE else line
+            if separator == SPACE and "\t" in line:
+                line = re.sub(r'("[^"]*")|\t', lambda found: found[1] or SPACE, line)
+            yield line.strip(SPACE) if separator == SPACE else line
         yield "\0"
 
     def records() -> Iterator[tuple[int, list[str]]]:
@@ -208,9 +222,13 @@ def _split_quoted(text: str, separator: str) -> Rows:
 def split_rows(text: str, separator: str | None = None) -> Rows:
     if stated := re.match(r'"?sep=(.)"?[,;\t]*\n', text):  # Excel's hint
         text, separator = text[stated.end() - 1 :], separator or stated[1]
+    if "#" in text:
+        text = _AFTER_NUMBERS.sub(r"\1", text)
     separator = _SEPARATOR_NAMES.get(separator.lower(), separator) if separator else _guess_separator(text)
     if len(separator) != 1 or separator in '"\n\r\0':
         raise ExplorerError(f"--separator takes one character, tab, space, comma or semicolon, not {separator!r}")
+    if separator == SPACE and "#" in text:
+        text = _AFTER_WORDS.sub(r"\1", text)
     return (_split_quoted if '"' in text else _split_plain)(text, separator)
 
 

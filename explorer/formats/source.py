@@ -69,6 +69,8 @@ class Source:
         text = "\0" if match is None else str(match)
         if match is None or "\0" in text:
             raise ExplorerError("this is not a text file in UTF-8, UTF-16 or Windows-1252, nor any other known format")
+        if not text.strip():
+            raise ExplorerError("it is empty")
         if not match.encoding.startswith("utf"):
             self.notes.append(
                 "The text is not UTF-8 and was read as Windows-1252; if names look wrong, save it as UTF-8."
@@ -115,12 +117,12 @@ def _file_bytes(path: Path) -> bytes:
 
 
 def _gunzipped(packed: bytes) -> bytes:
-    unpacked = io.BytesIO()
+    source, unpacked = io.BytesIO(packed), io.BytesIO()
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(packed)) as stream:
+        with gzip.GzipFile(fileobj=source) as stream:
             while block := stream.read(2**22):
                 unpacked.write(block)
-                limits.check_unpacked(unpacked.tell(), len(packed))
+                limits.check_unpacked(unpacked.tell(), source.tell())
                 report("Unpacking")
     except (OSError, EOFError, zlib.error) as error:
         raise ExplorerError(f"the gzip data is damaged or cut off ({error})") from error

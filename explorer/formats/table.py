@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import itertools
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from explorer.arrays import Array, concatenated_ranges
 from explorer.errors import ExplorerError
-from explorer.formats.headers import NODE_NAMES, find_column, named_ends, plain
+from explorer.formats.headers import NODE_NAMES, find_column, named_ends, plain, sounds_like_header
 from explorer.formats.options import ReadOptions
 from explorer.formats.rows import COMMENT_MARKS, EMPTY, SPACE, Rows
-from explorer.formats.values import is_number, unused_name
+from explorer.formats.values import is_missing, is_number, numbered_names, unused_name
 from explorer.prose import counted, listed, shortened
 
 #: A title and a header are looked for in so many rows.
 TOP = 20
+_NO_NAME = re.compile(r":?[-=–—]*:?")
 
 
 @dataclass(eq=False)
@@ -56,7 +57,16 @@ class Table:
             self.header = self.body.cells(row)
         self.body = self.body[row + header :]
         if self.header and len(self.body):
+            self._drop_units()
             self._drop_repeated_header(self.header)
+
+    def _drop_units(self) -> None:
+        """A row of units, or Markdown's rule, under the header."""
+        cells = self.body.cells(0)
+        is_blank = all(_NO_NAME.fullmatch(cell) for cell in (*cells, "")[:2]) and not any(map(is_number, cells))
+        if is_blank and len(self.body) > 1 and not recurs(self.body, 0, 1):
+            self.notes.append(f"Skipped line {self.body.lines[0]}, under the header, which names no node.")
+            self.body = self.body[1:]
 
     def _drop_repeated_header(self, header: list[str]) -> None:
         if not named_ends(header):
@@ -109,7 +119,7 @@ CALLED_DIRECTED = "A comment calls the graph directed; it is read so only with -
 def _without_margin(rows: Rows) -> Rows:
     """Without the empty columns at the left of a spreadsheet."""
     while len(rows) and rows.codes[rows.starts[0]] == EMPTY and not rows.at(0).any():
-        rows = replace(rows, starts=rows.starts + 1, widths=rows.widths - 1)
+        rows = rows.without_first_column()
     return rows
 
 
@@ -128,25 +138,10 @@ def _all_numbers(rows: Rows, column: int) -> bool:
 def _heads_numbers(rows: Rows, row: int) -> bool:
     """Whether the row has a word above a column of numbers."""
     cells = rows.cells(row)[:50]
-    words = [
-        column for column, cell in enumerate(cells) if not is_number(cell) and plain(cell) not in ("", "na", "nan")
-    ]
+    words = [column for column, cell in enumerate(cells) if not is_number(cell) and not is_missing(cell)]
     if any(is_number(cell) for cell in cells[:2]):
         return False
     return any(_all_numbers(rows[row + 1 :], column) for column in words)
-
-
-def _is_numbered_pair(cells: list[str]) -> bool:
-    """Such as "protein1" and "protein2", or the letters of a formula."""
-    names = [plain(cell) for cell in cells]
-    if names[:2] in (["u", "v"], ["i", "j"]) or names in (["h", "r", "t"], ["s", "p", "o"]):
-        return True
-    return (
-        len(names) > 1
-        and len(names[0]) > 3
-        and names[0][:-1] == names[1][:-1]
-        and names[0][-1] + names[1][-1] in "12 ab"
-    )
 
 
 def title_rows(rows: Rows) -> int:
@@ -168,6 +163,26 @@ def title_rows(rows: Rows) -> int:
     return count if count < len(rows) else 0
 
 
+def _states_sizes(rows: Rows) -> bool | None:
+    """True if the first row must be the numbers of nodes and edges, False if it may be, else None."""
+    cells, rest = rows.cells(0), rows[1:]
+    if len(cells) not in (2, 3) or cells[-1] != str(len(rest)) or not all(map(str.isdecimal, cells)) or len(rest) < 2:
+        return None
+    size, ends = rows.numbers(rows[:1].at(0)), rest.numbers(rest.block([0, 1]))
+    if size is None or ends is None or not ends.max() <= size[0] <= 2 * ends.max() + 1:
+        return None
+    return bool(len(cells) not in rest.widths or (len(cells) == 2 and len(rest) > size[0] + 1))
+
+
+def _numbers_its_columns(rows: Rows) -> bool:
+    """pandas heads unnamed columns 0, 1, 2 and leaves the heading of its index empty."""
+    cells = rows.cells(0)
+    if cells == ["", *numbered_names(len(cells) - 1)]:
+        return True
+    below = rows.texts(rows[1:100].block([0, 1]).ravel())
+    return cells == list(numbered_names(len(cells))) and len(below) > 2 and not any(map(is_number, below))
+
+
 def find_header(table: Table, options: ReadOptions, *, of_nodes: bool = False) -> None:
     """Move the title and the header, if there are any, out of the table's body."""
     rows = table.body
@@ -186,11 +201,20 @@ def find_header(table: Table, options: ReadOptions, *, of_nodes: bool = False) -
     if options.header is not None:
         return table.start_at(row, header=options.header)
     cells = rows.cells(row)
+    if (sizes := _states_sizes(rows[row:])) is not None:
+        stated = f"Line {rows.lines[row]} may state the numbers of nodes and edges"
+        table.notes.append(f"{stated}, and was skipped." if sizes else f"{stated}; if so, --header skips it.")
+        table.start_at(row, header=False)
+        table.body = table.body[int(sizes) :]
+        return None
+    if _numbers_its_columns(rows[row:]):
+        table.notes.append(f"Line {rows.lines[row]} was read as a header; if it is data, use --no-header.")
+        return table.start_at(row, header=True)
     alone = not recurs(rows, row, row + 1) and len(rows) > row + 1
     if find_column(cells, NODE_NAMES) is not None and (alone or of_nodes):
         return table.start_at(row, header=True)
     if (_heads_numbers(rows, row) and (alone or _all_numbers(rows[row + 1 :], 0))) or (
-        alone and _is_numbered_pair(cells)
+        alone and sounds_like_header(cells)
     ):
         table.notes.append(f"Line {rows.lines[row]} was read as a header; if it is data, use --no-header.")
         return table.start_at(row, header=True)
@@ -202,7 +226,7 @@ def find_header(table: Table, options: ReadOptions, *, of_nodes: bool = False) -
 def _heads_ends(rows: Rows, row: int, ends: tuple[int, int]) -> bool:
     """Whether cells such as "start" and "end" head their columns, and are not nodes of those names."""
     cells = rows.cells(row)
-    if rows.separator == SPACE and len(cells) > max(rows[row + 1 :].width, 3):
+    if rows.separator == SPACE and (len(cells) > max(rows[row + 1 :].width, 3) or len(set(cells)) < len(cells)):
         return False  # a sentence such as "Flights from Oslo to Rome"
     if plain(cells[ends[0]]) in ("source", "from") and not row:
         return True

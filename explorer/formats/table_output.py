@@ -10,6 +10,7 @@ import numpy as np
 from explorer.files import PathLike
 from explorer.formats.headers import RELATION_NAMES, plain
 from explorer.formats.losses import note_losses
+from explorer.formats.rows import GUARDED
 from explorer.formats.source import suffix_of
 from explorer.formats.values import guessed, python_values, spelled, unused_name
 from explorer.formats.writing import write_text
@@ -17,7 +18,7 @@ from explorer.graph import Graph
 from explorer.prose import listed
 
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_NEEDS_QUOTES = re.compile(r'["\n\r\t,;|]|^(#|%|//|\s)|\s$')
+_NEEDS_QUOTES = re.compile(r'["\n\r\t,;|]|^(#|%|//|```|sep=|\s)|\s$')
 
 
 def _cell(value: Any, separator: str) -> str:
@@ -53,8 +54,8 @@ def _edge_lines(graph: Graph, notes: list[str], separator: str, comment: str = "
         add(unused_name(f"{name} attribute" if plain(name) in RELATION_NAMES else name, columns), python_values(column))
     retyped = [name for name, c in graph.edge_data.items() if c.values.ndim == 2 or guessed(c).is_text != c.is_text]
     also = [f"the types of {listed(retyped, 4)}"] if retyped else []
-    if any(name != name.strip() or not name for name in graph.names):
-        also.append("empty names and spaces around names")
+    if any(name != name.strip() or not name or GUARDED.match(name) for name in graph.names):
+        also.append("empty names, spaces around names, and an apostrophe before =, +, - or @")
     note_losses(graph, "an edge list", notes, holds={"edge data"}, also=also)
     yield comment * bool(graph.edge_count) + next(_lines([list(columns)], separator))
     yield from (separator.join(row) + "\n" for row in zip(*columns.values(), strict=True))

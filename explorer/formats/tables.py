@@ -1,7 +1,5 @@
 """Reading a table of any kind: edges, triples, nodes, a matrix or adjacency lists."""
 
-import ast
-import re
 from dataclasses import dataclass, replace
 
 from explorer.errors import ExplorerError, LimitError
@@ -9,10 +7,10 @@ from explorer.formats.adjacency import adjacency_list_graph, is_adjacency_list, 
 from explorer.formats.edge_table import edge_columns, edges_graph
 from explorer.formats.headers import named_ends
 from explorer.formats.node_table import is_node_table, nodes_graph, with_node_table
+from explorer.formats.notations import notation_graph
 from explorer.formats.options import ReadOptions
-from explorer.formats.records import Records
 from explorer.formats.rows import Rows, split_rows
-from explorer.formats.source import Source, naming, numbered_lines
+from explorer.formats.source import Source, naming
 from explorer.formats.spreadsheet import Workbook
 from explorer.formats.table import Table, find_header, without_comments
 from explorer.graph import Graph
@@ -20,7 +18,6 @@ from explorer.prose import listed
 
 TABLE_FORMATS = ("edges", "triples", "nodes", "matrix", "adjlist")
 SHEET_SUFFIXES = (".xlsx", ".xlsm")
-_DICTIONARY_LINE = re.compile(r"([^\s,;]+)[ \t]+([^\s,;]+)[ \t]+(\{.*\})")
 
 
 @dataclass(frozen=True)
@@ -99,31 +96,20 @@ def read_table(source: Source, options: ReadOptions) -> Graph:
     return graph
 
 
+def _in_notation(text: str, options: ReadOptions) -> Graph | None:
+    settled = (options.separator, options.header, options.source, options.target, options.relation)
+    return notation_graph(text, options) if settled == (None,) * 5 and options.format in (None, "edges") else None
+
+
 def read_text_table(text: str, options: ReadOptions) -> Graph:
-    first = re.search(r"^[^#\n].*", text[:10_000], re.MULTILINE)
-    if first and options.separator is None and _DICTIONARY_LINE.fullmatch(first[0].strip()):
-        return _dictionary_edges(text, options)
-    return _interpret(without_comments(split_rows(text, options.separator)), options)[1]
+    return _in_notation(text, options) or _interpret(without_comments(split_rows(text, options.separator)), options)[1]
 
 
-def _dictionary_edges(text: str, options: ReadOptions) -> Graph:
-    """networkx's default edge list, whose lines are like: a b {'weight': 2}"""
-    records = Records()
-    for number, line in numbered_lines(text):
-        if line.startswith("#"):
-            continue
-        if not (match := _DICTIONARY_LINE.fullmatch(line)):
-            raise ExplorerError(
-                f"line {number}: expected two names and a dictionary of attributes, as on the first line"
-            )
-        try:
-            literal = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", match[3][:10_000])
-            values = {} if literal == "{}" else {str(key): value for key, value in ast.literal_eval(literal).items()}
-        except (ValueError, TypeError, SyntaxError, AttributeError, RecursionError, MemoryError):
-            values = {}
-            records.note("Skipped the attributes of edges where they are not plain values.")
-        records.edge(match[1], match[2], values)
-    return records.graph(options)
+def is_notation(source: Source, options: ReadOptions) -> bool:
+    return (
+        source.suffix not in SHEET_SUFFIXES
+        and _in_notation(source.text[:100_000].rpartition("\n")[0] or source.text, options) is not None
+    )
 
 
 def preview(source: Source, options: ReadOptions, row_count: int = 30) -> TablePreview:

@@ -1,8 +1,10 @@
 """Attribute values as files hold them, to columns and back."""
 
+import itertools
 import json
 import numbers
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,25 +17,34 @@ from explorer.graph import Column
 # A leading zero marks a code such as 007, which is text.
 _NUMBER = re.compile(r"[+-]?(((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)", re.IGNORECASE)
 _WHOLE = re.compile(r"[+-]?[0-9]+")
-_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(,[0-9]+)?([eE][+-]?[0-9]+)?")
-_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})?")
+_DECIMAL_COMMA = re.compile(r"[+-]?([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]+)?([eE][+-]?[0-9]+)?")
+_THOUSANDS_COMMAS = re.compile(r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
+_THOUSANDS_SPACES = re.compile(r"[+-]?[1-9][0-9]{0,2}( [0-9]{3})+([.,][0-9]*)?")
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"})
 
 
 def is_number(text: str) -> bool:
     """Whether this looks like a number in any spelling, 007 and 1,5 included."""
-    return bool(_NUMBER.fullmatch(text) or _DECIMAL_COMMA.fullmatch(text))
+    return bool(_NUMBER.fullmatch(text) or _DECIMAL_COMMA.fullmatch(text) or _THOUSANDS_COMMAS.fullmatch(text))
+
+
+def _respelled(texts: list[str]) -> list[str]:
+    """Numbers without a region's marks. They stay as they are if, like 1,200 alone, they can be read in two ways."""
+    texts = [unicodedata.normalize("NFKC", text).replace("−", "-") for text in texts]
+    texts = [text.replace(" ", "") if _THOUSANDS_SPACES.fullmatch(text) else text for text in texts]
+    with_point = all(_NUMBER.fullmatch(text) or _THOUSANDS_COMMAS.fullmatch(text) for text in texts)
+    if with_point == all(map(_DECIMAL_COMMA.fullmatch, texts)) or not any("," in text for text in texts):
+        return texts
+    return [text.replace(",", "") if with_point else text.replace(".", "").replace(",", ".") for text in texts]
 
 
 def parse_numbers(texts: Sequence[str]) -> Array | None:
     """The numbers that the texts spell, with NaN for the missing. None if any is no number."""
-    is_present = [text.lower() not in _MISSING for text in texts]
-    present = [text.replace("−", "-") for text, there in zip(texts, is_present, strict=True) if there]
-    if not present:
-        return None
-    if all(map(_DECIMAL_COMMA.fullmatch, present)) and not all(map(_THOUSANDS.fullmatch, present)):
-        present = [text.replace(",", ".") for text in present]
+    is_present = [not is_missing(text) for text in texts]
+    present = list(itertools.compress(texts, is_present))
     if not all(map(_NUMBER.fullmatch, present)):
+        present = _respelled(present)
+    if not present or not all(map(_NUMBER.fullmatch, present)):
         return None
     if all(map(_WHOLE.fullmatch, present)):
         # As floats, long identifiers would round to one another.
@@ -44,6 +55,10 @@ def parse_numbers(texts: Sequence[str]) -> Array | None:
     parsed = np.full(len(texts), np.nan)
     parsed[is_present] = list(map(float, present))
     return parsed
+
+
+def is_missing(text: str) -> bool:
+    return text.lower() in _MISSING
 
 
 def guessed(column: Column) -> Column:

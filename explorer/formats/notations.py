@@ -1,0 +1,101 @@
+"""Edges as people type them and Python prints them: a -> b, 0-1, [(0, 1), (1, 2)], and a: b c."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from explorer.errors import ExplorerError
+from explorer.formats.options import ReadOptions
+from explorer.formats.records import Records
+from explorer.formats.source import numbered_lines
+from explorer.formats.values import is_number
+from explorer.graph import Graph
+
+_LINK = re.compile(r"\s*(<->|<-|-?->|→|--?|–|—)\s*")
+_NAME = r"[\w.]++"
+_CHAIN = rf"{_NAME}(?:(?:\s*(?:<->|<-|-?->|→|--|–|—)\s*|-| - ){_NAME})++"
+_ITEM = r"""(?:'[^']*+'|"[^"]*+"|[\w.+-]++)"""
+_TUPLE = re.compile(rf"[(\[]\s*({_ITEM})\s*,\s*({_ITEM})\s*(?:,\s*(\{{[^{{}}]*+\}}|{_ITEM})\s*)?[)\]]")
+_DICTIONARY_LINE = re.compile(r"([^\s,;]++)[ \t]+([^\s,;]++)[ \t]+(\{.*\})")
+
+
+def _dictionary(text: str, records: Records) -> dict[str, Any]:
+    literal = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", text[:10_000])
+    try:
+        return {} if literal == "{}" else {str(key): value for key, value in ast.literal_eval(literal).items()}
+    except (ValueError, TypeError, SyntaxError, AttributeError, RecursionError, MemoryError):
+        records.note("Skipped the attributes of edges where they are not plain values.")
+        return {}
+
+
+def _with_dictionary(line: str, records: Records) -> bool:
+    """networkx's default edge list."""
+    if match := _DICTIONARY_LINE.fullmatch(line):
+        records.edge(match[1], match[2], _dictionary(match[3], records))
+    return match is not None
+
+
+def _tuples(line: str, records: Records) -> bool:
+    if not re.fullmatch(r"(\w+\s*=)?[][(){},;\s]*", _TUPLE.sub("", line)):
+        return False
+    for *ends, extra in _TUPLE.findall(line):
+        values: dict[str, Any] = {"relation": extra.strip("'\"")} if extra else {}
+        if extra.startswith("{") or (is_number(extra) and "," not in extra):
+            values = _dictionary(extra, records) if extra.startswith("{") else {"weight": float(extra)}
+        source, target = (end[1:-1] if end[0] in "'\"" else end for end in ends)
+        records.edge(source, target, values)
+    return True
+
+
+def _chains(line: str, records: Records) -> bool:
+    chains = [chain.strip() for chain in re.split("[,;]", line) if chain.strip()]
+    if not all(re.fullmatch(f"{_CHAIN}|{_NAME}", chain) for chain in chains):
+        return False
+    is_list = len(chains) > 2 and all(re.fullmatch(r"\w{1,3}-\w{1,3}", chain) for chain in chains)
+    if len(chains) > 1 and not is_list and not re.search("[<>→]|--", line):
+        return False  # a row of names that may hold hyphens
+    for chain in chains:
+        pieces = _LINK.split(chain)
+        names = pieces[0::2]
+        for name in names:
+            records.describe(name, {})
+        for source, link, target in zip(names, pieces[1::2], names[1:], strict=False):
+            if link != "<-":
+                records.edge(source, target, {}, link in ("->", "-->", "→", "<->"))
+            if link in ("<-", "<->"):
+                records.edge(target, source, {}, True)
+    return True
+
+
+def _neighbours(line: str, records: Records) -> bool:
+    if not (match := re.fullmatch(rf"({_NAME}) ?:(?:\s+\[?([\w.,\s]*+)\]?,?)?", line)):
+        return False
+    others = re.findall(_NAME, match[2] or "")
+    for name in (match[1], *others):
+        records.describe(name, {})
+    for other in others:
+        records.edge(match[1], other, {})
+    return True
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in numbered_lines(text) if not line.startswith(("#", "%", "//", "```")))
+
+
+def _fits(add_line: Callable[[str, Records], bool], head: list[str]) -> bool:
+    records = Records()
+    return all(add_line(line, records) for line in head) and records.edge_count > 0
+
+
+def notation_graph(text: str, options: ReadOptions) -> Graph | None:
+    """The graph, if the text starts in one of these notations."""
+    head = [line for _, line in _lines(text[: text.find("\n", 2000) + 1 or None])]
+    add_line = next((add for add in (_with_dictionary, _tuples, _chains, _neighbours) if _fits(add, head)), None)
+    if add_line is None:
+        return None
+    records = Records()
+    for number, line in _lines(text):
+        if not add_line(line, records):
+            raise ExplorerError(f"line {number}: expected edges written as on the first lines")
+    return records.graph(options)
