@@ -3,8 +3,8 @@
 from typing import Any
 
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, Subject
-from explorer.errors import ExplorerError, LimitError, UndecidedError
+from explorer.analysis.subjects import GraphPair, NodePair, Subject
+from explorer.errors import ExplorerError, LimitError
 from explorer.refinement.symmetry import Budget
 
 #: Each cause, and how it reads in a list.
@@ -93,21 +93,48 @@ def precise(run: Run) -> Changes:
     return {"dtype": "float64", "device": "cpu"} if run.settings.device == "mps" else {"dtype": "float64"}
 
 
-def find_cause(run: Run, subject: Subject, layer: int, budget: Budget) -> str:
-    """Why the two collide at this layer, given that they do."""
+def _depth_helps(run: Run, subject: Subject, budget: Budget) -> bool:
+    """Following a costly model to its end is the last resort: 1-WL bounds it from below, and symmetry from above."""
+    if run.model.costly and run.verdict != "statistical" and isinstance(subject, NodePair):
+        if subject.ever_apart(run.wl):
+            return True
+        one_graph = run.graph.parts[subject.first] == run.graph.parts[subject.second]
+        if one_graph and run.verdict == "exact" and subject.symmetric(run, budget):
+            return False
+    return subject.ever_apart(run)
+
+
+def _cause_in_the_model(run: Run, subject: Subject, layer: int, budget: Budget) -> str | None:
     if subject.apart(run, run.ideal(layer)):
+        if run.verdict == "statistical":
+            return "depth" if subject.ever_apart(run) else "weights"
         return _accidental_cause(run, subject, layer)
     if isinstance(subject, GraphPair) and subject.apart(run.varied(readout="sum"), run.ideal(layer)):
         return "readout"
-    if subject.ever_apart(run):
+    if _depth_helps(run, subject, budget):
         return "depth"
-    if helpful_data(run, subject) is not None:
-        return "ignored"
-    if subject.ever_apart(run.wl):
-        return "aggregator"
-    if run.model.verdict == "given the draw":
-        return "anchors"
+    return None if helpful_data(run, subject) is None else "ignored"
+
+
+def _measured_cause(run: Run, subject: Subject, layer: int) -> str | None:
+    """Of a model without an ideal partition, only what can be tried out is known."""
+    if run.settings.dtype != "float64" and not subject.collides(run.varied(**precise(run)), layer):
+        return "rounding"
+    if isinstance(subject, GraphPair) and not subject.collides(run.varied(readout="sum"), layer):
+        return "readout"
+    return None
+
+
+def find_cause(run: Run, subject: Subject, layer: int, budget: Budget) -> str:
+    """Why the two collide at this layer, given that they do."""
     try:
+        own = run.model.has_ideal
+        if cause := _cause_in_the_model(run, subject, layer, budget) if own else _measured_cause(run, subject, layer):
+            return cause
+        if subject.ever_apart(run.wl):
+            return "aggregator"
+        if run.model.anchor_option and run.verdict == "given the draw":
+            return "anchors"
         return "symmetric" if subject.symmetric(run, budget) else "beyond-wl"
-    except UndecidedError:
+    except LimitError:
         return "undecided"

@@ -1,6 +1,7 @@
 """Every group of nodes that collide, each with its most curable cause."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from explorer.analysis.causes import find_cause, unused_data
 from explorer.analysis.run import Run
 from explorer.analysis.subjects import NodePair
 from explorer.arrays import Array, first_members, members_by_class, number_rows
-from explorer.errors import ExplorerError, UndecidedError
+from explorer.errors import ExplorerError, LimitError, UndecidedError
 from explorer.refinement.symmetry import Budget
 
 
@@ -31,7 +32,9 @@ def colliding_groups(classes: Array) -> list[Array]:
 
 def _finer_partitions(run: Run, layer: int) -> Iterator[Array]:
     yield run.ideal(layer)
-    yield run.refinement.finest
+    if run.verdict != "statistical":
+        with suppress(LimitError):
+            yield run.refinement.finest
     for _, changes in unused_data(run):
         try:
             yield run.varied(**changes).refinement.finest

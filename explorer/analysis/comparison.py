@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer import progress
 from explorer.analysis.run import Run
+from explorer.analysis.subjects import GraphPair
 from explorer.arrays import Array, class_count
 from explorer.errors import ExplorerError
+from explorer.models.settings import STABLE
 from explorer.prose import counted
 
 
@@ -16,6 +19,8 @@ class Tally:
     separated: int
     #: A verdict for each pair, unless all pairs were asked for.
     results: list[bool] | None = None
+    #: False where the model's output rests on arbitrary choices, such as anchors. Then no pair counts as separated.
+    comparable: bool = True
 
 
 def compare_pairs(run: Run) -> Tally:
@@ -23,14 +28,31 @@ def compare_pairs(run: Run) -> Tally:
     if run.graph.graph_count % 2:
         held = counted(run.graph.graph_count, "graph")
         raise ExplorerError(f"{run.graph.title}: it holds {held}, and pairs need an even number")
-    classes = run.graph_classes(run.depth)
-    results = (classes[0::2] != classes[1::2]).tolist()
-    return Tally(len(results), sum(results), results)
+    pairs = run.graph.graph_count // 2
+    if not GraphPair(0, 1).comparable(run):
+        return Tally(pairs, 0, [False] * pairs, comparable=False)
+    if run.model.costly:
+        results = []
+        for number in range(pairs):
+            progress.report(f"Comparing pair {number + 1:,} of {pairs:,}", number / pairs)
+            results.append(_separates(run.of_graphs(2 * number, 2)))
+    else:
+        classes = run.model.final_graph_classes(run)
+        results = (classes[0::2] != classes[1::2]).tolist()
+    return Tally(pairs, sum(results), results)
+
+
+def _separates(run: Run) -> bool:
+    if run.settings.layers == STABLE and run.model.input_follows_depth(run.settings):
+        return GraphPair(0, 1).ever_apart(run)
+    return class_count(run.model.final_graph_classes(run)) == 2
 
 
 def compare_all_pairs(run: Run) -> Tally:
-    sizes = np.bincount(run.graph_classes(run.depth))
     pairs = run.graph.graph_count * (run.graph.graph_count - 1) // 2
+    if not GraphPair(0, 1).comparable(run):
+        return Tally(pairs, 0, comparable=False)
+    sizes = np.bincount(run.model.final_graph_classes(run))
     return Tally(pairs, pairs - int((sizes * (sizes - 1) // 2).sum()))
 
 

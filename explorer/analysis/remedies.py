@@ -4,13 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from explorer.analysis.causes import GENERIC_WEIGHTS, Changes, as_categories, helpful_data, precise
+from explorer.analysis.deadline import within
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import Subject
+from explorer.analysis.subjects import NodePair, Subject
 from explorer.errors import ExplorerError
 from explorer.models import all_models
-from explorer.prose import counted
+from explorer.models.random_features import STABLE_LAYERS
+from explorer.models.settings import STABLE
+from explorer.prose import counted, shortened
+from explorer.refinement.anchors import sets_text
 
 _RESEEDS = 3
+#: A remedy that takes longer than this to try is not offered.
+_TRIAL_SECONDS = 20.0
 
 
 @dataclass(frozen=True)
@@ -36,8 +42,35 @@ def _other_weights(run: Run) -> Iterator[tuple[str, Changes]]:
     yield "Switch to GIN with ε = ½", {**GENERIC_WEIGHTS, "model": "gin", "options": {}}
 
 
+def _other_anchors(run: Run, subject: Subject) -> Iterator[tuple[str, Changes]]:
+    name = run.graph.names[subject.first]
+    sets = run.model.provenance(run.prepared, run.settings).get("anchor_sets")
+    if sets is None:
+        yield f"Make {shortened(name, 24)} the target", {"targets": sets_text([[name]])}
+        return
+    if not run.model.option(run.settings, "anchors"):
+        for seed in range(run.settings.seed + 1, run.settings.seed + 1 + _RESEEDS):
+            yield f"Redraw the sets with seed {seed}", {"seed": seed}
+    yield f"Add the set {{{shortened(name, 24)}}}", {"anchors": sets_text([*sets, [name]])}
+
+
+def _stronger_models(run: Run, subject: Subject, cause: str, typed: Changes) -> Iterator[tuple[str, Changes]]:
+    """Cheapest first. Only anchors can tell symmetric nodes apart, and nothing can tell isomorphic graphs apart."""
+    fresh = {"init": "seeded", "trained": None, **typed}
+    if cause != "symmetric":
+        for model in all_models().values():
+            if model.beyond_wl and model.verdict == "exact" and model is not run.model:
+                yield f"Switch to {model.title}", {"model": model.name, **fresh}
+    elif isinstance(subject, NodePair):
+        name = run.graph.names[subject.first]
+        yield "Switch to P-GNN", {"model": "pgnn", **fresh}
+        anchors = {"model": "pgnn", "anchors": sets_text([[name]]), **fresh}
+        yield f"Switch to P-GNN with the anchor {shortened(name, 24)}", anchors
+
+
 def _candidates(run: Run, subject: Subject, cause: str) -> Iterator[tuple[str, Changes]]:
-    typed = {"use_relations": True} if run.model.reads_relations and run.structure.kind_names else {}
+    has_types = run.graph.relations is not None or run.graph.node_types is not None
+    typed = {"use_relations": True} if run.model.reads_relations and has_types else {}
     if cause == "rounding":
         yield "Use float64", precise(run)
     elif cause == "input":
@@ -45,6 +78,10 @@ def _candidates(run: Run, subject: Subject, cause: str) -> Iterator[tuple[str, C
             yield "Use GIN's general form", {"form": "general"}
         yield "Treat the numbers as categories", as_categories(run) or {}
         yield "Use categories and seeded weights", {**GENERIC_WEIGHTS, **(as_categories(run) or {})}
+    elif cause == "weights" and run.verdict == "statistical":
+        if run.depth < STABLE_LAYERS:
+            yield "", {"layers": STABLE_LAYERS}
+        yield from _stronger_models(run, subject, cause, typed)
     elif cause == "weights":
         yield from _other_weights(run)
     elif cause == "readout":
@@ -54,27 +91,31 @@ def _candidates(run: Run, subject: Subject, cause: str) -> Iterator[tuple[str, C
     elif cause == "ignored" and (found := helpful_data(run, subject)) is not None:
         yield f"Use {found[0]}" + (" in GIN" if "model" in found[1] else ""), found[1]
     elif cause == "aggregator":
+        if run.model.name in ("rgcn", "hgt"):
+            label = "Sum within each relation" if run.model.name == "rgcn" else "Switch to RGCN (sum)"
+            yield label, {"model": "rgcn", "within": "sum"}
+        elif run.model.name == "pgnn" and isinstance(subject, NodePair):
+            yield from _other_anchors(run, subject)
         label = "Set ε to ½" if run.model.name == "gin" else "Switch to GIN (sum)"
         yield label, {"model": "gin", "options": {}, **typed}
+    elif cause == "anchors":
+        yield from _other_anchors(run, subject)
     else:
-        # Only anchors can tell symmetric nodes apart; anything else that beats 1-WL is tried cheapest first.
-        wanted = "exact" if cause == "beyond-wl" else "given the draw"
-        for model in all_models().values():
-            if model.beyond_wl and model.verdict == wanted and model is not run.model:
-                yield f"Switch to {model.title}", {"model": model.name, "init": "seeded", **typed}
+        yield from _stronger_models(run, subject, cause, typed)
 
 
 def _tried(run: Run, subject: Subject, layer: int, label: str, changes: Changes) -> Remedy | None:
     """The remedy with the depth it needs, and the precision or weights if those are in the way too."""
     trial = run.varied(**changes)
-    if not subject.apart(trial, trial.ideal(layer)):
-        needed = subject.first_apart(trial, since=1)
+    unsettled = trial.settings.layers == STABLE and trial.model.input_follows_depth(trial.settings)
+    if unsettled or not subject.separated(trial, layer):
+        needed = subject.needed_depth(trial)
         if needed is None:
             return None
         layer = needed
         label = f"{label}, {counted(layer, 'layer')}" if label else f"Use {counted(layer, 'layer')}"
     # A depth that is the remedy is set exactly, unless the timeline holds that layer and a later one would do too.
-    if layer > trial.depth or (layer < trial.depth and not subject.apart(trial, trial.ideal(trial.depth))):
+    if unsettled or layer > trial.depth or (layer < trial.depth and not subject.separated(trial, trial.depth)):
         changes = {**changes, "layers": layer}
     extras: list[tuple[str, Changes]] = [
         ("", {}),
@@ -83,7 +124,7 @@ def _tried(run: Run, subject: Subject, layer: int, label: str, changes: Changes)
     ]
     for words, extra in extras:
         if not subject.collides(run.varied(**{**changes, **extra}), layer):
-            return Remedy(label + words, {**changes, **extra}, layer)
+            return Remedy((label or f"Use {counted(trial.depth, 'layer')}") + words, {**changes, **extra}, layer)
     return None
 
 
@@ -93,8 +134,9 @@ def find_remedy(run: Run, subject: Subject, layer: int, cause: str) -> Remedy | 
         candidates.append(("Switch to 1-WL", {"model": "wl"}))  # for depths that floats do not survive
     for label, changes in candidates:
         try:
-            if (remedy := _tried(run, subject, layer, label, changes)) is not None:
-                return remedy
+            with within(_TRIAL_SECONDS):
+                if (remedy := _tried(run, subject, layer, label, changes)) is not None:
+                    return remedy
         except ExplorerError:
             continue  # past a limit, so not a remedy here
     return None

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from explorer import progress
 from explorer.analysis.coincidence import coinciding
 from explorer.arrays import Array, class_count
-from explorer.errors import ExplorerError
+from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
+from explorer.graph.parts import subgraph
 from explorer.models import Settings, find_model
+from explorer.models.base import Verdict
 from explorer.models.devices import reporting_memory, require_memory
 from explorer.models.network import Network, to_numpy
 from explorer.models.settings import STABLE
@@ -23,6 +26,8 @@ from explorer.refinement.structure import DIRECTIONS, Structure
 from explorer.refinement.symmetry import Coloured, Orbits
 
 _VARIANTS_KEPT = 10
+_RESULTS_KEPT = 8
+Result = TypeVar("Result")
 
 
 class Embeddings(NamedTuple):
@@ -39,6 +44,7 @@ class Run:
         self.model.check(settings)
         self._actual: dict[int, Array] = {}
         self._variants: list[Run] = []
+        self._results: dict[Hashable, Any] = {}
 
     def varied(self, **changes: Any) -> Run:
         """The run with other settings. Recent ones are remembered, as every explanation asks for the same few."""
@@ -47,10 +53,35 @@ class Run:
             if run.settings == settings:
                 return run
         run = Run(self.graph, settings)
-        if set(changes) <= {"width", "activation", "dtype", "device", "readout", "trained"}:
+        same_input = settings.learned_inputs is self.settings.learned_inputs
+        if same_input and set(changes) <= {"width", "activation", "dtype", "device", "readout", "trained"}:
             run.__dict__.update(structure=self.structure, prepared=self.prepared, refinement=self.refinement)
         self._variants = [*self._variants[-_VARIANTS_KEPT:], run]
         return run
+
+    def of_graphs(self, first: int, count: int) -> Run:
+        """The run on some consecutive graphs of a collection, with the input encoded as it is for all."""
+        if count == self.graph.graph_count:
+            return self
+        starts = np.searchsorted(self.graph.parts, np.arange(first, first + count + 1))
+        nodes, whole = np.arange(starts[0], starts[-1]), self.structure
+        run = Run(replace(subgraph(self.graph, nodes), part_starts=starts - starts[0]), self.settings)
+        features = tuple(
+            replace(f, classes=f.classes[nodes], numbers=None if f.numbers is None else f.numbers[nodes])
+            for f in whole.features
+        )
+        run.__dict__["structure"] = replace(run.structure, features=features)
+        return run
+
+    def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """A costly result that belongs to this run. The last few are kept."""
+        if key not in self._results:
+            self._results = dict([*list(self._results.items())[-_RESULTS_KEPT:], (key, compute())])
+        return self._results[key]
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self.model.verdict_for(self.settings)
 
     @cached_property
     def label(self) -> str:
@@ -84,7 +115,7 @@ class Run:
 
     @cached_property
     def depth(self) -> int:
-        return self.refinement.settle() if self.settings.layers == STABLE else int(self.settings.layers)
+        return self.model.stable_depth(self) if self.settings.layers == STABLE else int(self.settings.layers)
 
     @property
     def notes(self) -> list[str]:
@@ -92,10 +123,15 @@ class Run:
         notes = [f"Not given to the model: {listed(self.structure.ignored)}."] if self.structure.ignored else []
         if self.graph.directed:
             notes.append(f"Messages run {DIRECTIONS['both' if self.settings.inverses else self.settings.direction]}.")
-        return notes
+        return notes + self.model.notes(self)
 
     def stability(self) -> str:
-        settled = self.refinement.settle()
+        if self.verdict == "statistical":
+            return "bounded by the orbits"
+        try:
+            settled = self.refinement.settle()
+        except LimitError:
+            return "too large to follow until stable"
         if self.refinement.stable_at is None:
             return f"no repeat within {settled} rounds"
         if self.refinement.period > 1:
@@ -150,24 +186,26 @@ class Run:
 
     def embedding(self, layer: int) -> Array:
         rows, row_of = self.embeddings(layer)
-        return rows[row_of]
+        return rows.take(row_of, axis=0)
 
     def final_embedding(self) -> Array:
         """The last layer, without holding the others in memory."""
         if not self.model.has_weights:
             return self.embedding(self.depth)
         [(rows, row_of)] = self._forward(keep_all=False)
-        return rows[row_of]
+        return rows.take(row_of, axis=0)
 
     def actual(self, layer: int) -> Array:
         """Classes of nodes whose embeddings coincide. Where nothing merges, the numbers are the ideal ones."""
         if not self.model.has_weights:
             return self.ideal(layer)
         if layer not in self._actual:
-            rows, row_of = self.embeddings(layer)
-            classes = coinciding(rows, self.settings.tolerance)[row_of]
-            self._actual[layer] = carry_numbers(self.ideal(layer), classes)
+            self._actual[layer] = carry_numbers(self.ideal(layer), self.model.actual(self, layer))
         return self._actual[layer]
+
+    def coinciding(self, layer: int) -> Array:
+        rows, row_of = self.embeddings(layer)
+        return coinciding(rows, self.settings.tolerance)[row_of]
 
     def actual_count(self, layer: int) -> int:
         return class_count(self.actual(layer))

@@ -1,7 +1,9 @@
-"""The two things that a verdict is about: two nodes, or two graphs."""
+"""The two things that a verdict is about: two nodes, two graphs, or two links."""
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -9,10 +11,16 @@ import numpy as np
 
 from explorer.analysis.coincidence import relative_distance
 from explorer.analysis.run import Run
-from explorer.arrays import Array
-from explorer.models.base import pooled_classes
+from explorer.arrays import Array, number_rows
+from explorer.errors import ExplorerError
+from explorer.models.base import LinkReading, pooled_classes, until_stable
+from explorer.models.settings import STABLE
 from explorer.prose import shortened
+from explorer.refinement.history import Refinement
 from explorer.refinement.symmetry import Budget, Coloured, isomorphism
+
+#: Depths up to this are tried before a model whose input follows its depth is taken to its end.
+_SHALLOW = 8
 
 
 @dataclass(frozen=True)
@@ -39,10 +47,43 @@ class Subject:
         raise NotImplementedError
 
     def first_apart(self, run: Run, since: int = 0) -> int | None:
-        return run.refinement.first_round(lambda classes: self.apart(run, classes), since)
+        """The first layer whose ideal partition separates them, looking on to stability."""
+        history = self.history(run)
+        if run.model.costly and history.only_splits:
+            return next((k for k in until_stable(history, since) if self.apart(run, history.ideal(k))), None)
+        return history.first_round(lambda classes: self.apart(run, classes), since)
+
+    def history(self, run: Run) -> Refinement:
+        return run.refinement
+
+    def comparable(self, run: Run) -> bool:
+        return True
+
+    def separated(self, run: Run, layer: int) -> bool:
+        """The model's verdict at a layer: the ideal one or, where that is only a bound, the measured one."""
+        if run.verdict == "statistical":
+            return layer <= run.depth and not self.collides(run, layer)
+        return self.apart(run, self.history(run).ideal(layer))
+
+    def needed_depth(self, run: Run) -> int | None:
+        """The fewest layers, from 1, with which this model separates them."""
+        if run.verdict == "statistical":
+            return next((layer for layer in range(1, run.depth + 1) if self.separated(run, layer)), None)
+        if not run.model.input_follows_depth(run.settings):
+            return self.first_apart(run, since=1)
+
+        def enough(layers: int) -> bool:
+            return self.separated(run.varied(layers=layers), layers)
+
+        most = _SHALLOW // 2
+        while not enough(most):
+            if most == _SHALLOW and self.first_apart(run.varied(layers=STABLE)) is None:
+                return None
+            most *= 2
+        return bisect_left(range(most), True, lo=1, key=enough)
 
     def ever_apart(self, run: Run) -> bool:
-        return self.first_apart(run, since=1) is not None
+        return self.needed_depth(run) is not None
 
 
 class NodePair(Subject):
@@ -64,8 +105,11 @@ class NodePair(Subject):
     def symmetric(self, run: Run, budget: Budget) -> bool:
         return run.orbits.joins(self.first, self.second, budget)
 
+    def history(self, run: Run) -> Refinement:
+        return run.model.focused(run, np.unique([self.first, self.second]))
+
     def ever_apart(self, run: Run) -> bool:
-        return self.apart(run, run.refinement.finest)
+        return super().ever_apart(run) if run.model.costly else self.apart(run, run.refinement.finest)
 
 
 class GraphPair(Subject):
@@ -81,7 +125,13 @@ class GraphPair(Subject):
     def distance(self, run: Run, layer: int) -> float:
         return float(relative_distance(run.readout(layer, self.first), run.readout(layer, self.second)))
 
+    def comparable(self, run: Run) -> bool:
+        return run.verdict != "given the draw"
+
     def collides(self, run: Run, layer: int) -> bool:
+        if not run.model.has_ideal or run.verdict == "statistical":
+            classes = run.graph_classes(layer)
+            return bool(classes[self.first] == classes[self.second])
         if not run.model.has_weights:
             return not self.apart(run, run.ideal(layer))
         row_of = run.embeddings(layer).row_of
@@ -96,3 +146,55 @@ class GraphPair(Subject):
 
     def symmetric(self, run: Run, budget: Budget) -> bool:
         return self.mapping(run, budget) is not None
+
+
+def with_reversed(run: Run, links: Array) -> Array:
+    """In an undirected graph u–v is v–u, so each link is read from both its ends."""
+    return np.vstack([links, links[:, ::-1] if run.structure.two_way else links])
+
+
+def link_classes(reading: LinkReading, classes: Array) -> Array:
+    """A class for each link, from a reading of `with_reversed` links and one of its partitions."""
+    return number_rows(*np.sort(number_rows(*classes[reading.ends].T).reshape(2, -1), axis=0))
+
+
+@dataclass(frozen=True)
+class LinkPair(Subject):
+    """The links from `first` to `first_end` and from `second` to `second_end`, whether or not they are edges."""
+
+    first_end: int
+    second_end: int
+
+    @property
+    def links(self) -> Array:
+        return np.array([[self.first, self.first_end], [self.second, self.second_end]])
+
+    def names(self, run: Run) -> str:
+        joint = "–" if run.structure.two_way else "→"
+        ends = (joint.join(shortened(run.graph.names[node], 24) for node in link) for link in self.links)
+        return "The links " + " and ".join(ends)
+
+    def _reading(self, run: Run) -> LinkReading:
+        if np.diff(run.graph.parts[self.links]).any():
+            raise ExplorerError("a link must join two nodes of one graph")
+        return run.remembered(self, lambda: run.model.read_links(run, with_reversed(run, self.links)))
+
+    def history(self, run: Run) -> Refinement:
+        return self._reading(run).refinement
+
+    def apart(self, run: Run, classes: Array) -> bool:
+        return bool(link_classes(self._reading(run), classes).any())
+
+    def collides(self, run: Run, layer: int) -> bool:
+        return not self.apart(
+            run, run.actual(layer) if run.verdict == "statistical" else self.history(run).ideal(layer)
+        )
+
+
+def chosen_subject(run: Run, nodes: Sequence[int]) -> Subject | None:
+    """Two nodes are a pair of nodes, and four are two links, as are three that share the first; else two graphs."""
+    if len(nodes) == 2:
+        return NodePair(*nodes)
+    if len(nodes) in (3, 4):
+        return LinkPair(nodes[0], nodes[0 if len(nodes) == 3 else 2], nodes[1], nodes[-1])
+    return GraphPair(0, 1) if run.graph.graph_count == 2 else None

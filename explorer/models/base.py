@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from itertools import count
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
-from explorer.arrays import Array, first_members
+from explorer.arrays import Array, class_count, first_members
 from explorer.errors import ExplorerError
 from explorer.models.network import Layer, Network, States
-from explorer.models.settings import Settings
-from explorer.models.weights import Draw
+from explorer.models.settings import STABLE, Settings
+from explorer.models.weights import Draw, with_learned_inputs
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
@@ -24,12 +25,30 @@ if TYPE_CHECKING:
     from explorer.graph import Graph
     from explorer.models.neighbourhoods import Neighbourhoods
 
+#: "given the draw" holds for arbitrary choices, such as anchors or signs, so two graphs are then not comparable.
+Verdict = Literal["exact", "given the draw", "statistical"]
 _POOLS = {"sum": fingerprints.multisets, "mean": fingerprints.distributions, "max": fingerprints.sets}
 
 
 def pooled_classes(graph: Graph, classes: Array, readout: str) -> Array:
     """A class for each graph: equal where the histogram, distribution or set of its nodes' classes is."""
     return fingerprints.classes_of(_POOLS[readout](graph.parts, classes, graph.graph_count))
+
+
+def until_stable(refinement: Refinement, since: int = 0) -> Iterator[int]:
+    """The rounds of a refinement that only splits, each computed no sooner than it is asked for."""
+    for layer in count(since):
+        refinement.count(layer)
+        yield layer
+        if refinement.stable_at is not None and layer >= refinement.stable_at:
+            return
+
+
+class LinkReading(NamedTuple):
+    """At each layer, link i has the classes of the items `ends[i]` of the refinement."""
+
+    refinement: Refinement
+    ends: Array
 
 
 @dataclass(frozen=True)
@@ -67,14 +86,21 @@ class Model:
     options: ClassVar[tuple[Option, ...]] = ()
     #: Menu entries, each with the options it sets. Without any, the title is the one entry.
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
-    verdict: ClassVar[Literal["exact", "given the draw", "statistical"]] = "exact"
+    #: That of the default options; see `verdict_for`.
+    verdict: ClassVar[Verdict] = "exact"
     has_weights: ClassVar[bool] = True
+    #: False for the user's own: `ideal` is then 1-WL's, and says nothing about the model.
+    has_ideal: ClassVar[bool] = True
+    #: Whether even its ideal partition may take long, or need torch: never compute that in the window's process.
+    costly: ClassVar[bool] = False
     inits: ClassVar[tuple[str, ...]] = ("seeded", "textbook")
     reads_relations: ClassVar[bool] = False
     #: Whether it can separate what stable 1-WL cannot.
     beyond_wl: ClassVar[bool] = False
     #: Whether its forward pass is `aggregate` then `update` over `prepare`'s arcs, as the Step view shows it.
     passes_messages: ClassVar[bool] = True
+    #: The option, if any, that names the nodes from which it measures distances.
+    anchor_option: ClassVar[str | None] = None
     #: The views that appear when this model is chosen.
     views: ClassVar[tuple[str, ...]] = ()
 
@@ -107,6 +133,13 @@ class Model:
         """Why it misses what 1-WL sees, as a clause."""
         return "it does not keep the count of each colour among the neighbours"
 
+    def verdict_for(self, settings: Settings) -> Verdict:
+        return self.verdict
+
+    def notes(self, run: Run) -> list[str]:
+        """What a reader of this model's verdicts must know."""
+        return []
+
     def provenance(self, structure: Structure, settings: Settings) -> dict[str, Any]:
         """What an export must carry beyond the settings to be repeatable, as plain JSON."""
         return {}
@@ -115,7 +148,8 @@ class Model:
 
     def structure(self, graph: Graph, settings: Settings) -> Structure:
         raw = settings.init == "textbook"
-        return build_structure(graph, settings, reads_relations=self.reads_relations, standardise=not raw)
+        structure = build_structure(graph, settings, reads_relations=self.reads_relations, standardise=not raw)
+        return with_learned_inputs(structure, settings.learned_inputs)
 
     def prepare(self, structure: Structure, settings: Settings) -> Structure:
         """Add what the model adds to its input, such as loops or features. What follows gets the result."""
@@ -132,9 +166,32 @@ class Model:
         ending: Literal["growth", "repeat"] = "growth" if self.only_splits(structure, settings) else "repeat"
         return Refinement(structure.colours, self.rule(structure, settings), ending)
 
+    def stable_depth(self, run: Run) -> int:
+        return run.refinement.settle()
+
+    def input_follows_depth(self, settings: Settings) -> bool:
+        """Whether `prepare` adds more with more layers, so that another depth is another refinement."""
+        return False
+
+    def focused(self, run: Run, nodes: Array) -> Refinement:
+        """A refinement that need be right only about these nodes, where that is cheaper."""
+        return run.refinement
+
+    def read_links(self, run: Run, links: Array) -> LinkReading:
+        """How links (a row of two nodes each) are told apart: by default, by the classes of their ends."""
+        return LinkReading(run.refinement, links)
+
     def graph_classes(self, run: Run, layer: int) -> Array:
         """A class for each graph of a collection, as `compare` counts them."""
         return pooled_classes(run.graph, run.ideal(layer), run.settings.readout)
+
+    def final_graph_classes(self, run: Run) -> Array:
+        """The same at the run's last layer, which a costly model need not reach once all graphs are apart."""
+        if self.costly and run.settings.layers == STABLE:
+            for layer in until_stable(run.refinement):
+                if class_count(classes := self.graph_classes(run, layer)) == len(classes):
+                    return classes
+        return self.graph_classes(run, run.depth)
 
     # The torch model
 
@@ -156,6 +213,10 @@ class Model:
     def forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
         return layer.activate(self.update(layer, hood.own(h), self.aggregate(layer, h, hood)))
 
+    def works_in_blocks(self, settings: Settings) -> bool:
+        """Whether `forward` touches only the rows that its nodes hear, so that a block of nodes costs its share."""
+        return False
+
     def states(self, network: Network, refinement: Refinement) -> Iterator[States]:
         """The embeddings from layer 0 on, computed once per ideal class, so that no class can split."""
         before = refinement.ideal(0)
@@ -163,9 +224,17 @@ class Model:
         yield States(h, before)
         for number in range(1, network.depth + 1):
             classes = refinement.ideal(number)
-            h = self.forward(network.layer(number), h, network.neighbourhoods(first_members(classes), before))
+            nodes = first_members(classes)
+            if self.works_in_blocks(network.settings):
+                h = network.forward_in_blocks(number, h, nodes, before)
+            else:
+                h = self.forward(network.layer(number), h, network.neighbourhoods(nodes, before))
             yield States(h, classes)
             before = classes
+
+    def actual(self, run: Run, layer: int) -> Array:
+        """Classes of the nodes whose embeddings count as equal."""
+        return run.coinciding(layer)
 
     def full_forward(self, network: Network, x: Tensor) -> Tensor:
         """The plain, differentiable pass over every node, as training needs it."""

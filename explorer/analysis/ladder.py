@@ -1,0 +1,90 @@
+"""Every model's verdict on one pair, cheapest first."""
+
+import importlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from explorer import progress
+from explorer.analysis.deadline import within
+from explorer.analysis.run import Run
+from explorer.analysis.subjects import Subject
+from explorer.errors import ExplorerError, LimitError
+from explorer.models import Model, all_models
+from explorer.models.settings import STABLE
+from explorer.prose import counted
+
+#: Each of the first four bounds those before it. Only in the fourth does each model bound the one before it.
+TIERS = ("Below 1-WL", "Equal to 1-WL", "Between 1-WL and 3-WL", "3-WL and above", "With chance")
+_EQUAL_TO_WL = ("wl", "gin", "sum")
+
+
+def tier_of(model: Model) -> str:
+    if model.verdict != "exact":
+        return TIERS[4]
+    if model.beyond_wl:
+        return TIERS[2 if model.has_weights else 3]
+    return TIERS[model.name in _EQUAL_TO_WL]
+
+
+@dataclass(frozen=True)
+class Rung:
+    model: str
+    label: str
+    #: None where there is no verdict; the note then says why.
+    separates: bool | None = None
+    #: The fewest layers that separate them.
+    layers: int | None = None
+    seconds: float = 0.0
+    note: str = ""
+    outcome: str = "no verdict"
+
+    @property
+    def cost(self) -> str:
+        return f"{self.seconds:.1f} s" if self.seconds >= 1 else f"{max(1, round(self.seconds * 1000))} ms"
+
+
+def _verdict(run: Run, subject: Subject) -> Rung:
+    rung = Rung(run.model.name, run.label)
+    if not subject.comparable(run):
+        return replace(rung, outcome="not comparable", note="its anchors or signs are chosen for each graph")
+    note = "" if run.verdict == "exact" else run.verdict
+    if run.settings.layers == STABLE:
+        layers = subject.needed_depth(run)
+    else:
+        layers = subject.needed_depth(run) if subject.separated(run, run.depth) else None
+    if layers is None and not (run.settings.layers == 0 and subject.separated(run, 0)):
+        outcome = "no difference seen" if run.verdict == "statistical" else "does not separate"
+        return replace(rung, separates=False, outcome=outcome, note=note)
+    depth = f", {counted(layers, 'layer' if run.model.has_weights else 'round')}" if layers else ""
+    return replace(
+        rung, separates=True, layers=layers, outcome=f"separates{depth * (rung.model != 'exact')}", note=note
+    )
+
+
+def climb(run: Run, subject: Subject, seconds: float) -> Iterator[Rung]:
+    """Each model gets the run's input and depth, and `seconds` of time. The run's own model keeps its options."""
+    subject.history(run.wl)  # bad input is an error, not a column of missing verdicts
+    for number, model in enumerate(all_models().values()):
+        progress.report(f"Trying {model.title}", number / len(all_models()))
+        trial = Run(run.graph, run.settings.changed(model=model.name, init="seeded", trained=None))
+        # Loading a library is no cost of the model's.
+        if model.beyond_wl:
+            importlib.import_module("scipy.sparse.csgraph" if tier_of(model) == TIERS[2] else "torch")
+        start = time.perf_counter()
+        try:
+            with within(seconds):
+                rung = _verdict(trial, subject)
+        except ExplorerError as error:
+            outcome = "past a limit" if isinstance(error, LimitError) else "cannot run"
+            rung = Rung(model.name, trial.label, note=str(error), outcome=outcome)
+        yield replace(rung, seconds=time.perf_counter() - start)
+
+
+def input_notes(run: Run) -> list[str]:
+    """What holds for every rung's input, and where the rungs' inputs differ."""
+    notes = run.varied(model="wl").notes
+    if not run.settings.use_relations and (run.graph.relations is not None or run.graph.node_types is not None):
+        readers = ", ".join(model.title for model in all_models().values() if model.reads_relations)
+        notes.append(f"Only {readers} are given the relations and node types, so the usual order need not hold.")
+    return notes

@@ -1,0 +1,134 @@
+"""Anchor sets: drawing them, writing them down, and each node's way to each."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer import progress
+from explorer.arrays import Array
+from explorer.errors import LimitError
+from explorer.graph import Graph
+from explorer.refinement.arcs import Arcs
+from explorer.refinement.walks import adjacency
+
+MOST_ENTRIES = 10_000_000
+
+
+def _check_entries(count: int) -> None:
+    if count > MOST_ENTRIES:
+        raise LimitError(
+            f"P-GNN needs at least {count:,} pairs of a node and an anchor here, past the limit of {MOST_ENTRIES:,}; "
+            "use fewer sets (a smaller c) and only the nearest anchors"
+        )
+
+
+def sets_text(sets: Sequence[Sequence[str]]) -> str:
+    """Such as "2; 3; 1,2". A backslash protects a comma, semicolon or space that is part of a name."""
+    return "; ".join(",".join(re.sub(r"([,;\\\s])", r"\\\1", name) for name in names) for names in sets)
+
+
+def parse_sets(text: str) -> list[list[str]]:
+    sets: list[list[str]] = [[]]
+    for token in re.findall(r";|(?:\\.|[^,;\s])(?:\s*(?:\\.|[^,;\s]))*", text, flags=re.DOTALL):
+        if token == ";":
+            sets.append([])
+        else:
+            sets[-1].append(re.sub(r"\\(.)", r"\1", token, flags=re.DOTALL))
+    return [list(dict.fromkeys(names)) for names in sets if names]
+
+
+def named_sets(graph: Graph, text: str) -> tuple[list[Array], list[str]]:
+    """The sets that `text` names, and the names that the graph lacks."""
+    sets = parse_sets(text)
+    found = [[graph.index(name) for name in names if graph.has_node(name)] for names in sets]
+    missing = dict.fromkeys(name for names in sets for name in names if not graph.has_node(name))
+    return [np.sort(nodes) for nodes in found if nodes], list(missing)
+
+
+def sampled_sets(graph: Graph, seed: int, copies: float) -> list[Array]:
+    """Bourgain's sets: c·log₂n at each scale i, holding each node with chance 2⁻ⁱ, and some of every graph.
+
+    The draw follows the names, so renumbering the nodes moves the sets with them.
+    """
+    sizes = np.bincount(graph.parts, minlength=1)
+    scales = max(1, int(math.log2(max(sizes.max(), 1))))
+    repeats = math.ceil(copies * scales)
+    _check_entries(scales * repeats * graph.node_count)
+    by_name = np.array(sorted(range(graph.node_count), key=graph.names.__getitem__), dtype=np.int64)
+    parts, random, sets = graph.parts[by_name], np.random.default_rng([seed, graph.node_count]), []
+    for scale in np.repeat(np.arange(1, scales + 1), repeats).tolist():
+        chances, chosen = np.maximum(0.5**scale, 1 / sizes[parts]), np.zeros(len(parts), dtype=bool)
+        while len(bare := np.flatnonzero(np.bincount(parts, chosen)[parts] == 0)):
+            chosen[bare] = random.random(len(bare)) < chances[bare]
+        sets.append(np.sort(by_name[chosen]))
+    return sets
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """The anchors that each node hears from each set, ordered by set and then node. Every such pair has an entry."""
+
+    #: Set × n + node.
+    slots: Array
+    #: Where nothing is in reach, the node itself.
+    anchors: Array
+    #: -1 where nothing is in reach.
+    distances: Array
+
+    def closeness(self, entries: Array) -> Array:
+        """s = 1/(d + 1), and 0 out of reach."""
+        return np.where(self.distances[entries] < 0, 0, 1 / np.maximum(self.distances[entries] + 1, 1))
+
+
+def _nearest(arcs: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
+    """A breadth-first search from all sets at once that keeps every tied anchor."""
+    count, outward = arcs.node_count, Arcs(arcs.node_count, arcs.receivers, arcs.senders)
+    anchors = np.concatenate(sets)
+    slots = np.repeat(np.arange(len(sets)) * count, [len(nodes) for nodes in sets]) + anchors
+    reached, found, total = np.zeros(len(sets) * count, dtype=bool), [], 0
+    while len(slots) and len(found) <= cutoff:
+        progress.report("Measuring distances to the anchors")
+        _check_entries(total := total + len(slots))
+        reached[slots] = True
+        found.append((slots, anchors, np.full(len(slots), len(found))))
+        degrees = outward.degrees[slots % count]
+        onward = []
+        for some in np.array_split(np.arange(len(slots)), 1 + degrees.sum() // MOST_ENTRIES):
+            nodes = slots[some] % count
+            ahead = np.repeat(slots[some] - nodes, degrees[some]) + outward.senders[outward.into(nodes)]
+            onward.append(np.unique((ahead * count + np.repeat(anchors[some], degrees[some]))[~reached[ahead]]))
+        slots, anchors = np.divmod(np.unique(np.concatenate(onward)), count)
+    far = np.flatnonzero(~reached)
+    return [np.concatenate(column) for column in zip(*found, (far, far % count, np.full(len(far), -1)), strict=True)]
+
+
+def distances_to(arcs: Arcs, nodes: Array) -> Array:
+    """How many steps a message from each node needs to reach each of `nodes` (nodes × n); -1 where it never does."""
+    from scipy.sparse.csgraph import shortest_path
+
+    found = shortest_path(adjacency(arcs), unweighted=True, indices=nodes)
+    return np.where(np.isinf(found), -1, found).astype(np.int64)
+
+
+def _every(arcs: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
+    count, anchors = arcs.node_count, np.concatenate(sets)
+    _check_entries(len(anchors) * count)
+    distinct, which = np.unique(anchors, return_inverse=True)
+    distances = distances_to(Arcs(count, arcs.receivers, arcs.senders), distinct)[which].ravel()
+    distances[distances > cutoff] = -1
+    starts = np.repeat(np.arange(len(sets)) * count, [len(nodes) for nodes in sets])
+    slots = (starts[:, None] + np.arange(count)).ravel()
+    return [slots, np.where(distances < 0, slots % count, np.repeat(anchors, count)), distances]
+
+
+def find_reach(arcs: Arcs, sets: list[Array], cutoff: float, nearest: bool) -> Reach:
+    """Distances are the steps of a message from the anchor to the node."""
+    if not arcs.node_count:
+        return Reach(*[np.zeros(0, dtype=np.int64)] * 3)
+    _check_entries(len(sets) * arcs.node_count)
+    columns = (_nearest if nearest else _every)(arcs, sets, cutoff)
+    order = np.argsort(columns[0], kind="stable")
+    return Reach(*(column[order] for column in columns))

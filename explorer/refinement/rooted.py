@@ -1,0 +1,170 @@
+"""Refinement with one node marked at a time, as ID-GNN and distance encoding need it.
+
+A mark at v matters only where it can spread and still get back to v in the rounds that are left. So each root gets a
+copy of just that ball, and beyond it reads the one unmarked graph that all roots share.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from explorer import progress
+from explorer.arrays import Array, number_rows
+from explorer.errors import LimitError
+from explorer.refinement.arcs import Arcs
+from explorer.refinement.history import Refinement
+from explorer.refinement.structure import Structure
+from explorer.refinement.wl import WLRefinement
+
+MOST_ARCS = 30_000_000
+#: The limit for rounds past those that were asked for, which only say whether more layers would help.
+MOST_ARCS_AHEAD = 6_000_000
+#: Below this, copying whole components at once is cheaper than widening the balls step by step.
+_FEW_ARCS = 400_000
+
+
+def check_arcs(count: int, most: int = MOST_ARCS) -> None:
+    if count > most:
+        raise LimitError(f"the marked copies need over {count:,} arcs, past the limit of {most:,}; use fewer layers")
+
+
+@dataclass(frozen=True, eq=False)
+class Copies:
+    """The unmarked graph's nodes, then the roots, then the other copied nodes by their distance to their root."""
+
+    structure: Structure
+    roots: Array
+    #: The graph's node behind each node here.
+    origins: Array
+    #: The distance to the root; -1 in the unmarked graph.
+    hops: Array
+    #: For how many rounds the roots' states are right.
+    rounds: float
+
+    @property
+    def root_rows(self) -> Array:
+        return np.flatnonzero(self.hops == 0)
+
+
+def _balls(arcs: Structure, roots: Array, radius: float, most: int) -> Iterator[Array]:
+    """For each distance from 0, the sorted keys (root's place × n + node) of the nodes so far from a root."""
+    count = arcs.node_count
+    level, seen, total = np.arange(len(roots)) * count + roots, roots[:0], 0
+    while len(level):
+        progress.report("Marking each node in turn")
+        degrees = arcs.degrees[level % count]
+        check_arcs(total := total + int(degrees.sum()), most)
+        yield level
+        if (radius := radius - 1) < 0:
+            return
+        reached = np.repeat(level - level % count, degrees) + arcs.senders[arcs.into(level % count)]
+        known = np.concatenate([seen, level])
+        # Where arcs run both ways, a step cannot lead back by more than one level.
+        seen, level = level if arcs.two_way else known, np.setdiff1d(reached, known)
+
+
+def _rewired(structure: Structure, arcs: Array, count: int, senders: Array, receivers: Array) -> Structure:
+    return replace(structure.take_arcs(arcs), node_count=count, senders=senders, receivers=receivers, features=())
+
+
+def rooted_copies(structure: Structure, roots: Array, rounds: float, radius: float, most: int = MOST_ARCS) -> Copies:
+    count = structure.node_count
+    levels = list(_balls(structure, roots, radius, most))
+    keys = np.concatenate([roots[:0], *levels])
+    hops = np.repeat(np.arange(len(levels)), np.array([len(level) for level in levels], dtype=np.int64))
+    listening = keys[hops < rounds]
+    degrees, arcs = structure.degrees[listening % max(count, 1)], structure.into(listening % max(count, 1))
+    wanted = np.repeat(listening - listening % max(count, 1), degrees) + structure.senders[arcs]
+    order = np.argsort(keys)
+    places = order[np.minimum(np.searchsorted(keys[order], wanted), len(keys) - 1)]
+    senders = np.where(keys[places] == wanted, count + places, structure.senders[arcs])
+    copied = _rewired(
+        structure,
+        np.concatenate([np.arange(len(structure.senders)), arcs]),
+        count + len(keys),
+        np.concatenate([structure.senders, senders]),
+        np.concatenate([structure.receivers, np.repeat(count + np.arange(len(listening)), degrees)]),
+    )
+    origins = np.concatenate([np.arange(count), keys % max(count, 1)])
+    whole = len(levels) <= radius
+    return Copies(copied, roots, origins, np.append(np.full(count, -1), hops), math.inf if whole else rounds)
+
+
+def whole_copies(structure: Structure, copies: int) -> Structure:
+    """The arcs so many times over. Copy i starts at node i × n."""
+    count, arcs = structure.node_count, np.arange(len(structure.senders))
+    check_arcs(copies * len(arcs))
+    shifts = np.repeat(np.arange(copies) * count, len(arcs))
+    arcs = np.tile(arcs, copies)
+    return _rewired(
+        structure, arcs, copies * count, structure.senders[arcs] + shifts, structure.receivers[arcs] + shifts
+    )
+
+
+def refine_whole_copies(structure: Structure, labels: Array) -> Refinement:
+    """1-WL with one dictionary on a copy of the graph for each row of `labels`."""
+    start = number_rows(np.tile(structure.colours, len(labels)), labels.ravel())
+    return WLRefinement(whole_copies(structure, len(labels)), start)
+
+
+def _component_arcs(arcs: Arcs) -> Array:
+    """For each node, the arcs of its component."""
+    components = arcs.components()
+    return np.bincount(components, arcs.degrees)[components]
+
+
+class RootedRefinement(Refinement):
+    """Each node's class is its colour in the copy where it is the root. It ends when no copy still splits.
+
+    `radius` gives the ball that so many rounds need, and `labels` turns distances to the root into marks. In a large
+    graph, a root that is alone in its class is followed no further. Only the nodes in `roots` are refined.
+    """
+
+    def __init__(
+        self,
+        structure: Structure,
+        radius: Callable[[int], int],
+        labels: Callable[[Array], Array],
+        asked: float,
+        roots: Array | None = None,
+    ) -> None:
+        super().__init__(structure.colours, self._next_round, "told")
+        self._structure, self._radius, self._labels, self._asked = structure, radius, labels, asked
+        self._roots = np.arange(structure.node_count) if roots is None else roots
+        self._costs = _component_arcs(structure) if structure.node_count else np.zeros(0)
+        self._round = 1
+        self._marked: tuple[Copies, Refinement] | None = None
+        self._refusal: LimitError | None = None
+
+    def _widened(self, colours: Array) -> tuple[Copies, Refinement]:
+        roots, rounds = self._roots, max(3, 2 * self._round - 1)
+        if self._costs[roots].sum() > _FEW_ARCS:
+            roots = roots[np.bincount(colours[roots])[colours[roots]] > 1]
+        if self._costs[roots].sum() <= _FEW_ARCS:
+            copies = rooted_copies(self._structure, roots, math.inf, math.inf)
+        elif self._round <= self._asked:
+            rounds = int(min(rounds, self._asked))
+            copies = rooted_copies(self._structure, roots, rounds, self._radius(rounds))
+        else:
+            copies = rooted_copies(self._structure, roots, rounds, self._radius(rounds), MOST_ARCS_AHEAD)
+        start = number_rows(self._structure.colours[copies.origins], self._labels(copies.hops))
+        return copies, WLRefinement(copies.structure, start)
+
+    def _next_round(self, colours: Array) -> Array | None:
+        if self._refusal is None and (self._marked is None or self._round > self._marked[0].rounds):
+            try:
+                self._marked = self._widened(colours)
+            except LimitError as refusal:
+                self._refusal = refusal
+        if self._refusal is not None or self._marked is None:
+            raise LimitError(str(self._refusal))
+        copies, marked = self._marked
+        seen = np.full(len(colours), -1)
+        seen[copies.roots] = marked.ideal(self._round)[copies.root_rows]
+        settled = marked.stable_at is not None and marked.stable_at < self._round
+        if not len(copies.roots) or (settled and copies.rounds == math.inf):
+            return None
+        self._round += 1
+        return number_rows(colours, seen)

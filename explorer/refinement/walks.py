@@ -1,0 +1,115 @@
+"""Closed walks: the diagonals of the powers of the adjacency matrix, and the short cycles that they reveal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from explorer import progress
+from explorer.arrays import Array, number_rows
+from explorer.errors import LimitError
+from explorer.refinement.arcs import Arcs
+from explorer.refinement.features import Feature
+
+MOST_PRODUCTS = 2_000_000_000
+MOST_ENTRIES = 40_000_000
+#: Counts are compared modulo these, which is exact below 2⁸⁸. Sums of a million products of residues fit in 64 bits.
+_PRIMES = (4194301, 4194287, 4194277, 4194271)
+
+
+def adjacency(arcs: Arcs, values: Array | None = None) -> Any:
+    """The sparse matrix whose entry [v, u] counts the arcs from u to v, or adds up their `values`."""
+    from scipy.sparse import csr_array
+
+    values = np.ones(len(arcs.senders), dtype=np.int64) if values is None else values
+    return csr_array((values, (arcs.receivers, arcs.senders)), shape=(arcs.node_count, arcs.node_count))
+
+
+def _diagonals(matrix: Any, length: int, prime: int | None = None) -> Iterator[Array]:
+    """Of the powers 1 to `length`. That of power a + b needs only powers a and b, which stay sparse for longer."""
+    sizes = np.diff(matrix.indptr)
+    shorter, longer = None, matrix
+    for power in range(1, length + 1):
+        progress.report("Counting closed walks", power / length)
+        if power % 2 and shorter is not None:
+            products = int(sizes[longer.indices].sum())
+            if products * ((length - power) // 2 + 1) > MOST_PRODUCTS or min(products, len(sizes) ** 2) > MOST_ENTRIES:
+                raise LimitError(
+                    f"closed walks of length {length:,} here are past the limit of {MOST_PRODUCTS:,} multiplications "
+                    f"or {MOST_ENTRIES:,} matrix entries; use shorter walks"
+                )
+            longer = longer @ matrix
+            longer.data = longer.data if prime is None else longer.data % np.uint64(prime)
+        elif not power % 2:
+            shorter = longer.T.tocsr()
+        diagonal = matrix.diagonal() if shorter is None else longer.multiply(shorter).sum(axis=1)
+        yield diagonal if prime is None else diagonal % np.uint64(prime)
+
+
+def _classes(arcs: Arcs, length: int, normalised: bool) -> Array:
+    classes = np.zeros(arcs.node_count, dtype=np.int64)
+    degrees, which = np.unique(arcs.degrees[arcs.receivers], return_inverse=True)
+    # Where every count is below the first primes' product, the others would add nothing.
+    bits = length * np.log2(max(int(arcs.degrees.max(initial=0)), 2))
+    for prime in _PRIMES if normalised else _PRIMES[: int(bits // 21) + 1]:
+        factors = [pow(degree, -1, prime) if normalised else 1 for degree in degrees.tolist()]
+        matrix = adjacency(arcs, np.array(factors, dtype=np.uint64)[which])
+        matrix.data %= np.uint64(prime)
+        classes = number_rows(classes, *_diagonals(matrix, length, prime))
+    return classes
+
+
+def _columns(matrix: Any, length: int) -> Array:
+    return np.array(list(_diagonals(matrix, length))).reshape(length, matrix.shape[0]).T
+
+
+def closed_walk_feature(arcs: Arcs, length: int) -> Feature:
+    """w₁ to w_K. Torch sees log(1 + w_k) / k, as the counts themselves grow exponentially."""
+    classes = _classes(arcs, length, normalised=False)
+    scale, lengths = max(int(arcs.degrees.max(initial=0)), 1), np.arange(1, length + 1)
+    with np.errstate(divide="ignore"):
+        logarithms = np.log(_columns(adjacency(arcs) / scale, length)) + lengths * np.log(scale)
+    return Feature("closed walks", classes, np.logaddexp(0, logarithms) / lengths)
+
+
+def return_feature(arcs: Arcs, length: int) -> Feature:
+    """The chance that a random walk is back after 1 to K steps: the diagonals of (D⁻¹A)^k."""
+    classes = _classes(arcs, length, normalised=True)
+    return Feature("return chances", classes, _columns(adjacency(arcs, 1 / arcs.degrees[arcs.receivers]), length))
+
+
+def exact_closed_walks(arcs: Arcs, node: int, length: int) -> list[int]:
+    """w₁ to w_K of one node, in unbounded integers."""
+    nodes, counts, walks = np.array([node]), np.array([1], dtype=object), []
+    for _ in range(length):
+        progress.report("Counting closed walks")
+        senders = arcs.senders[arcs.into(nodes)]
+        carried = np.repeat(counts, arcs.degrees[nodes])
+        nodes, which = np.unique(senders, return_inverse=True)
+        counts = np.zeros(len(nodes), dtype=object)
+        np.add.at(counts, which, carried)
+        walks.append(int(counts[nodes == node].sum()))
+    return walks
+
+
+def simple_arcs(arcs: Arcs) -> Arcs:
+    """The simple undirected graph underneath: no loops, repeats or directions."""
+    count, proper = max(arcs.node_count, 1), arcs.senders != arcs.receivers
+    senders, receivers = arcs.senders[proper], arcs.receivers[proper]
+    keys = np.unique(np.append(senders * count + receivers, receivers * count + senders))
+    return Arcs(arcs.node_count, keys % count, keys // count)
+
+
+def cycle_counts(simple: Arcs, nodes: Array) -> Array:
+    """How many 3-, 4- and 5-cycles pass through each of `nodes`: closed walks, less those that repeat a node."""
+    matrix, degrees = adjacency(simple), simple.degrees
+    one = matrix[nodes]
+    two = one @ matrix
+    near = np.unique(one.indices)
+    around = np.zeros(simple.node_count, dtype=np.int64)
+    around[near] = (matrix[near] @ matrix).multiply(matrix[near]).sum(axis=1)
+    common, own = two.multiply(one), degrees[nodes]
+    w3, w4, w5 = common.sum(axis=1), two.multiply(two).sum(axis=1), (two @ matrix).multiply(two).sum(axis=1)
+    squares = w4 - own**2 - one @ (degrees - 1)
+    pentagons = w5 - (2 * own - 5) * w3 - one @ around - 2 * (common @ degrees)
+    return np.column_stack([w3, squares, pentagons]) // 2
