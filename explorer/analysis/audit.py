@@ -88,7 +88,7 @@ class Audit:
         if not curve.is_ideal:
             who = f"A classifier on the output of {curve.title}"
         if self.last.ceiling == 1:
-            return f"{who} can reach 100% on these {items}: none that differ in label collide."
+            return f"{who} has a ceiling of 100% on these {items}: none that differ in label collide."
         errors = sum(conflict.errors for conflict in self.conflicts)
         return f"{who} cannot pass {percent(self.last.ceiling)} on these {items}: at least {errors:,} must be wrong."
 
@@ -189,6 +189,10 @@ def audit(
     """Audit the model of `settings`, and draw the curves of the models `beside` it too. The readout is a sum."""
     chosen = settings.changed(readout="sum", trained=None)
     run = Run(graph, target.hidden_from(graph, chosen))
+    if target.level == "graph" and run.verdict != "exact":
+        raise ExplorerError(
+            f"{run.label} depends on a random draw, so it sets no ceiling on graphs; choose another model"
+        )
     notes = [*graph.notes, *run.notes]
     if run.settings != chosen:
         notes.append(f"{target.name!r} is the label, so it is not given to the model.")

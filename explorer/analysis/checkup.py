@@ -62,7 +62,7 @@ class Finding:
     nodes: tuple[int, ...] = ()
 
 
-def _own(run: Run) -> Measured:
+def measured_output(run: Run) -> Measured:
     if not isinstance(run.model, OwnModel):
         raise ExplorerError(f"a check-up is for your own model, FILE.py:NAME or a table of embeddings, not {run.label}")
     return run.model.measured(run.prepared, run.settings)
@@ -71,7 +71,7 @@ def _own(run: Run) -> Measured:
 def standings(run: Run) -> list[Standing]:
     """Of the nodes and, in a collection, of the graphs. Differences within the noise of renumbering do not count."""
     wl, layer = run.wl, run.depth
-    found = [Standing.of("node", _own(run).node_classes, wl.ideal(layer), wl.refinement.stable())]
+    found = [Standing.of("node", measured_output(run).node_classes, wl.ideal(layer), wl.refinement.stable())]
     if run.graph.graph_count > 1:
         found.append(
             Standing.of("graph", run.graph_classes(layer), wl.graph_classes(layer), wl.graph_classes(wl.depth))
@@ -79,25 +79,14 @@ def standings(run: Run) -> list[Standing]:
     return found
 
 
-def numbering_change(run: Run) -> float | None:
-    """The most that renumbering moved the output, as a share of its largest entry. None for a table."""
-    measured = _own(run)
-    return float(measured.changes.max(initial=0)) if measured.copies_run else None
-
-
-def numbering_matters(run: Run) -> bool | None:
-    change = numbering_change(run)
-    return None if change is None else change > _own(run).tolerance
-
-
 def _numbering(run: Run) -> Finding:
-    measured, change = _own(run), numbering_change(run)
-    if change is None:
+    measured = measured_output(run)
+    if not measured.copies_run:
         return Finding("plain", "Renumbering", "Not tested: a table cannot be run again.")
-    if not numbering_matters(run):
+    if not measured.numbering_matters:
         copies = counted(measured.copies_run, "shuffled copy", "shuffled copies")
         return Finding("good", "Renumbering", f"It does not change the output, on {copies}.")
-    node = int(measured.changes.argmax())
+    node, change = int(measured.changes.argmax()), measured.changes.max()
     text = (
         f"It changes the output by up to {change:.2g} of the largest entry, at {shortened(run.graph.names[node], 24)}. "
         "The model depends on the order of the nodes or edges, or draws random numbers. "
@@ -139,7 +128,6 @@ def hard_pair_results(settings: Settings) -> dict[str, bool]:
     pairs, results = hard_pairs(), {}
     for title, pair in pairs.items():
         progress.report("Trying the hard pairs", len(results) / len(pairs))
-        run = Run(pair, plain)
-        first, second = run.graph_classes(run.depth)
+        first, second = Run(pair, plain).graph_classes(0)
         results[title] = bool(first != second)
     return results

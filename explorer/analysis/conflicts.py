@@ -14,6 +14,7 @@ from explorer.analysis.run import Run
 from explorer.analysis.targets import Target, most_right
 from explorer.arrays import Array, members_by_class, number_rows
 from explorer.errors import ExplorerError, UndecidedError
+from explorer.models.settings import STABLE
 from explorer.refinement.symmetry import Budget, Coloured, isomorphism
 
 #: Each cause of a conflict, as it reads in a list.
@@ -42,9 +43,10 @@ class Conflict:
 
 
 def _finest(run: Run, target: Target) -> Array:
+    run = run.varied(layers=STABLE) if run.model.input_follows_depth(run.settings) else run
     if target.level == "node":
         return target.of_items(run.refinement.finest)
-    return target.classes(run, run.refinement.settle())
+    return target.classes(run, run.model.stable_depth(run))
 
 
 def _finer_partitions(run: Run, target: Target) -> Iterator[tuple[str, Array]]:

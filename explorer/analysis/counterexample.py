@@ -43,8 +43,10 @@ class Query:
             model.check(settings)
             if isinstance(model, TableModel):
                 raise ExplorerError(f"{model.title}: a table of embeddings cannot be run on other graphs")
-            if model.verdict != "exact":
-                raise ExplorerError(f"the verdicts of {model.title} depend on a random draw, so none is the smallest")
+            if model.verdict_for(settings) != "exact":
+                raise ExplorerError(
+                    f"the verdicts of {model.label(settings)} depend on a random draw, so none is the smallest"
+                )
 
     def on_plain_input(self) -> Query:
         """Without the choices of attributes, which only the user's collection has."""
@@ -128,7 +130,7 @@ def _described(settings: Settings) -> str:
 def _classes(graph: Graph, settings: Settings, level: str) -> Array:
     run = Run(graph, settings)
     if level == "graph":
-        return run.graph_classes(run.depth)
+        return run.model.final_graph_classes(run)
     if isinstance(run.model, OwnModel):
         return run.model.measured(run.prepared, settings).node_classes
     return run.ideal(run.depth)

@@ -38,6 +38,8 @@ class Target:
 
     def classes(self, run: Run, layer: int) -> Array:
         """A class from 0 for each item: the ideal one or, for the user's own model, the one that it gives."""
+        if run.model.input_follows_depth(run.settings):
+            run = run.varied(layers=layer)
         if self.level == "graph":
             return self.of_items(run.graph_classes(layer))
         return self.of_items(run.ideal(layer) if run.model.has_ideal else run.actual(layer))

@@ -54,7 +54,8 @@ def _check(arguments: Namespace) -> Output:
     lines = [f"{run.label} on {run.graph.title}: {run.graph.summary()}"]
     lines += [f"{finding.topic}: {finding.text}" for finding in checkup.findings(run)]
     data: dict[str, Any] = {f"{standing.level}s": _standing(run, standing) for standing in checkup.standings(run)}
-    data |= {"numbering_matters": checkup.numbering_matters(run), "numbering_change": checkup.numbering_change(run)}
+    measured = checkup.measured_output(run)
+    data["numbering_matters"] = measured.numbering_matters if measured.copies_run else None
     if isinstance(run.model, FileModel):
         data["score"], text = _score(arguments, run)
         lines.append(text)

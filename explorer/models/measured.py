@@ -80,6 +80,10 @@ class Measured:
         """How far renumbering moved each node's row, as a share of the output's largest entry."""
         return self._changes(self._copies)
 
+    @property
+    def numbering_matters(self) -> bool:
+        return bool((self.changes > self.tolerance).any())
+
     def _classes(self, pool: Callable[[Array], Array]) -> Array:
         runs = np.array([pool(copy) for copy in self._copies], dtype=np.float64)
         # Sizes are taken before pooling: a sum that cancels is no more exact than its terms.

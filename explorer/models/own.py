@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from explorer.arrays import Array, first_members
+from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import read_embeddings
 from explorer.models.base import Model
@@ -76,13 +76,15 @@ class OwnModel(Model):
         """Its weights are its own."""
 
     def states(self, network: Network, refinement: Refinement) -> Iterator[States]:
-        measured = self.measured(network.structure, network.settings)
-        rows, row_of = measured.rows, np.arange(len(measured.rows))
-        if measured.tolerance > network.settings.tolerance and not (measured.changes > measured.tolerance).any():
-            # It ran in float32, whose noise would pass for differences; rows that are equal but for it share one.
-            row_of = measured.node_classes
-            rows = rows[first_members(row_of)]
-        return itertools.repeat(States(network.tensor(rows), row_of), network.depth + 1)
+        rows = self.measured(network.structure, network.settings).rows
+        return itertools.repeat(States(network.tensor(rows), np.arange(len(rows))), network.depth + 1)
+
+    def actual(self, run: Run, layer: int) -> Array:
+        measured = self.measured(run.prepared, run.settings)
+        # Where it had to compute in float32, the order of its sums would pass for differences.
+        if measured.tolerance > run.settings.tolerance and not measured.numbering_matters:
+            return measured.node_classes
+        return super().actual(run, layer)
 
 
 @lru_cache(maxsize=3)

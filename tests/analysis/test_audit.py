@@ -162,5 +162,16 @@ def test_a_label_that_will_not_do_says_why(graph, label, message):
         find_target(graph, label)
 
 
+@pytest.mark.parametrize("model", ["pgnn", "random"])
+def test_a_random_draw_sets_no_ceiling_on_graphs(model):
+    with pytest.raises(ExplorerError, match="random draw"):
+        audited(labelled([path(3), path(3)], "ab"), model=model)
+
+
+def test_each_depth_gets_only_the_input_of_that_depth():
+    found = audited(labelled([cycle(6), TRIANGLES], "ab"), model="idgnn-fast")
+    assert [point.ceiling for point in found.curves[0].points] == [0.5, 0.5, 0.5, 1]
+
+
 def test_less_than_all_never_reads_as_all():
     assert [percent(1.0), percent(0.999999)] == ["100%", "99.99%"]
