@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -197,15 +196,12 @@ class _Growth:
         return tree
 
 
-_of_run: WeakKeyDictionary[Run, Trees] = WeakKeyDictionary()
-
-
 def trees_of(run: Run) -> Trees:
     """Trees over what the model is given. Features that it adds label them; loops that it adds are left out."""
-    if run not in _of_run:
+
+    def made() -> Trees:
         given, colours = run.structure, run.prepared.colours
-        if len(colours) != given.node_count:
-            colours = given.colours
         plain = given.weights is None and np.array_equal(colours, given.colours)
-        _of_run[run] = Trees(given, colours, run.wl.refinement if plain else None)
-    return _of_run[run]
+        return Trees(given, colours, run.wl.refinement if plain else None)
+
+    return run.remembered("trees", made)

@@ -59,7 +59,7 @@ def _lines(lines: Lines) -> Iterator[str]:
 
 
 def _boxes(boxes: Boxes) -> Iterator[str]:
-    corners = f' rx="{boxes.rounding:g}"' if boxes.rounding else ' shape-rendering="crispEdges"'
+    corners = f' rx="{boxes.rounding:g}"' if boxes.rounding else ' shape-rendering="crispEdges"' * (not boxes.stroke)
     yield f'<g {_paint("stroke", boxes.stroke)} stroke-width="{boxes.width:.2f}">'
     for (x, y, width, height), fill in zip(boxes.rects.tolist(), per_member(boxes.fill, len(boxes.rects)), strict=True):
         place = f'x="{x:.2f}" y="{y:.2f}" width="{width:.2f}" height="{height:.2f}"'

@@ -16,7 +16,6 @@ from explorer.scene.palette import class_name, ink_on, mixed
 
 RADIUS = 9.0
 NAME_SIZE = 8.0
-_HOVERED = 500
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ class TreeDrawing:
         self._under.append(Lines(self._segment(x, y, to_x, to_y), theme.edge, 1, (1.5, 2)))
         self._over.text(to_x, to_y, f"+{count:,}", NAME_SIZE + 1, theme.muted, "middle")
         hint = f"{counted(count, 'more neighbour')} of {self.look.name(branch.node)}, not drawn"
-        self._over.spot((to_x - 12, to_y - RADIUS, 24, 2 * RADIUS), branch.omitted[:_HOVERED], hint)
+        self._over.spot((to_x - 12, to_y - RADIUS, 24, 2 * RADIUS), branch.omitted, hint)
 
     def _closed(self, branch: Branch, x: float, y: float) -> None:
         top, tall = y + self._foot, 0.4 * self.look.down
@@ -119,4 +118,4 @@ class TreeDrawing:
         hint = f"{names}: class {class_name(number)} at layer {branch.height}"
         if branch.arc >= 0 and look.arcs.kinds is not None:
             hint += f", by {look.kind_names[look.arcs.kinds[branch.arc]]}"
-        page.spot((x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS), branch.nodes[:_HOVERED], hint)
+        page.spot((x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS), branch.nodes, hint)

@@ -67,7 +67,7 @@ def _class_sizes(page: Page, run: Run, layer: int, height: float) -> None:
     page.add(Boxes(bars, page.styles.fills(largest)))
     page.text(page.width - 8, page.y + 6, f"largest: {counted(sizes.max(), 'node')}", 9, page.theme.muted, "end")
     for bar, number in zip(bars.tolist(), largest.tolist(), strict=True):
-        page.spot(tuple(bar), np.flatnonzero(run.ideal(layer) == number)[:500], counted(sizes[number], "node"))
+        page.spot(tuple(bar), np.flatnonzero(run.ideal(layer) == number), counted(sizes[number], "node"))
 
 
 def _panel(page: Page, context: Context, name: str, run: Run, height: float, explained: tuple[int, ...]) -> None:
@@ -123,7 +123,7 @@ def build(context: Context) -> Scene:
         notes.append("Mean and max need unequal inputs" + ": paint some nodes" * (not context.figure) + ".")
     if isinstance(subject, GraphPair):
         notes.append(f"Graphs are compared by {context.run.settings.readout} readout.")
-    footnote(page, context, " ".join(notes))
+    footnote(page, context, notes)
     return page.scene()
 
 

@@ -59,6 +59,11 @@ class Context:
         partition = self.run.actual if self.colouring == "actual" else self.run.ideal
         return partition(self.layer if layer is None else layer)
 
+    @property
+    def classes_label(self) -> str:
+        """Whose classes `classes` gives. A model without an ideal partition borrows that of 1-WL."""
+        return self.run.label if self.run.model.has_ideal or self.colouring == "actual" else "1-WL"
+
     def page(self) -> Page:
         return Page(self.size[0], self.theme, self.styles)
 

@@ -59,9 +59,9 @@ def headline(page: Page, context: Context, text: str, buttons: Sequence[Button] 
     page.side_by_side([words])
 
 
-def footnote(page: Page, context: Context, text: str) -> None:
-    """How to read the view: part of its legend."""
-    if context.legend:
+def footnote(page: Page, context: Context, notes: Sequence[str], omissions: Sequence[str] = ()) -> None:
+    """How to read the view, which is part of its legend, and what it leaves out, which is always said."""
+    if text := " ".join([*omissions, *(notes if context.legend else ())]):
         page.note(text)
 
 

@@ -26,7 +26,6 @@ _LARGE_POINTS = 12
 _MOST_COLUMNS = 128
 _ROW = 15.0
 _TITLE = 18.0
-_HOVERED = 500
 
 
 @dataclass(frozen=True)
@@ -152,12 +151,12 @@ def _scatter(page: Page, distinct: _Distinct, height: float) -> list[str]:
     _name_points(page, distinct, points, radius, named, height)
     for entry, (x, y) in list(enumerate(points[: 10 * _NAMED_POINTS].tolist()))[::-1]:
         members, reach = distinct.members(entries[entry]), max(radius, 3)
-        page.spot((x - reach, y - reach, 2 * reach, 2 * reach), members[:_HOVERED], context.names(members))
+        page.spot((x - reach, y - reach, 2 * reach, 2 * reach), members, context.names(members))
     page.y = height
     notes = ["The axes are principal components, each scaled to fit."]
     notes += ["Nodes that coincide are one point."] * (len(groups) > 0)
     notes += ["Lengths are on a log scale."] * bool(squeezed)
-    return notes + [f"A sample of {MOST_POINTS:,} of the {count:,} points is drawn."] * (count > MOST_POINTS)
+    return notes
 
 
 def _row_label(page: Page, distinct: _Distinct, entry: int, y: float, width: float) -> None:
@@ -193,12 +192,14 @@ def _heat_map(page: Page, distinct: _Distinct, pages: Paging, height: float) -> 
             )
             figures = [short_number(value, 3) for value in values[place].tolist()]
             page.add(Texts(centres, figures, 8, ink_on(diverging(shades[place], theme, extent)), "middle"))
-        page.spot(
-            (0, top, page.width, tall), members[:_HOVERED], f"{context.names(members)}: {vector_text(values[place], 8)}"
-        )
-    notes = [f"The heat map shows rows {pages.span}."] * bool(pages.span)
-    notes += ["Each row is divided by its largest entry."] * bool(by_row)
-    columns = distinct.rows.shape[1]
+        page.spot((0, top, page.width, tall), members, f"{context.names(members)}: {vector_text(values[place], 8)}")
+    return ["Each row is divided by its largest entry."] * bool(by_row)
+
+
+def _omissions(distinct: _Distinct, pages: Paging) -> list[str]:
+    count, columns = distinct.rows.shape
+    notes = [f"A sample of {MOST_POINTS:,} of the {count:,} points is drawn."] * (count > MOST_POINTS)
+    notes += [f"The heat map shows rows {pages.span}."] * bool(pages.span)
     return notes + [f"Of {columns:,} entries, the first {_MOST_COLUMNS} are drawn."] * (columns > _MOST_COLUMNS)
 
 
@@ -214,7 +215,7 @@ def _nearest(page: Page, distinct: _Distinct, height: float) -> None:
         page.text(page.width, top + _ROW / 2, figure, 9, page.theme.muted if entry else page.theme.bad, "end")
         other = next((int(member) for member in members[:2] if member != node), node)
         hint = f"Compare {context.name(node)} with {context.name(other)}"
-        page.spot((0, top, page.width, _ROW), members[:_HOVERED], hint, Action(select=(node, other)))
+        page.spot((0, top, page.width, _ROW), members, hint, Action(select=(node, other)))
         page.y = top + _ROW
 
 
@@ -241,7 +242,11 @@ def build(context: Context) -> Scene:
     count, ideal = len(distinct.nodes), run.refinement.count(layer)
     text = f"At layer {layer}, {run.label} gives {counted(context.graph.node_count, 'node')} "
     text += counted(count, "distinct vector")
-    text += f"; other weights could reach {ideal:,}." if count < ideal and run.model.verdict == "exact" else "."
+    text += (
+        f"; other weights could reach {ideal:,}."
+        if count < ideal and run.verdict == "exact" and run.model.has_ideal
+        else "."
+    )
     hint = "" if context.selection else "Click a point or a node to list its nearest neighbours."
     height = float(np.clip(context.size[1] - (92 if hint and not context.figure else 78), 130, 0.5 * page.width))
     pages = paging(context, count, int((height - _TITLE) // _ROW))
@@ -266,7 +271,7 @@ def build(context: Context) -> Scene:
         named = enumerate(labels.labels[: len(HUES)])
         page.legend([(dot(int(styles.fills(n)), int(styles.shapes(n)), page.theme.edge), name) for n, name in named])
         notes.append(f"A point has the {labels.name} of one of its nodes.")
-    footnote(page, context, " ".join(notes))
+    footnote(page, context, notes, _omissions(distinct, pages))
     return page.scene(labels and Overlay(fills=styles.fills(labels.classes), caption=f"Coloured by {labels.name}."))
 
 

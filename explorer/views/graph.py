@@ -18,7 +18,8 @@ from explorer.scene.drawing import (
     overlay_for_part,
     spacing,
 )
-from explorer.scene.items import SHAPES, Highlight, Item, Overlay, Rect, Scene
+from explorer.scene.items import SHAPES, Highlight, Item, Overlay, Rect, Scene, Texts
+from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import SMALL, Page, dot, stroke
 from explorer.scene.palette import class_name, relation_style
 from explorer.views.base import Context, View
@@ -29,6 +30,16 @@ _LEGEND_ENTRIES = 12
 def _placed(positions: Array, rect: Rect) -> tuple[Array, float]:
     scale, shift = fit(positions, rect)
     return positions * scale + shift, node_radius(min(spacing(positions) * scale, min(rect[2:]) / 4))
+
+
+def _kept_inside(item: Item, rect: Rect) -> Item:
+    """A long name at the border moves in, so that neither the page's edge nor the next panel cuts it."""
+    if not isinstance(item, Texts) or not item.strings:
+        return item
+    strings = [fitted(string, item.size, rect[2], item.bold) for string in item.strings]
+    halves = np.array([text_width(string, item.size, item.bold) / 2 for string in strings])
+    across = np.clip(item.points[:, 0], rect[0] + halves, rect[0] + rect[2] - halves)
+    return replace(item, points=np.column_stack([across, item.points[:, 1]]), strings=strings)
 
 
 def draw_graph(
@@ -43,7 +54,8 @@ def draw_graph(
     """Fit one graph into `rect`. `numbers` are its nodes' numbers in the run's graph, for hovering and clicking."""
     points, own_radius = _placed(positions, rect)
     radius = radius or own_radius
-    page.add(*edge_items(graph, points, radius, look), *node_items(graph, points, radius, look))
+    page.add(*edge_items(graph, points, radius, look))
+    page.add(*(_kept_inside(item, rect) for item in node_items(graph, points, radius, look)))
     page.reach(rect[0] + rect[2])
     if numbers is not None and graph.node_count <= 5 * NAMED_NODES:
         for node, (x, y) in enumerate(points.tolist()):
@@ -112,7 +124,7 @@ def graph_scene(context: Context, overlay: Overlay | None = None, height: float 
     footer = page.column(page.inner_width)
     if context.legend:
         count = counted(len(np.unique(look.classes)), f"{context.colouring} class", f"{context.colouring} classes")
-        footer.note(f"{context.run.label}, layer {context.layer}: {count}. {overlay.caption}")
+        footer.note(f"{context.classes_label}, layer {context.layer}: {count}. {overlay.caption}")
         footer.legend(legend_entries(context.graph, look))
     height = height or max(context.size[1] - 2 * page.margin - footer.y, 80)
     draw_graphs(page, (page.margin, page.y, page.inner_width, height), context, look)

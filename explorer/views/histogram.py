@@ -1,6 +1,7 @@
 """Two graphs' colour counts round by round, their subtree kernel, and the verdict under each readout."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,7 +19,6 @@ from explorer.views.controls import footnote, headline
 
 _ROUNDS = 6
 _BARS = 14
-_HOVERED = 500
 _KEEPS = {"sum": "counts", "mean": "proportions", "max": "colours present"}
 
 
@@ -60,10 +60,8 @@ def _readouts(page: Page, context: Context, parts: list[int]) -> None:
         chosen = readout == run.settings.readout and not context.figure
         page.box(rect, theme.panel, theme.accent * chosen, 4)
         x = page.text(left + 7, middle, f"{readout.capitalize()} readout", SMALL, bold=True) + 5
-        x = page.text(
-            x, middle, "separates" if apart else "collides", SMALL, theme.good if apart else theme.bad, bold=True
-        )
-        if x + text_width(_KEEPS[readout], 9) + 12 < left + width:
+        page.text(x, middle, "separates" if apart else "collides", SMALL, theme.good if apart else theme.bad, bold=True)
+        if width > 225:
             page.text(left + width - 7, middle, _KEEPS[readout], 9, theme.muted, "end")
         hint = f"It sees the {_KEEPS[readout]}. Click to use it."
         page.spot(rect, hint=hint, action=Action(settings={"readout": readout}))
@@ -112,7 +110,7 @@ def _round(context: Context, parts: list[int], layer: int, slot: float, height: 
         page.token(middle - radius, axis, number, name if number < (10 if theme.grey else len(HUES)) else "", radius)
         members = np.flatnonzero((classes == number) & np.isin(run.graph.parts, parts))
         sizes = " against ".join(f"{count:,}" for count in counts[:, number].tolist())
-        page.spot((middle - slot / 2, 18, slot, height - 18), members[:_HOVERED], f"{name} in round {layer}: {sizes}")
+        page.spot((middle - slot / 2, 18, slot, height - 18), members, f"{name} in round {layer}: {sizes}")
     page.y = height
     return page
 
@@ -143,15 +141,24 @@ def _rounds(page: Page, context: Context, parts: list[int], names: list[str], la
 
 def _finding(context: Context, parts: list[int], names: list[str]) -> str:
     run, pair = context.run, f"{names[0]} and {names[1]}"
-    if run.model.verdict != "exact":
+    if run.verdict != "exact":
         return f"{run.label} depends on a random draw, so its counts on {pair} are not comparable."
-    first = run.refinement.first_round(lambda classes: bool(np.ptp(_counts(run, classes, parts), axis=0).any()))
+    if run.model.costly:
+        # Its verdict may rest on more than the nodes' colours, and it is too slow to follow further than asked.
+        summed = run.varied(readout="sum")
+        first = next((k for k in range(run.depth + 1) if np.ptp(summed.graph_classes(k)[parts])), None)
+        reach = f"up to round {run.depth}."
+    else:
+        first = run.refinement.first_round(lambda classes: bool(np.ptp(_counts(run, classes, parts), axis=0).any()))
+        reach = "in any round. That does not prove them isomorphic."
     if first is None:
-        return f"{run.label} counts the same colours in {pair} in every round. That does not prove them isomorphic."
-    return f"{run.label} first counts different colours in round {first}, so {pair} are not isomorphic."
+        return f"{run.label} does not tell {pair} apart {reach}"
+    return f"{run.label} first tells {pair} apart in round {first}, so they are not isomorphic."
 
 
 def build(context: Context) -> Scene:
+    if not context.run.model.has_ideal:
+        context = replace(context, run=context.run.varied(model="wl"))
     page, run, parts = context.page(), context.run, _compared(context)
     names = [str(part) for part in parts] if context.graph.graph_count > 2 else ["A", "B"] if len(parts) == 2 else [""]
     start = max(0, min(context.layer - _ROUNDS // 2, run.depth + 1 - _ROUNDS))
@@ -159,7 +166,7 @@ def build(context: Context) -> Scene:
     notes = ["A bar counts the nodes of one ideal class."]
     if len(parts) == 2:
         headline(page, context, _finding(context, parts, names))
-        if run.model.verdict == "exact":
+        if run.verdict == "exact":
             _readouts(page, context, parts)
         notes.append(f"The readouts are those of layer {context.layer}. Shaded classes differ in count.")
     else:
@@ -171,10 +178,10 @@ def build(context: Context) -> Scene:
     if len(parts) == 2:
         page.y -= 3
         page.paragraph(_kernel_text(run, parts, names, context.layer), SMALL + 1)
-    notes += [f"Rounds {layers[0]} to {layers[-1]} of {run.depth:,} are shown."] * (len(layers) <= run.depth)
+    omissions = [f"Rounds {layers[0]} to {layers[-1]} of {run.depth:,} are shown."] * (len(layers) <= run.depth)
     if context.graph.graph_count > 2:
         notes.append(f"Of {counted(context.graph.graph_count, 'graph')}, selecting a node picks its own.")
-    footnote(page, context, " ".join(notes))
+    footnote(page, context, notes, omissions)
     return page.scene()
 
 

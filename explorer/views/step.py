@@ -18,7 +18,6 @@ _RADIUS = 9.0
 _CELLS = 64
 #: As a share of a column's width.
 _VECTOR_START = 0.46
-_HOVERED = 500
 
 
 def _vector(page: Page, x: float, right: float, values: Array, bold: bool = False) -> None:
@@ -51,7 +50,7 @@ def _term(
     if context.run.model.has_weights:
         _vector(page, column, page.width, state := _state(context, layer, nodes[0]), bold)
         hint += f", {vector_text(state, 12)}"
-    page.spot((0, page.y, page.width, _ROW), nodes[:_HOVERED], hint)
+    page.spot((0, page.y, page.width, _ROW), nodes, hint)
     page.y += _ROW
 
 
@@ -176,7 +175,7 @@ def _table(page: Page, context: Context, nodes: Array) -> None:
         page.text(x, y, fitted(names, SMALL, vector - x - 6), SMALL)
         if model.has_weights:
             _vector(page, vector, page.width - page.margin, _state(context, layer, node))
-        page.spot(row, members[:_HOVERED], f"{class_name(number)}: {context.names(members)}", Action(select=(node,)))
+        page.spot(row, members, f"{class_name(number)}: {context.names(members)}", Action(select=(node,)))
         page.y += _ROW
     page.y += 4
 
@@ -192,7 +191,7 @@ def _finding(context: Context) -> str:
     count = counted(int(classes.max()) + 1, "class", "classes")
     if not layer:
         return f"Layer 0 is the input: {count}."
-    return f"Layer {layer} of {run.label} gives {count}, from {int(context.classes(layer - 1).max()) + 1:,} before it."
+    return f"Layer {layer} of {context.classes_label} gives {count}, from {int(context.classes(layer - 1).max()) + 1:,} before it."
 
 
 def _overlay(context: Context) -> Overlay | None:
@@ -221,9 +220,8 @@ def build(context: Context) -> Scene:
     worked = bool(context.selection) and model.has_weights
     nodes = np.array(context.selection) if worked else _class_order(context)
     pages = paging(context, len(nodes), 2 if worked else max(5, int((context.size[1] - 135) // _ROW)))
-    text = _finding(context) + f" {'Selected nodes' if worked else 'Rows'} {pages.span}." * bool(pages.span)
     hint = "" if context.selection else "Click a node on the canvas, or a row, to follow its step."
-    headline(page, context, text, _buttons(context, pages), hint)
+    headline(page, context, _finding(context), _buttons(context, pages), hint)
     if equation := model.equation(context.run.settings):
         page.formula(equation, 14)
         page.y -= 4
@@ -246,7 +244,7 @@ def build(context: Context) -> Scene:
         notes += [f"{strips}, {shades}, on a scale of its own."] * (width > 6)
     elif model.passes_messages and context.layer:
         notes.append("This is the round's hash table: each distinct pair of colour and multiset gets a colour.")
-    footnote(page, context, " ".join(notes))
+    footnote(page, context, notes, [f"{'Nodes' if worked else 'Rows'} {pages.span} are shown."] * bool(pages.span))
     return page.scene(_overlay(context))
 
 

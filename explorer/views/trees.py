@@ -43,7 +43,7 @@ def _where(context: Context, trees: Trees, found: Difference) -> str:
 
 def _verdict(context: Context, trees: Trees, found: Difference | None) -> str:
     first, second = context.selection[:2]
-    names, layer, label = context.names([first, second]), context.layer, context.run.label
+    names, layer, label = context.names([first, second]), context.layer, context.classes_label
     apart = context.classes()[first] != context.classes()[second]
     if found is not None and found.depth <= layer:
         text = f"The trees of {names} first differ at depth {found.depth}: {_where(context, trees, found)}."
@@ -73,7 +73,7 @@ def _title(context: Context, root: int, width: float) -> str:
     return title if text_width(title, SMALL, True) <= width else class_name(number)
 
 
-def _legend(page: Page, context: Context, grown: list[Branch], trees: Trees) -> None:
+def _legend(page: Page, context: Context, grown: list[Branch], trees: Trees, span: str) -> None:
     branches = [branch for tree in grown for branch in tree.walk()]
     entries: list[tuple[Item, str]] = []
     if trees.arcs.kinds is not None:
@@ -88,7 +88,7 @@ def _legend(page: Page, context: Context, grown: list[Branch], trees: Trees) -> 
     notes += ["+n stands for n more neighbours."] * any(len(branch.omitted) for branch in branches)
     notes += ["A number on an edge is its weight."] * (trees.arcs.weights is not None)
     page.legend(entries if context.legend else [])
-    footnote(page, context, " ".join(notes))
+    footnote(page, context, notes, [f"Trees {span} are shown."] * bool(span))
 
 
 def _draw_row(
@@ -143,8 +143,8 @@ def build(context: Context) -> Scene:
         text = f"All that {context.name(shown[0])} can learn in {counted(layer, 'layer')}."
         hint = "Select a second node to see where the two trees differ."
     else:
-        text = f"One tree for each class of {context.run.label} at layer {layer}."
-    headline(page, context, text + f" Trees {pages.span}." * bool(pages.span), buttons, hint)
+        text = f"One tree for each class of {context.classes_label} at layer {layer}."
+    headline(page, context, text, buttons, hint)
 
     rows = math.ceil(len(shown) / per_row)
     per_row = math.ceil(len(shown) / rows)
@@ -170,7 +170,7 @@ def build(context: Context) -> Scene:
     for start in range(0, len(sized), per_row):
         row = sized[start : start + per_row]
         _draw_row(page, context, look, row, [max(share, tree.leaves * look.across) for tree, _ in row])
-    _legend(page, context, grown, trees)
+    _legend(page, context, grown, trees, pages.span)
     return page.scene(_overlay(context, trees, list(context.selection), found) if context.selection else None)
 
 

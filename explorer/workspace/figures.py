@@ -87,7 +87,7 @@ def _graph_rounds(context: Context, height: float | None) -> Scene:
     footer = page.column(page.inner_width)
     looks = [Look(context.theme, context.classes(layer), context.styles) for layer in range(count)]
     if context.legend:
-        footer.note(f"{context.run.label}: nodes of one colour and shape share an {context.colouring} class.")
+        footer.note(f"{context.classes_label}: nodes of one colour and shape share an {context.colouring} class.")
         footer.legend(key_entries(context.graph, looks[0]))
     tall = _drawing_height(context, width) if height is None else max((height - 2 * MARGIN - footer.y) / rows - 18, 60)
     word = "Layer" if context.run.model.has_weights else "Round"
@@ -96,7 +96,7 @@ def _graph_rounds(context: Context, height: float | None) -> Scene:
         left, top = page.margin + layer % across * width, page.y + layer // across * (tall + 18)
         title = f"{word} {layer}: {counted(int(look.classes.max()) + 1, 'class', 'classes')}"
         page.text(left + width / 2, top + 7, title, SMALL, anchor="middle", bold=True)
-        draw_graphs(page, (left, top + 16, width, tall), context, look)
+        draw_graphs(page, (left + 8, top + 16, width - 16, tall), context, look)
     page.y += rows * (tall + 18)
     page.side_by_side([footer])
     return page.scene()

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from explorer.errors import ExplorerError
+from explorer.graph import generators
+from explorer.scene.drawing import Look, node_items
+from explorer.scene.items import Texts
+from explorer.scene.palette import LIGHT, ClassStyles, channels
+from explorer.scene.size import Size
+
+
+@pytest.mark.parametrize("degree", [1, 2, 3, 4])
+@pytest.mark.parametrize("turn", range(0, 360, 15))
+def test_a_badge_keeps_off_its_node_s_edges(degree, turn):
+    angles = np.radians(turn + 360 / degree * np.arange(degree))
+    ways = np.column_stack([np.cos(angles), np.sin(angles)])
+    look = Look(LIGHT, np.zeros(degree + 1, dtype=int))
+    items = node_items(generators.star(degree), np.vstack([[0, 0], 100 * ways]), 15, look)
+    badge = next(item for item in items if isinstance(item, Texts) and item.strings[0] == "c0").points[0]
+    nearest = ways * np.maximum(ways @ badge, 0)[:, None]
+    assert np.linalg.norm(badge - nearest, axis=1).min() > 9
+
+
+def test_grey_styles_tell_28_classes_apart_without_hue():
+    styles, classes = ClassStyles(grey=True), np.arange(28)
+    assert len(set(zip(styles.fills(classes).tolist(), styles.shapes(classes).tolist(), strict=True))) == 28
+    assert not np.ptp(channels(styles.fills(classes)), axis=1).any()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("400", (400, None, False)),
+        ("400X300px", (400, 300, False)),
+        ("2.54cm", (72, None, True)),
+        ("2 × 1 in", (144, 72, True)),
+        ("1inx36pt", (72, 36, True)),
+        ("Column", (240.945, None, True)),
+    ],
+)
+def test_sizes_as_people_write_them(text, expected):
+    size = Size.parse(text)
+    assert (size.width, size.height, size.physical) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("text", ["", "wide", "0", "-5cm", "8,5cm", "400x0", "5cmx300px", "99999999", "1e9", "nan"])
+def test_other_sizes_are_refused(text):
+    with pytest.raises(ExplorerError):
+        Size.parse(text)
