@@ -100,11 +100,26 @@ class Graph:
     def _index(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.names)}
 
+    @cached_property
+    def captions(self) -> tuple[str, ...]:
+        """What to write on the nodes. Files that number their nodes often keep the real names in an attribute."""
+        for key, column in self.node_data.items():
+            texts = column.levels or ()
+            if key.casefold() not in ("label", "name") or key in self.default_features or not texts:
+                continue
+            worded = not all(text.lstrip("-").isdecimal() for text in texts)
+            if worded and len(np.unique(column.values)) > 0.8 * self.node_count:
+                return tuple(column.text(node) or name for node, name in enumerate(self.names))
+        return self.names
+
     def has_node(self, name: str) -> bool:
         return name in self._index
 
     def index(self, name: object) -> int:
+        """The node of this name or, failing that, the only one with this caption."""
         if str(name) not in self._index:
+            if self.captions.count(str(name)) == 1:
+                return self.captions.index(str(name))
             example = f" (names look like {self.names[0]!r})" if self.names else ""
             raise ExplorerError(f"{self.title or 'the graph'}: no node is named {str(name)!r}{example}")
         return self._index[str(name)]

@@ -188,9 +188,7 @@ class Jobs(QObject):
         return added
 
     def start_long(self, job: Job) -> Job:
-        for older in self.active:
-            if job.key is not None and older.key == job.key and older._worker is not None:
-                older._worker.drop(older)
+        self.drop_keyed(job.key)
         free = next((other for other in self._workers[1:] if not other.jobs), None)
         return (free or self._new_worker()).submit(job)
 
@@ -198,6 +196,11 @@ class Jobs(QObject):
     def active(self) -> list[Job]:
         """The long jobs first."""
         return [job for each in reversed(self._workers) for job in each.jobs]
+
+    def drop_keyed(self, key: object) -> None:
+        for job in self.active:
+            if key is not None and job.key == key and job._worker is not None:
+                job._worker.drop(job)
 
     def drop_all(self) -> None:
         for each in self._workers:

@@ -6,9 +6,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from explorer.render.painting import paint
 from explorer.scene.items import Hotspot, Scene
-from explorer.scene.page import Page
 from explorer.ui.session import Session
-from explorer.ui.widgets import tooltip
+from explorer.ui.widgets import column, label, set_role, tooltip
 
 _MOST_OUTLINED = 200
 
@@ -30,6 +29,8 @@ class SceneView(QAbstractScrollArea):
         self._announced = self.room
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setMouseTracking(True)
+        self.message = label()
+        self.viewport().setLayout(column(self.message, None, margin=12))
         session.hover_changed.connect(self.viewport().update)
 
     @property
@@ -40,13 +41,15 @@ class SceneView(QAbstractScrollArea):
 
     def show_scene(self, scene: Scene) -> None:
         self.scene, self._under_mouse = scene, None
+        self.message.hide()
         self._update_bars()
 
     def show_message(self, text: str, is_error: bool = False) -> None:
-        theme = self.session.theme
-        page = Page(self.room[0], theme)
-        page.paragraph(text, colour=theme.bad if is_error else theme.muted)
-        self.show_scene(page.scene())
+        self.scene, self._under_mouse = None, None
+        self.message.setText(text)
+        set_role(self.message, "bad" if is_error else "muted")
+        self.message.show()
+        self._update_bars()
 
     def place_of(self, spot: Hotspot) -> QRectF:
         x, y, width, height = (length * self.session.zoom for length in spot.rect)
@@ -54,13 +57,15 @@ class SceneView(QAbstractScrollArea):
 
     def _update_bars(self) -> None:
         self._picture = None
-        if self.scene is not None:
-            sides = (self.scene.width, self.viewport().width()), (self.scene.height, self.viewport().height())
-            for bar, (length, shown) in zip((self.horizontalScrollBar(), self.verticalScrollBar()), sides, strict=True):
-                hidden = round(length * self.session.zoom) - shown
-                bar.setRange(0, hidden if hidden > 8 else 0)  # a little of the margin may go
-                bar.setPageStep(shown)
-                bar.setSingleStep(24)
+        width, height = (self.scene.width, self.scene.height) if self.scene else (0, 0)
+        for bar, length, shown in (
+            (self.horizontalScrollBar(), width, self.viewport().width()),
+            (self.verticalScrollBar(), height, self.viewport().height()),
+        ):
+            hidden = round(length * self.session.zoom) - shown
+            bar.setRange(0, hidden if hidden > 8 else 0)  # a little of the margin may go
+            bar.setPageStep(shown)
+            bar.setSingleStep(24)
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

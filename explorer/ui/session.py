@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from explorer.errors import DeviceMemoryError, ExplorerError
 from explorer.graph import Graph
 from explorer.library import Example
-from explorer.models import Settings
+from explorer.models import Settings, find_model
 from explorer.scene.items import Action, Overlay
 from explorer.scene.palette import LIGHT, Theme
 from explorer.ui.jobs import Job, Jobs
@@ -67,6 +67,8 @@ class Session(QObject):
         self.hover: tuple[int, ...] = ()
         self.colouring, self.theme, self.zoom = "ideal", LIGHT, 1.0
         self.workspace, self.tab = WORKSPACES[0], "trees"
+        #: While a document that names its own tab is being opened, no model's view takes that tab's place.
+        self.tab_is_given = False
         self.view_options: dict[str, dict[str, Any]] = {}
         self.overlay: Overlay | None = None
         self._layer, self._found_depth = LAST, 0
@@ -89,12 +91,15 @@ class Session(QObject):
         if selection is None:
             same = all(old.names is new.names for old, new in zip(before.graphs, document.graphs, strict=False))
             selection = [node for node in self.selection if same and node < document.node_count]
+        selection, was = tuple(selection), self.selection
         if amend:
             self.history.amend(document)
-            self.history.select(tuple(selection))
+            self.history.select(selection)
         else:
-            self.history.push(document, label, tuple(selection))
+            self.history.push(document, label, selection)
         self._announce(before)
+        if selection != was:
+            self.selection_changed.emit()
 
     def open(
         self,
@@ -109,7 +114,9 @@ class Session(QObject):
         self.history.push(document, label, (), Origin(None if unsaved else document, path))
         self._layer, self.view_options = LAST, {}
         self._restore(state or {})
+        self.tab_is_given = "tab" in (state or {})
         self._announce(before, opened=True)
+        self.tab_is_given = False
         self.view_changed.emit()
 
     def open_example(self, example: Example, drawings: tuple[Drawing, ...]) -> None:
@@ -134,8 +141,18 @@ class Session(QObject):
 
         self.start(editing.picked_drawings, collection, list(numbers), done=show, activity="Laying out", key="open")
 
+    def set_second(self, drawing: Drawing | None, label: str) -> None:
+        """Put a graph beside graph A, or with None take graph B away."""
+        before = self.document
+        self.side = int(drawing is not None)
+        document = before.with_drawings((before.drawings[0], *filter(None, [drawing])))
+        self.history.push(document, label, ())
+        self._announce(before, opened=True)
+
     def change_settings(self, label: str = "Change settings", **changes: Any) -> None:
         try:
+            if "model" in changes and self.settings.init not in (inits := find_model(changes["model"]).inits):
+                changes.setdefault("init", inits[0])
             document = self.document.with_settings(**changes)
         except ExplorerError as error:
             self.report(error)
@@ -154,7 +171,10 @@ class Session(QObject):
     def _travel(self, move: Callable[[], None]) -> None:
         before = self.history.current
         move()
-        self._announce(before.document, opened=self.history.current.origin is not before.origin)
+        now = self.history.current
+        replaced = now.origin is not before.origin or len(now.document.drawings) != len(before.document.drawings)
+        self._announce(before.document, opened=replaced)
+        self.selection_changed.emit()
 
     def _announce(self, before: Document, opened: bool = False) -> None:
         now = self.document

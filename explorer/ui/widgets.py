@@ -1,10 +1,12 @@
 """Small widgets that many panels use. A user's text never reaches Qt as markup."""
 
 import html
-from collections.abc import Callable, Iterable
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -12,11 +14,13 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFrame,
     QHBoxLayout,
+    QInputDialog,
     QLabel,
     QLayout,
     QLineEdit,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QSpinBox,
     QVBoxLayout,
     QWidget,
@@ -26,7 +30,7 @@ from explorer.models import Option
 
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
-    """Plain text. The roles are "heading", "headline", "muted", "good" and "bad"."""
+    """Plain text. The roles are "heading", "muted", "good" and "bad"."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
@@ -160,3 +164,39 @@ def show_value(editor: QWidget, value: Any) -> None:
             editor.setText(str(value))
         elif isinstance(editor, QSpinBox | QDoubleSpinBox) and isinstance(value, int | float) and abs(value) < 2**31:
             editor.setValue(value)  # type: ignore[arg-type]
+
+
+class WrappingButton(QPushButton):
+    """A primary button for a sentence: it breaks its text into lines, and hides without any."""
+
+    def __init__(self, clicked: Callable[[], object], tip: str = "") -> None:
+        super().__init__()
+        self.sentence = ""
+        self.setProperty("role", "primary")
+        self.setToolTip(tooltip(tip))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.clicked.connect(lambda: clicked())
+
+    def set_text(self, text: str) -> None:
+        self.sentence = text
+        self._wrap()
+        self.setVisible(bool(text))
+
+    def _wrap(self) -> None:
+        characters = max(12, int((self.width() - 24) / (1.05 * self.fontMetrics().averageCharWidth())))
+        self.setText(caption(textwrap.fill(self.sentence, characters)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._wrap()
+
+
+def ask_text(parent: QWidget, title: str, prompt: str, text: str = "", offered: Sequence[str] = ()) -> str | None:
+    dialog = QInputDialog(parent, windowTitle=title)
+    dialog.setLabelText(prompt)
+    if offered:
+        dialog.setComboBoxItems(list(offered))
+        dialog.setComboBoxEditable(True)
+    dialog.setTextValue(text)
+    answer = dialog.textValue().strip() if dialog.exec() else None
+    dialog.deleteLater()
+    return answer

@@ -50,13 +50,9 @@ def run_of(request: Request) -> tuple[Run, int]:
     _recent[:] = [(graphs, run) for graphs, run in _recent[-_RUNS_KEPT:] if graphs == request.graphs]
     run = next((run for _, run in _recent if run.settings == request.settings), None)
     if run is None:
-        run = Run(_recent[0][1].graph if _recent else joined(request.graphs), request.settings)
+        run = Run(joined(request.graphs), request.settings)
         _recent.append((request.graphs, run))
     return run, min(request.layer, run.depth)
-
-
-def forget_runs() -> None:
-    _recent.clear()
 
 
 class Colours(NamedTuple):
@@ -78,7 +74,7 @@ def inline_colours(request: Request) -> Colours | None:
     """The colours where they take a few milliseconds and no torch, so that the window need not wait for its worker."""
     model, layers = all_models().get(request.settings.model), request.settings.layers
     size = sum(graph.node_count + graph.edge_count for graph in request.graphs)
-    if model is None or model.beyond_wl or request.colouring != "ideal" or size > _INLINE_SIZE:
+    if model is None or model.beyond_wl or model.costly or request.colouring != "ideal" or size > _INLINE_SIZE:
         return None
     if isinstance(layers, str) or layers > _INLINE_LAYERS:
         return None

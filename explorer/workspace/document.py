@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ class Drawing:
         return cls(replace(graph, positions=None), initial_positions(graph))
 
 
+@lru_cache(maxsize=1)
 def joined(graphs: tuple[Graph, ...]) -> Graph:
     """The one graph that is analysed."""
     return graphs[0] if len(graphs) == 1 else side_by_side(*graphs)
@@ -51,6 +53,10 @@ class Document:
     @property
     def graphs(self) -> tuple[Graph, ...]:
         return tuple(drawing.graph for drawing in self.drawings)
+
+    @property
+    def whole(self) -> Graph:
+        return joined(self.graphs)
 
     @property
     def positions(self) -> Array:
@@ -84,6 +90,8 @@ class Document:
             for name in ("edge_feature", "edge_weight")
             if (getattr(settings, name) or "").casefold() not in edge_data
         }
+        relations = {name for graph in graphs if graph.relations for name in graph.relations.levels or ()}
+        changes["hidden_relations"] = tuple(name for name in settings.hidden_relations if name in relations)
         if settings.features:
             kept = tuple(choice for choice in settings.features if any(_offers(graph, choice) for graph in graphs))
             changes["features"] = kept or None

@@ -126,3 +126,11 @@ def neighbourhood_layout(graph: Graph, nodes: Array, hops: int) -> tuple[Array, 
 def picked_drawings(collection: Graph, numbers: Sequence[int]) -> tuple[Drawing, ...]:
     """Graphs of a collection; without numbers, all of it as one drawing."""
     return tuple(Drawing.of(part(collection, number)) for number in numbers) or (Drawing.of(collection),)
+
+
+def find_nodes(document: Document, text: str) -> list[int]:
+    """The nodes of just that name or, without any, those whose name holds the text in any letter case."""
+    own_names = (name for graph in document.graphs for name in graph.names)
+    known_as = list(zip(own_names, document.whole.names, document.whole.captions, strict=True))
+    exact, wanted = [node for node, names in enumerate(known_as) if text in names], text.casefold()
+    return exact or [node for node, names in enumerate(known_as) if wanted in "\n".join(names).casefold()]

@@ -53,6 +53,7 @@ def save_project(document: Document, path: PathLike, state: Mapping[str, Any] | 
         "drawings": [{"graph": _graph_to_json(d.graph), "positions": d.positions} for d in document.drawings],
         "settings": settings_to_json(document.settings),
         "weights": trained and dict(trained.arrays),
+        "record": trained and dict(trained.record),
         "collection": document.collection and _graph_to_json(document.collection),
         "extras": dict(document.extras),
         "state": dict(state or {}),
@@ -138,10 +139,12 @@ def _document(index: dict[str, Any]) -> Document:
     drawings = (
         Drawing(g, _positions(d["positions"], g.node_count)) for g, d in zip(graphs, index["drawings"], strict=True)
     )
-    settings = Settings(**{**index["settings"], "options": dict(index["settings"]["options"]), "trained": None})
+    plain: dict[str, Any] = {**index["settings"], "options": dict(index["settings"]["options"]), "trained": None}
+    settings = Settings(**plain)
     if index["weights"] is not None:
         _require(all(values.dtype.kind in "if" for values in index["weights"].values()), "weights are not numbers")
-        settings = replace(settings, trained=TrainedWeights(index["weights"], str(index["settings"]["trained"])))
+        description, record = str(index["settings"]["trained"]), dict(index["record"])
+        settings = replace(settings, trained=TrainedWeights(index["weights"], description, record=record))
     return Document(
         tuple(drawings), settings, index["collection"] and _graph(index["collection"]), dict(index["extras"])
     )

@@ -145,6 +145,8 @@ def serve() -> None:
     # A user's model may print or read; neither must touch the pipes.
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    # Spinning torch threads would fight the window for its core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     server = _Server(requests, replies)
     threading.Thread(target=server.listen, daemon=True).start()
     with suppress(KeyboardInterrupt):

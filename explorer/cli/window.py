@@ -1,0 +1,97 @@
+"""Opens the window from the command line."""
+
+from __future__ import annotations
+
+import re
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from explorer.cli.options import read_options, setting_changes
+from explorer.display import require_display
+from explorer.errors import ExplorerError
+from explorer.library import all_examples
+from explorer.models import Settings, find_model
+from explorer.workspace import loading
+from explorer.workspace.document import Document
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d{3,4})x(\d{3,4})", text.lower())):
+        raise ArgumentTypeError(f"expected a size such as 1280x720, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="*", type=Path, metavar="FILE", help="a project or a graph; two stand side by side"
+    )
+    parser.add_argument("--lesson", metavar="NAME", help="start a lesson")
+    parser.add_argument("--example", metavar="NAME", help="open an example of the library")
+    parser.add_argument("--view", metavar="V", help="the tab to show")
+    parser.add_argument(
+        "--screenshot", type=Path, metavar="OUT.png", help="save a picture once all is up to date, and quit"
+    )
+    parser.add_argument("--size", type=_size, metavar="WxH", help="the window's size")
+    parser.add_argument("--theme", choices=("light", "dark"))
+    # explorer.show hands its graph over in a project file, which goes once it is read.
+    parser.add_argument("--temporary", action="store_true", help=SUPPRESS)
+
+
+def _loaded(arguments: Namespace) -> loading.Loaded | None:
+    """Read at once where no user will see the window's own message; otherwise the window reads in the background."""
+    if not (arguments.files and (arguments.screenshot or arguments.temporary)):
+        return None
+    loaded = loading.load(arguments.files, read_options(arguments), setting_changes(arguments))
+    if arguments.temporary:
+        with suppress(OSError):
+            arguments.files[0].unlink()
+            arguments.files[0].parent.rmdir()
+    return loaded
+
+
+def _set_up(arguments: Namespace, loaded: loading.Loaded | None, window: Window) -> None:
+    session, changes = window.session, setting_changes(arguments)
+    if loaded is not None:
+        window.documents.show_loaded(loaded, [] if arguments.temporary else arguments.files)
+    elif arguments.files:
+        session.open(Document(), "New")
+        window.documents.start_opening(arguments.files, read_options(arguments), changes)
+    else:
+        if arguments.example:
+            example = all_examples()[arguments.example]
+            session.open_example(example, loading.example_drawings(example))
+        session.change_settings(**changes)
+    session.history.restart()
+    if arguments.view:
+        session.show_tab(arguments.view)
+    if arguments.lesson:
+        window.panel("lesson").start_lesson(arguments.lesson)  # type: ignore[attr-defined]
+
+
+def _check(arguments: Namespace) -> None:
+    if len(arguments.files) > 2:
+        raise ExplorerError(f"expected one or two files, not {len(arguments.files)}")
+    for path in arguments.files:
+        if not path.exists():
+            raise ExplorerError(f"{path}: there is no such file or command (see gnn-explorer --help)")
+    if arguments.example and arguments.example not in all_examples():
+        raise ExplorerError(f"there is no example {arguments.example!r}; choose from {', '.join(all_examples())}")
+    settings = Settings().changed(**setting_changes(arguments))
+    if arguments.model:
+        find_model(settings.model).check(settings)
+
+
+def run(arguments: Namespace) -> int:
+    _check(arguments)
+    require_display()
+    loaded = _loaded(arguments)
+    from explorer.ui import application
+
+    application.run(partial(_set_up, arguments, loaded), arguments.screenshot, arguments.size, arguments.theme)
+    return 0

@@ -1,0 +1,102 @@
+"""Starts Qt, shows the window, and ends in good order."""
+
+import gc
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QApplication
+
+from explorer.errors import ExplorerError
+from explorer.files import replacing
+from explorer.library import all_examples
+from explorer.render.painting import load_fonts
+from explorer.scene.lettering import FAMILY
+from explorer.scene.palette import DARK, LIGHT, THEMES
+from explorer.ui import preferences
+from explorer.ui.jobs import Jobs
+from explorer.ui.session import Session
+from explorer.ui.theme import FONT_PIXELS
+from explorer.ui.window import TITLE, Window
+
+FIRST_EXAMPLE = "five-nodes"
+
+
+def prepare(application: QApplication) -> None:
+    """One style and one font, so that the layout is the same everywhere, even where the system has no fonts."""
+    load_fonts()
+    application.setApplicationName(TITLE)
+    application.setStyle("Fusion")
+    (font := QFont(FAMILY)).setPixelSize(FONT_PIXELS)
+    application.setFont(font)
+
+
+def new_window(jobs: Jobs, theme: str | None = None) -> Window:
+    """A window on the first example."""
+    session = Session(jobs)
+    dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    session.theme = THEMES.get(theme or preferences.recall("theme", ""), DARK if dark else LIGHT)
+    window = Window(session)
+    window.documents.open_example(all_examples()[FIRST_EXAMPLE])
+    session.history.restart()
+    window.refresh_actions()
+    return window
+
+
+def _photograph_when_ready(window: Window, path: Path, problems: list[ExplorerError]) -> None:
+    quiet = 0
+
+    def look() -> None:
+        nonlocal quiet
+        quiet = quiet + 1 if window.up_to_date else 0
+        if quiet == 4:
+            try:
+                with replacing(path) as temporary:
+                    if not window.grab().save(str(temporary), "PNG"):
+                        raise OSError("the picture could not be saved")
+            except ExplorerError as error:
+                problems.append(error)
+            QApplication.exit()
+
+    timer = QTimer(window, interval=40)
+    timer.timeout.connect(look)
+    timer.start()
+
+
+def run(
+    set_up: Callable[[Window], object], screenshot: Path | None, size: tuple[int, int] | None, theme: str | None
+) -> None:
+    application = QApplication(sys.argv[:1])
+    prepare(application)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would hold Ctrl+C back; the autosave keeps the work
+    jobs, problems = Jobs(), list[ExplorerError]()
+    try:
+        window = new_window(jobs, theme)
+
+        def report_fault(kind: type[BaseException], error: BaseException, trace: object) -> None:
+            traceback.print_exception(error)
+            known = isinstance(error, ExplorerError)
+            window.session.report(
+                ExplorerError(str(error) if known else f"an internal error: {kind.__name__}: {error}")
+            )
+
+        sys.excepthook = report_fault
+        if size is not None:
+            window.resize(*size)
+            window.reset_layout()
+        if screenshot is None:
+            window.documents.autosave.offer_recovery()
+        else:
+            _photograph_when_ready(window, screenshot, problems)
+        set_up(window)
+        window.show()
+        gc.freeze()  # a full collection over all the modules would stall the window now and then
+        application.exec()
+    finally:
+        jobs.stop()
+    if problems:
+        raise problems[0]

@@ -1,0 +1,202 @@
+"""The cached images that the canvas is painted from, drawn a slice at a time."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from PySide6.QtCore import QObject, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QPainter
+
+from explorer.arrays import Array
+from explorer.graph import Graph
+from explorer.render.painting import paint
+from explorer.scene.drawing import Look, edge_items, node_items
+from explorer.scene.items import Item, Lines, Marks
+
+_SLICE_SECONDS = 0.01
+_BATCH = 400
+#: Edges become items in lots no smaller than this, since their look depends on how many there are.
+_EDGE_LOT = 65_000
+#: Past this many nodes in view, they are stamped into the image by numpy.
+_STAMPED = 4000
+
+Drawn = Iterator[Item | None]
+
+
+@dataclass(frozen=True)
+class Camera:
+    scale: float = 1.0
+    shift: tuple[float, float] = (0.0, 0.0)
+
+    def to_screen(self, positions: Array) -> Array:
+        return positions * self.scale + self.shift
+
+    def to_world(self, x: float, y: float) -> Array:
+        return (np.array([x, y]) - self.shift) / self.scale
+
+    def moved(self, dx: float, dy: float) -> "Camera":
+        return Camera(self.scale, (self.shift[0] + dx, self.shift[1] + dy))
+
+    def zoomed(self, factor: float, x: float, y: float) -> "Camera":
+        return Camera(self.scale * factor, (x + (self.shift[0] - x) * factor, y + (self.shift[1] - y) * factor))
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One graph as one camera sees it."""
+
+    graph: Graph
+    points: Array
+    radius: float
+    size: QSize
+    pixel_ratio: float
+    #: The nodes that are left out, with their edges.
+    hidden: Array
+    _stamps: list[tuple[Array, Array]] = field(default_factory=list)
+
+    def outside(self) -> Array:
+        """For each node, a bit for each side of the view that it lies beyond."""
+        (x, y), margin = self.points.T, 4 * self.radius
+        beyond = x < -margin, x > self.size.width() + margin, y < -margin, y > self.size.height() + margin
+        return sum((side.astype(np.uint8) << bit for bit, side in enumerate(beyond)), np.zeros(len(x), np.uint8))
+
+    def visible_nodes(self) -> Array:
+        return np.flatnonzero((self.outside() == 0) & ~self.hidden)
+
+    def visible_edges(self) -> Array:
+        sources, targets, outside = self.graph.sources, self.graph.targets, self.outside()
+        shown = (outside[sources] & outside[targets]) == 0
+        return np.flatnonzero(shown & ~(self.hidden[sources] | self.hidden[targets]) if self.hidden.any() else shown)
+
+    def blank_image(self) -> QImage:
+        image = QImage(self.size * self.pixel_ratio, QImage.Format.Format_ARGB32_Premultiplied)
+        image.setDevicePixelRatio(self.pixel_ratio)
+        image.fill(Qt.GlobalColor.transparent)
+        return image
+
+    def stamps(self, nodes: Array) -> tuple[Array, Array]:
+        """The pixels that nodes cover, and which of `nodes` is on top at each. New colours then cost one look-up."""
+        if not self._stamps:
+            width, height = (side := self.size * self.pixel_ratio).width(), side.height()
+            radius = min(self.radius, 4) * self.pixel_ratio
+            reach = int(radius) + 1
+            owner = np.full((height + 4 * reach, width + 4 * reach), -1, dtype=np.int32)
+            x, y = (self.points[nodes] * self.pixel_ratio).astype(np.int64).T
+            centres = (y.clip(-reach, height + reach - 1) + 2 * reach) * owner.shape[1]
+            centres += x.clip(-reach, width + reach - 1) + 2 * reach
+            rows, columns = np.nonzero(np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) <= radius)
+            offsets = (rows - reach) * owner.shape[1] + columns - reach
+            owner.ravel()[centres[:, None] + offsets] = np.arange(len(nodes), dtype=np.int32)[:, None]
+            owner = owner[2 * reach : -2 * reach, 2 * reach : -2 * reach].ravel()
+            self._stamps.append((pixels := np.flatnonzero(owner >= 0), owner[pixels]))
+        return self._stamps[0]
+
+
+def _batches(item: Item) -> Drawn:
+    if isinstance(item, Lines):
+        step = _BATCH // 4 if item.dash else _BATCH
+        yield from (replace(item, points=item.points[at : at + step]) for at in range(0, len(item.points), step))
+    elif isinstance(item, Marks):
+        fills, shapes = (np.broadcast_to(values, len(item.centres)) for values in (item.fill, item.shapes))
+        for part in (slice(at, at + _BATCH) for at in range(0, len(item.centres), _BATCH)):
+            yield replace(item, centres=item.centres[part], fill=fills[part], shapes=shapes[part])
+    else:
+        yield item
+
+
+def drawn_edges(frame: Frame, look: Look, image: QImage) -> Drawn:
+    edges = frame.visible_edges()
+    yield None
+    for lot in np.array_split(edges, max(1, len(edges) // _EDGE_LOT)):
+        for item in edge_items(frame.graph, frame.points, frame.radius, look, lot):
+            yield from _batches(item)
+
+
+def drawn_nodes(frame: Frame, look: Look, image: QImage) -> Drawn:
+    nodes = frame.visible_nodes()
+    if len(nodes) > _STAMPED:
+        pixels, owners = frame.stamps(nodes)
+        plain = replace(look, overlay=replace(look.overlay, highlights=()))
+        colours = _node_colours(frame, plain, nodes)
+        np.frombuffer(image.bits(), dtype=np.uint32)[pixels] = colours[owners]
+        # What a view points at must not vanish under the crowd.
+        marked = np.zeros(frame.graph.node_count, dtype=bool)
+        for chosen in (look.overlay.lit, *(mark.nodes for mark in look.overlay.highlights)):
+            marked[chosen if chosen is not None and len(chosen) <= _STAMPED else []] = True
+        nodes = nodes[marked[nodes]]
+    if len(nodes):
+        named = False if len(nodes) < np.count_nonzero(frame.outside() == 0) - frame.hidden.sum() else None
+        for item in node_items(frame.graph, frame.points, frame.radius, look, nodes, named):
+            yield from _batches(item)
+
+
+def _node_colours(frame: Frame, look: Look, nodes: Array) -> Array:
+    overlay = look.overlay
+    colours = np.array(look.styles.fills(look.classes[nodes]) if overlay.fills is None else overlay.fills[nodes])
+    if overlay.lit is not None:
+        faded = np.ones(frame.graph.node_count, dtype=bool)
+        faded[overlay.lit] = False
+        # A quarter of each channel, alpha included, is the premultiplied colour at a quarter's strength.
+        colours = np.where(faded[nodes], colours >> 2 & 0x3F3F3F3F, colours)
+    return colours
+
+
+class Layer(QObject):
+    """Until a new image is whole, the last one stands in for it, moved and scaled to the present camera."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._shown: tuple[QImage, Camera] | None = None
+        self._next: tuple[QImage, Camera, Drawn, bool] | None = None
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._work)
+
+    @property
+    def busy(self) -> bool:
+        return self._next is not None
+
+    def begin(self, image: QImage, camera: Camera, items: Drawn, smooth: bool, now: float) -> None:
+        """Work for up to `now` seconds at once, and on the rest between events."""
+        self._next = image, camera, items, smooth
+        if self._shown is None:
+            self._shown = image, camera  # with nothing to stand in, it shows as it grows
+        if now:
+            self._work(now)
+        else:
+            self._timer.start(0)
+
+    def abandon(self) -> None:
+        self._next = None
+        self._timer.stop()
+
+    def clear(self) -> None:
+        self._shown = None
+
+    def _work(self, seconds: float = _SLICE_SECONDS) -> None:
+        if self._next is None:
+            return
+        image, camera, items, smooth = self._next
+        deadline = time.perf_counter() + seconds
+        for item in items:
+            if item is not None:
+                with QPainter(image) as painter:
+                    painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
+                    paint(painter, [item])
+            if time.perf_counter() > deadline:
+                self._timer.start(0)
+                break
+        else:
+            self._shown, self._next = (image, camera), None
+        if self._shown is not None and self._shown[0] is image:
+            self.changed.emit()
+
+    def draw(self, painter: QPainter, camera: Camera) -> None:
+        if self._shown is not None:
+            image, then = self._shown
+            factor = camera.scale / then.scale
+            x, y = (now - factor * before for now, before in zip(camera.shift, then.shift, strict=True))
+            size = image.deviceIndependentSize() * factor
+            painter.drawImage(QRectF(x, y, size.width(), size.height()), image)

@@ -1,0 +1,189 @@
+"""Opening, saving and recovering documents."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
+from PySide6.QtWidgets import QMenu, QMessageBox, QProgressDialog, QWidget
+
+from explorer.errors import ExplorerError
+from explorer.formats import READ_FILTERS, ReadOptions, is_table
+from explorer.library import Example
+from explorer.ui import file_dialogs, preferences
+from explorer.ui.autosave import Autosave
+from explorer.ui.session import Notice, Session, sentence
+from explorer.ui.widgets import caption
+from explorer.workspace import loading
+from explorer.workspace.document import Document
+from explorer.workspace.project import SUFFIX, is_project, save_project
+
+PROJECT_FILTER = f"GNN Explorer project (*{SUFFIX})"
+_RECENT = 8
+_SAVED_INLINE = 20_000
+
+
+class Documents(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self.autosave = Autosave(self, session)
+
+    @property
+    def name(self) -> str:
+        path, document = self._session.history.current.origin.path, self._session.document
+        return path.name if path else (document.collection or document.graphs[0]).title or "Untitled"
+
+    def may_discard(self) -> bool:
+        if not self._session.history.unsaved:
+            return True
+        answers = QMessageBox.StandardButton
+        box = QMessageBox(QMessageBox.Icon.Warning, "Unsaved work", "", parent=self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(f"Save your changes to “{self.name}”?")
+        box.setStandardButtons(answers.Save | answers.Discard | answers.Cancel)
+        answer = box.exec()
+        box.deleteLater()
+        return self.save() if answer == answers.Save else answer == answers.Discard
+
+    # Opening
+
+    def ask_path(self, title: str) -> Path | None:
+        (everything, suffixes), *others = READ_FILTERS
+        filters = [*file_dialogs.filters([(everything, (SUFFIX, *suffixes)), *others]), "All files (*)"]
+        return file_dialogs.ask_open(self._window, title, filters)
+
+    def open_example(self, example: Example) -> None:
+        if not self.may_discard():
+            return
+        show = partial(self._session.open_example, example)
+        if example.shelf == "Worked examples":
+            self._session.jobs.drop_keyed("open")
+            show(loading.example_drawings(example))
+        else:
+            self._session.start(loading.example_drawings, example, done=show, activity="Laying out", key="open")
+
+    def open_dropped(self, paths: list[Path], second: bool) -> None:
+        # A question asked inside the drop would hold up the program that the files were dragged from.
+        opening = partial(self.open_second, paths[0]) if second and len(paths) == 1 else partial(self.open, paths)
+        QTimer.singleShot(0, self, opening)
+
+    def open(
+        self, paths: Sequence[Path], options: ReadOptions | None = None, changes: Mapping[str, Any] | None = None
+    ) -> None:
+        """The open document stays as it is unless the files are read whole."""
+        if len(paths) > 2:
+            self._session.report(ExplorerError("open one file, or two to compare"))
+        elif self.may_discard():
+            self.start_opening(paths, options or ReadOptions(), changes or {})
+
+    def start_opening(self, paths: Sequence[Path], options: ReadOptions, changes: Mapping[str, Any]) -> None:
+        session, table = self._session, len(paths) == 1 and is_table(paths[0])
+
+        def correct(problem: str = "") -> None:
+            self.open_table(paths[0], options, problem)
+
+        def failed(error: ExplorerError) -> None:
+            buttons = (("Choose columns…", partial(correct, str(error))),) if table and paths[0].is_file() else ()
+            session.noticed.emit(Notice(sentence(error), True, buttons))
+
+        def done(loaded: loading.Loaded) -> None:
+            self.show_loaded(loaded, paths)
+            if table:
+                read = f"Read {loaded.document.graphs[0].summary()}."
+                session.say(" ".join([read, *loaded.notes]), ("Choose columns…", correct))
+
+        activity = f"Opening {paths[0].name}"
+        session.start(loading.load, paths, options, changes, done=done, failed=failed, activity=activity, key="open")
+
+    def show_loaded(self, loaded: loading.Loaded, paths: Sequence[Path]) -> None:
+        """Without paths, it is a document that has no file."""
+        project = paths[0].resolve() if len(paths) == 1 and is_project(paths[0]) and loaded.whole else None
+        self._session.open(loaded.document, f"Open {paths[0].name}" if paths else "Open", project, loaded.state)
+        for path in paths:
+            self._remember(path)
+        if loaded.notes:
+            self._session.say(" ".join(loaded.notes))
+
+    def open_table(self, path: Path, options: ReadOptions, problem: str = "") -> None:
+        from explorer.ui.table_preview import ask_table_options
+
+        if (chosen := ask_table_options(self._window, self._session, path, options, problem)) is not None:
+            self.open([path], chosen)
+
+    def open_second(self, path: Path) -> None:
+        session = self._session
+
+        def done(loaded: loading.Loaded) -> None:
+            session.set_second(loaded.document.drawings[0], f"Open {path.name}")
+            if loaded.notes:
+                session.say(" ".join(loaded.notes))
+
+        session.start(loading.load, [path], ReadOptions(), {}, done=done, activity=f"Opening {path.name}", key="open")
+
+    def _remember(self, path: Path) -> None:
+        recent = dict.fromkeys([str(path.resolve()), *map(str, preferences.recall("recent", list[str]()))])
+        preferences.remember(recent=list(recent)[:_RECENT])
+
+    def list_recent_in(self, menu: QMenu) -> None:
+        fixed = menu.actions()
+
+        def fill() -> None:
+            for action in set(menu.actions()) - set(fixed):
+                menu.removeAction(action)
+                action.deleteLater()
+            for name in map(str, preferences.recall("recent", list[str]())):
+                action = menu.addAction(caption(Path(name).name), partial(self.open, [Path(name)]))
+                action.setStatusTip(name)
+                menu.insertAction(fixed[0], action)
+
+        menu.aboutToShow.connect(fill)
+
+    # Saving
+
+    def save(self, ask: bool = False) -> bool:
+        session = self._session
+        path = session.history.current.origin.path
+        if ask or path is None:
+            path = file_dialogs.ask_save(self._window, "Save project", [PROJECT_FILTER], Path(self.name).stem)
+        return path is not None and self.save_to(path if is_project(path) else path.with_name(path.name + SUFFIX))
+
+    def save_to(self, path: Path) -> bool:
+        session = self._session
+        document, origin = session.document, session.history.current.origin
+        try:
+            self._write(document, path)
+        except ExplorerError as error:
+            session.report(error)
+            return False
+        origin.document, origin.path = document, path.resolve()
+        self._remember(path)
+        self.autosave.discard()
+        session.view_changed.emit()
+        return True
+
+    def _write(self, document: Document, path: Path) -> None:
+        graphs = [*document.graphs, *filter(None, [document.collection])]
+        if sum(g.node_count + g.edge_count for g in graphs) <= _SAVED_INLINE and document.settings.trained is None:
+            save_project(document, path, self._session.state())
+            return
+        loop, errors = QEventLoop(), list[ExplorerError]()
+
+        def ended(error: ExplorerError | None) -> None:
+            errors.extend(filter(None, [error]))
+            loop.quit()
+
+        stopped = partial(ended, ExplorerError("saving was cancelled"))
+        arguments = document, path, self._session.state()
+        job = self._session.start(
+            save_project, *arguments, done=ended, failed=ended, cancelled=stopped, activity="Saving"
+        )
+        waiting = QProgressDialog("Saving…", "Cancel", 0, 0, self._window, modal=True)
+        waiting.canceled.connect(job.cancel)
+        waiting.show()
+        loop.exec()
+        waiting.hide()
+        waiting.deleteLater()
+        if errors:
+            raise errors[0]

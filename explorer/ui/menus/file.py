@@ -1,0 +1,108 @@
+"""The File menu."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+
+from explorer.formats import WRITE_FILTERS, ReadOptions
+from explorer.ui import file_dialogs, preferences
+from explorer.ui.registry import MenuAction
+from explorer.workspace import answers, loading
+from explorer.workspace.converting import export_graph
+from explorer.workspace.document import Document, Drawing
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+_Key = QKeySequence.StandardKey
+_TABLES = ["Tables (*.csv *.tsv *.txt *.xlsx *.gz *.content)", "All files (*)"]
+_EMBEDDINGS = ["CSV (*.csv)", "TSV (*.tsv)", "NumPy (*.npz)", "PyTorch (*.pt)"]
+
+
+def has_nodes(window: Window) -> int:
+    return window.session.document.node_count
+
+
+def _with(path: Path | None, use: Callable[[Path], object]) -> None:
+    if path is not None:
+        use(path)
+
+
+def _new(window: Window) -> None:
+    if window.may_discard():
+        window.session.open(Document(), "New")
+        window.stage.toolbox.choose("edge")
+
+
+def _open(window: Window) -> None:
+    _with(window.documents.ask_path("Open"), lambda path: window.documents.open([path]))
+
+
+def _open_folder(window: Window) -> None:
+    _with(file_dialogs.ask_folder(window, "Open a data set's folder"), lambda path: window.documents.open([path]))
+
+
+def _open_table(window: Window) -> None:
+    path = file_dialogs.ask_open(window, "Open a table", _TABLES)
+    _with(path, lambda table: window.documents.open_table(table, ReadOptions()))
+
+
+def _open_second(window: Window) -> None:
+    _with(window.documents.ask_path("Open as graph B"), window.documents.open_second)
+
+
+def _add_attributes(window: Window) -> None:
+    session, side = window.session, window.session.side
+    graph = session.document.graphs[side]
+
+    def done(drawing: Drawing) -> None:
+        if session.document.graphs[side : side + 1] == (graph,):
+            session.edit(session.document.with_drawing(side, drawing), "Add node attributes")
+            session.say(" ".join(["Choose the inputs in the Model tab.", *drawing.graph.notes[len(graph.notes) :]]))
+            window.show_panel("model")
+
+    path = file_dialogs.ask_open(window, "Add node attributes", _TABLES)
+    _with(path, lambda table: session.start(loading.attributed, session.document.drawings[side], table, done=done))
+
+
+def _export_embeddings(window: Window) -> None:
+    session = window.session
+    title = f"Export the embeddings of layer {session.layer}"
+    path = file_dialogs.ask_save(window, title, _EMBEDDINGS, f"{Path(window.documents.name).stem} embeddings")
+    _with(path, lambda to: session.ask(answers.save_embeddings, session.request(), str(to), done=session.say))
+
+
+def _export_graph(window: Window) -> None:
+    session = window.session
+    drawing, name = session.document.drawings[session.side], Path(window.documents.name).stem
+    graph = replace(drawing.graph, positions=drawing.positions)
+    colours = session.document.with_drawings((drawing,)).settings.changed(model="wl")
+    if path := file_dialogs.ask_save(window, "Export graph", file_dialogs.filters(WRITE_FILTERS), name):
+        session.start(
+            export_graph, graph, path, colours, done=lambda notes: session.say(" ".join([f"Wrote {path}.", *notes]))
+        )
+
+
+ACTIONS = (
+    MenuAction("new", "File", "New", _new, _Key.New, "Start with an empty canvas.", 10),
+    MenuAction("open", "File", "Open…", _open, _Key.Open, "A project, or a graph from another tool.", 11),
+    MenuAction("open-folder", "File", "Open folder…", _open_folder, tip="A TU set, or train, valid and test.", rank=12),
+    MenuAction("open-table", "File", "Open table with preview…", _open_table, tip="Choose its columns.", rank=13),
+    MenuAction("open-second", "File", "Open as graph B…", _open_second, "Ctrl+Shift+O", "Beside the open one.", 14),
+    MenuAction(
+        "forget-recent", "File/Open recent", "Clear this list", lambda _: preferences.remember(recent=[]), rank=15
+    ),
+    MenuAction("attributes", "File", "Add node attributes…", _add_attributes, (), "From a table.", 16, has_nodes),
+    MenuAction("save", "File", "Save", lambda window: window.documents.save(), _Key.Save, "As a project file.", 20),
+    MenuAction("save-as", "File", "Save as…", lambda window: window.documents.save(ask=True), "Ctrl+Shift+S", rank=21),
+    MenuAction(
+        "export-embeddings", "File", "Export embeddings…", _export_embeddings, (), "Of this layer.", 55, has_nodes
+    ),
+    MenuAction("export-graph", "File", "Export graph…", _export_graph, (), "With its 1-WL colours.", 56, has_nodes),
+    MenuAction("quit", "File", "Quit", lambda window: window.close(), "Ctrl+Q", rank=90),
+)

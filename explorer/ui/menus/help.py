@@ -1,0 +1,106 @@
+"""The Help menu: the command palette, which also lists every key, and About."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QMessageBox, QTreeWidget, QTreeWidgetItem
+
+from explorer.library import all_examples
+from explorer.ui.registry import MENUS, MenuAction, all_actions
+from explorer.ui.widgets import column
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+
+class CommandPalette(QDialog):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window, windowTitle="Commands and keys")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._window = window
+        window.refresh_actions()
+        #: Each command's title, place, keys, further words to be found by, and what it does if it can be done now.
+        self._commands: list[tuple[str, str, str, str, Callable[[], object] | None]] = []
+        for entry in sorted(all_actions().values(), key=lambda entry: MENUS.index(entry.menu.partition("/")[0])):
+            action = window.actions_by_name[entry.name]
+            keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            run = action.trigger if action.isEnabled() else None
+            self._commands.append((entry.title, entry.menu.replace("/", " › "), keys, entry.tip, run))
+        for example in all_examples().values():
+            opener = partial(window.documents.open_example, example)
+            self._commands.append((example.title, example.shelf, "", example.summary, opener))
+        self.search = QLineEdit(placeholderText="Type to find a command, a model or an example")
+        self.list = QTreeWidget(
+            columnCount=3, headerHidden=True, rootIsDecorated=False, focusPolicy=Qt.FocusPolicy.NoFocus
+        )
+        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.list.header().setStretchLastSection(False)
+        self.list.setColumnWidth(1, 180)
+        self.setLayout(column(self.search, self.list, margin=8))
+        self.resize(640, 420)
+        self.search.textChanged.connect(self._filter)
+        self.list.itemClicked.connect(self._run)
+        self._filter("")
+
+    def _filter(self, text: str) -> None:
+        words = text.casefold().split()
+        self.list.clear()
+        found = [
+            (not all(word in title.casefold() for word in words), number)
+            for number, (title, place, _, tip, _) in enumerate(self._commands)
+            if all(word in f"{title} {place} {tip}".casefold() for word in words)
+        ]
+        for _, number in sorted(found):
+            title, place, keys, _, run = self._commands[number]
+            item = QTreeWidgetItem(self.list, [title, place, keys])
+            item.setData(0, Qt.ItemDataRole.UserRole, number)
+            item.setDisabled(run is None)
+            if run is not None and self.list.currentItem() is None:
+                self.list.setCurrentItem(item)
+
+    def _run(self, item: QTreeWidgetItem | None) -> None:
+        if item is not None and (run := self._commands[item.data(0, Qt.ItemDataRole.UserRole)][4]) is not None:
+            self.accept()
+            QTimer.singleShot(0, self._window, run)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._run(self.list.currentItem())
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.list.keyPressEvent(event)
+        else:
+            super().keyPressEvent(event)
+
+
+def _about(window: Window) -> None:
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        release = " " + version("gnn-explorer")
+    except PackageNotFoundError:
+        release = ""  # a plain checkout
+    QMessageBox.about(
+        window,
+        "About GNN Explorer",
+        f"<h3>GNN Explorer{release}</h3><p>See what a graph neural network can and cannot tell apart, and why.</p>"
+        f"<p>Runs on torch {version('torch')} and Qt {version('PySide6-Essentials')} (under the LGPL).</p>",
+    )
+
+
+ACTIONS = (
+    MenuAction(
+        "palette",
+        "Help",
+        "Commands and keys…",
+        lambda window: CommandPalette(window).open(),
+        ("Ctrl+K", "Ctrl+Shift+P", "F1"),
+        "Find any command by name.",
+        10,
+    ),
+    MenuAction("about", "Help", "About GNN Explorer", _about, rank=90),
+)

@@ -1,0 +1,52 @@
+"""Presentation mode: large type, and only the canvas, the timeline, one view and the verdict."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+
+from explorer.ui.registry import MenuAction
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+_ZOOM = 1.45
+
+
+def _is_presenting(window: Window) -> bool:
+    return window.session.zoom != 1
+
+
+def _toggle(window: Window) -> None:
+    presenting = not _is_presenting(window)
+    bars = window.menuBar(), window.tool_bar, window.status, window.left, window.tool_strip
+    for part in (*bars, window.panel("collisions")):
+        part.setHidden(presenting)
+    window.session.set_look(zoom=_ZOOM if presenting else 1.0)
+    window.reset_layout()
+    window.stage.fit()
+    window.stage.active.setFocus()
+    if presenting:
+        window.session.say("Page Down advances, and Esc ends the presentation.")
+        QTimer.singleShot(4000, window.banner, window.banner.dismiss)
+
+
+def _advance(by: int, window: Window) -> None:
+    """Through the running lesson if there is one, and else through the layers."""
+    lesson = window.actions_by_name.get("lesson-next" if by > 0 else "lesson-back")
+    if lesson is not None and lesson.isEnabled():
+        lesson.trigger()
+    else:
+        window.trigger("forward" if by > 0 else "back")
+
+
+ACTIONS = (
+    MenuAction(
+        "present", "View", "Presentation mode", _toggle, "F11", "Large type, for a lecture.", 60, checked=_is_presenting
+    ),
+    MenuAction(
+        "advance", "View", "Advance", lambda window: _advance(1, window), "PgDown", "The next step or layer.", 61
+    ),
+    MenuAction("go-back", "View", "Go back", lambda window: _advance(-1, window), "PgUp", "", 62),
+)

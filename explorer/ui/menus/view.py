@@ -1,0 +1,143 @@
+"""The View menu."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from explorer.arrays import Array
+from explorer.errors import ExplorerError
+from explorer.scene.palette import DARK, LIGHT
+from explorer.ui import preferences
+from explorer.ui.menus.edit import has_selection
+from explorer.ui.menus.file import has_nodes
+from explorer.ui.registry import MenuAction
+from explorer.ui.session import WORKSPACES
+from explorer.ui.widgets import ask_text
+from explorer.views import all_views
+from explorer.workspace import editing
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+
+def _show(tab: str | None, workspace: str | None, window: Window) -> None:
+    window.session.show_tab(tab, workspace)
+
+
+def _is_in(workspace: str, window: Window) -> bool:
+    return window.session.workspace == workspace
+
+
+def _next_tab(window: Window) -> None:
+    names = window.tabs.names
+    window.session.show_tab(names[(names.index(window.session.tab) + 1) % len(names)])
+
+
+def _find(window: Window) -> None:
+    text = ask_text(window, "Find node", "Its name, or part of it")
+    if text:
+        found = editing.find_nodes(window.session.document, text)
+        if not found:
+            raise ExplorerError(f"no node's name holds “{text}”")
+        window.session.select(found)
+        window.stage.reveal(found[0], closely=True)
+
+
+def _focus(window: Window) -> None:
+    session, document = window.session, window.session.document
+    for side, nodes in editing.by_side(document, session.selection):
+        graph = document.graphs[side]
+
+        def done(found: tuple[Array, Array], side: int = side) -> None:
+            if session.document.graphs == document.graphs:
+                window.stage.canvases[side].show_focus(*found)
+
+        arguments = graph, nodes, max(session.layer, 1)
+        session.start(editing.neighbourhood_layout, *arguments, done=done, activity="Laying out", key=("focus", side))
+
+
+def _toggle_colouring(window: Window) -> None:
+    window.session.set_look(colouring="ideal" if window.session.colouring == "actual" else "actual")
+
+
+def _toggle_theme(window: Window) -> None:
+    window.session.set_look(theme=LIGHT if window.session.theme == DARK else DARK)
+    preferences.remember(theme=window.session.theme.name)
+
+
+ACTIONS = (
+    *(
+        MenuAction(
+            f"workspace-{name}",
+            "View",
+            name,
+            partial(_show, None, name),
+            f"Ctrl+{number}",
+            f"The {name} workspace.",
+            10,
+            checked=partial(_is_in, name),
+        )
+        for number, name in enumerate(WORKSPACES, 1)
+    ),
+    *(
+        MenuAction(
+            f"view-{view.name}", "View/Show", view.title, partial(_show, view.name, None), tip=view.summary, rank=20
+        )
+        for view in all_views().values()
+        if view.workspaces
+    ),
+    MenuAction("next-tab", "View", "Next tab", _next_tab, "Ctrl+Tab", rank=21),
+    MenuAction(
+        "enlarge",
+        "View",
+        "Enlarge the open tab",
+        lambda window: window.upper.setHidden(not window.upper.isHidden()),
+        "F9",
+        "It takes the canvas's room too.",
+        22,
+        checked=lambda window: window.upper.isHidden(),
+        icon="enlarge",
+    ),
+    MenuAction("fit", "View", "Fit to the window", lambda window: window.stage.fit(), "F", rank=30, icon="fit"),
+    MenuAction(
+        "zoom-in", "View", "Zoom in", lambda window: window.stage.active.zoom(1.3), ("+", "=", "Ctrl++"), rank=31
+    ),
+    MenuAction(
+        "zoom-out", "View", "Zoom out", lambda window: window.stage.active.zoom(1 / 1.3), ("-", "Ctrl+-"), rank=32
+    ),
+    MenuAction("find-node", "View", "Find node…", _find, "Ctrl+F", "By its name.", 33, has_nodes),
+    MenuAction(
+        "focus",
+        "View",
+        "Focus on the neighbourhood",
+        _focus,
+        "H",
+        "Show only the nodes within as many hops as the current layer.",
+        34,
+        has_selection,
+    ),
+    MenuAction(
+        "actual",
+        "View",
+        "Colour by actual classes",
+        _toggle_colouring,
+        "C",
+        "What these weights keep apart.",
+        40,
+        checked=lambda window: window.session.colouring == "actual",
+    ),
+    MenuAction(
+        "dark", "View", "Dark theme", _toggle_theme, rank=41, checked=lambda window: window.session.theme == DARK
+    ),
+    MenuAction(
+        "side-bar",
+        "View",
+        "Side bar",
+        lambda window: window.left.setHidden(not window.left.isHidden()),
+        "F8",
+        rank=50,
+        checked=lambda window: not window.left.isHidden(),
+    ),
+    MenuAction("reset-layout", "View", "Reset the layout", lambda window: window.reset_layout(), rank=51),
+)

@@ -1,0 +1,169 @@
+"""Every setting, in a form that is built from the model's own declaration and the graph's attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
+
+from explorer.errors import ExplorerError
+from explorer.graph import Column
+from explorer.models import Model, Option
+from explorer.models.settings import ACTIVATIONS, MOST_WIDTH, READOUTS, TOLERANCES
+from explorer.prose import shortened
+from explorer.refinement.features import DEFAULT_BINS, split_choice
+from explorer.refinement.structure import DIRECTIONS
+from explorer.ui.model_bar import chosen_features, model_of
+from explorer.ui.registry import Panel
+from explorer.ui.widgets import Choice, column, label, option_editor, scrolling, show_value, tooltip
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+_MOST_ATTRIBUTES = 60
+_ENCODINGS = {"": "automatic", "category": "categories", "standard": "standardised", "raw": "as it is"}
+_TOLERANCES = ", ".join(f"{tolerance:g} in {name}" for name, tolerance in TOLERANCES.items())
+_READOUT = Option("readout", "Readout", "sum", "How the nodes of a graph are pooled into one vector.", READOUTS)
+_TYPED = (
+    Option("use_relations", "Give relations and types", False, "This model ignores them unless it is asked."),
+    Option("inverses", "Add inverse relations", False, "Every edge also sends a message against its arrow."),
+)
+
+
+def _weight_options(model: Model) -> tuple[Option, ...]:
+    return (
+        Option("init", "Weights", "seeded", "Textbook weights are identities, and give readable numbers.", model.inits),
+        Option("width", "Width", 64, "The length of each embedding.", least=1, most=MOST_WIDTH),
+        Option("activation", "Activation", "gelu", "ReLU can merge what the model could separate.", ACTIVATIONS),
+        Option("dtype", "Precision", "float32", f"Embeddings coincide within {_TOLERANCES}.", tuple(TOLERANCES)),
+    )
+
+
+class ModelPanel(QWidget):
+    def __init__(self, window: Window) -> None:
+        super().__init__()
+        self._session = window.session
+        self._area = scrolling(QWidget())
+        self._shape: object = None
+        #: The editor of each setting, and of each node attribute as "feature NAME".
+        self.editors: dict[str, QWidget] = {}
+        self._showers: list[Callable[[], object]] = []
+        self.setLayout(column(self._area))
+        self._session.analysis_changed.connect(self._refresh)
+        self._refresh()
+
+    def _set(self, name: str, value: Any) -> None:
+        self._session.change_settings(f"Change {name.replace('_', ' ')}", **{name: value})
+
+    def _refresh(self) -> None:
+        graphs, model = self._session.document.graphs, model_of(self._session.settings)
+        nodes = {name: data for graph in graphs for name, data in graph.node_data.items()}
+        edges = {name: data for graph in graphs for name, data in graph.edge_data.items()}
+        directed = any(graph.directed for graph in graphs)
+        typed = any(graph.relations is not None or graph.node_types is not None for graph in graphs)
+        shape = model, [(name, data.is_text) for name, data in (*nodes.items(), *edges.items())], directed, typed
+        if shape != self._shape:
+            self._shape, self.editors, self._showers = shape, {}, []
+            self._form = QFormLayout(body := QWidget(), horizontalSpacing=6, verticalSpacing=5)
+            self._form.setContentsMargins(8, 8, 8, 8)
+            self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+            self._add_model(model)
+            self._add_inputs(nodes, edges)
+            if directed:
+                self._add_choice("direction", "Messages", DIRECTIONS.items(), "Which way messages run along the edges.")
+            for option in _TYPED[: 1 + directed][bool(model and model.reads_relations) :] if typed else ():
+                self._add_setting(option)
+            # The editor that caused this may still be inside its signal.
+            self._area.takeWidget().deleteLater()
+            self._area.setWidget(body)
+        for show in self._showers:
+            show()
+
+    def _add_row(self, name: str, title: str, editor: QWidget, show: Callable[[], object]) -> None:
+        self.editors[name] = editor
+        self._showers.append(show)
+        editor.setAccessibleName(title)
+        if isinstance(editor, QCheckBox):
+            self._form.addRow(editor)
+        else:
+            (text := label(title)).setMaximumWidth(88)
+            text.setToolTip(editor.toolTip() or tooltip(title))
+            self._form.addRow(text, editor)
+
+    def _add_setting(self, option: Option, own: bool = False) -> None:
+        editor = option_editor(option, partial(self._set, option.name))
+
+        def show() -> None:
+            settings = self._session.settings
+            show_value(
+                editor, settings.options.get(option.name, option.default) if own else getattr(settings, option.name)
+            )
+
+        self._add_row(option.name, option.label, editor, show)
+
+    def _add_choice(self, name: str, title: str, choices: Iterable[tuple[Any, str]], tip: str) -> None:
+        editor, offered = Choice(partial(self._set, name), tip, 6), dict(choices)
+
+        def show() -> None:
+            current = getattr(self._session.settings, name)
+            editor.offer({**offered, current: offered.get(current, current)}.items(), current)
+
+        self._add_row(name, title, editor, show)
+
+    def _add_model(self, model: Model | None) -> None:
+        if model is not None:
+            self._form.addRow(label(model.title, "heading"))
+            self._form.addRow(label(model.summary, "muted"))
+            for option in model.options:
+                self._add_setting(option, own=True)
+            for option in (*(_weight_options(model) if model.has_weights else ()), _READOUT):
+                self._add_setting(option)
+        devices = [(name, name) for name in ("auto", "cpu", "cuda", "mps")]
+        self._add_choice("device", "Device", devices, "auto takes a GPU where there is one.")
+
+    def _add_inputs(self, nodes: dict[str, Column], edges: dict[str, Column]) -> None:
+        self._form.addRow(label("Input", "heading"))
+        if not nodes:
+            self._form.addRow(label("Every node starts alike. Paint some, or load attributes.", "muted"))
+        for name, data in list(nodes.items())[:_MOST_ATTRIBUTES]:
+            self._add_feature(name, data)
+        if len(nodes) > _MOST_ATTRIBUTES:
+            self._form.addRow(label(f"The first {_MOST_ATTRIBUTES} of {len(nodes):,}; --feature takes any.", "muted"))
+        if edges:
+            names = [(None, "none"), *((name, name) for name in edges)]
+            numeric = [(name, title) for name, title in names if name is None or not edges[name].is_text]
+            self._add_choice("edge_feature", "Edge category", names, "An edge attribute that messages carry.")
+            self._add_choice("edge_weight", "Edge weight", numeric, "A factor on messages. A missing one counts as 1.")
+
+    def _encodings(self) -> dict[str, str]:
+        """How each chosen attribute is encoded."""
+        found = {}
+        for choice in chosen_features(self._session):
+            try:
+                found.update([split_choice(self._session.document.whole, choice)])
+            except ExplorerError:
+                continue
+        return found
+
+    def _add_feature(self, name: str, data: Column) -> None:
+        offered = {None: "not used", **({"": "categories"} if data.is_text else _ENCODINGS)}
+        if not data.is_text and data.values.ndim == 1:
+            offered["bins"] = f"{DEFAULT_BINS} bins"
+
+        def pick(encoding: str | None) -> None:
+            chosen = {**self._encodings(), name: encoding}
+            self._set(
+                "features", tuple(f"{key}:{how}" if how else key for key, how in chosen.items() if how is not None)
+            )
+
+        def show() -> None:
+            current = self._encodings().get(name)
+            editor.offer({**offered, current: offered.get(current, current or "")}.items(), current)
+
+        editor = Choice(pick, f"{name}\nA missing number takes the mean, and one more input marks it as missing.", 6)
+        self._add_row(f"feature {name}", shortened(name, 12), editor, show)
+
+
+PANELS = (Panel("model", "Model", ModelPanel, "left", rank=20, summary="The model's settings and its input."),)

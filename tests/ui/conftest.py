@@ -1,0 +1,54 @@
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from explorer.ui.application import new_window, prepare
+from explorer.ui.jobs import Jobs
+
+
+@pytest.fixture(scope="session")
+def jobs(qapp):
+    """All the tests share their workers, since each new one would import torch again."""
+    prepare(qapp)
+    shared = Jobs()
+    yield shared
+    shared.stop()
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("GNN_EXPLORER_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def window(qtbot, jobs, home):
+    """Shown at 1280 x 720 on the five-node example. A fault in a worker fails the test."""
+    faults = []
+    note_fault = lambda fault: faults.append(fault)  # noqa: E731
+    jobs.faulted.connect(note_fault)
+    shown = new_window(jobs, "light")
+    shown.resize(1280, 720)
+    shown.reset_layout()
+    with qtbot.waitActive(shown):
+        shown.show()
+        shown.activateWindow()
+    yield shown
+    shown.documents.may_discard = lambda: True
+    shown.close()
+    jobs.faulted.disconnect(note_fault)
+    shown.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not faults
+
+
+@pytest.fixture
+def settle(qtbot, window):
+    """Call it to wait until every job has ended and every visible view is up to date."""
+
+    def wait():
+        for _ in range(2):
+            qtbot.waitUntil(lambda: window.up_to_date, timeout=120_000)
+            qtbot.wait(1)
+
+    return wait
