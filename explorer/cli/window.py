@@ -82,6 +82,10 @@ def _check(arguments: Namespace) -> None:
             raise ExplorerError(f"{path}: there is no such file or command (see gnn-explorer --help)")
     if arguments.example and arguments.example not in all_examples():
         raise ExplorerError(f"there is no example {arguments.example!r}; choose from {', '.join(all_examples())}")
+    if arguments.lesson:
+        from explorer.workspace.lessons import find_lesson
+
+        find_lesson(arguments.lesson)
     settings = Settings().changed(**setting_changes(arguments))
     if arguments.model:
         find_model(settings.model).check(settings)

@@ -4,7 +4,17 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFormLayout,
+    QMenu,
+    QSizePolicy,
+    QStackedWidget,
+    QTabBar,
+    QToolButton,
+    QWidget,
+    QWidgetAction,
+)
 
 from explorer.errors import ExplorerError
 from explorer.models import find_model
@@ -13,7 +23,7 @@ from explorer.ui.live import Live
 from explorer.ui.registry import Panel, all_panels
 from explorer.ui.scene_view import SceneView
 from explorer.ui.session import WORKSPACES, Session
-from explorer.ui.widgets import caption, column, holder, label, option_editor, row, show_value, tooltip
+from explorer.ui.widgets import ElidedLabel, caption, column, holder, option_editor, row, show_value, tooltip
 from explorer.views import View, all_views
 from explorer.workspace import answers
 
@@ -26,21 +36,14 @@ class ViewPage(QWidget):
         self.session, self.view = session, view
         self.scene_view = SceneView(session)
         self.editors = {option.name: option_editor(option, partial(self._set, option.name)) for option in view.options}
-        parts: list[QWidget] = []
+        form = QFormLayout()
         for option in view.options:
             editor = self.editors[option.name]
-            parts += [editor] if isinstance(editor, QCheckBox) else [label(option.label, wrap=False), editor]
-        summary = label(view.summary, "muted", wrap=False)
-        summary.setToolTip(tooltip(view.summary))
-        summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        header = row(summary, *parts)
-        header.setStretchFactor(summary, 1)
-        header.setContentsMargins(12, 4, 6, 0)
-        self._header = holder(header)
-        self._header.setProperty("role", "paper")
-        layout = column(self._header, self.scene_view)
-        layout.setSpacing(0)
-        self.setLayout(layout)
+            form.addRow("" if isinstance(editor, QCheckBox) else option.label, editor)
+        self.options_menu = QMenu(self)
+        (entry := QWidgetAction(self)).setDefaultWidget(holder(form))
+        self.options_menu.addAction(entry)
+        self.setLayout(column(self.scene_view))
         self._options = self._chosen()
         self._live = Live(
             session,
@@ -97,13 +100,20 @@ class Tabs(QWidget):
     def __init__(self, session: Session, panel: Callable[[str], QWidget]) -> None:
         super().__init__()
         self.session, self._panel = session, panel
-        self.bar = QTabBar(expanding=False, drawBase=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.bar = QTabBar(
+            expanding=False, usesScrollButtons=False, drawBase=False, focusPolicy=Qt.FocusPolicy.TabFocus
+        )
         self._stack = QStackedWidget()
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._pages: dict[str, QWidget] = {}
         self._last_tab: dict[str, str] = {}
         self._model, self.names = session.settings.model, list[str]()
-        self.header = row(self.bar, None)
+        self._summary = ElidedLabel()
+        self.options = QToolButton(
+            text="Options", autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
+        )
+        self.header = row(self.bar, self._summary, self.options)
+        self.header.setStretchFactor(self._summary, 1)
         layout = column(self.header, self._stack)
         layout.setSpacing(0)
         self.setLayout(layout)
@@ -178,6 +188,10 @@ class Tabs(QWidget):
             self._pages[tab.name] = ViewPage(self.session, tab) if isinstance(tab, View) else self._panel(tab.name)
             self._stack.addWidget(self._pages[tab.name])
         page = self._pages[tab.name]
+        self._summary.set_text(tab.summary)
+        self.options.setHidden(not (isinstance(tab, View) and tab.options))
+        if isinstance(page, ViewPage):
+            self.options.setMenu(page.options_menu)
         if page is not self.page:
             self.session.set_overlay(None)
             self._stack.setCurrentWidget(page)

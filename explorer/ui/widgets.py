@@ -36,6 +36,24 @@ def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
     return widget
 
 
+class ElidedLabel(QLabel):
+    """One muted line that gives way to its neighbours. Its tooltip has the whole text."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._whole = ""
+        self.setProperty("role", "muted")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def set_text(self, text: str) -> None:
+        self._whole = text
+        self.setToolTip(tooltip(text))
+        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.set_text(self._whole)
+
+
 def set_role(widget: QWidget, role: str) -> None:
     if widget.property("role") != role:
         widget.setProperty("role", role)

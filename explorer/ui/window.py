@@ -60,6 +60,7 @@ class Window(QMainWindow):
         self._build_body()
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
+        self.setMinimumSize(1000, 560)
         self.stage.canvases[0].setFocus()
         for canvas in self.stage.canvases:
             canvas.rename_requested.connect(self.actions_by_name["rename"].trigger)

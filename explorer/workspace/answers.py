@@ -94,8 +94,8 @@ def overview(request: Request, publish: Callable[[Overview], None]) -> Overview:
     run, _ = run_of(request)
     publish(Overview(counts := run.class_counts()))  # looking on to stability can take far longer
     stability = run.stability()
-    if run.model.name != "wl":
-        stability += f"\n1-WL {run.wl.stability()}"
+    if run.wl.stability() != stability:
+        stability += f"\n1-WL: {run.wl.stability()}"
     return Overview(counts, stability, run.refinement.stable_at if run.refinement.period == 1 else None)
 
 

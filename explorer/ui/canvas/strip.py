@@ -1,14 +1,14 @@
 """The line above the canvas: how to use the tool, what it draws with, and which graphs of a collection show."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QToolButton, QWidget
 
 from explorer.graph import Column
 from explorer.prose import counted, shortened
 from explorer.scene.palette import PALETTE, hex_code
 from explorer.ui.canvas.toolbox import TOOLS, Toolbox
 from explorer.ui.session import Session
-from explorer.ui.widgets import Choice, button, holder, label, row, spin_box, tooltip
+from explorer.ui.widgets import Choice, ElidedLabel, button, holder, label, row, spin_box, tooltip
 
 #: The colours that can be painted, in the order of the keys 1 to 9. Unpainted nodes have the palette's first.
 PAINTS = tuple(PALETTE)[1:10]
@@ -33,8 +33,7 @@ class ToolStrip(QWidget):
     def __init__(self, session: Session, toolbox: Toolbox) -> None:
         super().__init__()
         self._session, self._toolbox = session, toolbox
-        self._hint = label(role="muted", wrap=False)
-        self._hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._hint = ElidedLabel()
         self.node_type, self.relation = _name_box("node type"), _name_box("relation")
         self.node_type.editTextChanged.connect(lambda text: setattr(toolbox, "node_type", text.strip() or None))
         self.relation.editTextChanged.connect(lambda text: setattr(toolbox, "relation", text.strip() or None))
@@ -70,7 +69,7 @@ class ToolStrip(QWidget):
 
     def _refresh(self) -> None:
         tool, graphs = self._toolbox.tool, self._session.document.graphs
-        self._hint.setText(TOOLS[tool][1])
+        self._hint.set_text(TOOLS[tool][1])
         for name, options in self._options.items():
             options.setVisible(name == tool)
         self.swatches[self._toolbox.colour].setChecked(True)
