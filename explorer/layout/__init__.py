@@ -1,46 +1,72 @@
-"""Automatic layout: each component on its own, then packed in rows."""
+"""Automatic layout: each component on its own, then all packed in rows. Inside, a point is a complex number."""
+
+from typing import Any
 
 import numpy as np
 
-from explorer import progress
-from explorer.arrays import Array, members_by_class
+from explorer.arrays import Array
 from explorer.graph import Graph
+from explorer.layout.stress import MOST_ROUNDS, fit_distances
 
 #: The length of a typical edge, in the canvas's units.
 EDGE_LENGTH = 80.0
+#: Up to this size all distances in a component are fitted; past it, forces take over.
+_ALL_PAIRS_NODES = 300
+#: Pairs of nodes times rounds, for all small components together: a few seconds.
+_FITTING_WORK = 1.5e8
+_PAIRS_AT_ONCE = 100_000
+
+
+def _draw_alike(adjacency: Any, size: int, rounds: int) -> Array:
+    """Points (components × nodes) for components of one size, which follow each other in `adjacency`."""
+    from explorer.layout.forces import lay_out
+
+    count = adjacency.shape[0] // size
+    if size <= 2:
+        return np.tile(np.arange(size, dtype=complex), (count, 1))
+    if size > _ALL_PAIRS_NODES:
+        points = lay_out(adjacency)[None]
+    else:
+        rows, columns = adjacency.nonzero()
+        matrices = np.zeros((count, size, size), dtype=bool)
+        matrices[rows // size, rows % size, columns % size] = True
+        points = fit_distances(matrices, rounds)
+    # The long axis lies level.
+    points = points - points.mean(axis=1, keepdims=True)
+    return points * np.exp(-0.5j * np.angle((points**2).sum(axis=1, keepdims=True)))
 
 
 def automatic_layout(graph: Graph) -> Array:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    from explorer.layout.component import lay_out
+    from explorer.layout.packing import pack, part_close_nodes
 
     count = graph.node_count
-    positions = np.zeros((count, 2))
     if not count:
-        return positions
+        return np.zeros((0, 2))
     ends = np.append(graph.sources, graph.targets), np.append(graph.targets, graph.sources)
-    adjacency = coo_array((np.ones(len(ends[0])), ends), shape=(count, count)).tocsr()
-    adjacency.data[:] = 1
-    components = sorted(members_by_class(connected_components(adjacency, directed=False)[1]), key=len, reverse=True)
-    for number, nodes in enumerate(components):
-        progress.report("Laying out", number / len(components))
-        drawing = lay_out(adjacency[nodes][:, nodes]) if len(nodes) > 2 else np.array([[0, 0], [1.0, 0]])[: len(nodes)]
-        positions[nodes] = drawing - drawing.min(axis=0)
-    _pack(positions, components)
-    return positions * EDGE_LENGTH
+    adjacency = coo_array(((ends[0] != ends[1]), ends), shape=(count, count)).tocsr().astype(np.float64)
+    adjacency.eliminate_zeros()
+    component = connected_components(adjacency, directed=False)[1]
+    sizes = np.bincount(component)
+    order = np.lexsort((component, -sizes[component]))
+    adjacency, sizes = adjacency[order][:, order], np.sort(sizes)[::-1]
+    rounds = int(np.clip(_FITTING_WORK / (1 + (sizes[sizes <= _ALL_PAIRS_NODES] ** 2).sum()), 5, MOST_ROUNDS))
 
-
-def _pack(positions: Array, components: list[Array]) -> None:
-    sizes = np.array([positions[nodes].max(axis=0) + 1 for nodes in components])
-    row_width = max(sizes[:, 0].max(), np.sqrt(sizes.prod(axis=1).sum() * 2.2))
-    x = y = row_height = 0.0
-    for nodes, (width, height) in zip(components, sizes.tolist(), strict=True):
-        if x and x + width / 2 > row_width:
-            x, y, row_height = 0.0, y + row_height, 0.0
-        positions[nodes] += (x, y)
-        x, row_height = x + width, max(row_height, height)
+    drawings, boxes, done = [], [], 0
+    for size, alike in reversed(np.transpose(np.unique(sizes, return_counts=True)).tolist()):
+        at_once = max(1, _PAIRS_AT_ONCE // size**2) if size <= _ALL_PAIRS_NODES else 1
+        for start in range(0, alike, at_once):
+            nodes = slice(done, done := done + size * min(at_once, alike - start))
+            points = _draw_alike(adjacency[nodes, nodes], size, rounds)
+            points -= (points.real.min(axis=1) + 1j * points.imag.min(axis=1))[:, None]
+            drawings.append(points.ravel())
+            boxes.append(points.real.max(axis=1) + 1j * points.imag.max(axis=1) + (1 + 1j))
+    points = part_close_nodes(np.concatenate(drawings) + np.repeat(pack(np.concatenate(boxes)), sizes))
+    positions = np.empty((count, 2))
+    positions[order] = np.column_stack([points.real, points.imag]) * EDGE_LENGTH
+    return positions
 
 
 def initial_positions(graph: Graph) -> Array:

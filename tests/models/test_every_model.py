@@ -15,21 +15,19 @@ from explorer.refinement.symmetry import Budget
 from tests.sample_graphs import drawn, refines, run_of, same_partition, untidy
 
 
-def presets(wanted=lambda model: True):
-    return pytest.mark.parametrize(
-        "preset",
-        [
-            pytest.param({"model": model.name, "width": 8, "dtype": "float64", **options}, id=title)
-            for model in all_models().values()
-            for title, options in (model.presets or {model.title: {}}).items()
-            if wanted(model)
-        ],
-    )
+def presets(wanted=lambda run: True):
+    cases = {
+        title: {"model": model.name, "width": 8, "dtype": "float64", **options}
+        for model in all_models().values()
+        for title, options in (model.presets or {model.title: {}}).items()
+    }
+    chosen = [pytest.param(case, id=title) for title, case in cases.items() if wanted(run_of(Graph(), **case))]
+    return pytest.mark.parametrize("preset", chosen)
 
 
 every = presets()
-exact = presets(lambda model: model.verdict == "exact")
-with_weights = presets(lambda model: model.has_weights)
+exact = presets(lambda run: run.verdict == "exact")
+with_weights = presets(lambda run: run.model.has_weights)
 
 TWO_TRIANGLES = drawn("0-1 0-2 1-2 2-3 3-4 3-5 4-5")
 UNTIDY = [untidy(seed, 9) for seed in range(4)]
@@ -71,7 +69,18 @@ def test_no_orbit_is_split(preset):
         assert refines(run.orbits.partition(Budget()), run.ideal(3))
 
 
-@presets(lambda model: not model.beyond_wl)
+@presets(lambda run: run.verdict == "statistical")
+def test_noise_is_not_taken_for_a_difference(preset):
+    run = run_of(TWO_TRIANGLES, **preset)
+    assert refines(run.orbits.partition(Budget()), run.actual(3))
+
+
+@presets(lambda run: run.verdict != "exact")
+def test_a_verdict_that_is_not_exact_says_so(preset):
+    assert run_of(TWO_TRIANGLES, **preset).notes
+
+
+@presets(lambda run: not run.model.beyond_wl)
 def test_a_model_that_claims_no_more_than_wl_keeps_to_it(preset):
     assert run_of(drawn("0-1 1-2 2-0 3-4 4-5 5-6 6-3"), **preset, layers=4).actual_count(4) == 1
 
@@ -85,7 +94,7 @@ def test_no_ideal_class_is_split(preset):
             assert refines(run.ideal(layer), run.actual(layer))
 
 
-@presets(lambda model: model.has_weights and model.verdict == "exact")
+@presets(lambda run: run.model.has_weights and run.verdict == "exact")
 @pytest.mark.parametrize("given", [{}, {"use_relations": True, "direction": "both"}, {"edge_weight": "w"}], ids=str)
 def test_one_row_per_class_equals_the_plain_pass_over_every_node(preset, given):
     for graph in UNTIDY if given else GRAPHS:
@@ -123,21 +132,18 @@ def test_the_seed_alone_decides_the_weights(preset):
 
 @with_weights
 def test_gradients_are_the_slopes_of_the_output(preset):
-    run = run_of(untidy(2, 9), **preset, layers=2)
-    weights = [weight.requires_grad_() for weight in run.network.weights.values()]
-    generator = torch.Generator().manual_seed(0)
-    steps = [1e-6 * torch.randn(weight.shape, generator=generator, dtype=weight.dtype) for weight in weights]
+    def loss_and_slope(distance):
+        # A fresh run each time, as a model may draw anew at every step of training.
+        run = run_of(untidy(2, 9), **preset, layers=2)
+        along = torch.tensor(distance, dtype=torch.float64, requires_grad=True)
+        random, weights = np.random.default_rng(0), run.network.weights
+        for name, weight in weights.items():
+            weights[name] = weight + along * torch.tensor(random.normal(size=tuple(weight.shape)))
+        loss = plain_pass(run).sin().sum()
+        return loss.item(), torch.autograd.grad(loss, along)[0].item()
 
-    def loss():
-        return plain_pass(run).sin().sum()
-
-    gradients = torch.autograd.grad(loss(), weights, materialize_grads=True)
-    predicted = sum(float((gradient * step).sum()) for gradient, step in zip(gradients, steps, strict=True))
-    with torch.no_grad():
-        torch._foreach_add_(weights, steps)
-        above = float(loss())
-        torch._foreach_add_(weights, steps, alpha=-2)
-        assert predicted != 0 and (above - float(loss())) / 2 == pytest.approx(predicted, rel=1e-4)
+    (below, _), (_, slope), (above, _) = map(loss_and_slope, (-1e-7, 0.0, 1e-7))
+    assert slope != 0 and (above - below) / 2e-7 == pytest.approx(slope, rel=1e-4)
 
 
 @with_weights
