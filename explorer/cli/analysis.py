@@ -53,7 +53,7 @@ def _analyze(arguments: Namespace) -> Output:
     data = {
         "model": run.settings.model,
         "layers": depth,
-        "verdict": run.model.verdict,
+        "verdict": run.verdict,
         "nodes": list(names),
         "ideal": run.ideal(depth).tolist(),
         "actual": run.actual(depth).tolist(),
