@@ -54,7 +54,7 @@ def _view_options(views: list[View], texts: dict[str, str]) -> dict[str, dict[st
     """Each option goes to the views that have it. One that none has is the first view's to refuse."""
     options: dict[str, dict[str, Any]] = {view.name: {} for view in views}
     for name, text in texts.items():
-        for view in [view for view in views if any(option.name == name for option in view.options)] or views[:1]:
+        for view in [view for view in views if name in view.all_options] or views[:1]:
             options[view.name] |= view.parsed_options({name: text})
     return options
 

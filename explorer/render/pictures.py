@@ -37,7 +37,7 @@ def _paint_scene(device: QPaintDevice, scene: Scene, scale: float) -> None:
         painter.end()
 
 
-def _pixels(scene: Scene, scale: float, frames: int = 1) -> tuple[int, int]:
+def pixel_size(scene: Scene, scale: float, frames: int = 1) -> tuple[int, int]:
     width, height = max(1, round(scene.width * scale)), max(1, round(scene.height * scale))
     if width * height * frames > MOST_PIXELS or max(width, height) > 32_000:
         size = f"{frames} frames of " * (frames > 1) + f"{width:,} × {height:,}"
@@ -49,7 +49,7 @@ def to_image(scene: Scene, scale: float = 1.0) -> QImage:
     _need_application()
     opaque = scene.background >> 24 == 255
     image = QImage(
-        *_pixels(scene, scale), QImage.Format.Format_RGB32 if opaque else QImage.Format.Format_ARGB32_Premultiplied
+        *pixel_size(scene, scale), QImage.Format.Format_RGB32 if opaque else QImage.Format.Format_ARGB32_Premultiplied
     )
     image.fill(0)
     _paint_scene(image, scene, scale)
@@ -78,7 +78,7 @@ def write_gif(scenes: Sequence[Scene], path: Path, scale: float = 1.0) -> None:
     """It loops, and rests on the last frame."""
     from PIL import Image
 
-    size, frames = _pixels(scenes[0], scale, len(scenes)), []
+    size, frames = pixel_size(scenes[0], scale, len(scenes)), []
     for number, scene in enumerate(scenes):
         progress.report("Painting the frames", number / len(scenes))
         image = to_image(scene, scale).convertToFormat(QImage.Format.Format_RGB888)

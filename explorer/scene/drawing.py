@@ -196,7 +196,7 @@ def _free_directions(graph: Graph, points: Array, nodes: Array, radius: float, n
 
 def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array, fills: Array) -> list[Item]:
     theme, lit = look.theme, _is_lit(look, graph.node_count)[nodes]
-    names = [shortened(graph.names[node], 24) for node in nodes.tolist()]
+    names = [shortened(graph.captions[node], 24) for node in nodes.tolist()]
     ink = np.where(lit, theme.ink, theme.muted).astype(np.uint32)
     longest = max(map(len, names), default=1)
     inside = min(radius * 0.92, radius * 2.7 / longest)

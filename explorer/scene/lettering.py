@@ -1,5 +1,6 @@
 """The font, the width of text in it, and typeset formulas, all without Qt."""
 
+import unicodedata
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +11,8 @@ import numpy as np
 from explorer.arrays import Array
 
 FAMILY = "DejaVu Sans"
+#: The font's own units to the em, at which widths are not rounded.
+_UNITS = 2048
 
 
 def font_file(bold: bool = False) -> Path:
@@ -21,19 +24,16 @@ def font_file(bold: bool = False) -> Path:
 
 @cache
 def _font(bold: bool) -> Any:
-    from matplotlib.ft2font import FT2Font
+    from PIL import ImageFont
 
-    font = FT2Font(str(font_file(bold)))
-    font.set_size(100, 72)
-    return font
+    return ImageFont.truetype(font_file(bold), _UNITS, layout_engine=ImageFont.Layout.BASIC)
 
 
 @cache
 def _advance(character: str, bold: bool) -> float:
-    glyph = _font(bold).get_char_index(ord(character))
-    if not glyph:
-        return 1.0  # another font will draw it, at most a full em wide
-    return float(_font(bold).load_glyph(glyph).linearHoriAdvance) / 65536 / 100
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.0  # another font will draw it, a full em wide
+    return float(_font(bold).getlength(character)) / _UNITS
 
 
 def text_width(text: str, size: float, bold: bool = False) -> float:

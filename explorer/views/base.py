@@ -15,11 +15,20 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
+from explorer.graph.parts import part
 from explorer.models import Option, Settings
 from explorer.prose import listed, shortened
 from explorer.scene.items import Scene
 from explorer.scene.page import Page
 from explorer.scene.palette import LIGHT, ClassStyles, Theme
+
+
+def _captions(graph: Graph) -> Sequence[str]:
+    if graph.graph_count != 2 or not graph.node_data:
+        return graph.captions
+    # Each graph has captions of its own, which the other may well repeat.
+    own = (*part(graph, 0).captions, *part(graph, 1).captions)
+    return [name if name.endswith(text) else name[:2] + text for name, text in zip(graph.names, own, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -68,7 +77,8 @@ class Context:
         return Page(self.size[0], self.theme, self.styles)
 
     def name(self, node: int) -> str:
-        return shortened(self.graph.names[node], 24)
+        """As it is written on the canvas, with its graph's letter where there are two."""
+        return shortened(self.run.remembered("captions", lambda: _captions(self.graph))[node], 24)
 
     def names(self, nodes: Sequence[int] | Array, most: int = 6) -> str:
         return listed([self.name(node) for node in nodes[:most]] + [""] * max(0, len(nodes) - most), most)
@@ -92,15 +102,21 @@ class View:
     #: Orders the tabs.
     rank: int = 50
     options: tuple[Option, ...] = ()
+    #: Options that need no form in the window, because the view's own buttons set them.
+    button_options: tuple[Option, ...] = ()
     #: Whether it reads `Context.positions`, and so must be rebuilt when nodes move.
     uses_positions: bool = False
     #: Given the graph, the settings, the view's options and a node clicked on the canvas: changes of settings, or
     #: None for an ordinary selection. It runs in the window, so it must be quick.
     on_canvas_click: Callable[[Graph, Settings, Mapping[str, Any], int], Mapping[str, Any] | None] | None = None
 
+    @property
+    def all_options(self) -> dict[str, Option]:
+        return {option.name: option for option in (*self.options, *self.button_options)}
+
     def parsed_options(self, texts: Mapping[str, str]) -> dict[str, Any]:
         """Options as they are typed on a command line."""
-        declared = {option.name: option for option in self.options}
+        declared = self.all_options
         parsed = {}
         for name, text in texts.items():
             if name not in declared:
@@ -117,8 +133,13 @@ class View:
     def scene(self, context: Context) -> Scene:
         if not context.graph.node_count:
             return context.message("Nothing to show yet. Draw a graph, or pick one from the library.")
-        defaults = {option.name: option.default for option in self.options}
-        return self.build(replace(context, options={**defaults, **context.options}))
+        options = dict(context.options)
+        for name, option in self.all_options.items():
+            try:
+                options[name] = option.checked(options.get(name, option.default))
+            except ExplorerError:  # as a damaged project file may hold
+                options[name] = option.default
+        return self.build(replace(context, options=options))
 
 
 @cache

@@ -67,8 +67,8 @@ def footnote(page: Page, context: Context, notes: Sequence[str], omissions: Sequ
 
 def local_name(context: Context, node: int) -> str:
     """A node's name where its graph is plain from the setting."""
-    name = context.graph.names[node]
-    return shortened(name[2:] if context.graph.graph_count == 2 and name[:2] in ("A:", "B:") else name, 24)
+    name = context.name(node)
+    return name[2:] if context.graph.graph_count == 2 and name[:2] in ("A:", "B:") else name
 
 
 def kind_style(structure: Structure, kind: int) -> tuple[int, tuple[float, ...]]:

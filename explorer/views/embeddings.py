@@ -283,6 +283,6 @@ VIEWS = (
         build,
         workspaces=("Explore", "Train"),
         rank=30,
-        options=(PAGE, Option("colour", "Colour by", "", "A node attribute that colours the points.")),
+        button_options=(PAGE, Option("colour", "Colour by", "", "A node attribute that colours the points.")),
     ),
 )

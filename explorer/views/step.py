@@ -191,7 +191,8 @@ def _finding(context: Context) -> str:
     count = counted(int(classes.max()) + 1, "class", "classes")
     if not layer:
         return f"Layer 0 is the input: {count}."
-    return f"Layer {layer} of {context.classes_label} gives {count}, from {int(context.classes(layer - 1).max()) + 1:,} before it."
+    before = int(context.classes(layer - 1).max()) + 1
+    return f"Layer {layer} of {context.classes_label} gives {count}, from {before:,} before it."
 
 
 def _overlay(context: Context) -> Overlay | None:
@@ -256,6 +257,6 @@ VIEWS = (
         build,
         workspaces=("Explore",),
         rank=10,
-        options=(PAGE,),
+        button_options=(PAGE,),
     ),
 )

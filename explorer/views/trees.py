@@ -129,7 +129,7 @@ def build(context: Context) -> Scene:
     pages = paging(context, len(roots), per_row * max(1 + context.figure, int(context.size[1] // 240)))
     shown: list[int] = roots[pages.shown].tolist()
     fold = context.options["fold"]
-    buttons = [*pages.buttons, Button("Fold", Action(options={"fold": not fold}), "Always fold repeats", fold)]
+    buttons = pages.buttons
     found, hint = None, "Click a node on the canvas to see its tree, or two nodes to compare theirs."
     if len(context.selection) > 1:
         found, hint = trees.difference(*context.selection[:2]), ""
@@ -182,6 +182,7 @@ VIEWS = (
         build,
         workspaces=("Explore",),
         rank=20,
-        options=(PAGE, Option("fold", "Fold", False, "Fold identical subtrees even where there is room for all.")),
+        options=(Option("fold", "Always fold", False, "Fold identical subtrees even where there is room for all."),),
+        button_options=(PAGE,),
     ),
 )

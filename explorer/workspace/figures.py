@@ -11,7 +11,7 @@ from explorer import progress
 from explorer.errors import ExplorerError, LimitError
 from explorer.prose import counted
 from explorer.scene.drawing import NAMED_NODES, Look
-from explorer.scene.items import Overlay, Scene
+from explorer.scene.items import Scene
 from explorer.scene.page import MARGIN, SIZE, SMALL, Page
 from explorer.scene.palette import FIGURE_THEMES
 from explorer.scene.size import Size
@@ -133,8 +133,8 @@ def _panels(figure: Figure, context: Context, height: float | None) -> Scene:
         if rounds and figure.views[0] == GRAPH:
             scenes[entry] = _graph_rounds(context, share)
         else:
-            sources = [build(figure.overlay, context.layer)] if figure.overlay else list(scenes.values())[::-1]
-            overlay = next((scene.overlay for scene in sources if scene.overlay), Overlay())
+            sources = [build(figure.overlay, context.layer)] if figure.overlay else scenes.values()
+            overlay = next((scene.overlay for scene in sources if scene.overlay), None)
             tall = None if share else _drawing_height(context, width - 2 * MARGIN)
             tall = tall and (tall if len(entries) == 1 else min(tall, room))
             scenes[entry] = graph_scene(replace(context, size=(width, room)), overlay, tall)

@@ -1,0 +1,195 @@
+"""Exporting and copying the canvas or the open view as a figure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QImage, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QSizePolicy
+
+from explorer.errors import ExplorerError
+from explorer.render import requests
+from explorer.render.pictures import FRAME_MILLISECONDS
+from explorer.render.requests import Copied, Order, Preview
+from explorer.ui import file_dialogs
+from explorer.ui.live import Live
+from explorer.ui.panels.figure_form import FORMATS, FigureForm, figure_of, remembered_choices
+from explorer.ui.registry import MenuAction
+from explorer.ui.session import sentence
+from explorer.ui.widgets import Choice, button, column, label, row, set_role, tooltip
+from explorer.workspace.figures import GRAPH
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+CANVAS, TAB, BOTH = "canvas", "tab", "both"
+
+
+def _subjects(window: Window) -> dict[str, str]:
+    """What there is to export, each with its title."""
+    view, subjects = window.tabs.current_view, {CANVAS: "Canvas"}
+    if view is not None and view.name != GRAPH:
+        subjects |= {TAB: view.title, BOTH: f"Canvas and {view.title}"}
+    elif view is None and window.tabs.current_scene is not None:
+        subjects[TAB] = window.tabs.bar.tabText(window.tabs.bar.currentIndex()).replace("&&", "&")
+    return subjects
+
+
+def _subject_in_focus(window: Window) -> str:
+    focus = window.focusWidget()
+    in_tab = not window.stage.isVisible() or (focus is not None and window.tabs.isAncestorOf(focus))
+    return TAB if in_tab and TAB in _subjects(window) else CANVAS
+
+
+def _order(window: Window, subject: str, choices: Mapping[str, Any], rounds: bool = False) -> Order:
+    session, view, figure = window.session, window.tabs.current_view, figure_of(choices)
+    if subject == TAB and view is None and (scene := window.tabs.current_scene) is not None:
+        return Order(scene, figure, choices["dpi"])
+    name = GRAPH if view is None else view.name
+    views = {CANVAS: (GRAPH,), TAB: (name,), BOTH: (GRAPH, name)}[subject]
+    overlay = name if subject == CANVAS and view is not None and session.overlay is not None else None
+    figure = replace(figure, views=views, options=session.view_options, rounds=rounds, overlay=overlay)
+    return Order(session.request(positions=True), figure, choices["dpi"])
+
+
+def _copy(window: Window, order: Order, title: str, say: Callable[[str], object], **more: Any) -> None:
+    def done(copied: Copied) -> None:
+        data = QMimeData()
+        data.setImageData(QImage.fromData(copied.png))
+        data.setData("image/svg+xml", copied.svg.encode())
+        QGuiApplication.clipboard().setMimeData(data)
+        say(f"Copied {title} as an image and as SVG.")
+
+    window.session.ask(requests.for_clipboard, order, done=done, activity="Copying the figure", key="copy", **more)
+
+
+class ExportDialog(QDialog):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window, windowTitle="Export figure")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._window, self._titles = window, _subjects(window)
+        self._frames: list[QPixmap] = []
+        self.subject = Choice(lambda _: self._refresh(), "What the figure shows.")
+        self.subject.offer(self._titles.items(), _subject_in_focus(window))
+        self.rounds = QCheckBox(f"All layers, 0 to {window.session.layer}")
+        self.rounds.setToolTip(tooltip("The canvas repeats in a row, and a view from the top down."))
+        self.rounds.clicked.connect(self._refresh)
+        self.form = FigureForm()
+        self.form.rows.insertRow(0, "Show", self.subject)
+        self.form.rows.insertRow(1, "", self.rounds)
+        self.form.changed.connect(self._refresh)
+        self.picture = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
+        self.picture.setTextFormat(Qt.TextFormat.PlainText)
+        self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.remarks = label(role="muted")
+        self.copy_button = button("Copy", self._copy, "To the clipboard, as an image and as SVG.")
+        self.save_button = button("Save…", self._save, primary=True)
+        buttons = self.copy_button, self.save_button, button("Close", self.reject)
+        for each in buttons:
+            each.setAutoDefault(False)  # Enter belongs to the number being typed
+        shown = column(self.picture, self.remarks)
+        shown.setStretch(0, 1)
+        body = row(column(self.form, None), shown)
+        body.setStretch(1, 1)
+        body.setSpacing(16)
+        self.setLayout(column(body, row(None, *buttons), margin=14))
+        self._player = QTimer(self, interval=FRAME_MILLISECONDS)
+        self._player.timeout.connect(self._next_frame)
+        self._resized = QTimer(self, singleShot=True, interval=80)
+        self._resized.timeout.connect(self._refresh)
+        self._live = Live(
+            window.session, self.picture, requests.preview, self._asked, self._show, self._fail, 1, "Drawing the figure"
+        )
+        self.resize(940, 560)
+        self._refresh()
+
+    def order(self) -> Order:
+        rounds = self.rounds.isEnabled() and self.rounds.isChecked()
+        return _order(self._window, self.subject.value, self.form.choices, rounds)
+
+    def _asked(self) -> tuple[Order, str, tuple[int, int]]:
+        room = self.picture.size() * self.devicePixelRatioF()
+        return self.order(), self.form.choices["suffix"], (max(room.width(), 100), max(room.height(), 100))
+
+    def _refresh(self) -> None:
+        is_scene = self.subject.value == TAB and self._window.tabs.current_view is None
+        self.rounds.setEnabled(not is_scene and self.form.choices["suffix"] != ".gif")
+        self._live.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._resized.start()
+
+    def _show(self, preview: Preview) -> None:
+        self._frames = [QPixmap.fromImage(QImage.fromData(frame)) for frame in preview.frames]
+        self._next_frame()
+        self._player.start()
+        self._say(" ".join([f"{preview.size}.", *preview.notes]))
+
+    def _next_frame(self) -> None:
+        self._frames.append(frame := self._frames.pop(0))
+        frame.setDevicePixelRatio(self.devicePixelRatioF())
+        self.picture.setPixmap(frame)
+
+    def _fail(self, text: str) -> None:
+        self._player.stop()
+        self.picture.clear()
+        self._say(text, "bad")
+
+    def _say(self, text: str, role: str = "muted") -> None:
+        self.remarks.setText(text)
+        set_role(self.remarks, role)
+
+    def _answers(self) -> tuple[Callable[[str], None], Callable[[ExplorerError], None]]:
+        """For a job's outcome, which goes to the window once this dialog has closed."""
+        session, closed = self._window.session, list[object]()
+        self.finished.connect(closed.append)
+        return (
+            lambda text: session.say(text) if closed else self._say(text, "good"),
+            lambda error: session.report(error) if closed else self._say(sentence(error), "bad"),
+        )
+
+    def _copy(self) -> None:
+        self.form.remember()
+        say, failed = self._answers()
+        _copy(self._window, self.order(), "the figure", say, failed=failed)
+
+    def _save(self) -> None:
+        suffix, window = self.form.choices["suffix"], self._window
+        name = f"{Path(window.documents.name).stem} {self._titles[self.subject.value]}".lower().replace(" ", "-")
+        path = file_dialogs.ask_save(self, "Save figure", file_dialogs.filters([(FORMATS[suffix], [suffix])]), name)
+        if path is not None:
+            self.form.remember()
+            say, failed = self._answers()
+            window.session.ask(requests.save, self.order(), path, done=say, failed=failed, activity="Saving the figure")
+
+
+def _copy_in_focus(window: Window) -> None:
+    subject = _subject_in_focus(window)
+    title = "the canvas" if subject == CANVAS else _subjects(window)[TAB]
+    _copy(window, _order(window, subject, remembered_choices()), title, window.session.say)
+
+
+ACTIONS = (
+    MenuAction(
+        "export-figure",
+        "File",
+        "Export figure…",
+        lambda window: ExportDialog(window).open(),
+        "Ctrl+E",
+        "The canvas or the open view, as PDF, SVG, TikZ, PNG or GIF.",
+        50,
+    ),
+    MenuAction(
+        "copy-figure",
+        "File",
+        "Copy figure",
+        _copy_in_focus,
+        "Ctrl+Shift+C",
+        "The canvas or the open view, whichever was clicked last.",
+        51,
+    ),
+)
