@@ -80,12 +80,12 @@ class Analysis(Partitions):
 
 @dataclass(frozen=True)
 class Comparison:
-    #: Whether some weights separate the two graphs.
-    separated: bool
+    #: Whether some weights separate the two graphs. None where a random draw makes them incomparable.
+    separated: bool | None
     _run: Run = field(repr=False)
 
     def __bool__(self) -> bool:
-        return self.separated
+        return bool(self.separated)
 
     def explain(self) -> Explanation:
         return explain(self._run, GraphPair(0, 1), self._run.depth)
@@ -130,7 +130,8 @@ def embed(graph: Graph, model: Any = "gin", layers: int | str = 3, **settings: A
 def compare(first: Graph, second: Graph, model: Any = "gin", layers: int | str = STABLE, **settings: Any) -> Comparison:
     """Whether the model can separate two graphs. The user's own model is run, and its readouts are compared."""
     run = _run(side_by_side(_checked(first), _checked(second)), model, layers, settings)
-    return Comparison(bool(compare_pairs(run).separated), run)
+    tally = compare_pairs(run)
+    return Comparison(bool(tally.separated) if tally.comparable else None, run)
 
 
 def _importable_name(source: Any) -> str | None:
@@ -160,7 +161,7 @@ def show(graph: Graph, second: Graph | None = None, model: Any = "gin", **settin
     if not run.model.has_ideal:
         # A project never runs the user's code, so the model is named on the command line.
         arguments, saved = ["--model", name], saved.changed(model="wl")
-    save_project(Document(tuple(map(Drawing.of, graphs)), saved), path)
+    save_project(Document(tuple(map(Drawing.of, graphs)), saved), path, {"colouring": "actual"} if arguments else None)
     # The working folder makes the package importable from a plain checkout too.
     command = [sys.executable, "-m", "explorer", "--temporary", str(path), *arguments]
     return subprocess.Popen(command, cwd=Path(__file__).parents[1])

@@ -63,6 +63,7 @@ def test_compare_looks_on_to_stability_and_is_its_own_truth_value():
     )
     assert explorer.compare(first, second).separated is True
     assert not explorer.compare(first, second, layers=3)
+    assert explorer.compare(first, second, "pgnn").separated is None
     assert explorer.compare(first, second, "mean").explain().cause == "aggregator"
 
 

@@ -105,15 +105,17 @@ class Audit:
                 found.append(f"True duplicates hold any model to {percent(best)} on this input.")
             else:
                 found.append("No true duplicates have different labels.")
-        if self.recommendation is not None:
-            lifted = percent(self.recommendation.ceiling)
-            found.append(f"The cheapest change that lifts it: {self.recommendation.label} ({lifted}).")
         if last.ceiling - last.shuffled < _TRIVIAL_GAP and last.singletons > 0.5:
             found.append(
                 f"A high ceiling says little here: {last.singletons:.0%} of the {self.target.level}s are unique, "
                 f"and shuffled labels reach {percent(last.shuffled)}."
             )
         return found
+
+    def advice(self) -> list[str]:
+        """The recommendation as a sentence, if there is one."""
+        best = self.recommendation
+        return [f"The cheapest change that lifts it: {best.label} ({percent(best.ceiling)})."] if best else []
 
 
 def percent(share: float | None) -> str:

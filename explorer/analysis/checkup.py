@@ -114,7 +114,8 @@ def _against_wl(run: Run, standing: Standing) -> list[Finding]:
         text = f"{counted(standing.beyond.classes, 'class', 'classes')} of {level}s that 1-WL never does"
         found.append(Finding("good", "Beyond 1-WL", f"It splits {text}, such as {names}.", nodes))
     if len(found) == 1:
-        found.append(Finding("good", "Equal to 1-WL", f"It merges no {level}s that 1-WL separates within {rounds}."))
+        text = f"It separates all {level}s that 1-WL does within {rounds}, and none that 1-WL never does."
+        found.append(Finding("good", "Like 1-WL", text))
     return found
 
 
@@ -125,9 +126,15 @@ def findings(run: Run) -> list[Finding]:
 def hard_pair_results(settings: Settings) -> dict[str, bool]:
     """For each of the library's hard pairs, whether the model separates it, on the pair's own input."""
     plain = Settings(**{name: getattr(settings, name) for name in ("model", "seed", "dtype", "device")})
-    pairs, results = hard_pairs(), {}
+    pairs, results = hard_pairs(), dict[str, bool]()
     for title, pair in pairs.items():
         progress.report("Trying the hard pairs", len(results) / len(pairs))
         first, second = Run(pair, plain).graph_classes(0)
         results[title] = bool(first != second)
     return results
+
+
+def hard_pair_finding(results: dict[str, bool]) -> Finding:
+    won, lost = ("; ".join(title for title in results if results[title] == wanted) for wanted in (True, False))
+    text = f"It separates {sum(results.values())} of {len(results)}"
+    return Finding("plain", "Hard pairs", f"{text}: {won}. It fails on: {lost}." if won and lost else f"{text}.")

@@ -23,7 +23,7 @@ from explorer.prose import counted, listed
 LEVELS = ("graph", "node")
 #: How many pairs of one size may fail their second trial before that size is given up.
 _MOST_RETRIES = 30
-_PLAIN: dict[str, Any] = {"features": None, "edge_feature": None, "edge_weight": None, "hidden_relations": ()}
+PLAIN_INPUT: dict[str, Any] = {"features": None, "edge_feature": None, "edge_weight": None, "hidden_relations": ()}
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Query:
 
     def on_plain_input(self) -> Query:
         """Without the choices of attributes, which only the user's collection has."""
-        return replace(self, separates=self.separates.changed(**_PLAIN), fails=self.fails.changed(**_PLAIN))
+        return replace(self, separates=self.separates.changed(**PLAIN_INPUT), fails=self.fails.changed(**PLAIN_INPUT))
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Search:
         return self.found is not None and self.found.size[0] <= self.complete_to + 1
 
     def headline(self) -> str:
-        first, second = (_described(settings) for settings in (self.query.separates, self.query.fails))
+        first, second = (described(settings) for settings in (self.query.separates, self.query.fails))
         claim = f"that {first} separates and {second} does not"
         if self.found is None:
             return f"Found no two {self.query.level}s {claim}."
@@ -121,7 +121,7 @@ class Search:
         return " ".join([*sentences, *(f"Left out {what}." for what in self.skipped)])
 
 
-def _described(settings: Settings) -> str:
+def described(settings: Settings) -> str:
     label = find_model(settings.model).label(settings)
     has_depth = isinstance(settings.layers, int) and not isinstance(find_model(settings.model), OwnModel)
     return f"{label} with {counted(int(settings.layers), 'layer')}" if has_depth else label

@@ -6,15 +6,15 @@ from dataclasses import asdict
 from typing import Any
 
 from explorer.analysis.audit import DEFAULT_MODELS, Audit, audit
-from explorer.analysis.run import Run
 from explorer.analysis.targets import find_target
 from explorer.cli.command import Command, Output
 from explorer.cli.options import open_arguments, setting_changes
 from explorer.errors import ExplorerError
+from explorer.formats.source import suffix_of
 from explorer.graph import Graph
 from explorer.prose import counted
 from explorer.refinement.symmetry import DEFAULT_SECONDS
-from explorer.render.export import FIGURE_SUFFIXES, write_figure
+from explorer.render.export import write_figure
 from explorer.scene.audit import HEADER, plot_scene, table_rows
 from explorer.scene.palette import LIGHT
 from explorer.workspace import audit_files
@@ -27,7 +27,7 @@ def _configure(parser: ArgumentParser) -> None:
     add("file", metavar="DATA")
     add("--label", metavar="NAME", help="the node attribute to predict (default: the graphs' labels)")
     add("--report", metavar="X.html", help="write the audit as one self-contained page")
-    add("--plot", metavar="X", help=f"write the plot, as {', '.join(FIGURE_SUFFIXES)}")
+    add("--plot", metavar="X", help="write the plot, as .svg, .pdf, .png or .tex")
     matrices = ", ".join(audit_files.MATRIX_SUFFIXES)
     add("--graph-embeddings", metavar="X", help=f"write each graph's embedding and label, as {matrices}")
     add("--kernel", metavar="X", help=f"write the WL subtree kernel matrix and the labels, as {matrices}")
@@ -43,7 +43,13 @@ def _columns(rows: Sequence[Sequence[str]], numeric: Sequence[int]) -> list[str]
 
 
 def _text(found: Audit, graph: Graph) -> str:
-    lines = [found.headline(), *found.findings(), "", *_columns([HEADER, *table_rows(found)], range(1, len(HEADER)))]
+    lines = [
+        found.headline(),
+        *found.findings(),
+        *found.advice(),
+        "",
+        *_columns([HEADER, *table_rows(found)], range(1, len(HEADER))),
+    ]
     if found.conflicts:
         rows = [audit_files.conflict_cells(found, conflict, graph) for conflict in found.conflicts[:_GROUPS_PRINTED]]
         lines += ["", f"Colliding with different labels: {counted(len(found.conflicts), 'group')}"]
@@ -96,22 +102,18 @@ def _audit(arguments: Namespace) -> Output:
     notes = list(found.notes)
     if arguments.readout not in (None, "sum"):
         notes.append("An audit always uses sum readout.")
-    run = Run(graph, found.settings)
-    writers = (
-        (arguments.report, lambda path: audit_files.write_report(found, graph, path)),
-        (arguments.plot, lambda path: write_figure(plot_scene(found, (720, 330), LIGHT), path, _scale(path))),
-        (arguments.graph_embeddings, lambda path: audit_files.write_graph_embeddings(run, path)),
-        (arguments.kernel, lambda path: audit_files.write_kernel(run, path)),
-    )
-    for path, write in writers:
+    if arguments.plot:
+        notes += write_figure(
+            plot_scene(found, (720, 330), LIGHT), arguments.plot, 2 if suffix_of(arguments.plot) == ".png" else 1
+        )
+    for path, write in (
+        (arguments.report, audit_files.write_report),
+        (arguments.graph_embeddings, audit_files.write_graph_embeddings),
+        (arguments.kernel, audit_files.write_kernel),
+    ):
         if path:
-            write(path)
-            notes.append(f"Wrote {path}")
+            write(found, graph, path)
     return Output(_data(found, graph), _text(found, graph), notes)
-
-
-def _scale(path: str) -> float:
-    return 2 if path.lower().endswith(".png") else 1
 
 
 COMMANDS = (Command("audit", "Find the best accuracy that any weights could reach.", _configure, _audit, 7),)

@@ -13,7 +13,7 @@ from explorer.errors import ExplorerError
 from explorer.library.small_graphs import all_graphs
 from explorer.models import Settings
 from explorer.models.own import FileModel
-from explorer.prose import counted, listed
+from explorer.prose import counted
 
 #: Without a file, the model is run on all graphs of this size.
 _DEFAULT_NODES = 6
@@ -37,13 +37,12 @@ def _standing(run: Run, standing: checkup.Standing) -> dict[str, Any]:
 def _score(arguments: Namespace, run: Run) -> tuple[dict[str, Any], str]:
     if arguments.pairs:
         tally = compare_pairs(run_for(arguments, [arguments.pairs]))
-        return asdict(tally), f"Pairs: It separates {tally.separated:,} of {counted(tally.pairs, 'pair')}."
+        return {
+            name: getattr(tally, name) for name in ("pairs", "separated", "results")
+        }, f"Pairs: It separates {tally.separated:,} of {counted(tally.pairs, 'pair')}."
     results = checkup.hard_pair_results(run.settings)
-    separated = [title for title, is_separated in results.items() if is_separated]
-    text = f"Hard pairs: It separates {len(separated)} of {len(results)}" + f": {listed(separated, 20)}" * bool(
-        separated
-    )
-    return {"pairs": len(results), "separated": len(separated), "results": results}, text + "."
+    score = {"pairs": len(results), "separated": sum(results.values()), "results": results}
+    return score, f"Hard pairs: {checkup.hard_pair_finding(results).text}"
 
 
 def _check(arguments: Namespace) -> Output:

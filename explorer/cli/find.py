@@ -13,7 +13,7 @@ from explorer.formats.graph6 import write_digraph6, write_graph6
 from explorer.graph import Graph
 from explorer.models import Settings, all_models, find_model
 from explorer.models.settings import STABLE
-from explorer.workspace.document import Document, Drawing
+from explorer.workspace.audit_jobs import project_of
 from explorer.workspace.project import SUFFIX, is_project, save_project
 
 
@@ -82,8 +82,8 @@ def _find(arguments: Namespace) -> Output:
             if colours := _inputs(graph):
                 lines.append(f"     colours: {' '.join(colour or '-' for colour in colours)}")
         if arguments.out:
-            document = Document(tuple(map(Drawing.of, found.graphs)), found.query.fails)
-            save_project(document, arguments.out, {"selection": found.items if found.nodes else ()})
+            document, state = project_of(found)
+            save_project(document, arguments.out, state)
             notes.append(f"Wrote {arguments.out}")
     data["text"] = f"{search.headline()} {search.coverage()}"
     return Output(data, "\n".join([*lines, search.coverage()]), notes)

@@ -10,9 +10,10 @@ import inspect
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -50,6 +51,7 @@ class OwnModel(Model):
 
     def __init__(self, name: str, title: str) -> None:
         vars(self).update(name=name, title=title)
+        self._measured: WeakKeyDictionary[Structure, dict[object, Measured]] = WeakKeyDictionary()
 
     def equation(self, settings: Settings) -> str:
         return r"H = \mathrm{forward}(X,\ \mathrm{edge\_index})"
@@ -67,7 +69,10 @@ class OwnModel(Model):
         raise NotImplementedError
 
     def measured(self, structure: Structure, settings: Settings) -> Measured:
-        return _remembered(self, structure, settings.seed, settings.dtype, settings.device)
+        known, key = self._measured.setdefault(structure, {}), (settings.seed, settings.dtype, settings.device)
+        if key not in known:
+            known[key] = self.measure(replace(structure), settings)  # a copy, or the result would keep its key alive
+        return known[key]
 
     def graph_classes(self, run: Run, layer: int) -> Array:
         return self.measured(run.prepared, run.settings).graph_classes(run.settings.readout)
@@ -85,11 +90,6 @@ class OwnModel(Model):
         if measured.tolerance > run.settings.tolerance and not measured.numbering_matters:
             return measured.node_classes
         return super().actual(run, layer)
-
-
-@lru_cache(maxsize=3)
-def _remembered(model: OwnModel, structure: Structure, seed: int, dtype: str, device: str) -> Measured:
-    return model.measure(structure, Settings(seed=seed, dtype=dtype, device=device))
 
 
 class FileModel(OwnModel):
@@ -135,8 +135,16 @@ class TableModel(OwnModel):
         return r"h_v = \mathrm{table}[v]"
 
     def measure(self, structure: Structure, settings: Settings) -> Measured:
-        rows = read_embeddings(self.path, structure.graph).astype(np.float64)
-        return Measured(structure.graph, rows, settings.tolerance)
+        graph = structure.graph
+        try:
+            rows = read_embeddings(self.path, graph)
+        except ExplorerError:
+            # Two graphs picked from a data set keep its names, behind the letter of their side.
+            names = tuple(name[2:] for name in graph.names if name.startswith(("A:", "B:")))
+            if len(set(names)) < graph.node_count:
+                raise
+            rows = read_embeddings(self.path, replace(graph, names=names))
+        return Measured(graph, rows.astype(np.float64), settings.tolerance)
 
 
 def named_model(name: str) -> FileModel | TableModel | None:

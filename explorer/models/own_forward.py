@@ -6,6 +6,7 @@ import copy
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,14 @@ import numpy as np
 from explorer import progress
 from explorer.arrays import Array, concatenated_ranges
 from explorer.errors import ExplorerError
+from explorer.graph import Column
 from explorer.models.devices import choose_device
 from explorer.models.measured import Measured
 from explorer.models.network import to_numpy
 from explorer.models.settings import Settings
 from explorer.models.user_code import blaming
 from explorer.prose import counted
+from explorer.refinement.features import Feature, categorical
 from explorer.refinement.structure import Structure
 
 #: Small graphs go in together up to about this many nodes, which a layer with dense matrices can still take.
@@ -45,12 +48,27 @@ def seeded(seed: int, dtype: str = "float32") -> Iterator[None]:
             torch.set_default_dtype(before)
 
 
+def _with_every_category(structure: Structure) -> Structure:
+    """A few graphs of a data set get the one-hot columns of all of it, which trained weights expect."""
+
+    def widened(feature: Feature) -> Feature:
+        column = structure.graph.node_data.get(feature.name)
+        if column is None or column.levels is None:
+            return feature
+        return categorical(
+            feature.name, Column(np.append(column.values, range(len(column.levels))).astype(int), column.levels)
+        )
+
+    return replace(structure, features=tuple(map(widened, structure.features)))
+
+
 class OwnForward:
     """`source` is a module, or a callable that makes one from the input's width. `path` is the file that defines it."""
 
     def __init__(self, source: Any, name: str, path: Path | None, structure: Structure, settings: Settings) -> None:
         import torch
 
+        structure = _with_every_category(structure)
         self._name, self._path, self._structure, self._settings = name, path, structure, settings
         self._device = choose_device(settings.device)
         self._module = source
@@ -62,7 +80,7 @@ class OwnForward:
                 self._module = source(structure.input_width)
         if not isinstance(self._module, torch.nn.Module):
             raise ExplorerError(f"{name}: it must return a torch module, not {type(self._module).__name__}")
-        self.parameters = inspect.signature(self._module.forward).parameters
+        self._parameters = inspect.signature(self._module.forward).parameters
         graph = structure.graph
         self._sizes = np.bincount(graph.parts, minlength=graph.graph_count)
         self._starts = np.cumsum(self._sizes) - self._sizes
@@ -82,13 +100,13 @@ class OwnForward:
             "edge_type": kinds,
             "batch": batch,
         }
-        wanted = self.parameters.get("edge_attr")
+        wanted = self._parameters.get("edge_attr")
         if wanted is not None and (structure.kind_names or wanted.default is wanted.empty):
             offered["edge_attr"] = np.equal.outer(kinds, range(len(structure.kind_names) or 1)).astype(np.float64)
         return {
             "x": structure.input_rows(nodes),
             "edge_index": by_number[np.searchsorted(nodes[by_number], ends)],
-            **{name: values for name, values in offered.items() if name in self.parameters},
+            **{name: values for name, values in offered.items() if name in self._parameters},
         }
 
     def _call(self, arguments: dict[str, Array]) -> Array:

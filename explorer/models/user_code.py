@@ -1,5 +1,6 @@
 """Loads the user's Python file, and turns whatever it raises into one line."""
 
+import ast
 import itertools
 import sys
 import traceback
@@ -71,3 +72,15 @@ def load_object(path: Path, name: str) -> Any:
         own = [key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
         raise ExplorerError(f"{path.name}: it defines no {name!r}" + (f"; it has {listed(own)}" if own else ""))
     return vars(module)[name]
+
+
+def defined_names(path: Path) -> list[str]:
+    """The functions and classes that may make a model, the likeliest first. The file is parsed, and not run."""
+    with blaming(path.name, path):
+        statements = ast.parse(path.read_bytes(), path).body
+    functions = [
+        s.name
+        for s in statements
+        if isinstance(s, ast.FunctionDef) and s.args.args and len(s.args.args) - len(s.args.defaults) <= 1
+    ]
+    return [*reversed(functions), *reversed([s.name for s in statements if isinstance(s, ast.ClassDef)])]

@@ -7,7 +7,7 @@ import numpy as np
 from explorer.analysis.audit import Audit, Curve, Point, percent
 from explorer.scene.chart import Chart
 from explorer.scene.items import Item, Marks, Scene
-from explorer.scene.page import Page, stroke
+from explorer.scene.page import SMALL, Page, stroke
 from explorer.scene.palette import PALETTE, Theme
 
 _COLOURS = [PALETTE[name] for name in ("blue", "orange", "green", "pink", "red", "sky")]
@@ -15,6 +15,15 @@ _COLOURS = [PALETTE[name] for name in ("blue", "orange", "green", "pink", "red",
 _RADII = (5.5, 4.0, 2.6, 1.6)
 _STRUCTURE_DASH, _SHUFFLED_DASH = (4.0, 2.0), (1.0, 1.8)
 HEADER = ("Model", "Layers", "Distinct", "Ceiling", "Singletons", "Near misses", "Structure only", "Shuffled labels")
+MEANINGS = {
+    "Ceiling": "The accuracy, on this very data, of giving each class of colliding items its commonest label. "
+    "It bounds training accuracy and promises nothing about unseen data.",
+    "Singletons": "The share of the items that collide with no other.",
+    "Near misses": "Items that can be told from one of another label, but lie within 100 tolerances of it "
+    "with untrained weights.",
+    "Structure only": "The ceiling when every node gets the same input.",
+    "Shuffled labels": "The mean ceiling with the labels dealt out at random: what uniqueness alone allows.",
+}
 
 
 def table_rows(audit: Audit) -> list[tuple[str, ...]]:
@@ -54,7 +63,7 @@ def _draw_curves(page: Page, chart: Chart, audit: Audit, value: Callable[[Point]
             page.spot((x - 6, y - 6, 12, 12), hint=f"{', '.join(equal)} at layer {layer}: {values[layer]:,.6g}{unit}")
 
 
-def draw_plot(page: Page, audit: Audit, height: float) -> None:
+def _draw_plot(page: Page, audit: Audit, height: float) -> None:
     """The ceilings beside the numbers of distinct items, with a legend."""
     first, theme = audit.curves[0], page.theme
     layers = [0, max(1, *(len(curve.points) - 1 for curve in audit.curves))]
@@ -90,5 +99,13 @@ def plot_scene(audit: Audit, size: tuple[float, float], theme: Theme, headline: 
     page = Page(size[0], theme)
     if headline:
         page.heading(audit.headline())
-    draw_plot(page, audit, max(size[1] - page.y - 34, 140))
+    _draw_plot(page, audit, max(size[1] - page.y - 34, 140))
+    return page.scene()
+
+
+def numbers_scene(audit: Audit, size: tuple[float, float], theme: Theme) -> Scene:
+    page = Page(size[0], theme)
+    page.table(HEADER, table_rows(audit), SMALL + 0.5)
+    for term, meaning in MEANINGS.items():
+        page.note(f"{term}: {meaning}")
     return page.scene()

@@ -1,9 +1,9 @@
 """The check-up of the user's own model."""
 
-from explorer.analysis.checkup import Finding, findings, hard_pair_results
+from explorer.analysis.checkup import Finding, findings, hard_pair_finding, hard_pair_results
+from explorer.analysis.run import Run
 from explorer.errors import ExplorerError
-from explorer.models.own import OwnModel, TableModel
-from explorer.prose import listed
+from explorer.models.own import TableModel
 from explorer.scene.items import Action, Scene
 from explorer.scene.page import SIZE, Page
 from explorer.views.base import Context, View
@@ -35,25 +35,26 @@ def _scene(context: Context, found: list[Finding]) -> Scene:
     return page.scene()
 
 
-def _score(context: Context) -> Finding:
+def _score(run: Run) -> Finding:
     try:
-        results = hard_pair_results(context.run.settings)
+        return hard_pair_finding(hard_pair_results(run.settings))
     except ExplorerError as error:
         return Finding("bad", "Hard pairs", f"It could not run on them: {error}.")
-    won, lost = ([title for title, result in results.items() if result == wanted] for wanted in (True, False))
-    text = f"It separates {len(won)} of {len(results)}" + f": {listed(won, 20)}" * bool(won) + "."
-    return Finding("plain", "Hard pairs", text + f" It fails on {listed(lost, 20)}." * bool(won and lost))
 
 
 def checkup_scene(context: Context) -> Scene:
-    model = context.run.model
-    if not isinstance(model, OwnModel):
+    run = context.run
+    if run.model.has_ideal:
         return context.message("The check-up is for your own model. Load one from the Model menu.")
-    found = findings(context.run)
-    if isinstance(model, TableModel):
+    found = run.remembered("check-up", lambda: findings(run))
+    if isinstance(run.model, TableModel):
         return _scene(context, found)
-    context.publish(_scene(context, [*found, Finding("plain", "Hard pairs", "Running…")]))
-    return _scene(context, [*found, _score(context)])
+
+    def score() -> Finding:
+        context.publish(_scene(context, [*found, Finding("plain", "Hard pairs", "Running…")]))
+        return _score(run)
+
+    return _scene(context, [*found, run.remembered("hard pairs", score)])
 
 
 VIEWS = (

@@ -20,7 +20,7 @@ from explorer.graph import Graph
 from explorer.graph.parts import part
 from explorer.models.devices import require_memory
 from explorer.prose import counted, listed
-from explorer.scene.audit import HEADER, plot_scene, table_rows
+from explorer.scene.audit import HEADER, MEANINGS, plot_scene, table_rows
 from explorer.scene.items import Scene
 from explorer.scene.palette import LIGHT
 from explorer.scene.svg import to_svg
@@ -41,15 +41,6 @@ figure { margin: 1em 0 }
 dt { font-weight: 600 }
 footer, figcaption { color: #5c6672 }
 """
-_MEANINGS = {
-    "Ceiling": "The accuracy, on this very data, of giving each class of colliding items its commonest label. "
-    "It bounds training accuracy and promises nothing about unseen data.",
-    "Singletons": "The share of the items that collide with no other.",
-    "Near misses": "Items that can be told from one of another label, but lie within 100 tolerances of it "
-    "with untrained weights.",
-    "Structure only": "The ceiling when every node gets the same input.",
-    "Shuffled labels": "The mean ceiling with the labels dealt out at random: what uniqueness alone allows.",
-}
 
 
 def conflict_cells(audit: Audit, conflict: Conflict, graph: Graph) -> tuple[str, str, str, str]:
@@ -108,7 +99,7 @@ def _report(audit: Audit, graph: Graph) -> Iterator[str]:
     inputs = graph.default_features if audit.settings.features is None else audit.settings.features
     yield f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title>'
     yield f'<meta name="viewport" content="width=device-width"><style>{_STYLE}</style></head><body><h1>{title}</h1>'
-    yield f"<p><strong>{escape(audit.headline())}</strong> {escape(' '.join(audit.findings()))}</p>"
+    yield f"<p><strong>{escape(audit.headline())}</strong> {escape(' '.join(audit.findings() + audit.advice()))}</p>"
     yield f"<figure>{_inline(plot_scene(audit, (820, 330), LIGHT, headline=False))}</figure>"
     facts = [
         f"{graph.summary()}. The label is the {target.level} attribute {target.name!r}; "
@@ -119,7 +110,7 @@ def _report(audit: Audit, graph: Graph) -> Iterator[str]:
     yield from (f"<p>{escape(fact)}</p>" for fact in facts)
     yield "<h2>By model and depth</h2>"
     yield from _table(HEADER, table_rows(audit), "numbers")
-    yield "<dl>" + "".join(f"<dt>{term}</dt><dd>{meaning}</dd>" for term, meaning in _MEANINGS.items()) + "</dl>"
+    yield "<dl>" + "".join(f"<dt>{term}</dt><dd>{meaning}</dd>" for term, meaning in MEANINGS.items()) + "</dl>"
     if audit.conflicts:
         yield f"<h2>{counted(len(audit.conflicts), 'group')} that collide with different labels</h2>"
         if target.level == "graph":
@@ -156,16 +147,18 @@ def _write_matrix(graph: Graph, path: PathLike, name: str, rows: Array) -> None:
     write_table(path, header, ([number, labels[number], *row.tolist()] for number, row in enumerate(rows)))
 
 
-def write_graph_embeddings(run: Run, path: PathLike) -> None:
+def write_graph_embeddings(audit: Audit, graph: Graph, path: PathLike) -> None:
     """Each graph's readout at the last layer."""
-    check_matrix(run.graph, path)
+    check_matrix(graph, path)
+    run = Run(graph, audit.settings)
     if not run.model.has_weights:
         raise ExplorerError(f"{run.label} has no embeddings; choose a model with weights, or export the kernel")
-    _write_matrix(run.graph, path, "embeddings", item_embeddings(run, "graph", run.depth))
+    _write_matrix(graph, path, "embeddings", item_embeddings(run, "graph", run.depth))
 
 
-def write_kernel(run: Run, path: PathLike) -> None:
-    """The WL subtree kernel over rounds 0 to the run's depth, not normalised."""
-    check_matrix(run.graph, path)
-    require_memory(32 * run.graph.graph_count**2, "take fewer graphs, or export their embeddings")
-    _write_matrix(run.graph, path, "kernel", subtree_kernel(run, run.depth))
+def write_kernel(audit: Audit, graph: Graph, path: PathLike) -> None:
+    """The WL subtree kernel over rounds 0 to the audit's depth, not normalised."""
+    check_matrix(graph, path)
+    run = Run(graph, audit.settings)
+    require_memory(32 * graph.graph_count**2, "take fewer graphs, or export their embeddings")
+    _write_matrix(graph, path, "kernel", subtree_kernel(run, run.depth))

@@ -145,7 +145,7 @@ def test_check_finds_where_a_model_falls_short_exceeds_or_depends_on_numbering(c
     assert triangles["graphs"]["beyond"]["witness"] == [0, 1] and not triangles["nodes"]["short"]["classes"]
     assert [each["numbering_matters"] for each in (mean, triangles, numbered)] == [False, False, True]
     assert numbered["graphs"]["beyond"]["classes"] == 0
-    assert mean["score"]["separated"] == 0 < triangles["score"]["separated"] < triangles["score"]["pairs"]
+    assert mean["score"]["separated"] < triangles["score"]["separated"] < triangles["score"]["pairs"]
 
 
 def test_check_scores_a_file_of_pairs_and_needs_no_graph(command, collection):

@@ -14,7 +14,7 @@ from explorer.analysis.comparison import compare_all_pairs, compare_pairs
 from explorer.errors import ExplorerError
 from explorer.formats import write_embeddings
 from explorer.graph.generators import cycle, path, random_graph, star
-from explorer.graph.parts import both_ways, shuffled, side_by_side, union
+from explorer.graph.parts import both_ways, part, shuffled, side_by_side, union
 from explorer.library.small_graphs import all_graphs
 from explorer.models.measured import overlapping
 from tests import own_models
@@ -189,6 +189,18 @@ def test_a_table_in_any_order_is_a_model(tmp_path, suffix):
     assert same_partition(run.actual(), [0, 1, 1, 2]) and same_partition(run.ideal(), [0, 1, 1, 0])
     with pytest.raises(ExplorerError, match="no row for 1 node"):
         explorer.embed(path(5), table)
+
+
+def test_a_table_serves_two_graphs_picked_from_its_data_set(tmp_path):
+    write_embeddings(tmp_path / "rows.csv", "abcd", np.array([[1.0], [4], [2], [3]]), {})
+    assert not explorer.compare(drawn("a-b"), drawn("c-d"), tmp_path / "rows.csv").separated
+    with pytest.raises(ExplorerError, match="no row for 4 nodes: A:a"):
+        explorer.compare(drawn("a-b"), drawn("a-b"), tmp_path / "rows.csv")
+
+
+def test_one_graph_of_a_data_set_gets_the_input_columns_of_all(written):
+    collection = union([drawn("0-1", x=["N", "C"]), drawn("0-1", x=["O", "C"])])
+    assert explorer.embed(part(collection, 1), with_forward(written, "return x")).tolist() == [[0, 0, 1], [1, 0, 0]]
 
 
 @pytest.mark.parametrize("seed", range(8))

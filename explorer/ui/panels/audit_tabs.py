@@ -1,0 +1,176 @@
+"""The Audit workspace's tabs: the plot, the groups that collide with different labels, and the numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QFrame, QGraphicsOpacityEffect, QHeaderView, QTableView, QWidget
+
+from explorer.analysis.audit import Audit
+from explorer.graph import Graph
+from explorer.prose import counted
+from explorer.scene.audit import numbers_scene, plot_scene
+from explorer.scene.items import Scene
+from explorer.ui.live import Live
+from explorer.ui.panels.audit import WORKSPACE, audit_panel
+from explorer.ui.registry import Panel
+from explorer.ui.scene_view import SceneView
+from explorer.ui.widgets import column, label, tooltip
+from explorer.workspace.answers import LAST
+from explorer.workspace.audit_files import conflict_cells, conflict_header
+from explorer.workspace.audit_jobs import scene_or_message
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+Index = QModelIndex | QPersistentModelIndex
+
+
+def _mark_stale(widget: QWidget, is_stale: bool) -> None:
+    widget.setGraphicsEffect(QGraphicsOpacityEffect(widget, opacity=0.35) if is_stale else None)  # type: ignore[arg-type]
+
+
+class SceneTab(QWidget):
+    """`build` takes the audit, the room and the theme. It runs in the worker."""
+
+    def __init__(self, build: Callable[..., Scene], window: Window) -> None:
+        super().__init__()
+        self._source, self._session = audit_panel(window), window.session
+        self.scene_view = view = SceneView(window.session)
+        self.setLayout(column(view))
+        self._live = Live(
+            self._session,
+            view,
+            scene_or_message,
+            partial(self._arguments, build),
+            view.show_scene,
+            view.show_message,
+            4,
+            "Drawing",
+        )
+        for signal in (self._source.changed, self._session.look_changed, view.resized):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _arguments(self, build: Callable[..., Scene]) -> tuple[Any, ...]:
+        audit = self._source.audit
+        lean = audit and replace(audit, conflicts=())  # the groups are the bulk of it, and are not drawn
+        return build, lean, self._source.status, self.scene_view.room, self._session.theme
+
+    def _refresh(self) -> None:
+        _mark_stale(self, self._source.audit is not None and not self._source.is_current)
+        self._live.refresh()
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.audit: Audit | None = None
+        self.graph = Graph()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.audit.conflicts) if self.audit else 0
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(conflict_header(self.audit)) if self.audit else 0
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        shown = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return conflict_header(self.audit)[section] if shown and self.audit else None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if self.audit is None or role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        text = conflict_cells(self.audit, self.audit.conflicts[index.row()], self.graph)[index.column()]
+        return text if role == Qt.ItemDataRole.DisplayRole else tooltip(text)
+
+
+class ConflictsTab(QWidget):
+    def __init__(self, window: Window) -> None:
+        super().__init__()
+        self._source, self._session, self._stage = audit_panel(window), window.session, window.stage
+        self._rows = _Rows(self)
+        self.summary = label(role="muted")
+        self.summary.setContentsMargins(12, 4, 6, 0)
+        self.table = table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        table.setAccessibleName("Groups that collide with different labels")
+        table.setFrameShape(QFrame.Shape.NoFrame)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        table.setModel(self._rows)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        table.clicked.connect(self._open)
+        table.activated.connect(self._open)
+        self.setLayout(column(self.summary, table))
+        self._source.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        source, audit = self._source, self._source.audit
+        if audit is not self._rows.audit:
+            self._rows.beginResetModel()
+            self._rows.audit, self._rows.graph = audit, source.graph
+            self._rows.endResetModel()
+        if audit is not None:
+            self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.ResizeToContents)
+        _mark_stale(self.table, not source.is_current)
+        if audit is None or not source.is_current:
+            self.summary.setText(source.status)
+        elif audit.conflicts:
+            groups = counted(len(audit.conflicts), "group")
+            self.summary.setText(f"Colliding with different labels: {groups}. Click one to see two of it, and why.")
+        else:
+            self.summary.setText(f"No {audit.target.level}s with different labels collide. Fewer layers may show some.")
+
+    def _open(self, index: QModelIndex) -> None:
+        session, audit, graph = self._session, self._source.audit, self._source.graph
+        if audit is None or not self._source.is_current:
+            return
+        first, second = audit.target.items[list(audit.conflicts[index.row()].pair)].tolist()
+        if session.settings != audit.settings:
+            # The Why panel must see what the audit saw: no label among the inputs, and a sum as the readout.
+            session.edit(replace(session.document, settings=audit.settings), "Use the audit's settings")
+        session.set_layer(LAST)
+        if session.document.collection is None:
+            self._select(() if audit.target.level == "graph" else (first, second))
+        elif audit.target.level == "graph":
+            session.show_graphs([first, second])
+        else:
+            numbers = list(dict.fromkeys(graph.parts[[first, second]].tolist()))
+            shown = np.concatenate([np.flatnonzero(graph.parts == number) for number in numbers]).tolist()
+            session.show_graphs(numbers, select=(shown.index(first), shown.index(second)))
+
+    def _select(self, nodes: tuple[int, ...]) -> None:
+        self._session.select(nodes)
+        if nodes:
+            self._stage.reveal(nodes[0])
+
+
+PANELS = tuple(
+    Panel(name, title, build, "tabs", (WORKSPACE,), rank, summary)
+    for rank, (name, title, build, summary) in enumerate(
+        (
+            (
+                "ceilings",
+                "Ceilings",
+                partial(SceneTab, partial(plot_scene, headline=False)),
+                "The best accuracy that any weights could reach.",
+            ),
+            ("conflicts", "Conflicts", ConflictsTab, "The groups that collide although their labels differ."),
+            (
+                "audit-numbers",
+                "Numbers",
+                partial(SceneTab, numbers_scene),
+                "Every figure of the audit, and what it means.",
+            ),
+        )
+    )
+)

@@ -1,0 +1,164 @@
+"""The dialog that searches for a counterexample, and opens it on the canvas."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
+
+from explorer.analysis.counterexample import Query, Search, described
+from explorer.library.small_graphs import MOST_NODES, PAINTS
+from explorer.models import Settings, all_models
+from explorer.models.own import FileModel
+from explorer.models.settings import STABLE
+from explorer.prose import shortened
+from explorer.ui.jobs import Job
+from explorer.ui.model_bar import model_of, presets
+from explorer.ui.registry import MenuAction
+from explorer.ui.session import sentence
+from explorer.ui.widgets import Choice, button, caption, column, label, row, set_role, spin_box
+from explorer.workspace import audit_jobs
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+_MOST_LAYERS = 64
+
+
+def _offered(settings: Settings) -> dict[str, Settings]:
+    """The models with exact verdicts by title, the chosen one as it is set."""
+    found = {
+        title: settings.changed(model=model.name, options=dict(options), init="seeded", trained=None)
+        for title, (model, options) in presets().items()
+    }
+    if (chosen := model_of(settings)) is not None and (chosen.has_ideal or isinstance(chosen, FileModel)):
+        found[chosen.label(settings)] = settings.changed(trained=None)
+    return {title: each for title, each in found.items() if (m := model_of(each)) and m.verdict_for(each) == "exact"}
+
+
+class _Side(QWidget):
+    """A model and its depth."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.model, self.layers = Choice(lambda _: None, characters=24), spin_box(0, _MOST_LAYERS, lambda _: None)
+        self.layers.setSpecialValueText(STABLE)
+        self.model.setAccessibleName(name)
+        self.layers.setAccessibleName(f"{name}: layers")
+        self._offered: dict[str, Settings] = {}
+        self.setLayout(row(self.model, label("Layers", "muted", wrap=False), self.layers))
+
+    def offer(self, offered: dict[str, Settings], default: str) -> None:
+        self._offered = offered
+        self.model.offer(
+            [(title, title) for title in offered], self.model.value if self.model.value in offered else default
+        )
+
+    @property
+    def settings(self) -> Settings:
+        return self._offered[self.model.value].changed(layers=self.layers.value() or STABLE)
+
+
+class FindDialog(QDialog):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+        self._job: Job | None = None
+        self.setWindowTitle("Find a counterexample")
+        self.separates, self.fails = _Side("Separates"), _Side("Does not separate")
+        self.level = Choice(lambda _: None)
+        self.level.offer([("graph", "graphs"), ("node", "nodes")], "graph")
+        self.colours = spin_box(1, len(PAINTS), lambda _: None, "Mean and max differ only on painted graphs.")
+        self.connected, self.collection = QCheckBox("Only connected graphs"), QCheckBox(checked=True)
+        self.status = label()
+        self.search = button("Search", self._start, primary=True)
+        self.search.setDefault(True)
+        form = QFormLayout()
+        for title, editor in (
+            ("The smallest two", row(self.level, None)),
+            ("separated by", row(self.separates)),
+            ("but not by", row(self.fails)),
+            ("Colours", row(self.colours, None)),
+            ("", column(self.connected, self.collection)),
+        ):
+            form.addRow(title, editor)
+        scope = label(f"It tries every graph of up to {MOST_NODES} nodes, and then the library's hard pairs.", "muted")
+        self.setLayout(
+            column(form, scope, self.status, None, row(None, button("Close", self.reject), self.search), margin=14)
+        )
+        self.finished.connect(self._stop)
+
+    def prepare(self) -> None:
+        session = self._window.session
+        offered, collection = _offered(session.settings), session.document.collection
+        current = next(
+            (title for title, each in offered.items() if each == session.settings.changed(trained=None)), "GIN"
+        )
+        stronger = "1-WL" if offered[current].model not in ("wl", "gin", "sum") else all_models()["exact"].title
+        self.separates.offer(offered, stronger)
+        self.fails.offer(offered, current)
+        self.collection.setText(caption(f"Also search {shortened(collection.title, 40)}") if collection else "")
+        self.collection.setVisible(collection is not None)
+        self._say("")
+
+    def _say(self, text: str, role: str = "") -> None:
+        self.status.setText(text)
+        set_role(self.status, role)
+        self.search.setEnabled(self._job is None or self._job.finished)
+        self.adjustSize()
+
+    def _stop(self) -> None:
+        if self._job is not None:
+            self._job.cancel()
+
+    def _start(self) -> None:
+        session = self._window.session
+        query = Query(
+            self.separates.settings,
+            self.fails.settings,
+            self.level.value,
+            self.colours.value(),
+            self.connected.isChecked(),
+        )
+        self._job = session.start(
+            audit_jobs.run_search,
+            query,
+            session.document.collection if self.collection.isChecked() else None,
+            done=lambda result: self._arrived(*result),
+            failed=lambda error: self._say(sentence(error), "bad"),
+            cancelled=lambda: self._say("The search was cancelled."),
+            activity="Searching",
+        )
+        self._say("Searching…", "muted")
+
+    def _arrived(self, search: Search, project: audit_jobs.Project | None) -> None:
+        text = f"{search.headline()} {search.coverage()}"
+        self._say(text)
+        if project is not None and search.found is not None and self._window.may_discard():
+            session, (document, state) = self._window.session, project
+            self.accept()
+            session.open(document, "Open a counterexample", state=state)
+            other, title = search.found.query.separates, f"Try {described(search.query.separates)}"
+            session.say(text, (title, lambda: session.edit(replace(session.document, settings=other), title)))
+
+
+def _show(window: Window) -> None:
+    dialog = window.findChild(FindDialog) or FindDialog(window)
+    if not dialog.isVisible():
+        dialog.prepare()
+    dialog.show()
+    dialog.activateWindow()
+
+
+ACTIONS = (
+    MenuAction(
+        "find-counterexample",
+        "Model",
+        "Find a counterexample…",
+        _show,
+        "Ctrl+Shift+F",
+        "The smallest pair that one model separates and another does not.",
+        63,
+    ),
+)
