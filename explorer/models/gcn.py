@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explorer import progress
 from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import ExplorerError
 from explorer.models.base import Model
@@ -22,14 +23,15 @@ from explorer.refinement.structure import Structure
 if TYPE_CHECKING:
     from torch import Tensor
 
-#: Factoring stops here. That is exact for degrees below 10⁹; past it, the partition can only be too fine.
-_LARGEST_FACTOR = 1000
+#: Factoring by these is exact for degrees below 10⁹; past that, the partition can only be too fine.
+_PRIMES = [n for n in range(2, 1000) if all(n % factor for factor in range(2, math.isqrt(n) + 1))]
 
 
 def _square_and_rest(number: int) -> tuple[int, int]:
     """a and b with number = a²b and b squarefree."""
+    progress.report("Refining colours")
     root, rest = 1, 1
-    for factor in range(2, min(_LARGEST_FACTOR, math.isqrt(number)) + 1):
+    for factor in [prime for prime in _PRIMES if number % prime == 0]:
         while number % (factor * factor) == 0:
             number, root = number // (factor * factor), root * factor
         if number % factor == 0:
@@ -42,13 +44,18 @@ def _exact_degrees(structure: Structure) -> tuple[list[Fraction], Array]:
     if structure.weights is None:
         distinct, which = np.unique(structure.degrees, return_inverse=True)
         return [Fraction(degree) for degree in distinct.tolist()], which
-    degrees = [Fraction(0)] * structure.node_count
-    for node, weight in zip(structure.receivers.tolist(), structure.weights.tolist(), strict=True):
-        degrees[node] += fingerprints.decimal(weight)
+    distinct, which = np.unique(structure.weights, return_inverse=True)
+    weights = [fingerprints.decimal(weight) for weight in distinct.tolist()]
+    unit = math.lcm(*{weight.denominator for weight in weights})
+    whole = np.array([weight.numerator * (unit // weight.denominator) for weight in weights], dtype=object)
+    degrees = np.zeros(structure.node_count, dtype=object)
+    np.add.at(degrees, structure.receivers, whole[which])
     if min(degrees, default=1) <= 0:
         raise ExplorerError("GCN divides by the square root of each weighted degree, and one of them is not positive")
     numbers = {degree: number for number, degree in enumerate(dict.fromkeys(degrees))}
-    return list(numbers), np.array([numbers[degree] for degree in degrees], dtype=np.int64)
+    return [Fraction(degree, unit) for degree in numbers], np.array(
+        [numbers[degree] for degree in degrees], dtype=np.int64
+    )
 
 
 class GCN(Model):
@@ -72,18 +79,21 @@ class GCN(Model):
     def rule(self, structure: Structure, settings: Settings) -> Rule:
         """Each coefficient is a fraction over √b, b squarefree. Such roots are independent, so b joins the key."""
         degrees, which = _exact_degrees(structure)
-        factored = [(*_square_and_rest(d.numerator * d.denominator), d.denominator) for d in degrees]
-        ends = which[structure.senders], which[structure.receivers]
-        pairs = number_rows(*ends)
+        factored = [_square_and_rest(degree.numerator * degree.denominator) for degree in degrees]
+        rational = fingerprints.residues(
+            Fraction(d.denominator, a) for d, (a, _) in zip(degrees, factored, strict=True)
+        )
+        rests = np.array([rest for _, rest in factored], dtype=object)
+        sender, receiver = which[structure.senders], which[structure.receivers]
+        pairs = number_rows(sender * len(degrees) + receiver)
+        first = first_members(pairs)
+        b, d = rests[sender[first]], rests[receiver[first]]
+        common = np.gcd(b, d)
         radicals: dict[int, int] = {}
-        radical_of, fractions = [], []
-        for arc in first_members(pairs).tolist():
-            (a, b, p), (c, d, q) = factored[ends[0][arc]], factored[ends[1][arc]]
-            common = math.gcd(b, d)
-            radical_of.append(radicals.setdefault(b * d // common**2, len(radicals)))
-            fractions.append(Fraction(p * q, a * c * common))
-        factors = fingerprints.times(fingerprints.residues(fractions)[:, pairs], fingerprints.arc_factors(structure))
-        radical = np.array(radical_of, dtype=np.int64)[pairs]
+        radical = np.array([radicals.setdefault(r, len(radicals)) for r in b * d // common**2], dtype=np.int64)[pairs]
+        factors = fingerprints.times(rational[:, sender[first]], rational[:, receiver[first]])
+        factors = fingerprints.times(factors, fingerprints.reciprocals(common))[:, pairs]
+        factors = fingerprints.times(factors, fingerprints.arc_factors(structure))
 
         def rule(colours: Array) -> Array:
             keys = fingerprints.message_keys(structure, colours) * len(radicals) + radical

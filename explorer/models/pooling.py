@@ -37,6 +37,9 @@ class _Pooling(Model):
     def inside(self, settings: Settings) -> bool:
         return _PLACE in self.options and self.option(settings, "node") == "inside"
 
+    def projects(self, settings: Settings) -> bool:
+        return _PROJECT in self.options and self.option(settings, "project")
+
     def pooled(self, over: str, settings: Settings) -> str:
         raise NotImplementedError
 
@@ -52,13 +55,17 @@ class _Pooling(Model):
         return not self.inside(settings)
 
     def works_in_blocks(self, settings: Settings) -> bool:
-        return _PROJECT not in self.options or not self.option(settings, "project")
+        return not self.projects(settings)
 
     def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
-        draw.linear("neighbours", draw.inputs, draw.outputs, gain=1.5)
+        width = draw.inputs
+        if self.projects(settings):
+            # Projected into as few numbers as the input has, one colour would often hide another.
+            draw.linear("project", width, width := draw.outputs)
+        draw.linear("neighbours", width, draw.outputs, gain=1.5)
         if not self.inside(settings):
             draw.linear("own", draw.inputs, draw.outputs, bias=False)
-        draw.arc_kinds(structure.kind_names, draw.inputs)
+        draw.arc_kinds(structure.kind_names, width)
 
     def update(self, layer: Layer, own: Tensor, aggregate: Tensor) -> Tensor:
         pooled = layer.linear("neighbours", aggregate)
@@ -134,7 +141,7 @@ class Max(_Pooling):
     presets: ClassVar = {"GraphSAGE (MLP + max-pool)": {}, "Max (node inside)": {"node": "inside"}}
 
     def pooled(self, over: str, settings: Settings) -> str:
-        return rf"\mathrm{{max}}_{{{over}}}\, " + (r"\mathrm{MLP}(h_u)" if self.option(settings, "project") else "h_u")
+        return rf"\mathrm{{max}}_{{{over}}}\, " + (r"\mathrm{MLP}(h_u)" if self.projects(settings) else "h_u")
 
     def blind_spot(self, settings: Settings) -> str:
         return "a maximum keeps which colours are present and loses how many there are of each"
@@ -148,11 +155,6 @@ class Max(_Pooling):
             return fingerprints.classes_of(present, None if self.inside(settings) else colours)
 
         return rule
-
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
-        super().declare(draw, structure, settings)
-        if self.option(settings, "project"):
-            draw.linear("project", draw.inputs, draw.inputs)
 
     def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
         if layer.option("project"):

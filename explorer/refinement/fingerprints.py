@@ -55,7 +55,8 @@ def multisets(owners: Array, keys: Array, count: int) -> Fingerprints:
 def sets(owners: Array, keys: Array, count: int) -> Fingerprints:
     """For each owner, the set of its keys."""
     span = max(class_count(keys), 1)
-    distinct = np.unique(owners * span + keys)
+    ordered = np.sort(owners * span + keys)
+    distinct = ordered[np.diff(ordered, prepend=-1) > 0]
     return multisets(distinct // span, distinct % span, count)
 
 

@@ -155,6 +155,12 @@ def test_default_weights_reach_every_ideal_class_of_real_networks(answer, data, 
     assert found["classes"][3] == len(set(found["ideal"])) == len(set(found["actual"])) == classes
 
 
+@pytest.mark.parametrize("model", ["gin", "sum", "mean", "max", "gcn", "gat"])
+def test_default_weights_reach_every_ideal_class_of_molecules(answer, data, model):
+    found = answer("analyze", data / "tu/MUTAG", "--model", model)
+    assert found["actual"] == found["ideal"] and found["classes"][3] > 250
+
+
 @pytest.mark.parametrize("model", ["gin", "gcn"])
 def test_cora_beside_a_shuffled_copy_splits_no_node_from_its_twin(data, model):
     cora = explorer.load(data / "networks/cora/cora.cites")
