@@ -5,8 +5,9 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import limits
+from explorer.formats.cells import EMPTY
 from explorer.formats.options import ReadOptions
-from explorer.formats.rows import EMPTY, Rows
+from explorer.formats.rows import Rows
 from explorer.formats.table import TOP, Table, flat_cells
 from explorer.formats.values import is_number, numbered_names, parse_numbers
 from explorer.graph import Column, Graph

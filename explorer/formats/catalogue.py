@@ -58,7 +58,7 @@ FORMATS = {
         "graph6, sparse6, digraph6",
         (".g6", ".s6", ".d6", ".graph6", ".sparse6"),
         "graph6.read_graph6",
-        r">>(di)?(graph|sparse)6<<|(?=[^\n]*\n?[^\n]*[?@`~{}^\\])(?![^\n]*\|[a-z0-9]{3})([:&]?[?-~]++\s*?(\n|\Z))+\s*\Z",
+        r">>(di)?(graph|sparse)6<<|(?=(?:[^\n]*+\n)?[^\n]*[?@`~{}^\\])(?![^\n]*\|[a-z0-9]{3})([:&]?[?-~]++\s*?(\n|\Z))+\s*\Z",
         {".g6": "graph6.write_graph6", ".s6": "graph6.write_sparse6", ".d6": "graph6.write_digraph6"},
     ),
     "gml": Format("GML", (".gml",), "gml.read_gml", _COMMENTS + r"(?i:((creator|version)\s[^\n]*\s+)*graph\s*\[)"),

@@ -7,11 +7,12 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import limits
+from explorer.formats.cells import EMPTY
 from explorer.formats.doubts import with_doubts
 from explorer.formats.headers import RELATION_NAMES, TRIPLE_LETTERS, find_column, named_ends, plain
 from explorer.formats.options import ReadOptions
 from explorer.formats.records import with_direction
-from explorer.formats.rows import EMPTY, Rows
+from explorer.formats.rows import Rows
 from explorer.formats.table import CALLED_DIRECTED, Table
 from explorer.formats.values import is_missing, is_number
 from explorer.graph import Column, Graph

@@ -10,8 +10,11 @@ MAX_UNPACKED_BYTES = 2**30
 MAX_PACKING_RATIO = 200
 SMALL_UNPACKED_BYTES = 32 * 2**20
 MAX_NESTING = 100
-#: Rows times columns of a table, or items times attributes.
+#: Rows times columns of a table.
 MAX_CELLS = 200_000_000
+MAX_ATTRIBUTES = 10_000
+#: Nodes or edges times their attributes, in formats that list them item by item.
+MAX_VALUES = 100_000_000
 #: A spreadsheet is unpacked to a full rectangle, empty cells included.
 MAX_SHEET_CELLS = 30_000_000
 

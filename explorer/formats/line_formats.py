@@ -46,7 +46,7 @@ def read_dimacs(source: Source, options: ReadOptions) -> Graph:
 def read_sif(source: Source, options: ReadOptions) -> Graph:
     """A source, a relation and any number of targets. Names may hold spaces if tabs part them."""
     records = Records()
-    has_tabs = re.search(r"\S *\t\s*?\S", re.sub(r"(?m)[ \t]++$", "", source.text)) is not None
+    has_tabs = any("\t" in line for _, line in numbered_lines(source.text))
     for number, line in numbered_lines(source.text):
         cells = [cell for raw in line.split("\t" if has_tabs else None) if (cell := raw.strip())]
         if len(cells) == 2:

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.errors import ExplorerError
+from explorer.formats.cells import EMPTY
 from explorer.formats.doubts import with_doubts
 from explorer.formats.headers import NODE_NAMES, find_column, named_ends
 from explorer.formats.options import ReadOptions
 from explorer.formats.roles import with_roles
-from explorer.formats.rows import EMPTY
 from explorer.formats.table import TOP, Table, find_header, title_rows
 from explorer.graph import Column, Graph
 from explorer.graph.column import join_columns
@@ -90,7 +90,7 @@ def keyed_by(table: Table, graph: Graph) -> int:
         example = f"; the graph's names look like {graph.names[0]!r}" if graph.names else ""
         raise ExplorerError(f"no row names a node of the graph{example}")
     key, top = int(np.argmax(found)), title_rows(rows)
-    above = itertools.takewhile(lambda row: not is_node[rows.at(key)[row]], range(min(len(rows), TOP)))
+    above = itertools.takewhile(lambda row: not is_node[rows[:TOP].at(key)[row]], range(min(len(rows), TOP)))
     top = next((row for row in above if find_column(rows.cells(row)[key : key + 1], NODE_NAMES) is not None), top)
     cells = rows.cells(top)
     if find_column(cells[key : key + 1], NODE_NAMES) is not None and table.header is None:

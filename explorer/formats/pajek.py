@@ -14,7 +14,7 @@ from explorer.formats.source import Source, numbered_lines
 from explorer.formats.values import is_number, node_name, numbered_names
 from explorer.graph import Graph
 
-_WORD = re.compile(r'"((?:\\"(?=.*")|[^"])*)"|(\S+)')
+_WORD = re.compile(r'"((?:\\"(?=[^"]*+")|[^"])*+)"|(\S+)')
 _PER_NODE = ("partition", "vector", "permutation", "cluster", "hierarchy")
 
 

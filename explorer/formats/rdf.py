@@ -16,6 +16,7 @@ _TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 _NUMERIC = re.compile(r"http://www\.w3\.org/2001/XMLSchema#(\w*[iI]nteger|int|long|short|decimal|double|float)")
 #: Resolves relative names such as <#me> where the file states no base, and is taken off them again.
 _BASE = "relative://file/"
+_LONGEST_PREFIX = 2000
 #: The marks around a quoted triple, outside of names, comments and strings.
 _QUOTING = re.compile(r"""(<<|>>)|<[^<>\s]*+>|\\.|#[^\n]*|("{3}|'{3}|"|')(?:\\.|(?!\2).)*+\2?""", re.DOTALL)
 
@@ -48,6 +49,7 @@ def _shortened(iri: str, prefixes: Mapping[str, str]) -> str:
     if not fitting:
         return iri.removeprefix(_BASE) or "<>"
     prefix = max(fitting, key=lambda prefix: len(prefixes[prefix]))
+    limits.check_count(len(prefixes[prefix]), _LONGEST_PREFIX, "characters in a prefix")
     return f"{prefix}:{iri[len(prefixes[prefix]) :]}"
 
 

@@ -19,6 +19,8 @@ from explorer.prose import counted, listed
 
 Attributes = dict[str, dict[int, Any]]
 
+_CHECK_EVERY = 1000
+
 
 def with_direction(graph: Graph, arcs: Array, options: ReadOptions) -> Graph:
     """Settle the direction of a graph in which each edge states its own."""
@@ -72,16 +74,18 @@ class Records:
             self.node_values.setdefault(key, {})[number] = value
         if position is not None:
             self.positions[number] = position
-        if number % 20_000 == 19_999:
+        if not number % _CHECK_EVERY:
             report("Reading nodes")
+            _check_values(self.node_values, number)
 
     def edge(self, source: str, target: str, values: Mapping[str, Any], directed: bool | None = None) -> None:
         number = self.edge_count
         self.describe_edge(number, values)
         self._ends += (source, target)
         self._arcs.append(directed)
-        if number % 20_000 == 19_999:
+        if not number % _CHECK_EVERY:
             report("Reading edges")
+            _check_values(self.edge_values, number)
             limits.check_size(len(self.index), number)
 
     def describe_edge(self, number: int, values: Mapping[str, Any]) -> None:
@@ -137,8 +141,13 @@ class Records:
         return None
 
 
+def _check_values(attributes: Attributes, length: int) -> None:
+    limits.check_count(len(attributes), limits.MAX_ATTRIBUTES, "attributes")
+    limits.check_count(len(attributes) * length, limits.MAX_VALUES, "attribute values")
+
+
 def _columns(attributes: Attributes, length: int, untyped: bool) -> dict[str, Column]:
-    limits.check_count(len(attributes) * length, limits.MAX_CELLS, "attribute values")
+    _check_values(attributes, length)
     columns = {name: column_of(list(map(values.get, range(length)))) for name, values in attributes.items()}
     typed = (name for name in columns if untyped and name not in ("label", "relation"))
     return columns | {name: guessed(columns[name]) for name in typed}

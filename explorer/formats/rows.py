@@ -8,7 +8,6 @@ import itertools
 import re
 import unicodedata
 from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,17 +18,15 @@ import numpy as np
 from explorer.arrays import Array, first_members
 from explorer.errors import ExplorerError
 from explorer.formats import limits
+from explorer.formats.cells import EMPTY, END, SPACE, chunks, coded_cells, new_pool
 from explorer.formats.headers import named_ends
 from explorer.formats.values import guessed
 from explorer.graph import Column
 from explorer.progress import report
 from explorer.prose import counted
 
-EMPTY, _END = 0, 1
-SPACE = " "
 COMMENT_MARKS = ("#", "%", "//", "```")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACE, "whitespace": SPACE, "comma": ",", "semicolon": ";"}
-_CHUNK = 2**20
 #: Comments that follow an edge on its line.
 _AFTER_NUMBERS = re.compile(r"^([ \t]*+[0-9]++[,; \t]++[0-9][0-9.,; \t-]*+)(?<= )#.*", re.MULTILINE)
 _AFTER_WORDS = re.compile(r'^([^"#\n]++)(?<=[ \t])#[ \t].*', re.MULTILINE)
@@ -119,12 +116,6 @@ class Rows:
         return values[codes]
 
 
-def _new_pool() -> defaultdict[str, int]:
-    pool: defaultdict[str, int] = defaultdict(itertools.count().__next__)
-    pool[""], pool["\0"]
-    return pool
-
-
 def _cleaned(pool: list[str]) -> list[str]:
     """Without the differences that nobody can see: spaces around a cell, no-break spaces, accents stored apart."""
     joined = "".join(pool)
@@ -136,16 +127,16 @@ def _cleaned(pool: list[str]) -> list[str]:
 
 
 def _rows(pool: list[str], codes: Array, separator: str | None, lines: Array | None = None) -> Rows:
-    """Rows from a stream of codes in which _END closes each row."""
+    """Rows from a stream of codes in which END closes each row."""
     cleaned = _cleaned(pool)
     if cleaned != pool:
-        merged = _new_pool()
+        merged = new_pool()
         codes = np.array(list(map(merged.__getitem__, cleaned)), dtype=np.int32)[codes]
         pool = list(merged)
-    ends = np.flatnonzero(codes == _END)
+    ends = np.flatnonzero(codes == END)
     starts = np.concatenate([[0], ends[:-1] + 1])[: len(ends)]
     if (codes == EMPTY).any():
-        last_filled = np.maximum.accumulate(np.where(codes > _END, np.arange(len(codes), dtype=np.int32), -1))
+        last_filled = np.maximum.accumulate(np.where(codes > END, np.arange(len(codes), dtype=np.int32), -1))
         ends = last_filled[ends] + 1
     is_marked = np.fromiter(map(str.startswith, pool, itertools.repeat(COMMENT_MARKS)), bool, len(pool))
     lines = np.arange(1, len(starts) + 1, dtype=np.int32) if lines is None else lines
@@ -155,41 +146,21 @@ def _rows(pool: list[str], codes: Array, separator: str | None, lines: Array | N
 
 def rows_of(records: Iterable[tuple[int, Sequence[str]]], separator: str | None = None) -> Rows:
     """Rows from pairs of a line number and its cells."""
-    pool, codes, lines = _new_pool(), array("i"), array("i")
+    pool, codes, lines = new_pool(), array("i"), array("i")
     for line, cells in records:
         if not line % 50_000:
             report("Reading")
         codes.extend(map(pool.__getitem__, cells))
-        codes.append(_END)
+        codes.append(END)
         lines.append(line)
     return _rows(list(pool), np.array(codes, dtype=np.int32), separator, np.array(lines))
-
-
-def _chunks(text: str) -> Iterator[str]:
-    """Whole lines, about a megabyte at a time, each ending in a line feed."""
-    start = 0
-    while start < len(text):
-        report("Reading", start / len(text))
-        end = text.find("\n", start + _CHUNK) + 1 or len(text)
-        yield text[start:end] if text[end - 1] == "\n" else text[start:end] + "\n"
-        start = end
-
-
-def _split_plain(text: str, separator: str) -> Rows:
-    pool, blocks, cells = _new_pool(), [np.zeros(0, dtype=np.int32)], 0
-    for chunk in _chunks(text):
-        closed = chunk.replace("\n", f"{separator}\0{separator}")
-        tokens = closed.split() if separator == SPACE else closed[:-1].split(separator)
-        blocks.append(np.fromiter(map(pool.__getitem__, tokens), np.int32, len(tokens)))
-        limits.check_count(cells := cells + len(tokens), limits.MAX_CELLS, "cells")
-    return _rows(list(pool), np.concatenate(blocks), separator)
 
 
 def _split_quoted(text: str, separator: str) -> Rows:
     quoted_starts = []
 
     def lines() -> Iterator[str]:
-        for number, line in enumerate(itertools.chain.from_iterable(map(io.StringIO, _chunks(text))), 1):
+        for number, line in enumerate(itertools.chain.from_iterable(map(io.StringIO, chunks(text))), 1):
             if line.lstrip().startswith('"'):
                 quoted_starts.append(number)
             if line.startswith(("# ", "% ")) and line.count('"') % 2 and reader.line_num == done:
@@ -229,7 +200,7 @@ def split_rows(text: str, separator: str | None = None) -> Rows:
         raise ExplorerError(f"--separator takes one character, tab, space, comma or semicolon, not {separator!r}")
     if separator == SPACE and "#" in text:
         text = _AFTER_WORDS.sub(r"\1", text)
-    return (_split_quoted if '"' in text else _split_plain)(text, separator)
+    return _split_quoted(text, separator) if '"' in text else _rows(*coded_cells(text, separator), separator)
 
 
 def _guess_separator(text: str) -> str:

@@ -10,9 +10,11 @@ import numpy as np
 
 from explorer.arrays import Array, concatenated_ranges
 from explorer.errors import ExplorerError
+from explorer.formats import limits
+from explorer.formats.cells import EMPTY, SPACE
 from explorer.formats.headers import NODE_NAMES, find_column, named_ends, plain, sounds_like_header
 from explorer.formats.options import ReadOptions
-from explorer.formats.rows import COMMENT_MARKS, EMPTY, SPACE, Rows
+from explorer.formats.rows import COMMENT_MARKS, Rows
 from explorer.formats.values import is_missing, is_number, numbered_names, unused_name
 from explorer.prose import counted, listed, shortened
 
@@ -31,8 +33,9 @@ class Table:
     def names(self) -> list[str]:
         """A distinct name for every column."""
         names: dict[str, None] = {}
-        for number, name in itertools.zip_longest(range(self.width), self.header or []):
-            names[unused_name(name or f"column {number + 1}", names)] = None
+        limits.check_count(self.width, limits.MAX_ATTRIBUTES, "columns")
+        for number, name in itertools.zip_longest(range(1, self.width + 1), self.header or []):
+            names[unused_name(name if name and name not in names else f"{name or 'column'} {number}", names)] = None
         return list(names)
 
     @property
@@ -53,12 +56,13 @@ class Table:
         if row:
             first = shortened(" ".join(self.body.cells(0)), 40)
             self.notes.append(f"Skipped {counted(row, 'line')} above the table, starting with “{first}”.")
+        top = self.body[row : row + 1]
         if header:
-            self.header = self.body.cells(row)
+            self.header = top.cells(0)
         self.body = self.body[row + header :]
-        if self.header and len(self.body):
+        if header and len(self.body):
             self._drop_units()
-            self._drop_repeated_header(self.header)
+            self._drop_repeats(top)
 
     def _drop_units(self) -> None:
         """A row of units, or Markdown's rule, under the header."""
@@ -68,11 +72,12 @@ class Table:
             self.notes.append(f"Skipped line {self.body.lines[0]}, under the header, which names no node.")
             self.body = self.body[1:]
 
-    def _drop_repeated_header(self, header: list[str]) -> None:
+    def _drop_repeats(self, top: Rows) -> None:
+        header = top.cells(0)
         if not named_ends(header):
             return
         column = next(number for number, cell in enumerate(header) if cell)
-        code = self.body.pool.index(header[column]) if header[column] in self.body.pool[:10_000] else -1
+        code = top.at(column)[0]
         again = [row for row in np.flatnonzero(self.body.at(column) == code)[:1000] if self.body.cells(row) == header]
         if again:
             self.body = self.body[np.delete(np.arange(len(self.body)), again)]
@@ -85,7 +90,8 @@ def without_comments(rows: Rows) -> Table:
     if not rows.marked.any():
         return table
     # "#a,#b" may be an edge between hashtags; "# a,b" never is.
-    is_glued = np.array([re.match(r"(#|%|//)[^\s#%/]", text) is not None for text in rows.pool])
+    is_glued = np.fromiter(map(str.startswith, rows.pool, itertools.repeat(COMMENT_MARKS)), bool, len(rows.pool))
+    is_glued[is_glued] = [bool(re.match(r"(#|%|//)[^\s#%/]", text)) for text in rows.texts(np.flatnonzero(is_glued))]
     data = rows[~rows.marked]
     like_data = (
         rows.marked & is_glued[rows.at(0)] & (rows.widths >= 2) & np.isin(rows.widths, data.widths if len(data) else 2)

@@ -17,7 +17,7 @@ from explorer.formats.writing import write_text
 from explorer.graph import Graph
 from explorer.prose import listed
 
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(r"[+-]?([0-9]++\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _NEEDS_QUOTES = re.compile(r'["\n\r\t,;|]|^(#|%|//|```|sep=|\s)|\s$')
 
 

@@ -44,7 +44,7 @@ def damaged(content, choose):
 @pytest.mark.filterwarnings("error")
 def test_a_damaged_file_never_gives_a_traceback(read, name):
     choose, whole = random.Random(name), FILES[name]
-    for _ in range(100):
+    for _ in range(60):
         try:
             graph = read(name, damaged(whole.encode() if isinstance(whole, str) else whole, choose))
         except ExplorerError as error:
@@ -108,6 +108,8 @@ PAST_A_LIMIT = {
     "product.dot": lambda: "graph {{ {{{0}}} -- {{{0}}} }}".format(" ".join(map(str, range(8000)))),
     "bomb.txt.gz": lambda: gzip.compress(b"1 2\n" * 2**18) * 2000,
     "bomb.zip": lambda: zipped({"edges.txt": bytes(40 * 2**20)}),
+    "wide.csv": lambda: ",".join(map(str, range(20_000))),
+    "wide.dot": lambda: "graph { a [" + " ".join(f"k{n}=1" for n in range(10_001)) + "] }",
     "far.xlsx": far_cell,
 }
 

@@ -2,9 +2,12 @@ import codecs
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from explorer.errors import ExplorerError
 from explorer.formats import ReadOptions, preview_table, read_edge_text, write_table
+from explorer.formats.rows import split_rows
 from tests.formats.samples import edges, texts, workbook
 
 CLEAN = "source,target,weight\nAnn Lee,José,1.5\nJosé,007,1200\n007,7,3\n7,NA,4\n"
@@ -212,3 +215,12 @@ def test_a_preview_shows_the_rows_even_when_they_cannot_be_read(tmp_path):
 def test_no_written_text_can_run_as_a_formula(tmp_path):
     write_table(tmp_path / "t.csv", ["=name"], [[name] for name in ("=1+1", "+a", "-a", "@a", "-1", "007", -0.1)])
     assert (tmp_path / "t.csv").read_text().split() == ["'=name", "'=1+1", "'+a", "'-a", "'@a", "-1", "007", "-0.1"]
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " ", "¦"])
+@given(rows=st.lists(st.lists(st.text("ab7é𝔸", max_size=10), min_size=1, max_size=4), max_size=8))
+def test_cells_of_any_length_are_split_as_python_splits_them(separator, rows):
+    found = split_rows("\n".join(separator.join(["x", *row, "y"]) for row in rows), separator)
+    expected = [["x", *(cell for cell in row if cell or separator != " "), "y"] for row in rows]
+    assert [found.cells(row) for row in range(len(found))] == expected
+    assert len(set(found.pool)) == len(found.pool)
