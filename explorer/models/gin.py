@@ -13,11 +13,11 @@ from explorer.models.neighbourhoods import Neighbourhoods
 from explorer.models.network import Layer
 from explorer.models.settings import Settings
 from explorer.models.weights import Draw
+from explorer.models.wl import refine_by_wl
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
-from explorer.refinement.wl import WLRefinement
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -63,7 +63,7 @@ class GIN(Model):
 
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         if self.only_splits(structure, settings):
-            return WLRefinement(structure, structure.colours)
+            return refine_by_wl(structure, settings)
         return super().refine(structure, settings)
 
     def rule(self, structure: Structure, settings: Settings) -> Rule:
@@ -76,6 +76,9 @@ class GIN(Model):
                 looped.receivers, fingerprints.message_keys(looped, colours), factors, structure.node_count
             )
         )
+
+    def works_in_blocks(self, settings: Settings) -> bool:
+        return self.option(settings, "form") == "short" and settings.init != "constructive"
 
     def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
         if settings.init == "constructive":

@@ -19,11 +19,11 @@ from explorer.models.pooling import Max
 from explorer.models.settings import Settings
 from explorer.models.typed import arc_relations, declare_per_type, relation_names, typed_arcs
 from explorer.models.weights import Draw
+from explorer.models.wl import refine_by_wl
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
-from explorer.refinement.wl import WLRefinement
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -89,7 +89,7 @@ class RGCN(Model):
 
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         if self.option(settings, "within") == "sum":
-            return WLRefinement(structure, structure.colours)
+            return refine_by_wl(structure, settings)
         return super().refine(structure, settings)
 
     def rule(self, structure: Structure, settings: Settings) -> Rule:

@@ -7,7 +7,7 @@ from explorer.errors import ExplorerError
 from explorer.models import Option
 from explorer.prose import counted, short_number, shortened
 from explorer.scene.items import Action, Highlight, Overlay, Scene
-from explorer.scene.lettering import fitted
+from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import SMALL, Page, stroke
 from explorer.scene.palette import DASHES, PALETTE
 from explorer.training.metrics import HITS
@@ -59,11 +59,12 @@ def _picked(context: Context, edges: Array) -> int:
 def _buttons(page: Page, context: Context, *more: Button) -> None:
     if context.figure:
         return
-    x = page.margin
-    for step, label in _STEPS.items():
-        x = page.button(x, page.y + 9, label, Action(options={"step": step}), chosen=step == context.options["step"]) + 4
-    x += 16
-    for button in more:
+    now, x = context.options["step"], page.margin
+    steps = [Button(label, Action(options={"step": step}), chosen=step == now) for step, label in _STEPS.items()]
+    for number, button in enumerate([*steps, *more]):
+        x += 16 * (number == len(steps))
+        if x + text_width(button.label, SMALL + 1) + 16 > page.width - page.margin:
+            x, page.y = page.margin, page.y + 24
         x = page.button(x, page.y + 9, *button) + 4
     page.y += 27
 
@@ -75,59 +76,103 @@ def _next(context: Context, option: str, label: str, hint: str = "") -> Button:
 def _split(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     split = walk.split
     _buttons(page, context)
-    headline(page, context, "An edge that is being predicted never carries a message, so the edges are split four ways.")
+    headline(
+        page, context, "An edge that is being predicted never carries a message, so the edges are split four ways."
+    )
     messages = Highlight(context.theme.edge, "message", edges=split.messages("train"), width=2)
     traces = (messages, *(_trace(stage, split.scored(stage)) for stage in _STYLES))
     page.legend([(stroke(trace.colour, trace.dash), f"{trace.label}: {len(trace.edges):,}") for trace in traces])
     rows = [
-        [SPLIT_TITLES[stage], f"{len(split.messages(stage)):,} {over}", f"{len(split.scored(stage)):,} {_STYLES[stage][0]}"]
+        [
+            SPLIT_TITLES[stage],
+            f"{len(split.messages(stage)):,} {over}",
+            f"{len(split.scored(stage)):,} {_STYLES[stage][0]}",
+        ]
         for stage, over in zip(_STYLES, ("message", "message and supervision", "all but test"), strict=True)
     ]
     page.table(["Stage", "Edges that carry messages", "Edges that are predicted"], rows)
     turns = f"The training edges take turns to supervise, in {len(split.supervision)} folds; this is the first. "
     footnote(page, context, turns * (len(split.supervision) > 1) + " ".join(split.notes))
-    return Overlay(highlights=(_covered(context, np.arange(context.graph.edge_count)), *traces), caption="The split of the edges.")
+    return Overlay(
+        highlights=(_covered(context, np.arange(context.graph.edge_count)), *traces), caption="The split of the edges."
+    )
 
 
 def _weights_note(context: Context, walk: Walkthrough) -> str:
     state = "trained" if trained_decoder(context.run) else "not trained on links yet"
-    return f"{context.run.label} embeds the nodes over the message edges, and {DECODERS[walk.decoder]} scores a pair; the weights are {state}."
+    return (
+        f"{context.run.label} embeds the nodes over the message edges, and {DECODERS[walk.decoder]} scores a pair; "
+        f"the weights are {state}."
+    )
 
 
 def _training_step(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     """The negative and the loss, for one supervision edge."""
     edge, graph = _picked(context, walk.split.scored("train")), context.graph
     found, head, tail = walk.corruption(edge), int(graph.sources[edge]), int(graph.targets[edge])
-    _buttons(page, context, _next(context, "edge", "Next edge", "Select a node to see its edges first"), _next(context, "draw", "Another negative"))
+    _buttons(
+        page,
+        context,
+        _next(context, "edge", "Next edge", "Select a node to see its edges first"),
+        _next(context, "draw", "Another negative"),
+    )
     traces = (_withheld(context, walk, "train"), _trace("train", np.array([edge])))
     if not len(found.negatives):
-        headline(page, context, f"Every node is a known tail of {_triple(context, edge, '?')}, so it has no negative and training skips it.")
+        headline(
+            page,
+            context,
+            f"Every node is a known tail of {_triple(context, edge, '?')}, so it has no negative and training "
+            "skips it.",
+        )
         return Overlay(highlights=traces)
     shuffled = stream(context.run.settings.seed, "walk").permutation(found.negatives)
     negative = int(shuffled[(context.options["draw"] - 1) % len(shuffled)])
     true, false = _triple(context, edge), _triple(context, edge, context.name(negative))
-    link = Highlight(context.theme.bad, "negative", np.array([negative]), dash=DASHES[1], links=np.array([[head, negative]]))
-    overlay = Overlay(None, (*traces, link), None, {tail: "true", negative: "negative"}, "A supervision edge, and a negative made from it.")
+    link = Highlight(
+        context.theme.bad, "negative", np.array([negative]), dash=DASHES[1], links=np.array([[head, negative]])
+    )
+    overlay = Overlay(
+        None,
+        (*traces, link),
+        None,
+        {tail: "true", negative: "negative"},
+        "A supervision edge, and a negative made from it.",
+    )
     if context.options["step"] == "negative":
         headline(page, context, f"Corrupting the tail of the supervision edge {true} gives the negative {false}.")
         page.paragraph(f"The new tail may be {context.names(found.negatives).replace(' and ', ' or ')}.")
         if len(found.rejected):
-            page.paragraph(f"It is never {context.names(found.rejected).replace(' and ', ' or ')}: that would be a training edge.")
+            page.paragraph(
+                f"It is never {context.names(found.rejected).replace(' and ', ' or ')}: that would be a training edge."
+            )
         if len(found.hidden):
-            page.paragraph(f"Hidden positive: {context.names(found.hidden)}. That edge is true but held out, and training must not know it.")
+            page.paragraph(
+                f"Hidden positive: {context.names(found.hidden)}. That edge is true but held out, and training "
+                "must not know it."
+            )
         footnote(page, context, "The head itself is a candidate only where the training edges have loops.")
         return overlay
     scores = walk.scores("train", edge)
     high, low = float(scores[tail]), float(scores[negative])
     parts = np.logaddexp(0, [-high, low])
-    headline(page, context, f"The loss pushes the true edge's score up and the negative's down. For this pair it is {short_number(parts.sum(), 3)}.")
+    headline(
+        page,
+        context,
+        "The loss pushes the true edge's score up and the negative's down. "
+        f"For this pair it is {short_number(parts.sum(), 3)}.",
+    )
     rows = [
         [true, short_number(high, 3), f"softplus(−f⁺) = {short_number(parts[0], 3)}"],
         [false, short_number(low, 3), f"softplus(f⁻) = {short_number(parts[1], 3)}"],
     ]
     page.table(["Edge", "Score f", "Loss"], rows)
     page.formula(r"f_r(u, v) = h_u^\top W_r\, h_v, \qquad \ell = \mathrm{softplus}(-f^+) + \mathrm{softplus}(f^-)", 15)
-    footnote(page, context, f"{_weights_note(context, walk)} Training takes many negatives at once, and weights the high-scoring ones most.")
+    footnote(
+        page,
+        context,
+        f"{_weights_note(context, walk)} Training takes many negatives at once, and weights the high-scoring ones "
+        "most.",
+    )
     return overlay
 
 
@@ -150,27 +195,46 @@ def _candidates(page: Page, context: Context, ranking: Ranking, answer: int) -> 
 def _rank(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     stage = context.options["stage"] if len(walk.split.test) else "valid"
     edge, other = _picked(context, walk.split.scored(stage)), "test" if stage == "valid" else "valid"
-    switch = [Button(f"Show {SPLIT_TITLES[other]} edges", Action(options={"stage": other}))] if len(walk.split.test) else []
+    switch = (
+        [Button(f"Show {SPLIT_TITLES[other]} edges", Action(options={"stage": other}))] if len(walk.split.test) else []
+    )
     _buttons(page, context, _next(context, "edge", "Next query", "Select a node to see its queries first"), *switch)
     ranking, answer = walk.ranking(stage, edge), int(context.graph.targets[edge])
     name, rank = context.name(answer), ranking.rank
-    headline(page, context, f"The {SPLIT_TITLES[stage]} query {_triple(context, edge, '?')}: the answer {name} has rank {rank:,g} among {counted(len(ranking.candidates), 'candidate')}.")
+    headline(
+        page,
+        context,
+        f"The {SPLIT_TITLES[stage]} query {_triple(context, edge, '?')}: "
+        f"the answer {name} has rank {rank:,g} among {counted(len(ranking.candidates), 'candidate')}.",
+    )
     left, right = (page.column((page.inner_width - 20) * share) for share in (0.45, 0.55))
     _candidates(left, context, ranking, answer)
     hits = ", ".join(f"Hits@{k} = {int(rank <= k)}" for k in HITS)
     right.paragraph(f"Reciprocal rank {1 / rank:.3g}; {hits}.", SMALL + 1)
     if ranking.tied_with:
         best = ranking.beaten_by + 1
-        right.paragraph(f"With {counted(ranking.tied_with, 'tie')}, the rank is from {best:,} to {best + ranking.tied_with:,}; the realistic rank is half-way.", SMALL + 1)
+        right.paragraph(
+            f"With {counted(ranking.tied_with, 'tie')}, the rank is from {best:,} to {best + ranking.tied_with:,}; "
+            "the realistic rank is half-way.",
+            SMALL + 1,
+        )
     if len(ranking.forced):
-        right.paragraph(f"{name} shares its ideal class with {context.names(ranking.forced, 4)}: they tie for all weights.", SMALL + 1, page.theme.bad)
+        right.paragraph(
+            f"{name} shares its ideal class with {context.names(ranking.forced, 4)}: they tie for all weights.",
+            SMALL + 1,
+            page.theme.bad,
+        )
     if len(ranking.filtered):
         right.note(f"Filtered out as other true answers: {context.names(ranking.filtered, 4)}.")
     page.side_by_side([left, right], 20)
     page.y += 4
     footnote(page, context, _weights_note(context, walk))
     badges = {int(node): short_number(ranking.scores[node], 3) for node in ranking.candidates[:_BADGED]}
-    traces = _withheld(context, walk, stage), _trace(stage, np.array([edge])), Highlight(context.theme.good, "answer", np.array([answer]))
+    traces = (
+        _withheld(context, walk, stage),
+        _trace(stage, np.array([edge])),
+        Highlight(context.theme.good, "answer", np.array([answer])),
+    )
     return Overlay(None, traces, None, badges, "Each candidate's score, with messages over the edges shown.")
 
 
@@ -182,7 +246,12 @@ def links_scene(context: Context) -> Scene:
     page, step, model = context.page(), context.options["step"], context.run.model
     if step in ("loss", "rank") and not (model.has_weights and model.has_ideal):
         _buttons(page, context)
-        headline(page, context, f"{context.run.label} cannot score edges.", [Button("Use RGCN", Action(settings={"model": "rgcn"}))])
+        headline(
+            page,
+            context,
+            f"{context.run.label} cannot score edges.",
+            [Button("Use RGCN", Action(settings={"model": "rgcn"}))],
+        )
         return page.scene()
     return page.scene({"split": _split, "rank": _rank}.get(step, _training_step)(page, context, walk))
 
@@ -193,4 +262,14 @@ _OPTIONS = (
     Option("draw", "Negative", 1, "Which of the possible negatives to show.", least=1, most=1e9),
     Option("stage", "Queries", "valid", "Rank a validation or a test edge.", ("valid", "test")),
 )
-VIEWS = (View("links", "Links", "Link prediction step by step: split, negative, loss and rank.", links_scene, ("Train",), 40, _OPTIONS),)
+VIEWS = (
+    View(
+        "links",
+        "Links",
+        "Link prediction step by step: split, negative, loss and rank.",
+        links_scene,
+        ("Train",),
+        40,
+        _OPTIONS,
+    ),
+)

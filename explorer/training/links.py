@@ -1,0 +1,143 @@
+"""Link prediction: the loss over corrupted edges, and filtered ranking."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from explorer import progress
+from explorer.analysis.run import Run
+from explorer.arrays import Array
+from explorer.errors import ExplorerError
+from explorer.graph import Graph
+from explorer.models import Settings
+from explorer.models.network import Network, to_numpy
+from explorer.models.settings import LEARNED_INPUTS, STABLE, TrainedWeights
+from explorer.training import metrics
+from explorer.training.learner import Job, Learner
+from explorer.training.memory import sized_run
+from explorer.training.metrics import Scores
+from explorer.training.plan import DECODERS, Plan
+from explorer.training.queries import KnownEdges, Queries
+from explorer.training.scorer import LinkScorer
+from explorer.training.splits import split_edges, stream
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+#: The most scores in one table of queries × candidates.
+_TABLE = 8_000_000
+#: How much more the negatives that score high count; 0 would weight them evenly.
+_HARDNESS = 0.3
+
+
+def link_loss(positive: Tensor, negatives: Tensor, wrong: Tensor) -> Tensor:
+    """softplus(−f⁺) + softplus(f⁻), averaged over the positives that have a negative.
+
+    Each negative counts by the softmax of its score, since most corruptions are too easy to teach anything.
+    """
+    from torch.nn.functional import softplus
+
+    usable = wrong.any(1)
+    shares = (_HARDNESS * negatives.detach()).masked_fill(~wrong, -1e30).softmax(1)
+    losses = softplus(-positive) + (shares * softplus(negatives)).sum(1)
+    return (losses * usable).sum() / usable.sum().clamp(min=1)
+
+
+class Links(Learner):
+    metric = "mrr"
+
+    def __init__(self, scorer: LinkScorer) -> None:
+        self._scorer, self.weights = scorer, scorer.weights
+        for weight in self.weights.values():
+            weight.requires_grad_()
+        graph, split, seed = scorer.run.graph, scorer.split, scorer.run.settings.seed
+        self._random = stream(seed, "negatives")
+        self._trained_on, self._all = KnownEdges(graph, split.train), KnownEdges(graph, np.arange(graph.edge_count))
+        # The curves are filtered by every split, but what chooses the epoch must not know the test edges.
+        self._before_test = KnownEdges(graph, split.messages("test"))
+        self._supervision = [Queries.of(graph, edges) for edges in split.supervision]
+        self._batch = max(1, _TABLE // graph.node_count)
+        self.sizes = {stage: len(edges) for stage in ("train", "valid", "test") if len(edges := getattr(split, stage))}
+        self._queries = {stage: Queries.of(graph, split.scored(stage)) for stage in self.sizes}
+        for stage in ("train", "valid") if len(split.test) else ("train",):  # a large graph's curves come from a sample
+            chosen = stream(seed, stage).permutation(len(self._queries[stage]))[: max(self._batch, 500)]
+            self._queries[stage] = self._queries[stage].take(np.sort(chosen))
+
+    def loss(self, epoch: int) -> Tensor:
+        scorer, fold = self._scorer, epoch % len(self._supervision)
+        network, queries = scorer.run.network, self._supervision[fold]
+        candidates = self._random.permutation(scorer.run.graph.node_count)[: max(16, _TABLE // len(queries))]
+        rows = scorer.embed("train", fold, self._random)
+        asked = scorer.ask(rows, queries)
+        positive = (asked * rows.index_select(0, network.indices(queries.answers))).sum(1)
+        negatives = asked @ rows.index_select(0, network.indices(candidates)).T
+        return link_loss(positive, negatives, network.tensor(self._trained_on.wrong(queries, candidates)) > 0)
+
+    def _standings(self, stage: str, score: Callable[[Queries], Array], known: KnownEdges) -> tuple[Array, Array]:
+        """For each query, how many wrong answers beat the true one, and how many tie with it."""
+        queries, tolerance, found = self._queries[stage], self._scorer.run.settings.tolerance, []
+        for start in range(0, len(queries), self._batch):
+            progress.report("Ranking candidates")
+            batch = queries.take(slice(start, start + self._batch))
+            found.append(metrics.standing(score(batch), batch.answers, known.wrong(batch), tolerance))
+        beaten_by, tied_with = np.hstack(found)
+        return beaten_by, tied_with
+
+    def scores(self, splits: Sequence[str]) -> dict[str, Scores]:
+        found = {}
+        for stage in splits:
+            score = self._scorer.scoring(stage)
+            found[stage] = metrics.ranking_scores(*self._standings(stage, score, self._all))
+            if stage == "valid":
+                blind = metrics.ranking_scores(*self._standings(stage, score, self._before_test))
+                found[stage]["merit"] = blind["mrr"]
+        return found
+
+    def ceilings(self, split: str) -> Scores:
+        """The true answer at best ties with the rest of its class."""
+        if (classes := self._scorer.classes(split)) is None:
+            return {}
+        standings = self._standings(split, lambda batch: (classes == classes[batch.answers, None]) * 1.0, self._all)
+        return metrics.ranking_scores(*standings)
+
+    def merit(self, scores: dict[str, Scores]) -> tuple[float, ...]:
+        """Without test edges the validation edges give the result, so they must not choose."""
+        return (scores["valid"]["merit"] if "test" in self.sizes else 0.0,)
+
+    def result(self, first: dict[str, Scores]) -> Scores:
+        stage = list(self.sizes)[-1]
+        beaten_by, tied_with = self._standings(stage, self._scorer.scoring(stage), self._all)
+        tails = slice(len(beaten_by) // 2)
+        return {
+            **metrics.ranking_scores(beaten_by, tied_with),
+            "mrr_optimistic": float(np.mean(1 / (beaten_by + 1))),
+            "mrr_pessimistic": float(np.mean(1 / (beaten_by + tied_with + 1))),
+            "mrr_tails": metrics.ranking_scores(beaten_by[tails], tied_with[tails])["mrr"],
+        }
+
+
+def _learning_inputs(graph: Graph, settings: Settings) -> Settings:
+    """Seeded weights with a seeded row of input for each node."""
+    inputs = {LEARNED_INPUTS: stream(settings.seed, "inputs").normal(size=(graph.node_count, settings.width))}
+    run = Run(graph, settings.changed(trained=TrainedWeights(inputs)))
+    layers = Network(run.model, run.prepared, settings, run.depth).weights
+    return settings.changed(
+        trained=TrainedWeights({name: to_numpy(weight) for name, weight in layers.items()} | inputs)
+    )
+
+
+def link_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
+    if settings.layers == STABLE:
+        raise ExplorerError("link prediction needs a number of layers, not 'stable'")
+    split = split_edges(graph, settings.seed)
+    if plan.inverses and graph.directed and settings.direction == "incoming":
+        settings = settings.changed(inverses=True)
+    run = sized_run(graph, settings if settings.features is not None else _learning_inputs(graph, settings))
+    scorer, notes = LinkScorer(run, split, plan.decoder), list(split.notes)
+    if not len(split.test):
+        notes.append("There are no test edges, so the last epoch is kept and scored on the validation edges.")
+    goal = f"predict links, with {DECODERS[plan.decoder]} as its decoder"
+    return Job(settings, [Links(scorer)], goal, [*notes, *run.notes], {"learned_inputs": settings.features is None})

@@ -1,0 +1,183 @@
+"""The training loop that every task shares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from explorer import progress
+from explorer.arrays import Array
+from explorer.errors import ExplorerError, LimitError
+from explorer.graph import Graph
+from explorer.models import Settings, find_model
+from explorer.models.devices import choose_device, describe_device, reporting_memory
+from explorer.models.settings import TrainedWeights
+from explorer.training.injective import injective_job
+from explorer.training.learner import Job, Learner
+from explorer.training.links import link_job
+from explorer.training.metrics import Scores
+from explorer.training.plan import TASKS, Plan
+from explorer.training.tasks import graph_job, node_job, pair_job
+
+_JOBS = {"injective": injective_job, "node": node_job, "graph": graph_job, "pair": pair_job, "link": link_job}
+#: The weights of all checkpoints together stay near this many numbers, so that they can be kept for scrubbing.
+_CHECKPOINT_NUMBERS = 30_000_000
+_DIVERGED = 1000
+
+
+def checkpoint_epochs(epochs: int, weights: int) -> list[int]:
+    """When the curves are measured: more often early on, when most changes."""
+    count = int(np.clip(_CHECKPOINT_NUMBERS // max(weights, 1), 8, 50))
+    return np.unique(np.rint(np.linspace(0, 1, count) ** 1.5 * epochs).astype(int)).tolist()
+
+
+def _mean(folds: Sequence[Scores]) -> Scores:
+    """The scores that every fold has."""
+    names = [name for name in folds[0] if all(name in scores for scores in folds)]
+    return folds[0] if len(folds) == 1 else {name: float(np.mean([scores[name] for scores in folds])) for name in names}
+
+
+class _Trainer:
+    """Steps one learner, and remembers its best epoch."""
+
+    def __init__(self, learner: Learner, rate: float, decay: float) -> None:
+        import torch
+
+        self.learner, self._rate = learner, rate
+        self._learning = [weight for weight in learner.weights.values() if weight.requires_grad]
+        self._optimiser = torch.optim.AdamW(self._learning, rate, weight_decay=decay)
+        self._first_loss: float | None = None
+        self._first_scores: dict[str, Scores] = {}
+        self._best_merit: tuple[float, ...] = ()
+        self.best_epoch, self.best_arrays = 0, learner.arrays()
+
+    def _diverged(self, epoch: int) -> ExplorerError:
+        return ExplorerError(f"the loss diverged at epoch {epoch}; use a learning rate below {self._rate:g}")
+
+    def step(self, epoch: int, epochs: int) -> float:
+        import torch
+
+        done = (epoch - 1) / epochs
+        self._optimiser.param_groups[0]["lr"] = self._rate * min(1, epoch / 5, 2 * (1 - done))
+        self._optimiser.zero_grad()
+        loss = self.learner.loss(epoch)
+        value = float(loss.detach())
+        if self._first_loss is None:
+            self._first_loss = value
+        if not value < _DIVERGED * (abs(self._first_loss) + 1):
+            raise self._diverged(epoch)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self._learning, 1.0)
+        self._optimiser.step()
+        return value
+
+    def check(self, epoch: int) -> dict[str, Scores]:
+        import torch
+
+        try:
+            with torch.no_grad():
+                scores = self.learner.scores([split for split in self.learner.sizes if split != "test"])
+        except ExplorerError as error:
+            if not epoch or isinstance(error, LimitError):
+                raise
+            raise self._diverged(epoch) from error  # the same scoring passed before the weights changed
+        self._first_scores = self._first_scores or scores
+        if (merit := self.learner.merit(scores)) >= self._best_merit:
+            self._best_merit, self.best_epoch, self.best_arrays = merit, epoch, self.learner.arrays()
+        return scores
+
+    def result(self) -> Scores:
+        import torch
+
+        with torch.no_grad():
+            for name, values in self.best_arrays.items():
+                self.learner.weights[name].copy_(torch.from_numpy(values))
+            return {name: value for name, value in self.learner.result(self._first_scores).items() if name != "loss"}
+
+
+@contextmanager
+def _repeatable(on_gpu: bool) -> Iterator[None]:
+    """A GPU adds up gradients in any order unless it is told not to."""
+    import torch
+
+    if not on_gpu or torch.are_deterministic_algorithms_enabled():
+        yield
+        return
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(False)
+
+
+def _trainable(graph: Graph, settings: Settings) -> tuple[Settings, list[str]]:
+    if not ((model := find_model(settings.model)).has_weights and model.has_ideal):
+        raise ExplorerError(
+            f"{model.title} has no weights that can be trained here; choose a built-in network such as gin"
+        )
+    if not graph.node_count:
+        raise ExplorerError("the graph has no nodes to train on")
+    dtype = "float64" if settings.dtype == "float64" else "float32"
+    notes = [f"Training starts from seeded weights, not {settings.init} ones."] * (settings.init != "seeded")
+    notes += [f"Training runs in float32, not {settings.dtype}."] * (dtype != settings.dtype)
+    return settings.changed(init="seeded", dtype=dtype, trained=None), notes
+
+
+def at_epoch(settings: Settings, arrays: Mapping[str, Array], record: dict[str, Any], epoch: int) -> Settings:
+    """The settings with one epoch's weights."""
+    description = f"trained for {epoch:,} of {record['planned']:,} epochs to {record['goal']}"
+    return settings.changed(trained=TrainedWeights(arrays, description, record={**record, "epoch": epoch}))
+
+
+def _run(job: Job, plan: Plan, record: dict[str, Any], publish: Callable[[Settings], None] | None) -> Settings:
+    defaults, first = TASKS[plan.task], job.learners[0]
+    epochs = record["planned"]
+    trainers = [_Trainer(learner, plan.rate or defaults.rate, defaults.decay) for learner in job.learners]
+    due = checkpoint_epochs(epochs, sum(weight.numel() for weight in first.weights.values()))
+    losses: list[float] = []
+    for epoch in range(epochs + 1):
+        for trainer in trainers if epoch else ():
+            progress.report(f"Training, epoch {epoch:,} of {epochs:,}", epoch / epochs)
+            losses.append(trainer.step(epoch, epochs))
+        if epoch in due:
+            checked = [trainer.check(epoch) for trainer in trainers]
+            point = {split: _mean([scores[split] for scores in checked]) for split in checked[0]}
+            point |= {"epoch": epoch, "loss": float(np.mean(losses)) if losses else None}
+            record, losses = {**record, "history": [*record["history"], point]}, []
+            if publish is not None:
+                publish(at_epoch(job.settings, first.arrays(), record, epoch))
+    results = [trainer.result() for trainer in trainers]
+    record = {**record, "metrics": _mean(results), "best_epoch": trainers[0].best_epoch}
+    if len(results) > 1:
+        record["spread"] = float(np.std([scores[first.metric] for scores in results]))
+    return at_epoch(job.settings, trainers[0].best_arrays, record, trainers[0].best_epoch)
+
+
+def train(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Settings], None] | None = None) -> Settings:
+    """Settings that hold the best epoch's weights, whose `record` has the curves and the held-out `metrics`.
+
+    `publish` gets the same for each checkpoint on the way. In cross-validation the weights are the first fold's.
+    """
+    settings, notes = _trainable(graph, settings)
+    device = choose_device(settings.device, settings.dtype)
+    with reporting_memory(), _repeatable(device.type == "cuda"):
+        job = _JOBS[plan.task](graph, settings, plan)
+        first = job.learners[0]
+        record = {
+            "task": plan.task,
+            "model": find_model(settings.model).label(settings),
+            "goal": job.goal,
+            "metric": first.metric,
+            "planned": plan.epochs or TASKS[plan.task].epochs,
+            "folds": len(job.learners),
+            "sizes": first.sizes,
+            "ceilings": {split: _mean([learner.ceilings(split) for learner in job.learners]) for split in first.sizes},
+            "history": [],
+            "device": describe_device(device),
+            "notes": [*notes, *job.notes],
+            **job.details,
+        }
+        return _run(job, plan, record, publish)

@@ -1,0 +1,64 @@
+"""What a user chooses about a training run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from explorer.errors import ExplorerError
+
+MOST_EPOCHS = 1_000_000
+MOST_RATE = 1000.0
+#: At this width seeded weights often merge classes, which gives the task injective something to do.
+NARROW_WIDTH = 4
+DECODERS = {
+    "complex": "ComplEx",
+    "bilinear": "a full matrix per relation",
+    "distmult": "DistMult (symmetric)",
+}
+
+
+class Task(NamedTuple):
+    title: str
+    summary: str
+    epochs: int
+    rate: float
+    decay: float
+
+
+TASKS = {
+    "injective": Task(
+        "Injective", "Push the classes apart until these weights separate all that the model can.", 300, 0.008, 0.0
+    ),
+    "node": Task(
+        "Nodes", "Predict painted colours, a loaded column or a computed number for held-out nodes.", 200, 0.01, 0.1
+    ),
+    "graph": Task("Graphs", "Predict the label of each graph of a collection, in ten folds.", 120, 0.005, 0.1),
+    "pair": Task("Pairs", "Predict whether two nodes share a community, or how far apart they are.", 200, 0.01, 0.1),
+    "link": Task("Links", "Rank the true end of held-out edges among all nodes.", 600, 0.01, 0.1),
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """None takes the task's default. The seed of the settings fixes the splits too."""
+
+    task: str = "injective"
+    #: What to predict: an attribute, or one of the computed targets.
+    label: str | None = None
+    epochs: int | None = None
+    rate: float | None = None
+    decoder: str = "complex"
+    #: Whether link prediction on a directed graph also passes messages against the arrows.
+    inverses: bool = True
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("task", TASKS), ("decoder", DECODERS)):
+            if getattr(self, name) not in allowed:
+                raise ExplorerError(f"{name} must be one of {', '.join(allowed)}, not {getattr(self, name)!r}")
+        if self.epochs is not None and not 1 <= self.epochs <= MOST_EPOCHS:
+            raise ExplorerError(f"epochs must be from 1 to {MOST_EPOCHS:,}, not {self.epochs}")
+        if self.rate is not None and not 0 < self.rate <= MOST_RATE:
+            raise ExplorerError(f"the learning rate must be above 0 and at most {MOST_RATE:g}, not {self.rate:g}")
+        if self.label is not None and self.task in ("injective", "link"):
+            raise ExplorerError(f"the task {self.task} takes no label")

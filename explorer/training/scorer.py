@@ -1,0 +1,124 @@
+"""Scores candidate edges: the model embeds the nodes over message edges only, and a decoder compares two of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from explorer.analysis.run import Run
+from explorer.arrays import Array, class_count
+from explorer.models.network import Network, to_numpy
+from explorer.models.settings import LEARNED_INPUTS
+from explorer.models.typed import Groups
+from explorer.models.weights import Draw
+from explorer.training.learner import by_class, dropped, finite, standardising
+from explorer.training.plan import DECODERS
+from explorer.training.queries import Queries
+from explorer.training.splits import EdgeSplit, edge_relations
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_DROPOUT = 0.4
+
+
+def trained_decoder(run: Run) -> str | None:
+    """The decoder that the run's weights were trained with, if they were trained on links."""
+    arrays = {} if run.settings.trained is None else run.settings.trained.arrays
+    return next((name for name in DECODERS if f"decoder.{name}" in arrays), None)
+
+
+def decoder_weights(run: Run, decoder: str, inputs: int) -> dict[str, Array]:
+    relations, width = max(class_count(edge_relations(run.graph)), 1), 2 * max(run.settings.width, 8)
+    draw = Draw(run.settings.seed, 0, inputs, width, False)
+    draw.linear("decoder.project", inputs, width)
+    if decoder == "bilinear":
+        draw.matrices("decoder.bilinear", relations, width, width, gain=width**-0.5)
+    else:
+        draw.normal(f"decoder.{decoder}", relations, width, spread=width**-0.5)
+    return draw.arrays
+
+
+class LinkScorer:
+    """Every stage of the split has a network over its own message edges, and all share `weights`."""
+
+    def __init__(self, run: Run, split: EdgeSplit, decoder: str) -> None:
+        import torch
+
+        self.run, self.split, self.decoder = run, split, decoder
+        self._networks: dict[tuple[str, int], Network] = {}
+        self._inputs: dict[tuple[str, int], Tensor] = {}
+        self._classes: dict[str, Array] = {}
+        self.weights = run.network.weights.copy()
+        if f"decoder.{decoder}" not in self.weights:
+            with torch.no_grad():
+                drawn = decoder_weights(run, decoder, self._states("train", 0, None).shape[1])
+            self.weights.update({name: run.network.tensor(values) for name, values in drawn.items()})
+
+    def network(self, stage: str, fold: int = 0) -> Network:
+        if (stage, fold) not in self._networks:
+            run = self.run
+            # Edges are withheld before `prepare`, so that no feature it computes, such as a walk count, sees them.
+            arcs = run.structure.take_arcs(np.isin(run.structure.edges, self.split.messages(stage, fold)))
+            network = Network(run.model, run.model.prepare(arcs, run.settings), run.settings, run.depth)
+            network.weights = self.weights
+            self._networks[stage, fold] = network
+            self._inputs[stage, fold] = network.tensor(network.structure.input_rows(np.arange(arcs.node_count)))
+        return self._networks[stage, fold]
+
+    def classes(self, stage: str) -> Array | None:
+        """The ideal partition over the stage's message edges; None where learned or random inputs set all apart."""
+        run = self.run
+        if LEARNED_INPUTS in self.weights or run.model.verdict_for(run.settings) == "statistical":
+            return None
+        if stage not in self._classes:
+            self._classes[stage] = run.model.refine(self.network(stage).structure, run.settings).ideal(run.depth)
+        return self._classes[stage]
+
+    def _states(self, stage: str, fold: int, random: np.random.Generator | None) -> Tensor:
+        import torch
+
+        network, x = self.network(stage, fold), self._inputs[stage, fold]
+        learned = self.weights.get(LEARNED_INPUTS)
+        if learned is not None:
+            learned = learned if random is None else dropped(learned, _DROPOUT, random)
+            x = torch.cat([learned, x[:, learned.shape[1] :]], 1)
+        h = network.model.full_forward(network, x)
+        mean, spread = standardising(h)
+        # Layers blur what tells one node from the next, so the decoder sees a learned input directly as well.
+        return (h - mean) / spread if learned is None else torch.cat([(h - mean) / spread, learned], 1)
+
+    def embed(self, stage: str, fold: int = 0, random: np.random.Generator | None = None) -> Tensor:
+        """A row for each node. `random` turns dropout on."""
+        from torch.nn.functional import linear
+
+        rows = linear(
+            self._states(stage, fold, random), *(self.weights[f"decoder.project.{name}"] for name in ("weight", "bias"))
+        )
+        return rows if random is None else dropped(rows, _DROPOUT, random)
+
+    def ask(self, rows: Tensor, queries: Queries) -> Tensor:
+        """A vector for each query, whose product with a candidate's row is the score h_uᵀ W_r h_v."""
+        import torch
+
+        network, weights = self.run.network, self.weights[f"decoder.{self.decoder}"]
+        anchors = rows.index_select(0, network.indices(queries.anchors))
+        if self.decoder == "bilinear":
+            both = torch.cat([weights, weights.transpose(2, 3)])
+            if not self.run.graph.directed:
+                both = (weights + weights.transpose(2, 3)) / 2
+            return Groups(network, queries.relations + len(weights) * queries.backward).transform(anchors, both)
+        relations = weights.index_select(0, network.indices(queries.relations))
+        if self.decoder == "distmult":
+            return anchors * relations
+        # ComplEx turns the head by the relation; from the tail it turns back. An undirected edge has no turn.
+        (a, b), (c, d) = anchors.chunk(2, 1), relations.chunk(2, 1)
+        d = d * network.tensor(np.where(queries.backward, -1.0, 1.0)[:, None] * self.run.graph.directed)
+        return torch.cat([a * c - b * d, a * d + b * c], 1)
+
+    def scoring(self, stage: str) -> Callable[[Queries], Array]:
+        """Gives the score of every node as the answer to each query."""
+        rows = by_class(self.embed(stage), self.classes(stage))
+        return lambda queries: to_numpy(finite(self.ask(rows, queries) @ rows.T))

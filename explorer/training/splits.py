@@ -1,0 +1,132 @@
+"""Seeded splits of items and of edges."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.arrays import Array, class_count, first_members, number_rows
+from explorer.errors import ExplorerError
+from explorer.graph import Graph
+from explorer.prose import counted, listed
+from explorer.refinement.features import categorical
+
+Split = dict[str, Array]
+SPLIT_TITLES = {"train": "training", "valid": "validation", "test": "test"}
+FOLDS = 10
+#: Training edges take turns to supervise, one fold at a time, while the others carry the messages.
+SUPERVISION_FOLDS = 5
+_ROLES = {
+    **dict.fromkeys(("train", "training", "message", None), "train"),
+    **dict.fromkeys(("valid", "validation", "val", "dev"), "valid"),
+    "supervision": "supervision",
+    "test": "test",
+}
+
+
+def stream(seed: int, purpose: str) -> np.random.Generator:
+    """Random numbers of its own for each purpose, apart from those of the weights."""
+    return np.random.default_rng([seed, *purpose.encode()])
+
+
+def dealt(strata: Array, piles: int, seed: int) -> Array:
+    """A pile for each item: every stratum is shuffled and dealt round, so the piles are alike in size and make-up."""
+    order = np.lexsort((stream(seed, "split").random(len(strata)), strata))
+    return np.argsort(order) % piles
+
+
+def holdout(strata: Array, seed: int) -> Split:
+    """60% training, 20% validation and 20% test. A stratum of one or two items is never only held out."""
+    pile = dealt(strata, 5, seed)
+    pile[first_members(strata)[np.bincount(strata) == 1]] = 0
+    split = {"train": pile % 2 == 0, "valid": pile == 1, "test": pile == 3}
+    return {name: np.flatnonzero(chosen) for name, chosen in split.items()}
+
+
+def folds(strata: Array, seed: int) -> list[Split]:
+    """Each fold is the test once. The next fold validates, so the test chooses nothing."""
+    pile = dealt(strata, FOLDS, seed)
+    turns = [(pile - fold) % FOLDS for fold in range(FOLDS)]
+    return [
+        {"train": np.flatnonzero(turn > 1), "valid": np.flatnonzero(turn == 1), "test": np.flatnonzero(turn == 0)}
+        for turn in turns
+    ]
+
+
+@dataclass(frozen=True)
+class EdgeSplit:
+    """Edge numbers. Each fold of `supervision` is part of `train`."""
+
+    train: Array
+    supervision: tuple[Array, ...]
+    valid: Array
+    test: Array
+    notes: tuple[str, ...] = ()
+
+    def scored(self, stage: str, fold: int = 0) -> Array:
+        return {"train": self.supervision[fold], "valid": self.valid, "test": self.test}[stage]
+
+    def messages(self, stage: str, fold: int = 0) -> Array:
+        """The edges that carry messages while `scored` ones are predicted."""
+        if stage == "train":
+            return np.setdiff1d(self.train, self.supervision[fold])
+        return self.train if stage == "valid" else np.union1d(self.train, self.valid)
+
+
+def edge_relations(graph: Graph) -> Array:
+    """Numbered in the order of their names, so that the order of the edges never matters."""
+    return np.zeros_like(graph.sources) if graph.relations is None else categorical("", graph.relations).classes
+
+
+def _given_roles(graph: Graph) -> Array:
+    if "split" not in graph.edge_data:
+        return np.full(graph.edge_count, "train", dtype=object)
+    column = graph.edge_data["split"]
+    classes = column.categories()
+    names = [(column.text(edge) or "").strip().lower() or None for edge in first_members(classes).tolist()]
+    if unknown := [repr(name) for name in names if name not in _ROLES]:
+        raise ExplorerError(
+            f"the edge attribute 'split' holds {listed(unknown)}; expected train, message, supervision, valid or test"
+        )
+    return np.array([_ROLES[name] for name in names], dtype=object)[classes]
+
+
+def _piles(edges: Array, twins: Array, relations: Array, most: int, seed: int) -> Array:
+    """A pile for each of `edges`, with twins together and each relation spread evenly."""
+    groups = number_rows(twins[edges])
+    return dealt(relations[edges][first_members(groups)], max(1, min(most, class_count(groups))), seed)[groups]
+
+
+def split_edges(graph: Graph, seed: int) -> EdgeSplit:
+    """The split that the graph came with, or 80/10/10. An edge and its reverse stay together."""
+    relations, roles, notes = edge_relations(graph), _given_roles(graph), []
+    low, high = np.minimum(graph.sources, graph.targets), np.maximum(graph.sources, graph.targets)
+    twins = number_rows(relations, low, high)
+    if "valid" not in roles:
+        edges = np.flatnonzero(roles == "train")
+        pile = _piles(edges, twins, relations, 10, seed)
+        roles[edges[pile == 1]] = "valid"
+        if "test" not in roles:
+            roles[edges[pile == 3]] = "test"
+            if "test" not in roles:
+                held = counted(class_count(twins), "distinct edge")
+                raise ExplorerError(f"link prediction needs at least 4 edges to split, and the graph has {held}")
+
+    # A copy of an edge that already carries messages would give its own answer away.
+    same = number_rows(relations, graph.sources, graph.targets) if graph.directed else twins
+    seen = np.zeros(class_count(same), dtype=bool)
+    for role in ("train", "supervision", "valid", "test"):
+        if (copies := (roles == role) & seen[same]).any():
+            roles[copies] = "copy"
+            notes.append(f"Not scored: {counted(int(copies.sum()), role + ' edge')} that an earlier split also holds.")
+        seen[same[roles == role]] = True
+
+    train = np.flatnonzero((roles == "train") | (roles == "supervision"))
+    if not len(train) or "valid" not in roles:
+        raise ExplorerError("link prediction needs training and validation edges, and this split leaves none")
+    supervision: tuple[Array, ...] = (np.flatnonzero(roles == "supervision"),)
+    if not len(supervision[0]):
+        pile = _piles(train, twins, relations, SUPERVISION_FOLDS, seed)
+        supervision = tuple(train[pile == fold] for fold in range(class_count(pile)))
+    return EdgeSplit(
+        train, supervision, np.flatnonzero(roles == "valid"), np.flatnonzero(roles == "test"), tuple(notes)
+    )

@@ -1,0 +1,109 @@
+"""Predicting a label or a number for nodes, pairs or graphs, with a small MLP on their embeddings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from explorer.analysis.run import Run
+from explorer.arrays import Array, number_rows
+from explorer.errors import ExplorerError
+from explorer.models.network import Network, to_numpy
+from explorer.models.weights import Draw
+from explorer.training import metrics
+from explorer.training.learner import Learner, by_class, dropped, finite, learning, standardising
+from explorer.training.metrics import Scores
+from explorer.training.splits import Split, stream
+from explorer.training.targets import Target
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_HIDDEN = 64
+#: Dropout on a narrow input, such as a one-hot colour, would erase it.
+_WIDE_INPUT = 100
+
+
+class Supervised(Learner):
+    """`describe` takes the nodes' embeddings to a row for each item, and `classes` are the items' ideal ones."""
+
+    def __init__(
+        self, run: Run, describe: Callable[[Tensor], Tensor], classes: Array, target: Target, split: Split
+    ) -> None:
+        import torch
+
+        self.sizes = {name: len(items) for name, items in split.items()}
+        if not all(self.sizes.values()):
+            raise ExplorerError(f"{target.name!r} has too few items of each class to hold any out")
+        self.metric = "accuracy" if target.labels else "mse"
+        self._describe, self._target, self._split = describe, target, split
+        self._classes = None if run.model.verdict_for(run.settings) == "statistical" else number_rows(classes)
+        self._network = network = Network(run.model, run.prepared, run.settings, run.depth)
+        self._input = network.tensor(run.prepared.input_rows(np.arange(run.graph.node_count)))
+        self._random = stream(run.settings.seed, "dropout")
+        self._train = network.indices(split["train"])
+
+        known = target.values[split["train"]]
+        shift, scale = (0.0, 1.0) if target.labels else (known.mean(), known.std() or 1.0)
+        self._answers = (
+            network.indices(target.values) if target.labels else network.tensor((target.values - shift) / scale)
+        )
+        self._shift, self._scale = shift, scale
+        with torch.no_grad():
+            head = Draw(run.settings.seed, 0, self._rows(self._input).shape[1], len(target.labels) or 1, False)
+        head.linear("head.0", head.inputs, _HIDDEN)
+        head.linear("head.1", _HIDDEN, head.outputs, gain=0.3)
+        self.weights = learning(network, head.arrays)
+        if not target.labels:
+            self.weights["head.target"] = network.tensor(np.array([shift, scale]))
+
+    def _rows(self, x: Tensor) -> Tensor:
+        return self._describe(self._network.model.full_forward(self._network, x))
+
+    def _outputs(self, training: bool) -> Tensor:
+        from torch.nn.functional import gelu, linear
+
+        x, weights = self._input, self.weights
+        rows = self._rows(dropped(x, 0.5, self._random) if training and x.shape[1] >= _WIDE_INPUT else x)
+        mean, spread = standardising(rows.index_select(0, self._train))
+        weights["head.mean"], weights["head.spread"] = mean.detach(), spread.detach()
+        hidden = gelu(linear((rows - mean) / spread, weights["head.0.weight"], weights["head.0.bias"]))
+        if training and self._target.labels:
+            hidden = dropped(hidden, 0.5, self._random)
+        return linear(hidden, weights["head.1.weight"], weights["head.1.bias"])
+
+    def _error(self, outputs: Tensor, items: Tensor) -> Tensor:
+        from torch.nn.functional import cross_entropy, mse_loss
+
+        outputs, answers = outputs.index_select(0, items), self._answers[items]
+        return cross_entropy(outputs, answers) if self._target.labels else mse_loss(outputs[:, 0], answers)
+
+    def loss(self, epoch: int) -> Tensor:
+        return self._error(self._outputs(training=True), self._train)
+
+    def scores(self, splits: Sequence[str]) -> dict[str, Scores]:
+        outputs = by_class(finite(self._outputs(training=False)), self._classes)
+        found = {}
+        for name in splits:
+            items = self._split[name]
+            predicted, values = to_numpy(outputs)[items].astype(np.float64), self._target.values[items]
+            if self._target.labels:
+                found[name] = metrics.classification_scores(predicted, values)
+            else:
+                found[name] = metrics.regression_scores(predicted[:, 0] * self._scale + self._shift, values)
+            found[name]["loss"] = float(self._error(outputs, self._network.indices(items)))
+        return found
+
+    def ceilings(self, split: str) -> Scores:
+        if self._classes is None:
+            return {}
+        classes, values = self._classes[self._split[split]], self._target.values[self._split[split]]
+        if self._target.labels:
+            return metrics.classification_ceilings(classes, values, len(self._target.labels))
+        return metrics.regression_ceilings(classes, values)
+
+    def merit(self, scores: dict[str, Scores]) -> tuple[float, ...]:
+        """The loss is a steadier guide than the accuracy of a small validation set."""
+        return (-scores["valid"]["loss"],)

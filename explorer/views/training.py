@@ -1,0 +1,126 @@
+"""The curves of the run that made the trained weights, each under its ceiling."""
+
+import numpy as np
+
+from explorer.errors import ExplorerError
+from explorer.scene.chart import Chart
+from explorer.scene.items import Item, Lines, Rect, Scene
+from explorer.scene.page import NARROW, Page, stroke
+from explorer.training.metrics import METRIC_TITLES
+from explorer.training.report import Record, bound_word, choice, outcome, score_text
+from explorer.training.splits import SPLIT_TITLES
+from explorer.views.base import Context, View
+from explorer.views.controls import footnote, headline
+
+_DASH = (3.0, 2.0)
+_SMALLEST_GAP = 1e-16
+Legend = list[tuple[Item, str]]
+
+
+def _chart(page: Page, rect: Rect, record: Record, values: list[float], title: str) -> Chart:
+    """Axes over the whole run, with a line at the epoch whose weights are in use."""
+    chart = Chart(page, rect, [0, record["planned"]], values, "epoch", title, whole_x=True)
+    x, (_, top, _, height) = chart.points([record["epoch"]], [0])[0, 0], chart.area
+    page.add(Lines(np.array([[x, top, x, top + height]]), page.theme.muted, 1))
+    return chart
+
+
+def _score_chart(page: Page, rect: Rect, record: Record) -> Legend:
+    metric, history = record["metric"], record["history"]
+    curves = {split: [point[split][metric] for point in history] for split in SPLIT_TITLES if split in history[0]}
+    bounds = {split: record["ceilings"][split][metric] for split in curves if metric in record["ceilings"][split]}
+    values = [*bounds.values(), *(value for curve in curves.values() for value in curve)]
+    chart = _chart(
+        page, rect, record, values, METRIC_TITLES[metric] + f", mean of {record['folds']} folds" * (record["folds"] > 1)
+    )
+    epochs, legend = [point["epoch"] for point in history], Legend()
+    now = epochs.index(record["epoch"])
+    for (split, curve), colour, shape in zip(curves.items(), (page.theme.accent, page.theme.bad), (0, 1), strict=False):
+        if split in bounds:
+            chart.curve([0, record["planned"]], [bounds[split]] * 2, colour, _DASH, 1.2)
+        chart.curve(epochs, curve, colour)
+        chart.dots([epochs[now]], [curve[now]], colour, 3.5, shape)
+        name = "actual" if metric == "classes" else SPLIT_TITLES[split]
+        legend.append((stroke(colour), f"{name} {score_text(metric, curve[now])}"))
+        if split in bounds:
+            legend.append((stroke(colour, _DASH), f"{bound_word(metric)} {score_text(metric, bounds[split])}"))
+    return legend
+
+
+def _gap_chart(page: Page, rect: Rect, record: Record) -> Legend:
+    history, tolerance = record["history"], np.log10(record["tolerance"])
+    gaps = np.log10([max(point["train"]["gap"], _SMALLEST_GAP) for point in history]).clip(min=tolerance - 1)
+    chart = _chart(page, rect, record, [*gaps, tolerance], "smallest gap between classes, as a power of ten")
+    chart.curve([0, record["planned"]], [tolerance] * 2, page.theme.good, _DASH, 1.2)
+    chart.curve([point["epoch"] for point in history], gaps, page.theme.good)
+    gap = {point["epoch"]: point["train"]["gap"] for point in history}[record["epoch"]]
+    return [
+        (stroke(page.theme.good), f"gap {gap:.2g}"),
+        (stroke(page.theme.good, _DASH), f"tolerance {record['tolerance']:g}"),
+    ]
+
+
+def _loss_chart(page: Page, rect: Rect, record: Record) -> Legend:
+    epochs, losses = ([point[name] for point in record["history"][1:]] for name in ("epoch", "loss"))
+    _chart(page, rect, record, [0, *losses], "training loss").curve(epochs, losses, page.theme.accent)
+    return []
+
+
+def _bound_note(record: Record) -> str:
+    if record["task"] == "injective":
+        return "Two classes merge when their gap, relative to the largest entry, is below the tolerance."
+    if record["ceilings"]["train"]:
+        return (
+            f"The {bound_word(record['metric'])} is the best that the ideal partition allows on exactly the items "
+            "scored."
+        )
+    cause = (
+        "Learned inputs set every node apart" if record.get("learned_inputs") else "Random features obey no partition"
+    )
+    return f"{cause}, so there is no ceiling."
+
+
+def training_scene(context: Context) -> Scene:
+    trained = context.run.settings.trained
+    if trained is None or not trained.record.get("history"):
+        return context.message(
+            "These weights are not trained yet. Choose a task and press Train: "
+            "the curves appear here, and every view follows the weights."
+        )
+    try:
+        return _curves(context, trained.record, trained.description)
+    except (LookupError, TypeError, ValueError) as error:  # the record may come from a file
+        raise ExplorerError("the curves that were saved with these weights are damaged; train again") from error
+
+
+def _curves(context: Context, record: Record, description: str) -> Scene:
+    page = context.page()
+    finished = "metrics" in record
+    headline(page, context, outcome(record) if finished else f"{record['model']}, {description}.")
+    height, width = float(np.clip(context.size[1] - page.y - 60, 125, 320)), page.inner_width
+    first, second = (
+        (page.margin, page.y, width * 0.55, height),
+        (page.margin + width * 0.57, page.y, width * 0.43, height),
+    )
+    if page.width < NARROW:
+        first, second = (page.margin, page.y, width, height), (page.margin, page.y + height, width, height)
+    legend = _score_chart(page, first, record)
+    legend += (_gap_chart if record["task"] == "injective" else _loss_chart)(page, second, record)
+    page.y = second[1] + height
+    if context.legend:
+        page.legend([(stroke(page.theme.muted), f"epoch {record['epoch']:,}:"), *legend])
+    said = [f"{record['model']} was trained to {record['goal']}.", choice(record)] if finished else []
+    footnote(page, context, [_bound_note(record), *said, *record["notes"]])
+    return page.scene()
+
+
+VIEWS = (
+    View(
+        "training",
+        "Curves",
+        "The training curves, each under the ceiling that the ideal partition sets.",
+        training_scene,
+        ("Train",),
+        1,
+    ),
+)
