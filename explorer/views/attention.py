@@ -121,6 +121,6 @@ VIEWS = (
         "How HGT shares a node's attention among its incoming edges.",
         attention_scene,
         rank=31,
-        options=(PAGE,),
+        button_options=(PAGE,),
     ),
 )

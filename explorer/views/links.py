@@ -39,6 +39,11 @@ def _covered(context: Context, edges: Array) -> Highlight:
     return Highlight(context.theme.background, edges=edges, width=4.5)
 
 
+def _plain(context: Context) -> Array:
+    """The canvas's own classes come from all the edges, and would mislead here."""
+    return np.full(context.graph.node_count, context.theme.rule, dtype=np.uint32)
+
+
 def _withheld(context: Context, walk: Walkthrough, stage: str) -> Highlight:
     return _covered(context, np.setdiff1d(np.arange(context.graph.edge_count), walk.split.messages(stage)))
 
@@ -85,17 +90,16 @@ def _split(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     rows = [
         [
             SPLIT_TITLES[stage],
-            f"{len(split.messages(stage)):,} {over}",
-            f"{len(split.scored(stage)):,} {_STYLES[stage][0]}",
+            f"{over}: {len(split.messages(stage)):,}",
+            f"{_STYLES[stage][0]}: {len(split.scored(stage)):,}",
         ]
         for stage, over in zip(_STYLES, ("message", "message and supervision", "all but test"), strict=True)
     ]
     page.table(["Stage", "Edges that carry messages", "Edges that are predicted"], rows)
-    turns = f"The training edges take turns to supervise, in {len(split.supervision)} folds; this is the first. "
-    footnote(page, context, turns * (len(split.supervision) > 1) + " ".join(split.notes))
-    return Overlay(
-        highlights=(_covered(context, np.arange(context.graph.edge_count)), *traces), caption="The split of the edges."
-    )
+    turns = f"The training edges take turns to supervise, in {len(split.supervision)} folds; this is the first."
+    footnote(page, context, [turns] * (len(split.supervision) > 1), split.notes)
+    everything = _covered(context, np.arange(context.graph.edge_count))
+    return Overlay(None, (everything, *traces), _plain(context), caption="The split of the edges.")
 
 
 def _weights_note(context: Context, walk: Walkthrough) -> str:
@@ -118,61 +122,42 @@ def _training_step(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     )
     traces = (_withheld(context, walk, "train"), _trace("train", np.array([edge])))
     if not len(found.negatives):
-        headline(
-            page,
-            context,
-            f"Every node is a known tail of {_triple(context, edge, '?')}, so it has no negative and training "
-            "skips it.",
-        )
-        return Overlay(highlights=traces)
+        query = _triple(context, edge, "?")
+        headline(page, context, f"Every node is a known tail of {query}, so it has no negative and training skips it.")
+        return Overlay(highlights=traces, fills=_plain(context))
     shuffled = stream(context.run.settings.seed, "walk").permutation(found.negatives)
     negative = int(shuffled[(context.options["draw"] - 1) % len(shuffled)])
     true, false = _triple(context, edge), _triple(context, edge, context.name(negative))
     link = Highlight(
         context.theme.bad, "negative", np.array([negative]), dash=DASHES[1], links=np.array([[head, negative]])
     )
-    overlay = Overlay(
-        None,
-        (*traces, link),
-        None,
-        {tail: "true", negative: "negative"},
-        "A supervision edge, and a negative made from it.",
-    )
+    caption = "A supervision edge, and a negative made from it."
+    overlay = Overlay(None, (*traces, link), _plain(context), {tail: "true", negative: "negative"}, caption)
     if context.options["step"] == "negative":
         headline(page, context, f"Corrupting the tail of the supervision edge {true} gives the negative {false}.")
-        page.paragraph(f"The new tail may be {context.names(found.negatives).replace(' and ', ' or ')}.")
+        page.paragraph(f"Possible new tails: {context.names(found.negatives)}.")
         if len(found.rejected):
-            page.paragraph(
-                f"It is never {context.names(found.rejected).replace(' and ', ' or ')}: that would be a training edge."
-            )
+            page.paragraph(f"Rejected, because they make a training edge: {context.names(found.rejected)}.")
         if len(found.hidden):
             page.paragraph(
                 f"Hidden positive: {context.names(found.hidden)}. That edge is true but held out, and training "
                 "must not know it."
             )
-        footnote(page, context, "The head itself is a candidate only where the training edges have loops.")
+        footnote(page, context, ["The head itself is a candidate only where the training edges have loops."])
         return overlay
     scores = walk.scores("train", edge)
     high, low = float(scores[tail]), float(scores[negative])
     parts = np.logaddexp(0, [-high, low])
-    headline(
-        page,
-        context,
-        "The loss pushes the true edge's score up and the negative's down. "
-        f"For this pair it is {short_number(parts.sum(), 3)}.",
-    )
+    total = short_number(parts.sum(), 3)
+    headline(page, context, f"The loss pushes the true edge's score up and the negative's down. Here it is {total}.")
     rows = [
         [true, short_number(high, 3), f"softplus(−f⁺) = {short_number(parts[0], 3)}"],
         [false, short_number(low, 3), f"softplus(f⁻) = {short_number(parts[1], 3)}"],
     ]
     page.table(["Edge", "Score f", "Loss"], rows)
     page.formula(r"f_r(u, v) = h_u^\top W_r\, h_v, \qquad \ell = \mathrm{softplus}(-f^+) + \mathrm{softplus}(f^-)", 15)
-    footnote(
-        page,
-        context,
-        f"{_weights_note(context, walk)} Training takes many negatives at once, and weights the high-scoring ones "
-        "most.",
-    )
+    many = "Training takes many negatives at once, and weights the high-scoring ones most."
+    footnote(page, context, [_weights_note(context, walk), many])
     return overlay
 
 
@@ -198,6 +183,9 @@ def _rank(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     switch = (
         [Button(f"Show {SPLIT_TITLES[other]} edges", Action(options={"stage": other}))] if len(walk.split.test) else []
     )
+    if context.graph.directed and context.run.settings.trained is None:
+        inverses, hint = context.run.settings.inverses, "Send messages against the arrows too"
+        switch.append(Button("Inverse relations", Action(settings={"inverses": not inverses}), hint, inverses))
     _buttons(page, context, _next(context, "edge", "Next query", "Select a node to see its queries first"), *switch)
     ranking, answer = walk.ranking(stage, edge), int(context.graph.targets[edge])
     name, rank = context.name(answer), ranking.rank
@@ -228,14 +216,15 @@ def _rank(page: Page, context: Context, walk: Walkthrough) -> Overlay:
         right.note(f"Filtered out as other true answers: {context.names(ranking.filtered, 4)}.")
     page.side_by_side([left, right], 20)
     page.y += 4
-    footnote(page, context, _weights_note(context, walk))
+    footnote(page, context, [_weights_note(context, walk)])
     badges = {int(node): short_number(ranking.scores[node], 3) for node in ranking.candidates[:_BADGED]}
     traces = (
         _withheld(context, walk, stage),
         _trace(stage, np.array([edge])),
         Highlight(context.theme.good, "answer", np.array([answer])),
     )
-    return Overlay(None, traces, None, badges, "Each candidate's score, with messages over the edges shown.")
+    caption = "Each candidate's score. Nodes of one colour share an ideal class over the message edges."
+    return Overlay(None, traces, context.styles.fills(ranking.classes), badges, caption)
 
 
 def links_scene(context: Context) -> Scene:
@@ -246,12 +235,8 @@ def links_scene(context: Context) -> Scene:
     page, step, model = context.page(), context.options["step"], context.run.model
     if step in ("loss", "rank") and not (model.has_weights and model.has_ideal):
         _buttons(page, context)
-        headline(
-            page,
-            context,
-            f"{context.run.label} cannot score edges.",
-            [Button("Use RGCN", Action(settings={"model": "rgcn"}))],
-        )
+        switch = Button("Use RGCN", Action(settings={"model": "rgcn"}))
+        headline(page, context, f"{context.run.label} cannot score edges.", [switch])
         return page.scene()
     return page.scene({"split": _split, "rank": _rank}.get(step, _training_step)(page, context, walk))
 
@@ -270,6 +255,6 @@ VIEWS = (
         links_scene,
         ("Train",),
         40,
-        _OPTIONS,
+        button_options=_OPTIONS,
     ),
 )

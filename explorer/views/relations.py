@@ -198,6 +198,6 @@ VIEWS = (
         "One node's messages by relation, and the weights that they pass through.",
         relations_scene,
         rank=30,
-        options=(PAGE,),
+        button_options=(PAGE,),
     ),
 )

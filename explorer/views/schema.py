@@ -155,6 +155,6 @@ VIEWS = (
         "Which types each relation joins. Hide a relation, or add the inverses.",
         schema_scene,
         rank=32,
-        options=(PAGE,),
+        button_options=(PAGE,),
     ),
 )

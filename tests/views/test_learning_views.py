@@ -71,7 +71,7 @@ def test_the_walk_through_tells_the_worked_example():
     }
     traces = {mark.label: len(mark.edges) for mark in steps["split"].overlay.highlights if mark.label}
     assert traces == {"message": 7, "supervision": 1, "validation": 1, "test": 0}
-    assert "may be B, D or F. It is never C" in said(steps["negative"])
+    assert "tails: B, D and F. Rejected, because they make a training edge: C." in said(steps["negative"])
     assert "softplus(−f⁺) =" in said(steps["loss"])
     assert "D shares its ideal class with F" in said(steps["rank"])
     assert "ideal class with" not in said(scene_of("links", LINKS, Settings(model="rgcn", inverses=True), step="rank"))
