@@ -63,7 +63,7 @@ class Branch:
 class Difference:
     """Two trees agree above `depth`. `paths` are arcs from each root to `nodes`, whose children differ.
 
-    At depth 0 the roots' own inputs differ.
+    At depth 0 the roots' own inputs differ. Paths end after `MOST_LEVELS`, at nodes whose subtrees differ.
     """
 
     depth: int
@@ -116,7 +116,7 @@ class Trees:
         if depth is None:
             return None
         paths: tuple[list[int], list[int]] = ([], [])
-        for height in range(depth - 1, 0, -1):
+        for height in range(depth - 1, 0, -1)[:MOST_LEVELS]:
             progress.report("Comparing the trees")
             arcs = self._unmatched(first, second, height)
             for path, arc in zip(paths, arcs, strict=True):

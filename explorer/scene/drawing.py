@@ -30,6 +30,7 @@ class Look:
     styles: ClassStyles = field(default_factory=ClassStyles)
     overlay: Overlay = field(default_factory=Overlay)
     show_classes: bool = True
+    show_names: bool = True
 
 
 def overlay_for_part(overlay: Overlay, whole: Graph, part: int) -> Overlay:
@@ -135,7 +136,7 @@ def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Ar
     """The given edges (by default all), with the overlay's traces on top."""
     edges = np.arange(graph.edge_count) if edges is None else edges
     theme, detailed = look.theme, len(edges) <= DETAILED_EDGES
-    width = float(np.clip(radius / 8, 0.7, 1.7)) if detailed else 1.0
+    width = float(np.clip(radius / 8, 0.7, 1.7)) if detailed else min(1.0, radius / 1.6)
     arrow = float(np.clip(radius * 0.7, 4.5, 10)) if graph.directed else 0.0
     opacity = float(np.clip(30 / np.sqrt(max(len(edges), 1)), 0.12, 1))
     curves = edge_curves(graph, points, radius, edges) if detailed else None
@@ -214,7 +215,7 @@ def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array
         ways = _free_directions(graph, points, np.array(badged), radius, named_below=inside < 6.5)
         halves = np.array([[text_width(text, size) / 2, size * 0.4] for text in texts])
         # Far enough out that the text's nearest corner clears the node and a ring around it.
-        reach = radius * 1.15 + 3.5 + (np.abs(ways) * halves).sum(axis=1, keepdims=True)
+        reach = radius * 1.2 + 4 + (np.abs(ways) * halves).sum(axis=1, keepdims=True)
         items.append(Texts(points[badged] + ways * reach, texts, size, theme.muted, "middle"))
     return items
 
@@ -241,6 +242,6 @@ def node_items(
         ringed = nodes[np.isin(nodes, mark.nodes)]
         gap = (2.5 + 2.2 * (depth % 3)) * min(1, max(radius, 6) / 12)
         items.append(Marks(points[ringed], radius + gap, 0, shapes[ringed], mark.colour, min(2.2, 1 + radius / 10)))
-    if len(nodes) <= NAMED_NODES if named is None else named:
+    if look.show_names and (len(nodes) <= NAMED_NODES if named is None else named):
         items += _labels(graph, points, radius, look, nodes, fills)
     return items

@@ -21,6 +21,8 @@ from explorer.views.graph import draw_graphs
 #: Larger graphs show the sizes of their classes in place of a drawing.
 MOST_DRAWN = 300
 _BARS = 24
+#: The square points that a node needs for its name to be read.
+_NAME_AREA = 1200
 _KEEPS = {"wl": "multiset", "sum": "counts", "mean": "proportions", "max": "which occur"}
 _TITLES = {"wl": "1-WL", "sum": "Sum", "mean": "Mean", "max": "Max"}
 
@@ -85,7 +87,14 @@ def _panel(page: Page, context: Context, name: str, run: Run, height: float, exp
     page.y, tall = 34, height - 37 - 20 * len(explained)
     if context.graph.node_count <= MOST_DRAWN:
         ring = Highlight(theme.accent, nodes=np.array(context.selection, dtype=np.int64))
-        look = Look(theme, run.ideal(layer), context.styles, Overlay(highlights=(ring,)), show_classes=tall > 140)
+        look = Look(
+            theme,
+            run.ideal(layer),
+            context.styles,
+            Overlay(highlights=(ring,)),
+            tall > 140,
+            page.width * tall > _NAME_AREA * context.graph.node_count,
+        )
         draw_graphs(page, (3, page.y, page.width - 6, tall), replace(context, run=run), look)
     else:
         _class_sizes(page, run, layer, tall)

@@ -65,8 +65,8 @@ class _Distinct:
 
     def name(self, entry: int) -> str:
         others = int(self.sizes[entry]) - 1
-        if others < 3:
-            return ", ".join(map(self.context.name, self.members(entry)))
+        if others < 3 and (len(names := ", ".join(map(self.context.name, self.members(entry)))) < 14 or not others):
+            return names
         return f"{self.context.name(self.nodes[entry])} +{others:,}"
 
     def marks(self, entries: Array, centres: Array, radius: float, stroke: int = 0) -> Marks:

@@ -29,7 +29,10 @@ _LEGEND_ENTRIES = 12
 
 def _placed(positions: Array, rect: Rect) -> tuple[Array, float]:
     scale, shift = fit(positions, rect)
-    return positions * scale + shift, node_radius(min(spacing(positions) * scale, min(rect[2:]) / 4))
+    radius = node_radius(min(spacing(positions) * scale, min(rect[2:]) / 4))
+    # Print resolves smaller dots than a screen, and a crowd needs them.
+    uncrowded = max(0.5, 0.3 * np.sqrt(min(rect[2:]) ** 2 / max(len(positions), 1)))
+    return positions * scale + shift, radius if len(positions) <= NAMED_NODES else min(radius, uncrowded)
 
 
 def _kept_inside(item: Item, rect: Rect) -> Item:
@@ -62,15 +65,15 @@ def draw_graph(
             page.spot((x - radius, y - radius, 2 * radius, 2 * radius), [numbers[node]], graph.names[node])
 
 
-def draw_graphs(page: Page, rect: Rect, context: Context, look: Look) -> None:
-    """The run's graph or, if it is two, both side by side."""
+def draw_graphs(page: Page, rect: Rect, context: Context, look: Look, stacked: bool = False) -> None:
+    """The run's graph or, if it is two, both: side by side, unless they are `stacked` or the room is tall."""
     whole = context.graph
     if whole.graph_count != 2:
         draw_graph(page, rect, whole, context.positions, look, np.arange(whole.node_count))
         return
     x, y, width, height = rect
     halves: list[Rect] = [(x + side * width / 2, y, width / 2, height) for side in (0, 1)]
-    if width < 0.9 * height:
+    if stacked or width < 0.9 * height:
         halves = [(x, y + side * height / 2, width, height / 2) for side in (0, 1)]
     radius = min(_placed(context.positions[whole.parts == side], half)[1] for side, half in enumerate(halves))
     for number, (letter, half) in enumerate(zip("AB", halves, strict=True)):

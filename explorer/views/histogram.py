@@ -168,16 +168,15 @@ def build(context: Context) -> Scene:
         headline(page, context, _finding(context, parts, names))
         if run.verdict == "exact":
             _readouts(page, context, parts)
+        page.y -= 2
+        page.paragraph(_kernel_text(run, parts, names, context.layer), SMALL + 1)
         notes.append(f"The readouts are those of layer {context.layer}. Shaded classes differ in count.")
     else:
         text = f"How many nodes {run.label} puts in each class, round by round."
         headline(
             page, context, text, hint="Add a second graph, or pick a pair from the library, to compare their counts."
         )
-    _rounds(page, context, parts, names, layers, context.size[1] - page.y - 42)
-    if len(parts) == 2:
-        page.y -= 3
-        page.paragraph(_kernel_text(run, parts, names, context.layer), SMALL + 1)
+    _rounds(page, context, parts, names, layers, context.size[1] - page.y - 25)
     omissions = [f"Rounds {layers[0]} to {layers[-1]} of {run.depth:,} are shown."] * (len(layers) <= run.depth)
     if context.graph.graph_count > 2:
         notes.append(f"Of {counted(context.graph.graph_count, 'graph')}, selecting a node picks its own.")

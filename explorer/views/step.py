@@ -1,5 +1,7 @@
 """One layer at work: what a node hears, the aggregate, and its new colour or vector."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from explorer.analysis.messages import Message, heard, update_of
@@ -85,13 +87,19 @@ def _aggregation(page: Page, context: Context, node: int) -> None:
         _term(page, context, f"{name} itself, kept apart", own, layer - 1)
 
 
+def _before(context: Context) -> int:
+    """The layer that this step starts from. The user's own model is one step from input to output."""
+    return context.layer - 1 if context.run.model.has_ideal else 0
+
+
 def _worked(page: Page, context: Context, node: int) -> None:
     """One node's step as a column of terms."""
     layer, own, name = context.layer, np.array([node]), context.name(node)
     if layer and context.run.model.passes_messages:
         _aggregation(page, context, node)
     elif layer:
-        _term(page, context, f"{name} at layer {layer - 1}", own, layer - 1)
+        before = _before(context)
+        _term(page, context, f"{name} at layer {before}", own, before)
     page.box((-3, page.y, page.width + 6, _ROW), page.theme.panel, rounding=4)
     _term(page, context, f"{name} at layer {layer}", own, layer, bold=True)
 
@@ -151,6 +159,7 @@ def _table(page: Page, context: Context, nodes: Array) -> None:
         ends = [_multiset(page.column(0), context, middle, arrow, node) + 14 for node in nodes.tolist() if hears]
         arrow = min(arrow, max(*ends, middle + 70)) if hears else middle
         new = arrow + 24
+        vector = min(vector, new + 210) if model.has_weights else vector
     titles = {own: "before" if layer else "input", new: "after" if layer else "class"}
     titles |= ({middle: "neighbours"} if hears else {}) | ({vector: "vector"} if model.has_weights else {})
     for x, title in titles.items():
@@ -164,7 +173,7 @@ def _table(page: Page, context: Context, nodes: Array) -> None:
         if number in chosen:
             page.box(row, int(mixed(page.theme.accent, page.theme.background, 0.88)), rounding=4)
         if layer:
-            page.token(own, y, int(context.classes(layer - 1)[node]), radius=_RADIUS)
+            page.token(own, y, int(context.classes(_before(context))[node]), radius=_RADIUS)
         else:
             page.text(own, y, fitted(_input_text(context, node), SMALL, arrow - own - 6), SMALL)
         if hears:
@@ -185,13 +194,15 @@ def _finding(context: Context) -> str:
     if len(context.selection) > 1:
         pair = NodePair(*context.selection[:2])
         what = "vector" if run.model.has_weights else "colour"
+        if pair.collides(run, layer) and run.verdict == "statistical":
+            return f"The vectors of {pair.names(run)} at layer {layer} differ by no more than chance."
         if pair.collides(run, layer):
             return f"{pair.names(run)} have the same {what} at layer {layer}."
         return f"{pair.names(run)} have different {what}s at layer {layer}."
     count = counted(int(classes.max()) + 1, "class", "classes")
     if not layer:
         return f"Layer 0 is the input: {count}."
-    before = int(context.classes(layer - 1).max()) + 1
+    before = int(context.classes(_before(context)).max()) + 1
     return f"Layer {layer} of {context.classes_label} gives {count}, from {before:,} before it."
 
 
@@ -218,6 +229,7 @@ def _buttons(context: Context, pages: Paging) -> list[Button]:
 
 def build(context: Context) -> Scene:
     page, model = context.page(), context.run.model
+    context = context if model.has_ideal else replace(context, colouring="actual")
     worked = bool(context.selection) and model.has_weights
     nodes = np.array(context.selection) if worked else _class_order(context)
     pages = paging(context, len(nodes), 2 if worked else max(5, int((context.size[1] - 135) // _ROW)))
@@ -239,6 +251,8 @@ def build(context: Context) -> Scene:
     notes = [] if model.passes_messages else [model.summary]
     if model.has_weights:
         notes += [] if worked else ["Each row shows one node of its class."]
+        if worked and model.passes_messages and context.run.prepared.kinds is not None:
+            notes.append("Each kind of edge transforms its message on the way to the aggregate.")
         width = context.run.embeddings(context.layer).rows.shape[1]
         strips = f"A strip shows {f'the first {_CELLS} of' if width > _CELLS else 'all'} {width:,} entries"
         shades = "larger ones darker" if context.theme.grey else "blue below zero and red above"

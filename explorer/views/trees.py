@@ -33,6 +33,8 @@ def size_text(size: float) -> str:
 def _where(context: Context, trees: Trees, found: Difference) -> str:
     if not found.depth:
         return "their own inputs differ"
+    if len(found.paths[0]) < found.depth - 1:
+        return "that is below what is drawn"
     names = [context.name(node) for node in found.nodes]
     own, other = trees.arcs.degrees[list(found.nodes)].tolist()
     if own != other:
@@ -138,7 +140,7 @@ def build(context: Context) -> Scene:
             deeper = Action(
                 layer=found.depth, settings={"layers": found.depth} if found.depth > context.run.depth else {}
             )
-            found, buttons = None, [Button(f"Go to {found.depth}", deeper, "Show where they differ"), *buttons]
+            found, buttons = None, [Button(f"Go to layer {found.depth:,}", deeper, "Show where they differ"), *buttons]
     elif context.selection:
         text = f"All that {context.name(shown[0])} can learn in {counted(layer, 'layer')}."
         hint = "Select a second node to see where the two trees differ."

@@ -1,5 +1,6 @@
 """Views put together as a figure of a chosen size. The window and the command both come through here."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -25,6 +26,7 @@ MOST_PANELS = 24
 MOST_FRAMES = 60
 #: A figure in pixels is laid out this wide and then scaled, so that it has the same proportions at every size.
 _LAYOUT_WIDTH = 720
+_NARROWEST_ROUND = 125
 _LAYOUT_LIMITS = 280, 3000
 
 
@@ -80,23 +82,24 @@ def _drawing_height(context: Context, width: float) -> float:
 def _graph_rounds(context: Context, height: float | None) -> Scene:
     """The graph at every layer, in as few rows as leave each drawing room."""
     page, count = context.page(), context.layer + 1
-    most = max(1, int(page.inner_width // (250 if context.graph.graph_count == 2 else 125)))
-    rows = -(-count // most)
-    width = page.inner_width / -(-count // rows)
-    across = round(page.inner_width / width)
+    rows = math.ceil(count / max(1, page.inner_width // _NARROWEST_ROUND))
+    across = math.ceil(count / rows)
+    width, stacked = page.inner_width / across, 2 if context.graph.graph_count == 2 and across > 1 else 1
     footer = page.column(page.inner_width)
     looks = [Look(context.theme, context.classes(layer), context.styles) for layer in range(count)]
     if context.legend:
         footer.note(f"{context.classes_label}: nodes of one colour and shape share an {context.colouring} class.")
         footer.legend(key_entries(context.graph, looks[0]))
-    tall = _drawing_height(context, width) if height is None else max((height - 2 * MARGIN - footer.y) / rows - 18, 60)
+    tall = stacked * _drawing_height(context, stacked * (width - 16))
+    if height is not None:
+        tall = max((height - 2 * MARGIN - footer.y) / rows - 18, 60)
     word = "Layer" if context.run.model.has_weights else "Round"
     for layer, look in enumerate(looks):
         progress.report("Drawing the rounds", layer / count)
         left, top = page.margin + layer % across * width, page.y + layer // across * (tall + 18)
         title = f"{word} {layer}: {counted(int(look.classes.max()) + 1, 'class', 'classes')}"
         page.text(left + width / 2, top + 7, title, SMALL, anchor="middle", bold=True)
-        draw_graphs(page, (left + 8, top + 16, width - 16, tall), context, look)
+        draw_graphs(page, (left + 8, top + 16, width - 16, tall), context, look, stacked > 1)
     page.y += rows * (tall + 18)
     page.side_by_side([footer])
     return page.scene()
@@ -140,7 +143,10 @@ def _panels(figure: Figure, context: Context, height: float | None) -> Scene:
             scenes[entry] = graph_scene(replace(context, size=(width, room)), overlay, tall)
     if len(entries) == 1:
         return scenes[entries[0]]
-    titles = [find_view(name).title + f", layer {layer}" * (rounds and name != GRAPH) for name, layer in entries]
+    titles = [
+        find_view(name).title + f", layer {layer}" * (rounds and name == figure.views[0] != GRAPH)
+        for name, layer in entries
+    ]
     return _stacked(context, [(f"({chr(97 + n % 26)}) {titles[n]}", scenes[entry]) for n, entry in enumerate(entries)])
 
 

@@ -88,7 +88,6 @@ def test_closing_at_once_still_copies(qtbot, window, dialog, settle):
     qtbot.keyClick(dialog, Qt.Key.Key_Escape)
     settle()
     assert notices[-1].text.startswith("Copied")
-    QGuiApplication.clipboard().clear()
 
 
 def test_the_key_copies_what_was_clicked_last(qtbot, window, settle):
@@ -101,4 +100,3 @@ def test_the_key_copies_what_was_clicked_last(qtbot, window, settle):
         settle()
         assert QGuiApplication.clipboard().image().width() == round(14 / 2.54 * 300)
         assert text in QGuiApplication.clipboard().mimeData().data("image/svg+xml").data()
-    QGuiApplication.clipboard().clear()

@@ -1,6 +1,7 @@
 import pytest
 
 from explorer.graph import Column, generators
+from explorer.graph.parts import side_by_side
 from explorer.scene.page import vector_text
 from explorer.views import find_view
 from tests.reading_scenes import FIVE, context_for, graph_of, line_with, lines, scene_of, words
@@ -51,6 +52,11 @@ def test_two_nodes_get_a_verdict_and_their_messages_are_lit():
     scene = scene_of("step", FIVE, "14", layer=2)
     assert "different vectors" in words(scene)
     assert sorted(scene.overlay.highlights[0].edges) == [0, 1, 3, 4]
+
+
+def test_nodes_are_called_what_the_canvas_calls_them():
+    named = graph_of("0-1", node_data={"label": Column.of_text(["Ada", "Bo"])})
+    assert "A:Ada and B:Bo have the same" in words(scene_of("step", side_by_side(named, named), ["A:0", "B:1"]))
 
 
 def test_what_a_hub_hears_beyond_the_rows_is_counted():

@@ -59,6 +59,12 @@ def test_any_depth_stays_small_and_says_what_is_closed():
     assert scene.width == 740 and len(scene.hotspots) < 500
 
 
+def test_a_difference_below_what_is_drawn_says_so():
+    graph = generators.path(80)
+    text = words(scene_of("trees", graph, graph.names[35:37], model="wl", layers="stable"))
+    assert "first differ at depth 36: that is below what is drawn" in text
+
+
 def test_a_hub_folds():
     graph = generators.star(5000)
     assert "×5,000" in words(scene_of("trees", graph, graph.names[:1], layers=1))

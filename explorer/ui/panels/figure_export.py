@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -62,6 +63,10 @@ def _copy(window: Window, order: Order, title: str, say: Callable[[str], object]
         data.setImageData(QImage.fromData(copied.png))
         data.setData("image/svg+xml", copied.svg.encode())
         QGuiApplication.clipboard().setMimeData(data)
+        if QGuiApplication.platformName() == "offscreen":
+            atexit.register(
+                QGuiApplication.clipboard().clear
+            )  # or it frees our data after Python has gone, and crashes
         say(f"Copied {title} as an image and as SVG.")
 
     window.session.ask(requests.for_clipboard, order, done=done, activity="Copying the figure", key="copy", **more)
@@ -73,7 +78,7 @@ class ExportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window, self._titles = window, _subjects(window)
         self._frames: list[QPixmap] = []
-        self.subject = Choice(lambda _: self._refresh(), "What the figure shows.")
+        self.subject = Choice(lambda _: self._refresh(), "What the figure shows.", characters=20)
         self.subject.offer(self._titles.items(), _subject_in_focus(window))
         self.rounds = QCheckBox(f"All layers, 0 to {window.session.layer}")
         self.rounds.setToolTip(tooltip("The canvas repeats in a row, and a view from the top down."))

@@ -14,7 +14,7 @@ from explorer.ui import preferences
 from explorer.ui.widgets import Choice, option_editor, show_value, tooltip
 from explorer.workspace.figures import PAPER_FONT_SIZE, Figure
 
-FORMATS = {".pdf": "PDF (vectors)", ".svg": "SVG (vectors)", ".tex": "TikZ", ".png": "PNG", ".gif": "GIF of the layers"}
+FORMATS = {".pdf": "PDF", ".svg": "SVG", ".tex": "TikZ", ".png": "PNG", ".gif": "GIF of the layers"}
 _THEMES = {"light": "Light", "dark": "Dark", "grey": "Greyscale-safe"}
 _WIDTH_NAMES = {"column": "One column", "text": "Text width", "page": "Two columns"}
 _CHOICES = (
