@@ -84,7 +84,8 @@ def read_tu(members: Sequence[Source], options: ReadOptions) -> Graph:
 def read_gin_text(source: Source, options: ReadOptions) -> Graph:
     """The number of graphs; then for each its size and label, and a line per node: label, degree, neighbours."""
     lines = numbered_lines(source.text)
-    sizes, graph_labels, labels, degrees, targets, attributes = [], [], [], [], [], []
+    sizes, graph_labels, labels, degrees, attributes = [], [], [], [], []
+    targets: list[int] = []
     number, start = 0, 0
     try:
         number, line = next(lines)

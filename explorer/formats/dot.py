@@ -149,7 +149,7 @@ class _Parser:
                 self._block(inner)
             scope.members |= inner.members
             return list(inner.members)
-        names = []
+        names: list[str] = []
         while not names or self._accept(","):
             names.append(self._name() if names or name is None else name)
             while self._accept(":"):  # a port

@@ -35,7 +35,8 @@ def collection_names(sizes: list[int]) -> tuple[str, ...]:
 
 
 def _bits(text: str) -> Array:
-    return np.unpackbits((np.frombuffer(text.encode(), np.uint8) - _BIAS)[:, None] << 2, axis=1, count=6).ravel()
+    sixes: Array = np.frombuffer(text.encode(), np.uint8) - _BIAS
+    return np.unpackbits(sixes[:, None] << 2, axis=1, count=6).ravel()
 
 
 def _split_size(code: str, line: int) -> tuple[int, str]:

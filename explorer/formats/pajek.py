@@ -62,8 +62,8 @@ class _Network:
         #: In a two-mode network, the nodes up to `first_mode` are of one type and the rest of another.
         self.count, self.first_mode = _counts(vertices)
         self.records = Records(names=numbered_names(self.count, 1))
-        for node in range(self.count if self.first_mode else 0):
-            self.records.describe(str(node + 1), {"node_type": "first" if node < self.first_mode else "second"})
+        for place in range(self.count if self.first_mode else 0):
+            self.records.describe(str(place + 1), {"node_type": "first" if place < self.first_mode else "second"})
         for number, line in vertices.rows:
             node, *words = _words(line)
             values = {"label": words[0].replace('\\"', '"'), **_parameters(words[1:])} if words else {}
@@ -125,7 +125,7 @@ def read_pajek(source: Source, options: ReadOptions) -> Graph:
     networks: list[_Network] = []
     heading = None
     sections = _sections(source.text)
-    starts = (this for above, this in itertools.pairwise([None, *sections]) if not above or above.kind not in _PER_NODE)
+    starts = [*sections[:1], *(this for above, this in itertools.pairwise(sections) if above.kind not in _PER_NODE)]
     limits.check_size(nodes=sum(_counts(section)[0] for section in starts if section.kind == "vertices"))
     for section in sections:
         if section.kind == "vertices" and heading:

@@ -84,7 +84,7 @@ def preview_table(path: PathLike, options: ReadOptions = _DEFAULTS) -> TablePrev
         kind = _format_of(source, options)
         if kind not in (None, *TABLE_FORMATS) or is_notation(source, options):
             return None
-        return preview(source, replace(options, format=kind))
+        return preview(source, replace(options, format=kind), lambda graph: finish(graph, options))
 
 
 def _with_known_format(options: ReadOptions) -> ReadOptions:
@@ -217,7 +217,7 @@ def _read_splits(files: dict[str, Source], options: ReadOptions) -> Graph:
             if seen.relation is None and len(seen.columns) == 3 and not seen.header and options.relation is None:
                 seen = preview(train, replace(options, format="triples"))
         if seen.source is not None:
-            columns = {"source": seen.source, "target": seen.target, "relation": seen.relation or "none"}
-            options = replace(options, header=seen.header, separator=seen.separator, **columns)
+            options = replace(options, source=seen.source, target=seen.target, relation=seen.relation or "none")
+            options = replace(options, header=seen.header, separator=seen.separator)
     kept = {name: file for name, file in files.items() if file is train or file.data.strip()}
     return joined_splits({name: _read_member(file, options) for name, file in kept.items()})

@@ -59,7 +59,7 @@ def _pop_text(data: dict[str, Column], name: Any) -> Column | None:
 
 
 def _is_coordinate(column: Column | None) -> bool:
-    return column is not None and not column.is_text and column.values.ndim == 1 and np.isfinite(column.values).all()
+    return bool(column and not column.is_text and column.values.ndim == 1 and np.isfinite(column.values).all())
 
 
 def _restored(graph: Graph, roles: dict[str, Any]) -> Graph:

@@ -157,7 +157,7 @@ def rows_of(records: Iterable[tuple[int, Sequence[str]]], separator: str | None 
 
 
 def _split_quoted(text: str, separator: str) -> Rows:
-    quoted_starts = []
+    quoted_starts, done = [], 0
 
     def lines() -> Iterator[str]:
         for number, line in enumerate(itertools.chain.from_iterable(map(io.StringIO, chunks(text))), 1):
@@ -184,7 +184,6 @@ def _split_quoted(text: str, separator: str) -> Rows:
             pass  # Its one complaint here is of a cell over 128 kB, which is what an open quote makes.
         raise ExplorerError(f"line {done + 1}: a quotation mark is never closed")
 
-    done = 0
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
     rows = rows_of(records(), separator)
     return replace(rows, marked=rows.marked & ~np.isin(rows.lines, quoted_starts))

@@ -45,9 +45,10 @@ class Table:
     def find(self, wanted: str | int, flag: str) -> int:
         """The column with this name, or with this number from 1."""
         names = self.names
-        for spellings in (names, [name.lower() for name in names], [str(i + 1) for i in range(len(names))]):
+        numbers = list(numbered_names(len(names), 1))
+        for spellings in [numbers] if isinstance(wanted, int) else [names, [name.lower() for name in names], numbers]:
             for spelling in (str(wanted), str(wanted).lower()):
-                if spelling in spellings and not (isinstance(wanted, int) and spellings[0] != "1"):
+                if spelling in spellings:
                     return spellings.index(spelling)
         raise ExplorerError(f"{flag}: no column is {wanted!r}; there are {listed(names, 10)}")
 

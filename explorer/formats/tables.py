@@ -1,6 +1,8 @@
 """Reading a table of any kind: edges, triples, nodes, a matrix or adjacency lists."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
 
 from explorer.errors import ExplorerError, LimitError
 from explorer.formats.adjacency import adjacency_list_graph, is_adjacency_list, matrix_graph
@@ -17,6 +19,7 @@ from explorer.graph import Graph
 from explorer.prose import listed
 
 TABLE_FORMATS = ("edges", "triples", "nodes", "matrix", "adjlist")
+_ROWS_PREVIEWED = 30
 SHEET_SUFFIXES = (".xlsx", ".xlsm")
 
 
@@ -39,6 +42,8 @@ class TablePreview:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    #: The size of the graph that results.
+    summary: str = ""
     #: Why the table cannot be read with these options.
     problem: str | None = None
 
@@ -82,16 +87,20 @@ def _interpret(table: Table, options: ReadOptions) -> tuple[str, Graph]:
     return "edges", edges_graph(table, options)
 
 
+def _with_node_sheet(graph: Graph, book: Workbook, sheet: str, options: ReadOptions) -> Graph:
+    if (nodes := book.node_sheet()) is None or nodes == sheet or options.nodes is not None:
+        return graph
+    with naming(f"sheet {nodes}"):
+        return with_node_table(graph, without_comments(book.rows(nodes)), f"the sheet {nodes}")
+
+
 def read_table(source: Source, options: ReadOptions) -> Graph:
     if source.suffix not in SHEET_SUFFIXES:
         return read_text_table(source.text, options)
     book = Workbook(source)
-    sheet, nodes = book.choose(options.sheet), book.node_sheet()
-    graph = _interpret(without_comments(book.rows(sheet)), options)[1]
-    if nodes not in (None, sheet) and options.nodes is None:
-        with naming(f"sheet {nodes}"):
-            graph = with_node_table(graph, without_comments(book.rows(book.choose(nodes))), f"the sheet {nodes}")
-    if options.sheet is None and (others := [name for name in book.names if name not in (sheet, nodes)]):
+    sheet = book.choose(options.sheet)
+    graph = _with_node_sheet(_interpret(without_comments(book.rows(sheet)), options)[1], book, sheet, options)
+    if options.sheet is None and (others := [name for name in book.names if name not in (sheet, book.node_sheet())]):
         return graph.noted(f"Read the sheet {sheet}, not {listed(others, 4)}; --sheet chooses another.")
     return graph
 
@@ -112,7 +121,9 @@ def is_notation(source: Source, options: ReadOptions) -> bool:
     )
 
 
-def preview(source: Source, options: ReadOptions, row_count: int = 30) -> TablePreview:
+def preview(
+    source: Source, options: ReadOptions, finish: Callable[[Graph], Graph] = lambda graph: graph
+) -> TablePreview:
     book = Workbook(source) if source.suffix in SHEET_SUFFIXES else None
     sheet = book.choose(options.sheet) if book else None
     table, graph, kind, problem = Table(split_rows("")), Graph(), options.format or "edges", None
@@ -120,15 +131,17 @@ def preview(source: Source, options: ReadOptions, row_count: int = 30) -> TableP
     try:
         table = without_comments(book.rows(sheet) if book and sheet else table_rows(source, options))
         kind, graph = _interpret(table, options)
-        if kind == "edges":
-            columns = edge_columns(table, options)
-            chosen = [columns.source, columns.target, columns.relation]
+        graph = finish(_with_node_sheet(graph, book, sheet, options) if book and sheet else graph)
     except LimitError:
         raise
     except ExplorerError as error:
         problem = str(error)
+    if kind in ("edges", "triples"):
+        with suppress(ExplorerError):
+            columns = edge_columns(table, options)
+            chosen = [None if c is None or c >= table.width else c for c in astuple(columns)]
     names, body = table.names, table.body
-    rows = (body.cells(row) for row in range(min(len(body), row_count)))
+    rows = (body.cells(row) for row in range(min(len(body), _ROWS_PREVIEWED)))
     source_name, target_name, relation_name = (None if column is None else names[column] for column in chosen)
     return TablePreview(
         rows=tuple((*cells, *[""] * (len(names) - len(cells))) for cells in rows),
@@ -144,5 +157,6 @@ def preview(source: Source, options: ReadOptions, row_count: int = 30) -> TableP
         sheet=sheet,
         sheets=book.names if book else (),
         notes=(*source.notes, *graph.notes),
+        summary=graph.summary(),
         problem=problem,
     )

@@ -104,9 +104,7 @@ def python_values(column: Column) -> list[Any]:
     values[np.isnan(column.values)] = None
     if values.ndim == 1:
         return values.tolist()
-    return [
-        None if blank else row for row, blank in zip(values.tolist(), np.isnan(column.values).all(axis=1), strict=True)
-    ]
+    return [None if all(entry is None for entry in row) else row for row in values.tolist()]
 
 
 def spelled(value: Any, separator: str = " ") -> str:

@@ -1,0 +1,83 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from explorer.formats import ReadOptions, read_graph
+from explorer.ui import file_dialogs
+from explorer.ui.table_preview import TablePreviewDialog, ask_table_options
+from tests.formats.samples import workbook
+from tests.ui.gestures import LEFT, PLAIN, answer_dialog, edges, pick
+
+
+@pytest.fixture
+def preview(qtbot, window, tmp_path):
+    def show(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        dialog = TablePreviewDialog(window, window.session, tmp_path / name, ReadOptions())
+        dialog.show()
+        return settled(qtbot, dialog)
+
+    return show
+
+
+def settled(qtbot, dialog):
+    qtbot.waitUntil(lambda: dialog.up_to_date, timeout=60_000)
+    return dialog
+
+
+def click(control):
+    QTest.mouseClick(control, LEFT, PLAIN, QPoint(8, control.height() // 2))
+
+
+def first_row(dialog):
+    return [dialog.table.item(0, place).text() for place in range(dialog.table.columnCount())]
+
+
+def test_an_unclear_table_can_be_opened_once_its_columns_are_chosen(qtbot, preview, tmp_path):
+    dialog = preview("g.csv", "<b>&;x;b\nc;y;d\n")
+    assert first_row(dialog) == ["<b>&", "x", "b"]
+    assert not dialog.open_button.isEnabled() and "--" not in dialog.verdict.text()
+    pick(dialog.roles["relation"], "column 2")
+    assert settled(qtbot, dialog).verdict.text() == "2 rows: 4 nodes, 2 directed edges."
+    pick(dialog.roles["source"], "column 3")
+    assert settled(qtbot, dialog).roles["target"].currentText() == "column 1"
+    assert edges(read_graph(tmp_path / "g.csv", dialog.options)) == ["b-<b>&", "d-c"]
+
+
+def test_each_correction_shows_in_the_counts(qtbot, preview, tmp_path, monkeypatch):
+    dialog = preview("g.txt", "left:right\na:b\nb:a\na:b\n")
+    pick(dialog.separator, "colon")
+    assert settled(qtbot, dialog).verdict.text() == "4 rows: 4 nodes, 2 edges."
+    (tmp_path / "nodes.csv").write_text("id,group\na,1\nb,1\nc,2\n")
+    monkeypatch.setattr(file_dialogs, "ask_open", lambda *_: tmp_path / "nodes.csv")
+    for control, counts in (
+        (dialog.header, "2 nodes, 1 edge"),
+        (dialog.directed, "2 nodes, 2 directed edges"),
+        (dialog.keep_parallel, "2 nodes, 3 directed edges"),
+        (dialog.nodes, "3 nodes, 3 directed edges"),
+        (dialog.nodes, "2 nodes, 3 directed edges"),
+    ):
+        click(control)
+        assert settled(qtbot, dialog).verdict.text() == f"3 rows: {counts}."
+
+
+def test_a_workbook_offers_its_sheets_in_place_of_a_separator(qtbot, preview):
+    dialog = preview("g.xlsx", workbook(Old=[("From", "To"), (1, 2)], New=[("a", "b"), ("b", "c")]))
+    assert (first_row(dialog), dialog.separator.isVisible()) == (["1", "2"], False)
+    pick(dialog.sheet, "New")
+    assert first_row(settled(qtbot, dialog)) == ["a", "b"]
+
+
+def test_the_window_opens_what_was_chosen_and_escape_cancels(qtbot, window, settle, tmp_path):
+    (path := tmp_path / "g.csv").write_text("from,to\nb,a\n")
+    answer_dialog(lambda dialog: QTest.keyClick(dialog, Qt.Key.Key_Escape))
+    assert ask_table_options(window, window.session, path, ReadOptions()) is None
+
+    def direct_it(dialog):
+        click(settled(qtbot, dialog).directed)
+        click(dialog.open_button)
+
+    answer_dialog(direct_it)
+    window.documents.open_table(path, ReadOptions())
+    settle()
+    assert edges(window.session.document.graphs[0]) == ["b-a"]
