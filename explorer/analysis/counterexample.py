@@ -23,6 +23,7 @@ from explorer.prose import counted, listed
 LEVELS = ("graph", "node")
 #: How many pairs of one size may fail their second trial before that size is given up.
 _MOST_RETRIES = 30
+_SMALL = "the small graphs"
 PLAIN_INPUT: dict[str, Any] = {"features": None, "edge_feature": None, "edge_weight": None, "hidden_relations": ()}
 
 
@@ -101,11 +102,12 @@ class Search:
         if self.found is None:
             return f"Found no two {self.query.level}s {claim}."
         found, nodes = self.found, counted(self.found.size[0], "node")
+        claim += f", from {found.source}" * (found.source != _SMALL)
         if found.nodes is None:
-            return f"Two graphs of {nodes} {claim}, from {found.source}."
+            return f"Two graphs of {nodes} {claim}."
         names = listed([found.graph.names[node] for node in found.items])
         where = "a graph" if len(found.graphs) == 1 else "two graphs"
-        return f"Nodes {names}, in {where} of {nodes}, are two {claim}, from {found.source}."
+        return f"Two nodes {claim}: {names}, in {where} of {nodes}."
 
     def coverage(self) -> str:
         """How far the search was complete."""
@@ -201,7 +203,7 @@ def _search_small(search: Search) -> None:
         progress.report(f"Trying every graph of {counted(size, 'node')}", size / (MOST_NODES + 1))
         try:
             pool = all_graphs(size, query.colours)
-            search.found = _search_one_size(pool, np.flatnonzero(_eligible(pool, query.connected)), query, "the atlas")
+            search.found = _search_one_size(pool, np.flatnonzero(_eligible(pool, query.connected)), query, _SMALL)
         except LimitError as error:
             search.skipped.append(f"the graphs of {size} nodes: {error}")
             return

@@ -1,6 +1,7 @@
 """Every model's verdict on one pair, cheapest first."""
 
 import importlib
+import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,11 +9,12 @@ from dataclasses import dataclass, replace
 from explorer import progress
 from explorer.analysis.deadline import within
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import Subject
+from explorer.analysis.subjects import GraphPair, Subject
 from explorer.errors import ExplorerError, LimitError
 from explorer.models import Model, all_models
 from explorer.models.settings import STABLE
 from explorer.prose import counted
+from explorer.refinement.symmetry import Budget
 
 #: Each of the first four bounds those before it. Only in the fourth does each model bound the one before it.
 TIERS = ("Below 1-WL", "Equal to 1-WL", "Between 1-WL and 3-WL", "3-WL and above", "With chance")
@@ -49,7 +51,9 @@ def _verdict(run: Run, subject: Subject) -> Rung:
     if not subject.comparable(run):
         return replace(rung, outcome="not comparable", note="its anchors or signs are chosen for each graph")
     note = "" if run.verdict == "exact" else run.verdict
-    if run.settings.layers == STABLE:
+    if run.model.name == "exact" and isinstance(subject, GraphPair):
+        layers = None if subject.symmetric(run, Budget(math.inf)) else 1  # one search, where the orbits take many
+    elif run.settings.layers == STABLE:
         layers = subject.needed_depth(run)
     else:
         layers = subject.needed_depth(run) if subject.separated(run, run.depth) else None

@@ -25,10 +25,13 @@ class Example:
     #: The nodes that are selected at first. With two graphs, names start with "A:" or "B:".
     select: tuple[str, ...] = ()
     layer: int | None = None
+    #: Orders the shelf.
+    rank: int = 50
 
 
 @cache
 def all_examples() -> dict[str, Example]:
     modules = pkgutil.iter_modules(__path__, f"{__name__}.")
     found = [example for module in modules for example in getattr(importlib.import_module(module.name), "EXAMPLES", ())]
-    return {example.name: example for example in sorted(found, key=lambda example: SHELVES.index(example.shelf))}
+    found.sort(key=lambda example: (SHELVES.index(example.shelf), example.rank))
+    return {example.name: example for example in found}

@@ -66,5 +66,5 @@ def all_graphs(size: int, colours: int = 1) -> Graph:
         node_data=node_data,
         part_starts=starts,
         default_features=tuple(node_data),
-        title=f"all graphs of {size} nodes",
+        title=f"Graphs of {size} nodes",
     )

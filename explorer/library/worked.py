@@ -52,6 +52,7 @@ EXAMPLES = tuple(
         entry.get("settings", {}),
         tuple(entry.get("select", ())),
         entry.get("layer"),
+        rank=0,
     )
     for name, entry in tomllib.loads((RESOURCES / "examples.toml").read_text(encoding="utf-8")).items()
 )

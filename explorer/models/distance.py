@@ -48,7 +48,7 @@ class DistanceEncoding(Rooted):
     summary = "Labels every node with its distance to a target node or set, then sums the neighbours as usual."
     rank = 32
     anchor_option = "targets"
-    views = ("distances", "links")
+    views = ("distances", "ties")
     options = (
         Option("targets", "Target set", "", "Node names, as in 'a,b'. Without any, each node is its own target."),
         Option("cap", "Distance cap", 0, "Distances above this count as this; 0 for no cap.", (), 0, 1000),

@@ -69,7 +69,7 @@ class Exact(Model):
     beyond_wl = True
     costly = True
     passes_messages = False
-    views = ("symmetry", "links")
+    views = ("symmetry", "ties")
     options = (
         Option("search_seconds", "Search time", SEARCH_SECONDS, "Seconds before a search gives up.", (), 0, 86400),
     )

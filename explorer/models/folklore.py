@@ -54,7 +54,7 @@ class ThreeWL(Folklore):
     summary = "Colours pairs of nodes, and refines each by all the triangles that it forms with a third node."
     rank = 40
     length = 2
-    views = ("pairs", "links")
+    views = ("pairs", "ties")
 
     def equation(self, settings: Settings) -> str:
         return r"c_{uv}' = \mathrm{HASH}\left(c_{uv},\ \{\!\!\{\, (c_{uw}, c_{wv}) : w \in V \,\}\!\!\}\right)"
@@ -66,7 +66,7 @@ class FourWL(Folklore):
     summary = "Colours triples of nodes, and refines each by what it forms with every fourth node."
     rank = 41
     length = 3
-    views = ("pairs", "links")
+    views = ("pairs", "ties")
 
     def equation(self, settings: Settings) -> str:
         return (

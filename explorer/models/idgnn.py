@@ -27,7 +27,7 @@ class IDGNN(Rooted):
     title = "ID-GNN"
     summary = "Marks each node in turn in its own ego network, so it notices walks that return: it can count cycles."
     rank = 31
-    views = ("ego", "links")
+    views = ("ego", "ties")
 
     def equation(self, settings: Settings) -> str:
         return (

@@ -57,6 +57,8 @@ class Measured:
         self, graph: Graph, rows: Array, tolerance: float, renumbered: Callable[[int], Array] | None = None
     ) -> None:
         self.graph, self.rows, self.tolerance, self._renumbered = graph, rows, tolerance, renumbered
+        #: Whether the copies that were run so far gave another output.
+        self.seen_to_vary = False
 
     def _changes(self, copies: list[Array]) -> Array:
         scale = np.abs(self.rows).max(initial=0) or 1
@@ -67,7 +69,8 @@ class Measured:
         if self._renumbered is None:
             return [self.rows]
         copies = [self.rows, *map(self._renumbered, range(COPIES))]
-        if (self._changes(copies) > self.tolerance).any():
+        self.seen_to_vary = bool((self._changes(copies) > self.tolerance).any())
+        if self.seen_to_vary:
             copies += map(self._renumbered, range(COPIES, MORE_COPIES))
         return copies
 
@@ -82,7 +85,7 @@ class Measured:
 
     @property
     def numbering_matters(self) -> bool:
-        return bool((self.changes > self.tolerance).any())
+        return bool(self.copies_run) and self.seen_to_vary
 
     def _classes(self, pool: Callable[[Array], Array]) -> Array:
         runs = np.array([pool(copy) for copy in self._copies], dtype=np.float64)

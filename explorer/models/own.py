@@ -60,7 +60,10 @@ class OwnModel(Model):
         return "its output is the same for both"
 
     def notes(self, run: Run) -> list[str]:
-        return [f"{self.title} has no ideal partition: the ideal classes are those of 1-WL."]
+        notes = [f"{self.title} has no ideal partition: the ideal classes are those of 1-WL."]
+        if any(measured.seen_to_vary for measured in self._measured.get(run.prepared, {}).values()):
+            notes.append("Renumbering changes its output. Graphs that differ by no more than that count as equal.")
+        return notes
 
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         return WLRefinement(structure, structure.colours)

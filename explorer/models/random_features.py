@@ -172,9 +172,13 @@ class RandomFeatures(EncodedSum):
             half = h.shape[1] // 2
             yield torch.cat([h[:, :half], numbers * h[:, half:]], dim=1).view(*noise.shape, h.shape[1])
 
+    def generator(self, settings: Settings) -> np.random.Generator:
+        """The source of the draws. Weights have the streams from 1 on."""
+        return np.random.default_rng([settings.seed, 0])
+
     def _batches(self, network: Network) -> Iterator[Array]:
         settings, nodes = network.settings, network.structure.node_count
-        draws, random = self.option(settings, "draws"), np.random.default_rng([settings.seed, 0])
+        draws, random = self.option(settings, "draws"), self.generator(settings)
         step = max(1, _ROWS_AT_ONCE // max(1, nodes, len(network.structure.senders) // 8))
         for done in range(0, draws, step):
             progress.report("Averaging over draws", done / draws)

@@ -105,6 +105,14 @@ def _nearest(arcs: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
     return [np.concatenate(column) for column in zip(*found, (far, far % count, np.full(len(far), -1)), strict=True)]
 
 
+def toggled(sets: Sequence[Sequence[str]], number: int, name: str) -> str:
+    """The text of the sets with a name added to set `number`, or taken out of it. Past the last set, it starts one."""
+    edited = [list(names) for names in (*sets, ())]
+    chosen = edited[min(number, len(sets))]
+    chosen[:] = [other for other in chosen if other != name] if name in chosen else [*chosen, name]
+    return sets_text([names for names in edited if names])
+
+
 def distances_to(arcs: Arcs, nodes: Array) -> Array:
     """How many steps a message from each node needs to reach each of `nodes` (nodes × n); -1 where it never does."""
     from scipy.sparse.csgraph import shortest_path

@@ -47,6 +47,14 @@ class Spectrum:
         return share if share > _SAME_ENTRY**2 else 0.0
 
 
+def cycles_from_spectrum(spectrum: Spectrum) -> tuple[int, int, int, int]:
+    """Edges and 3-, 4- and 5-cycles from an adjacency spectrum. The last two need the eigenvectors as well."""
+    degrees, triangles, four, five = (spectrum.vectors**2 @ spectrum.values**power for power in (2, 3, 4, 5))
+    squares = four.sum() - 2 * (degrees**2).sum() + degrees.sum()
+    pentagons = five.sum() - 5 * (degrees - 1) @ triangles
+    return round(degrees.sum() / 2), round(triangles.sum() / 6), round(squares / 8), round(pentagons / 10)
+
+
 def dense_adjacencies(arcs: Arcs, parts: Array) -> list[tuple[Array, Array]]:
     """The nodes and the simple adjacency matrix of each graph."""
     if (largest := int(np.bincount(parts).max(initial=0))) > MOST_NODES:

@@ -15,10 +15,12 @@ from explorer import progress
 from explorer.arrays import Array, by_first_appearance, class_count, members_by_class, number_rows
 from explorer.errors import UndecidedError
 from explorer.refinement.arcs import Arcs
+from explorer.refinement.fingerprints import classes_of, multisets
 from explorer.refinement.structure import Structure
 from explorer.refinement.wl import stable_colours
 
 DEFAULT_SECONDS = 10.0
+_MOST_ARCS_AT_ONCE = 5_000_000
 
 
 class Budget:
@@ -97,16 +99,29 @@ def _maps_onto(mapping: Array, first: Coloured, second: Coloured) -> bool:
     return np.array_equal(moved, listing(second.senders, second.receivers, second.kinds))
 
 
-def _refine_together(first: Coloured, second: Coloured) -> tuple[Coloured, Coloured]:
-    size = len(first)
-    both = Coloured(
-        np.concatenate([first.senders, second.senders + size]),
-        np.concatenate([first.receivers, second.receivers + size]),
-        np.concatenate([first.kinds, second.kinds]),
-        np.concatenate([first.colours, second.colours]),
+def _refine_together(*graphs: Coloured) -> list[Coloured]:
+    starts = np.cumsum([0, *map(len, graphs)])
+    shifts = np.repeat(starts[:-1], [len(graph.senders) for graph in graphs])
+    joined = Coloured(
+        np.concatenate([graph.senders for graph in graphs]) + shifts,
+        np.concatenate([graph.receivers for graph in graphs]) + shifts,
+        np.concatenate([graph.kinds for graph in graphs]),
+        np.concatenate([graph.colours for graph in graphs]),
     )
-    colours = stable_colours(both.arcs, both.colours)
-    return replace(first, colours=colours[:size]), replace(second, colours=colours[size:])
+    colours = np.split(stable_colours(joined.arcs, joined.colours), starts[1:-1])
+    return [replace(graph, colours=own) for graph, own in zip(graphs, colours, strict=True)]
+
+
+def _marked_classes(choices: list[tuple[Coloured, int]]) -> Array:
+    """A class for each graph with a marked node, from one refinement of them all; isomorphic ones share it.
+
+    That is far cheaper than a search for each. Where it would take too much memory, all get one class.
+    """
+    if sum(len(graph) + len(graph.senders) for graph, _ in choices) > _MOST_ARCS_AT_ONCE:
+        return np.zeros(len(choices), dtype=np.int64)
+    refined = _refine_together(*(graph.marked(node) for graph, node in choices))
+    owners = np.repeat(np.arange(len(refined)), [len(graph) for graph in refined])
+    return classes_of(multisets(owners, np.concatenate([graph.colours for graph in refined]), len(refined)))
 
 
 def _match_pieces(first: Coloured, second: Coloured, components: Array, budget: Budget) -> Array | None:
@@ -129,16 +144,19 @@ def _match_pieces(first: Coloured, second: Coloured, components: Array, budget: 
 
 def _branch(first: Coloured, second: Coloured, budget: Budget) -> Array | None:
     cell = int(np.bincount(first.colours).argmax())
-    pinned = first.marked(int(np.flatnonzero(first.colours == cell)[0]))
-    failed: Coloured | None = None
-    for image in np.flatnonzero(second.colours == cell).tolist():
-        candidate = second.marked(image)
+    nodes, images = (np.flatnonzero(graph.colours == cell).tolist() for graph in (first, second))
+    pinned, failed = first.marked(nodes[0]), second.marked(images[0])
+    if (found := _search(pinned, failed, budget)) is not None:
+        return found
+    classes = _marked_classes([(first, node) for node in nodes] + [(second, image) for image in images])
+    own, others = np.split(classes, 2)
+    if not np.array_equal(np.sort(own), np.sort(others)):
+        return None
+    for place in np.flatnonzero(others[1:] == own[0]).tolist():
+        candidate = second.marked(images[place + 1])
         # A sibling that is symmetric to a failed one fails too; without this, CFI graphs take exponential time.
-        if failed is not None and _search(failed, candidate, budget) is not None:
-            continue
-        if (found := _search(pinned, candidate, budget)) is not None:
+        if _search(failed, candidate, budget) is None and (found := _search(pinned, candidate, budget)) is not None:
             return found
-        failed = candidate if failed is None else failed
     return None
 
 
@@ -192,10 +210,14 @@ class Orbits:
             self._parent[node] = node = self._parent[self._parent[node]]
         return node
 
-    def _marked_piece(self, node: int) -> tuple[Array, Coloured]:
+    def _place(self, node: int) -> tuple[Coloured, int]:
+        """The node's piece, and its number there."""
         local, piece = self._pieces[self._piece_of[node]]
-        nodes = self._movable[local]
-        return nodes, piece.marked(int(np.searchsorted(nodes, node)))
+        return piece, int(np.searchsorted(self._movable[local], node))
+
+    def _marked_piece(self, node: int) -> tuple[Array, Coloured]:
+        piece, place = self._place(node)
+        return self._movable[self._pieces[self._piece_of[node]][0]], piece.marked(place)
 
     def joins(self, u: int, v: int, budget: Budget) -> bool:
         """Whether an automorphism maps u to v."""
@@ -208,12 +230,16 @@ class Orbits:
                 self._parent[self._root(image)] = self._root(node)
         return found is not None
 
-    def _cells_to_split(self) -> Iterator[list[int]]:
+    def _cells_to_split(self, budget: Budget) -> Iterator[list[int]]:
+        """The cells that are not one orbit, in parts that no automorphism mixes."""
         for cell in members_by_class(number_rows(self._cells[self._movable])):
-            yield self._movable[cell].tolist()
+            nodes = self._movable[cell]
+            if not all(self.joins(int(nodes[0]), node, budget) for node in nodes[1:].tolist()):
+                for part in members_by_class(_marked_classes([self._place(node) for node in nodes.tolist()])):
+                    yield nodes[part].tolist()
 
     def partition(self, budget: Budget) -> Array:
-        for cell in self._cells_to_split():
+        for cell in self._cells_to_split(budget):
             leaders: list[int] = []
             for node in cell:
                 known = any(self._root(leader) == self._root(node) for leader in leaders)

@@ -78,18 +78,40 @@ def return_feature(arcs: Arcs, length: int) -> Feature:
     return Feature("return chances", classes, _columns(adjacency(arcs, 1 / arcs.degrees[arcs.receivers]), length))
 
 
-def exact_closed_walks(arcs: Arcs, node: int, length: int) -> list[int]:
-    """w₁ to w_K of one node, in unbounded integers."""
-    nodes, counts, walks = np.array([node]), np.array([1], dtype=object), []
-    for _ in range(length):
-        progress.report("Counting closed walks")
-        senders = arcs.senders[arcs.into(nodes)]
-        carried = np.repeat(counts, arcs.degrees[nodes])
-        nodes, which = np.unique(senders, return_inverse=True)
-        counts = np.zeros(len(nodes), dtype=object)
-        np.add.at(counts, which, carried)
-        walks.append(int(counts[nodes == node].sum()))
-    return walks
+class ClosedWalks:
+    """The closed walks at one node, counted in unbounded integers."""
+
+    def __init__(self, arcs: Arcs, node: int, longest: int) -> None:
+        self._arcs, self._node = arcs, node
+        #: For each number of steps, how many walks lead from each node to this one.
+        self._home = [(np.arange(arcs.node_count) == node).astype(np.int64).astype(object)]
+        for steps in range(longest):
+            progress.report("Counting closed walks", steps / longest)
+            into = arcs.into(np.flatnonzero(self._home[-1]))
+            self._home.append(np.zeros(arcs.node_count, dtype=object))
+            np.add.at(self._home[-1], arcs.senders[into], self._home[-2][arcs.receivers[into]])
+
+    def count(self, length: int) -> int:
+        return int(self._home[length][self._node])
+
+    def walk(self, length: int, number: int) -> list[int]:
+        """The arcs of one of the walks, which are numbered from 0."""
+        arcs, node, taken = self._arcs, self._node, []
+        for left in reversed(range(length)):
+            for arc in np.flatnonzero(arcs.senders == node).tolist():
+                if number < (onward := self._home[left][arcs.receivers[arc]]):
+                    taken.append(arc)
+                    node = arcs.receivers[arc]
+                    break
+                number -= onward
+        return taken
+
+    def arcs_used(self, length: int) -> Array:
+        arcs, here, used = self._arcs, self._home[0] > 0, np.zeros(len(self._arcs.senders), dtype=bool)
+        for left in reversed(range(length)):
+            step = here[arcs.senders] & (self._home[left] > 0)[arcs.receivers]
+            here, used = np.bincount(arcs.receivers[step], minlength=arcs.node_count) > 0, used | step
+        return np.flatnonzero(used)
 
 
 def simple_arcs(arcs: Arcs) -> Arcs:

@@ -8,12 +8,12 @@ from explorer.analysis.audit import Audit, Curve, Point, percent
 from explorer.scene.chart import Chart
 from explorer.scene.items import Item, Marks, Scene
 from explorer.scene.page import SMALL, Page, stroke
-from explorer.scene.palette import PALETTE, Theme
+from explorer.scene.palette import DASHES, PALETTE, Theme
 
 _COLOURS = [PALETTE[name] for name in ("blue", "orange", "green", "pink", "red", "sky")]
 #: The shapes shrink, so that curves that coincide all stay visible.
 _RADII = (5.5, 4.0, 2.6, 1.6)
-_STRUCTURE_DASH, _SHUFFLED_DASH = (4.0, 2.0), (1.0, 1.8)
+_STRUCTURE_DASH, _SHUFFLED_DASH = DASHES[1:3]
 HEADER = ("Model", "Layers", "Distinct", "Ceiling", "Singletons", "Near misses", "Structure only", "Shuffled labels")
 MEANINGS = {
     "Ceiling": "The accuracy, on this very data, of giving each class of colliding items its commonest label. "
@@ -67,11 +67,9 @@ def _draw_plot(page: Page, audit: Audit, height: float) -> None:
     """The ceilings beside the numbers of distinct items, with a legend."""
     first, theme = audit.curves[0], page.theme
     layers = [0, max(1, *(len(curve.points) - 1 for curve in audit.curves))]
-    baselines = {
-        f"{first.title}, structure only": (_series(first, lambda p: p.structure_only), _STRUCTURE_DASH),
-        f"{first.title}, shuffled labels": (_series(first, lambda p: p.shuffled), _SHUFFLED_DASH),
-    }
-    baselines = {label: (values, dash) for label, (values, dash) in baselines.items() if values}
+    baselines = {f"{first.title}, shuffled labels": (_series(first, lambda p: p.shuffled), _SHUFFLED_DASH)}
+    if any(point.structure_only not in (None, point.ceiling) for point in first.points):
+        baselines[f"{first.title}, structure only"] = _series(first, lambda p: p.structure_only), _STRUCTURE_DASH
     ceilings = [point.ceiling for curve in audit.curves for point in curve.points]
     shares = 100 * np.array([1, *ceilings, *(value for values, _ in baselines.values() for value in values)])
     wide = page.inner_width * 0.56

@@ -19,6 +19,8 @@ DETAILED_EDGES = 4000
 NAMED_NODES = 100
 LARGEST_RADIUS = 15.0
 _FADE = 0.75
+#: Straight links would hide under the edges of a path, and under each other.
+_LINK_BOW = 0.22
 
 
 @dataclass(frozen=True)
@@ -91,8 +93,11 @@ def _unit(vectors: Array) -> Array:
     return vectors / np.maximum(np.hypot(*vectors.T), 1e-9)[:, None]
 
 
-def edge_curves(graph: Graph, points: Array, radius: float, edges: Array) -> Array:
-    """Cubic curves (edges × 4 × 2) from rim to rim. Parallel edges fan out, and loops stand above their node."""
+def edge_curves(graph: Graph, points: Array, radius: float, edges: Array, bow: float = 0.0) -> Array:
+    """Cubic curves (edges × 4 × 2) from rim to rim. Parallel edges fan out, and loops stand above their node.
+
+    Each bends aside by a further `bow` of its length.
+    """
     sources, targets = graph.sources[edges], graph.targets[edges]
     pair = number_rows(np.minimum(sources, targets), np.maximum(sources, targets))
     sizes = np.bincount(pair)
@@ -100,7 +105,8 @@ def edge_curves(graph: Graph, points: Array, radius: float, edges: Array) -> Arr
     place[np.argsort(pair, kind="stable")] = np.arange(len(edges)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     start, end = points[sources], points[targets]
     fan = np.minimum(radius * 1.5, np.hypot(*(end - start).T) / np.maximum(sizes[pair], 2))
-    bend = (place - (sizes[pair] - 1) / 2) * np.where(sources < targets, 1, -1) * fan
+    aside = (place - (sizes[pair] - 1) / 2) * fan + bow * np.hypot(*(end - start).T)
+    bend = aside * np.where(sources < targets, 1, -1)
     side = _unit(end - start)[:, ::-1] * [1, -1] * bend[:, None]
     first, second = (2 * start + end) / 3 + side, (start + 2 * end) / 3 + side
     loops = sources == targets
@@ -163,9 +169,8 @@ def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Ar
             items += drawn(np.isin(edges, mark.edges), mark.colour, thickness, mark.dash)
         if len(mark.links):
             links = Graph(graph.names, mark.links[:, 0], mark.links[:, 1])
-            items += _strokes(
-                edge_curves(links, points, radius, np.arange(links.edge_count)), mark.colour, thickness, mark.dash, 0
-            )
+            bowed = edge_curves(links, points, radius, np.arange(links.edge_count), _LINK_BOW)
+            items += _strokes(bowed, mark.colour, thickness, mark.dash, 0)
     return items
 
 

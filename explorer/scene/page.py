@@ -1,6 +1,6 @@
 """Lays out a Scene from the top down: sentences, formulas, tables, tokens and buttons."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -117,17 +117,6 @@ class Page:
         self.add(Marks(centre, radius * (0.86 if shape else 1), fill, shape, self.theme.edge, 0.8))
         self.add(Texts(centre, [label], size * (0.9 if shape else 1), int(ink_on(fill)), "middle"))
         return self.reach(x + 2 * radius)
-
-    def multiset(self, x: float, y: float, counts: Mapping[int, float], most: int = 6) -> float:
-        """Tokens between braces, each with its count. Returns the right end."""
-        x = self.text(x, y, "{", SIZE + 2, self.theme.muted)
-        for number, count in list(counts.items())[:most]:
-            x = self.token(x + 2, y, number)
-            if count != 1:
-                x = self.text(x + 1, y, f"×{short_number(count, 6)}", SMALL) + 2
-        if len(counts) > most:
-            x = self.text(x + 3, y, f"+{len(counts) - most} more", SMALL, self.theme.muted)
-        return self.text(x + 2, y, "}", SIZE + 2, self.theme.muted)
 
     def heat_map(self, rect: Rect, values: Array, extent: float | None = None) -> None:
         """A matrix as cells, in the colours of `diverging`."""

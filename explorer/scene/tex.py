@@ -89,9 +89,10 @@ def _character(character: str) -> str | None:
         return rf"\ensuremath{{{{{_MATHS[character]}}}}}"
     if character.isascii():
         return character if character.isprintable() else " "
-    base, *marks = parts = unicodedata.normalize("NFKD", character)
-    if len(marks) == 1 and marks[0] in _ACCENTS and base.isascii() and base.isalpha():
-        return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFKD", character)
+    base, marks = parts[0], parts[1:]
+    if marks in _ACCENTS and base.isascii() and base.isalpha():
+        return rf"\{_ACCENTS[marks]}{{{base}}}"
     if parts == character or None in (spelt := [_character(part) for part in parts]):
         return None
     text = "".join(filter(None, spelt))

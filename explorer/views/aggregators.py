@@ -106,10 +106,9 @@ def _panel(page: Page, context: Context, name: str, run: Run, height: float, exp
 
 def build(context: Context) -> Scene:
     page, runs, subject = context.page(), _runs(context.run), _subject(context)
+    pair = context.names(context.selection[:2]) if isinstance(subject, NodePair) else "graphs A and B"
     text = f"The ideal classes at layer {context.layer} under each aggregator"
-    text += (
-        f", and whether they tell {subject.names(context.run).replace('Graphs', 'graphs')} apart." if subject else "."
-    )
+    text += f", and whether they tell {pair} apart." if subject else "."
     hint = "" if context.selection else "Click one or two nodes to see what each keeps of their neighbours."
     headline(page, context, text, hint=hint)
     plain = context.run.structure.kinds is None and context.run.structure.weights is None

@@ -49,6 +49,8 @@ class Context:
     #: Whether this is for a file: then leave out buttons and hints on what to click, and add a legend if `legend`.
     figure: bool = False
     legend: bool = True
+    #: Whether another panel of the figure draws the graph under this view's overlay.
+    beside_graph: bool = False
     #: Shows an unfinished scene while a slow view works on.
     publish: Callable[[Scene], None] = lambda scene: None
 

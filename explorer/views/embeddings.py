@@ -137,7 +137,7 @@ def _scatter(page: Page, distinct: _Distinct, height: float) -> list[str]:
     middle = np.array([page.width, height + _TITLE]) / 2
     points = middle + (values - (low + high) / 2) / np.where(high > low, high - low, 1) * room * [1, -1]
     marks = distinct.marks(entries[::-1], points[::-1], radius, theme.edge * (radius > 3))
-    page.add(marks if radius > 3 else replace(marks, fill=marks.fill & np.uint32(translucent(0xFFFFFF, 0.75))))
+    page.add(marks if radius > 3 else replace(marks, fill=np.asarray(marks.fill) & translucent(0xFFFFFF, 0.75)))
     groups = np.flatnonzero(distinct.sizes[entries] > 1)
     if radius > 7:
         counts = [
@@ -272,7 +272,9 @@ def build(context: Context) -> Scene:
         page.legend([(dot(int(styles.fills(n)), int(styles.shapes(n)), page.theme.edge), name) for n, name in named])
         notes.append(f"A point has the {labels.name} of one of its nodes.")
     footnote(page, context, notes, _omissions(distinct, pages))
-    return page.scene(labels and Overlay(fills=styles.fills(labels.classes), caption=f"Coloured by {labels.name}."))
+    if labels is None:
+        return page.scene()
+    return page.scene(Overlay(fills=styles.fills(labels.classes), caption=f"Coloured by {labels.name}."))
 
 
 VIEWS = (

@@ -192,13 +192,13 @@ def _table(page: Page, context: Context, nodes: Array) -> None:
 def _finding(context: Context) -> str:
     run, layer, classes = context.run, context.layer, context.classes()
     if len(context.selection) > 1:
-        pair = NodePair(*context.selection[:2])
+        pair, names = NodePair(*context.selection[:2]), context.names(context.selection[:2])
         what = "vector" if run.model.has_weights else "colour"
         if pair.collides(run, layer) and run.verdict == "statistical":
-            return f"The vectors of {pair.names(run)} at layer {layer} differ by no more than chance."
+            return f"The vectors of {names} at layer {layer} differ by no more than chance."
         if pair.collides(run, layer):
-            return f"{pair.names(run)} have the same {what} at layer {layer}."
-        return f"{pair.names(run)} have different {what}s at layer {layer}."
+            return f"{names} have the same {what} at layer {layer}."
+        return f"{names} have different {what}s at layer {layer}."
     count = counted(int(classes.max()) + 1, "class", "classes")
     if not layer:
         return f"Layer 0 is the input: {count}."

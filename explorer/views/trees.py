@@ -137,10 +137,9 @@ def build(context: Context) -> Scene:
         found, hint = trees.difference(*context.selection[:2]), ""
         text = _verdict(context, trees, found)
         if found is not None and found.depth > layer:
-            deeper = Action(
-                layer=found.depth, settings={"layers": found.depth} if found.depth > context.run.depth else {}
-            )
-            found, buttons = None, [Button(f"Go to layer {found.depth:,}", deeper, "Show where they differ"), *buttons]
+            more = {"layers": found.depth} if found.depth > context.run.depth else {}
+            deeper = Button(f"Go to layer {found.depth:,}", Action(None, found.depth, more), "Show where they differ")
+            found, buttons = None, [deeper, *buttons]
     elif context.selection:
         text = f"All that {context.name(shown[0])} can learn in {counted(layer, 'layer')}."
         hint = "Select a second node to see where the two trees differ."

@@ -1,6 +1,5 @@
 """The long jobs behind the Audit workspace, the search for a counterexample and the score on pairs."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +11,12 @@ from explorer.analysis.targets import find_target
 from explorer.formats import ReadOptions
 from explorer.graph import Graph
 from explorer.models import Settings
+from explorer.models.settings import STABLE
 from explorer.prose import counted
-from explorer.scene.items import Scene
-from explorer.scene.page import Page
-from explorer.scene.palette import Theme
 from explorer.workspace.document import Document, Drawing
 from explorer.workspace.opening import open_file
 
+_LEAST_LAYERS = 3
 #: A document, and what to look at in it.
 Project = tuple[Document, dict[str, Any]]
 
@@ -27,20 +25,14 @@ def run_audit(graph: Graph, settings: Settings, level: str, name: str) -> Audit:
     return audit(graph, settings, find_target(graph, name, level), DEFAULT_MODELS)
 
 
-def scene_or_message(
-    build: Callable[..., Scene], found: Audit | None, message: str, size: tuple[float, float], theme: Theme
-) -> Scene:
-    if found is not None:
-        return build(found, size, theme)
-    page = Page(size[0], theme)
-    page.paragraph(message, colour=theme.muted)
-    return page.scene()
-
-
 def project_of(found: Counterexample) -> Project:
     """The pair under the model that fails on it, so that it opens with its explanation."""
-    document = Document(tuple(map(Drawing.of, found.graphs)), found.query.fails)
-    return document, {"selection": list(found.items) if found.nodes else []}
+    run = Run(found.graph, found.query.fails)
+    # Regular graphs are stable at once, and a collision at layer 0 shows nothing.
+    is_shallow = run.settings.layers == STABLE and run.refinement.only_splits and run.depth < _LEAST_LAYERS
+    settings = run.settings.changed(layers=_LEAST_LAYERS) if is_shallow else run.settings
+    state = {"selection": list(found.items) if found.nodes else [], "workspace": "Explore"}
+    return Document(tuple(map(Drawing.of, found.graphs)), settings), state
 
 
 def run_search(query: Query, collection: Graph | None) -> tuple[Search, Project | None]:

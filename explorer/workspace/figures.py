@@ -176,6 +176,7 @@ def compose(figure: Figure, context: Context, animated: bool = False) -> Sheet:
         theme=FIGURE_THEMES[figure.theme],
         figure=True,
         legend=figure.legend,
+        beside_graph=GRAPH in figure.views and not figure.rounds,
     )
     if not animated:
         return sheet_of(figure, [_panels(figure, context, height)])

@@ -35,7 +35,9 @@ class Opened:
 def _open_project(path: PathLike, options: ReadOptions) -> Opened:
     document, state = load_project(path)
     graphs = tuple(replace(d.graph, positions=d.positions) for d in document.drawings)
-    if options.graph is not None and len(graphs) == 2:
+    if options.graph is not None and document.collection is not None:
+        graphs, state = (document.collection,), {}
+    elif options.graph is not None and len(graphs) == 2:
         if options.graph not in (0, 1):
             raise ExplorerError(f"{path}: there is no graph {options.graph}; it holds 2 graphs, numbered from 0")
         graphs, options, state = (graphs[options.graph],), replace(options, graph=None), {}

@@ -81,7 +81,9 @@ def test_float_noise_never_splits_a_shuffled_copy(name):
 def test_isomorphic_graphs_are_never_separated(name):
     graphs = [random_graph(5 + seed % 4, 7, seed) for seed in range(10)]
     pairs = union([each for seed, graph in enumerate(graphs) for each in (graph, shuffled(graph, seed))])
-    assert compare_pairs(run_of(pairs, own(name))).separated == 0
+    run = run_of(pairs, own(name))
+    assert compare_pairs(run).separated == 0
+    assert any("Renumbering changes" in note for note in run.notes) == (name in ("Numbered", "Random"))
 
 
 def test_a_sum_matches_wl_and_a_mean_sees_only_isolated_nodes():

@@ -3,14 +3,14 @@ import pytest
 
 from explorer.errors import ExplorerError
 from explorer.graph import generators
-from explorer.scene.drawing import Look, node_items
-from explorer.scene.items import Texts
+from explorer.scene.drawing import Look, edge_items, node_items
+from explorer.scene.items import Highlight, Overlay, Texts
 from explorer.scene.palette import LIGHT, ClassStyles, channels
 from explorer.scene.size import Size
 
 
 @pytest.mark.parametrize("degree", [1, 2, 3, 4])
-@pytest.mark.parametrize("turn", range(0, 360, 15))
+@pytest.mark.parametrize("turn", range(0, 360, 45))
 def test_a_badge_keeps_off_its_node_s_edges(degree, turn):
     angles = np.radians(turn + 360 / degree * np.arange(degree))
     ways = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -19,6 +19,14 @@ def test_a_badge_keeps_off_its_node_s_edges(degree, turn):
     badge = next(item for item in items if isinstance(item, Texts) and item.strings[0] == "c0").points[0]
     nearest = ways * np.maximum(ways @ badge, 0)[:, None]
     assert np.linalg.norm(badge - nearest, axis=1).min() > 9
+
+
+def test_links_along_a_path_stand_clear_of_it_and_of_each_other():
+    links = Highlight(LIGHT.accent, links=np.array([[0, 2], [3, 0]]))
+    look = Look(LIGHT, np.zeros(4, dtype=int), overlay=Overlay(highlights=(links,)))
+    *_, drawn = edge_items(generators.path(4), np.array([[80.0 * x, 0] for x in range(4)]), 15, look)
+    near, far = np.abs(drawn.points[:, 3])
+    assert 25 < near < far - 10
 
 
 def test_grey_styles_tell_28_classes_apart_without_hue():

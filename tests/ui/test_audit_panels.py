@@ -99,6 +99,7 @@ def test_a_click_on_a_group_opens_the_pair_with_its_reason(qtbot, window, settle
 
 
 def test_node_labels_of_a_collection_open_the_nodes_graphs(qtbot, window, settle, audited):
+    audited.target.setFocus()
     qtbot.keyClick(audited.target, Qt.Key.Key_Down)
     settle()
     assert audited.audit.target.name == "side"
@@ -110,7 +111,7 @@ def test_node_labels_of_a_collection_open_the_nodes_graphs(qtbot, window, settle
 def test_painted_nodes_are_labels_and_are_hidden_from_the_model_that_explains_them(qtbot, window, settle):
     click_tab(qtbot, window.workspaces, "Audit")
     settle()
-    assert "An audit needs labels" in shown_text(window)
+    assert "An audit needs labels" in window.tabs.page.message.text()
     window.session.open(Document((Drawing.of(drawn("0-1 1-2", x=["a", "a", "b"])),)), "Open")
     settle()
     before = window.panel("audit").audit
@@ -153,7 +154,7 @@ def test_a_model_is_loaded_in_the_worker_and_f5_reloads_it(qtbot, window, settle
     file.write_text(MODEL.format("1 / 0"))
     qtbot.keyClick(window, Qt.Key.Key_F5)
     settle()
-    assert "net.py: line 6: ZeroDivisionError" in shown_text(window)
+    assert "net.py: line 6: ZeroDivisionError" in view.message.text()
 
 
 def test_a_file_with_several_models_asks_which_and_scores_on_pairs(window, settle, chosen_file, monkeypatch, tmp_path):
@@ -197,6 +198,7 @@ def test_a_counterexample_opens_on_the_canvas(qtbot, window, settle, finder):
 
 def test_a_search_that_finds_nothing_says_how_far_it_went(qtbot, window, settle, finder):
     before = window.session.document
+    finder.separates.model.setFocus()
     qtbot.keyClicks(finder.separates.model, "1")
     qtbot.mouseClick(finder.search, LEFT)
     settle()

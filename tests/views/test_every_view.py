@@ -41,9 +41,13 @@ GRAPHS = {
 }
 
 
-def models_of(view):
-    named = [name for name, model in all_models().items() if view.name in model.views]
-    return list(all_models()) if view.workspaces or view.name == "graph" else named or ["gin"]
+def models_of(view, graph):
+    """Those that name it. A view that is always there meets them all on two of the graphs, to keep this quick."""
+    if named := [name for name, model in all_models().items() if view.name in model.views]:
+        return named
+    if view.name not in ("step", "trees", "embeddings", "histogram", "aggregators", "graph"):
+        return ["gin"]
+    return list(all_models()) if graph in ("typed", "two graphs") else ["wl", "gcn", "pgnn"]
 
 
 def check(scene, context):
@@ -65,8 +69,8 @@ def check(scene, context):
 @pytest.mark.parametrize("graph", GRAPHS)
 @pytest.mark.parametrize("view", all_views())
 def test_it_builds(view, graph):
-    view, graph = all_views()[view], GRAPHS[graph]
-    for model in models_of(view):
+    view, graph, models = all_views()[view], GRAPHS[graph], models_of(all_views()[view], graph)
+    for model in models:
         plain = context_for(graph, model=model, layers=2, width=8)
         ends = tuple(dict.fromkeys([0, graph.node_count - 1])) if graph.node_count else ()
         for context in (

@@ -23,7 +23,6 @@ from explorer.ui.scene_view import SceneView
 from explorer.ui.widgets import column, label, tooltip
 from explorer.workspace.answers import LAST
 from explorer.workspace.audit_files import conflict_cells, conflict_header
-from explorer.workspace.audit_jobs import scene_or_message
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -42,28 +41,28 @@ class SceneTab(QWidget):
         super().__init__()
         self._source, self._session = audit_panel(window), window.session
         self.scene_view = view = SceneView(window.session)
-        self.setLayout(column(view))
-        self._live = Live(
-            self._session,
-            view,
-            scene_or_message,
-            partial(self._arguments, build),
-            view.show_scene,
-            view.show_message,
-            4,
-            "Drawing",
-        )
+        self.message = label(role="muted")
+        self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.message.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(column(self.message, view))
+        self._live = Live(self._session, view, build, self._arguments, view.show_scene, view.show_message, 4, "Drawing")
         for signal in (self._source.changed, self._session.look_changed, view.resized):
             signal.connect(self._refresh)
         self._refresh()
 
-    def _arguments(self, build: Callable[..., Scene]) -> tuple[Any, ...]:
+    def _arguments(self) -> tuple[Any, ...]:
         audit = self._source.audit
         lean = audit and replace(audit, conflicts=())  # the groups are the bulk of it, and are not drawn
-        return build, lean, self._source.status, self.scene_view.room, self._session.theme
+        return lean, self.scene_view.room, self._session.theme
 
     def _refresh(self) -> None:
-        _mark_stale(self, self._source.audit is not None and not self._source.is_current)
+        has_result = self._source.audit is not None
+        if not has_result:
+            self.scene_view.show_message("")  # or the old plot could still be exported
+        self.message.setText(self._source.status)
+        self.message.setVisible(not has_result)
+        self.scene_view.setVisible(has_result)
+        _mark_stale(self, has_result and not self._source.is_current)
         self._live.refresh()
 
 
@@ -126,7 +125,7 @@ class ConflictsTab(QWidget):
             self.summary.setText(source.status)
         elif audit.conflicts:
             groups = counted(len(audit.conflicts), "group")
-            self.summary.setText(f"Colliding with different labels: {groups}. Click one to see two of it, and why.")
+            self.summary.setText(f"{groups}. Click one to see a pair from it, and why the two collide.")
         else:
             self.summary.setText(f"No {audit.target.level}s with different labels collide. Fewer layers may show some.")
 
@@ -135,9 +134,8 @@ class ConflictsTab(QWidget):
         if audit is None or not self._source.is_current:
             return
         first, second = audit.target.items[list(audit.conflicts[index.row()].pair)].tolist()
-        if session.settings != audit.settings:
-            # The Why panel must see what the audit saw: no label among the inputs, and a sum as the readout.
-            session.edit(replace(session.document, settings=audit.settings), "Use the audit's settings")
+        # The Why panel must see what the audit saw: no label among the inputs, and a sum as the readout.
+        session.change_settings("Use the audit's input", features=audit.settings.features, readout="sum")
         session.set_layer(LAST)
         if session.document.collection is None:
             self._select(() if audit.target.level == "graph" else (first, second))

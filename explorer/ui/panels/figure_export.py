@@ -74,7 +74,8 @@ def _copy(window: Window, order: Order, title: str, say: Callable[[str], object]
 
 class ExportDialog(QDialog):
     def __init__(self, window: Window) -> None:
-        super().__init__(window, windowTitle="Export figure")
+        super().__init__(window)
+        self.setWindowTitle("Export figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window, self._titles = window, _subjects(window)
         self._frames: list[QPixmap] = []

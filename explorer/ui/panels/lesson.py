@@ -1,0 +1,266 @@
+"""Plays a lesson: each step sets up the real workspace, and the engine checks what the learner answers or builds."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+
+from explorer.errors import ExplorerError
+from explorer.ui.panels.lesson_card import Card
+from explorer.ui.panels.lesson_progress import remember_step, step_to_resume
+from explorer.ui.registry import Panel
+from explorer.ui.session import sentence
+from explorer.ui.widgets import label
+from explorer.workspace.document import Document
+from explorer.workspace.history import Origin
+from explorer.workspace.lessons import all_lessons, find_lesson, playing
+from explorer.workspace.lessons.lesson import Lesson, Step
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+#: Below this height the card and the verdict need the whole right bar.
+_HEIGHT_FOR_COLLISIONS = 800
+
+
+class LessonPanel(Card):
+    #: A lesson began or ended, or moved to another step.
+    moved = Signal()
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window.session)
+        self._window, self._session = window, window.session
+        self.lesson: Lesson | None = None
+        self.index = 0
+        self.asking = False
+        self._choice: str | None = None
+        self._staged: playing.Staged | None = None
+        #: That of the document which this step opened. The learner's edits of it keep it.
+        self._origin: Origin | None = None
+        self._hiding = False
+        self.cover = label(
+            "Make your prediction on the right.\nThe layers and the views return once you have.", "muted"
+        )
+        self.cover.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.cover.setParent(self)
+        self.cover.hide()
+        self.hide()
+        self.chosen.connect(self._answer)
+        self.asked_back.connect(self.go_back)
+        self.asked_next.connect(self.go_on)
+        self.asked_again.connect(self.set_up_again)
+        self.asked_solution.connect(self._solve)
+        self.closed.connect(self.end_lesson)
+        self._session.analysis_changed.connect(self._follow_document)
+        self._session.look_changed.connect(self._arrange)
+
+    @property
+    def step(self) -> Step:
+        assert self.lesson is not None
+        return self.lesson.steps[self.index]
+
+    @property
+    def _on_stage(self) -> bool:
+        """False once the learner has opened something else, or undone the step."""
+        return self._session.history.current.origin is self._origin
+
+    # Moving
+
+    def start_lesson(self, name: str, resume: bool = True) -> None:
+        """An unfinished lesson goes on where it was left."""
+        try:
+            lesson = find_lesson(name)
+        except ExplorerError as error:
+            self._session.report(error)
+            return
+        if self._window.may_discard():
+            self._show(lesson, step_to_resume(lesson) if resume else 0)
+            if self._session.zoom == 1:
+                self._window.show_panel("lessons")
+
+    def _following(self) -> str | None:
+        names = list(all_lessons()) if self.lesson is not None else []
+        return dict(zip(names, names[1:], strict=False)).get(self.lesson.name if self.lesson else "")
+
+    def go_on(self) -> None:
+        if self.lesson is None:
+            return
+        if self.asking:
+            self._answer(None)
+        elif self.index + 1 < len(self.lesson.steps):
+            self._move(self.lesson, self.index + 1)
+        elif (following := self._following()) is not None:
+            self._move(find_lesson(following), 0)
+        else:
+            self.end_lesson()
+
+    def go_back(self) -> None:
+        if self.lesson is not None and self.index:
+            self._move(self.lesson, self.index - 1)
+
+    def set_up_again(self) -> None:
+        if self.lesson is not None:
+            self._move(self.lesson, self.index)
+
+    def _move(self, lesson: Lesson, index: int) -> None:
+        """Edits of a step's graphs are exercises, and undo brings them back. Any other work is asked about."""
+        exercise = self._on_stage and self._session.history.current.origin.path is None
+        if exercise or self._window.may_discard():
+            self._show(lesson, index)
+
+    def end_lesson(self) -> None:
+        self._drop_jobs()
+        self.lesson, self.asking, self._origin = None, False, None
+        self.hide()
+        self._announce()
+
+    def _drop_jobs(self) -> None:
+        for purpose in ("set up", "check", "solve"):
+            self._session.jobs.drop_keyed((self, purpose))
+
+    def _show(self, lesson: Lesson, index: int) -> None:
+        self._drop_jobs()
+        self._session.jobs.drop_keyed("open")
+        self.lesson, self.index, self._staged, self._choice = lesson, index, None, None
+        self.asking = self.step.prediction is not None
+        self.show_step(lesson, index)
+        self.show()
+        remember_step(lesson, index)
+        self._session.start(
+            playing.stage,
+            self.step,
+            done=self._arrived,
+            failed=self._failed,
+            activity="Setting up",
+            key=(self, "set up"),
+        )
+        self._announce()
+
+    def _failed(self, error: ExplorerError) -> None:
+        assert self.lesson is not None
+        self.asking, self._origin = False, None
+        self.close_question()
+        self._announce()
+        self._session.report(ExplorerError(f"{self.lesson.title}, step {self.index + 1}: {error}"))
+
+    def _arrived(self, staged: playing.Staged) -> None:
+        self._staged, step = staged, self.step
+        self.formula.show_lines(staged.formula, step.formula)
+        self._window.stage.toolbox.choose(step.task.tool if step.task else "select")
+        self._open()
+        if self._session.zoom == 1 and (step.panel or self._session.workspace != "Train"):
+            self._window.show_panel(step.panel or "lessons")
+        if staged.notes:
+            self._session.say(" ".join(staged.notes))
+
+    def _open(self) -> None:
+        staged, prediction, session = self._staged, self.step.prediction, self._session
+        assert staged is not None
+        if prediction is not None and self.asking:
+            staged = playing.while_asking(staged, prediction)
+        session.open(staged.document, f"Set up “{self.step.title}”", state=staged.state)
+        self._origin = session.history.current.origin
+        self._announce()
+        if prediction is not None and not self.asking:
+            self.show_outcome("Checking…", "muted")
+            arguments = prediction, staged.document
+            session.ask(playing.right_choice, *arguments, done=self._mark, failed=self._fault, key=(self, "check"))
+
+    def _announce(self) -> None:
+        if self.lesson is not None:
+            last = self.index == len(self.lesson.steps) - 1
+            ending = "Next lesson" if last and self._following() else "Finish"
+            self.next.setText("Show answer" if self.asking else ending if last else "Next")
+        self._arrange()
+        self._window.refresh_actions()
+        self.moved.emit()
+
+    # Keeping the answer back
+
+    def _arrange(self) -> None:
+        """An open question hides all that would answer it."""
+        window, running = self._window, self.lesson is not None
+        if not (running or self._hiding):
+            return
+        self._hiding = running
+        covered = self.asking and (self._on_stage or self._staged is None)
+        window.tabs.parentWidget().layout().addWidget(self.cover, 1)  # type: ignore[union-attr, call-arg]
+        for part in (window.timeline, window.tabs, window.panel("why")):
+            part.setHidden(covered)
+        self.cover.setVisible(covered)
+        crowded = running and window.right.height() < _HEIGHT_FOR_COLLISIONS
+        window.panel("collisions").setHidden(covered or crowded or self._session.zoom != 1)
+        if covered:
+            window.upper.show()
+            self._session.set_overlay(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().height() != event.oldSize().height():
+            self._arrange()
+
+    # Checking
+
+    def _answer(self, choice: str | None) -> None:
+        if self._on_stage or self._staged is None or self._window.may_discard():
+            self.asking, self._choice = False, choice
+            self.close_question()
+            if self._staged is not None:
+                self._open()
+
+    def _mark(self, right: str) -> None:
+        assert self.step.prediction is not None
+        if self._choice == right:
+            outcome, role = f"✓ Right: {right}", "good"
+        elif self._choice is None:
+            outcome, role = f"**The answer: {right}**", ""
+        else:
+            outcome, role = f"Not quite. The answer: {right}", "collide"
+        self.show_outcome(outcome, role, self.step.prediction.explanation)
+
+    def _fault(self, error: ExplorerError) -> None:
+        self.show_outcome(sentence(error), "bad")
+
+    def _follow_document(self) -> None:
+        if self.lesson is None or self._staged is None:
+            return
+        self._arrange()
+        task, document = self.step.task, self._session.document
+        if task is None:
+            return
+        self._session.jobs.drop_keyed((self, "check"))
+        if document is self._staged.document:
+            self.show_outcome("")
+        elif not self._on_stage:
+            self.show_outcome("The canvas shows something else now. Reset brings this step back.", "muted")
+        else:
+            plain = Document(document.drawings, document.settings)
+            self._session.ask(
+                playing.unmet, task.goals, plain, done=self._judge, failed=self._fault, key=(self, "check")
+            )
+
+    def _judge(self, unmet: str | None) -> None:
+        assert self.step.task is not None
+        if unmet is None:
+            self.show_outcome("✓ That does it.", "good", self.step.task.explanation)
+        else:
+            self.show_outcome(unmet, "bad")
+
+    def _solve(self) -> None:
+        if self._staged is None or self.step.task is None or not (self._on_stage or self._window.may_discard()):
+            return
+        if not self._on_stage:
+            self._open()
+        arguments = self.step.task.solution, self._staged.document
+        done = partial(self._apply, self.step.set_up.select or ())
+        self._session.start(playing.solved, *arguments, done=done, activity="Solving", key=(self, "solve"))
+
+    def _apply(self, selected: tuple[str, ...], document: Document) -> None:
+        if self._on_stage:
+            self._session.edit(document, "Show the solution", map(document.whole.index, selected))
+            self._window.stage.fit()
+
+
+PANELS = (Panel("lesson", "Lesson", LessonPanel, "right", rank=10, stretch=14),)

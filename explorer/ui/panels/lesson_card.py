@@ -1,0 +1,167 @@
+"""The widgets of the running lesson's card. They show what they are told, and report clicks."""
+
+import html
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolButton, QWidget
+
+from explorer.render.painting import paint
+from explorer.scene.items import Formula
+from explorer.ui.session import Session
+from explorer.ui.widgets import ElidedLabel, WrappingButton, button, column, holder, label, row, scrolling, set_role
+from explorer.workspace.lessons.lesson import Lesson, Step
+from explorer.workspace.lessons.playing import Line
+
+FORMULA_SIZE, _FORMULA_GAP = 16.0, 7.0
+
+
+def _markup(text: str) -> str:
+    """A blank line starts a paragraph, and **stars** make a term bold. All else stays text."""
+    marked = re.sub(r"\*\*(\S.*?)\*\*", r"<b>\1</b>", html.escape(text.strip()), flags=re.DOTALL)
+    first, *others = re.split(r"\n\s*\n", marked)
+    return f"<div>{first}</div>" + "".join(f'<div style="margin-top: 7px">{other}</div>' for other in others)
+
+
+class Prose(QLabel):
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.plain = ""
+        self.setProperty("role", role)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setMinimumWidth(1)
+
+    def set_text(self, text: str) -> None:
+        self.plain = text
+        self.setText(_markup(text))
+        self.setVisible(bool(text))
+
+
+class FormulaView(QWidget):
+    """Centred lines, all shrunk alike where the widest would not fit."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.lines: Sequence[Line] = ()
+        session.look_changed.connect(self._fit)
+
+    @property
+    def type_size(self) -> float:
+        return min([FORMULA_SIZE * self._session.zoom, *((self.width() - 2) / line.width for line in self.lines)])
+
+    def show_lines(self, lines: Sequence[Line], latex: Sequence[str] = ()) -> None:
+        self.lines = lines
+        self.setAccessibleName(" ".join(latex))
+        self.setVisible(bool(lines))
+        self._fit()
+
+    def _fit(self) -> None:
+        self.setFixedHeight(round(sum(line.height * self.type_size + _FORMULA_GAP for line in self.lines)))
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        size, top, items = self.type_size, _FORMULA_GAP / 2, []
+        for line in self.lines:
+            corner = np.array([(self.width() - line.width * size) / 2, top])
+            outlines = [outline * size + corner for outline in line.outlines]
+            items.append(Formula("", (0, 0, 0, 0), size, outlines, self._session.theme.ink))
+            top += line.height * size + _FORMULA_GAP
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint(painter, items)
+
+
+class Card(QWidget):
+    chosen = Signal(str)
+    asked_back, asked_next, asked_solution, asked_again, closed = Signal(), Signal(), Signal(), Signal(), Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.heading, self.counter = ElidedLabel(), label(role="muted", wrap=False)
+        self.close_button = QToolButton(text="×", autoRaise=True, toolTip="End the lesson", accessibleName="End lesson")
+        self.close_button.clicked.connect(self.closed)
+        self.title, self.text, self.formula = Prose(), Prose(), FormulaView(session)
+        self.prompt, self.outcome, self.explanation, self.papers = Prose(), Prose(), Prose(), Prose("muted")
+        self.choices: list[WrappingButton] = []
+        self._choice_rows = column()
+        self._choice_rows.setSpacing(4)
+        self.solve = button("Show me", self.asked_solution.emit, "Apply one solution. Undo takes it back.")
+        self.again = button("Reset", self.asked_again.emit, "Set this step up again.")
+        self.back = button("Back", self.asked_back.emit, "The step before (Page Up)")
+        self.next = button("Next", self.asked_next.emit, "Go on (Page Down)", primary=True)
+        for narrow in (self.back, self.again):
+            narrow.setStyleSheet("padding: 4px 9px")
+        exercise = self.prompt, self._choice_rows, self.outcome, self.explanation, row(self.solve, None)
+        self._exercise = QFrame()
+        self._exercise.setProperty("role", "notice")
+        self._exercise.setLayout(column(*exercise, margin=8))
+        body = holder(column(self.title, self.text, self.formula, self._exercise, self.papers, None, margin=10))
+        body.setProperty("role", "paper")
+        self.scroller = scrolling(body)
+        top, bottom = row(self.heading, self.counter, self.close_button), row(self.back, self.again, None, self.next)
+        top.setContentsMargins(10, 2, 2, 2)
+        top.setStretchFactor(self.heading, 1)
+        bottom.setContentsMargins(10, 5, 10, 5)
+        layout = column(top, self.scroller, bottom, QFrame(frameShape=QFrame.Shape.HLine, enabled=False))
+        layout.setSpacing(0)
+        self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def show_step(self, lesson: Lesson, index: int) -> None:
+        step: Step = lesson.steps[index]
+        last = index == len(lesson.steps) - 1
+        self.heading.set_text(lesson.title)
+        self.counter.setText(f"{index + 1} of {len(lesson.steps)}")
+        self.title.set_text(f"**{step.title}**")
+        self.text.set_text(step.text)
+        self.formula.show_lines(())
+        self.papers.set_text("\n\n".join(("**Read more**", *lesson.papers)) if last and lesson.papers else "")
+        self.back.setEnabled(index > 0)
+        self._exercise.setVisible(bool(step.prediction or step.task))
+        self._offer(list(step.prediction.choices) if step.prediction else [])
+        if step.prediction is not None:
+            self.prompt.set_text(f"**Predict.** {step.prediction.question}")
+        elif step.task is not None:
+            self.prompt.set_text(f"**Your turn.** {step.task.instruction}")
+        self.solve.setVisible(step.task is not None)
+        self.show_outcome("")
+        self.scroller.verticalScrollBar().setValue(0)
+
+    def _offer(self, choices: Sequence[str]) -> None:
+        for old in self.choices:
+            old.hide()
+            old.deleteLater()
+        self.choices = [WrappingButton(partial(self.chosen.emit, choice)) for choice in choices]
+        for choice, widget in zip(choices, self.choices, strict=True):
+            set_role(widget, "")
+            self._choice_rows.addWidget(widget)
+            widget.set_text(choice)
+
+    def close_question(self) -> None:
+        if any(choice.hasFocus() for choice in self.choices):
+            self.next.setFocus()
+        self._offer([])
+
+    def show_outcome(self, outcome: str, role: str = "", explanation: str = "") -> None:
+        self.outcome.set_text(outcome)
+        set_role(self.outcome, role)
+        self.explanation.set_text(explanation)
+        if outcome:
+            QTimer.singleShot(30, self, self._bring_up_outcome)  # once the labels have their new heights
+
+    def _bring_up_outcome(self) -> None:
+        if self.outcome.isVisible():
+            bar, top = self.scroller.verticalScrollBar(), self._exercise.y()
+            whole = top + self._exercise.height() + 6 - self.scroller.viewport().height()
+            bar.setValue(max(bar.value(), min(whole, top + self.outcome.y())))

@@ -1,0 +1,39 @@
+"""How far the learner has come in each lesson. It is kept with the preferences."""
+
+from typing import Any, NamedTuple
+
+from explorer.ui import preferences
+from explorer.workspace.lessons.lesson import Lesson
+
+
+class Progress(NamedTuple):
+    title: str
+    #: The step that was shown last, from 0.
+    step: int
+    steps: int
+    #: Whether the last step was ever reached.
+    finished: bool
+
+
+def all_progress() -> dict[str, Progress]:
+    """By the lesson's name. An entry that was damaged is passed over."""
+    saved = preferences.recall("lessons", dict[str, Any]()).items()
+    kinds = [str, int, int, bool]
+    return {name: Progress(*kept) for name, kept in saved if isinstance(kept, list) and list(map(type, kept)) == kinds}
+
+
+def remember_step(lesson: Lesson, step: int) -> None:
+    progress = all_progress()
+    finished = step == len(lesson.steps) - 1 or (lesson.name in progress and progress[lesson.name].finished)
+    preferences.remember(lessons={**progress, lesson.name: Progress(lesson.title, step, len(lesson.steps), finished)})
+
+
+def step_to_resume(lesson: Lesson) -> int:
+    progress = all_progress().get(lesson.name)
+    return (
+        0 if progress is None or progress.finished or progress.step not in range(len(lesson.steps)) else progress.step
+    )
+
+
+def forget_progress() -> None:
+    preferences.remember(lessons={})

@@ -1,0 +1,225 @@
+"""P-GNN's anchor sets: one node's way to each, the numbers of its layer, and the distortion."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from explorer.analysis.distortion import ALL_PAIRS_UP_TO, measure_stretch
+from explorer.arrays import Array
+from explorer.graph import Graph
+from explorer.models import Option, Settings
+from explorer.models.network import to_numpy
+from explorer.models.pgnn import PGNN, Anchored, anchored
+from explorer.prose import counted, short_number
+from explorer.refinement.anchors import sets_text, toggled
+from explorer.scene.chart import Chart
+from explorer.scene.items import Action, Highlight, Overlay, Scene
+from explorer.scene.lettering import fitted
+from explorer.scene.page import LINE, SMALL, Page, vector_text
+from explorer.scene.palette import DASHES, relation_style, translucent
+from explorer.views.base import Context, View
+from explorer.views.controls import PAGE, Button, footnote, headline, paging
+from explorer.views.focus import arrange, asks_for, beside, finished, focus, room_left
+
+#: More sets than this are drawn on the canvas one at a time.
+_DRAWN_TOGETHER = 3
+_CELLS = 32
+#: Where each column of the table starts, as a share of its width.
+_COLUMNS = {"set": 0.05, "d": 0.31, "s": 0.41, "F": 0.49, "M": 0.70, "z": 0.89}
+
+
+class _Numbers(NamedTuple):
+    """One layer at one node: its input for all nodes, M (sets × width), w, and z."""
+
+    states: Array
+    messages: Array
+    w: Array
+    z: Array
+
+
+def _numbers(context: Context, model: PGNN, node: int) -> _Numbers:
+    import torch
+
+    run, count, network = context.run, context.graph.node_count, context.run.network
+
+    def layer_input() -> Any:
+        h = network.tensor(run.prepared.input_rows(np.arange(count)))
+        for _, (_, state) in zip(range(1, context.layer), model.passes(network, h), strict=False):
+            h = state
+        return h
+
+    with torch.no_grad():
+        h, layer = run.remembered(("P-GNN input", context.layer), layer_input), network.layer(context.layer)
+        messages = model.set_messages(layer, h, np.arange(len(anchored(run.prepared).sets)) * count + node)
+    rows, row_of = run.embeddings(context.layer)
+    return _Numbers(to_numpy(h), to_numpy(messages), to_numpy(layer["w"]), rows[row_of[node]])
+
+
+def _heard(structure: Anchored, number: int, node: int) -> Array:
+    """The entries of the reach that a node hears from a set, nearest first."""
+    slot = number * structure.node_count + node
+    entries = np.arange(*np.searchsorted(structure.reach.slots, [slot, slot + 1]))
+    distances = structure.reach.distances[entries]
+    return entries[np.argsort(np.where(distances < 0, structure.node_count, distances), kind="stable")]
+
+
+def _path(structure: Anchored, number: int, node: int) -> Array:
+    """The edges of a shortest path from the set's nearest anchor."""
+    entry = _heard(structure, number, node)[0]
+    here, steps = structure.reach.anchors[entry], int(structure.reach.distances[entry])
+    hops, arcs = structure.hops_to(np.array([node]), max(steps, 0)), []
+    for left in reversed(range(steps)):
+        arcs.append(np.flatnonzero((structure.senders == here) & (hops[structure.receivers] == left))[0])
+        here = structure.receivers[arcs[-1]]
+    return structure.edges[np.array(arcs, dtype=np.int64)]
+
+
+def _strip(page: Page, y: float, values: Array, extent: float, name: str) -> None:
+    rect = (page.width * _COLUMNS["M"], y - 6, page.width * 0.17, 12)
+    page.heat_map(rect, values[None, :_CELLS], extent)
+    page.spot(rect, hint=f"{name} = {vector_text(values, 8)}")
+
+
+def _draw_table(page: Page, context: Context, nodes: list[int], shown: range, numbers: _Numbers | None) -> None:
+    structure, theme, node = anchored(context.run.prepared), page.theme, nodes[0]
+    reach, starts = structure.reach, [page.width * share for share in (*_COLUMNS.values(), 1)]
+
+    def cells(y: float, texts: list[str], bold: bool = False, colour: int | None = None) -> None:
+        for text, left, right in zip(texts, starts, starts[1:], strict=False):
+            page.text(left, y, fitted(text, SMALL, right - left - 3, bold), SMALL, colour, bold=bold)
+
+    cells(LINE / 2, ["anchor set", "d", "s", "F = s·(hᵥ‖hᵤ)", "M: mean σ(F)", "z"], bold=True)
+    page.line(0, LINE, page.width, LINE)
+    page.y = LINE + 2
+    for number in shown:
+        y, members, entries = page.y + LINE / 2, structure.sets[number], _heard(structure, number, node)
+        distances = [reach.distances[_heard(structure, number, other)[0]] for other in nodes]
+        anchor, closeness = reach.anchors[entries[0]], float(reach.closeness(entries)[0])
+        if number + 1 == context.options["set"]:
+            page.box((0, page.y, page.width, LINE), translucent(theme.accent, 0.14), 0, 3)
+        heard = context.names(reach.anchors[entries], 4) if distances[0] >= 0 else "nobody"
+        hint = f"Set {number + 1} has {counted(len(members), 'node')}. {context.name(node)} hears {heard}."
+        chosen = 0 if number + 1 == context.options["set"] and not context.options["editing"] else number + 1
+        page.spot((0, page.y, starts[4], LINE), members[:1000], hint, Action(options={"set": chosen}))
+        page.line(3, y, starts[0] - 4, y, relation_style(number)[0], 3)
+        texts = [
+            f"{number + 1}: {{{', '.join(map(context.name, members[:12]))}}}",
+            " | ".join("∞" if d < 0 else str(d) for d in distances),
+            f"1/{distances[0] + 1}" if distances[0] > 0 else f"{closeness:g}",
+        ]
+        if numbers is not None:
+            pair = closeness * np.append(numbers.states[node], numbers.states[anchor])
+            entries_text = ", ".join([*(short_number(value, 2) for value in pair[:2]), *["…"] * (len(pair) > 2)])
+            texts += [f"({entries_text})", "", short_number(float(numbers.z[number]), 3)]
+            _strip(page, y, numbers.messages[number], np.abs(numbers.messages).max(), f"M{number + 1}")
+            page.spot((starts[3], page.y, starts[4] - starts[3], LINE), [anchor], f"F = {vector_text(pair, 8)}")
+        cells(y, texts)
+        page.y += LINE
+    if numbers is not None:
+        page.line(0, page.y + 1, page.width, page.y + 1)
+        pooled, extent = numbers.messages.mean(axis=0), np.abs(numbers.messages).max()
+        for words, name, values, scale in (
+            ("the mean of M over the sets is passed on: h′", "h′", pooled, extent),
+            ("z = tanh(w · M), with w", "w", numbers.w, np.abs(numbers.w).max()),
+        ):
+            y, page.y = page.y + 2 + LINE / 2, page.y + LINE - 2
+            words = fitted(f"{words} = {vector_text(np.round(values, 2), 2)}", SMALL - 1, starts[4] - 6)
+            page.text(starts[4] - 6, y, words, SMALL - 1, theme.muted, "end")
+            _strip(page, y, values, scale, name)
+        page.y += 6
+
+
+def _draw_distortion(page: Page, context: Context, height: float) -> list[str]:
+    structure = anchored(context.run.prepared)
+    stretch = context.run.remembered("stretch", lambda: measure_stretch(structure, list(structure.sets)))
+    farthest = int(stretch.true.max(initial=1))
+    distortion = "∞ (a collision)" if np.isinf(stretch.distortion) else short_number(stretch.distortion, 3)
+    title = f"embedded distance; distortion {distortion}"
+    rect = (0, 0, page.width, height)
+    chart = Chart(page, rect, [0, farthest], [0, farthest], "true distance", fitted(title, SMALL, page.width), True)
+    chart.curve([0, farthest], [0, farthest], page.theme.muted, DASHES[1], 1)
+    points = np.unique(np.column_stack([stretch.true, np.round(stretch.embedded, 2)]), axis=0)
+    chart.dots(points[:, 0], points[:, 1], translucent(page.theme.accent, 0.6), 2.4)
+    page.y = height
+    return [
+        f"The plot holds the pairs of {ALL_PAIRS_UP_TO} sampled nodes, so the distortion may be more."
+    ] * stretch.sampled
+
+
+def _buttons(context: Context, model: PGNN, node: int) -> list[Button]:
+    settings, editing, sets = context.run.settings, context.options["editing"], len(anchored(context.run.prepared).sets)
+    cutoff = model.option(settings, "cutoff")
+    if editing:
+        anew = Action(settings={"anchors": sets_text([[context.graph.names[node]]])}, options={"set": 1, "page": 1})
+        return [
+            Button("New set", Action(options={"set": sets + 1}), chosen=context.options["set"] > sets),
+            Button("Start over", anew, f"Keep one set, with {context.name(node)} alone"),
+            Button("Done", Action(options={"editing": False, "set": 0})),
+        ]
+    return [
+        Button(f"q = {cutoff or '∞'}", Action(settings={"cutoff": (cutoff + 1) % 5}), "Step the cut-off, in hops"),
+        Button("Redraw", Action(settings={"anchors": "", "seed": (settings.seed + 1) % 2**31}), "Sample new sets"),
+        Button("Edit", Action(options={"editing": True, "set": context.options["set"] or 1}), "Place anchors by hand"),
+    ]
+
+
+def _overlay(context: Context, node: int, shown: range) -> Overlay:
+    structure, chosen = anchored(context.run.prepared), context.options["set"]
+    drawn = [chosen - 1] * (chosen <= len(structure.sets)) if chosen else list(shown[:_DRAWN_TOGETHER])
+    marks = tuple(
+        Highlight(colour, f"set {j + 1}", structure.sets[j], _path(structure, j, node), 7 - 2.4 * place, dash)
+        for place, j in enumerate(drawn)
+        for colour, dash in [(relation_style(j)[0], DASHES[place] * context.theme.grey)]
+    )
+    return Overlay(highlights=marks, caption=f"Anchor sets, each with a shortest path to {context.name(node)}.")
+
+
+def build(context: Context) -> Scene:
+    run, model, page = context.run, context.run.model, context.page()
+    if not isinstance(model, PGNN):
+        return asks_for(context, "pgnn", "P-GNN", "anchor sets and the distances to them")
+    nodes, sets, editing = focus(context), len(anchored(run.prepared).sets), context.options["editing"]
+    pages = paging(context, sets, 12 if context.figure else max(3, int((context.size[1] - 150) // LINE)))
+    placed = bool(model.option(run.settings, "anchors"))
+    text = f"{counted(sets, 'set')}, {'placed by hand' if placed else f'drawn with seed {run.settings.seed}'}, "
+    text += f"seen from {context.name(nodes[0])}" + (f" (and d from {context.name(nodes[1])})." if nodes[1:] else ".")
+    if editing and not context.figure:
+        chosen = context.options["set"]
+        text = f"Click nodes to put them in {f'set {chosen}' if chosen <= sets else 'a new set'}, or to take them out."
+    headline(page, context, text, [*pages.buttons, *_buttons(context, model, nodes[0])])
+    table, plot = beside(page, 0.66, 0.34)
+    shown = range(sets)[pages.shown]
+    _draw_table(table, context, nodes, shown, _numbers(context, model, nodes[0]) if context.layer else None)
+    omissions = _draw_distortion(plot, context, room_left(page, context, 34))
+    arrange(page, [table, plot])
+    omissions += [f"Sets {pages.span} are listed."] * bool(pages.span)
+    cutoff = model.option(run.settings, "cutoff")
+    notes = [f"s = 1/(d + 1){f', and 0 past {cutoff} hops' * bool(cutoff)}. F is for the nearest anchor u."]
+    notes.append("The plot embeds v as d(v, Sⱼ)/k, in ℓ₁.")
+    footnote(page, context, notes, omissions)
+    return finished(page, context, _overlay(context, nodes[0], shown))
+
+
+def _clicked(graph: Graph, settings: Settings, options: Mapping[str, Any], node: int) -> Mapping[str, Any] | None:
+    if not options.get("editing") or settings.model != "pgnn":
+        return None
+    sets = [[graph.names[member] for member in members.tolist()] for members in PGNN().anchor_sets(graph, settings)]
+    return {"anchors": toggled(sets, max(options.get("set", 0), 1) - 1, graph.names[node])}
+
+
+VIEWS = (
+    View(
+        "anchors",
+        "Anchors",
+        "P-GNN's anchor sets, a node's distance to each, the numbers of its layer, and how far distances are kept.",
+        build,
+        rank=64,
+        button_options=(
+            PAGE,
+            Option("set", "Set", 0, "The set to draw and edit; 0 draws the first few.", (), 0, 1e6),
+            Option("editing", "Edit", False, "Clicks on the canvas edit the chosen set."),
+        ),
+        on_canvas_click=_clicked,
+    ),
+)

@@ -1,0 +1,104 @@
+"""Distance encoding: what each node is told about its distance to a target node or set."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from explorer.arrays import Array, members_by_class, number_rows
+from explorer.graph import Graph
+from explorer.models import Option, Settings
+from explorer.models.distance import DistanceEncoding
+from explorer.refinement.anchors import named_sets, sets_text, toggled
+from explorer.scene.items import Action, Highlight, Overlay, Scene
+from explorer.scene.page import LINE, Page
+from explorer.views.base import Context, View
+from explorer.views.controls import Button, footnote, headline
+from explorer.views.focus import arrange, asks_for, badges_of, beside, finished, focus, shades
+
+
+def _label(distances: Array) -> str:
+    return ", ".join([*("∞" if d < 0 else str(d) for d in distances[:4].tolist()), *["…"] * (len(distances) > 4)])
+
+
+def _draw_shells(page: Page, context: Context, distances: Array, title: str, most: int) -> int:
+    """A row for each label, nearest first. Returns how many rows had no room."""
+    structure = context.run.structure
+    labels = number_rows(*np.sort(np.where(distances < 0, structure.node_count, distances), axis=0))
+    inside = np.bincount(
+        labels[structure.senders], labels[structure.senders] == labels[structure.receivers], len(labels)
+    )
+    loops = np.bincount(labels[structure.senders], structure.senders == structure.receivers, len(labels))
+    inside = (inside + loops) // 2 if structure.two_way else inside
+    shells = members_by_class(labels)
+    rows = [
+        [_label(distances[:, nodes[0]]), f"{len(nodes):,}", f"{int(inside[number]):,}"]
+        for number, nodes in enumerate(shells[:most])
+    ]
+    page.heading(title)
+    for area, nodes in zip(page.table(["distance", "nodes", "edges among them"], rows), shells, strict=False):
+        page.spot(area, nodes[:1000], context.names(nodes))
+    return max(0, len(shells) - most)
+
+
+def build(context: Context) -> Scene:
+    run, model, page = context.run, context.run.model, context.page()
+    if not isinstance(model, DistanceEncoding):
+        return asks_for(context, "de", "Distance encoding", "the distances that label each node")
+    fixed, editing = model.targets(run.structure, run.settings), context.options["editing"]
+    roots = focus(context)
+    sets = [fixed] if len(fixed) else [np.array([root]) for root in roots]
+    labellings = [model.distances(run.structure, run.settings, targets) for targets in sets]
+    buttons = [Button("Pick a set", Action(options={"editing": not editing}), "Click nodes to add them", editing)]
+    if len(fixed):
+        text = f"Every node is labelled with its distances to {context.names(fixed, 4)}."
+        buttons.append(Button("Clear", Action(settings={"targets": ""}, options={"editing": False})))
+    else:
+        text = "Each node is in turn the target, and the others are labelled with their distance to it."
+        if len(roots) > 1:
+            apart = context.classes()[roots[0]] != context.classes()[roots[1]]
+            text += f" {context.names(roots)} {'differ' if apart else 'collide'} at layer {context.layer}."
+        if len(context.selection) > 1:
+            chosen = sets_text([[context.graph.names[node] for node in context.selection]])
+            buttons.append(Button("Use the selection", Action(settings={"targets": chosen}), "As one target set"))
+    hint = "Click nodes on the canvas to add them to the target set, or to take them out." if editing else ""
+    headline(page, context, text, buttons, hint)
+    columns, most = beside(page, *[1 / len(sets)] * len(sets)), max(4, int((context.size[1] - page.y - 80) // LINE))
+    hidden = [
+        _draw_shells(column, context, distances, f"To {context.names(targets, 3)}", most)
+        for column, distances, targets in zip(columns, labellings, sets, strict=True)
+    ]
+    arrange(page, columns)
+    cap = model.option(run.settings, "cap")
+    notes = ["∞ means that no path leads to the target.", *[f"Distances above {cap} count as {cap}."] * bool(cap)]
+    footnote(page, context, notes, [f"Up to {max(hidden):,} farther rows are left out."] * bool(max(hidden)))
+    # Where the first target is out of reach, as in the other graph, the second one's distances show.
+    shown = np.where((labellings[0] >= 0).any(axis=0), labellings[0], labellings[-1])
+    nearest = np.where(shown < 0, np.inf, shown).min(axis=0)
+    overlay = Overlay(
+        highlights=(Highlight(context.theme.bad, "target", np.concatenate(sets)),),
+        fills=shades(context, 1 / (nearest + 1)),
+        badges=badges_of(context, [_label(column) for column in shown.T[:1000]]),
+        caption="Beside each node, its distance to the target.",
+    )
+    return finished(page, context, overlay)
+
+
+def _clicked(graph: Graph, settings: Settings, options: Mapping[str, Any], node: int) -> Mapping[str, Any] | None:
+    if not options.get("editing") or settings.model != "de":
+        return None
+    sets = named_sets(graph, settings.options.get("targets", ""))[0]
+    return {"targets": toggled([[graph.names[other] for nodes in sets for other in nodes]], 0, graph.names[node])}
+
+
+VIEWS = (
+    View(
+        "distances",
+        "Distances",
+        "The distance to a target node or set, which distance encoding adds to every node's input.",
+        build,
+        rank=62,
+        button_options=(Option("editing", "Pick a set", False, "Clicks on the canvas edit the target set."),),
+        on_canvas_click=_clicked,
+    ),
+)

@@ -1,0 +1,114 @@
+"""Random features: one draw, and the running mean that converges on a count of closed walks."""
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.models import Option
+from explorer.models.random_features import RandomFeatures, draw_noise
+from explorer.prose import counted, short_number
+from explorer.refinement.arcs import Arcs
+from explorer.refinement.walks import ClosedWalks, adjacency
+from explorer.scene.chart import Chart
+from explorer.scene.items import Action, Overlay, Scene
+from explorer.scene.page import SMALL, Page, stroke
+from explorer.scene.palette import DASHES, diverging, translucent
+from explorer.views.base import Context, View
+from explorer.views.controls import Button, footnote, headline
+from explorer.views.focus import arrange, asks_for, badges_of, beside, finished, focus, room_left
+
+_MOST_DRAWS = 2000
+_LONGEST = 12
+
+
+def running_means(arcs: Arcs, node: int, steps: int, noise: Array) -> tuple[Array, Array]:
+    """After each draw r, the mean of r_v·(Aᵏr)_v so far, and its standard error."""
+    row, matrix = (np.arange(arcs.node_count) == node).astype(np.float64), adjacency(arcs)
+    for _ in range(steps):
+        row = row @ matrix
+    samples, draws = noise[:, node] * (noise @ row), np.arange(1, len(noise) + 1)
+    means = np.cumsum(samples) / draws
+    variances = np.maximum(np.cumsum(samples**2) - draws * means**2, 0) / np.maximum(draws - 1, 1)
+    return means, np.sqrt(variances / draws)
+
+
+def _draw_chart(page: Page, series: list[tuple[Array, Array]], counts: list[int], height: float) -> None:
+    total = len(series[0][0])
+    # The first few means swing so widely that they would flatten the rest.
+    at = np.unique(np.linspace(total // 50, total - 1, 200).astype(np.int64))
+    bands = [(means[at] - 2 * errors[at], means[at] + 2 * errors[at]) for means, errors in series]
+    extent = np.concatenate([np.ravel(bands), np.array(counts, dtype=np.float64)])
+    chart = Chart(page, (0, 0, page.width, height), [0, total], extent, "draws", "running mean", whole_x=True)
+    for number, ((means, _), band, count) in enumerate(zip(series, bands, counts, strict=True)):
+        colour = (page.theme.accent, page.theme.bad)[number]
+        chart.band(at + 1, *band, translucent(colour, 0.16))
+        chart.curve([0, total], [float(count)] * 2, page.theme.ink, DASHES[2], 1)
+        chart.curve(at + 1, means[at], colour, DASHES[number])
+        chart.dots([total], means[-1:], colour)
+    page.y = height
+
+
+def _verdict(context: Context, nodes: list[int], draws: int) -> str:
+    if len(nodes) < 2 or not context.layer:
+        return "One draw makes every node different. The mean over many keeps only what the graph decides."
+    names, classes = context.names(nodes), context.run.actual(context.layer)
+    apart = classes[nodes[0]] != classes[nodes[1]]
+    if draws == 1:
+        return f"With this one draw, {names} {'differ' if apart else 'collide'} at layer {context.layer}, by chance."
+    found = "differ by more than their error bands" if apart else "lie within each other's error bands"
+    return f"Statistical verdict at layer {context.layer}: over {draws:,} draws, the model's means for {names} {found}."
+
+
+def build(context: Context) -> Scene:
+    run, model, page = context.run, context.run.model, context.page()
+    if not isinstance(model, RandomFeatures):
+        return asks_for(context, "random", "Random features", "random numbers as input, and their mean")
+    nodes, steps, draws = focus(context), context.options["steps"], model.option(run.settings, "draws")
+    shape = (min(draws, _MOST_DRAWS), context.graph.node_count)
+    noise = draw_noise(model.option(run.settings, "noise"), model.generator(run.settings), shape)
+    buttons = [
+        Button("k −", Action(options={"steps": max(1, steps - 1)}), "Shorter walks"),
+        Button("k +", Action(options={"steps": min(_LONGEST, steps + 1)}), "Longer walks"),
+        Button("Redraw", Action(settings={"seed": (run.settings.seed + 1) % 2**31})),
+    ]
+    headline(page, context, _verdict(context, nodes, draws), buttons)
+    series = [running_means(run.structure, node, steps, noise) for node in nodes]
+    counts = [ClosedWalks(run.structure, node, steps).count(steps) for node in nodes]
+    left, right = beside(page, 0.5, 0.5)
+    _draw_chart(left, series, counts, room_left(page, context, 4))
+    right.formula(rf"\mathrm{{E}}\,[\,r_v\,(A^{{{steps}}} r)_v\,] = (A^{{{steps}}})_{{vv}}", 15)
+    rows = [
+        [
+            context.name(node),
+            short_number(means[0], 3),
+            short_number(means[-1], 3) + f" ± {short_number(2 * errors[-1], 2)}" * (len(means) > 1),
+            f"{count:,}",
+        ]
+        for node, (means, errors), count in zip(nodes, series, counts, strict=True)
+    ]
+    for area, node in zip(right.table(["node", "one draw", "mean", "exact"], rows, SMALL), nodes, strict=True):
+        right.spot(area, [node])
+    if context.legend:
+        colours = (context.theme.accent, context.theme.bad)
+        lines = [(stroke(colours[number], DASHES[number]), context.name(node)) for number, node in enumerate(nodes)]
+        right.legend([*lines, (stroke(context.theme.ink, DASHES[2]), "exact")])
+    notes = [f"The mean converges on the closed walks of {counted(steps, 'step')}. Bands are ± 2 standard errors."]
+    footnote(right, context, notes, [f"The first {_MOST_DRAWS:,} draws are shown."] * (draws > _MOST_DRAWS))
+    arrange(page, [left, right])
+    overlay = Overlay(
+        fills=diverging(noise[0], context.theme),
+        badges=badges_of(context, [short_number(value, 2) for value in noise[0]]),
+        caption="Each node's number in the first draw.",
+    )
+    return finished(page, context, overlay)
+
+
+VIEWS = (
+    View(
+        "random",
+        "Draws",
+        "One draw of random features, and the mean over many as it converges on a count of closed walks.",
+        build,
+        rank=63,
+        button_options=(Option("steps", "Walk length (k)", 3, "The power of A that is estimated.", (), 1, _LONGEST),),
+    ),
+)

@@ -1,0 +1,158 @@
+"""Eigenvalues and eigenvectors: what a constant input reaches, GIN as a filter, and cycles from the spectrum."""
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.models import Option
+from explorer.prose import counted, short_number
+from explorer.refinement.spectra import Spectrum, cycles_from_spectrum, dense_adjacencies, laplacian_spectra
+from explorer.refinement.walks import simple_arcs
+from explorer.scene.chart import Chart
+from explorer.scene.items import Action, Marks, Overlay, Scene
+from explorer.scene.page import SMALL, Page, dot
+from explorer.scene.palette import DASHES, diverging
+from explorer.views.base import Context, View
+from explorer.views.controls import Button, footnote, headline
+from explorer.views.focus import arrange, badges_of, beside, finished, room_left
+
+Spectra = list[tuple[Array, Spectrum]]
+_MOST_CLICKABLE = 300
+
+
+def _spectra(context: Context, matrix: str) -> Spectra:
+    """Two graphs get a spectrum each; any other collection counts as one graph."""
+    graph, structure = context.graph, context.run.structure
+    parts = graph.parts * (graph.graph_count == 2)
+
+    def compute() -> Spectra:
+        if matrix == "laplacian":
+            return laplacian_spectra(structure, parts)
+        return [(nodes, Spectrum.of(adjacency)) for nodes, adjacency in dense_adjacencies(structure, parts)]
+
+    return context.run.remembered(("spectrum", matrix), compute)
+
+
+def _value(number: float) -> str:
+    return short_number(round(float(number), 9))
+
+
+def _column(spectrum: Spectrum, rank: int, laplacian: bool) -> int:
+    """Eigenvectors count from the smoothest: the Laplacian's least eigenvalue, or the adjacency's greatest."""
+    rank = min(rank, len(spectrum.values))
+    return rank - 1 if laplacian else len(spectrum.values) - rank
+
+
+def _draw_values(page: Page, context: Context, spectra: Spectra, height: float, laplacian: bool) -> None:
+    theme, spaces = page.theme, [spectrum.spaces for _, spectrum in spectra]
+    tallest = max(len(space) for own in spaces for space in own)
+    values = np.concatenate([spectrum.values for _, spectrum in spectra])
+    chart = Chart(page, (0, 0, page.width, height), values, [0, max(tallest, 4)], "eigenvalue λ", "multiplicity")
+    for side, ((_, spectrum), own) in enumerate(zip(spectra, spaces, strict=True)):
+        colour, shift = (theme.accent, theme.bad)[side], (side - (len(spectra) - 1) / 2) * 7
+        radius = 3.5 if len(own) < 60 else 1.5
+        painted = _column(spectrum, context.options["vector"], laplacian)
+        for space in own:
+            value, reach = spectrum.values[space[0]], spectrum.reach(space)
+            (x, y), (_, foot) = chart.points([value, value], [len(space), 0]) + np.array([shift, 0])
+            page.line(x, foot, x, y, colour, 1 if len(own) < 60 else 0.3)
+            page.add(Marks(np.array([[x, y]]), radius, colour if reach else theme.background, side, colour, 1.2))
+            if painted in space:
+                page.add(Marks(np.array([[x, y]]), radius + 3.5, 0, side, theme.ink, 1))
+            if len(own) <= _MOST_CLICKABLE:
+                rank = space[0] + 1 if laplacian else len(spectrum.values) - space[-1]
+                hint = f"λ = {_value(value)}, {counted(len(space), 'time')}; {reach:.1%} of a constant input"
+                page.spot((x - 4, y - 6, 8, foot - y + 6), hint=hint, action=Action(options={"vector": int(rank)}))
+    page.y = height
+
+
+def _draw_filter(page: Page, context: Context, spectra: Spectra, height: float) -> None:
+    run, theme = context.run, page.theme
+    epsilon = run.model.option(run.settings, "epsilon") if run.model.name == "gin" else 0.5
+    values = np.concatenate([spectrum.values for _, spectrum in spectra])
+    span = np.array([values.min(), values.max()])
+    title = f"GIN scales by λ + {short_number(1 + epsilon)}".replace("+ −", "− ")
+    chart = Chart(page, (0, 0, page.width, height), values, [0, *(span + 1 + epsilon)], "eigenvalue λ", title)
+    chart.curve(span, span + 1 + epsilon, theme.muted, DASHES[1], 1)
+    for side, (_, spectrum) in enumerate(spectra):
+        main = np.array([spectrum.values[space[0]] for space in spectrum.spaces if spectrum.reach(space)])
+        chart.dots(main, main + 1 + epsilon, (theme.accent, theme.bad)[side], 4.2 - 1.6 * side, side)
+    page.y = height
+
+
+def _summary(spectra: Spectra, laplacian: bool) -> str:
+    if len(spectra) == 2:
+        first, second = (spectrum.values for _, spectrum in spectra)
+        same = len(first) == len(second) and np.allclose(first, second, atol=1e-8, rtol=0)
+        matrix = "Laplacian" if laplacian else "adjacency"
+        return (
+            f"A and B are cospectral: equal {matrix} eigenvalues."
+            if same
+            else f"A and B differ in their {matrix} eigenvalues."
+        )
+    spectrum = spectra[0][1]
+    main = sum(bool(spectrum.reach(space)) for space in spectrum.spaces)
+    return f"A constant input reaches {main:,} of {counted(len(spectrum.spaces), 'eigenspace')}."
+
+
+def _overlay(context: Context, spectra: Spectra, laplacian: bool) -> Overlay:
+    entries, words, rank = np.zeros(context.graph.node_count), [], context.options["vector"]
+    for nodes, spectrum in spectra:
+        column = _column(spectrum, rank, laplacian)
+        vector = np.round(spectrum.vectors[:, column], 9)
+        entries[nodes] = vector * np.sign(vector[np.abs(vector).argmax()])
+        repeats = next(len(space) for space in spectrum.spaces if column in space)
+        words.append(f"λ = {_value(spectrum.values[column])}" + f", one of any basis of {repeats}" * (repeats > 1))
+    return Overlay(
+        fills=diverging(entries, context.theme),
+        badges=badges_of(context, [short_number(entry, 2) for entry in entries]),
+        caption=f"Eigenvector {rank} ({'; '.join(words)}). Its sign is arbitrary.",
+    )
+
+
+def build(context: Context) -> Scene:
+    page, matrix, rank = context.page(), context.options["matrix"], context.options["vector"]
+    spectra, laplacian = _spectra(context, matrix), matrix == "laplacian"
+    size = max(len(nodes) for nodes, _ in spectra)
+    buttons = [
+        Button("Adjacency", Action(options={"matrix": "adjacency"}), chosen=not laplacian),
+        Button("Laplacian", Action(options={"matrix": "laplacian"}), "I − D^−½ A D^−½", laplacian),
+        Button("‹", Action(options={"vector": (rank - 2) % size + 1}), "Paint the eigenvector before"),
+        Button("›", Action(options={"vector": rank % size + 1}), "Paint the next eigenvector"),
+    ]
+    headline(page, context, _summary(spectra, laplacian), buttons)
+    height = room_left(page, context, 44)
+    columns = beside(page, 1.0) if laplacian else beside(page, 0.42, 0.29, 0.29)
+    _draw_values(columns[0], context, spectra, height, laplacian)
+    if not laplacian:
+        _draw_filter(columns[1], context, spectra, height)
+        columns[2].formula(r"H' = \mathrm{MLP}((A + (1+\epsilon) I)\, H)", 14)
+        counts = zip(*(cycles_from_spectrum(spectrum) for _, spectrum in spectra), strict=True)
+        names = ("edges, Σλ²/2", "triangles, Σλ³/6", "4-cycles*", "5-cycles*")
+        rows = [[name, *(f"{count:,}" for count in row)] for name, row in zip(names, counts, strict=True)]
+        columns[2].table(["from λ", *("AB" if len(spectra) == 2 else ["count"])], rows, SMALL)
+    arrange(page, columns)
+    theme, structure = context.theme, context.run.structure
+    entries = [(dot(theme.muted), "reached by a constant input"), (dot(0, 0, theme.muted), "not reached")]
+    entries += [(dot(theme.accent), "A"), (dot(theme.bad, 1), "B")] * (len(spectra) == 2)
+    page.legend(entries if context.legend else [])
+    plain = structure.two_way and len(simple_arcs(structure).senders) == len(structure.senders)
+    notes = ["* Σλ⁴ and Σλ⁵, less the walks that repeat a node. Those take the eigenvectors too."] * (not laplacian)
+    omissions = ["Directions, loops, repeats and weights are left out."] * (not plain or structure.weights is not None)
+    footnote(page, context, notes, omissions)
+    return finished(page, context, _overlay(context, spectra, laplacian))
+
+
+VIEWS = (
+    View(
+        "spectrum",
+        "Spectrum",
+        "The eigenvalues, an eigenvector on the graph, what a constant input reaches, and GIN as a filter.",
+        build,
+        workspaces=("Compare",),
+        rank=65,
+        button_options=(
+            Option("matrix", "Matrix", "adjacency", "Whose spectrum to show.", ("adjacency", "laplacian")),
+            Option("vector", "Eigenvector", 2, "The one to paint, counted from the smoothest.", (), 1, 1e6),
+        ),
+    ),
+)

@@ -1,0 +1,99 @@
+"""What a lesson holds. All of it is data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from explorer.graph import Graph
+
+#: For `Settings.changed`.
+Changes = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A statement about the workspace that the engine can measure."""
+
+    #: One of `measures.MEASURES`.
+    measure: str
+    #: Names of nodes; "A" or "B" where the measure is of one graph.
+    of: tuple[str, ...]
+    #: None is the last layer.
+    layer: int | None
+    changes: Changes
+    #: "is", "is_not", "at_least" or "at_most".
+    comparison: str
+    value: Any
+    #: As a task's goal: what to tell the learner while it does not hold.
+    otherwise: str = ""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    question: str
+    #: Each answer, with the value of the fact that would make it right. Without a fact, the right one has True.
+    choices: Mapping[str, Any]
+    fact: Fact | None
+    explanation: str
+    #: What the canvas shows while the question is open.
+    layer: int = 0
+    changes: Changes = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Solution:
+    #: Pairs of node names.
+    join: tuple[tuple[str, ...], ...] = ()
+    #: The nodes to paint in each colour.
+    paint: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    bags: tuple[tuple[str, ...], ...] = ()
+    changes: Changes = field(default_factory=dict)
+    #: A task of `training.TASKS`.
+    train: str = ""
+
+
+@dataclass(frozen=True)
+class Task:
+    instruction: str
+    goals: tuple[Fact, ...]
+    solution: Solution
+    explanation: str
+    #: The canvas tool that the learner is handed.
+    tool: str = "select"
+
+
+@dataclass(frozen=True)
+class SetUp:
+    #: The graphs themselves, the name of an example, or a project file.
+    source: tuple[Graph, ...] | str | Path
+    #: Applied in turn.
+    changes: tuple[Changes, ...] = ()
+    select: tuple[str, ...] | None = None
+    #: Those parts of the session's state that the lesson gives.
+    state: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    text: str
+    set_up: SetUp
+    #: Lines of LaTeX.
+    formula: tuple[str, ...] = ()
+    #: A panel of the left bar to bring up.
+    panel: str = ""
+    prediction: Prediction | None = None
+    task: Task | None = None
+    claims: tuple[Fact, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lesson:
+    #: What `find_lesson` finds it by: for a teacher's own, the whole path.
+    name: str
+    title: str
+    chapter: str
+    summary: str
+    steps: tuple[Step, ...]
+    papers: tuple[str, ...] = ()

@@ -1,0 +1,76 @@
+"""Real mouse and key events on the window."""
+
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+
+
+def spot(canvas, where):
+    """A node's name, or a pair of coordinates."""
+    if isinstance(where, str):
+        return canvas.point_of(canvas.graph.index(where)).toPoint()
+    return QPoint(*where)
+
+
+def between(canvas, first, second):
+    return (QPointF(spot(canvas, first) + spot(canvas, second)) / 2).toPoint().toTuple()
+
+
+def click(canvas, where, modifier=PLAIN):
+    QTest.mouseClick(canvas, LEFT, modifier, spot(canvas, where))
+
+
+def drag(canvas, *places, button=LEFT):
+    points = [spot(canvas, where) for where in places]
+    QTest.mousePress(canvas, button, PLAIN, points[0])
+    for point in points[1:]:
+        QTest.mouseMove(canvas, point)
+    QTest.mouseRelease(canvas, button, PLAIN, points[-1])
+
+
+def press(window, *keys):
+    for key in keys:
+        if not window.isActiveWindow():
+            window.activateWindow()
+            QTest.qWaitForWindowActive(window)
+        QTest.keySequence(window.focusWidget() or window, QKeySequence(key))
+
+
+def answer_dialog(answer):
+    """Calls `answer` with the next modal dialog, once that is up."""
+
+    def look():
+        if (dialog := QApplication.activeModalWidget()) is None:
+            QTimer.singleShot(5, look)
+        else:
+            answer(dialog)
+
+    QTimer.singleShot(0, look)
+
+
+def type_into_dialog(text):
+    def type_it(dialog):
+
+        QTest.keyClicks(dialog.focusWidget(), text)
+        QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+
+    answer_dialog(type_it)
+
+
+def pick(choice, title):
+    """Choose an entry of a combo box from its pop-up list."""
+    choice.showPopup()
+    view = choice.view()
+    view.setCurrentIndex(view.model().index(choice.findText(title), 0))
+    assert view.currentIndex().isValid(), title
+    QTest.keyClick(view, Qt.Key.Key_Return)
+
+
+def edges(graph):
+    pairs = zip(graph.sources, graph.targets, strict=True)
+    named = [(graph.names[u], graph.names[v]) for u, v in pairs]
+    return sorted("-".join(pair if graph.directed else sorted(pair)) for pair in named)
