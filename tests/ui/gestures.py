@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
@@ -32,11 +32,19 @@ def drag(canvas, *places, button=LEFT):
     QTest.mouseRelease(canvas, button, PLAIN, points[-1])
 
 
+def activate(window):
+    """Until then, the shortcuts of the window that was active would take the keys."""
+    for _ in range(200):
+        if QApplication.activeWindow() is window:
+            break
+        window.activateWindow()
+        QTest.qWait(5)
+    return window
+
+
 def press(window, *keys):
     for key in keys:
-        if not window.isActiveWindow():
-            window.activateWindow()
-            QTest.qWaitForWindowActive(window)
+        activate(window)
         QTest.keySequence(window.focusWidget() or window, QKeySequence(key))
 
 
@@ -46,17 +54,23 @@ def answer_dialog(answer):
     def look():
         if (dialog := QApplication.activeModalWidget()) is None:
             QTimer.singleShot(5, look)
-        else:
+            return
+        try:
+            activate(dialog)
             answer(dialog)
+        except Exception:
+            dialog.reject()  # or the test would wait for ever
+            raise
 
     QTimer.singleShot(0, look)
 
 
 def type_into_dialog(text):
     def type_it(dialog):
-
-        QTest.keyClicks(dialog.focusWidget(), text)
-        QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+        line = dialog.findChild(QLineEdit)
+        line.selectAll()
+        QTest.keyClicks(line, text)
+        QTest.keyClick(line, Qt.Key.Key_Return)
 
     answer_dialog(type_it)
 

@@ -20,7 +20,7 @@ def drop(window, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
     arguments = Qt.DropAction.CopyAction, data, LEFT, PLAIN
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(300, 200).toPoint(), *arguments))
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(300, 200), *arguments))
     QApplication.sendEvent(window, QDropEvent(QPointF(300, 200), *arguments))
     QApplication.processEvents()
 
@@ -93,7 +93,8 @@ def test_the_graphs_of_a_collection_are_picked_by_number(window, settle, tmp_pat
     drop(window, tmp_path / "three.g6")
     settle()
     assert [graph.edge_count for graph in window.session.document.graphs] == [3, 2]
-    QTest.keyClick(window.collection_strip.second, Qt.Key.Key_Up)
+    window.collection_strip.second.setFocus()
+    press(window, "Up")
     settle()
     assert [graph.edge_count for graph in window.session.document.graphs] == [3, 4]
     assert window.panel("why").headline.text().startswith("Graphs A and B differ")

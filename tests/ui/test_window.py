@@ -11,7 +11,7 @@ from explorer.scene.palette import DARK
 from explorer.ui.model_bar import presets
 from explorer.ui.registry import all_actions
 from explorer.ui.session import WORKSPACES
-from tests.ui.gestures import LEFT, PLAIN, click, pick, press, spot
+from tests.ui.gestures import LEFT, PLAIN, activate, click, pick, press, spot
 
 
 def open_from_library(window, name):
@@ -133,7 +133,7 @@ def test_a_limit_shows_in_the_why_panel_and_the_window_goes_on(window, settle):
 
 def test_a_generator_asks_for_its_numbers(window, settle):
     open_from_library(window, "Cycle…")
-    dialog = QApplication.activeModalWidget()
+    dialog = activate(QApplication.activeModalWidget())
     dialog.boxes["nodes"].selectAll()
     QTest.keyClicks(dialog.boxes["nodes"], "9")
     QTest.keyClick(dialog.boxes["nodes"], Qt.Key.Key_Return)
@@ -143,7 +143,7 @@ def test_a_generator_asks_for_its_numbers(window, settle):
 
 def test_the_palette_finds_and_runs_a_command(window, qtbot):
     press(window, "Ctrl+K")
-    palette = QApplication.activeModalWidget()
+    palette = activate(QApplication.activeModalWidget())
     QTest.keyClicks(palette.search, "dark")
     QTest.keyClick(palette.search, Qt.Key.Key_Return)
     qtbot.waitUntil(lambda: window.session.theme == DARK)
