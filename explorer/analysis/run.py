@@ -54,6 +54,7 @@ class Run:
                 return run
         run = Run(self.graph, settings)
         same_input = settings.learned_inputs is self.settings.learned_inputs
+        same_input &= settings.vocabulary == self.settings.vocabulary
         if same_input and set(changes) <= {"width", "activation", "dtype", "device", "readout", "trained"}:
             run.__dict__.update(structure=self.structure, prepared=self.prepared, refinement=self.refinement)
         self._variants = [*self._variants[-_VARIANTS_KEPT:], run]

@@ -27,6 +27,8 @@ class Example:
     layer: int | None = None
     #: Orders the shelf.
     rank: int = 50
+    #: The view that it opens in, where that is not the model's own.
+    tab: str | None = None
 
 
 @cache

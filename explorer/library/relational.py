@@ -50,5 +50,6 @@ EXAMPLES = (
         _link_prediction,
         {"model": "rgcn", "layers": 2, "features": ()},
         ("E",),
+        tab="links",
     ),
 )

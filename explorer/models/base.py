@@ -12,6 +12,7 @@ from explorer.arrays import Array, class_count, first_members
 from explorer.errors import ExplorerError
 from explorer.models.network import Layer, Network, States
 from explorer.models.settings import STABLE, Settings
+from explorer.models.vocabulary import in_vocabulary
 from explorer.models.weights import Draw, with_learned_inputs
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
@@ -149,7 +150,7 @@ class Model:
     def structure(self, graph: Graph, settings: Settings) -> Structure:
         raw = settings.init == "textbook"
         structure = build_structure(graph, settings, reads_relations=self.reads_relations, standardise=not raw)
-        return with_learned_inputs(structure, settings.learned_inputs)
+        return with_learned_inputs(in_vocabulary(structure, settings.vocabulary), settings.learned_inputs)
 
     def prepare(self, structure: Structure, settings: Settings) -> Structure:
         """Add what the model adds to its input, such as loops or features. What follows gets the result."""

@@ -85,6 +85,10 @@ class Settings(Inputs):
     def learned_inputs(self) -> Array | None:
         return None if self.trained is None else self.trained.arrays.get(LEARNED_INPUTS)
 
+    @property
+    def vocabulary(self) -> Any:
+        return None if self.trained is None else self.trained.record.get("vocabulary")
+
     def changed(self, **changes: Any) -> Settings:
         """A copy with changes; a name that is no field is one of the model's options.
 

@@ -12,8 +12,8 @@ from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.models.neighbourhoods import Neighbourhoods
 from explorer.models.network import Layer, Network
 from explorer.models.weights import Draw
-from explorer.refinement.features import categorical
-from explorer.refinement.structure import Structure
+from explorer.refinement.features import Feature, categorical
+from explorer.refinement.structure import NODE_TYPE, Structure
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -28,13 +28,16 @@ def arc_relations(structure: Structure) -> Array:
     return np.zeros_like(structure.senders) if structure.kinds is None else structure.kinds
 
 
-def node_types(structure: Structure) -> Array:
-    column = structure.graph.node_types
-    return np.zeros(structure.node_count, dtype=np.int64) if column is None else categorical("", column).classes
+def node_types(structure: Structure) -> Feature:
+    """The input's own numbering, where the types are an input: trained weights may have changed it."""
+    if (column := structure.graph.node_types) is None:
+        return Feature(NODE_TYPE, np.zeros(structure.node_count, dtype=np.int64))
+    given = [feature for feature in structure.features if feature.name == NODE_TYPE]
+    return given[-1] if given else categorical(NODE_TYPE, column)
 
 
 def declare_per_type(draw: Draw, name: str, structure: Structure, inputs: int, outputs: int) -> None:
-    types = max(class_count(node_types(structure)), 1)
+    types = node_types(structure).width
     draw.matrices(f"{name}.weight", types, inputs, outputs)
     draw.normal(f"{name}.bias", types, outputs, spread=0.2)
 
@@ -79,7 +82,7 @@ class TypedArcs:
 
     @cached_property
     def _types(self) -> Array:
-        return node_types(self._hood.structure)
+        return node_types(self._hood.structure).classes
 
     @cached_property
     def input_types(self) -> Groups:

@@ -27,7 +27,7 @@ class Feature:
 
     @property
     def width(self) -> int:
-        return max(1, class_count(self.classes)) if self.numbers is None else self.numbers.shape[1]
+        return max(1, class_count(self.classes), len(self.labels)) if self.numbers is None else self.numbers.shape[1]
 
     def rows(self, nodes: Array) -> Array:
         if self.numbers is not None:

@@ -21,6 +21,7 @@ DIRECTIONS = {
     "ignored": "both ways, alike",
 }
 MOST_INPUT_NUMBERS = 200_000_000
+NODE_TYPE = "node type"
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
     choices = graph.default_features if inputs.features is None else inputs.features
     features = [encode(graph, choice, standardise=standardise) for choice in choices]
     if typed and graph.node_types is not None:
-        features.append(categorical("node type", graph.node_types))
+        features.append(categorical(NODE_TYPE, graph.node_types))
     edge_feature, edge_weight = (
         None if name is None else attribute_name(name, list(graph.edge_data), "edge", graph.title)
         for name in (inputs.edge_feature, inputs.edge_weight)

@@ -20,7 +20,9 @@ def _span(values: ArrayLike) -> tuple[float, float]:
 def _ticks(span: tuple[float, float], count: float, whole: bool) -> list[float]:
     from matplotlib.ticker import MaxNLocator
 
-    ticks = MaxNLocator(max(2, int(count)), integer=whole, steps=[1, 2, 5, 10]).tick_values(*span)
+    ticks = MaxNLocator(
+        max(2, int(count)), integer=whole, min_n_ticks=1 if whole else 2, steps=[1, 2, 5, 10]
+    ).tick_values(*span)
     return [float(tick) for tick in ticks if span[0] <= tick <= span[1]]
 
 
@@ -28,13 +30,21 @@ class Chart:
     """Draws axes in `rect` that cover the values `xs` and `ys`."""
 
     def __init__(
-        self, page: Page, rect: Rect, xs: ArrayLike, ys: ArrayLike, x_label: str, y_label: str, whole_x: bool = False
+        self,
+        page: Page,
+        rect: Rect,
+        xs: ArrayLike,
+        ys: ArrayLike,
+        x_label: str,
+        y_label: str,
+        whole_x: bool = False,
+        whole_y: bool = False,
     ) -> None:
         self.page, self._x, self._y = page, _span(xs), _span(ys)
         x, y, width, height = rect
         self.area = left, top, wide, tall = x + 50, y + 18, max(width - 60, 20), max(height - 50, 20)
         muted = page.theme.muted
-        for tick in _ticks(self._y, tall / 32, False):
+        for tick in _ticks(self._y, tall / 32, whole_y):
             level = self.points([self._x[0]], [tick])[0, 1]
             page.line(left, level, left + wide, level, width=0.5)
             page.text(left - 5, level, short_number(tick), SMALL - 1, muted, "end")

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 MOST_CLASSES = 20_000
 _NEIGHBOURS = 3
 _ALIVE = 0.1
-FA=FB=1
 
 
 def _nearest(rows: Array, count: int) -> Array:
@@ -81,7 +80,8 @@ class Injective(Learner):
             return rows.sum()
         nearest = network.indices(_nearest(to_numpy(rows), min(_NEIGHBOURS, len(rows) - 1)))
         others = rows.index_select(0, nearest.flatten()).unflatten(0, nearest.shape)
-        sizes = rows.square().sum(1, keepdim=True) + others.square().sum(2) + FA * rows.square().sum(1).mean() + FB
+        # Gaps are relative, as the tolerance is. The last two terms keep rows from gaining by shrinking to zero.
+        sizes = rows.square().sum(1, keepdim=True) + others.square().sum(2) + rows.square().sum(1).mean() + 1
         gaps = (rows[:, None] - others).square().sum(2) / sizes
         crowding = -(gaps + 1e-14).log().mean() / 2
         return crowding + (10 * _deadness(network.before_activation) if network.settings.activation == "relu" else 0)

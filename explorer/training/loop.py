@@ -9,17 +9,20 @@ from typing import Any
 import numpy as np
 
 from explorer import progress
+from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
 from explorer.models import Settings, find_model
 from explorer.models.devices import choose_device, describe_device, reporting_memory
 from explorer.models.settings import TrainedWeights
+from explorer.models.vocabulary import vocabulary_of
 from explorer.training.injective import injective_job
 from explorer.training.learner import Job, Learner
 from explorer.training.links import link_job
 from explorer.training.metrics import Scores
 from explorer.training.plan import TASKS, Plan
+from explorer.training.report import checksum
 from explorer.training.tasks import graph_job, node_job, pair_job
 
 _JOBS = {"injective": injective_job, "node": node_job, "graph": graph_job, "pair": pair_job, "link": link_job}
@@ -178,6 +181,9 @@ def train(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Setti
             "history": [],
             "device": describe_device(device),
             "notes": [*notes, *job.notes],
+            "data": f"{graph.title or 'a graph'} ({graph.summary()})",
+            "checksum": checksum(graph),
+            "vocabulary": vocabulary_of(Run(graph, job.settings).structure),
             **job.details,
         }
         return _run(job, plan, record, publish)

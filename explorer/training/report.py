@@ -1,14 +1,25 @@
 """A run's record in sentences, for the command and the window alike."""
 
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
+from explorer.graph import Graph
 from explorer.prose import counted, listed, short_number
 from explorer.training.metrics import METRIC_TITLES
 from explorer.training.splits import SPLIT_TITLES
 
 Record = Mapping[str, Any]
 _ITEMS = {"node": "node", "graph": "graph", "pair": "pair", "link": "edge"}
+
+
+def checksum(graph: Graph) -> int:
+    """Tells whether a record's scores are still those of this graph."""
+    columns = [graph.node_types, graph.relations, *graph.node_data.values(), *graph.edge_data.values()]
+    total = graph.node_count * 2 + graph.directed
+    for values in (graph.sources, graph.targets, *(column.values for column in columns if column is not None)):
+        total = zlib.crc32(values.tobytes(), total)
+    return total
 
 
 def score_text(metric: str, value: float) -> str:

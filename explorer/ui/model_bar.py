@@ -50,7 +50,7 @@ class ModelBar(QWidget):
     def __init__(self, session: Session, show_all_settings: Callable[[], object]) -> None:
         super().__init__()
         self._session, self._show_all_settings = session, show_all_settings
-        self.model = Choice(self._pick_model, characters=20)
+        self.model = Choice(self._pick_model, characters=16)
         self.layers = spin_box(-1, MOST_LAYERS, self._pick_layers, "The depth. One below 0 is “stable”.")
         self.layers.setSpecialValueText(STABLE)
         self.input = Choice(self._pick_input, "The node attributes that the model is given.", 8)
@@ -79,7 +79,7 @@ class ModelBar(QWidget):
     def _pick_layers(self, layers: int) -> None:
         self._session.change_settings("Change layers", layers=STABLE if layers < 0 else layers)
 
-    def _pick_input(self, features: tuple[str, ...] | str) -> None:
+    def _pick_input(self, features: tuple[str, ...] | str | None) -> None:
         if features == _MORE:
             self._show_all_settings()
             self._refresh()
@@ -98,7 +98,8 @@ class ModelBar(QWidget):
         names = dict.fromkeys(name for graph in session.document.graphs for name in graph.node_data)
         inputs = dict.fromkeys([(), *((name,) for name in list(names)[:20]), chosen])
         titles = [(features, shortened(listed(features), 40) or "constant") for features in inputs]
-        self.input.offer([*titles, (_MORE, "more…")], chosen)
+        learned = [(None, "learned")] * (settings.learned_inputs is not None)
+        self.input.offer([*learned, *titles, (_MORE, "more…")], None if learned else chosen)
         with QSignalBlocker(self.layers), QSignalBlocker(self.seed):
             self.layers.setValue(-1 if isinstance(settings.layers, str) else settings.layers)
             self.seed.setValue(settings.seed)

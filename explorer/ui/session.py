@@ -123,7 +123,7 @@ class Session(QObject):
         document = Document(drawings, Settings().changed(**example.settings))
         names = [document.name(node) for node in range(document.node_count)] if example.select else []
         state = {"selection": [names.index(name) for name in example.select], "layer": example.layer}
-        self.open(document, f"Open {example.title}", state=state)
+        self.open(document, f"Open {example.title}", state={**state, "tab": example.tab} if example.tab else state)
 
     def show_graphs(self, numbers: Sequence[int], collection: Graph | None = None) -> None:
         """Show one or two graphs of the collection, or without numbers all of them as one."""

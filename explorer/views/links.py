@@ -129,7 +129,7 @@ def _training_step(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     negative = int(shuffled[(context.options["draw"] - 1) % len(shuffled)])
     true, false = _triple(context, edge), _triple(context, edge, context.name(negative))
     link = Highlight(
-        context.theme.bad, "negative", np.array([negative]), dash=DASHES[1], links=np.array([[head, negative]])
+        context.theme.ink, "negative", np.array([negative]), dash=DASHES[1], links=np.array([[head, negative]])
     )
     caption = "A supervision edge, and a negative made from it."
     overlay = Overlay(None, (*traces, link), _plain(context), {tail: "true", negative: "negative"}, caption)

@@ -5,9 +5,9 @@ import numpy as np
 from explorer.errors import ExplorerError
 from explorer.scene.chart import Chart
 from explorer.scene.items import Item, Lines, Rect, Scene
-from explorer.scene.page import NARROW, Page, stroke
+from explorer.scene.page import NARROW, SMALL, Page, stroke
 from explorer.training.metrics import METRIC_TITLES
-from explorer.training.report import Record, bound_word, choice, outcome, score_text
+from explorer.training.report import Record, bound_word, checksum, choice, outcome, score_text
 from explorer.training.splits import SPLIT_TITLES
 from explorer.views.base import Context, View
 from explorer.views.controls import footnote, headline
@@ -17,9 +17,9 @@ _SMALLEST_GAP = 1e-16
 Legend = list[tuple[Item, str]]
 
 
-def _chart(page: Page, rect: Rect, record: Record, values: list[float], title: str) -> Chart:
+def _chart(page: Page, rect: Rect, record: Record, values: list[float], title: str, whole: bool = False) -> Chart:
     """Axes over the whole run, with a line at the epoch whose weights are in use."""
-    chart = Chart(page, rect, [0, record["planned"]], values, "epoch", title, whole_x=True)
+    chart = Chart(page, rect, [0, record["planned"]], values, "epoch", title, whole_x=True, whole_y=whole)
     x, (_, top, _, height) = chart.points([record["epoch"]], [0])[0, 0], chart.area
     page.add(Lines(np.array([[x, top, x, top + height]]), page.theme.muted, 1))
     return chart
@@ -30,9 +30,8 @@ def _score_chart(page: Page, rect: Rect, record: Record) -> Legend:
     curves = {split: [point[split][metric] for point in history] for split in SPLIT_TITLES if split in history[0]}
     bounds = {split: record["ceilings"][split][metric] for split in curves if metric in record["ceilings"][split]}
     values = [*bounds.values(), *(value for curve in curves.values() for value in curve)]
-    chart = _chart(
-        page, rect, record, values, METRIC_TITLES[metric] + f", mean of {record['folds']} folds" * (record["folds"] > 1)
-    )
+    title = METRIC_TITLES[metric] + f", mean of {record['folds']} folds" * (record["folds"] > 1)
+    chart = _chart(page, rect, record, values, title, whole=metric == "classes")
     epochs, legend = [point["epoch"] for point in history], Legend()
     now = epochs.index(record["epoch"])
     for (split, curve), colour, shape in zip(curves.items(), (page.theme.accent, page.theme.bad), (0, 1), strict=False):
@@ -97,6 +96,8 @@ def _curves(context: Context, record: Record, description: str) -> Scene:
     page = context.page()
     finished = "metrics" in record
     headline(page, context, outcome(record) if finished else f"{record['model']}, {description}.")
+    if record["checksum"] != checksum(context.graph):
+        page.paragraph(f"Measured on {record['data']}, not on what is drawn now.", SMALL + 1, page.theme.bad)
     height, width = float(np.clip(context.size[1] - page.y - 60, 125, 320)), page.inner_width
     first, second = (
         (page.margin, page.y, width * 0.55, height),

@@ -17,6 +17,9 @@ from explorer.layout import initial_positions
 from explorer.models import Settings
 from explorer.refinement.features import split_choice
 
+#: The extra that holds the weights of earlier epochs. It is large, and goes with the trained weights.
+CHECKPOINTS = "training"
+
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
@@ -98,7 +101,10 @@ class Document:
         return replace(self, drawings=drawings, settings=settings.changed(**changes))
 
     def with_settings(self, **changes: Any) -> Document:
-        return replace(self, settings=self.settings.changed(**changes))
+        settings = self.settings.changed(**changes)
+        if settings.trained is None and CHECKPOINTS in self.extras:
+            return replace(self, settings=settings, extras={k: v for k, v in self.extras.items() if k != CHECKPOINTS})
+        return replace(self, settings=settings)
 
 
 def _offers(graph: Graph, choice: str) -> bool:

@@ -14,15 +14,25 @@ from explorer.models import Settings
 from explorer.models.settings import TrainedWeights
 from explorer.prose import counted
 from explorer.training.loop import at_epoch, train
-from explorer.training.plan import Plan
-from explorer.workspace.document import Document, joined
+from explorer.training.plan import TASKS, Plan
+from explorer.training.targets import usual_label
+from explorer.workspace.document import CHECKPOINTS, Document, joined
 
 STATE_DICT_SUFFIXES = (".pt", ".pth")
-_EXTRA = "training"
 #: A document keeps checkpoints up to this many numbers, evenly spread over the run.
 _MOST_NUMBERS = 12_000_000
 
 Checkpoints = dict[int, dict[str, Array]]
+
+
+def suggested_task(document: Document) -> str | None:
+    """The task that the weights were trained on, or else the one that the data plainly came for."""
+    trained, graph = document.settings.trained, document.graphs[0]
+    if trained is not None and (task := str(trained.record.get("task"))) in TASKS:
+        return task
+    if document.collection is not None and usual_label(document.collection.graph_data):
+        return "graph"
+    return "link" if "split" in graph.edge_data else None
 
 
 def train_graphs(
@@ -44,17 +54,12 @@ def with_training(document: Document, settings: Settings, passed: Sequence[Setti
         "epochs": sorted(kept),
         "weights": [kept[epoch] for epoch in sorted(kept)],
     }
-    return replace(document, settings=settings, extras={**document.extras, _EXTRA: stored})
-
-
-def without_training(document: Document) -> Document:
-    extras = {name: value for name, value in document.extras.items() if name != _EXTRA}
-    return replace(document.with_settings(trained=None), extras=extras)
+    return replace(document, settings=settings, extras={**document.extras, CHECKPOINTS: stored})
 
 
 def checkpoints(document: Document) -> Checkpoints:
     """The weights by epoch, of the run that made the document's present ones."""
-    trained, stored = document.settings.trained, document.extras.get(_EXTRA)
+    trained, stored = document.settings.trained, document.extras.get(CHECKPOINTS)
     if trained is None or not isinstance(stored, dict) or stored.get("history") != trained.record.get("history", ()):
         return {}
     return dict(zip(stored.get("epochs", ()), stored.get("weights", ()), strict=False))

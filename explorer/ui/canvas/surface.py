@@ -21,6 +21,7 @@ from explorer.scene.drawing import (
 )
 from explorer.scene.items import Item, Lines, Marks
 from explorer.scene.palette import translucent
+from explorer.ui.canvas.key import key_items
 from explorer.ui.canvas.layers import Camera, Frame, Layer, drawn_edges, drawn_nodes
 from explorer.ui.session import Session
 from explorer.workspace.document import Drawing
@@ -44,6 +45,7 @@ class Surface(QWidget):
         self.focus: tuple[Array, Array] | None = None
         #: What a gesture in progress shows.
         self.sketch: list[Item] = []
+        self.key: list[Item] = []
         self._moving, self._moving_edges, self._offset = _NO_NODES, _NO_NODES, np.zeros(2)
         self._spacing, self._fitted = np.inf, True
         self._frame: Frame | None = None
@@ -170,6 +172,7 @@ class Surface(QWidget):
 
     def _redraw(self, edges: bool = True) -> None:
         self._rest.stop()
+        self.key = key_items(self.graph, self.look, self.session.settings.hidden_relations, self.height())
         small = self._load <= _REDRAWN_AT_ONCE
         if edges or self._frame is None:
             hidden = np.ones(self.graph.node_count, dtype=bool)
@@ -231,7 +234,7 @@ class Surface(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             self._nodes.draw(painter, self.camera)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint(painter, [*moving_nodes, *self._rings(), *self.sketch])
+            paint(painter, [*moving_nodes, *self._rings(), *self.sketch, *self.key])
             active = self.session.side == self.side and len(self.session.document.drawings) > 1
             title = self.title
             if self.focus is not None:

@@ -17,6 +17,7 @@ from explorer.training.plan import DECODERS, MOST_EPOCHS, MOST_RATE, NARROW_WIDT
 from explorer.training.targets import NODE_TARGETS, PAIR_TARGETS, label_columns
 from explorer.ui.file_dialogs import ask_save, filters
 from explorer.ui.jobs import Job
+from explorer.ui.model_bar import chosen_features
 from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.session import sentence
 from explorer.ui.widgets import Choice, button, column, holder, label, row, scrolling, set_role, spin_box, tooltip
@@ -44,7 +45,9 @@ class TrainPanel(QWidget):
         self._follower.timeout.connect(self._follow)
         self._build()
         self._session.analysis_changed.connect(self._refresh)
+        self._session.opened.connect(self._suggest)
         self._task_picked()
+        self._suggest()
 
     def _build(self) -> None:
         self.task = Choice(lambda _: self._task_picked())
@@ -53,6 +56,9 @@ class TrainPanel(QWidget):
         self.decoder = Choice(lambda _: None, "Scores an edge from its two ends. DistMult cannot tell u→v from v→u.")
         self.decoder.offer(((name, title[0].upper() + title[1:]) for name, title in DECODERS.items()), Plan.decoder)
         self.inverses = QCheckBox("Add inverse relations", checked=True)
+        self.inverses.setToolTip(tooltip("Every edge also sends a message against its arrow."))
+        self.learned = QCheckBox("Learn each node's input")
+        self.learned.setToolTip(tooltip("Without it the model gets the input of the tool bar, and a class must tie."))
         self.epochs = spin_box(1, MOST_EPOCHS, lambda _: None, "How many steps the optimiser takes.")
         self.rate = QDoubleSpinBox(decimals=5, minimum=1e-5, maximum=MOST_RATE, singleStep=0.005)
         self.rate.setToolTip(tooltip("The learning rate of AdamW."))
@@ -67,6 +73,7 @@ class TrainPanel(QWidget):
         ):
             editor.setMinimumWidth(64)
             form.addRow(title, editor)
+        form.addRow(self.learned)
         form.addRow(self.inverses)
         self.summary, self.state, self.epoch = label(role="muted"), label(), label(role="muted")
         self.start = button("Train", self._start, "Train the model of the tool bar, from its seeded weights.", True)
@@ -87,15 +94,25 @@ class TrainPanel(QWidget):
         self.slider.valueChanged.connect(self._scrub)
         self.kept = button("Go to the kept epoch", self._to_kept_epoch)
         self.export = button("Export state dict…", lambda: _export(self._window), "The weights in use, for torch.load.")
-        self.drop = button("Drop the trained weights", self._drop, "Go back to the seeded weights.")
+        self.drop = button("Drop the trained weights", lambda: _drop(self._window), "Go back to the seeded weights.")
         self._weights = holder(
             column(label("Weights", "heading"), self.epoch, self.slider, self.kept, self.export, self.drop)
         )
-        controls = row(self.start, self.pause, self.cancel)
-        parts = form, self.summary, controls, self.state, self.narrow, self.construct, self._weights
+        self._controls = holder(row(self.pause, self.cancel))
+        parts = form, self.summary, self.start, self._controls, self.state, self.narrow, self.construct, self._weights
         self.setLayout(column(scrolling(holder(column(*parts, None, margin=10)))))
 
     # The form
+
+    def _suggest(self) -> None:
+        """Start from the task that the opened data was made for."""
+        if self._job is not None:
+            return
+        settings = self._session.settings
+        self.learned.setChecked(settings.features is None)
+        if (task := trained.suggested_task(self._session.document)) not in (None, self.task.value):
+            self.task.setCurrentIndex(list(TASKS).index(task))
+            self._task_picked()
 
     def _task_picked(self) -> None:
         task = TASKS[self.task.value]
@@ -122,12 +139,12 @@ class TrainPanel(QWidget):
         )
         self._form.setRowVisible(self.target, task not in ("injective", "link") and bool(targets))
         self._form.setRowVisible(self.decoder, task == "link")
+        self._form.setRowVisible(self.learned, task == "link")
         self._form.setRowVisible(self.inverses, task == "link" and any(graph.directed for graph in document.graphs))
-        for editor in (self.task, self.target, self.decoder, self.inverses, self.epochs, self.rate):
+        for editor in (self.task, self.target, self.decoder, self.learned, self.inverses, self.epochs, self.rate):
             editor.setEnabled(not running)
         self.start.setVisible(not running)
-        self.pause.setVisible(running)
-        self.cancel.setVisible(running)
+        self._controls.setVisible(running)
         self.narrow.setVisible(task == "injective" and not running)
         self.construct.setVisible(task == "injective" and not running)
 
@@ -170,13 +187,16 @@ class TrainPanel(QWidget):
         session, task = self._session, self.task.value
         target = self.target.value if task not in ("injective", "link") else None
         plan = Plan(task, target, self.epochs.value(), self.rate.value(), self.decoder.value, self.inverses.isChecked())
-        document = session.document
+        document, settings = session.document, session.settings
+        if task == "link":
+            features = None if self.learned.isChecked() else chosen_features(session)
+            settings = settings.changed(features=features, inverses=settings.inverses and plan.inverses)
         graphs = (document.collection,) if task == "graph" and document.collection is not None else document.graphs
         self._passed, self._left, self._own_step = [], (document.graphs, document.settings), None
         self._job = session.start(
             trained.train_graphs,
             graphs,
-            document.settings,
+            settings,
             plan,
             done=self._finish,
             partial=self._passed.append,
@@ -264,12 +284,18 @@ class TrainPanel(QWidget):
                 list(trained.checkpoints(document)).index(document.settings.trained.record["best_epoch"])
             )
 
-    def _drop(self) -> None:
-        self._session.edit(trained.without_training(self._session.document), "Drop the trained weights")
-
     def _construct(self) -> None:
         self._session.change_settings("Use constructive weights", model="gin", options={}, init="constructive")
+        self._session.set_look(colouring="actual")
         self._session.show_tab("embeddings")
+
+
+def _is_trained(window: Window) -> bool:
+    return window.session.settings.trained is not None
+
+
+def _drop(window: Window) -> None:
+    window.session.change_settings("Drop the trained weights", trained=None)
 
 
 def _export(window: Window) -> None:
@@ -295,6 +321,7 @@ ACTIONS = (
         _export,
         tip="The trained weights, for torch.load.",
         rank=71,
-        enabled=lambda window: window.session.settings.trained is not None,
+        enabled=_is_trained,
     ),
+    MenuAction("drop-weights", "Model", "Drop the trained weights", _drop, rank=72, enabled=_is_trained),
 )
