@@ -52,7 +52,7 @@ class Column:
     def missing(self) -> Array:
         if self.is_text:
             return self.values == MISSING
-        return np.isnan(self.values).any(axis=1) if self.values.ndim == 2 else np.isnan(self.values)
+        return np.asarray(np.isnan(self.values).any(axis=tuple(range(1, self.values.ndim))))
 
     def text(self, index: int) -> str | None:
         """One entry as text, or None where it is missing."""

@@ -14,7 +14,7 @@ from explorer.library import Example
 from explorer.ui import file_dialogs, preferences
 from explorer.ui.autosave import Autosave
 from explorer.ui.session import Notice, Session, sentence
-from explorer.ui.widgets import caption
+from explorer.ui.widgets import caption, configured
 from explorer.workspace import loading
 from explorer.workspace.document import Document
 from explorer.workspace.project import SUFFIX, is_project, save_project
@@ -179,7 +179,7 @@ class Documents(QObject):
         job = self._session.start(
             save_project, *arguments, done=ended, failed=ended, cancelled=stopped, activity="Saving"
         )
-        waiting = QProgressDialog("Saving…", "Cancel", 0, 0, self._window, modal=True)
+        waiting = configured(QProgressDialog("Saving…", "Cancel", 0, 0, self._window), modal=True)
         waiting.canceled.connect(job.cancel)
         waiting.show()
         loop.exec()

@@ -27,7 +27,7 @@ class Panel:
     build: Callable[[Window], QWidget]
     #: A tab under the canvas, a tab of the left bar, or a part of the right bar.
     place: Literal["tabs", "left", "right"] = "tabs"
-    #: Without any, it is in every workspace.
+    #: Without any, a tab appears only while it is open, and a part of a bar is in every workspace.
     workspaces: tuple[str, ...] = ()
     #: Orders it among its neighbours, views included.
     rank: int = 50

@@ -125,7 +125,7 @@ class Session(QObject):
         state = {"selection": [names.index(name) for name in example.select], "layer": example.layer}
         self.open(document, f"Open {example.title}", state={**state, "tab": example.tab} if example.tab else state)
 
-    def show_graphs(self, numbers: Sequence[int], collection: Graph | None = None) -> None:
+    def show_graphs(self, numbers: Sequence[int], collection: Graph | None = None, select: Sequence[int] = ()) -> None:
         """Show one or two graphs of the collection, or without numbers all of them as one."""
         collection = collection or self.document.collection
         if collection is None:
@@ -136,7 +136,7 @@ class Session(QObject):
             document = before.with_drawings(drawings)
             document = replace(document, collection=collection, extras={**before.extras, "picked": list(numbers)})
             untouched = origin.path is None and not self.history.unsaved
-            self.history.push(document, "Pick graphs", (), Origin(document) if untouched else None)
+            self.history.push(document, "Pick graphs", tuple(select), Origin(document) if untouched else None)
             self._announce(before, opened=True)
 
         self.start(editing.picked_drawings, collection, list(numbers), done=show, activity="Laying out", key="open")

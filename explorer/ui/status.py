@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton
 
 from explorer.prose import shortened
 from explorer.ui.session import Notice, Session
-from explorer.ui.widgets import button, holder, label, row, set_role, tooltip
+from explorer.ui.widgets import button, configured, holder, label, row, set_role, tooltip
 
 #: Work that ends sooner than this shows no progress bar.
 _QUIET_MS = 300
@@ -23,7 +23,7 @@ class Banner(QFrame):
         self.text = label()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._buttons = row()
-        close = QToolButton(text="×", autoRaise=True, toolTip="Close this message")
+        close = configured(QToolButton(autoRaise=True), text="×", toolTip="Close this message")
         close.clicked.connect(self.dismiss)
         layout = row(self.text, self._buttons, close)
         layout.setStretchFactor(self.text, 1)
@@ -68,7 +68,7 @@ class StatusBar(QStatusBar):
         self.device.setToolTip("The device that the model runs on.")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(110, 12)
-        self.cancel = QToolButton(text="Cancel", autoRaise=True)
+        self.cancel = configured(QToolButton(autoRaise=True), text="Cancel")
         self.cancel.clicked.connect(self.cancel_work)
         self.progress = holder(row(self.activity, self._bar, self.cancel))
         self.setFixedHeight(self.cancel.sizeHint().height() + 5)

@@ -100,18 +100,16 @@ class Tabs(QWidget):
     def __init__(self, session: Session, panel: Callable[[str], QWidget]) -> None:
         super().__init__()
         self.session, self._panel = session, panel
-        self.bar = QTabBar(
-            expanding=False, usesScrollButtons=False, drawBase=False, focusPolicy=Qt.FocusPolicy.TabFocus
-        )
+        self.bar = QTabBar(expanding=False, usesScrollButtons=False, drawBase=False)
+        self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._stack = QStackedWidget()
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._pages: dict[str, QWidget] = {}
         self._last_tab: dict[str, str] = {}
         self._model, self.names = session.settings.model, list[str]()
         self._summary = ElidedLabel()
-        self.options = QToolButton(
-            text="Options", autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
-        )
+        self.options = QToolButton(autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.options.setText("Options")
         self.header = row(self.bar, self._summary, self.options)
         self.header.setStretchFactor(self._summary, 1)
         layout = column(self.header, self._stack)
@@ -125,7 +123,7 @@ class Tabs(QWidget):
 
     @property
     def page(self) -> QWidget:
-        return self._stack.currentWidget()
+        return self._stack.currentWidget() or self._stack
 
     @property
     def current_view(self) -> View | None:
@@ -145,9 +143,10 @@ class Tabs(QWidget):
 
     def _offered(self, workspace: str) -> list[View | Panel]:
         own = self._own_views() if workspace == WORKSPACES[0] else []
-        panels = [p for p in all_panels().values() if p.place == "tabs" and workspace in (p.workspaces or WORKSPACES)]
-        views = [view for view in all_views().values() if workspace in view.workspaces and view.name not in own]
-        return [*sorted([*views, *panels], key=lambda tab: tab.rank), *(all_views()[name] for name in own)]
+        tabs: list[View | Panel] = [view for view in all_views().values() if view.name not in own]
+        tabs += [panel for panel in all_panels().values() if panel.place == "tabs"]
+        tabs = sorted((tab for tab in tabs if workspace in tab.workspaces), key=lambda tab: tab.rank)
+        return [*tabs, *(all_views()[name] for name in own)]
 
     def _follow_model(self) -> None:
         """A model's own view comes up when that model is chosen, and goes with it."""
@@ -166,8 +165,10 @@ class Tabs(QWidget):
         homes = (space for space in (session.workspace, *WORKSPACES) if session.tab in _names(self._offered(space)))
         session.workspace = next(homes, session.workspace)
         offered = self._offered(session.workspace)
-        if session.tab not in _names(offered) and session.tab in all_views():
-            offered.append(all_views()[session.tab])
+        panel = all_panels().get(session.tab)
+        visitor = all_views().get(session.tab) or (panel if panel is not None and panel.place == "tabs" else None)
+        if visitor is not None and visitor not in offered:
+            offered.append(visitor)
         names = _names(offered := offered or [all_views()["graph"]])
         if session.tab not in names:
             remembered = self._last_tab.get(session.workspace)

@@ -3,7 +3,7 @@
 import html
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
@@ -27,6 +27,16 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.models import Option
+
+_Widget = TypeVar("_Widget", bound=QWidget)
+
+
+def configured(widget: _Widget, **properties: object) -> _Widget:
+    """Sets Qt properties by name. The constructors take them too, but their type stubs omit the inherited ones."""
+    for name, value in properties.items():
+        if not widget.setProperty(name, value):
+            raise AttributeError(f"{type(widget).__name__} has no property {name} that takes {value!r}")
+    return widget
 
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
@@ -140,7 +150,7 @@ class Choice(QComboBox):
 
 
 def spin_box(least: int, most: int, changed: Callable[[int], object], tip: str = "") -> QSpinBox:
-    widget = QSpinBox(minimum=least, maximum=most, keyboardTracking=False)
+    widget = configured(QSpinBox(minimum=least, maximum=most), keyboardTracking=False)
     widget.setToolTip(tooltip(tip))
     widget.valueChanged.connect(changed)
     return widget
@@ -158,7 +168,8 @@ def option_editor(option: Option, changed: Callable[[Any], object]) -> QWidget:
     elif isinstance(option.default, int):
         editor = spin_box(int(option.least), int(min(option.most, 2**31 - 1)), changed)
     elif isinstance(option.default, float):
-        editor = QDoubleSpinBox(minimum=option.least, maximum=option.most, decimals=4, keyboardTracking=False)
+        editor = QDoubleSpinBox(decimals=4, minimum=option.least, maximum=option.most)
+        editor.setKeyboardTracking(False)
         editor.setSingleStep(abs(option.default) or 0.5)
         editor.valueChanged.connect(changed)
     else:
@@ -209,7 +220,7 @@ class WrappingButton(QPushButton):
 
 
 def ask_text(parent: QWidget, title: str, prompt: str, text: str = "", offered: Sequence[str] = ()) -> str | None:
-    dialog = QInputDialog(parent, windowTitle=title)
+    dialog = configured(QInputDialog(parent), windowTitle=title)
     dialog.setLabelText(prompt)
     if offered:
         dialog.setComboBoxItems(list(offered))

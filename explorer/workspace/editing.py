@@ -16,7 +16,7 @@ from explorer.layout import EDGE_LENGTH, automatic_layout
 from explorer.workspace.document import Document, Drawing
 
 
-def by_side(document: Document, nodes: Sequence[int]) -> Iterator[tuple[int, Array]]:
+def by_side(document: Document, nodes: Sequence[int] | Array) -> Iterator[tuple[int, Array]]:
     """Each side that holds some of the nodes, with their numbers there."""
     numbers = np.asarray(nodes, dtype=np.int64)
     for side, graph in enumerate(document.graphs):
@@ -64,7 +64,7 @@ def join(document: Document, nodes: Sequence[int], relation: str | None = None) 
     return document
 
 
-def remove_nodes(document: Document, nodes: Sequence[int]) -> Document:
+def remove_nodes(document: Document, nodes: Sequence[int] | Array) -> Document:
     for side, local in list(by_side(document, nodes)):
         drawing = document.drawings[side]
         kept = Drawing(edits.remove_nodes(drawing.graph, local), np.delete(drawing.positions, local, axis=0))
@@ -72,7 +72,7 @@ def remove_nodes(document: Document, nodes: Sequence[int]) -> Document:
     return document
 
 
-def move(document: Document, nodes: Sequence[int], shift: ArrayLike) -> Document:
+def move(document: Document, nodes: Sequence[int] | Array, shift: ArrayLike) -> Document:
     drawings = list(document.drawings)
     for side, local in by_side(document, nodes):
         positions = drawings[side].positions.copy()

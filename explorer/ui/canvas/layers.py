@@ -88,8 +88,8 @@ class Frame:
             rows, columns = np.nonzero(np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) <= radius)
             offsets = (rows - reach) * owner.shape[1] + columns - reach
             owner.ravel()[centres[:, None] + offsets] = np.arange(len(nodes), dtype=np.int32)[:, None]
-            owner = owner[2 * reach : -2 * reach, 2 * reach : -2 * reach].ravel()
-            self._stamps.append((pixels := np.flatnonzero(owner >= 0), owner[pixels]))
+            seen = owner[2 * reach : -2 * reach, 2 * reach : -2 * reach].ravel()
+            self._stamps.append((pixels := np.flatnonzero(seen >= 0), seen[pixels]))
         return self._stamps[0]
 
 

@@ -8,7 +8,7 @@ from explorer.prose import counted, shortened
 from explorer.scene.palette import PALETTE, hex_code
 from explorer.ui.canvas.toolbox import TOOLS, Toolbox
 from explorer.ui.session import Session
-from explorer.ui.widgets import Choice, ElidedLabel, button, holder, label, row, spin_box, tooltip
+from explorer.ui.widgets import Choice, ElidedLabel, button, configured, holder, label, row, spin_box, tooltip
 
 #: The colours that can be painted, in the order of the keys 1 to 9. Unpainted nodes have the palette's first.
 PAINTS = tuple(PALETTE)[1:10]
@@ -55,7 +55,7 @@ class ToolStrip(QWidget):
         self._refresh()
 
     def _swatch(self, colour: str | None) -> QToolButton:
-        swatch = QToolButton(checkable=True, text="" if colour else "×")
+        swatch = configured(QToolButton(), checkable=True, text="" if colour else "×")
         swatch.setFixedSize(20, 20)
         swatch.setProperty("role", "swatch")
         swatch.setAccessibleName(colour or "no paint")

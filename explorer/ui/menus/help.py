@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QMessageBox, QTre
 
 from explorer.library import all_examples
 from explorer.ui.registry import MENUS, MenuAction, all_actions
-from explorer.ui.widgets import column
+from explorer.ui.widgets import column, configured
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 class CommandPalette(QDialog):
     def __init__(self, window: Window) -> None:
-        super().__init__(window, windowTitle="Commands and keys")
+        super().__init__(window)
+        self.setWindowTitle("Commands and keys")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window = window
         window.refresh_actions()
@@ -35,9 +36,8 @@ class CommandPalette(QDialog):
             opener = partial(window.documents.open_example, example)
             self._commands.append((example.title, example.shelf, "", example.summary, opener))
         self.search = QLineEdit(placeholderText="Type to find a command, a model or an example")
-        self.list = QTreeWidget(
-            columnCount=3, headerHidden=True, rootIsDecorated=False, focusPolicy=Qt.FocusPolicy.NoFocus
-        )
+        self.list = configured(QTreeWidget(columnCount=3), headerHidden=True, rootIsDecorated=False)
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.header().setStretchLastSection(False)
         self.list.setColumnWidth(1, 180)

@@ -203,5 +203,5 @@ class BagLab(QWidget):
                     self._paint_token(painter, self._held.colour, self._pointer)
 
 
-PANELS = (Panel("bags", "Bags", BagLab, "tabs", ("Compare",), 90, "What sum, mean and max keep of a multiset."),)
+PANELS = (Panel("bags", "Bags", BagLab, "tabs", (), 90, "What sum, mean and max keep of a multiset."),)
 ACTIONS = (MenuAction("bags", "Lessons", "Multiset lab", _open_lab, (), "Drag tokens into two bags.", 13),)

@@ -13,7 +13,7 @@ from explorer.scene.palette import translucent
 from explorer.ui.live import Live
 from explorer.ui.registry import Panel
 from explorer.ui.session import Session
-from explorer.ui.widgets import column, label
+from explorer.ui.widgets import column, configured, label
 from explorer.workspace import answers
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class CollisionsPanel(QWidget):
         self._stage = window.stage
         self._groups, self._current = _Groups(self), False
         self.summary = label(role="muted")
-        self.list = QListView(uniformItemSizes=True, mouseTracking=True)
+        self.list = configured(QListView(uniformItemSizes=True), mouseTracking=True)
         self.list.setFrameShape(QFrame.Shape.NoFrame)
         self.list.setAccessibleName("Colliding groups")
         self.list.setModel(self._groups)

@@ -14,7 +14,7 @@ from explorer.graph.generators import GENERATORS, Generator
 from explorer.library import SHELVES, all_examples
 from explorer.ui.menus.file import has_nodes
 from explorer.ui.registry import MenuAction, Panel
-from explorer.ui.widgets import Choice, tooltip
+from explorer.ui.widgets import Choice, configured, tooltip
 from explorer.workspace import loading
 from explorer.workspace.document import Document, Drawing
 
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 class GeneratorDialog(QDialog):
     def __init__(self, window: Window, generator: Generator) -> None:
-        super().__init__(window, windowTitle=generator.title)
+        super().__init__(window)
+        self.setWindowTitle(generator.title)
         self._window, self._generator = window, generator
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         form = QFormLayout(self)
@@ -73,7 +74,8 @@ def _cfi(window: Window) -> None:
 
 class LibraryPanel(QTreeWidget):
     def __init__(self, window: Window) -> None:
-        super().__init__(headerHidden=True, indentation=12, uniformRowHeights=True)
+        super().__init__()
+        configured(self, headerHidden=True, indentation=12, uniformRowHeights=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName("Library")
         self.setStyleSheet("QTreeView::item { padding: 2px 0 }")
@@ -96,8 +98,8 @@ class LibraryPanel(QTreeWidget):
         self.itemClicked.connect(self._open)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentItem() is not None:
-            self._open(self.currentItem())
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and (item := self.currentItem()) is not None:
+            self._open(item)
         else:
             super().keyPressEvent(event)
 

@@ -139,7 +139,7 @@ class ModelPanel(QWidget):
 
     def _encodings(self) -> dict[str, str]:
         """How each chosen attribute is encoded."""
-        found = {}
+        found: dict[str, str] = {}
         for choice in chosen_features(self._session):
             try:
                 found.update([split_choice(self._session.document.whole, choice)])
@@ -148,7 +148,8 @@ class ModelPanel(QWidget):
         return found
 
     def _add_feature(self, name: str, data: Column) -> None:
-        offered = {None: "not used", **({"": "categories"} if data.is_text else _ENCODINGS)}
+        offered: dict[str | None, str] = {None: "not used"}
+        offered.update(({"": "categories"} if data.is_text else _ENCODINGS).items())
         if not data.is_text and data.values.ndim == 1:
             offered["bins"] = f"{DEFAULT_BINS} bins"
 
