@@ -3,26 +3,35 @@
 import importlib
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 from explorer import progress
 from explorer.analysis.deadline import within
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, Subject
+from explorer.analysis.subjects import GraphPair, LinkPair, Subject
 from explorer.errors import ExplorerError, LimitError
+from explorer.graph import Graph
 from explorer.models import Model, all_models
+from explorer.models.folklore import Folklore
 from explorer.models.settings import STABLE
 from explorer.prose import counted
 from explorer.refinement.symmetry import Budget
 
 #: Each of the first four bounds those before it. Only in the fourth does each model bound the one before it.
-TIERS = ("Below 1-WL", "Equal to 1-WL", "Between 1-WL and 3-WL", "3-WL and above", "With chance")
+TIERS = ("Below 1-WL", "Equal to 1-WL", "Between 1-WL and 3-WL", "3-WL and above", "Outside the order")
 _EQUAL_TO_WL = ("wl", "gin", "sum")
+_RUNGS_KEPT = 500
+#: A click on a rung switches the model, and the other rungs must not be climbed again for that.
+_known: WeakKeyDictionary[Graph, dict[str, "Rung"]] = WeakKeyDictionary()
 
 
-def tier_of(model: Model) -> str:
-    if model.verdict != "exact":
+def tier_of(model: Model, run: Run, subject: Subject) -> str:
+    """The order is known for default options. On a link, distance encoding marks both ends, which can beat 3-WL."""
+    altered = model is run.model and any(model.option(run.settings, o.name) != o.default for o in model.options)
+    both_ends = model.name == "de" and isinstance(subject, LinkPair)
+    if model.verdict != "exact" or (altered and model.has_weights) or both_ends:
         return TIERS[4]
     if model.beyond_wl:
         return TIERS[2 if model.has_weights else 3]
@@ -66,23 +75,38 @@ def _verdict(run: Run, subject: Subject) -> Rung:
     )
 
 
-def climb(run: Run, subject: Subject, seconds: float) -> Iterator[Rung]:
-    """Each model gets the run's input and depth, and `seconds` of time. The run's own model keeps its options."""
+def _timed_verdict(trial: Run, subject: Subject, seconds: float) -> Rung:
+    model = trial.model
+    if model.beyond_wl:  # loading a library is no cost of the model's
+        importlib.import_module("scipy.sparse.csgraph")
+        if isinstance(model, Folklore) or model.verdict == "statistical":
+            importlib.import_module("torch")
+    start = time.perf_counter()
+    try:
+        with within(seconds):
+            rung = _verdict(trial, subject)
+    except ExplorerError as error:
+        outcome = "past a limit" if isinstance(error, LimitError) else "cannot run"
+        rung = Rung(model.name, trial.label, note=str(error), outcome=outcome)
+    return replace(rung, seconds=time.perf_counter() - start)
+
+
+def climb(run: Run, subject: Subject, seconds: float, starting: Callable[[], object] = lambda: None) -> Iterator[Rung]:
+    """Each model gets the run's input and depth, and `seconds` of time. The run's own model keeps its options.
+
+    `starting` is called before each rung that is not known yet.
+    """
     subject.history(run.wl)  # bad input is an error, not a column of missing verdicts
+    known = _known.setdefault(run.graph, {})
+    if len(known) > _RUNGS_KEPT:
+        known.clear()
     for number, model in enumerate(all_models().values()):
         progress.report(f"Trying {model.title}", number / len(all_models()))
-        trial = Run(run.graph, run.settings.changed(model=model.name, init="seeded", trained=None))
-        # Loading a library is no cost of the model's.
-        if model.beyond_wl:
-            importlib.import_module("scipy.sparse.csgraph" if tier_of(model) == TIERS[2] else "torch")
-        start = time.perf_counter()
-        try:
-            with within(seconds):
-                rung = _verdict(trial, subject)
-        except ExplorerError as error:
-            outcome = "past a limit" if isinstance(error, LimitError) else "cannot run"
-            rung = Rung(model.name, trial.label, note=str(error), outcome=outcome)
-        yield replace(rung, seconds=time.perf_counter() - start)
+        settings = run.settings.changed(model=model.name, init="seeded", trained=None)
+        if (key := repr((settings, subject, seconds))) not in known:
+            starting()
+            known[key] = _timed_verdict(Run(run.graph, settings), subject, seconds)
+        yield known[key]
 
 
 def input_notes(run: Run) -> list[str]:

@@ -67,7 +67,7 @@ def _ladder(arguments: Namespace) -> Output:
     lines, width = [subject.names(run)], max(len(rung.label) for rung in rungs)
     for tier in TIERS:
         lines.append(f"{tier}:")
-        for rung in (rung for rung in rungs if tier_of(find_model(rung.model)) == tier):
+        for rung in (rung for rung in rungs if tier_of(find_model(rung.model), run, subject) == tier):
             note = f"  ({rung.note})" if rung.note else ""
             lines.append(f"  {rung.label:{width}}  {rung.outcome:24} {rung.cost:>8}{note}")
     return Output(data, "\n".join(lines), [*run.graph.notes, *input_notes(run)])

@@ -5,6 +5,7 @@ copy of just that ball, and beyond it reads the one unmarked graph that all root
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -20,14 +21,15 @@ from explorer.refinement.wl import WLRefinement
 
 MOST_ARCS = 30_000_000
 #: The limit for rounds past those that were asked for, which only say whether more layers would help.
-MOST_ARCS_AHEAD = 6_000_000
+MOST_ARCS_AHEAD = 2_000_000
 #: Below this, copying whole components at once is cheaper than widening the balls step by step.
 _FEW_ARCS = 400_000
+_BATCH_ARCS = 2_000_000
 
 
-def check_arcs(count: int, most: int = MOST_ARCS) -> None:
+def check_arcs(count: int, most: int = MOST_ARCS, advice: str = "use a smaller graph") -> None:
     if count > most:
-        raise LimitError(f"the marked copies need over {count:,} arcs, past the limit of {most:,}; use fewer layers")
+        raise LimitError(f"the marked copies of this graph are past the limit of {most:,} arcs; {advice}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,21 +50,33 @@ class Copies:
         return np.flatnonzero(self.hops == 0)
 
 
-def _balls(arcs: Structure, roots: Array, radius: float, most: int) -> Iterator[Array]:
+def _shells(arcs: Structure, level: Array, radius: float) -> Iterator[Array]:
     """For each distance from 0, the sorted keys (root's place × n + node) of the nodes so far from a root."""
-    count = arcs.node_count
-    level, seen, total = np.arange(len(roots)) * count + roots, roots[:0], 0
+    count, seen = arcs.node_count, level[:0]
     while len(level):
-        progress.report("Marking each node in turn")
-        degrees = arcs.degrees[level % count]
-        check_arcs(total := total + int(degrees.sum()), most)
         yield level
         if (radius := radius - 1) < 0:
             return
-        reached = np.repeat(level - level % count, degrees) + arcs.senders[arcs.into(level % count)]
+        nodes = level % count
+        reached = np.repeat(level - nodes, arcs.degrees[nodes]) + arcs.senders[arcs.into(nodes)]
         known = np.concatenate([seen, level])
         # Where arcs run both ways, a step cannot lead back by more than one level.
         seen, level = level if arcs.two_way else known, np.setdiff1d(reached, known)
+
+
+def _balls(arcs: Structure, roots: Array, rounds: float, radius: float, most: int) -> list[Array]:
+    """The shells of all roots. They are found a batch of roots at a time, so that a refusal comes early."""
+    count, levels = arcs.node_count, defaultdict[int, list[Array]](list)
+    done, total, batch = 0, 0, max(8, _BATCH_ARCS // max(len(arcs.senders), 1))
+    while done < len(roots):
+        places, before = np.arange(done, min(done + batch, len(roots))), total
+        for hops, level in enumerate(_shells(arcs, places * count + roots[places], radius)):
+            progress.report("Marking each node in turn", done / len(roots))
+            total += int(arcs.degrees[level % count].sum()) if hops < rounds else len(level)
+            check_arcs(total, most, "use fewer layers")
+            levels[hops].append(level)
+        done, batch = done + batch, batch * 2 if total - before < _BATCH_ARCS // 2 else batch
+    return [np.concatenate(parts) for parts in levels.values()]
 
 
 def _rewired(structure: Structure, arcs: Array, count: int, senders: Array, receivers: Array) -> Structure:
@@ -71,7 +85,7 @@ def _rewired(structure: Structure, arcs: Array, count: int, senders: Array, rece
 
 def rooted_copies(structure: Structure, roots: Array, rounds: float, radius: float, most: int = MOST_ARCS) -> Copies:
     count = structure.node_count
-    levels = list(_balls(structure, roots, radius, most))
+    levels = _balls(structure, roots, rounds, radius, most)
     keys = np.concatenate([roots[:0], *levels])
     hops = np.repeat(np.arange(len(levels)), np.array([len(level) for level in levels], dtype=np.int64))
     listening = keys[hops < rounds]

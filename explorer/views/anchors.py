@@ -11,8 +11,8 @@ from explorer.graph import Graph
 from explorer.models import Option, Settings
 from explorer.models.network import to_numpy
 from explorer.models.pgnn import PGNN, Anchored, anchored
-from explorer.prose import counted, short_number
-from explorer.refinement.anchors import sets_text, toggled
+from explorer.prose import counted, listed, short_number
+from explorer.refinement.anchors import toggled
 from explorer.scene.chart import Chart
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.lettering import fitted
@@ -20,11 +20,12 @@ from explorer.scene.page import LINE, SMALL, Page, vector_text
 from explorer.scene.palette import DASHES, relation_style, translucent
 from explorer.views.base import Context, View
 from explorer.views.controls import PAGE, Button, footnote, headline, paging
-from explorer.views.focus import arrange, asks_for, beside, finished, focus, room_left
+from explorer.views.focus import BADGED_NODES, arrange, asks_for, badges_of, beside, finished, focus, room_left
 
 #: More sets than this are drawn on the canvas one at a time.
 _DRAWN_TOGETHER = 3
 _CELLS = 32
+_DONE = Action(options={"editing": False, "set": 0})
 #: Where each column of the table starts, as a share of its width.
 _COLUMNS = {"set": 0.05, "d": 0.31, "s": 0.41, "F": 0.49, "M": 0.70, "z": 0.89}
 
@@ -89,7 +90,8 @@ def _draw_table(page: Page, context: Context, nodes: list[int], shown: range, nu
         for text, left, right in zip(texts, starts, starts[1:], strict=False):
             page.text(left, y, fitted(text, SMALL, right - left - 3, bold), SMALL, colour, bold=bold)
 
-    cells(LINE / 2, ["anchor set", "d", "s", "F = s·(hᵥ‖hᵤ)", "M: mean σ(F)", "z"], bold=True)
+    wide = page.width > 400
+    cells(LINE / 2, ["anchor set", "d", "s", "F" + " = s·(hᵥ‖hᵤ)" * wide, "M" + " = AGG_M" * wide, "z"], bold=True)
     page.line(0, LINE, page.width, LINE)
     page.y = LINE + 2
     for number in shown:
@@ -99,7 +101,7 @@ def _draw_table(page: Page, context: Context, nodes: list[int], shown: range, nu
         if number + 1 == context.options["set"]:
             page.box((0, page.y, page.width, LINE), translucent(theme.accent, 0.14), 0, 3)
         heard = context.names(reach.anchors[entries], 4) if distances[0] >= 0 else "nobody"
-        hint = f"Set {number + 1} has {counted(len(members), 'node')}. {context.name(node)} hears {heard}."
+        hint = f"Set {number + 1} has {counted(len(members), 'node')}. {context.name(node)} hears {heard}. Click to draw it."
         chosen = 0 if number + 1 == context.options["set"] and not context.options["editing"] else number + 1
         page.spot((0, page.y, starts[4], LINE), members[:1000], hint, Action(options={"set": chosen}))
         page.line(3, y, starts[0] - 4, y, relation_style(number)[0], 3)
@@ -120,8 +122,8 @@ def _draw_table(page: Page, context: Context, nodes: list[int], shown: range, nu
         page.line(0, page.y + 1, page.width, page.y + 1)
         pooled, extent = numbers.messages.mean(axis=0), np.abs(numbers.messages).max()
         for words, name, values, scale in (
-            ("the mean of M over the sets is passed on: h′", "h′", pooled, extent),
-            ("z = tanh(w · M), with w", "w", numbers.w, np.abs(numbers.w).max()),
+            ("passed on: h′ = AGG_S(M)", "h′", pooled, extent),
+            ("z = tanh(w·M); w", "w", numbers.w, np.abs(numbers.w).max()),
         ):
             y, page.y = page.y + 2 + LINE / 2, page.y + LINE - 2
             words = fitted(f"{words} = {vector_text(np.round(values, 2), 2)}", SMALL - 1, starts[4] - 6)
@@ -147,32 +149,61 @@ def _draw_distortion(page: Page, context: Context, height: float) -> list[str]:
     ] * stretch.sampled
 
 
-def _buttons(context: Context, model: PGNN, node: int) -> list[Button]:
+def _buttons(context: Context, model: PGNN, per_page: int) -> list[Button]:
     settings, editing, sets = context.run.settings, context.options["editing"], len(anchored(context.run.prepared).sets)
     cutoff = model.option(settings, "cutoff")
     if editing:
-        anew = Action(settings={"anchors": sets_text([[context.graph.names[node]]])}, options={"set": 1, "page": 1})
+        anew = Action(settings={"anchors": ""}, options={"set": 1, "page": 1, "blank": True})
+        another = Action(options={"set": sets + 1, "page": sets // per_page + 1})
         return [
-            Button("New set", Action(options={"set": sets + 1}), chosen=context.options["set"] > sets),
-            Button("Start over", anew, f"Keep one set, with {context.name(node)} alone"),
-            Button("Done", Action(options={"editing": False, "set": 0})),
+            Button("New set", another, chosen=context.options["set"] > sets),
+            Button("Start over", anew, "Drop all sets, and place your own"),
+            Button("Done", _DONE),
         ]
+    edit = {"editing": True, "set": context.options["set"] or 1, "blank": bool(model.option(settings, "anchors"))}
     return [
         Button(f"q = {cutoff or '∞'}", Action(settings={"cutoff": (cutoff + 1) % 5}), "Step the cut-off, in hops"),
         Button("Redraw", Action(settings={"anchors": "", "seed": (settings.seed + 1) % 2**31}), "Sample new sets"),
-        Button("Edit", Action(options={"editing": True, "set": context.options["set"] or 1}), "Place anchors by hand"),
+        Button("Edit", Action(options=edit), "Place anchors by clicking nodes"),
     ]
 
 
+def _distances(structure: Anchored, number: int) -> Array:
+    """From a set to every node; infinite out of reach."""
+    reach, count = structure.reach, structure.node_count
+    entries, found = (
+        slice(*np.searchsorted(reach.slots, [number * count, (number + 1) * count])),
+        np.full(count, np.inf),
+    )
+    distances = reach.distances[entries]
+    np.minimum.at(found, reach.slots[entries] % count, np.where(distances < 0, np.inf, distances))
+    return found
+
+
 def _overlay(context: Context, node: int, shown: range) -> Overlay:
-    structure, chosen = anchored(context.run.prepared), context.options["set"]
-    drawn = [chosen - 1] * (chosen <= len(structure.sets)) if chosen else list(shown[:_DRAWN_TOGETHER])
+    structure, chosen, theme = anchored(context.run.prepared), context.options["set"], context.theme
+    drawn = list(shown if len(structure.sets) <= _DRAWN_TOGETHER else shown[:1])
+    if chosen:
+        drawn = [chosen - 1] * (chosen <= len(structure.sets))
+    fills = np.full(structure.node_count, theme.panel, dtype=np.uint32)
+    if not drawn:
+        return Overlay(fills=fills)
+    for j in reversed(drawn):
+        fills[structure.sets[j]] = relation_style(j)[0]
     marks = tuple(
         Highlight(colour, f"set {j + 1}", structure.sets[j], _path(structure, j, node), 7 - 2.4 * place, dash)
         for place, j in enumerate(drawn)
-        for colour, dash in [(relation_style(j)[0], DASHES[place] * context.theme.grey)]
+        for colour, dash in [(relation_style(j)[0], DASHES[place] * theme.grey)]
     )
-    return Overlay(highlights=marks, caption=f"Anchor sets, each with a shortest path to {context.name(node)}.")
+    table = np.column_stack([_distances(structure, j)[:BADGED_NODES] for j in drawn])
+    badges = badges_of(context, [", ".join(f"{d:g}".replace("inf", "∞") for d in row) for row in table.tolist()])
+    names = f"set{'s' * (len(drawn) > 1)} {listed([str(j + 1) for j in drawn])}"
+    caption = f"Distances to {names}, and the shortest way from {context.name(node)}."
+    return Overlay(highlights=marks, fills=fills, badges=badges, caption=caption)
+
+
+def _is_blank(settings: Settings, options: Mapping[str, Any]) -> bool:
+    return bool(options.get("editing") and options.get("blank") and not settings.options.get("anchors"))
 
 
 def build(context: Context) -> Scene:
@@ -180,22 +211,27 @@ def build(context: Context) -> Scene:
     if not isinstance(model, PGNN):
         return asks_for(context, "pgnn", "P-GNN", "anchor sets and the distances to them")
     nodes, sets, editing = focus(context), len(anchored(run.prepared).sets), context.options["editing"]
-    pages = paging(context, sets, 12 if context.figure else max(3, int((context.size[1] - 150) // LINE)))
+    if _is_blank(run.settings, context.options) and not context.figure:
+        headline(page, context, "Click a node on the canvas to start set 1.", [Button("Done", _DONE)])
+        return page.scene(Overlay(fills=np.full(context.graph.node_count, context.theme.panel, dtype=np.uint32)))
+    per_page = 12 if context.figure else max(3, int((context.size[1] - 145) // LINE))
+    pages = paging(context, sets, per_page)
     placed = bool(model.option(run.settings, "anchors"))
     text = f"{counted(sets, 'set')}, {'placed by hand' if placed else f'drawn with seed {run.settings.seed}'}, "
     text += f"seen from {context.name(nodes[0])}" + (f" (and d from {context.name(nodes[1])})." if nodes[1:] else ".")
     if editing and not context.figure:
         chosen = context.options["set"]
         text = f"Click nodes to put them in {f'set {chosen}' if chosen <= sets else 'a new set'}, or to take them out."
-    headline(page, context, text, [*pages.buttons, *_buttons(context, model, nodes[0])])
+    headline(page, context, text, [*pages.buttons, *_buttons(context, model, per_page)])
     table, plot = beside(page, 0.66, 0.34)
     shown = range(sets)[pages.shown]
     _draw_table(table, context, nodes, shown, _numbers(context, model, nodes[0]) if context.layer else None)
-    omissions = _draw_distortion(plot, context, room_left(page, context, 34))
+    omissions = _draw_distortion(plot, context, room_left(page, context, 40))
     arrange(page, [table, plot])
     omissions += [f"Sets {pages.span} are listed."] * bool(pages.span)
     cutoff = model.option(run.settings, "cutoff")
     notes = [f"s = 1/(d + 1){f', and 0 past {cutoff} hops' * bool(cutoff)}. F is for the nearest anchor u."]
+    notes.append("AGG_M is the mean of σ(F) over a set, and AGG_S the mean over the sets.")
     notes.append("The plot embeds v as d(v, Sⱼ)/k, in ℓ₁.")
     footnote(page, context, notes, omissions)
     return finished(page, context, _overlay(context, nodes[0], shown))
@@ -204,7 +240,8 @@ def build(context: Context) -> Scene:
 def _clicked(graph: Graph, settings: Settings, options: Mapping[str, Any], node: int) -> Mapping[str, Any] | None:
     if not options.get("editing") or settings.model != "pgnn":
         return None
-    sets = [[graph.names[member] for member in members.tolist()] for members in PGNN().anchor_sets(graph, settings)]
+    present = [] if _is_blank(settings, options) else PGNN().anchor_sets(graph, settings)
+    sets = [[graph.names[member] for member in members.tolist()] for members in present]
     return {"anchors": toggled(sets, max(options.get("set", 0), 1) - 1, graph.names[node])}
 
 
@@ -217,8 +254,9 @@ VIEWS = (
         rank=64,
         button_options=(
             PAGE,
-            Option("set", "Set", 0, "The set to draw and edit; 0 draws the first few.", (), 0, 1e6),
+            Option("set", "Set", 0, "The set to draw and edit; 0 draws the first, or up to three.", (), 0, 1e6),
             Option("editing", "Edit", False, "Clicks on the canvas edit the chosen set."),
+            Option("blank", "Start blank", False, "Editing starts from no sets, not from the sampled ones."),
         ),
         on_canvas_click=_clicked,
     ),

@@ -21,21 +21,22 @@ def _label(distances: Array) -> str:
     return ", ".join([*("∞" if d < 0 else str(d) for d in distances[:4].tolist()), *["…"] * (len(distances) > 4)])
 
 
-def _draw_shells(page: Page, context: Context, distances: Array, title: str, most: int) -> int:
-    """A row for each label, nearest first. Returns how many rows had no room."""
-    structure = context.run.structure
-    labels = number_rows(*np.sort(np.where(distances < 0, structure.node_count, distances), axis=0))
+def _draw_shells(page: Page, context: Context, distances: Array, targets: Array, most: int) -> int:
+    """A row for each label in the targets' graphs, nearest first. Returns how many rows had no room."""
+    structure, parts = context.run.structure, context.graph.parts
+    elsewhere = ~np.isin(parts, parts[targets])
+    labels = number_rows(elsewhere, *np.sort(np.where(distances < 0, structure.node_count, distances), axis=0))
     inside = np.bincount(
         labels[structure.senders], labels[structure.senders] == labels[structure.receivers], len(labels)
     )
     loops = np.bincount(labels[structure.senders], structure.senders == structure.receivers, len(labels))
     inside = (inside + loops) // 2 if structure.two_way else inside
-    shells = members_by_class(labels)
+    shells = [nodes for nodes in members_by_class(labels) if not elsewhere[nodes[0]]]
     rows = [
-        [_label(distances[:, nodes[0]]), f"{len(nodes):,}", f"{int(inside[number]):,}"]
-        for number, nodes in enumerate(shells[:most])
+        [_label(distances[:, nodes[0]]), f"{len(nodes):,}", f"{int(inside[labels[nodes[0]]]):,}"]
+        for nodes in shells[:most]
     ]
-    page.heading(title)
+    page.heading(f"To {context.names(targets, 3)}")
     for area, nodes in zip(page.table(["distance", "nodes", "edges among them"], rows), shells, strict=False):
         page.spot(area, nodes[:1000], context.names(nodes))
     return max(0, len(shells) - most)
@@ -65,21 +66,23 @@ def build(context: Context) -> Scene:
     headline(page, context, text, buttons, hint)
     columns, most = beside(page, *[1 / len(sets)] * len(sets)), max(4, int((context.size[1] - page.y - 80) // LINE))
     hidden = [
-        _draw_shells(column, context, distances, f"To {context.names(targets, 3)}", most)
+        _draw_shells(column, context, distances, targets, most)
         for column, distances, targets in zip(columns, labellings, sets, strict=True)
     ]
     arrange(page, columns)
     cap = model.option(run.settings, "cap")
-    notes = ["∞ means that no path leads to the target.", *[f"Distances above {cap} count as {cap}."] * bool(cap)]
-    footnote(page, context, notes, [f"Up to {max(hidden):,} farther rows are left out."] * bool(max(hidden)))
+    notes = [f"Distances above {cap} count as {cap}."] * bool(cap)
     # Where the first target is out of reach, as in the other graph, the second one's distances show.
     shown = np.where((labellings[0] >= 0).any(axis=0), labellings[0], labellings[-1])
+    notes += ["∞ means that no path leads to the target."] * bool((shown < 0).any())
+    footnote(page, context, notes, [f"Up to {max(hidden):,} farther rows are left out."] * bool(max(hidden)))
     nearest = np.where(shown < 0, np.inf, shown).min(axis=0)
+    drawn = sets[0] if (labellings[0][:, sets[-1]] >= 0).any() else np.concatenate(sets)
     overlay = Overlay(
-        highlights=(Highlight(context.theme.bad, "target", np.concatenate(sets)),),
+        highlights=(Highlight(context.theme.bad, "target", drawn),),
         fills=shades(context, 1 / (nearest + 1)),
         badges=badges_of(context, [_label(column) for column in shown.T[:1000]]),
-        caption="Beside each node, its distance to the target.",
+        caption=f"Beside each node, its distance to {context.names(drawn, 3) if len(fixed) else ' or '.join(map(context.name, drawn))}.",
     )
     return finished(page, context, overlay)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.arrays import Array
-from explorer.scene.drawing import Look
+from explorer.scene.drawing import NAMED_NODES, Look
 from explorer.scene.items import Action, Overlay, Scene
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import NARROW, SMALL, Page
@@ -86,11 +86,13 @@ def room_left(page: Page, context: Context, below: float = 30.0, least: float = 
 
 
 def finished(page: Page, context: Context, overlay: Overlay) -> Scene:
-    """A figure has no canvas beside it, so it gets the graph under the overlay."""
-    if context.figure:
+    """A figure has no canvas beside it, so it gets the graph under the overlay, unless another panel has that."""
+    if context.figure and not context.beside_graph:
         look = Look(context.theme, context.classes(), context.styles, overlay)
-        draw_graphs(page, (page.margin, page.y, page.inner_width, 200), context, look)
-        page.y += 204
+        extents = np.ptp(context.positions, axis=0)
+        height = 90 if extents[1] < 0.1 * extents[0] else 200 if context.graph.node_count <= NAMED_NODES else 320
+        draw_graphs(page, (page.margin, page.y, page.inner_width, height), context, look)
+        page.y += height + 4
         if context.legend:
             page.legend(key_entries(context.graph, look))
             page.note(overlay.caption)

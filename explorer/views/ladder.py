@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from explorer.analysis.ladder import TIERS, Rung, climb, input_notes, tier_of
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import Subject, chosen_subject
+from explorer.analysis.subjects import NodePair, Subject, chosen_subject
 from explorer.errors import ExplorerError
 from explorer.models import Model, Option, all_models
 from explorer.models.settings import STABLE
+from explorer.prose import listed
 from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import SMALL, Page
@@ -46,14 +49,16 @@ def _card(page: Page, context: Context, rect: Rect, model: Model, rung: Rung | N
 
 def _summary(names: str, rungs: dict[str, Rung]) -> str:
     sure = [rung for rung in rungs.values() if rung.separates and not rung.note]
+    chancy = [rung.label for rung in rungs.values() if rung.separates and rung.note]
     if len(rungs) < len(all_models()):
         return f"{names}: {len(rungs)} of {len(all_models())} models tried so far."
     if sure:
         count = sum(bool(rung.separates) for rung in rungs.values())
         return f"{names}: {count} of {len(rungs)} models separate them. The cheapest is {sure[0].label}."
+    drawn = f" With this draw, {listed(chancy)} can." if chancy else ""
     if rungs["exact"].separates is False:
-        return f"{names} are symmetric, so no model that ignores numbering separates them."
-    return f"{names}: no model separates them for certain within its limits."
+        return f"{names} are symmetric, so no model that ignores numbering separates them.{drawn}"
+    return f"{names}: no model separates them for certain within its limits.{drawn}"
 
 
 def _scene(context: Context, subject: Subject, rungs: dict[str, Rung]) -> Scene:
@@ -61,15 +66,16 @@ def _scene(context: Context, subject: Subject, rungs: dict[str, Rung]) -> Scene:
     headline(page, context, _summary(subject.names(context.run), rungs))
     across = max(1, min(len(TIERS), int((page.inner_width + _GAP) // (_NARROWEST + _GAP))))
     width = (page.inner_width - _GAP * (across - 1)) / across
+    tiers = {model: tier_of(model, context.run, subject) for model in all_models().values()}
     for first in range(0, len(TIERS), across):
         top = page.y
         for number, tier in enumerate(TIERS[first : first + across], first):
             x = page.margin + (number - first) * (width + _GAP)
             page.text(x, top + 6, fitted(tier, SMALL, width), SMALL, theme.muted)
-            if first < number < len(TIERS) - 1:
-                page.text(x - _GAP / 2, top + 29, "<", SMALL + 2, theme.muted, "middle", bold=True)
+            if 0 < number < len(TIERS) - 1:
+                page.text(x - _GAP / 2, top + 6, "<", SMALL, theme.ink, "middle", bold=True)
             y = top + 15
-            for place, model in enumerate(model for model in all_models().values() if tier_of(model) == tier):
+            for place, model in enumerate(model for model, own in tiers.items() if own == tier):
                 if place and tier == TIERS[3]:
                     page.text(x + width / 2, y + 5, "∧", SMALL + 2, theme.muted, "middle", bold=True)
                     y += 14
@@ -77,11 +83,12 @@ def _scene(context: Context, subject: Subject, rungs: dict[str, Rung]) -> Scene:
                 y += _CARD
             page.y = max(page.y, y + 4)
     reading = [
-        "A model separates all that one on the narrow side of a < does, given enough layers. Without that sign, no "
-        "order is claimed. Random features are judged statistically, and P-GNN on one draw of anchors."
+        "Given enough layers, a model separates all that those before a < do. No other order is claimed. Random "
+        "features are judged statistically, and P-GNN on one draw of anchors."
     ]
     reading += ["Click a model to switch to it."] * (not context.figure)
-    limits = [f"{rung.label}: {rung.note}." for rung in rungs.values() if rung.separates is None]
+    stopped = [rung for rung in rungs.values() if rung.separates is None and rung.outcome != "not comparable"]
+    limits = [f"{rung.label}: {rung.note}." for rung in stopped]
     footnote(page, context, reading, [*input_notes(context.run), *limits])
     links = getattr(subject, "links", None)
     return page.scene(
@@ -89,26 +96,29 @@ def _scene(context: Context, subject: Subject, rungs: dict[str, Rung]) -> Scene:
     )
 
 
+def _subject(context: Context) -> Subject | None:
+    """One node is tried against a node that it collides with, as in the Why panel."""
+    if len(context.selection) == 1:
+        node, classes = context.selection[0], context.run.actual(context.layer)
+        twins = np.flatnonzero(classes == classes[node])
+        if len(twins) > 1:
+            return NodePair(node, int(twins[twins != node][0]))
+    return chosen_subject(context.run, context.selection)
+
+
 def build(context: Context) -> Scene:
-    subject = chosen_subject(context.run, context.selection)
-    if subject is None:
+    if (subject := _subject(context)) is None:
         return context.message(_HINT)
-
-    def climbed() -> dict[str, Rung]:
-        rungs: dict[str, Rung] = {}
-        context.publish(_scene(context, subject, rungs))
-        endless = Run(context.graph, replace(context.run.settings, layers=STABLE, trained=None))
-        for rung in climb(endless, subject, context.options["seconds"]):
-            rungs[rung.model] = rung
-            context.publish(_scene(context, subject, rungs))
-        return rungs
-
+    endless = Run(context.graph, replace(context.run.settings, layers=STABLE, trained=None))
+    rungs: dict[str, Rung] = {}
     try:
-        return _scene(
-            context, subject, context.run.remembered(("ladder", subject, context.options["seconds"]), climbed)
-        )
+        for rung in climb(
+            endless, subject, context.options["seconds"], lambda: context.publish(_scene(context, subject, rungs))
+        ):
+            rungs[rung.model] = rung
     except ExplorerError as error:
-        return context.message(f"{str(error).capitalize()}. {_HINT}")
+        return context.message(f"{str(error)[:1].upper()}{str(error)[1:]}. {_HINT}")
+    return _scene(context, subject, rungs)
 
 
 VIEWS = (

@@ -84,11 +84,15 @@ def build(context: Context) -> Scene:
     if len(sides) == 2:
         same = np.array_equal(*(np.sort(matrix, axis=None) for matrix in matrices))
         text += f" A and B have {'the same' if same else 'different'} counts of them."
+        if not same and np.array_equal(*(np.sort(matrix.diagonal()) for matrix in matrices)):
+            text += " The diagonal, which the verdict reads, does not show that yet."
     headline(page, context, text, hint="Click a cell, or select two nodes of one graph." * (not context.selection))
     columns = beside(page, *[0.7 / len(sides)] * len(sides), 0.3)
     side = min(room_left(page, context, 34, 150), columns[0].width - _GUTTER)
     for column, nodes, matrix in zip(columns, sides, matrices, strict=False):
         _draw_matrix(column, context, nodes, matrix, side)
+        if len(sides) == 2:
+            column.text(0, 5, "AB"[graph.parts[nodes[0]]], SMALL, bold=True)
     u, v = (context.selection[0], context.selection[:2][-1]) if context.selection else (0, 0)
     v = v if graph.parts[u] == graph.parts[v] else u
     own = next(number for number, nodes in enumerate(sides) if u in nodes)

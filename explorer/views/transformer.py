@@ -18,7 +18,7 @@ _MEANINGS = {
     "none": "Without an encoding, attention cannot tell where in the graph a node is.",
     "random-walk": "The encoding: the chance that a random walk is back after k steps.",
     "laplacian": "The encoding: each node's entry in Laplacian eigenvector k + 1.",
-    "projectors": "The encoding: the mean square entry over the eigenspace of eigenvector k + 1, free of sign and basis.",
+    "projectors": "The encoding: the mean square over the eigenspace of eigenvector k + 1, free of sign and basis.",
 }
 _STRONGEST_DRAWN = 6
 
@@ -96,9 +96,8 @@ def build(context: Context) -> Scene:
     links = np.column_stack([np.full_like(others, nodes[0]), others])
     overlay = Overlay(
         highlights=(
-            Highlight(
-                context.theme.accent, "strongest attention", np.array(nodes[:1]), width=1.2, dash=(3, 2), links=links
-            ),
+            Highlight(context.theme.accent, "attending", np.array(nodes[:1])),
+            Highlight(context.theme.accent, "strongest attention", width=1.2, dash=(3, 2), links=links),
         ),
         fills=shades(context, weights / weights.max()),
         badges=badges_of(context, [f"{weight:.1%}" * bool(weight) for weight in weights]),
