@@ -35,8 +35,8 @@ def collection_names(sizes: list[int]) -> tuple[str, ...]:
 
 
 def _bits(text: str) -> Array:
-    sixes: Array = np.frombuffer(text.encode(), np.uint8) - _BIAS
-    return np.unpackbits(sixes[:, None] << 2, axis=1, count=6).ravel()
+    sixes: Array = (np.frombuffer(text.encode(), np.uint8) - _BIAS) << 2
+    return np.unpackbits(sixes[:, None], axis=1, count=6).ravel()
 
 
 def _split_size(code: str, line: int) -> tuple[int, str]:

@@ -96,7 +96,8 @@ class ConflictsTab(QWidget):
         self._rows = _Rows(self)
         self.summary = label(role="muted")
         self.summary.setContentsMargins(12, 4, 6, 0)
-        self.table = table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        self.table = table = QTableView(showGrid=False, wordWrap=False)
+        table.setTabKeyNavigation(False)
         table.setAccessibleName("Groups that collide with different labels")
         table.setFrameShape(QFrame.Shape.NoFrame)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -152,23 +153,13 @@ class ConflictsTab(QWidget):
             self._stage.reveal(nodes[0])
 
 
-PANELS = tuple(
-    Panel(name, title, build, "tabs", (WORKSPACE,), rank, summary)
-    for rank, (name, title, build, summary) in enumerate(
-        (
-            (
-                "ceilings",
-                "Ceilings",
-                partial(SceneTab, partial(plot_scene, headline=False)),
-                "The best accuracy that any weights could reach.",
-            ),
-            ("conflicts", "Conflicts", ConflictsTab, "The groups that collide although their labels differ."),
-            (
-                "audit-numbers",
-                "Numbers",
-                partial(SceneTab, numbers_scene),
-                "Every figure of the audit, and what it means.",
-            ),
-        )
-    )
+def _tab(rank: int, name: str, title: str, build: Callable[[Window], QWidget], summary: str) -> Panel:
+    return Panel(name, title, build, "tabs", (WORKSPACE,), rank, summary)
+
+
+_PLOT = partial(SceneTab, partial(plot_scene, headline=False))
+PANELS = (
+    _tab(0, "ceilings", "Ceilings", _PLOT, "The best accuracy that any weights could reach."),
+    _tab(1, "conflicts", "Conflicts", ConflictsTab, "The groups that collide although their labels differ."),
+    _tab(2, "audit-numbers", "Numbers", partial(SceneTab, numbers_scene), "Every figure, and what it means."),
 )

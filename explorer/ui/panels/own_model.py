@@ -50,7 +50,8 @@ def _load_embeddings(window: Window) -> None:
 
 def _score(window: Window) -> None:
     session = window.session
-    if (path := file_dialogs.ask_open(window, "Score on graphs 0 and 1, 2 and 3, …", READ_FILTERS)) is not None:
+    filters = [*file_dialogs.filters(READ_FILTERS), "All files (*)"]
+    if (path := file_dialogs.ask_open(window, "Score on graphs 0 and 1, 2 and 3, …", filters)) is not None:
         session.start(audit_jobs.score_on_pairs, path, session.settings, done=session.say, activity="Scoring")
 
 
