@@ -30,9 +30,9 @@ def measure_stretch(arcs: Arcs, sets: list[Array]) -> Stretch:
     places = np.zeros(len(sets) * count)
     places[reach.slots] = reach.distances / len(sets)
     nodes = np.sort(np.random.default_rng(0).permutation(count)[:ALL_PAIRS_UP_TO])
-    places, true = places.reshape(len(sets), count)[:, nodes], distances_to(simple, nodes)[:, nodes]
+    rows, true = places.reshape(len(sets), count)[:, nodes], distances_to(simple, nodes)[:, nodes]
     first, second = np.nonzero(np.triu(true > 0))
-    embedded = sum(np.abs(row[first] - row[second]) for row in places)
+    embedded = sum(np.abs(row[first] - row[second]) for row in rows)
     ratios, components = embedded / true[first, second], simple.components()[nodes[first]]
     groups = (ratios[components == component] for component in np.unique(components))
     worst = max((group.max() / group.min() if group.min() else np.inf for group in groups), default=1.0)

@@ -12,7 +12,9 @@ MOST_NODES = 20_000
 
 def _cfi_graph(base: Graph, neighbours: list[list[int]], twisted: set[int], title: str) -> Graph:
     """A node for each even subset of each base node's edges. Two are joined when they agree on their common edge."""
-    names, places, holding = [], [], {}
+    names: list[str] = []
+    holding: dict[tuple[int, int, int], list[int]] = {}
+    places = []
     for node, others in enumerate(neighbours):
         subsets = [bits for bits in product((0, 1), repeat=len(others)) if sum(bits) % 2 == 0]
         for number, bits in enumerate(subsets):

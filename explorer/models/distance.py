@@ -108,9 +108,8 @@ class DistanceEncoding(Rooted):
         return LinkReading(refine_whole_copies(run.structure, labels), links + which.reshape(-1, 1) * count)
 
     def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
-        (EncodedSum() if self._fixed(structure, settings) else _EachNodeItsOwnTarget()).declare(
-            draw, structure, settings
-        )
+        layers = EncodedSum() if self._fixed(structure, settings) else _EachNodeItsOwnTarget()
+        layers.declare(draw, structure, settings)
 
     def rooted_forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods, labels: Array) -> Tensor:
         import torch
@@ -120,12 +119,14 @@ class DistanceEncoding(Rooted):
         return EncodedSum().forward(layer, h, hood)
 
     def states(self, network: Network, refinement: Refinement) -> Iterator[States]:
-        return (EncodedSum() if self._fixed(network.structure, network.settings) else super()).states(
-            network, refinement
-        )
+        if self._fixed(network.structure, network.settings):
+            return EncodedSum().states(network, refinement)
+        return super().states(network, refinement)
 
     def full_forward(self, network: Network, x: Tensor) -> Tensor:
-        return (EncodedSum() if self._fixed(network.structure, network.settings) else super()).full_forward(network, x)
+        if self._fixed(network.structure, network.settings):
+            return EncodedSum().full_forward(network, x)
+        return super().full_forward(network, x)
 
 
 MODELS = (DistanceEncoding(),)

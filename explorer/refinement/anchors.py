@@ -88,7 +88,8 @@ def _nearest(arcs: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
     count, outward = arcs.node_count, Arcs(arcs.node_count, arcs.receivers, arcs.senders)
     anchors = np.concatenate(sets)
     slots = np.repeat(np.arange(len(sets)) * count, [len(nodes) for nodes in sets]) + anchors
-    reached, found, total = np.zeros(len(sets) * count, dtype=bool), [], 0
+    reached, total = np.zeros(len(sets) * count, dtype=bool), 0
+    found: list[tuple[Array, Array, Array]] = []
     while len(slots) and len(found) <= cutoff:
         progress.report("Measuring distances to the anchors")
         _check_entries(total := total + len(slots))

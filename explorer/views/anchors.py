@@ -101,9 +101,11 @@ def _draw_table(page: Page, context: Context, nodes: list[int], shown: range, nu
         if number + 1 == context.options["set"]:
             page.box((0, page.y, page.width, LINE), translucent(theme.accent, 0.14), 0, 3)
         heard = context.names(reach.anchors[entries], 4) if distances[0] >= 0 else "nobody"
-        hint = f"Set {number + 1} has {counted(len(members), 'node')}. {context.name(node)} hears {heard}. Click to draw it."
+        hint = f"Set {number + 1} has {counted(len(members), 'node')}. {context.name(node)} hears {heard}."
         chosen = 0 if number + 1 == context.options["set"] and not context.options["editing"] else number + 1
-        page.spot((0, page.y, starts[4], LINE), members[:1000], hint, Action(options={"set": chosen}))
+        page.spot(
+            (0, page.y, starts[4], LINE), members[:1000], f"{hint} Click to draw it.", Action(options={"set": chosen})
+        )
         page.line(3, y, starts[0] - 4, y, relation_style(number)[0], 3)
         texts = [
             f"{number + 1}: {{{', '.join(map(context.name, members[:12]))}}}",

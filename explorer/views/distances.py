@@ -78,11 +78,12 @@ def build(context: Context) -> Scene:
     footnote(page, context, notes, [f"Up to {max(hidden):,} farther rows are left out."] * bool(max(hidden)))
     nearest = np.where(shown < 0, np.inf, shown).min(axis=0)
     drawn = sets[0] if (labellings[0][:, sets[-1]] >= 0).any() else np.concatenate(sets)
+    whom = context.names(drawn, 3) if len(fixed) else " or ".join(map(context.name, drawn))
     overlay = Overlay(
         highlights=(Highlight(context.theme.bad, "target", drawn),),
         fills=shades(context, 1 / (nearest + 1)),
         badges=badges_of(context, [_label(column) for column in shown.T[:1000]]),
-        caption=f"Beside each node, its distance to {context.names(drawn, 3) if len(fixed) else ' or '.join(map(context.name, drawn))}.",
+        caption=f"Beside each node, its distance to {whom}.",
     )
     return finished(page, context, overlay)
 

@@ -14,7 +14,7 @@ from explorer.prose import counted
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.walks import ClosedWalks
 from explorer.scene.drawing import Look
-from explorer.scene.items import Action, Highlight, Overlay, Scene
+from explorer.scene.items import Action, Highlight, Item, Overlay, Scene
 from explorer.scene.lettering import fitted
 from explorer.scene.page import NARROW, SMALL, Page, dot, stroke
 from explorer.scene.palette import ClassStyles
@@ -119,7 +119,7 @@ def build(context: Context) -> Scene:
     for column, root in zip(columns, roots, strict=True):
         _draw_root(column, context, root, height if page.width >= NARROW else 140)
     arrange(page, columns)
-    entries = [
+    entries: list[tuple[Item, str]] = [
         (dot(int(styles.fills(1)), 0, theme.edge), "the root, wherever it returns"),
         (stroke(theme.bad), "MSG₁, from the root"),
         (stroke(theme.edge), "MSG₀, from the others"),

@@ -26,7 +26,8 @@ _HINT = "Select two nodes to try every model on them, or four for two links. Wit
 
 def _card(page: Page, context: Context, rect: Rect, model: Model, rung: Rung | None) -> None:
     theme, (x, y, width, _) = page.theme, rect
-    sign, colour = {True: ("✓", theme.good), False: ("✗", theme.bad), None: ("–", theme.muted)}[rung and rung.separates]
+    signs = {True: ("✓", theme.good), False: ("✗", theme.bad), None: ("–", theme.muted)}
+    sign, colour = signs[rung.separates if rung else None]
     fill = int(mixed(theme.background, theme.good, 0.16)) if rung and rung.separates else theme.panel
     page.box(rect, fill, theme.accent * (model is context.run.model and not context.figure), 4)
     title = context.run.label if model is context.run.model and context.run.settings.options else model.title

@@ -82,9 +82,10 @@ def build(context: Context) -> Scene:
     ]
     text = f"{test.label}, round {context.layer}: {counted(history.count(context.layer), 'colour')} of pairs."
     if len(sides) == 2:
-        same = np.array_equal(*(np.sort(matrix, axis=None) for matrix in matrices))
+        first, second = matrices
+        same = np.array_equal(np.sort(first, axis=None), np.sort(second, axis=None))
         text += f" A and B have {'the same' if same else 'different'} counts of them."
-        if not same and np.array_equal(*(np.sort(matrix.diagonal()) for matrix in matrices)):
+        if not same and np.array_equal(np.sort(first.diagonal()), np.sort(second.diagonal())):
             text += " The diagonal, which the verdict reads, does not show that yet."
     headline(page, context, text, hint="Click a cell, or select two nodes of one graph." * (not context.selection))
     columns = beside(page, *[0.7 / len(sides)] * len(sides), 0.3)

@@ -94,9 +94,9 @@ def _found(context: Context) -> Scene:
     budget = Budget(exact.model.option(exact.settings, "search_seconds"))
     if len(context.selection) > 1:
         (u, v), whole = context.selection[:2], Coloured.of(exact.structure)
-        if exact.ideal(1)[u] == exact.ideal(1)[v]:
-            if (mapping := isomorphism(whole.marked(u), whole.marked(v), budget)) is not None:
-                return _automorphism(context, mapping, u, v)
+        alike = exact.ideal(1)[u] == exact.ideal(1)[v]
+        if alike and (mapping := isomorphism(whole.marked(u), whole.marked(v), budget)) is not None:
+            return _automorphism(context, mapping, u, v)
         verdict = f"No symmetry maps {context.name(u)} onto {context.name(v)}. "
     elif context.graph.graph_count == 2:
         if (images := GraphPair(0, 1).mapping(exact, budget)) is not None:
