@@ -147,7 +147,7 @@ def _run(job: Job, plan: Plan, record: dict[str, Any], publish: Callable[[Settin
             losses.append(trainer.step(epoch, epochs))
         if epoch in due:
             checked = [trainer.check(epoch) for trainer in trainers]
-            point = {split: _mean([scores[split] for scores in checked]) for split in checked[0]}
+            point: dict[str, Any] = {split: _mean([scores[split] for scores in checked]) for split in checked[0]}
             point |= {"epoch": epoch, "loss": float(np.mean(losses)) if losses else None}
             record, losses = {**record, "history": [*record["history"], point]}, []
             if publish is not None:

@@ -19,8 +19,8 @@ METRIC_TITLES = {
 def auc(scores: Array, positive: Array) -> float:
     """The chance that a positive outscores a negative, with a tie counting half."""
     negatives = np.sort(scores[~positive])
-    beaten = sum(np.searchsorted(negatives, scores[positive], side).mean() for side in ("left", "right"))  # type: ignore[call-overload]
-    return float(beaten / 2 / len(negatives))
+    beaten = np.searchsorted(negatives, scores[positive]) + np.searchsorted(negatives, scores[positive], "right")
+    return float(beaten.mean() / 2 / len(negatives))
 
 
 def classification_scores(logits: Array, labels: Array) -> Scores:

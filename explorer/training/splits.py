@@ -16,7 +16,7 @@ FOLDS = 10
 #: Training edges take turns to supervise, one fold at a time, while the others carry the messages.
 SUPERVISION_FOLDS = 5
 _ROLES = {
-    **dict.fromkeys(("train", "training", "message", None), "train"),
+    **dict.fromkeys(("train", "training", "message", ""), "train"),
     **dict.fromkeys(("valid", "validation", "val", "dev"), "valid"),
     "supervision": "supervision",
     "test": "test",
@@ -82,12 +82,12 @@ def _given_roles(graph: Graph) -> Array:
         return np.full(graph.edge_count, "train", dtype=object)
     column = graph.edge_data["split"]
     classes = column.categories()
-    names = [(column.text(edge) or "").strip().lower() or None for edge in first_members(classes).tolist()]
+    names = [(column.text(edge) or "").strip().lower() for edge in first_members(classes).tolist()]
     if unknown := [repr(name) for name in names if name not in _ROLES]:
         raise ExplorerError(
             f"the edge attribute 'split' holds {listed(unknown)}; expected train, message, supervision, valid or test"
         )
-    return np.array([_ROLES[name] for name in names], dtype=object)[classes]
+    return np.array([_ROLES[name] for name in names], dtype="O")[classes]
 
 
 def _piles(edges: Array, twins: Array, relations: Array, most: int, seed: int) -> Array:

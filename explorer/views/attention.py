@@ -35,7 +35,7 @@ def attention_into(run: Run, layer: int, nodes: Array) -> tuple[Array, Array]:
 
 def _traces(context: Context, run: Run, arcs: Array, shares: Array) -> tuple[Highlight, ...]:
     """One batch for each look and width. An undirected edge shows the larger of its two shares."""
-    structure, batches = run.prepared, {}
+    structure, batches = run.prepared, dict[tuple[float, int], list[int]]()
     for arc, step in zip(arcs.tolist(), np.ceil(shares * _WIDTHS).tolist(), strict=True):
         colour, _ = relation_look(context, structure, int(arc_relations(structure)[arc]))
         batches.setdefault((step, colour), []).append(structure.edges[arc])
@@ -103,13 +103,11 @@ def attention_scene(context: Context) -> Scene:
     footnote(
         page, context, ["One softmax covers all relations, so each head's shares sum to 1 however many edges arrive."]
     )
-    lit, whose = np.append(structure.senders[arcs], node), f"of {context.name(node)}"
-    if not context.selection and context.graph.edge_count <= DETAILED_EDGES:
-        (arcs, attention), lit, whose = (
-            attention_into(run, layer, np.arange(structure.node_count)),
-            None,
-            "of its receiver",
-        )
+    everywhere = not context.selection and context.graph.edge_count <= DETAILED_EDGES
+    if everywhere:
+        arcs, attention = attention_into(run, layer, np.arange(structure.node_count))
+    lit = None if everywhere else np.append(structure.senders[arcs], node)
+    whose = "of its receiver" if everywhere else f"of {context.name(node)}"
     caption = f"The wider an edge, the more attention {whose} it gets at layer {layer}."
     return page.scene(Overlay(lit, _traces(context, run, arcs, attention.mean(axis=1)), caption=caption))
 

@@ -126,7 +126,7 @@ def _weights(page: Page, context: Context, run: Run, layer: int, relations: list
                 + 4
             )
     page.y += 24
-    shared = to_numpy(weights["bases"])[:3, 0] if chosen == "basis" else []
+    shared = list(to_numpy(weights["bases"])[:3, 0]) if chosen == "basis" else []
     matrices = _MODEL.matrices(weights)
     tiles = [(names[relation], block_diag(*to_numpy(matrices[relation]))) for relation in relations]
     _tiles(

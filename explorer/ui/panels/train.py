@@ -20,7 +20,19 @@ from explorer.ui.jobs import Job
 from explorer.ui.model_bar import chosen_features
 from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.session import sentence
-from explorer.ui.widgets import Choice, button, column, holder, label, row, scrolling, set_role, spin_box, tooltip
+from explorer.ui.widgets import (
+    Choice,
+    button,
+    column,
+    configured,
+    holder,
+    label,
+    row,
+    scrolling,
+    set_role,
+    spin_box,
+    tooltip,
+)
 from explorer.workspace import trained
 from explorer.workspace.document import Document
 
@@ -55,7 +67,7 @@ class TrainPanel(QWidget):
         self.target = Choice(lambda _: None, "What to predict. It is never an input.")
         self.decoder = Choice(lambda _: None, "Scores an edge from its two ends. DistMult cannot tell u→v from v→u.")
         self.decoder.offer(((name, title[0].upper() + title[1:]) for name, title in DECODERS.items()), Plan.decoder)
-        self.inverses = QCheckBox("Add inverse relations", checked=True)
+        self.inverses = configured(QCheckBox("Add inverse relations"), checked=True)
         self.inverses.setToolTip(tooltip("Every edge also sends a message against its arrow."))
         self.learned = QCheckBox("Learn each node's input")
         self.learned.setToolTip(tooltip("Without it the model gets the input of the tool bar, and a class must tie."))
@@ -90,7 +102,7 @@ class TrainPanel(QWidget):
             "GIN weights that are injective on this graph by construction: "
             "each layer outputs the 1-WL colour, one-hot.",
         )
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=5, accessibleName="Epoch")
+        self.slider = configured(QSlider(Qt.Orientation.Horizontal), pageStep=5, accessibleName="Epoch")
         self.slider.valueChanged.connect(self._scrub)
         self.kept = button("Go to the kept epoch", self._to_kept_epoch)
         self.export = button("Export state dict…", lambda: _export(self._window), "The weights in use, for torch.load.")
