@@ -5,11 +5,14 @@ APT := $(shell [ "$$(id -u)" = 0 ] || echo sudo) env DEBIAN_FRONTEND=noninteract
 
 .PHONY: run test bench lint setup qt-libraries
 
+# Compiled ahead, since some machines forbid Python to cache bytecode as it goes.
 run: setup
+	@$(BIN)/python -m compileall -q explorer
 	@$(BIN)/python main.py $(ARGS)
 
 # One torch thread for each test process, or they fight over the cores.
 test: setup
+	@$(BIN)/python -m compileall -q explorer
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 bench: setup

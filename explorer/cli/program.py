@@ -57,14 +57,22 @@ def _run_command(command: Command, arguments: Sequence[str]) -> int:
     return 0
 
 
+class _WindowParser(_Parser):
+    def format_help(self) -> str:
+        # Only now, since importing every command would slow the window's start.
+        listing = "\n".join(f"  {command.name:9} {command.summary}" for command in all_commands().values())
+        self.description = (
+            f"See what a graph neural network can and cannot tell apart, and why.\n\ncommands:\n{listing}"
+        )
+        return super().format_help()
+
+
 def _run_window(arguments: Sequence[str]) -> int:
     from explorer.cli import window
 
-    listing = "\n".join(f"  {command.name:9} {command.summary}" for command in all_commands().values())
-    parser = _Parser(
+    parser = _WindowParser(
         prog=PROGRAM,
         usage=f"{PROGRAM} [FILE [FILE]] [options]\n       {PROGRAM} COMMAND ... (each has its own --help)",
-        description=f"See what a graph neural network can and cannot tell apart, and why.\n\ncommands:\n{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )

@@ -3,7 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator
-from xml.sax.saxutils import escape, quoteattr
+from html import escape
 
 from explorer.arrays import Array
 from explorer.scene.items import (
@@ -72,7 +72,7 @@ def _texts(texts: Texts) -> Iterator[str]:
     colours = per_member(texts.colour, len(texts.strings))
     for (x, y), string, colour in zip(texts.points.tolist(), texts.strings, colours, strict=True):
         place = f'x="{x:.2f}" y="{y + BASELINE * texts.size:.2f}"'
-        yield f"<text {place} {style} {_paint('fill', colour)}>{escape(_NOT_IN_XML.sub('�', string))}</text>"
+        yield f"<text {place} {style} {_paint('fill', colour)}>{escape(_NOT_IN_XML.sub('�', string), quote=False)}</text>"
 
 
 def _elements(item: Item) -> Iterator[str]:
@@ -90,7 +90,7 @@ def _elements(item: Item) -> Iterator[str]:
         case Formula():
             path = "".join(f"M{_points(outline)}Z" for outline in item.outlines)
             style = f'fill-rule="evenodd" {_paint("fill", item.colour)}'
-            yield f'<path aria-label={quoteattr(item.latex)} {style} d="{path}"/>'
+            yield f'<path aria-label="{escape(item.latex)}" {style} d="{path}"/>'
         case Picture():
             place = 'x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}"'.format(*item.rect)
             source = f"data:image/png;base64,{b64encode(item.png).decode()}"

@@ -15,6 +15,8 @@ from explorer.workspace import worker
 #: How long a cancelled job may take to notice before its process is ended. A job that is merely superseded gets
 #: longer, since it may be in the middle of importing torch, and a new process would start that again.
 _CANCEL_GRACE_MS, _SUPERSEDED_GRACE_MS = 500, 15_000
+#: Each worker may hold torch and a large graph, so further long jobs wait their turn.
+MOST_LONG_WORKERS = 3
 _numbers = count()
 
 
@@ -35,6 +37,7 @@ class Job:
     priority: int = 0
     fraction: float | None = None
     finished: bool = False
+    paused: bool = False
     _worker: Worker | None = field(default=None, repr=False)
 
     def cancel(self) -> None:
@@ -45,6 +48,7 @@ class Job:
 
     def pause(self, paused: bool = True) -> None:
         """It stops at its next report of progress."""
+        self.paused = paused
         if self._worker is not None:
             self._worker.tell(self, "pause" if paused else "resume")
 
@@ -131,6 +135,8 @@ class Worker(QObject):
             process = self.process or self._start_process()
             self._running, self._number = job, _ = self._queue.pop(0), next(_numbers)
             process.write(self._packer.pack(self._number, job.function, job.arguments, job.partial is not None))
+            if job.paused:
+                self.tell(job, "pause")
 
     def _died(self) -> None:
         if self.process is None or self.process.state() != QProcess.ProcessState.NotRunning:
@@ -189,8 +195,10 @@ class Jobs(QObject):
 
     def start_long(self, job: Job) -> Job:
         self.drop_keyed(job.key)
-        free = next((other for other in self._workers[1:] if not other.jobs), None)
-        return (free or self._new_worker()).submit(job)
+        moving = [other for other in self._workers[1:] if not any(each.paused for each in other.jobs)]
+        if all(other.jobs for other in moving) and len(moving) < MOST_LONG_WORKERS:
+            return self._new_worker().submit(job)
+        return min(moving, key=lambda other: len(other.jobs)).submit(job)
 
     @property
     def active(self) -> list[Job]:

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from explorer.graph.generators import cycle
-from explorer.ui.jobs import Job, Jobs
+from explorer.ui.jobs import MOST_LONG_WORKERS, Job, Jobs
 from explorer.workspace import worker
 from tests.ui import errands
 
@@ -91,6 +91,13 @@ def test_a_long_job_does_not_hold_up_the_views(own_jobs, submit, results, qtbot)
     submit(abs, -1)
     qtbot.waitUntil(lambda: results == [1], timeout=60_000)
     assert own_jobs.active == [long]
+
+
+def test_a_crowd_of_long_jobs_shares_a_few_workers(own_jobs, results, qtbot):
+    for _ in range(3 * MOST_LONG_WORKERS):
+        own_jobs.start_long(Job(os.getpid, (), results.append, results.append))
+    qtbot.waitUntil(lambda: len(results) == 3 * MOST_LONG_WORKERS, timeout=60_000)
+    assert len(set(results)) == MOST_LONG_WORKERS
 
 
 def test_a_worker_exits_with_its_window_even_in_the_middle_of_a_job():
