@@ -72,7 +72,8 @@ def _texts(texts: Texts) -> Iterator[str]:
     colours = per_member(texts.colour, len(texts.strings))
     for (x, y), string, colour in zip(texts.points.tolist(), texts.strings, colours, strict=True):
         place = f'x="{x:.2f}" y="{y + BASELINE * texts.size:.2f}"'
-        yield f"<text {place} {style} {_paint('fill', colour)}>{escape(_NOT_IN_XML.sub('�', string), quote=False)}</text>"
+        content = escape(_NOT_IN_XML.sub("�", string), quote=False)
+        yield f"<text {place} {style} {_paint('fill', colour)}>{content}</text>"
 
 
 def _elements(item: Item) -> Iterator[str]:
