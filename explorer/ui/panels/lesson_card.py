@@ -13,7 +13,18 @@ from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolButton, QWidget
 from explorer.render.painting import paint
 from explorer.scene.items import Formula
 from explorer.ui.session import Session
-from explorer.ui.widgets import ElidedLabel, WrappingButton, button, column, holder, label, row, scrolling, set_role
+from explorer.ui.widgets import (
+    ElidedLabel,
+    WrappingButton,
+    button,
+    column,
+    configured,
+    holder,
+    label,
+    row,
+    scrolling,
+    set_role,
+)
 from explorer.workspace.lessons.lesson import Lesson, Step
 from explorer.workspace.lessons.playing import Line
 
@@ -86,7 +97,9 @@ class Card(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.heading, self.counter = ElidedLabel(), label(role="muted", wrap=False)
-        self.close_button = QToolButton(text="×", autoRaise=True, toolTip="End the lesson", accessibleName="End lesson")
+        self.close_button = configured(
+            QToolButton(autoRaise=True), text="×", toolTip="End the lesson", accessibleName="End the lesson"
+        )
         self.close_button.clicked.connect(self.closed)
         self.title, self.text, self.formula = Prose(), Prose(), FormulaView(session)
         self.prompt, self.outcome, self.explanation, self.papers = Prose(), Prose(), Prose(), Prose("muted")
@@ -110,7 +123,7 @@ class Card(QWidget):
         top.setContentsMargins(10, 2, 2, 2)
         top.setStretchFactor(self.heading, 1)
         bottom.setContentsMargins(10, 5, 10, 5)
-        layout = column(top, self.scroller, bottom, QFrame(frameShape=QFrame.Shape.HLine, enabled=False))
+        layout = column(top, self.scroller, bottom, configured(QFrame(frameShape=QFrame.Shape.HLine), enabled=False))
         layout.setSpacing(0)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 class RecordDialog(QDialog):
     def __init__(self, window: Window) -> None:
-        super().__init__(window, windowTitle="Save as a step of my lesson")
+        super().__init__(window)
+        self.setWindowTitle("Save as a step of my lesson")
         self._window, self._session = window, window.session
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         folder = Path(preferences.recall("folder", str(Path.home())))

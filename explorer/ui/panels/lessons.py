@@ -13,7 +13,7 @@ from explorer.ui import file_dialogs
 from explorer.ui.panels.lesson import LessonPanel
 from explorer.ui.panels.lesson_progress import Progress, all_progress, forget_progress
 from explorer.ui.registry import MenuAction, Panel
-from explorer.ui.widgets import tooltip
+from explorer.ui.widgets import configured, tooltip
 from explorer.workspace.lessons import all_lessons
 from explorer.workspace.lessons.reading import OWN_CHAPTER, SUFFIX
 
@@ -34,7 +34,8 @@ def _mark(progress: Progress | None) -> str:
 
 class LessonList(QTreeWidget):
     def __init__(self, window: Window) -> None:
-        super().__init__(columnCount=2, headerHidden=True, indentation=0, rootIsDecorated=False)
+        super().__init__(columnCount=2)
+        configured(self, headerHidden=True, indentation=0, rootIsDecorated=False)
         self._window = window
         self.items: dict[str, QTreeWidgetItem] = {}
         self._chapters: dict[str, QTreeWidgetItem] = {}
@@ -78,8 +79,8 @@ class LessonList(QTreeWidget):
             self.setCurrentItem(self.items[running.name])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentItem() is not None:
-            self._start(self.currentItem())
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and (item := self.currentItem()) is not None:
+            self._start(item)
         else:
             super().keyPressEvent(event)
 

@@ -174,7 +174,7 @@ MEASURES = {
     "degree": _of_node(lambda run, layer, node: int(run.structure.degrees[node])),
     "tree_size": _of_node(lambda run, layer, node: int(trees_of(run).sizes([node], layer)[0])),
     "embedding": _of_node(lambda run, layer, node: run.embedding(layer)[node].tolist()),
-    "closed_walks": _of_node(lambda run, layer, node: walks.exact_closed_walks(run.structure, node, layer)),
+    "closed_walks": _of_node(lambda run, layer, node: walks.ClosedWalks(run.structure, node, layer).count(layer)),
     "cycles": _of_node(_cycles),
     "anchor_distances": _of_node(_anchor_distances),
     "anchor_sets": Measure(lambda run, layer, of: len(_anchored(run).sets)),

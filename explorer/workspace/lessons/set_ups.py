@@ -74,8 +74,9 @@ def _graph(entries: Entries) -> Graph:
         if not (isinstance(place, list) and len(place) == 2 and all(map(_is_number, place))):
             entries.fail(f"the place of {name!r} must be two numbers, as in [0, 1.5]")
     paint = read_paint(entries)
-    description = {key: entries.get(key, kind) for key, kind in (("title", ""), ("ring", False), ("directed", False))}
-    description |= {"edges": edges, "nodes": entries.get("nodes", ""), "at": places}
+    defaults = {"title": "", "nodes": "", "ring": False, "directed": False}
+    description: dict[str, Any] = {key: entries.get(key, default) for key, default in defaults.items()}
+    description |= {"edges": edges, "at": places}
     if paint:
         description["paint"] = {colour: " ".join(names) for colour, names in paint.items()}
     graph = merge_parallel(described_graph(description))
