@@ -66,7 +66,8 @@ def fit(positions: Array, rect: Rect, most_scale: float = np.inf) -> tuple[float
     centre = np.array([x + width / 2, y + height / 2])
     if not len(positions):
         return 1.0, centre
-    low, high = positions.min(axis=0), positions.max(axis=0)
+    columns = np.ascontiguousarray(positions.T)  # numpy reduces long rows far faster than short ones
+    low, high = columns.min(axis=1), columns.max(axis=1)
     padding = min(34.0 if len(positions) <= NAMED_NODES else 12.0, min(width, height) / 7)
     room = np.maximum(np.array([width - 2.6 * padding, height - 2 * padding]), 1)
     scales = [side / extent for side, extent in zip(room, high - low, strict=True) if extent > 0]
@@ -79,10 +80,10 @@ def spacing(positions: Array) -> float:
     if len(positions) < 2:
         return np.inf
     sample = positions[:: max(1, len(positions) // (300 if len(positions) < 2000 else 24))]
-    points = positions[:, 0] + 1j * positions[:, 1]
-    gaps = (np.abs(points - complex(*point)) for point in sample)
-    nearest = [gap.min(where=gap > 0, initial=np.inf) for gap in gaps]
-    return float(np.sort(nearest)[len(nearest) * 2 // 5])
+    xs, ys = np.ascontiguousarray(positions.T)
+    squares = ((xs - x) ** 2 + (ys - y) ** 2 for x, y in sample)
+    nearest = [square.min(where=square > 0, initial=np.inf) for square in squares]
+    return float(np.sort(nearest)[len(nearest) * 2 // 5] ** 0.5)
 
 
 def node_radius(spacing_in_points: float) -> float:
@@ -150,8 +151,8 @@ def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Ar
     def drawn(which: Array, colour: int, width: float, dash: tuple[float, ...]) -> list[Item]:
         if curves is not None:
             return _strokes(curves[which], colour, width, dash, arrow and arrow + width)
-        ends = np.hstack([points[graph.sources[edges[which]]], points[graph.targets[edges[which]]]])
-        return [Lines(ends, colour, min(width, 1.0))]
+        ends = np.column_stack([graph.sources[edges[which]], graph.targets[edges[which]]])
+        return [Lines(points.take(ends, axis=0).reshape(-1, 4), colour, min(width, 1.0))]
 
     lit = _is_lit(look, graph.node_count)
     relations = np.full(len(edges), -1) if graph.relations is None else graph.relations.values[edges]

@@ -16,6 +16,7 @@ import explorer
 from explorer.graph import generators
 from explorer.layout import automatic_layout
 from explorer.models import Settings
+from explorer.training import TASKS
 from explorer.workspace.document import Document, Drawing
 from tests.benchmarks import Benchmark, Result
 from tests.benchmarks.app import open_window, require_qt, wait_until
@@ -110,6 +111,8 @@ def _longest_stall(window, start):
 
 def stalls():
     """At 100,000 nodes and 500,000 edges. The peer is the aim of 50 ms."""
+    from tests.ui.gestures import pick
+
     with open_window() as window, tempfile.TemporaryDirectory() as folder:
         session, path = window.session, write_random_edges(Path(folder, "edges.txt"), 100_000)
 
@@ -117,6 +120,7 @@ def stalls():
             session.change_settings(width=8)
             window.show_panel("train")
             panel = window.panel("train")
+            pick(panel.task, TASKS["node"].title)
             panel.epochs.setValue(10)
             panel.start.click()
 
