@@ -1,6 +1,6 @@
 """Two bags of coloured tokens. Each is a real graph: the tokens are the painted neighbours of a node named v."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -31,7 +31,13 @@ def bag_graph(tokens: Sequence[str], side: int) -> Graph:
 
 
 def _tokens(graph: Graph) -> tuple[str, ...] | None:
-    if graph.names[:1] != (_HUB,) or COLOUR not in graph.node_data or graph.directed:
+    """A graph that was cut from the union of two keeps the "A:" before its names."""
+    if (
+        not graph.node_count
+        or graph.names[0].rpartition(":")[2] != _HUB
+        or COLOUR not in graph.node_data
+        or graph.directed
+    ):
         return None
     ends = np.sort([graph.sources, graph.targets], axis=0)
     is_star = not ends[0].any() and sorted(ends[1].tolist()) == list(range(1, graph.node_count))
@@ -39,9 +45,9 @@ def _tokens(graph: Graph) -> tuple[str, ...] | None:
     return tuple(map(str, colours)) if set(colours) <= set(TOKENS) else None
 
 
-def bags_of(document: Document) -> tuple[tuple[str, ...], ...]:
+def bags_in(graphs: Iterable[Graph]) -> tuple[tuple[str, ...], ...]:
     """The two bags, or none if the graphs are anything else."""
-    bags = tuple(bag for graph in document.graphs if (bag := _tokens(graph)) is not None)
+    bags = tuple(bag for graph in graphs if (bag := _tokens(graph)) is not None)
     return bags if len(bags) == 2 else ()
 
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from explorer.scene.palette import PALETTE, ink_on
 from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.widgets import button, column, label, row
-from explorer.workspace.bags import MOST_TOKENS, TOKENS, bags_of, empty_bags, hubs, pooled, with_bag
+from explorer.workspace.bags import MOST_TOKENS, TOKENS, bags_in, empty_bags, hubs, pooled, with_bag
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -34,7 +34,7 @@ class Token(NamedTuple):
 
 
 def _open_lab(window: Window) -> None:
-    if bags_of(window.session.document):
+    if bags_in(window.session.document.graphs):
         window.show_panel("bags")
     elif window.may_discard():
         document = empty_bags()
@@ -60,7 +60,7 @@ class BagLab(QWidget):
         self._follow_document()
 
     def _follow_document(self) -> None:
-        self.bags, self._held = bags_of(self._session.document), None
+        self.bags, self._held = bags_in(self._session.document.graphs), None
         self.start.setHidden(bool(self.bags))
         self._hint.setHidden(bool(self.bags))
         self.update()

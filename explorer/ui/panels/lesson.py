@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
@@ -82,8 +83,7 @@ class LessonPanel(Card):
                 self._window.show_panel("lessons")
 
     def _following(self) -> str | None:
-        names = list(all_lessons()) if self.lesson is not None else []
-        return dict(zip(names, names[1:], strict=False)).get(self.lesson.name if self.lesson else "")
+        return dict(pairwise(all_lessons())).get(self.lesson.name if self.lesson else "")
 
     def go_on(self) -> None:
         if self.lesson is None:
@@ -150,6 +150,7 @@ class LessonPanel(Card):
         self._staged, step = staged, self.step
         self.formula.show_lines(staged.formula, step.formula)
         self._window.stage.toolbox.choose(step.task.tool if step.task else "select")
+        self._window.tool_strip.relation.setEditText((step.task and step.task.relation) or "")
         self._open()
         if self._session.zoom == 1 and (step.panel or self._session.workspace != "Train"):
             self._window.show_panel(step.panel or "lessons")
@@ -253,7 +254,7 @@ class LessonPanel(Card):
             return
         if not self._on_stage:
             self._open()
-        arguments = self.step.task.solution, self._staged.document
+        arguments = self.step.task, self._staged.document
         done = partial(self._apply, self.step.set_up.select or ())
         self._session.start(playing.solved, *arguments, done=done, activity="Solving", key=(self, "solve"))
 

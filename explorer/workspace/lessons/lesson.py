@@ -61,6 +61,8 @@ class Task:
     explanation: str
     #: The canvas tool that the learner is handed.
     tool: str = "select"
+    #: That of the edges which the learner and the solution draw.
+    relation: str | None = None
 
 
 @dataclass(frozen=True)

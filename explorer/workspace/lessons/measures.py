@@ -13,9 +13,12 @@ from explorer.analysis.subjects import Subject, chosen_subject
 from explorer.analysis.trees import trees_of
 from explorer.arrays import Array, members_by_class
 from explorer.errors import ExplorerError
+from explorer.graph.parts import part
 from explorer.models.pgnn import Anchored
+from explorer.prose import listed
 from explorer.refinement import anchors, spectra, walks
 from explorer.training.walkthrough import walkthrough
+from explorer.workspace.bags import bags_in, pooled
 
 Names = Sequence[str]
 NEVER = "never"
@@ -149,6 +152,26 @@ def _rivals(run: Run, edge: int) -> str:
     return _named(run, np.setdiff1d(walkthrough(run).ranking("valid", edge).candidates, run.graph.targets[edge]))
 
 
+def _pool_alike(run: Run, layer: int, of: Names) -> bool:
+    bags = bags_in(part(run.graph, side) for side in range(run.graph.graph_count))
+    if not bags:
+        raise ExplorerError("the graphs are no longer two bags of tokens; undo, or reset the step")
+    first, second = map(pooled, bags)
+    if of[0] not in first:
+        raise ExplorerError(f"the aggregators are {listed(list(first))}, not {of[0]!r}")
+    return first[of[0]] == second[of[0]]
+
+
+def _nearer(run: Run, layer: int, of: Names) -> str:
+    origin, *others = run.embedding(layer)[list(map(run.graph.index, of))]
+    return of[1 + int(np.linalg.norm(others - origin, axis=1).argmin())]
+
+
+def _one_hot(run: Run, layer: int, of: Names) -> bool:
+    rows = run.embedding(layer)
+    return bool(np.isin(rows, (0, 1)).all() and (rows.sum(axis=1) == 1).all())
+
+
 def _setting(run: Run, layer: int, of: Names) -> Any:
     if of[0] in (option.name for option in run.model.options):
         return run.model.option(run.settings, of[0])
@@ -164,7 +187,12 @@ MEASURES = {
     "groups": Measure(_groups),
     "stable_at": Measure(lambda run, layer, of: run.refinement.settle()),
     "actual_classes": Measure(lambda run, layer, of: run.actual_count(layer)),
-    "lost_classes": Measure(lambda run, layer, of: run.refinement.count(layer) - run.actual_count(layer)),
+    "reaches_ideal": Measure(lambda run, layer, of: run.refinement.count(layer) == run.actual_count(layer)),
+    "only_splits": Measure(lambda run, layer, of: run.refinement.only_splits),
+    "one_hot": Measure(_one_hot),
+    "trained": Measure(lambda run, layer, of: run.settings.trained is not None),
+    "nearer": Measure(_nearer, "three nodes", (3,)),
+    "pool_alike": Measure(_pool_alike, "sum, mean or max", (1,)),
     "classes": _of_graph(lambda run, layer, nodes: len(np.unique(run.ideal(layer)[nodes]))),
     "nodes": _of_graph(lambda run, layer, nodes: len(nodes)),
     "edges": _of_graph(lambda run, layer, nodes: int(np.isin(run.graph.sources, nodes).sum())),

@@ -17,7 +17,7 @@ from explorer.training import Plan, train
 from explorer.workspace import editing, loading
 from explorer.workspace.bags import with_bag
 from explorer.workspace.document import Document, Drawing
-from explorer.workspace.lessons.lesson import Fact, Lesson, Prediction, SetUp, Solution, Step
+from explorer.workspace.lessons.lesson import Fact, Lesson, Prediction, SetUp, Step, Task
 from explorer.workspace.lessons.measures import COMPARISONS, MEASURES, agree
 
 
@@ -98,11 +98,12 @@ def unmet(goals: Sequence[Fact], document: Document) -> str | None:
     return next((goal.otherwise or "Not yet." for goal in goals if not holds(goal, document)), None)
 
 
-def solved(solution: Solution, document: Document) -> Document:
+def solved(task: Task, document: Document) -> Document:
+    solution = task.solution
     for side, bag in enumerate(solution.bags):
         document = with_bag(document, side, bag)
     for ends in solution.join:
-        document = editing.join(document, [document.whole.index(name) for name in ends])
+        document = editing.join(document, [document.whole.index(name) for name in ends], task.relation)
     for colour, names in solution.paint.items():
         document = editing.paint(document, [document.whole.index(name) for name in names], colour)
     document = document.with_settings(**solution.changes)
@@ -123,7 +124,7 @@ def _step_problems(step: Step) -> Iterator[str]:
     if step.task is not None:
         if unmet(step.task.goals, document) is None:
             yield "the task is done before the learner starts"
-        if (left := unmet(step.task.goals, solved(step.task.solution, document))) is not None:
+        if (left := unmet(step.task.goals, solved(step.task, document))) is not None:
             yield f"the solution does not meet the goals: {left}"
 
 

@@ -70,12 +70,12 @@ def _solution(task: Entries, set_up: SetUp) -> Solution:
 
 
 def _task(step: Entries, set_up: SetUp) -> Task:
-    entries = step.table("build", ("task", "goals", "solution", "explanation", "tool"))
+    entries = step.table("build", ("task", "goals", "solution", "explanation", "tool", "relation"))
     goals = tuple(_fact(goal, set_up) for goal in entries.tables("goals", "goal", (*_FACT_KEYS, "otherwise")))
     if not goals:
         entries.fail("goals is missing")
-    tool = entries.choice("tool", _TOOLS, "select")
-    return Task(entries.text("task"), goals, _solution(entries, set_up), entries.get("explanation", ""), tool)
+    tools = entries.choice("tool", _TOOLS, "select"), entries.get("relation", "") or None
+    return Task(entries.text("task"), goals, _solution(entries, set_up), entries.get("explanation", ""), *tools)
 
 
 def _step(entries: Entries, before: SetUp | None, folder: Path) -> Step:

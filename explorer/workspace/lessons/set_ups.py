@@ -18,7 +18,7 @@ from explorer.workspace.project import SUFFIX, is_project
 
 _SOURCES = ("example", "graphs", "bags", "project")
 SET_UP_KEYS = (*_SOURCES, "settings", "select", "layer", "view", "options", "colouring")
-_GRAPH_KEYS = ("title", "edges", "nodes", "at", "ring", "paint", "numbers", "directed")
+_GRAPH_KEYS = ("title", "edges", "nodes", "at", "ring", "paint", "types", "numbers", "directed")
 #: The tabs that are not views.
 _PANEL_TABS = ("bags",)
 _NUMBER = "number"
@@ -80,11 +80,14 @@ def _graph(entries: Entries) -> Graph:
     if paint:
         description["paint"] = {colour: " ".join(names) for colour, names in paint.items()}
     graph = merge_parallel(described_graph(description))
-    mentioned = (*entries.names("nodes"), *numbers, *(name for names in paint.values() for name in names))
+    types = {name: kind for kind in entries.table("types").values for name in entries.table("types").names(kind)}
+    mentioned = (*entries.names("nodes"), *numbers, *types, *(name for names in paint.values() for name in names))
     if unknown := [name for name in mentioned if not graph.has_node(name)]:
         entries.fail(f"it has no node {unknown[0]!r}")
     if places and (unplaced := [name for name in graph.names if name not in places]):
         entries.fail(f"at gives no place for {unplaced[0]!r}")
+    if types:
+        graph = replace(graph, node_types=Column.of_text(map(types.get, graph.names)))
     if not numbers:
         return graph
     if not all(_is_number(numbers.get(name)) for name in graph.names):
@@ -121,7 +124,7 @@ def _state(entries: Entries, before: dict[str, Any]) -> dict[str, Any]:
         view = all_views().get(state.get("tab", ""))
         if view is None:
             entries.fail("options belong to a view, and this step names none")
-        declared = {option.name: option for option in view.options}
+        declared = view.all_options
         table = entries.table("options", declared)
         with table.placing_errors():
             state["view_options"] = {view.name: {name: declared[name].checked(v) for name, v in table.values.items()}}
