@@ -145,7 +145,7 @@ def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Ar
     theme, detailed = look.theme, len(edges) <= DETAILED_EDGES
     width = float(np.clip(radius / 8, 0.7, 1.7)) if detailed else min(1.0, radius / 1.6)
     arrow = float(np.clip(radius * 0.7, 4.5, 10)) if graph.directed else 0.0
-    opacity = float(np.clip(30 / np.sqrt(max(len(edges), 1)), 0.12, 1))
+    opacity = float(np.clip(20 / np.sqrt(max(len(edges), 1)), 0.12, 1))
     curves = edge_curves(graph, points, radius, edges) if detailed else None
 
     def drawn(which: Array, colour: int, width: float, dash: tuple[float, ...]) -> list[Item]:

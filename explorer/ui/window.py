@@ -35,6 +35,10 @@ from explorer.ui.timeline import Timeline
 from explorer.ui.widgets import caption, column, holder, tooltip
 
 TITLE = "GNN Explorer"
+_ROW_SHARES = [4600, 5400]
+#: The frame is not known until the window shows; this leaves room for a title bar.
+_FIRST_SIZE, _FRAME = QSize(1280, 800), QSize(2, 32)
+_ANY_HEIGHT = 2**24 - 1
 _CANVAS_MENU = ("rename", "delete", "copy", "paste", "join", "set-type", "set-relation", "reverse", "focus", "fit")
 
 
@@ -76,6 +80,7 @@ class Window(QMainWindow):
             self.stage.toolbox.changed,
         ):
             signal.connect(self.refresh_actions)
+        session.view_changed.connect(lambda: self.tabs.isHidden() and self.enlarge(None))
         self._show_icons()
         self._restore_layout()
         self.refresh_actions()
@@ -95,6 +100,16 @@ class Window(QMainWindow):
             self.session.show_tab(name)
         elif entry.place == "left":
             self.left.show_panel(name)
+
+    def enlarge(self, part: QWidget | None) -> None:
+        """Give the canvas or the tabs the room of both. The same part again, or None, shares it."""
+        if part is not None and not part.isHidden() and (self.upper.isHidden() or self.tabs.isHidden()):
+            part = None
+        self.upper.setHidden(part is self.tabs)
+        self.tabs.setHidden(part is self.upper)
+        self._lower.setMaximumHeight(self.timeline.height() if part is self.upper else _ANY_HEIGHT)
+        if part is not self.upper:
+            self.rows.setSizes(_ROW_SHARES)
 
     def may_discard(self) -> bool:
         """Asks about unsaved work, if there is any."""
@@ -188,7 +203,8 @@ class Window(QMainWindow):
         self.tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         self.rows.addWidget(self.upper)
-        self.rows.addWidget(_stacked(self.timeline, self.tabs))
+        self._lower = _stacked(self.timeline, self.tabs)
+        self.rows.addWidget(self._lower)
         self.rows.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.left = LeftBar(session, self.panel)
         self.right = _stacked()
@@ -235,12 +251,12 @@ class Window(QMainWindow):
         presenting = self.session.zoom != 1
         left, right = 0 if presenting else 228, round(280 * self.session.zoom)
         self.left.setHidden(presenting)
-        self.upper.show()
+        self.enlarge(None)
         self.columns.setSizes([left, max(self.width() - left - right, 400), right])
-        self.rows.setSizes([4600, 5400])
 
     def _restore_layout(self) -> None:
-        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize().expandedTo(QSize(1280, 720))))
+        room = self.screen().availableSize() - _FRAME
+        self.resize(_FIRST_SIZE if QApplication.platformName() == "offscreen" else _FIRST_SIZE.boundedTo(room))
         self.reset_layout()
         saved = preferences.recall("layout", dict[str, str]())
         restorers = {
@@ -267,7 +283,7 @@ class Window(QMainWindow):
         if not self.may_discard():
             event.ignore()
             return
-        if self.session.zoom == 1 and self.upper.isVisible():
+        if self.session.zoom == 1 and self.upper.isVisible() and self.tabs.isVisible():
             states = {"window": self.saveGeometry(), "columns": self.columns.saveState(), "rows": self.rows.saveState()}
             preferences.remember(layout={name: state.toBase64().toStdString() for name, state in states.items()})
         self.timeline.player.stop()

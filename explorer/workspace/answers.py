@@ -25,6 +25,7 @@ from explorer.workspace.exporting import export_embeddings
 #: As a layer: the last one, however deep the model turns out to be.
 LAST = 2**31
 _RUNS_KEPT = 3
+_NAMES_LISTED = 10
 _NUMBERS_SENT = 1_000_000
 _INLINE_SIZE, _INLINE_LAYERS = 6000, 8
 
@@ -154,8 +155,9 @@ def collisions(request: Request, publish: Callable[[Collisions], None]) -> Colli
         return Collisions([], np.zeros(0, dtype=np.int64), "")
 
     def row(nodes: Array, cause: str, witness: tuple[int, int]) -> Group:
-        names = [shortened(run.graph.names[node], 16) for node in nodes[:6].tolist()]
-        return Group(listed(names + [""] * (len(nodes) - len(names)), 6), len(nodes), cause, witness)
+        names = [shortened(run.graph.names[node], 16) for node in nodes[:_NAMES_LISTED].tolist()]
+        text = listed(names, _NAMES_LISTED) if len(names) == len(nodes) else ", ".join([*names, "…"])
+        return Group(text, len(nodes), cause, witness)
 
     classes = run.actual(layer)
     groups = colliding_groups(classes)

@@ -194,3 +194,17 @@ def test_a_screenshot_is_taken_without_heavy_imports_in_the_window(tmp_path, hom
     ran = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True, timeout=120)
     assert (ran.stdout, ran.stderr) == ("0 []\n", "")
     assert (tmp_path / "window.png").read_bytes()[16:24] == (1280).to_bytes(4) + (720).to_bytes(4)
+
+
+def test_the_canvas_or_the_tab_can_take_the_room_of_both(window, settle):
+    shared = window.stage.height()
+    press(window, "Shift+F9")
+    settle()
+    assert window.stage.height() > 1.7 * shared and window.timeline.isVisible()
+    press(window, "F9")
+    assert window.tabs.isVisible() and not window.stage.isVisible()
+    press(window, "F9")
+    settle()
+    assert window.stage.height() == pytest.approx(shared, abs=10)
+    press(window, "Shift+F9", "Ctrl+2")
+    assert window.tabs.isVisible()

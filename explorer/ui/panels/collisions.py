@@ -56,12 +56,10 @@ class _TwoLines(QStyledItemDelegate):
         area = option.rect.adjusted(10, 4, -6, -4)
         for text, colour, side in (
             (group.names, theme.ink, Qt.AlignmentFlag.AlignTop),
-            (group.cause, theme.muted, Qt.AlignmentFlag.AlignBottom),
+            (f"{group.size:,} nodes · " * (group.size > 2) + group.cause, theme.muted, Qt.AlignmentFlag.AlignBottom),
         ):
             painter.setPen(QColor.fromRgba(colour))
-            painter.drawText(
-                area, side, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
-            )
+            painter.drawText(area, side, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width()))
 
 
 class CollisionsPanel(QWidget):
