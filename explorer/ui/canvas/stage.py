@@ -94,7 +94,9 @@ class Stage(QSplitter):
     def _show(self) -> None:
         session, document = self.session, self.session.document
         classes = self._colours.classes.get(session.layer)
-        self.canvases[1].setVisible(len(document.drawings) > 1)
+        if (two := len(document.drawings) > 1) == self.canvases[1].isHidden():
+            self.canvases[1].setVisible(two)
+            self.setSizes([10_000, 10_000])  # in proportion, or a canvas that was hidden gets only its least width
         for side, drawing in enumerate(document.drawings):
             canvas, count = self.canvases[side], drawing.graph.node_count
             overlay = session.overlay or Overlay()
