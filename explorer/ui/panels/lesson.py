@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 #: Below this height the card and the verdict need the whole right bar.
 _HEIGHT_FOR_COLLISIONS = 800
+#: The right bar is widened to this while a lesson runs.
+_READING_WIDTH = 330
 
 
 class LessonPanel(Card):
@@ -42,6 +44,8 @@ class LessonPanel(Card):
         #: That of the document which this step opened. The learner's edits of it keep it.
         self._origin: Origin | None = None
         self._hiding = False
+        #: What the right bar took from the middle of the window.
+        self._borrowed = 0
         self.cover = label(
             "Make your prediction on the right.\nThe layers and the views return once you have.", "muted"
         )
@@ -186,7 +190,9 @@ class LessonPanel(Card):
         window, running = self._window, self.lesson is not None
         if not (running or self._hiding):
             return
-        self._hiding = running
+        if running != self._hiding:
+            self._hiding = running
+            self._make_room(running)
         covered = self.asking and (self._on_stage or self._staged is None)
         window.tabs.parentWidget().layout().addWidget(self.cover, 1)  # type: ignore[union-attr, call-arg]
         for part in (window.timeline, window.tabs, window.panel("why")):
@@ -197,6 +203,14 @@ class LessonPanel(Card):
         if covered:
             window.upper.show()
             self._session.set_overlay(None)
+
+    def _make_room(self, running: bool) -> None:
+        window, why = self._window, self._window.panel("why")
+        (policy := why.sizePolicy()).setRetainSizeWhenHidden(running)  # so that Next stays under the pointer
+        why.setSizePolicy(policy)
+        left, middle, right = window.columns.sizes()
+        self._borrowed = max(_READING_WIDTH - right, 0) if running else -self._borrowed
+        window.columns.setSizes([left, middle - self._borrowed, right + self._borrowed])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().height() != event.oldSize().height():
@@ -214,11 +228,11 @@ class LessonPanel(Card):
     def _mark(self, right: str) -> None:
         assert self.step.prediction is not None
         if self._choice == right:
-            outcome, role = f"✓ Right: {right}", "good"
+            outcome, role = f"✓ Right: “{right}”", "good"
         elif self._choice is None:
-            outcome, role = f"**The answer: {right}**", ""
+            outcome, role = f"**The answer is “{right}”**", ""
         else:
-            outcome, role = f"Not quite. The answer: {right}", "collide"
+            outcome, role = f"Not quite. The answer is “{right}”", "collide"
         self.show_outcome(outcome, role, self.step.prediction.explanation)
 
     def _fault(self, error: ExplorerError) -> None:

@@ -34,8 +34,10 @@ FORMULA_SIZE, _FORMULA_GAP = 16.0, 7.0
 def _markup(text: str) -> str:
     """A blank line starts a paragraph, and **stars** make a term bold. All else stays text."""
     marked = re.sub(r"\*\*(\S.*?)\*\*", r"<b>\1</b>", html.escape(text.strip()), flags=re.DOTALL)
+    marked = re.sub(r"-(?=WL|FWL|GNN)", "\u2011", marked)  # or a line may end in "1-"
     first, *others = re.split(r"\n\s*\n", marked)
-    return f"<div>{first}</div>" + "".join(f'<div style="margin-top: 7px">{other}</div>' for other in others)
+    spaced = ((0, first), *((6, other) for other in others))
+    return "".join(f'<div style="margin-top: {gap}px; line-height: 118%">{words}</div>' for gap, words in spaced)
 
 
 class Prose(QLabel):
@@ -104,6 +106,7 @@ class Card(QWidget):
         self.title, self.text, self.formula = Prose(), Prose(), FormulaView(session)
         self.prompt, self.outcome, self.explanation, self.papers = Prose(), Prose(), Prose(), Prose("muted")
         self.choices: list[WrappingButton] = []
+        self._has_task = False
         self._choice_rows = column()
         self._choice_rows.setSpacing(4)
         self.solve = button("Show me", self.asked_solution.emit, "Apply one solution. Undo takes it back.")
@@ -147,7 +150,7 @@ class Card(QWidget):
             self.prompt.set_text(f"**Predict.** {step.prediction.question}")
         elif step.task is not None:
             self.prompt.set_text(f"**Your turn.** {step.task.instruction}")
-        self.solve.setVisible(step.task is not None)
+        self._has_task = step.task is not None
         self.show_outcome("")
         self.scroller.verticalScrollBar().setValue(0)
 
@@ -170,6 +173,7 @@ class Card(QWidget):
         self.outcome.set_text(outcome)
         set_role(self.outcome, role)
         self.explanation.set_text(explanation)
+        self.solve.setVisible(self._has_task and role != "good")
         if outcome:
             QTimer.singleShot(30, self, self._bring_up_outcome)  # once the labels have their new heights
 

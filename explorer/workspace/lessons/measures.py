@@ -209,6 +209,7 @@ MEASURES = {
     "kernel": Measure(_kernel, "two graphs, such as 'A A', or without 'of' A and B", (0, 2)),
     "negatives": _of_edge(lambda run, edge: _named(run, walkthrough(run).corruption(edge).negatives)),
     "rivals": _of_edge(_rivals),
+    "rank": _of_edge(lambda run, edge: walkthrough(run).ranking("valid", edge).rank),
     "forced_ties": _of_edge(lambda run, edge: _named(run, walkthrough(run).ranking("valid", edge).forced)),
     "setting": Measure(_setting, "the name of one setting", (1,)),
 }
