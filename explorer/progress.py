@@ -23,3 +23,12 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def step(activity: str, fraction: float | None = None) -> Iterator[None]:
+    """One of many steps. What is reported within it can still be cancelled, but shows as this."""
+    report(activity, fraction)
+    outer = _listener.get()
+    with listening(lambda *_: outer(activity, fraction) if outer else None):
+        yield

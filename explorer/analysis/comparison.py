@@ -1,5 +1,6 @@
 """Ideal verdicts on pairs of graphs, and the WL subtree kernel."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,8 +35,9 @@ def compare_pairs(run: Run) -> Tally:
     if run.model.costly:
         results = []
         for number in range(pairs):
-            progress.report(f"Comparing pair {number + 1:,} of {pairs:,}", number / pairs)
-            results.append(_separates(run.of_graphs(2 * number, 2)))
+            counting = progress.step(f"Comparing pair {number + 1:,} of {pairs:,}", number / pairs)
+            with counting if pairs > 1 else nullcontext():
+                results.append(_separates(run.of_graphs(2 * number, 2)))
     else:
         classes = run.model.final_graph_classes(run)
         results = (classes[0::2] != classes[1::2]).tolist()

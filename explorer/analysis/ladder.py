@@ -11,7 +11,7 @@ from explorer import progress
 from explorer.analysis.deadline import within
 from explorer.analysis.run import Run
 from explorer.analysis.subjects import GraphPair, LinkPair, Subject
-from explorer.errors import ExplorerError, LimitError
+from explorer.errors import ExplorerError, LimitError, UndecidedError
 from explorer.graph import Graph
 from explorer.models import Model, all_models
 from explorer.models.folklore import Folklore
@@ -51,6 +51,11 @@ class Rung:
     outcome: str = "no verdict"
 
     @property
+    def reason(self) -> str:
+        """The note as a sentence that names the model."""
+        return f"{self.note}." if self.note.startswith(self.label) else f"{self.label}: {self.note}."
+
+    @property
     def cost(self) -> str:
         return f"{self.seconds:.1f} s" if self.seconds >= 1 else f"{max(1, round(self.seconds * 1000))} ms"
 
@@ -87,6 +92,7 @@ def _timed_verdict(trial: Run, subject: Subject, seconds: float) -> Rung:
             rung = _verdict(trial, subject)
     except ExplorerError as error:
         outcome = "past a limit" if isinstance(error, LimitError) else "cannot run"
+        outcome = "out of time" if isinstance(error, UndecidedError) else outcome
         rung = Rung(model.name, trial.label, note=str(error), outcome=outcome)
     return replace(rung, seconds=time.perf_counter() - start)
 
@@ -100,12 +106,14 @@ def climb(run: Run, subject: Subject, seconds: float, starting: Callable[[], obj
     known = _known.setdefault(run.graph, {})
     if len(known) > _RUNGS_KEPT:
         known.clear()
-    for number, model in enumerate(all_models().values()):
-        progress.report(f"Trying {model.title}", number / len(all_models()))
+    # A mean over many draws costs more than any exact test.
+    models = sorted(all_models().values(), key=lambda model: model.verdict == "statistical")
+    for number, model in enumerate(models):
         settings = run.settings.changed(model=model.name, init="seeded", trained=None)
         if (key := repr((settings, subject, seconds))) not in known:
             starting()
-            known[key] = _timed_verdict(Run(run.graph, settings), subject, seconds)
+            with progress.step(f"Trying {model.title}", number / len(models)):
+                known[key] = _timed_verdict(Run(run.graph, settings), subject, seconds)
         yield known[key]
 
 
@@ -115,4 +123,6 @@ def input_notes(run: Run) -> list[str]:
     if not run.settings.use_relations and (run.graph.relations is not None or run.graph.node_types is not None):
         readers = ", ".join(model.title for model in all_models().values() if model.reads_relations)
         notes.append(f"Only {readers} are given the relations and node types, so the usual order need not hold.")
+    if run.structure.weights is not None or run.graph.loop_count:
+        notes.append("With loops or edge weights, a model below 1-WL may see more than 1-WL does.")
     return notes

@@ -129,6 +129,8 @@ class Run:
     def stability(self) -> str:
         if self.verdict == "statistical":
             return "bounded by the orbits"
+        if self.settings.layers != STABLE and self.model.input_follows_depth(self.settings):
+            return "more layers add longer walks"
         try:
             settled = self.refinement.settle()
         except LimitError:

@@ -28,6 +28,7 @@ _READING = (
     "target",
     "relation",
     "sheet",
+    "two_mode",
 )
 
 
@@ -89,6 +90,7 @@ def add_shared_options(parser: ArgumentParser) -> None:
     add("--header", action=BooleanOptionalAction, help="whether a table's first row names its columns")
     for column in ("source", "target", "relation"):
         add(f"--{column}", metavar="COLUMN", help=f"the table's {column} column")
+    add("--two-mode", action=BooleanOptionalAction, help="a table's sources and targets are different nodes")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
 
     add = parser.add_argument_group("options of particular models").add_argument

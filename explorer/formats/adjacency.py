@@ -6,6 +6,7 @@ from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.cells import EMPTY
+from explorer.formats.headers import named_ends
 from explorer.formats.options import ReadOptions
 from explorer.formats.rows import Rows
 from explorer.formats.table import TOP, Table, flat_cells
@@ -26,6 +27,8 @@ def _named_matrix(rows: Rows) -> tuple[tuple[str, ...], Array] | None:
     if len(top) not in (size, size + 1) or not 1 < below.width <= size + 1 or is_number(corner):
         return None
     side = below.texts(below.at(0))
+    if top[-size:] == [f"V{name}" for name in side]:  # R's names for unnamed columns
+        top = top[:-size] + side
     position = {_likeness(name): number for number, name in enumerate(top[-size:], 1)}
     if len(position) < size or set(position) != set(map(_likeness, side)):
         return None
@@ -96,6 +99,19 @@ def matrix_graph(table: Table, options: ReadOptions) -> Graph | None:
             + "; for a list of edges, use --format edges" * (not asked)
         )
     return None
+
+
+def refuse_flags(table: Table) -> None:
+    """Many rows of nothing but 0 and 1 are a matrix that is not square, and no edges between two nodes so named."""
+    rows = table.body
+    if len(rows) < 3 or rows.width < 3 or (table.header and named_ends(table.header)):
+        return
+    flags = set(rows.texts(rows[:1000].block(range(1, min(rows.width, 20))).ravel()))
+    if flags - {""} <= {"0", "1", "0.0", "1.0"} and (rows.width > 3 or set(rows.texts(rows[:1000].at(0))) <= flags):
+        raise ExplorerError(
+            "it looks like a matrix of 0 and 1, but is not square with the same names along the top and the side; "
+            "use --format nodes if each row is a node, or --format edges if each is an edge"
+        )
 
 
 def _from_entries(names: tuple[str, ...] | None, entries: Array, options: ReadOptions) -> Graph:

@@ -81,6 +81,8 @@ class _Parser:
             self._block(_Scope())
             self._accept(";")
             self._records.fill_edges("weight", "1")
+            if self._records.directed and set(self._records.edge_values.get("dir", {}).values()) - {"forward"}:
+                self._records.note("Edges run as -> says, whatever arrows dir draws; --undirected drops direction.")
             graph = self._records.graph(options, untyped=True)
             yield y_flipped(graph) if self._records.positions else graph
 
@@ -134,7 +136,7 @@ class _Parser:
             for name in groups[0]:
                 self._describe(name, values)
         for sources, targets in itertools.pairwise(groups):
-            limits.check_size(edges=self._records.edge_count + len(sources) * len(targets))
+            limits.check_claim(self._text, edges=self._records.edge_count + len(sources) * len(targets))
             for source, target in itertools.product(sources, targets):
                 self._join(source, target, scope.edge | values)
 

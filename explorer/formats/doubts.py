@@ -19,6 +19,7 @@ def _lookalikes(names: Sequence[str], what: str) -> Iterator[str]:
 
 
 def _almost_numbers(name: str, levels: Sequence[str]) -> Iterator[str]:
+    name = name.removeprefix("column ")
     present = [text for text in levels[:10_000] if not is_missing(text)]
     words = [text for text in present if not is_number(text)]
     if words and 2 * len(words) < len(present):

@@ -9,13 +9,14 @@ from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.cells import EMPTY
 from explorer.formats.doubts import with_doubts
-from explorer.formats.headers import RELATION_NAMES, TRIPLE_LETTERS, find_column, named_ends, plain
+from explorer.formats.headers import RELATION_NAMES, TRIPLE_LETTERS, find_column, name_two_kinds, named_ends, plain
 from explorer.formats.options import ReadOptions
 from explorer.formats.records import with_direction
 from explorer.formats.rows import Rows
 from explorer.formats.table import CALLED_DIRECTED, Table
 from explorer.formats.values import is_missing, is_number
 from explorer.graph import Column, Graph
+from explorer.prose import listed
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def _guess_columns(table: Table, triples: bool) -> EdgeColumns:
     if numeric[2] and numeric[0] == numeric[1]:
         return EdgeColumns()
     to_second, to_third = _shared(rows, 0, 1), _shared(rows, 0, 2)
-    if numeric[0] and not numeric[1] and not numeric[2] and _shared(rows, 1, 2):
+    if (numeric[0] or not to_second + to_third) and not numeric[1] and not numeric[2] and _shared(rows, 1, 2):
         return EdgeColumns(1, 2)
     if numeric[1] and not numeric[0] and not numeric[2] and to_third:
         return EdgeColumns(0, 2)
@@ -69,6 +70,49 @@ def _guess_columns(table: Table, triples: bool) -> EdgeColumns:
     )
 
 
+def _starts_apart(rows: Rows) -> bool:
+    """Whether the first column may be a time or a serial number, before the two ends."""
+    return not _shared(rows, 0, 1) and _shared(rows, 1, 2) > 0
+
+
+def is_edge_index(rows: Rows) -> bool:
+    """Two long rows of whole numbers: the sources, and under them the targets."""
+    if len(rows) != 2 or rows.width < 4 or (rows.widths != rows.width).any():
+        return False
+    cells = rows.cells(0), rows.cells(1)
+    return all(map(str.isdecimal, cells[0] + cells[1])) and len(set(cells[0]) & set(cells[1])) > 1
+
+
+def interactions_graph(table: Table) -> Graph | None:
+    """Cytoscape's table of edges, which states their ends only in names such as "A (pp) B"."""
+    header, rows = [cell.lower() for cell in table.body.cells(0)], table.body[1:]
+    if not {"name", "interaction"} <= set(header) or named_ends(header) or not len(rows):
+        return None
+    named, kinds = (rows.texts(rows.at(header.index(title))) for title in ("name", "interaction"))
+    ends = [name.split(f" ({kind}) ") for name, kind in zip(named, kinds, strict=True)]
+    if any(len(pair) != 2 for pair in ends):
+        return None
+    table.start_at(0, header=True)
+    nodes = Column.of_text(name for pair in ends for name in pair)
+    return Graph(
+        nodes.levels or (),
+        nodes.values[0::2].copy(),
+        nodes.values[1::2].copy(),
+        edge_data={name: rows.column(n) for n, name in enumerate(table.names) if name.lower() != "interaction"},
+        relations=Column.of_text(kinds),
+        notes=("The ends of each edge were read from its name, as Cytoscape writes it.",),
+    )
+
+
+def _in_two_modes(graph: Graph, titles: tuple[str, str]) -> Graph:
+    """Sources and targets as different nodes, named and typed after their columns."""
+    used, ends = np.unique(np.concatenate([graph.sources, graph.targets + graph.node_count]), return_inverse=True)
+    sides, numbers = np.divmod(used, max(graph.node_count, 1))
+    names = (f"{titles[side]}:{graph.names[node]}" for side, node in zip(sides.tolist(), numbers.tolist(), strict=True))
+    sources, targets = np.split(ends, 2)
+    return replace(graph, names=tuple(names), sources=sources, targets=targets, node_types=Column(sides, titles))
+
+
 def edge_columns(table: Table, options: ReadOptions) -> EdgeColumns:
     header = table.header or []
     source, target = (
@@ -77,13 +121,15 @@ def edge_columns(table: Table, options: ReadOptions) -> EdgeColumns:
     )
     refused = str(options.relation).lower() in ("none", "") and options.relation is not None
     relation = None if refused else find_column(header, RELATION_NAMES)
+    if not refused and ":TYPE" in header:  # Neo4j's
+        relation = header.index(":TYPE")
     if options.relation is not None and not refused:
         relation = table.find(options.relation, "--relation")
     chosen = [column for column in (source, target, relation) if column is not None]
     ends = named_ends(header)
     if ends is None and not chosen:
         guess = _guess_columns(table, options.format == "triples")
-        if table.width > 2 and (guess != EdgeColumns() or table.header or table.width > 3):
+        if table.width > 2 and (guess != EdgeColumns() or table.header or table.width > 3 or _starts_apart(table.body)):
             names = table.names
             kind = "" if guess.relation is None or refused else f", with {names[guess.relation]} as the relation"
             table.notes.append(
@@ -155,6 +201,11 @@ def edges_graph(table: Table, options: ReadOptions) -> Graph:
         edge_data=data,
         relations=None if columns.relation is None else rows.text_column(rows.at(columns.relation)),
     )
+    titles = (table.names[columns.source], table.names[columns.target]) if table.header else ("source", "target")
+    if table.is_two_mode if options.two_mode is None else options.two_mode:
+        graph = _in_two_modes(graph, titles).noted(f"Nodes are named like {titles[0]}:1 and {titles[1]}:1.")
+    elif options.two_mode is None and name_two_kinds(*titles) and _shared(rows, columns.source, columns.target):
+        graph = graph.noted(f"A name under both {listed(titles)} is read as one node; --two-mode keeps them apart.")
     graph = graph if arcs is None else with_direction(graph, arcs, options)
     graph = with_doubts(graph) if len(rows) else graph.noted("The table has a header but no rows.")
     settled = graph.directed or options.directed is not None

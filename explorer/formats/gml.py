@@ -77,12 +77,13 @@ def _get(pairs: Any, wanted: str) -> Any:
 
 
 def read_gml(source: Source, options: ReadOptions) -> Graph:
-    graphs, records = [], Records()
+    graphs, facts, records = [], [], Records()
     for kind, pairs, start in _lists(source.text):
         if kind == "graph":
             records.directed = str(_get(pairs, "directed")).lower() in ("1", "true")
             records.drop_repeated_names("label")
             graphs.append(records.graph(options))
+            facts.append(_attributes(pairs, ("directed", "multigraph", "hierarchic", "id")))
             records = Records()
             continue
         keys = ("id",) if kind == "node" else ("source", "target")
@@ -97,4 +98,4 @@ def read_gml(source: Source, options: ReadOptions) -> Graph:
             graphics = _get(pairs, "graphics")
             place = _get(graphics, "center") or graphics
             records.node(str(ids[0]), values, (_get(place, "x"), _get(place, "y")) if _get(place, "x") else None)
-    return collected(graphs)
+    return collected(graphs, facts)

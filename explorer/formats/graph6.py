@@ -94,7 +94,7 @@ def read_graph6(source: Source, options: ReadOptions) -> Graph:
                 f"line {line}: this is not graph6, sparse6 or digraph6, whose characters run from ? to ~"
             )
         size, body = _split_size(code.lstrip(":&"), line)
-        limits.check_size(nodes=max(total := total + size, len(sizes)))
+        limits.check_claim(source.text, nodes=max(total := total + size, len(sizes)))
         kinds.add(directed := code[0] == "&")
         if code[0] == ":":
             sources, targets = _sparse_edges(body, size)

@@ -63,10 +63,17 @@ def _yed_centre(node: Element) -> tuple[Any, Any] | None:
     return None
 
 
+def _has_arrowhead(edge: Element) -> bool:
+    """yEd calls every graph directed, even one drawn with plain lines."""
+    style = next(edge.iter("Arrows"), None)
+    return style is None or (style.get("source"), style.get("target")) != ("none", "none")
+
+
 def read_graphml(source: Source, options: ReadOptions) -> Graph:
     keys: dict[str, _Key] = {}
     defaults: list[_Key] = []
-    graphs, records = [], Records()
+    graphs, facts, records = [], [], Records()
+    arrows: set[bool] = set()
     directions: list[bool] = []
     for event, element in events(source, "graphml"):
         tag = element.tag
@@ -86,6 +93,7 @@ def read_graphml(source: Source, options: ReadOptions) -> Graph:
             records.node(required(element, "id"), _values(element, keys, defaults, records), _yed_centre(element))
         elif tag == "edge":
             directed = element.get("directed", str(directions[-1])).lower() in ("true", "1")
+            arrows.add(not directed or _has_arrowhead(element))
             ends = required(element, "source"), required(element, "target")
             records.edge(*ends, _values(element, keys, defaults, records), directed)
         elif tag == "hyperedge":
@@ -93,8 +101,12 @@ def read_graphml(source: Source, options: ReadOptions) -> Graph:
         elif tag == "graph":
             directions.pop()
             if not directions:
-                graphs.append(records.graph(options, roles=_values(element, keys, [], records).get(ROLES_KEY)))
-    return collected(graphs)
+                facts.append(_values(element, keys, [], records))
+                graphs.append(records.graph(options, roles=facts[-1].get(ROLES_KEY)))
+    graph = collected(graphs, facts)
+    if arrows == {False} and options.directed is None:
+        return graph.noted("The file says directed, but draws no arrowheads; --undirected drops the direction.")
+    return graph
 
 
 def _keys(domain: str, data: Mapping[str, Column]) -> Iterator[str]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 
 _ENDS = (
+    ({"source"}, {"target"}),
+    ({"from"}, {"to"}),
     ({"source", "src", "from", "origin"}, {"target", "tgt", "trg", "dst", "dest", "destination", "to"}),
     ({"head", "headentity"}, {"tail", "tailentity"}),
     ({"subject", "subj"}, {"object", "obj"}),
@@ -48,7 +50,13 @@ def sounds_like_header(cells: Sequence[str]) -> bool:
     names = [plain(cell) for cell in cells]
     if len(names) < 2:
         return False
-    if names[:2] in (["u", "v"], ["i", "j"]) or names in TRIPLE_LETTERS:
+    if names[:2] in (["u", "v"], ["i", "j"]) or names in TRIPLE_LETTERS or list(cells[:2]) == ["V1", "V2"]:
         return True
     is_pair = len(names[0]) > 3 and names[0][:-1] == names[1][:-1] and names[0][-1] + names[1][-1] in ("12", "ab")
     return is_pair or all(_KIND_OF_THING.fullmatch(name) for name in names[:2])
+
+
+def name_two_kinds(first: str, second: str) -> bool:
+    """Such as "userId" and "movieId", each of which is usually numbered from 1."""
+    kinds = {match[1] for name in (first, second) if (match := _KIND_OF_THING.fullmatch(plain(name)))}
+    return len(kinds) == 2 and not kinds <= {"user", "person", "friend", "follower", "followee"}

@@ -1,8 +1,9 @@
-"""Graphs in JSON: networkx's layouts, d3, Cytoscape, graphology, vis.js and JSON Graph Format."""
+"""Graphs in JSON: networkx's layouts, d3, Cytoscape, graphology, vis.js, Graphviz and JSON Graph Format."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ import numpy as np
 from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.headers import named_ends
+from explorer.formats.notations import number_grid
 from explorer.formats.options import ReadOptions
-from explorer.formats.records import Records, collected
+from explorer.formats.records import Records, collected, y_flipped
 from explorer.formats.repeats import folded, has_repeats
 from explorer.formats.roles import ROLES_KEY, flattened
 from explorer.formats.source import Source
+from explorer.formats.tables import read_text_table
 from explorer.formats.values import as_text, dictionaries, numbered_names
 from explorer.graph import Graph
 
@@ -161,6 +164,29 @@ def _holds_graph(content: Any) -> bool:
     return isinstance(content, dict) and not {"nodes", "edges", "links", "elements"}.isdisjoint(_lowered(content))
 
 
+def _facts(content: Item) -> Item:
+    inner = {k: v for key in ("graph", "metadata") if isinstance(content.get(key), dict) for k, v in content[key].items()}
+    return {key: value for key, value in (content | inner).items() if key not in ("directed", "multigraph")}
+
+
+def _from_graphviz(top: Item, options: ReadOptions) -> Graph:
+    """The output of `dot -Tjson`. Subgraphs come first among the objects, and an edge runs from its tail to its head."""
+    records, names = Records(top.get("directed") is True), {}
+
+    def plain(item: Item) -> Item:
+        return {k: v for k, v in item.items() if k[:1] != "_" and k not in ("name", "pos") and v != "\\N"}
+
+    for node in _nodes(top.get("objects", []))[top["_subgraph_cnt"] :]:
+        name = names[_name(node.get("_gvid"))] = _name(node.get("name"))
+        x, _, y = str(node.get("pos", "")).partition(",")
+        records.node(name, plain(node), (x, y) if y else None)
+    for head, tail, values in _edges(top.get("edges", [])):
+        if not {_name(head), _name(tail)} <= names.keys():
+            raise ExplorerError(f"no node has the number {_name(head)} or {_name(tail)}")
+        records.edge(names[_name(tail)], names[_name(head)], plain(values))
+    return y_flipped(records.graph(options, untyped=True))
+
+
 def _is_adjacency(content: Item) -> bool:
     """Whether the keys are nodes, and the values their neighbours."""
     if not all(isinstance(listed, list | dict) for listed in content.values()):
@@ -171,9 +197,11 @@ def _is_adjacency(content: Item) -> bool:
 def _read(content: Any, options: ReadOptions) -> Graph:
     if isinstance(content, list) and content:
         if all(map(_holds_graph, content)):
-            return collected([_read(item, options) for item in content])
+            return collected([_read(item, options) for item in content], list(map(_facts, content)))
         return _from_list(content, {}, options)
     top = _lowered(content) if isinstance(content, dict) else {}
+    if isinstance(top.get("_subgraph_cnt"), int):
+        return _from_graphviz(top, options)
     if isinstance(elements := top.get("elements"), list):
         return _from_list(elements, top, options)
     top |= _lowered(elements) if isinstance(elements, dict) else {}
@@ -196,6 +224,8 @@ def _read(content: Any, options: ReadOptions) -> Graph:
 
 
 def read_json(source: Source, options: ReadOptions) -> Graph:
+    if number_grid(source.text) is not None:
+        return read_text_table(source.text, replace(options, format=None))
     return _read(_parsed(source.text), options)
 
 

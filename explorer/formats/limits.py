@@ -9,6 +9,8 @@ MAX_UNPACKED_BYTES = 2**30
 #: Graphs pack about 5 to 50 times; deflate reaches 1,000 only on filler. Applies past `SMALL_UNPACKED_BYTES`.
 MAX_PACKING_RATIO = 200
 SMALL_UNPACKED_BYTES = 32 * 2**20
+#: Nodes or edges that a few characters stand for, beyond one for each character of the file.
+MAX_UNLISTED = 1_000_000
 MAX_NESTING = 100
 #: Rows times columns of a table.
 MAX_CELLS = 200_000_000
@@ -27,6 +29,13 @@ def check_count(count: int, limit: int, what: str) -> None:
 def check_size(nodes: int = 0, edges: int = 0) -> None:
     check_count(nodes, MAX_NODES, "nodes")
     check_count(edges, MAX_EDGES, "edges")
+
+
+def check_claim(text: str, nodes: int = 0, edges: int = 0) -> None:
+    """For counts that a file states without listing the items, so that a tiny file cannot fill the memory."""
+    check_size(nodes, edges)
+    for count, what in ((nodes, "nodes"), (edges, "edges")):
+        check_count(count, MAX_UNLISTED + len(text), f"{what} in so short a file")
 
 
 def check_nesting(depth: int) -> None:

@@ -21,7 +21,7 @@ def read_dimacs(source: Source, options: ReadOptions) -> Graph:
     if not (problem := _PROBLEM.match(line)):
         raise ExplorerError(f"line {number}: expected the problem line, such as: p edge 11 20")
     node_count, edge_count = int(problem[2]), int(problem[3])
-    limits.check_size(node_count, edge_count)
+    limits.check_claim(source.text, node_count, edge_count)
     records, names = Records(names=numbered_names(node_count, 1)), _EDGE_VALUES.get(problem[1].lower(), ("weight",))
     for number, line in lines:
         kind, *cells = (f"e {line}" if line[0].isdigit() else line).split()  # PACE's graphs leave out the e.

@@ -60,7 +60,7 @@ def read_matrix_market(source: Source, options: ReadOptions) -> Graph:
     height, width = shape[:2]
     if min(shape) < 0 or (height != width and symmetry != "general"):
         raise ExplorerError(f"line {rows.lines[0]}: a {symmetry} matrix cannot have this size")
-    limits.check_size(nodes=height if height == width else height + width)
+    limits.check_claim(source.text, nodes=height if height == width else height + width)
     names = {"pattern": (), "complex": ("real", "imaginary")}.get(kind, ("weight",))
     places, values = _entries(rows[1:], shape, symmetry, len(names))
     data = {name: Column(values[:, number].copy()) for number, name in enumerate(names)}

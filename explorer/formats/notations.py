@@ -18,6 +18,18 @@ _CHAIN = rf"{_NAME}(?:(?:\s*(?:<->|<-|-?->|→|--|–|—)\s*|-| - ){_NAME})++"
 _ITEM = r"""(?:'[^']*+'|"[^"]*+"|[\w.+-]++)"""
 _TUPLE = re.compile(rf"[(\[]\s*({_ITEM})\s*,\s*({_ITEM})\s*(?:,\s*(\{{[^{{}}]*+\}}|{_ITEM})\s*)?[)\]]")
 _DICTIONARY_LINE = re.compile(r"([^\s,;]++)[ \t]+([^\s,;]++)[ \t]+(\{.*\})")
+_NUMBERS = r"\[[-+.eE0-9,\s]++\]"
+_GRID = re.compile(rf"\s*+(?:\w++\s*+=\s*+)?(?:[\w.]++\()?\[\s*+((?:{_NUMBERS}[,\s]*+)++)\](?:,[^()]*+)?\)?\s*+")
+
+
+def number_grid(text: str) -> str | None:
+    """A matrix or an edge_index as Python prints it, as plain rows. Rows of two numbers are pairs in any reading."""
+    if not (grid := _GRID.fullmatch(text)):
+        return None
+    rows = [row.replace(",", " ").split() for row in re.findall(r"\[([^]]*)\]", grid[1])]
+    if len(rows[0]) < 3 or any(len(row) != len(rows[0]) for row in rows):
+        return None
+    return "\n".join(" ".join(cell.removesuffix(".") for cell in row) for row in rows)
 
 
 def _dictionary(text: str, records: Records) -> dict[str, Any]:

@@ -26,5 +26,7 @@ class ReadOptions:
     source: str | int | None = None
     target: str | int | None = None
     relation: str | int | None = None
+    #: Sources and targets are different nodes even where their names agree, like user 1 and film 1.
+    two_mode: bool | None = None
     #: A spreadsheet's sheet, by name or by number from 1.
     sheet: str | int | None = None

@@ -15,6 +15,10 @@ from explorer.formats.values import is_number, node_name, numbered_names
 from explorer.graph import Graph
 
 _WORD = re.compile(r'"((?:\\"(?=[^"]*+")|[^"])*+)"|(\S+)')
+_SHAPES = ("ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman")
+_KEPT = {"l": "label", "c": "color", "ic": "color"}
+#: The other drawing parameters have at most three letters.
+_DRAWING = ("x_fact", "y_fact", "s_size", "lphi", "font")
 _PER_NODE = ("partition", "vector", "permutation", "cluster", "hierarchy")
 
 
@@ -45,9 +49,11 @@ def _sections(text: str) -> list[_Section]:
 
 
 def _parameters(words: list[str]) -> dict[str, Any]:
-    """The label and colour among the drawing parameters."""
-    names = {"l": "label", "c": "color", "ic": "color"}
-    return {names[key]: value for key, value in itertools.pairwise(words) if key in names}
+    """The label and colour among the drawing parameters, and the attributes that networkx writes in their place."""
+    pairs = list(itertools.dropwhile(lambda word: is_number(word) or word.lower() in _SHAPES, words))
+    values = {_KEPT[key]: value for key, value in itertools.pairwise(pairs) if key in _KEPT}
+    named = zip(pairs[0::2], pairs[1::2], strict=False)
+    return values | {key: value for key, value in named if len(key) > 3 and key.isidentifier() and key not in _DRAWING}
 
 
 def _counts(vertices: _Section) -> tuple[int, int]:
@@ -126,7 +132,7 @@ def read_pajek(source: Source, options: ReadOptions) -> Graph:
     heading = None
     sections = _sections(source.text)
     starts = [*sections[:1], *(this for above, this in itertools.pairwise(sections) if above.kind not in _PER_NODE)]
-    limits.check_size(nodes=sum(_counts(section)[0] for section in starts if section.kind == "vertices"))
+    limits.check_claim(source.text, nodes=sum(_counts(section)[0] for section in starts if section.kind == "vertices"))
     for section in sections:
         if section.kind == "vertices" and heading:
             for network in networks[-1:]:

@@ -1,5 +1,6 @@
 """From a path to a graph: finding the format, then applying the user's options."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -33,6 +34,9 @@ from explorer.graph.parts import merge_parallel, part
 from explorer.prose import listed
 
 _DEFAULTS = ReadOptions()
+#: Formats that would pass for a table, and give another graph.
+_UNREAD = {".gdf": "GDF", ".lgl": "LGL", ".metis": "METIS", ".graph": "METIS", ".dl": "UCINET DL", ".vna": "VNA"}
+_NODE_TABLE = re.compile(r"node|vertices|label|\.content")
 _PICKLES = (".pt", ".pth", ".pkl", ".pickle", ".gpickle")
 
 
@@ -107,6 +111,10 @@ def _format_of(source: Source, options: ReadOptions) -> str | None:
         raise ExplorerError("a pickle can run code, so it is not opened; in Python, use from_pyg or from_networkx")
     if source.suffix in (".xls", ".ods"):
         raise ExplorerError("of spreadsheets only .xlsx is read; save it as .xlsx or CSV")
+    if source.suffix in _UNREAD:
+        raise ExplorerError(
+            f"{_UNREAD[source.suffix]} is not read; save it as GraphML or, if it is a table of edges, use --format edges"
+        )
     by_suffix = BY_SUFFIX.get(source.suffix)
     if by_suffix == "xlsx":
         return None
@@ -193,7 +201,7 @@ def _read_members(files: Sequence[Source], options: ReadOptions) -> Graph:
     graphs = [
         file for file in files if file.suffix in BY_SUFFIX and not file.name.lower().startswith(("readme", "licen"))
     ]
-    tables = [file for file in graphs if file.suffix == ".content" or "nodes" in file.name.lower()]
+    tables = [file for file in graphs if file.suffix in TABLE_SUFFIXES and _NODE_TABLE.search(file.name.lower())]
     if len(graphs) == 2 and len(tables) == 1:
         graph = _read_member(next(file for file in graphs if file is not tables[0]), options)
         with naming(tables[0].name):

@@ -10,7 +10,7 @@ from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.options import ReadOptions
-from explorer.formats.roles import with_roles
+from explorer.formats.roles import ROLES_KEY, with_roles
 from explorer.formats.values import column_of, guessed
 from explorer.graph import Column, Graph
 from explorer.graph.parts import take_edges, union
@@ -38,10 +38,19 @@ def with_direction(graph: Graph, arcs: Array, options: ReadOptions) -> Graph:
     ).noted(f"{mix}; each undirected edge is read as an arc in both directions.")
 
 
-def collected(graphs: Sequence[Graph]) -> Graph:
+def collected(graphs: Sequence[Graph], facts: Sequence[Mapping[str, Any]] = ()) -> Graph:
+    """`facts` holds what the file states about each whole graph. In a collection, its plain values are kept."""
     if not graphs:
         raise ExplorerError("it holds no graph")
-    return graphs[0] if len(graphs) == 1 else union(graphs)
+    if len(graphs) == 1:
+        return graphs[0]
+    stated: Attributes = {}
+    for number, values in enumerate(facts):
+        for key, value in values.items():
+            if key != ROLES_KEY and isinstance(value, str | int | float):
+                stated.setdefault(key, {})[number] = value
+    whole = union(graphs)
+    return replace(whole, graph_data={**_columns(stated, len(graphs), untyped=False), **whole.graph_data})
 
 
 class Records:

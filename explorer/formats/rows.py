@@ -63,6 +63,12 @@ class Rows:
     def without_first_column(self) -> Rows:
         return replace(self, starts=self.starts + 1, widths=self.widths - 1)
 
+    def transposed(self) -> Rows:
+        """Each column as a row. The rows must be full."""
+        count, codes = self.width, self.block(range(self.width)).T.ravel()
+        widths, lines = np.full(count, len(self), dtype=np.int32), np.full(count, self.lines[0])
+        return Rows(self.pool, codes, np.arange(count) * len(self), widths, lines, np.zeros(count, bool), self.separator)
+
     def cells(self, row: int) -> list[str]:
         start = self.starts[row]
         return self.texts(self.codes[start : start + self.widths[row]])

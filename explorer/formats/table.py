@@ -28,6 +28,8 @@ class Table:
     body: Rows
     header: list[str] | None = None
     notes: list[str] = field(default_factory=list)
+    #: Whether the file says that sources and targets are different nodes, even where their names agree.
+    is_two_mode: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -97,6 +99,7 @@ def without_comments(rows: Rows) -> Table:
     like_data = (
         rows.marked & is_glued[rows.at(0)] & (rows.widths >= 2) & np.isin(rows.widths, data.widths if len(data) else 2)
     )
+    like_data[0] &= not named_ends(rows.cells(0))
     is_comment = rows.marked
     if like_data.any():
         rest = rows[~rows.marked | like_data]
@@ -109,8 +112,9 @@ def without_comments(rows: Rows) -> Table:
     table.body = _without_margin(rows[~is_comment])
     leading = int(np.argmin(is_comment)) if len(table.body) else 0
     comments = [" ".join(rows.cells(row)) for row in range(min(leading, TOP))]
-    if any(re.search(r"\bdirected\b", comment, re.IGNORECASE) for comment in comments):
+    if any(re.search(r"\bdirected\b|^% asym\b", comment, re.IGNORECASE) for comment in comments):
         table.notes.append(CALLED_DIRECTED)
+    table.is_two_mode = any(comment.startswith("% bip ") for comment in comments[:1])  # KONECT
     if leading and not named_ends(table.body.cells(0)):
         cells = rows.cells(leading - 1)
         cells[0] = cells[0].lstrip("".join(COMMENT_MARKS) + SPACE)
@@ -181,6 +185,15 @@ def _states_sizes(rows: Rows) -> bool | None:
     return bool(len(cells) not in rest.widths or (len(cells) == 2 and len(rest) > size[0] + 1))
 
 
+def _lone_counts(rows: Rows) -> int:
+    """How many lines at the top hold only the number of nodes or of edges, as in textbooks and contests."""
+    count = int(np.argmax(rows.widths > 1))
+    cells, rest = rows.texts(rows[:count].at(0)), rows[count:]
+    if count not in (1, 2) or (rest.widths != rest.width).any() or not all(map(str.isdecimal, cells)):
+        return 0
+    return count if int(cells[-1][:20]) in (len(rest), rows.holds(rest.block([0, 1])).sum()) else 0
+
+
 def _numbers_its_columns(rows: Rows) -> bool:
     """pandas heads unnamed columns 0, 1, 2 and leaves the heading of its index empty."""
     cells = rows.cells(0)
@@ -207,6 +220,11 @@ def find_header(table: Table, options: ReadOptions, *, of_nodes: bool = False) -
     row = title_rows(rows)
     if options.header is not None:
         return table.start_at(row, header=options.header)
+    if counts := _lone_counts(rows[row:]):
+        table.notes.append(f"Line {rows.lines[row]} was read as the number of nodes or edges, and skipped.")
+        table.start_at(row, header=False)
+        table.body = table.body[counts:]
+        return None
     cells = rows.cells(row)
     if (sizes := _states_sizes(rows[row:])) is not None:
         stated = f"Line {rows.lines[row]} may state the numbers of nodes and edges"

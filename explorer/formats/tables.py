@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 
 from explorer.errors import ExplorerError, LimitError
-from explorer.formats.adjacency import adjacency_list_graph, is_adjacency_list, matrix_graph
-from explorer.formats.edge_table import edge_columns, edges_graph
+from explorer.formats.adjacency import adjacency_list_graph, is_adjacency_list, matrix_graph, refuse_flags
+from explorer.formats.edge_table import edge_columns, edges_graph, interactions_graph, is_edge_index
 from explorer.formats.headers import named_ends
 from explorer.formats.node_table import is_node_table, nodes_graph, with_node_table
-from explorer.formats.notations import notation_graph
+from explorer.formats.notations import notation_graph, number_grid
 from explorer.formats.options import ReadOptions
 from explorer.formats.rows import Rows, split_rows
 from explorer.formats.source import Source, naming
@@ -39,6 +39,7 @@ class TablePreview:
     target: str | None = None
     relation: str | None = None
     directed: bool = False
+    two_mode: bool = False
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -50,7 +51,7 @@ class TablePreview:
 
 def table_rows(source: Source, options: ReadOptions) -> Rows:
     if source.suffix not in SHEET_SUFFIXES:
-        return split_rows(source.text, options.separator)
+        return split_rows(number_grid(source.text) or source.text, options.separator)
     book = Workbook(source)
     return book.rows(book.choose(options.sheet))
 
@@ -71,6 +72,12 @@ def _interpret(table: Table, options: ReadOptions) -> tuple[str, Graph]:
     headed = table.header or named_ends(table.body.cells(0))
     if (kind == "matrix" or (kind is None and not headed)) and (matrix := matrix_graph(table, options)):
         return "matrix", matrix
+    if kind is None and not headed and is_edge_index(table.body):
+        table.body = table.body.transposed()
+        table.notes.append("Read as an edge_index, with an edge in each column; --format edges reads each row as one.")
+        return "edges", edges_graph(table, options)
+    if kind is None and (interactions := interactions_graph(table)):
+        return "edges", interactions
     if kind == "adjlist":
         table.start_at(0, header=bool(options.header))
         return "adjlist", adjacency_list_graph(table)
@@ -84,6 +91,8 @@ def _interpret(table: Table, options: ReadOptions) -> tuple[str, Graph]:
         lists = whole if not any(" " in cell for cell in whole.body.cells(0)) and whole.body.separator != " " else table
         note = "Read as a node and its neighbours on each line; --format edges reads each line as one edge."
         return "adjlist", adjacency_list_graph(lists).noted(note)
+    if kind is None:
+        refuse_flags(table)
     return "edges", edges_graph(table, options)
 
 
@@ -111,12 +120,14 @@ def _in_notation(text: str, options: ReadOptions) -> Graph | None:
 
 
 def read_text_table(text: str, options: ReadOptions) -> Graph:
+    text = number_grid(text) or text
     return _in_notation(text, options) or _interpret(without_comments(split_rows(text, options.separator)), options)[1]
 
 
 def is_notation(source: Source, options: ReadOptions) -> bool:
     return (
         source.suffix not in SHEET_SUFFIXES
+        and number_grid(source.text) is None
         and _in_notation(source.text[:100_000].rpartition("\n")[0] or source.text, options) is not None
     )
 
@@ -154,6 +165,7 @@ def preview(
         target=target_name,
         relation=relation_name,
         directed=graph.directed if options.directed is None else options.directed,
+        two_mode=table.is_two_mode if options.two_mode is None else options.two_mode,
         sheet=sheet,
         sheets=book.names if book else (),
         notes=(*source.notes, *graph.notes),

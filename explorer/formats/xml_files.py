@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from explorer.errors import ExplorerError, LimitError
 from explorer.formats import limits
@@ -23,12 +23,14 @@ _REAL_TYPES = ("float", "double", "bigdecimal")
 
 def events(source: Source, root: str) -> Iterator[tuple[str, Element]]:
     """("start" or "end", element), with tags stripped of their namespace. Finished nodes and edges are dropped."""
-    from defusedxml import DefusedXmlException
-    from defusedxml.ElementTree import iterparse
+    from defusedxml import DefusedXmlException, ElementTree
 
     path: list[Element] = []
+    data = source.data.lstrip()
     try:
-        for event, element in iterparse(io.BytesIO(source.data.lstrip()), ("start", "end")):
+        # Entities can be defined only before the root, so the guarded parser, which is slower, need go no further.
+        next(ElementTree.iterparse(io.BytesIO(data), ("start",)))
+        for event, element in iterparse(io.BytesIO(data), ("start", "end")):
             if event == "start":
                 element.tag = element.tag.rpartition("}")[2]
                 if not path and element.tag.lower() != root:
@@ -63,9 +65,11 @@ def _number(text: str) -> int | float:
 
 def typed(text: str, kind: str, name: str, records: Records) -> Any:
     """A value of a declared type. One that does not fit is missing, and noted."""
+    if kind in (*_WHOLE_TYPES, *_REAL_TYPES, "boolean") and not text.strip():
+        return None
     try:
         if kind in _WHOLE_TYPES + _REAL_TYPES:
-            return None if not text.strip() else float(text) if kind in _REAL_TYPES else _number(text)
+            return float(text) if kind in _REAL_TYPES else _number(text)
         if kind.removeprefix("list") in _WHOLE_TYPES + _REAL_TYPES:
             return [_number(entry) for entry in re.findall(r"[^\s,;|\[\]()]+", text)] or None
     except ValueError:

@@ -101,8 +101,10 @@ class PGNN(Model):
         return placed or sampled_sets(graph, settings.seed, self.option(settings, "copies"))
 
     def notes(self, run: Run) -> list[str]:
-        notes = ["This verdict holds for these anchor sets; others could give another."]
-        if missing := named_sets(run.graph, self.option(run.settings, "anchors"))[1]:
+        placed, missing = named_sets(run.graph, self.option(run.settings, "anchors"))
+        which = "these anchor sets" if placed else f"the anchor sets drawn with seed {run.settings.seed}"
+        notes = [f"This verdict holds for {which}; others could give another."]
+        if missing:
             notes.append(f"Left out of the anchor sets, as no node has the name: {listed(missing)}.")
         if run.structure.kinds is not None or run.structure.weights is not None:
             notes.append("P-GNN counts hops, so the kinds and weights of edges play no part.")

@@ -51,7 +51,8 @@ def named_sets(graph: Graph, text: str) -> tuple[list[Array], list[str]]:
 def sampled_sets(graph: Graph, seed: int, copies: float) -> list[Array]:
     """Bourgain's sets: c·log₂n at each scale i, holding each node with chance 2⁻ⁱ, and some of every graph.
 
-    The draw follows the names, so renumbering the nodes moves the sets with them.
+    The finest scale, whose sets are small enough to read, comes first. The draw follows the names,
+    so renumbering the nodes moves the sets with them.
     """
     sizes = np.bincount(graph.parts, minlength=1)
     scales = max(1, int(math.log2(max(sizes.max(), 1))))
@@ -64,7 +65,7 @@ def sampled_sets(graph: Graph, seed: int, copies: float) -> list[Array]:
         while len(bare := np.flatnonzero(np.bincount(parts, chosen)[parts] == 0)):
             chosen[bare] = random.random(len(bare)) < chances[bare]
         sets.append(np.sort(by_name[chosen]))
-    return sets
+    return sets[::-1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,9 @@ NAMED_NODES = 100
 LARGEST_RADIUS = 15.0
 _FADE = 0.75
 #: Straight links would hide under the edges of a path, and under each other.
-_LINK_BOW = 0.22
+_LINK_BOW = 0.36
+#: Past this length a link bows hardly further, so that it stays within the drawing's padding.
+_BOWED_LENGTH = 130.0
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def _unit(vectors: Array) -> Array:
 def edge_curves(graph: Graph, points: Array, radius: float, edges: Array, bow: float = 0.0) -> Array:
     """Cubic curves (edges × 4 × 2) from rim to rim. Parallel edges fan out, and loops stand above their node.
 
-    Each bends aside by a further `bow` of its length.
+    A short one bends aside by a further `bow` of its length.
     """
     sources, targets = graph.sources[edges], graph.targets[edges]
     pair = number_rows(np.minimum(sources, targets), np.maximum(sources, targets))
@@ -105,8 +107,9 @@ def edge_curves(graph: Graph, points: Array, radius: float, edges: Array, bow: f
     place = np.empty(len(edges))
     place[np.argsort(pair, kind="stable")] = np.arange(len(edges)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     start, end = points[sources], points[targets]
-    fan = np.minimum(radius * 1.5, np.hypot(*(end - start).T) / np.maximum(sizes[pair], 2))
-    aside = (place - (sizes[pair] - 1) / 2) * fan + bow * np.hypot(*(end - start).T)
+    lengths = np.hypot(*(end - start).T)
+    fan = np.minimum(radius * 1.5, lengths / np.maximum(sizes[pair], 2))
+    aside = (place - (sizes[pair] - 1) / 2) * fan + bow * lengths / (1 + lengths / _BOWED_LENGTH)
     bend = aside * np.where(sources < targets, 1, -1)
     side = _unit(end - start)[:, ::-1] * [1, -1] * bend[:, None]
     first, second = (2 * start + end) / 3 + side, (start + 2 * end) / 3 + side

@@ -26,6 +26,15 @@ _HIDDEN = 64
 _WIDE_INPUT = 100
 
 
+def head_outputs(weights: dict[str, Tensor], rows: Tensor, random: np.random.Generator | None = None) -> Tensor:
+    """From standardised rows. `random` turns dropout on."""
+    from torch.nn.functional import gelu, linear
+
+    hidden = gelu(linear(rows, weights["head.0.weight"], weights["head.0.bias"]))
+    hidden = hidden if random is None else dropped(hidden, 0.5, random)
+    return linear(hidden, weights["head.1.weight"], weights["head.1.bias"])
+
+
 class Supervised(Learner):
     """`describe` takes the nodes' embeddings to a row for each item, and `classes` are the items' ideal ones."""
 
@@ -63,16 +72,12 @@ class Supervised(Learner):
         return self._describe(self._network.model.full_forward(self._network, x))
 
     def _outputs(self, training: bool) -> Tensor:
-        from torch.nn.functional import gelu, linear
-
         x, weights = self._input, self.weights
         rows = self._rows(dropped(x, 0.5, self._random) if training and x.shape[1] >= _WIDE_INPUT else x)
         mean, spread = standardising(rows.index_select(0, self._train))
         weights["head.mean"], weights["head.spread"] = mean.detach(), spread.detach()
-        hidden = gelu(linear((rows - mean) / spread, weights["head.0.weight"], weights["head.0.bias"]))
-        if training and self._target.labels:
-            hidden = dropped(hidden, 0.5, self._random)
-        return linear(hidden, weights["head.1.weight"], weights["head.1.bias"])
+        random = self._random if training and self._target.labels else None
+        return head_outputs(weights, (rows - mean) / spread, random)
 
     def _error(self, outputs: Tensor, items: Tensor) -> Tensor:
         from torch.nn.functional import cross_entropy, mse_loss

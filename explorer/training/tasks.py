@@ -34,9 +34,8 @@ def node_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
     split = holdout(target.strata, settings.seed)
     learner = Supervised(run, lambda h: h.index_select(0, nodes), run.ideal(run.depth)[target.items], target, split)
     what = repr(target.name) if target.name in graph.node_data else NODE_TARGETS[target.name]
-    return Job(
-        run.settings, [learner], f"predict {what} of each node", [*notes, *run.notes], {"labels": list(target.labels)}
-    )
+    details = {"target": target.name, "labels": list(target.labels)}
+    return Job(run.settings, [learner], f"predict {what} of each node", [*notes, *run.notes], details)
 
 
 def _readout(run: Run, h: Tensor) -> Tensor:

@@ -69,6 +69,9 @@ class TablePreviewDialog(QDialog):
         self.keep_parallel = QCheckBox("Keep repeated edges")
         self.keep_parallel.setChecked(options.keep_parallel)
         self.keep_parallel.clicked.connect(lambda checked: self._change(keep_parallel=checked))
+        self.two_mode = QCheckBox("Sources and targets are different nodes")
+        self.two_mode.setToolTip("For two kinds of thing that are numbered alike, such as user 1 and film 1.")
+        self.two_mode.clicked.connect(lambda checked: self._change(two_mode=checked))
         self.nodes = button("", self._toggle_nodes, "A second table, with attributes by node name")
         self.nodes.setAutoDefault(False)
 
@@ -89,7 +92,7 @@ class TablePreviewDialog(QDialog):
         self._shape.addRow(self.header)
         self._shape.setRowVisible(self.sheet, False)
         columns = _form(*((role.title(), choice) for role, choice in self.roles.items()))
-        controls = row(self._shape, columns, column(self.directed, self.keep_parallel, self.nodes, None))
+        controls = row(self._shape, columns, column(self.directed, self.keep_parallel, self.two_mode, self.nodes, None))
         controls.setSpacing(24)
         self.setLayout(layout := column(controls, self.table, self.verdict, self.notes, buttons, margin=12))
         layout.setStretchFactor(self.table, 1)
@@ -143,7 +146,7 @@ class TablePreviewDialog(QDialog):
         self._say(sentence(error), readable=False)
 
     def _show(self, seen: TablePreview | None) -> None:
-        for control in (self.kind, self.header, *self.roles.values()):
+        for control in (self.kind, self.header, self.two_mode, *self.roles.values()):
             control.setEnabled(seen is not None)
         if seen is None:
             self.separator.offer(_SEPARATORS.items(), None)
@@ -171,6 +174,8 @@ class TablePreviewDialog(QDialog):
         self.header.setChecked(seen.header)
         self.header.setEnabled(kind != "matrix")
         self.directed.setChecked(seen.directed)
+        self.two_mode.setChecked(seen.two_mode)
+        self.two_mode.setEnabled(kind == "edges")
         numbered = [(number, shortened(name, 40)) for number, name in enumerate(seen.columns, 1)]
         for role, choice in self.roles.items():
             name = getattr(seen, role)

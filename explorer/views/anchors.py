@@ -11,8 +11,8 @@ from explorer.graph import Graph
 from explorer.models import Option, Settings
 from explorer.models.network import to_numpy
 from explorer.models.pgnn import PGNN, Anchored, anchored
-from explorer.prose import counted, listed, short_number
-from explorer.refinement.anchors import toggled
+from explorer.prose import counted, listed, short_number, shortened
+from explorer.refinement.anchors import named_sets, toggled
 from explorer.scene.chart import Chart
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.lettering import fitted
@@ -27,7 +27,11 @@ _DRAWN_TOGETHER = 3
 _CELLS = 32
 _DONE = Action(options={"editing": False, "set": 0})
 #: Where each column of the table starts, as a share of its width.
-_COLUMNS = {"set": 0.05, "d": 0.31, "s": 0.41, "F": 0.49, "M": 0.70, "z": 0.89}
+_WIDE = (0.04, 0.25, 0.34, 0.41, 0.61, 0.81, 0.91, 1)
+#: Without room for both, M is shown by its strip alone.
+_NARROW = (0.05, 0.31, 0.42, 0.51, 0.74, 0.74, 0.85, 1)
+#: A larger set is only filled, as its rings would hide the graph.
+_RINGED = 40
 
 
 class _Numbers(NamedTuple):
@@ -76,22 +80,37 @@ def _path(structure: Anchored, number: int, node: int) -> Array:
     return structure.edges[np.array(arcs, dtype=np.int64)]
 
 
+def _starts(page: Page) -> list[float]:
+    """Of the columns: the set, d, s, F, M, M's strip and z."""
+    return [page.width * share for share in (_WIDE if page.width > 400 else _NARROW)]
+
+
+def _first_entries(values: Array) -> str:
+    return vector_text(
+        np.array([float(f"{value:.2g}") if abs(value) > 1 else round(value, 2) for value in values[:3].tolist()]), 2
+    )
+
+
 def _strip(page: Page, y: float, values: Array, extent: float, name: str) -> None:
-    rect = (page.width * _COLUMNS["M"], y - 6, page.width * 0.17, 12)
+    left, right = _starts(page)[5:7]
+    rect = (left, y - 6, right - left - 5, 12)
     page.heat_map(rect, values[None, :_CELLS], extent)
     page.spot(rect, hint=f"{name} = {vector_text(values, 8)}")
 
 
 def _draw_table(page: Page, context: Context, nodes: list[int], shown: range, numbers: _Numbers | None) -> None:
     structure, theme, node = anchored(context.run.prepared), page.theme, nodes[0]
-    reach, starts = structure.reach, [page.width * share for share in (*_COLUMNS.values(), 1)]
+    reach, starts = structure.reach, _starts(page)
 
     def cells(y: float, texts: list[str], bold: bool = False, colour: int | None = None) -> None:
         for text, left, right in zip(texts, starts, starts[1:], strict=False):
-            page.text(left, y, fitted(text, SMALL, right - left - 3, bold), SMALL, colour, bold=bold)
+            if text and right > left:
+                page.text(left, y, fitted(text, SMALL, right - left - 3, bold), SMALL, colour, bold=bold)
 
     wide = page.width > 400
-    cells(LINE / 2, ["anchor set", "d", "s", "F" + " = s·(hᵥ‖hᵤ)" * wide, "M" + " = AGG_M" * wide, "z"], bold=True)
+    cells(
+        LINE / 2, ["anchor set", "d", "s", "F" + " = s·(hᵥ‖hᵤ)" * wide, "M = AGG_M", "M" * (not wide), "z"], bold=True
+    )
     page.line(0, LINE, page.width, LINE)
     page.y = LINE + 2
     for number in shown:
@@ -114,8 +133,8 @@ def _draw_table(page: Page, context: Context, nodes: list[int], shown: range, nu
         ]
         if numbers is not None:
             pair = closeness * np.append(numbers.states[node], numbers.states[anchor])
-            entries_text = ", ".join([*(short_number(value, 2) for value in pair[:2]), *["…"] * (len(pair) > 2)])
-            texts += [f"({entries_text})", "", short_number(float(numbers.z[number]), 3)]
+            z = short_number(round(float(numbers.z[number]), 3))
+            texts += [_first_entries(pair), _first_entries(numbers.messages[number]), "", z]
             _strip(page, y, numbers.messages[number], np.abs(numbers.messages).max(), f"M{number + 1}")
             page.spot((starts[3], page.y, starts[4] - starts[3], LINE), [anchor], f"F = {vector_text(pair, 8)}")
         cells(y, texts)
@@ -125,11 +144,14 @@ def _draw_table(page: Page, context: Context, nodes: list[int], shown: range, nu
         pooled, extent = numbers.messages.mean(axis=0), np.abs(numbers.messages).max()
         for words, name, values, scale in (
             ("passed on: h′ = AGG_S(M)", "h′", pooled, extent),
-            ("z = tanh(w·M); w", "w", numbers.w, np.abs(numbers.w).max()),
+            ("z = tanh(w·M), with w", "w", numbers.w, np.abs(numbers.w).max()),
         ):
             y, page.y = page.y + 2 + LINE / 2, page.y + LINE - 2
-            words = fitted(f"{words} = {vector_text(np.round(values, 2), 2)}", SMALL - 1, starts[4] - 6)
-            page.text(starts[4] - 6, y, words, SMALL - 1, theme.muted, "end")
+            words = words if wide else f"{words} = {_first_entries(values)}"
+            page.text(
+                starts[4] - 6, y, fitted(words + " =" * wide, SMALL - 1, starts[4] - 6), SMALL - 1, theme.muted, "end"
+            )
+            cells(y, ["", "", "", "", _first_entries(values)], colour=theme.muted)
             _strip(page, y, values, scale, name)
         page.y += 6
 
@@ -193,9 +215,10 @@ def _overlay(context: Context, node: int, shown: range) -> Overlay:
     for j in reversed(drawn):
         fills[structure.sets[j]] = relation_style(j)[0]
     marks = tuple(
-        Highlight(colour, f"set {j + 1}", structure.sets[j], _path(structure, j, node), 7 - 2.4 * place, dash)
+        Highlight(colour, f"set {j + 1}", ringed, _path(structure, j, node), 7 - 2.4 * place, dash)
         for place, j in enumerate(drawn)
         for colour, dash in [(relation_style(j)[0], DASHES[place] * theme.grey)]
+        for ringed in [structure.sets[j][: len(structure.sets[j]) * (len(structure.sets[j]) <= _RINGED)]]
     )
     table = np.column_stack([_distances(structure, j)[:BADGED_NODES] for j in drawn])
     badges = badges_of(context, [", ".join(f"{d:g}".replace("inf", "∞") for d in row) for row in table.tolist()])
@@ -211,16 +234,16 @@ def _is_blank(settings: Settings, options: Mapping[str, Any]) -> bool:
 def build(context: Context) -> Scene:
     run, model, page = context.run, context.run.model, context.page()
     if not isinstance(model, PGNN):
-        return asks_for(context, "pgnn", "P-GNN", "anchor sets and the distances to them")
+        return asks_for(context, "pgnn", build, "anchor sets and the distances to them")
     nodes, sets, editing = focus(context), len(anchored(run.prepared).sets), context.options["editing"]
     if _is_blank(run.settings, context.options) and not context.figure:
         headline(page, context, "Click a node on the canvas to start set 1.", [Button("Done", _DONE)])
         return page.scene(Overlay(fills=np.full(context.graph.node_count, context.theme.panel, dtype=np.uint32)))
     per_page = 12 if context.figure else max(3, int((context.size[1] - 145) // LINE))
     pages = paging(context, sets, per_page)
-    placed = bool(model.option(run.settings, "anchors"))
-    text = f"{counted(sets, 'set')}, {'placed by hand' if placed else f'drawn with seed {run.settings.seed}'}, "
-    text += f"seen from {context.name(nodes[0])}" + (f" (and d from {context.name(nodes[1])})." if nodes[1:] else ".")
+    placed = bool(named_sets(context.graph, model.option(run.settings, "anchors"))[0])
+    text = f"{counted(sets, 'anchor set')}, {'placed by hand' if placed else f'drawn with seed {run.settings.seed}'}, "
+    text += f"as {context.name(nodes[0])} hears them."
     if editing and not context.figure:
         chosen = context.options["set"]
         text = f"Click nodes to put them in {f'set {chosen}' if chosen <= sets else 'a new set'}, or to take them out."
@@ -232,9 +255,15 @@ def build(context: Context) -> Scene:
     arrange(page, [table, plot])
     omissions += [f"Sets {pages.span} are listed."] * bool(pages.span)
     cutoff = model.option(run.settings, "cutoff")
-    notes = [f"s = 1/(d + 1){f', and 0 past {cutoff} hops' * bool(cutoff)}. F is for the nearest anchor u."]
-    notes.append("AGG_M is the mean of σ(F) over a set, and AGG_S the mean over the sets.")
-    notes.append("The plot embeds v as d(v, Sⱼ)/k, in ℓ₁.")
+    whom = "nearest anchors" if anchored(run.prepared).nearest else "anchors"
+    notes = [f"d is for {context.names(nodes)}."] * (len(nodes) > 1)
+    notes.append(f"s = 1/(d + 1){f', and 0 for d > {cutoff}' * bool(cutoff)}. F is for the nearest anchor u.")
+    notes.append(f"AGG_M averages a learned map of F over a set's {whom}, and AGG_S averages the sets.")
+    plain = not cutoff and run.structure.two_way
+    notes.append(f"The plot embeds v as d(v, Sⱼ)/k in ℓ₁{', without cut-off or directions' * (not plain)}.")
+    notes += ["Click a set to draw it."] * (sets > _DRAWN_TOGETHER and not context.figure)
+    if placed and context.figure:
+        omissions.append(f"Anchors: {shortened(model.option(run.settings, 'anchors'), 600)}. Seed {run.settings.seed}.")
     footnote(page, context, notes, omissions)
     return finished(page, context, _overlay(context, nodes[0], shown))
 

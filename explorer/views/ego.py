@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.analysis.subjects import NodePair
 from explorer.analysis.trees import Trees
-from explorer.arrays import Array, number_rows
+from explorer.arrays import Array, members_by_class, number_rows
 from explorer.errors import LimitError
 from explorer.graph.parts import subgraph
 from explorer.prose import counted
@@ -24,7 +24,9 @@ from explorer.views.controls import Button, footnote, headline, local_name
 from explorer.views.focus import arrange, beside, focus, room_left
 from explorer.views.graph import draw_graph
 
-_MOST_DRAWN = 150
+_MOST_DRAWN = 60
+#: A larger ego network is drawn in rings, since its places on the canvas would crowd around the root.
+_AS_ON_CANVAS = 20
 _RETURNS_LISTED = 8
 
 
@@ -33,6 +35,15 @@ def _ego(context: Context, root: int) -> Array:
     hops = context.run.structure.hops_to(np.array([root]), context.layer)
     inside = np.flatnonzero(hops >= 0)
     return inside[np.argsort(hops[inside], kind="stable")]
+
+
+def _rings(context: Context, nodes: Array) -> Array:
+    """A ring for each distance from the first node. Each keeps the order in which its nodes surround that one."""
+    hops = context.run.structure.hops_to(nodes[:1], context.layer)[nodes]
+    angles = np.arctan2(*(context.positions[nodes] - context.positions[nodes[0]]).T[::-1])
+    for ring in members_by_class(hops):
+        angles[ring[np.argsort(angles[ring])]] = np.linspace(-np.pi, np.pi, len(ring), endpoint=False)
+    return 100.0 * hops[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 def _draw_ego(page: Page, context: Context, root: int, width: float, height: float) -> None:
@@ -45,7 +56,11 @@ def _draw_ego(page: Page, context: Context, root: int, width: float, height: flo
         sends |= graph.targets == 0
     overlay = Overlay(highlights=(Highlight(context.theme.bad, edges=np.flatnonzero(sends)),), badges={})
     look = Look(context.theme, (nodes == root).astype(np.int64), page.styles, overlay)
-    draw_graph(page, (0, page.y, width, height), graph, context.positions[nodes], look, nodes)
+    if len(nodes) <= _AS_ON_CANVAS:
+        draw_graph(page, (0, page.y, width, height), graph, context.positions[nodes], look, nodes)
+    else:
+        rect, unnamed = (0, page.y, width, height), replace(look, show_names=False)
+        draw_graph(page, rect, graph, _rings(context, nodes), unnamed, nodes, radius=3.5)
 
 
 def _draw_tree(page: Page, context: Context, root: int, left: float, height: float) -> float:
@@ -114,23 +129,23 @@ def build(context: Context) -> Scene:
     page.styles = styles = ClassStyles((7, 1, 0, 2, 3, 4, 5, 6, 8, 9, 10, 11), grey=theme.grey)
     text, buttons = _verdict(context, roots)
     headline(page, context, text, buttons, "Select two nodes to compare them." * (len(roots) < 2))
-    height = room_left(page, context, 44, 120)
+    egos = [_ego(context, root) for root in roots]
+    crowded = any(len(ego) > _MOST_DRAWN for ego in egos)
+    height = room_left(page, context, 44 + 18 * crowded, 120)
     columns = beside(page, *[1 / len(roots)] * len(roots))
     for column, root in zip(columns, roots, strict=True):
         _draw_root(column, context, root, height if page.width >= NARROW else 140)
     arrange(page, columns)
     entries: list[tuple[Item, str]] = [
-        (dot(int(styles.fills(1)), 0, theme.edge), "the root, wherever it returns"),
+        (dot(int(styles.fills(1)), int(styles.shapes(1)), theme.edge), "the root, wherever it returns"),
         (stroke(theme.bad), "MSG₁, from the root"),
         (stroke(theme.edge), "MSG₀, from the others"),
     ]
     page.legend(entries if context.legend else [])
-    egos = [_ego(context, root) for root in roots]
-    crowded = any(len(ego) > _MOST_DRAWN for ego in egos)
     footnote(page, context, [], [f"Only the nearest {_MOST_DRAWN} nodes are drawn."] * crowded)
     structure = context.run.structure
     sent = Highlight(theme.bad, "root, and MSG₁", np.array(roots), structure.edges[np.isin(structure.senders, roots)])
-    caption = f"The {context.layer}-hop ego network of {context.names(roots)}."
+    caption = f"The {context.layer}-hop ego network{'s' * (len(roots) > 1)} of {context.names(roots)}."
     return page.scene(Overlay(np.unique(np.concatenate(egos)), (sent,), caption=caption))
 
 

@@ -1,21 +1,25 @@
 """What the views of particular models share: whom they are about, rows of chips, and the graph in a figure."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from explorer.arrays import Array
+from explorer.models import find_model
 from explorer.scene.drawing import NAMED_NODES, Look
 from explorer.scene.items import Action, Overlay, Scene
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import NARROW, SMALL, Page
-from explorer.scene.palette import PALETTE, mixed
+from explorer.scene.palette import PALETTE, diverging, mixed
 from explorer.views.base import Context
 from explorer.views.controls import Button, headline
 from explorer.views.graph import draw_graphs, key_entries
 
 BADGED_NODES = 500
+#: A figure cannot be zoomed, so it has room for long texts beside only so many nodes of a graph.
+_BADGED_IN_FIGURE = 12
 
 
 def focus(context: Context, most: int = 2) -> list[int]:
@@ -24,11 +28,13 @@ def focus(context: Context, most: int = 2) -> list[int]:
     return list(context.selection or firsts.tolist())[:most]
 
 
-def asks_for(context: Context, model: str, title: str, what: str) -> Scene:
-    """For a view that was opened under a model that it does not show."""
-    page = context.page()
+def asks_for(context: Context, model: str, build: Callable[[Context], Scene], what: str) -> Scene:
+    """For a view that was opened under a model that it does not show. A figure has no button, so it just switches."""
+    if context.figure:
+        return build(replace(context, run=context.run.varied(model=model, init="seeded", layers=context.layer)))
+    page, title = context.page(), find_model(model).title
     switch = Button(f"Switch to {title}", Action(settings={"model": model, "init": "seeded"}))
-    headline(page, context, f"This view shows {what}. Choose the model {title} ({model}) to see it.", [switch])
+    headline(page, context, f"This view shows {what}. It needs the model {title}.", [switch])
     return page.scene()
 
 
@@ -40,7 +46,18 @@ def shades(context: Context, shares: Array, hue: str = "blue") -> Array:
 
 def badges_of(context: Context, texts: Sequence[str]) -> dict[int, str]:
     """A text beside every node, where there are few enough to read."""
-    return dict(enumerate(texts)) if context.graph.node_count <= BADGED_NODES else {}
+    crowded = context.figure and np.bincount(context.graph.parts).max() > _BADGED_IN_FIGURE
+    if context.graph.node_count > BADGED_NODES or (crowded and max(map(len, texts)) > 3):
+        return {}
+    return dict(enumerate(texts))
+
+
+def signed(context: Context, values: Array) -> tuple[Array, str]:
+    """Fills for numbers of either sign, and how to read them. A few large ones do not wash out the rest."""
+    sizes = np.abs(values)
+    extent = np.quantile(sizes, 0.98) if len(sizes) > NAMED_NODES else 0
+    reading = "Dark is positive, and white negative." if context.theme.grey else "Red is positive, and blue negative."
+    return diverging(values, context.theme, float(max(extent, sizes.max() / 100) if extent else sizes.max())), reading
 
 
 class Chip(NamedTuple):
@@ -88,6 +105,7 @@ def room_left(page: Page, context: Context, below: float = 30.0, least: float = 
 def finished(page: Page, context: Context, overlay: Overlay) -> Scene:
     """A figure has no canvas beside it, so it gets the graph under the overlay, unless another panel has that."""
     if context.figure and not context.beside_graph:
+        page.y += 6
         look = Look(context.theme, context.classes(), context.styles, overlay)
         extents = np.ptp(context.positions, axis=0)
         height = 90 if extents[1] < 0.1 * extents[0] else 200 if context.graph.node_count <= NAMED_NODES else 320

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.analysis.ladder import TIERS, Rung, climb, input_notes, tier_of
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import NodePair, Subject, chosen_subject
+from explorer.analysis.subjects import GraphPair, NodePair, Subject, chosen_subject
 from explorer.errors import ExplorerError
 from explorer.models import Model, Option, all_models
 from explorer.models.settings import STABLE
@@ -48,7 +48,8 @@ def _card(page: Page, context: Context, rect: Rect, model: Model, rung: Rung | N
     page.spot(rect, hint=f"{title}: {rung.outcome}{note}, in {rung.cost}. {model.summary}", action=action)
 
 
-def _summary(names: str, rungs: dict[str, Rung]) -> str:
+def _summary(run: Run, subject: Subject, rungs: dict[str, Rung]) -> str:
+    names = subject.names(run)
     sure = [rung for rung in rungs.values() if rung.separates and not rung.note]
     chancy = [rung.label for rung in rungs.values() if rung.separates and rung.note]
     if len(rungs) < len(all_models()):
@@ -58,13 +59,14 @@ def _summary(names: str, rungs: dict[str, Rung]) -> str:
         return f"{names}: {count} of {len(rungs)} models separate them. The cheapest is {sure[0].label}."
     drawn = f" With this draw, {listed(chancy)} can." if chancy else ""
     if rungs["exact"].separates is False:
-        return f"{names} are symmetric, so no model that ignores numbering separates them.{drawn}"
+        alike = "isomorphic" if isinstance(subject, GraphPair) else "symmetric"
+        return f"{names} are {alike}, so no model that ignores numbering separates them.{drawn}"
     return f"{names}: no model separates them for certain within its limits.{drawn}"
 
 
 def _scene(context: Context, subject: Subject, rungs: dict[str, Rung]) -> Scene:
     page, theme = context.page(), context.theme
-    headline(page, context, _summary(subject.names(context.run), rungs))
+    headline(page, context, _summary(context.run, subject, rungs))
     across = max(1, min(len(TIERS), int((page.inner_width + _GAP) // (_NARROWEST + _GAP))))
     width = (page.inner_width - _GAP * (across - 1)) / across
     tiers = {model: tier_of(model, context.run, subject) for model in all_models().values()}
@@ -84,12 +86,12 @@ def _scene(context: Context, subject: Subject, rungs: dict[str, Rung]) -> Scene:
                 y += _CARD
             page.y = max(page.y, y + 4)
     reading = [
-        "Given enough layers, a model separates all that those before a < do. No other order is claimed. Random "
-        "features are judged statistically, and P-GNN on one draw of anchors."
+        "Given enough layers, a model separates whatever those before a < or above a ∧ do; no other order is claimed. "
+        "Random features are judged statistically, and P-GNN on one draw of anchors."
     ]
     reading += ["Click a model to switch to it."] * (not context.figure)
     stopped = [rung for rung in rungs.values() if rung.separates is None and rung.outcome != "not comparable"]
-    limits = [f"{rung.label}: {rung.note}." for rung in stopped]
+    limits = [rung.reason for rung in stopped]
     footnote(page, context, reading, [*input_notes(context.run), *limits])
     links = getattr(subject, "links", None)
     return page.scene(
@@ -104,7 +106,7 @@ def _subject(context: Context) -> Subject | None:
         twins = np.flatnonzero(classes == classes[node])
         if len(twins) > 1:
             return NodePair(node, int(twins[twins != node][0]))
-    return chosen_subject(context.run, context.selection)
+    return chosen_subject(context.run, context.selection[: 2 if len(context.selection) > 4 else 4])
 
 
 def build(context: Context) -> Scene:

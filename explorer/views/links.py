@@ -18,7 +18,12 @@ from explorer.training.walkthrough import Ranking, Walkthrough, walkthrough
 from explorer.views.base import Context, View
 from explorer.views.controls import Button, footnote, headline
 
-_STEPS = {"split": "1 Split", "negative": "2 Negative", "loss": "3 Loss", "rank": "4 Rank"}
+_STEPS = {
+    "split": ("1 Split", "Which edges carry messages, and which are predicted"),
+    "negative": ("2 Negative", "Make a false edge from a true one"),
+    "loss": ("3 Loss", "Score both edges"),
+    "rank": ("4 Rank", "Rank the answers to a held-out query"),
+}
 _STYLES = {
     "train": ("supervision", PALETTE["orange"], DASHES[0]),
     "valid": ("validation", PALETTE["green"], DASHES[1]),
@@ -65,7 +70,7 @@ def _buttons(page: Page, context: Context, *more: Button) -> None:
     if context.figure:
         return
     now, x = context.options["step"], page.margin
-    steps = [Button(label, Action(options={"step": step}), chosen=step == now) for step, label in _STEPS.items()]
+    steps = [Button(label, Action(options={"step": step}), hint, step == now) for step, (label, hint) in _STEPS.items()]
     for number, button in enumerate([*steps, *more]):
         x += 16 * (number == len(steps))
         if x + text_width(button.label, SMALL + 1) + 16 > page.width - page.margin:
@@ -216,7 +221,8 @@ def _rank(page: Page, context: Context, walk: Walkthrough) -> Overlay:
         right.note(f"Filtered out as other true answers: {context.names(ranking.filtered, 4)}.")
     page.side_by_side([left, right], 20)
     page.y += 4
-    footnote(page, context, [_weights_note(context, walk)])
+    elsewhere = "The timeline and the list of collisions see all the edges, so their classes may be others."
+    footnote(page, context, [_weights_note(context, walk), *[elsewhere] * (len(ranking.forced) and not context.figure)])
     badges = {int(node): short_number(ranking.scores[node], 3) for node in ranking.candidates[:_BADGED]}
     traces = (
         _withheld(context, walk, stage),

@@ -44,7 +44,8 @@ def _draw_matrix(page: Page, context: Context, nodes: Array, colours: Array, sid
     for place, node in enumerate(nodes.tolist() if cell >= 8 else []):
         name, middle, size = local_name(context, node), (place + 0.5) * cell, min(8.0, 0.7 * cell)
         page.text(_GUTTER - 2, top + middle, fitted(name, size, _GUTTER - 2), size, page.theme.muted, "end")
-        page.text(_GUTTER + middle, top - 6, fitted(name, size, cell), size, page.theme.muted, "middle")
+        if text_width(name, size) <= cell:
+            page.text(_GUTTER + middle, top - 6, name, size, page.theme.muted, "middle")
     for (x, y), row, column in zip(corners.tolist() if cell >= _CLICKABLE_CELL else [], rows, columns, strict=False):
         pair = int(nodes[row]), int(nodes[column])
         hint = f"({context.name(pair[0])}, {context.name(pair[1])}): colour {colours[row, column]}"
@@ -100,16 +101,17 @@ def build(context: Context) -> Scene:
     row, column_number = u - sides[own][0], v - sides[own][0]
     colour = matrices[own][row, column_number]
     columns[-1].paragraph(
-        f"({context.name(u)}, {context.name(v)}) has colour {colour}. Its ways u → w → v have the colours:", SMALL + 1
+        f"({context.name(u)}, {context.name(v)}) has colour {colour}. Through each node w, its two legs have the colours:",
+        SMALL + 1,
     )
     _draw_signature(columns[-1], matrices[own], row, column_number, max(3, int(side // (LINE + 1)) - 3))
     arrange(page, columns)
     notes = ["Row u and column v hold the colour of (u, v). The diagonal gives the nodes their classes."]
-    footnote(page, context, notes + ["4-WL colours triples; these are (u, v, v)."] * (test.model.name == "4wl"))
+    footnote(page, context, notes + ["4-WL colours triples: here (u, v, v)."] * (test.model.name == "4wl"))
     alike = pairs[(classes == colour) & (pairs[:, 0] != pairs[:, 1])]
     alike = np.unique(np.sort(alike, axis=1), axis=0)[:400]
     mark = Highlight(context.theme.accent, f"pairs of colour {colour}", links=alike, width=1.5, dash=(3, 2))
-    return page.scene(Overlay(highlights=(mark,)) if len(alike) else None)
+    return page.scene(Overlay(highlights=(mark,), caption=f"The pairs of colour {colour}.") if len(alike) else None)
 
 
 VIEWS = (View("pairs", "Pairs", "The colour of every ordered pair of nodes, round by round.", build, rank=63),)

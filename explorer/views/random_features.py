@@ -9,12 +9,12 @@ from explorer.prose import counted, short_number
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.walks import ClosedWalks, adjacency
 from explorer.scene.chart import Chart
-from explorer.scene.items import Action, Overlay, Scene
-from explorer.scene.page import SMALL, Page, stroke
-from explorer.scene.palette import DASHES, diverging, translucent
+from explorer.scene.items import Action, Item, Overlay, Scene
+from explorer.scene.page import SMALL, Page, dot, stroke
+from explorer.scene.palette import DASHES, translucent
 from explorer.views.base import Context, View
 from explorer.views.controls import Button, footnote, headline
-from explorer.views.focus import arrange, asks_for, badges_of, beside, finished, focus, room_left
+from explorer.views.focus import arrange, asks_for, badges_of, beside, finished, focus, room_left, signed
 
 _MOST_DRAWS = 2000
 _LONGEST = 12
@@ -42,9 +42,15 @@ def _draw_chart(page: Page, series: list[tuple[Array, Array]], counts: list[int]
         colour = (page.theme.accent, page.theme.bad)[number]
         chart.band(at + 1, *band, translucent(colour, 0.16))
         chart.curve([0, total], [float(count)] * 2, page.theme.ink, DASHES[2], 1)
-        chart.curve(at + 1, means[at], colour, DASHES[number])
-        chart.dots([total], means[-1:], colour)
+        chart.curve(at + 1, means[at], colour)
+        chart.dots([total], means[-1:], colour, 3.5, number)
     page.y = height
+
+
+def _with_margin(value: float, margin: float) -> str:
+    """Both to the margin's second digit."""
+    places = int(np.clip(1 - np.floor(np.log10(margin)), 0, 6)) if margin else 2 * (abs(value) < 100)
+    return f"{round(value, places) + 0:,.{places}f}".replace("-", "−") + f" ± {margin:,.{places}f}" * bool(margin)
 
 
 def _verdict(context: Context, nodes: list[int], draws: int) -> str:
@@ -53,7 +59,7 @@ def _verdict(context: Context, nodes: list[int], draws: int) -> str:
     names, classes = context.names(nodes), context.run.actual(context.layer)
     apart = classes[nodes[0]] != classes[nodes[1]]
     if draws == 1:
-        return f"With this one draw, {names} {'differ' if apart else 'collide'} at layer {context.layer}, by chance."
+        return f"With this one draw, {names} {'differ' if apart else 'collide'} at layer {context.layer}, as chance has it."
     found = "differ by more than their error bands" if apart else "lie within each other's error bands"
     return f"Statistical verdict at layer {context.layer}: over {draws:,} draws, the model's means for {names} {found}."
 
@@ -61,7 +67,7 @@ def _verdict(context: Context, nodes: list[int], draws: int) -> str:
 def build(context: Context) -> Scene:
     run, model, page = context.run, context.run.model, context.page()
     if not isinstance(model, RandomFeatures):
-        return asks_for(context, "random", "Random features", "random numbers as input, and their mean")
+        return asks_for(context, "random", build, "random numbers as input, and their mean")
     nodes, steps, draws = focus(context), context.options["steps"], model.option(run.settings, "draws")
     shape = (min(draws, _MOST_DRAWS), context.graph.node_count)
     noise = draw_noise(model.option(run.settings, "noise"), model.generator(run.settings), shape)
@@ -75,12 +81,13 @@ def build(context: Context) -> Scene:
     counts = [ClosedWalks(run.structure, node, steps).count(steps) for node in nodes]
     left, right = beside(page, 0.5, 0.5)
     _draw_chart(left, series, counts, room_left(page, context, 4))
+    right.y += 6
     right.formula(rf"\mathrm{{E}}\,[\,r_v\,(A^{{{steps}}} r)_v\,] = (A^{{{steps}}})_{{vv}}", 15)
     rows = [
         [
             context.name(node),
-            short_number(means[0], 3),
-            short_number(means[-1], 3) + f" ± {short_number(2 * errors[-1], 2)}" * (len(means) > 1),
+            _with_margin(means[0], 0),
+            _with_margin(means[-1], 2 * errors[-1]),
             f"{count:,}",
         ]
         for node, (means, errors), count in zip(nodes, series, counts, strict=True)
@@ -89,15 +96,21 @@ def build(context: Context) -> Scene:
         right.spot(area, [node])
     if context.legend:
         colours = (context.theme.accent, context.theme.bad)
-        lines = [(stroke(colours[number], DASHES[number]), context.name(node)) for number, node in enumerate(nodes)]
+        lines: list[tuple[Item, str]] = [
+            (dot(colours[number], number), context.name(node)) for number, node in enumerate(nodes)
+        ]
         right.legend([*lines, (stroke(context.theme.ink, DASHES[2]), "exact")])
-    notes = [f"The mean converges on the closed walks of {counted(steps, 'step')}. Bands are ± 2 standard errors."]
+    notes = [
+        f"The chart follows the simplest such model, {counted(steps, 'plain sum')} of the numbers r. Its mean converges "
+        f"on the closed walks of {counted(steps, 'step')}. Its bands are ± 2 standard errors."
+    ]
     footnote(right, context, notes, [f"The first {_MOST_DRAWS:,} draws are shown."] * (draws > _MOST_DRAWS))
     arrange(page, [left, right])
+    fills, reading = signed(context, noise[0])
     overlay = Overlay(
-        fills=diverging(noise[0], context.theme),
+        fills=fills,
         badges=badges_of(context, [short_number(value, 2) for value in noise[0]]),
-        caption="Each node's number in the first draw.",
+        caption=f"Each node's number in the first draw. {reading}",
     )
     return finished(page, context, overlay)
 

@@ -1,15 +1,17 @@
-"""RGCN at one node: its messages grouped by relation, and the matrices that they pass through."""
+"""RGCN at one node or two: the messages grouped by relation, and the matrices that they pass through."""
 
 from __future__ import annotations
+
+from functools import partial
 
 import numpy as np
 
 from explorer.analysis.run import Run
-from explorer.arrays import Array, first_members, members_by_class, number_rows
+from explorer.arrays import Array, first_members, number_rows
 from explorer.models.network import to_numpy
 from explorer.models.rgcn import RGCN
 from explorer.models.typed import arc_relations, relation_names
-from explorer.prose import counted, shortened
+from explorer.prose import counted
 from explorer.refinement.structure import Structure
 from explorer.scene.items import Action, Highlight, Lines, Overlay, Scene
 from explorer.scene.lettering import fitted, text_width
@@ -18,10 +20,11 @@ from explorer.views.base import Context, View
 from explorer.views.controls import PAGE, footnote, headline, kind_style, paging
 
 _MODEL = RGCN()
-_ROW = 22.0
+_ROW = 20.0
 _PER_PAGE = 6
-_TILE = 56.0
+_TILE = 100.0
 _CELLS = 32
+_POOLED = {"mean": "1/{:,} × Wᵣ Σh", "sum": "Wᵣ Σh", "max": "Wᵣ max h"}
 
 
 def relation_look(context: Context, structure: Structure, relation: int) -> tuple[int, tuple[float, ...]]:
@@ -50,58 +53,53 @@ def _row(
     page.y += _ROW
 
 
-def _terms(page: Page, context: Context, run: Run, layer: int, node: int, groups: list[Array], shown: slice) -> None:
-    """The self term, each relation's term, and what they make."""
+def _bundles(structure: Structure, node: int) -> dict[int, Array]:
+    """The arcs into a node, by relation."""
+    arcs = structure.into(np.array([node]))
+    relations = arc_relations(structure)[arcs]
+    return {relation: arcs[relations == relation] for relation in np.unique(relations).tolist()}
+
+
+def _terms(page: Page, context: Context, run: Run, layer: int, node: int, shown: list[int]) -> None:
+    """The self term, the term of each of the `shown` relations, and what they make."""
     import torch
 
     rows, row_of = run.embeddings(layer - 1)
     structure, network, own = run.prepared, run.network, np.array([node])
-    hood = network.neighbourhoods(own, row_of)
     with torch.no_grad():
-        given = network.layer(layer), network.tensor(rows), hood
+        given = network.layer(layer), network.tensor(rows), network.neighbourhoods(own, row_of)
         self_term, terms = to_numpy(_MODEL.own_term(*given))[0], to_numpy(_MODEL.bundle_messages(*given))
     extent = float(max(np.abs(self_term).max(), np.abs(terms).max(initial=0)))
     _row(page, "self", context.name(node), "W₀ h + b", self_term, extent, own)
-    for arcs, term in list(zip(groups, terms, strict=True))[shown]:
-        relation, senders = int(arc_relations(structure)[arcs[0]]), structure.senders[arcs]
-        colour, dash = relation_look(context, structure, relation)
-        page.add(Lines(np.array([[0, page.y + _ROW / 2, 17, page.y + _ROW / 2]]), colour, 2, dash))
-        pooled = {"mean": f"1/{len(arcs):,} × Wᵣ Σh", "sum": "Wᵣ Σh", "max": "Wᵣ max h"}[
-            _MODEL.option(run.settings, "within")
-        ]
-        _row(page, relation_names(structure)[relation], context.names(senders, 3), pooled, term, extent, senders)
+    for (relation, arcs), term in zip(_bundles(structure, node).items(), terms, strict=True):
+        if relation in shown:
+            senders, (colour, dash) = structure.senders[arcs], relation_look(context, structure, relation)
+            page.add(Lines(np.array([[0, page.y + _ROW / 2, 17, page.y + _ROW / 2]]), colour, 2, dash))
+            pooled = _POOLED[_MODEL.option(run.settings, "within")].format(len(arcs))
+            _row(page, relation_names(structure)[relation], context.names(senders, 3), pooled, term, extent, senders)
     page.line(0, page.y + 1, page.width, page.y + 1)
     page.y += 2
     rows, row_of = run.embeddings(layer)
-    across = _MODEL.option(run.settings, "across")
-    _row(
-        page,
-        "new state",
-        "",
-        f"σ(self + {across} of the relations)",
-        rows[row_of[node]],
-        float(np.abs(rows[row_of[node]]).max()),
-        own,
-        True,
-    )
+    state, update = rows[row_of[node]], f"σ(self + {_MODEL.option(run.settings, 'across')} of the relations)"
+    update += ", per type" * _MODEL.option(run.settings, "per_type_after")
+    _row(page, f"new {context.name(node)}", "", update, state, float(np.abs(state).max()), own, True)
+    page.y += 6
 
 
 def _tiles(page: Page, matrices: list[tuple[str, Array]]) -> None:
-    across = max(1, int((page.width + 8) // (_TILE + 8)))
+    """Up to eight take two rows, and a few grow to fill one."""
+    across = max(3, min(len(matrices), 4), -(-len(matrices) // 2))
+    side = min((page.width + 8) / across - 8, _TILE if len(matrices) <= across else 64)
     for number, (name, matrix) in enumerate(matrices):
-        x, y = number % across * (_TILE + 8), page.y + number // across * (_TILE + 18)
-        rows, columns = (np.linspace(0, side, min(side, _CELLS), endpoint=False).astype(int) for side in matrix.shape)
-        page.heat_map(
-            (x, y, _TILE, _TILE),
-            matrix[rows][:, columns],
-            2 * float(np.sqrt(np.mean(matrix[matrix != 0] ** 2))) if matrix.any() else 1,
-        )
-        page.box((x, y, _TILE, _TILE), 0, page.theme.rule)
-        page.text(x + _TILE / 2, y + _TILE + 8, fitted(name, SMALL - 1, _TILE + 6), SMALL - 1, anchor="middle")
-        page.spot(
-            (x, y, _TILE, _TILE + 16), hint=f"{name}: {matrix.shape[0]} inputs down, {matrix.shape[1]} outputs across"
-        )
-    page.y += -(-len(matrices) // across) * (_TILE + 18)
+        x, y = number % across * (side + 8), page.y + number // across * (side + 18)
+        rows, columns = (np.linspace(0, size, min(size, _CELLS), endpoint=False).astype(int) for size in matrix.shape)
+        extent = 2 * float(np.sqrt(np.mean(matrix[matrix != 0] ** 2))) if matrix.any() else 1
+        page.heat_map((x, y, side, side), matrix[rows][:, columns], extent)
+        page.box((x, y, side, side), 0, page.theme.rule)
+        page.text(x + side / 2, y + side + 8, fitted(name, SMALL - 1, side + 4), SMALL - 1, anchor="middle")
+        hint = f"{name}: {counted(matrix.shape[0], 'input')} down, {counted(matrix.shape[1], 'output')} across"
+        page.spot((x, y, side, side + 16), hint=hint)
+    page.y += -(-len(matrices) // across) * (side + 18)
 
 
 def _weights(page: Page, context: Context, run: Run, layer: int, relations: list[int]) -> None:
@@ -139,63 +137,55 @@ def _weights(page: Page, context: Context, run: Run, layer: int, relations: list
     )
 
 
+def _heard(context: Context, node: int, bundles: dict[int, Array]) -> str:
+    messages = counted(sum(map(len, bundles.values())), "message")
+    heard = f"{messages} by {counted(len(bundles), 'relation')}" if bundles else "no message"
+    return f"{context.name(node)} hears {heard}"
+
+
 def relations_scene(context: Context) -> Scene:
-    run = (
-        context.run
-        if context.run.model.name == "rgcn"
-        else context.run.varied(model="rgcn", layers=max(context.layer, 1))
-    )
+    run, layer = context.run, max(context.layer, 1)
+    if run.model.name != "rgcn":
+        run = run.varied(model="rgcn", layers=layer)
     if not run.depth:
         return context.message("With no layers there are no messages. Add a layer.")
-    layer, structure, page = max(context.layer, 1), run.prepared, context.page()
-    node = context.selection[0] if context.selection else busiest_node(structure)
-    arcs = structure.into(np.array([node]))
-    groups = [arcs[members] for members in members_by_class(number_rows(arc_relations(structure)[arcs]))]
-    pages = paging(context, len(groups), _PER_PAGE)
-    heard = f"{counted(len(arcs), 'message')} by {counted(len(groups), 'relation')}" if groups else "no message"
-    text = f"{run.label}, layer {layer}: {context.name(node)} hears {heard}" + f" (showing {pages.span})" * bool(
-        pages.span
-    )
-    headline(
-        page,
-        context,
-        text + "." + " Click a node to see another." * (not context.selection and not context.figure),
-        pages.buttons,
-    )
+    structure, page = run.prepared, context.page()
+    nodes = context.selection[:2] or (busiest_node(structure),)
+    bundles = [_bundles(structure, node) for node in nodes]
+    relations = sorted({relation for heard in bundles for relation in heard})
+    pages = paging(context, len(relations), _PER_PAGE // len(nodes))
+    relations = relations[pages.shown]
+    text = f"{run.label}, layer {layer}: " + ", and ".join(map(partial(_heard, context), nodes, bundles))
+    text += f" (showing {pages.span})" * bool(pages.span) + "."
+    hint = " Click a node to see another." * (not context.selection and not context.figure)
+    headline(page, context, text + hint, pages.buttons)
 
     narrow = page.width < NARROW
     left, right = (
-        page.column(page.inner_width if narrow else (page.inner_width - 20) * share) for share in (0.54, 0.46)
+        page.column(page.inner_width if narrow else (page.inner_width - 20) * share) for share in (0.56, 0.44)
     )
-    _terms(left, context, run, layer, node, groups, pages.shown)
-    relations = [int(arc_relations(structure)[group[0]]) for group in groups[pages.shown]]
+    for node in nodes:
+        _terms(left, context, run, layer, node, relations)
     _weights(right, context, run, layer, relations)
-    if narrow:
-        page.stack([left, right])
-    else:
-        page.side_by_side([left, right], 20)
-    page.y += 4
-    footnote(
-        page,
-        context,
-        [
-            "Blue is negative and orange positive. Each relation r has its own matrix Wᵣ; "
-            "a relation that does not arrive adds nothing."
-        ],
+    (page.stack if narrow else page.side_by_side)([left, right], 10 if narrow else 20)
+    colours = "Blue is negative and orange positive."
+    footnote(page, context, [colours, "Each relation r has its own matrix Wᵣ; one that does not arrive adds nothing."])
+    traces = tuple(
+        Highlight(colour, edges=structure.edges[heard[relation]], dash=dash)
+        for relation in relations
+        for colour, dash in [relation_look(context, structure, relation)]
+        for heard in bundles
+        if relation in heard
     )
-    traces = []
-    for relation, group in zip(relations, groups[pages.shown], strict=True):
-        colour, dash = relation_look(context, structure, relation)
-        traces.append(Highlight(colour, edges=structure.edges[group], dash=dash))
-    caption = f"The messages into {shortened(context.graph.names[node], 24)}."
-    return page.scene(Overlay(np.append(structure.senders[arcs], node), tuple(traces), caption=caption))
+    lit = np.append(structure.senders[structure.into(np.array(nodes))], nodes)
+    return page.scene(Overlay(lit, traces, caption=f"The messages into {context.names(nodes)}."))
 
 
 VIEWS = (
     View(
         "relations",
         "Relations",
-        "One node's messages by relation, and the weights that they pass through.",
+        "A node's messages by relation, and the weights that they pass through.",
         relations_scene,
         rank=30,
         button_options=(PAGE,),

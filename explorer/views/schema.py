@@ -95,9 +95,8 @@ def _diagram(page: Page, context: Context, triples: list[Triple], height: float)
     )
     plain = Overlay(fills=np.full(len(codes), context.theme.panel, dtype=np.uint32))
     places = ring(len(codes))[:, ::-1] * [1.3, 1]
-    draw_graph(
-        page, (0, 8, page.width, height - 8), drawn, places, Look(context.theme, np.zeros_like(codes), overlay=plain)
-    )
+    look = Look(context.theme, np.zeros_like(codes), overlay=plain)
+    draw_graph(page, (20, 20, page.width - 30, height - 20), drawn, places, look, radius=21 if len(codes) < 7 else None)
     page.y += height
 
 

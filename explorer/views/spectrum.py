@@ -4,16 +4,16 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.models import Option
-from explorer.prose import counted, short_number
+from explorer.prose import counted, listed, short_number
 from explorer.refinement.spectra import Spectrum, cycles_from_spectrum, dense_adjacencies, laplacian_spectra
 from explorer.refinement.walks import simple_arcs
 from explorer.scene.chart import Chart
 from explorer.scene.items import Action, Marks, Overlay, Scene
 from explorer.scene.page import SMALL, Page, dot
-from explorer.scene.palette import DASHES, diverging
+from explorer.scene.palette import DASHES
 from explorer.views.base import Context, View
 from explorer.views.controls import Button, footnote, headline
-from explorer.views.focus import arrange, badges_of, beside, finished, room_left
+from explorer.views.focus import arrange, badges_of, beside, finished, room_left, signed
 
 Spectra = list[tuple[Array, Spectrum]]
 _MOST_CLICKABLE = 300
@@ -94,19 +94,25 @@ def _summary(spectra: Spectra, laplacian: bool) -> str:
     return f"A constant input reaches {main:,} of {counted(len(spectrum.spaces), 'eigenspace')}."
 
 
-def _overlay(context: Context, spectra: Spectra, laplacian: bool) -> Overlay:
-    entries, words, rank = np.zeros(context.graph.node_count), [], context.options["vector"]
+def _painted(context: Context, spectra: Spectra, laplacian: bool) -> tuple[Overlay, str]:
+    """The chosen eigenvector on the canvas, and what is arbitrary about it."""
+    entries, values, repeats, rank = np.zeros(context.graph.node_count), [], 1, context.options["vector"]
     for nodes, spectrum in spectra:
         column = _column(spectrum, rank, laplacian)
         vector = np.round(spectrum.vectors[:, column], 9)
         entries[nodes] = vector * np.sign(vector[np.abs(vector).argmax()])
-        repeats = next(len(space) for space in spectrum.spaces if column in space)
-        words.append(f"λ = {_value(spectrum.values[column])}" + f", one of any basis of {repeats}" * (repeats > 1))
-    return Overlay(
-        fills=diverging(entries, context.theme),
-        badges=badges_of(context, [short_number(entry, 2) for entry in entries]),
-        caption=f"Eigenvector {rank} ({'; '.join(words)}). Its sign is arbitrary.",
+        repeats = max(repeats, next(len(space) for space in spectrum.spaces if column in space))
+        values.append(_value(spectrum.values[column]))
+    fills, reading = signed(context, entries)
+    overlay = Overlay(
+        fills=fills,
+        badges=badges_of(context, [short_number(round(entry, 2)) for entry in entries]),
+        caption=f"Eigenvector {min(rank, max(len(nodes) for nodes, _ in spectra))}, λ = {listed(list(dict.fromkeys(values)))}.",
     )
+    arbitrary = "The painted eigenvector's sign is arbitrary" + ", and so is the basis of its eigenspace" * (
+        repeats > 1
+    )
+    return overlay, f"{arbitrary}. {reading}"
 
 
 def build(context: Context) -> Scene:
@@ -120,11 +126,12 @@ def build(context: Context) -> Scene:
         Button("›", Action(options={"vector": rank % size + 1}), "Paint the next eigenvector"),
     ]
     headline(page, context, _summary(spectra, laplacian), buttons)
-    height = room_left(page, context, 44)
+    height = room_left(page, context, 56)
     columns = beside(page, 1.0) if laplacian else beside(page, 0.42, 0.29, 0.29)
     _draw_values(columns[0], context, spectra, height, laplacian)
     if not laplacian:
         _draw_filter(columns[1], context, spectra, height)
+        columns[2].y += 6
         columns[2].formula(r"H' = \mathrm{MLP}((A + (1+\epsilon) I)\, H)", 14)
         counts = zip(*(cycles_from_spectrum(spectrum) for _, spectrum in spectra), strict=True)
         names = ("edges, Σλ²/2", "triangles, Σλ³/6", "4-cycles*", "5-cycles*")
@@ -132,14 +139,22 @@ def build(context: Context) -> Scene:
         columns[2].table(["from λ", *("AB" if len(spectra) == 2 else ["count"])], rows, SMALL)
     arrange(page, columns)
     theme, structure = context.theme, context.run.structure
-    entries = [(dot(theme.muted), "reached by a constant input"), (dot(0, 0, theme.muted), "not reached")]
+    entries = [
+        (dot(theme.muted), "reached by a constant input"),
+        (Marks(np.zeros((1, 2)), 4, 0, 0, theme.muted, 1.2), "not reached"),
+    ]
     entries += [(dot(theme.accent), "A"), (dot(theme.bad, 1), "B")] * (len(spectra) == 2)
+    entries.append((Marks(np.zeros((1, 2)), 7, 0, 0, theme.ink, 1), "painted"))
     page.legend(entries if context.legend else [])
     plain = structure.two_way and len(simple_arcs(structure).senders) == len(structure.senders)
-    notes = ["* Σλ⁴ and Σλ⁵, less the walks that repeat a node. Those take the eigenvectors too."] * (not laplacian)
+    overlay, warning = _painted(context, spectra, laplacian)
+    notes = [
+        warning,
+        *["* From Σλ⁴ and Σλ⁵, less the walks that repeat a node, which takes the eigenvectors too."] * (not laplacian),
+    ]
     omissions = ["Directions, loops, repeats and weights are left out."] * (not plain or structure.weights is not None)
     footnote(page, context, notes, omissions)
-    return finished(page, context, _overlay(context, spectra, laplacian))
+    return finished(page, context, overlay)
 
 
 VIEWS = (

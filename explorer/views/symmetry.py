@@ -18,7 +18,7 @@ from explorer.views.focus import BADGED_NODES, Chip, chips, finished
 
 _ROW = 62.0
 _MOST_LINKS = 200
-_MEMBERS_SHOWN = 14
+_MEMBERS_SHOWN = 40
 
 
 def _draw_mapping(context: Context, text: str, nodes: Array, images: Array, overlay: Overlay) -> Scene:
@@ -79,11 +79,14 @@ def _draw_orbits(page: Page, context: Context, verdict: str, orbits: Array) -> N
     headline(page, context, text, pages.buttons, "Click a node below to see how the first maps onto it." * bool(shared))
     for nodes in shared[pages.shown]:
         page.token(page.margin, page.y + 10.5, int(orbits[nodes[0]]), class_name(orbits[nodes[0]]))
+        ends = np.cumsum([text_width(context.name(node), SMALL + 1) + 16 for node in nodes[:_MEMBERS_SHOWN]])
+        room = page.inner_width - 56
+        fitting = len(nodes) if len(ends) == len(nodes) and ends[-1] <= room else max(2, (ends <= room - 100).sum())
         entries = [
             Chip(context.name(node), [node], Action(select=tuple(dict.fromkeys([int(nodes[0]), node]))))
-            for node in nodes[:_MEMBERS_SHOWN].tolist()
+            for node in nodes[:fitting].tolist()
         ]
-        more = [Chip(f"and {len(nodes) - _MEMBERS_SHOWN:,} more", nodes[:1000])] * (len(nodes) > _MEMBERS_SHOWN)
+        more = [Chip(f"and {len(nodes) - fitting:,} more", nodes[:1000])] * bool(len(nodes) > fitting)
         chips(page, "", entries + more, 56)
     footnote(page, context, [], [f"Orbits {pages.span} are listed."] * bool(pages.span))
 
@@ -111,7 +114,7 @@ def build(context: Context) -> Scene:
     try:
         return _found(context)
     except UndecidedError as error:
-        return context.message(f"Undecided: {error}. The model's option search_seconds gives it more.")
+        return context.message(f"Undecided: {error}. Raise the search time among the options of the model Exact.")
 
 
 VIEWS = (

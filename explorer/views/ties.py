@@ -83,23 +83,25 @@ def build(context: Context) -> Scene:
         page.line(page.margin, page.y, page.width - page.margin, page.y)
         page.y += 5
         row("Still tied" if len(groups[0]) > 1 else "Now alone", groups[0], theme.bad if len(groups[0]) > 1 else None)
-        for number, group in enumerate(groups[1:_GROUPS_SHOWN], 2):
-            row(f"Apart: class {number}", group, theme.good)
+        for number, group in enumerate(groups[1:_GROUPS_SHOWN], 1):
+            row("Separated" * (number == 1), group, theme.good)
     omissions = [f"Only {_MOST_LINKS} links are tried."] * (not complete)
     omissions += [f"{len(groups) - _GROUPS_SHOWN} more classes are not listed."] * (len(groups) > _GROUPS_SHOWN)
-    footnote(page, context, ["Links in one row get one score, whatever the weights."], omissions)
+    footnote(page, context, ["Links in one row get one score, whatever the weights."] * (len(links) > 1), omissions)
     marks = (
         Highlight(theme.good, "separated from it", links=np.delete(table, groups[0], axis=0), width=1.5, dash=(4, 2)),
         Highlight(theme.bad, "still tied with it", links=table[groups[0][1:]], width=1.5, dash=(1, 1.6)),
-        Highlight(theme.accent, f"the link {names[0]}", links=table[:1], dash=(3, 1)),
+        Highlight(theme.accent, f"the link {names[0]}", links=table[:1]),
     )
-    return finished(page, context, Overlay(highlights=tuple(mark for mark in marks if len(mark.links))))
+    shown = tuple(mark for mark in marks if len(mark.links))
+    caption = f"The link {names[0]}{', and those that tie with it' * (len(links) > 1)}."
+    return finished(page, context, Overlay(highlights=shown, caption=caption))
 
 
 VIEWS = (
     View(
         "ties",
-        "Links",
+        "Link ties",
         "Which links tie when they are scored from their ends, and how marking the source separates them.",
         build,
         workspaces=("Compare",),

@@ -3,10 +3,15 @@
 import numpy as np
 
 from explorer.errors import ExplorerError
+from explorer.graph.graph import COLOUR
+from explorer.prose import counted, short_number, shortened
 from explorer.scene.chart import Chart
-from explorer.scene.items import Item, Lines, Rect, Scene
+from explorer.scene.drawing import NAMED_NODES
+from explorer.scene.items import Highlight, Item, Lines, Overlay, Rect, Scene
 from explorer.scene.page import NARROW, SMALL, Page, stroke
+from explorer.scene.palette import PALETTE
 from explorer.training.metrics import METRIC_TITLES
+from explorer.training.predictions import mistakes, node_outputs
 from explorer.training.report import Record, bound_word, checksum, choice, outcome, score_text
 from explorer.training.splits import SPLIT_TITLES
 from explorer.views.base import Context, View
@@ -68,6 +73,8 @@ def _loss_chart(page: Page, rect: Rect, record: Record) -> Legend:
 def _bound_note(record: Record) -> str:
     if record["task"] == "injective":
         return "Two classes merge when their gap, relative to the largest entry, is below the tolerance."
+    if record["ceilings"]["train"] and record["task"] == "link":
+        return "The ceiling lets each answer beat all other ideal classes, and tie with its own."
     if record["ceilings"]["train"]:
         return (
             f"The {bound_word(record['metric'])} is the best that the ideal partition allows on exactly the items "
@@ -77,6 +84,25 @@ def _bound_note(record: Record) -> str:
         "Learned inputs set every node apart" if record.get("learned_inputs") else "Random features obey no partition"
     )
     return f"{cause}, so there is no ceiling."
+
+
+def _predictions(context: Context, record: Record) -> Overlay | None:
+    """What the weights say of each node, whether it has a label or not."""
+    if (outputs := node_outputs(context.run)) is None:
+        return None
+    name, labels, badged = record["target"], record["labels"], context.graph.node_count <= NAMED_NODES
+    caption = f"Each node's predicted {shortened(name, 24)}."
+    if not labels:
+        badges = {node: short_number(value, 2) for node, value in enumerate(outputs[:, 0].tolist() if badged else ())}
+        return Overlay(badges=badges, caption=caption)
+    predicted = outputs.argmax(axis=1)
+    fills = context.styles.fills(np.arange(len(labels)))
+    if name == COLOUR and not context.theme.grey:
+        fills = np.array([PALETTE.get(label, fill) for label, fill in zip(labels, fills, strict=True)], np.uint32)
+    badges = {node: shortened(labels[label], 8) for node, label in enumerate(predicted.tolist() if badged else ())}
+    wrong = Highlight(context.theme.bad, "wrong", mistakes(context.graph, name, np.array(labels)[predicted]))
+    caption += f" Rings mark the {counted(len(wrong.nodes), 'mistake')}, in all splits." * bool(len(wrong.nodes))
+    return Overlay(None, (wrong,), fills[predicted], badges, caption)
 
 
 def training_scene(context: Context) -> Scene:
@@ -98,7 +124,9 @@ def _curves(context: Context, record: Record, description: str) -> Scene:
     headline(page, context, outcome(record) if finished else f"{record['model']}, {description}.")
     if record["checksum"] != checksum(context.graph):
         page.paragraph(f"Measured on {record['data']}, not on what is drawn now.", SMALL + 1, page.theme.bad)
-    height, width = float(np.clip(context.size[1] - page.y - 60, 125, 320)), page.inner_width
+    footer, said = page.column(page.inner_width), [f"{record['model']} was trained to {record['goal']}."]
+    footnote(footer, context, [*([*said, choice(record)] if finished else []), _bound_note(record), *record["notes"]])
+    height, width = float(np.clip(context.size[1] - page.y - footer.y - 28, 130, 320)), page.inner_width
     first, second = (
         (page.margin, page.y, width * 0.55, height),
         (page.margin + width * 0.57, page.y, width * 0.43, height),
@@ -110,9 +138,8 @@ def _curves(context: Context, record: Record, description: str) -> Scene:
     page.y = second[1] + height
     if context.legend:
         page.legend([(stroke(page.theme.muted), f"epoch {record['epoch']:,}:"), *legend])
-    said = [f"{record['model']} was trained to {record['goal']}.", choice(record)] if finished else []
-    footnote(page, context, [_bound_note(record), *said, *record["notes"]])
-    return page.scene()
+    page.side_by_side([footer])
+    return page.scene(_predictions(context, record) if record["task"] == "node" else None)
 
 
 VIEWS = (

@@ -9,6 +9,7 @@ from explorer.prose import counted, short_number
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.lettering import fitted
 from explorer.scene.page import LINE, SMALL, Page
+from explorer.scene.palette import translucent
 from explorer.views.base import Context, View
 from explorer.views.controls import Button, footnote, headline
 from explorer.views.focus import arrange, asks_for, badges_of, beside, finished, focus, shades
@@ -21,6 +22,9 @@ _MEANINGS = {
     "projectors": "The encoding: the mean square over the eigenspace of eigenvector k + 1, free of sign and basis.",
 }
 _STRONGEST_DRAWN = 6
+#: As a share of the strongest weight.
+_FAINTEST_DRAWN = 0.02
+_SATURATED = 0.9
 
 
 def attention_weights(context: Context, model: GPS, node: int) -> Array:
@@ -36,10 +40,13 @@ def attention_weights(context: Context, model: GPS, node: int) -> Array:
     return weights
 
 
-def _draw_bars(page: Page, context: Context, weights: Array, most: int) -> None:
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.001 else f"{share:.3%}" if share >= 1e-5 else "≈ 0%"
+
+
+def _draw_bars(page: Page, context: Context, weights: Array, heard: Array, most: int) -> None:
     """Nodes of one class at the layer before get one weight, so each class has one bar."""
     classes = context.run.ideal(context.layer - 1)
-    heard = np.flatnonzero(weights)
     leaders = heard[np.unique(classes[heard], return_index=True)[1]]
     leaders = leaders[np.argsort(-weights[leaders], kind="stable")]
     for leader in leaders[:most].tolist():
@@ -47,7 +54,7 @@ def _draw_bars(page: Page, context: Context, weights: Array, most: int) -> None:
         left, length = page.width * 0.42, page.width * 0.32 * weights[leader] / weights.max()
         page.text(left - 6, y, fitted(context.names(members, 3), SMALL, left - 6), SMALL, anchor="end")
         page.box((left, y - 5, length, 10), page.theme.accent, 0, 2)
-        page.text(left + length + 4, y, f"{weights[leader]:.1%}" + " each" * (len(members) > 1), SMALL)
+        page.text(left + length + 4, y, _percent(weights[leader]) + " each" * (len(members) > 1), SMALL)
         page.spot((0, page.y, page.width, LINE), members[:1000], context.names(members))
         page.y += LINE
     if len(leaders) > most:
@@ -64,7 +71,7 @@ def _draw_encoding(page: Page, context: Context, encoding: str, nodes: list[int]
             for node, row in zip(nodes, numbers, strict=True)
         ]
         more = ["…"] * (shown < numbers.shape[1])
-        header = ["k", *map(str, range(1, shown + 1)), *more]
+        header = ["node", "k = 1", *map(str, range(2, shown + 1)), *more]
         for area, node in zip(page.table(header, [row + more for row in rows], SMALL), nodes, strict=True):
             page.spot(area, [node])
     for warning in context.run.model.notes(context.run):
@@ -74,7 +81,7 @@ def _draw_encoding(page: Page, context: Context, encoding: str, nodes: list[int]
 def build(context: Context) -> Scene:
     run, model, page = context.run, context.run.model, context.page()
     if not isinstance(model, GPS):
-        return asks_for(context, "gps", "Graph transformer", "attention over the whole graph")
+        return asks_for(context, "gps", build, "attention over the whole graph")
     nodes, encoding = focus(context), model.option(run.settings, "positional")
     buttons = [
         Button(label, Action(settings={"positional": name}), "The positional encoding", name == encoding)
@@ -88,19 +95,30 @@ def build(context: Context) -> Scene:
         arrange(page, [table])
         return page.scene()
     weights = attention_weights(context, model, nodes[0])
-    _draw_bars(bars, context, weights, max(4, int((context.size[1] - page.y - 56) // LINE)))
+    own = context.graph.parts == context.graph.parts[nodes[0]]
+    _draw_bars(bars, context, weights, np.flatnonzero(own), max(4, int((context.size[1] - page.y - 72) // LINE)))
     arrange(page, [bars, table])
-    footnote(page, context, ["Attention runs over every node of the graph, whether or not an edge leads there."])
+    notes = ["Attention runs over every node of the graph, whether or not an edge leads there."]
+    if weights.max() > _SATURATED and own.sum() > 1 and context.layer > 1:
+        notes.append("Nothing is normalised here, so states grow from layer to layer until one node takes nearly all.")
+    footnote(page, context, notes)
     others = np.argsort(-weights, kind="stable")
-    others = others[(others != nodes[0]) & (weights[others] > 0)][:_STRONGEST_DRAWN]
-    links = np.column_stack([np.full_like(others, nodes[0]), others])
+    others = others[(others != nodes[0]) & (weights[others] >= _FAINTEST_DRAWN * weights.max())][:_STRONGEST_DRAWN]
+    arcs = [
+        Highlight(
+            translucent(context.theme.accent, 0.7),
+            "strongest attention, by width" * (place == 0),
+            width=0.6 + 2.6 * weights[other] / weights.max(),
+            links=np.array([[nodes[0], other]]),
+        )
+        for place, other in enumerate(others.tolist())
+    ]
     overlay = Overlay(
-        highlights=(
-            Highlight(context.theme.accent, "attending", np.array(nodes[:1])),
-            Highlight(context.theme.accent, "strongest attention", width=1.2, dash=(3, 2), links=links),
-        ),
+        highlights=(Highlight(context.theme.accent, "attending", np.array(nodes[:1])), *arcs),
         fills=shades(context, weights / weights.max()),
-        badges=badges_of(context, [f"{weight:.1%}" * bool(weight) for weight in weights]),
+        badges=badges_of(
+            context, [_percent(weight) if heard else "" for weight, heard in zip(weights, own, strict=True)]
+        ),
         caption=f"The attention of {context.name(nodes[0])} at layer {context.layer}.",
     )
     return finished(page, context, overlay)

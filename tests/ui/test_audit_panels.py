@@ -104,8 +104,8 @@ def test_node_labels_of_a_collection_open_the_nodes_graphs(qtbot, window, settle
     settle()
     assert audited.audit.target.name == "side"
     found = click_conflict(qtbot, window, settle, 0)
-    assert [window.session.document.name(node) for node in window.session.selection] == ["A:0", "B:0"]
-    assert [graph.node_count for graph in window.session.document.graphs] == [3, 4] and found.cause == "beyond-wl"
+    assert [window.session.document.name(node) for node in window.session.selection] == ["A:0", "B:1"]
+    assert [graph.node_count for graph in window.session.document.graphs] == [3, 6] and found.cause == "depth"
 
 
 def test_painted_nodes_are_labels_and_are_hidden_from_the_model_that_explains_them(qtbot, window, settle):

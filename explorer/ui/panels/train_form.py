@@ -1,0 +1,107 @@
+"""The choices of a training run: its task, its target and its length."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
+
+from explorer.graph import Graph
+from explorer.models import Settings
+from explorer.prose import shortened
+from explorer.training import TASKS, Plan
+from explorer.training.plan import DECODERS, MOST_EPOCHS, MOST_RATE
+from explorer.training.targets import NODE_TARGETS, PAIR_TARGETS, label_columns, usual_label
+from explorer.ui.model_bar import chosen_features
+from explorer.ui.session import Session
+from explorer.ui.widgets import Choice, configured, label, spin_box, tooltip
+from explorer.workspace.trained import suggested_task
+
+_MOST_TARGETS = 60
+
+
+class TrainForm(QWidget):
+    task_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        #: The target that the user picked. Until then the form follows the data, as when nodes get painted.
+        self._picked: str | None = None
+        self.task = Choice(self._show_task)
+        self.target = Choice(self._pick_target, "What to predict. It is never an input.")
+        self.decoder = Choice(lambda _: None, "Scores an edge from its two ends. DistMult cannot tell u→v from v→u.")
+        self.decoder.offer(((name, title[0].upper() + title[1:]) for name, title in DECODERS.items()), Plan.decoder)
+        self.inverses = configured(QCheckBox("Add inverse relations"), checked=True)
+        self.inverses.setToolTip(tooltip("Every edge also sends a message against its arrow."))
+        self.learned = QCheckBox("Learn each node's input")
+        self.learned.setToolTip(tooltip("Without it the model gets the input of the tool bar, and a class must tie."))
+        self.epochs = spin_box(1, MOST_EPOCHS, lambda _: None, "How many steps the optimiser takes.")
+        self.rate = QDoubleSpinBox(decimals=5, minimum=1e-5, maximum=MOST_RATE, singleStep=0.005)
+        self.rate.setToolTip(tooltip("The learning rate of AdamW."))
+        self._summary = label(role="muted")
+        self._rows = rows = QFormLayout(self)
+        rows.setContentsMargins(0, 0, 0, 0)
+        rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        editors = self.task, self.target, self.decoder, self.epochs, self.rate
+        for title, editor in zip(("Task", "Target", "Decoder", "Epochs", "Rate"), editors, strict=True):
+            editor.setMinimumWidth(64)
+            rows.addRow(title, editor)
+        rows.insertRow(1, self._summary)
+        rows.addRow(self.learned)
+        rows.addRow(self.inverses)
+        session.analysis_changed.connect(self._refresh)
+        session.opened.connect(self._suggest)
+        self._show_task(Plan.task)
+        self._suggest()
+
+    def chosen(self) -> tuple[tuple[Graph, ...], Settings, Plan]:
+        """What to train on, the model, and how."""
+        self.epochs.interpretText()  # where buttons take no focus, typing has not ended yet
+        document, task = self._session.document, self.task.value
+        settings, inverses = document.settings, self.inverses.isChecked()
+        if task == "link":
+            features = None if self.learned.isChecked() else chosen_features(self._session)
+            settings = settings.changed(features=features, inverses=settings.inverses and inverses)
+        graphs = (document.collection,) if task == "graph" and document.collection is not None else document.graphs
+        plan = Plan(task, self.target.value, self.epochs.value(), self.rate.value(), self.decoder.value, inverses)
+        return graphs, settings, plan
+
+    def _suggest(self) -> None:
+        """Start from the task that the opened data was made for. During a run the form is that run's."""
+        if self.isEnabled():
+            self.learned.setChecked(self._session.settings.features is None)
+            if (task := suggested_task(self._session.document)) not in (None, self.task.value):
+                self._show_task(task)
+
+    def _show_task(self, name: str) -> None:
+        self.task.offer(((name, task.title) for name, task in TASKS.items()), name)
+        self._summary.setText(TASKS[name].summary)
+        self.epochs.setValue(TASKS[name].epochs)
+        self.rate.setValue(TASKS[name].rate)
+        self._refresh()
+        self.task_changed.emit()
+
+    def _pick_target(self, name: str) -> None:
+        self._picked = name
+
+    def _targets(self) -> tuple[dict[str, str], str | None]:
+        """Each target's title, and the one to start from."""
+        document, task = self._session.document, self.task.value
+        if task in ("injective", "link"):
+            return {}, None
+        if task == "graph":
+            tables = [(document.collection or document.graphs[0]).graph_data]
+        else:
+            tables = [graph.node_data for graph in document.graphs]
+        names = [name for table in tables for name in label_columns(table)][:_MOST_TARGETS]
+        titles = {name: shortened(f"same {name}" if task == "pair" else name, 40) for name in names}
+        computed = {"node": NODE_TARGETS, "pair": PAIR_TARGETS}.get(task, {})
+        titles |= {name: text.removeprefix("the ") for name, text in computed.items() if name not in titles}
+        preferred = (self._picked, *map(usual_label, tables), *computed, *titles)
+        return titles, next((name for name in preferred if name in titles), None)
+
+    def _refresh(self) -> None:
+        links, (titles, target) = self.task.value == "link", self._targets()
+        self.target.offer(titles.items(), target)
+        self._rows.setRowVisible(self.target, bool(titles))
+        self._rows.setRowVisible(self.decoder, links)
+        self._rows.setRowVisible(self.learned, links)
+        self._rows.setRowVisible(self.inverses, links and any(g.directed for g in self._session.document.graphs))

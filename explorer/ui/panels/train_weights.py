@@ -1,0 +1,102 @@
+"""The trained weights in use: scrub through their epochs, export them or drop them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QSlider, QWidget
+
+from explorer.ui import file_dialogs
+from explorer.ui.registry import MenuAction
+from explorer.ui.widgets import button, column, configured, label
+from explorer.workspace.document import Document
+from explorer.workspace.trained import STATE_DICT_SUFFIXES, checkpoints, export_state_dict, scrubbed
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+_SCRUB = "Change the epoch"
+_STEPPING = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
+
+
+class _Slider(QSlider):
+    """While it has the focus, it takes the keys that otherwise step through the layers."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in _STEPPING:
+            event.accept()
+            return True
+        return super().event(event)
+
+
+class WeightsBox(QWidget):
+    def __init__(self, window: Window) -> None:
+        super().__init__()
+        self._session = window.session
+        self._scrubbed: Document | None = None
+        self._epochs: list[int] = []
+        self._record: Mapping[str, Any] = {}
+        self.epoch = label(role="muted")
+        self.slider = configured(_Slider(Qt.Orientation.Horizontal), pageStep=5, accessibleName="Epoch")
+        self.slider.valueChanged.connect(lambda place: self._scrub(self._epochs[place]))
+        self.kept = button("Go to the kept epoch", lambda: self._scrub(self._record["best_epoch"]))
+        self.export = button("Export state dict…", partial(_export, window), "The weights in use, for torch.load.")
+        self.drop = button("Drop the trained weights", partial(_drop, window), "Go back to the seeded weights.")
+        self.setLayout(column(label("Weights", "heading"), self.epoch, self.slider, self.kept, self.export, self.drop))
+        self._session.document_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        weights = self._session.settings.trained
+        self._record = {} if weights is None else weights.record
+        self._epochs = epochs = list(checkpoints(self._session.document))
+        now, best = self._record.get("epoch"), self._record.get("best_epoch")
+        self.epoch.setText(f"Epoch {now} of {self._record.get('planned')}" + ", the kept one" * (now == best))
+        self.epoch.setVisible(now is not None)
+        self.slider.setVisible(now in epochs and len(epochs) > 1)
+        self.kept.setVisible(best in epochs)
+        self.kept.setEnabled(now != best)
+        if now in epochs:
+            with QSignalBlocker(self.slider):
+                self.slider.setRange(0, len(epochs) - 1)
+                self.slider.setValue(epochs.index(now))
+
+    def _scrub(self, epoch: int) -> None:
+        """A whole scrub is one step of undo."""
+        session = self._session
+        again = session.document is self._scrubbed and session.history.undo_label == _SCRUB
+        self._scrubbed = scrubbed(session.document, epoch)
+        session.edit(self._scrubbed, _SCRUB, amend=again)
+
+
+def _is_trained(window: Window) -> bool:
+    return window.session.settings.trained is not None
+
+
+def _drop(window: Window) -> None:
+    window.session.change_settings("Drop the trained weights", trained=None)
+
+
+def _export(window: Window) -> None:
+    session, weights = window.session, window.session.settings.trained
+    kinds = file_dialogs.filters([("PyTorch", STATE_DICT_SUFFIXES)])
+    if (path := file_dialogs.ask_save(window, "Export the state dict", kinds, "weights")) is not None:
+        session.start(export_state_dict, weights, str(path), done=session.say, activity="Exporting")
+
+
+ACTIONS = (
+    MenuAction(
+        "export-state-dict",
+        "Model",
+        "Export state dict…",
+        _export,
+        tip="The trained weights, for torch.load.",
+        rank=71,
+        enabled=_is_trained,
+    ),
+    MenuAction("drop-weights", "Model", "Drop the trained weights", _drop, rank=72, enabled=_is_trained),
+)
