@@ -165,7 +165,9 @@ def _holds_graph(content: Any) -> bool:
 
 
 def _facts(content: Item) -> Item:
-    inner = {k: v for key in ("graph", "metadata") if isinstance(content.get(key), dict) for k, v in content[key].items()}
+    inner = {
+        k: v for key in ("graph", "metadata") if isinstance(content.get(key), dict) for k, v in content[key].items()
+    }
     return {key: value for key, value in (content | inner).items() if key not in ("directed", "multigraph")}
 
 

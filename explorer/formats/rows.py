@@ -67,7 +67,9 @@ class Rows:
         """Each column as a row. The rows must be full."""
         count, codes = self.width, self.block(range(self.width)).T.ravel()
         widths, lines = np.full(count, len(self), dtype=np.int32), np.full(count, self.lines[0])
-        return Rows(self.pool, codes, np.arange(count) * len(self), widths, lines, np.zeros(count, bool), self.separator)
+        return Rows(
+            self.pool, codes, np.arange(count) * len(self), widths, lines, np.zeros(count, bool), self.separator
+        )
 
     def cells(self, row: int) -> list[str]:
         start = self.starts[row]

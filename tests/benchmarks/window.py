@@ -120,8 +120,8 @@ def stalls():
             session.change_settings(width=8)
             window.show_panel("train")
             panel = window.panel("train")
-            pick(panel.task, TASKS["node"].title)
-            panel.epochs.setValue(10)
+            pick(panel.form.task, TASKS["node"].title)
+            panel.form.epochs.setValue(10)
             panel.start.click()
 
         stages = {

@@ -1,0 +1,109 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from explorer.cli.program import run_program
+from explorer.errors import ExplorerError
+from explorer.workspace.lessons import all_lessons, find_lesson, playing
+from explorer.workspace.lessons.reading import MOST_BYTES
+from explorer.workspace.lessons.recording import record_step
+
+SMALL = """
+title = "Paths"
+
+[[steps]]
+title = "The ends"
+graphs = [{ edges = "a-b b-c" }]
+settings = { model = "wl", layers = 2 }
+claims = [{ fact = "classes", is = 2 }]
+[steps.build]
+task = "Make the ends differ."
+goals = [{ fact = "collide", of = "a c", is = false }]
+solution = { paint = { orange = "a" } }
+"""
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(text):
+        (path := tmp_path / "own.toml").write_text(text, encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize("name", all_lessons())
+def test_the_engine_bears_out_every_claim_answer_and_solution(name):
+    lesson = find_lesson(name)
+    assert playing.problems(lesson) == []
+    assert lesson.papers and any(step.claims for step in lesson.steps)
+    assert any(step.prediction or step.task for step in lesson.steps)
+
+
+def test_the_command_lists_the_course_in_order(capsys):
+    assert run_program(["lessons", "--json"]) == 0
+    names = json.loads(capsys.readouterr().out)["lessons"]
+    assert len(names) == 18
+    assert [find_lesson(str(number)).name for number in range(1, 19)] == names
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("is = 2", "is = 3", "claim 1 says that classes is 3, but the engine finds 2"),
+        ('orange = "a"', 'orange = "b"', "the solution does not meet the goals"),
+        ('of = "a c"', 'of = "a b"', "done before the learner starts"),
+        ('of = "a c"', 'of = "a z"', "'z'"),
+    ],
+)
+def test_a_false_lesson_is_caught(written, old, new, problem):
+    assert playing.problems(find_lesson(written(SMALL))) == []
+    (found,) = playing.problems(find_lesson(written(SMALL.replace(old, new))))
+    assert found.startswith("step 1: ") and problem in found
+
+
+def test_the_engine_and_not_the_author_decides_a_prediction():
+    step = find_lesson("colours").steps[1]
+    document = playing.stage(step).document
+    mistaken = replace(step.prediction, fact=replace(step.prediction.fact, value=True))
+    assert playing.right_choice(mistaken, document).startswith("No")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("claims =", "claim =", "step 1: there is no key 'claim'; did you mean 'claims'"),
+        ('"wl"', '"evil.py:Model"', "model must be one of"),
+        ('graphs = [{ edges = "a-b b-c" }]', 'project = "../other.gnnx"', "in the lesson's folder"),
+        ('graphs = [{ edges = "a-b b-c" }]', "", "the first step needs one of"),
+        ('"The ends"', '"\\sum"', "put LaTeX between single quotes"),
+        ("a-b b-c", "a b", "an edge reads a-b"),
+        ('"Paths"', '"Paths"\n' + "#" * MOST_BYTES, "limited to"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_bad_lesson_names_its_fault(written, old, new, cause):
+    with pytest.raises(ExplorerError, match=cause):
+        find_lesson(written(SMALL.replace(old, new)))
+
+
+def test_recording_adds_a_step_and_keeps_what_was_written(written):
+    path = written("# mine\n" + SMALL)
+    document = playing.stage(find_lesson("colours").steps[0]).document
+    title = 'A "quoted" <b> 100%_\\'
+    record_step(path, document, {"layer": 2, "selection": [0, 3]}, title, "One.\n\nTwo.", r"\sum_u h_u")
+
+    lesson = find_lesson(path)
+    staged = playing.stage(lesson.steps[1])
+    assert path.read_text(encoding="utf-8").startswith("# mine\n" + SMALL)
+    assert (lesson.steps[1].title, lesson.steps[1].text) == (title, "One.\n\nTwo.")
+    assert (staged.state["layer"], staged.state["selection"]) == (2, [0, 3])
+    assert staged.document.settings == document.settings and staged.document.whole.names == document.whole.names
+
+
+def test_a_formula_that_cannot_be_typeset_leaves_the_lesson_as_it_was(written):
+    path, document = written(SMALL), playing.stage(find_lesson("colours").steps[0]).document
+    with pytest.raises(ExplorerError, match="cannot be typeset"):
+        record_step(path, document, {}, "Title", "", r"\frac{")
+    assert path.read_text(encoding="utf-8") == SMALL
