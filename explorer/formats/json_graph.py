@@ -172,7 +172,7 @@ def _facts(content: Item) -> Item:
 
 
 def _from_graphviz(top: Item, options: ReadOptions) -> Graph:
-    """The output of `dot -Tjson`. Subgraphs come first among the objects, and an edge runs from its tail to its head."""
+    """The output of `dot -Tjson`. Subgraphs come first among the objects, and an edge runs from tail to head."""
     records, names = Records(top.get("directed") is True), {}
 
     def plain(item: Item) -> Item:

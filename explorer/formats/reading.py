@@ -113,7 +113,7 @@ def _format_of(source: Source, options: ReadOptions) -> str | None:
         raise ExplorerError("of spreadsheets only .xlsx is read; save it as .xlsx or CSV")
     if source.suffix in _UNREAD:
         raise ExplorerError(
-            f"{_UNREAD[source.suffix]} is not read; save it as GraphML or, if it is a table of edges, use --format edges"
+            f"{_UNREAD[source.suffix]} is not read; save it as GraphML or, for a table of edges, use --format edges"
         )
     by_suffix = BY_SUFFIX.get(source.suffix)
     if by_suffix == "xlsx":
@@ -143,7 +143,7 @@ def _read_source(source: Source, options: ReadOptions) -> Graph:
     graph: Graph = function_at(FORMATS[kind or "edges"].reader)(source, replace(options, format=kind))
     if kind is None and source.suffix not in TABLE_SUFFIXES:
         if not _is_plausible(graph):
-            raise ExplorerError("it is in no known format; if it is a table of edges, use --format edges")
+            raise ExplorerError("it is in no known format; for a table of edges, use --format edges")
         graph = graph.noted("The file's suffix names no known format, so it was read as a table.")
     return graph.noted(*source.notes)
 

@@ -19,7 +19,7 @@ DETAILED_EDGES = 4000
 NAMED_NODES = 100
 LARGEST_RADIUS = 15.0
 _FADE = 0.75
-#: Straight links would hide under the edges of a path, and under each other.
+#: Straight links would hide under the edges of a path, so they bow, to either side in turn.
 _LINK_BOW = 0.36
 #: Past this length a link bows hardly further, so that it stays within the drawing's padding.
 _BOWED_LENGTH = 130.0
@@ -96,7 +96,7 @@ def _unit(vectors: Array) -> Array:
     return vectors / np.maximum(np.hypot(*vectors.T), 1e-9)[:, None]
 
 
-def edge_curves(graph: Graph, points: Array, radius: float, edges: Array, bow: float = 0.0) -> Array:
+def edge_curves(graph: Graph, points: Array, radius: float, edges: Array, bow: Array | float = 0.0) -> Array:
     """Cubic curves (edges × 4 × 2) from rim to rim. Parallel edges fan out, and loops stand above their node.
 
     A short one bends aside by a further `bow` of its length.
@@ -173,7 +173,8 @@ def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Ar
             items += drawn(np.isin(edges, mark.edges), mark.colour, thickness, mark.dash)
         if len(mark.links):
             links = Graph(graph.names, mark.links[:, 0], mark.links[:, 1])
-            bowed = edge_curves(links, points, radius, np.arange(links.edge_count), _LINK_BOW)
+            each = np.arange(links.edge_count)
+            bowed = edge_curves(links, points, radius, each, np.where(each % 2, -_LINK_BOW, _LINK_BOW))
             items += _strokes(bowed, mark.colour, thickness, mark.dash, 0)
     return items
 

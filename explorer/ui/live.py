@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from explorer.errors import DeviceMemoryError, ExplorerError
 from explorer.ui.jobs import Job
@@ -12,6 +13,31 @@ from explorer.ui.session import Session, sentence
 
 #: A result that arrives sooner than this is never dimmed, so that quick updates do not flicker.
 _DIM_AFTER_MS = 150
+
+
+class Veil(QWidget):
+    """Lies over its parent and fades it. Clicks pass through."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.resize(parent.size())
+        self.hide()
+        parent.installEventFilter(self)
+
+    def setVisible(self, visible: bool) -> None:
+        self.raise_()
+        super().setVisible(visible)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QResizeEvent):
+            self.resize(event.size())
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setOpacity(0.65)
+            painter.fillRect(self.rect(), self.palette().base())
 
 
 class Live(QObject):
@@ -35,8 +61,9 @@ class Live(QObject):
         self._more = {"priority": priority, "activity": activity, "partial": self._arrived if publishes else None}
         self._job: Job | None = None
         self._missed = True
+        self._veil = Veil(widget)
         self._dimmer = QTimer(self, singleShot=True, interval=_DIM_AFTER_MS)
-        self._dimmer.timeout.connect(self._dim)
+        self._dimmer.timeout.connect(self._veil.show)
         widget.installEventFilter(self)
 
     def refresh(self) -> None:
@@ -68,13 +95,9 @@ class Live(QObject):
             self._drop()
         return False
 
-    def _dim(self) -> None:
-        if self._widget.graphicsEffect() is None:
-            self._widget.setGraphicsEffect(QGraphicsOpacityEffect(self._widget, opacity=0.35))
-
     def _undim(self) -> None:
         self._dimmer.stop()
-        self._widget.setGraphicsEffect(None)  # type: ignore[arg-type]
+        self._veil.hide()
 
     def _arrived(self, value: Any) -> None:
         self._undim()

@@ -80,7 +80,7 @@ class Window(QMainWindow):
             self.stage.toolbox.changed,
         ):
             signal.connect(self.refresh_actions)
-        session.view_changed.connect(lambda: self.tabs.isHidden() and self.enlarge(None))
+        session.view_changed.connect(self._reveal_tabs)
         self._show_icons()
         self._restore_layout()
         self.refresh_actions()
@@ -110,6 +110,10 @@ class Window(QMainWindow):
         self._lower.setMaximumHeight(self.timeline.height() if part is self.upper else _ANY_HEIGHT)
         if part is not self.upper:
             self.rows.setSizes(_ROW_SHARES)
+
+    def _reveal_tabs(self) -> None:
+        if self.tabs.isHidden():
+            self.enlarge(None)
 
     def may_discard(self) -> bool:
         """Asks about unsaved work, if there is any."""

@@ -101,7 +101,7 @@ def build(context: Context) -> Scene:
     row, column_number = u - sides[own][0], v - sides[own][0]
     colour = matrices[own][row, column_number]
     columns[-1].paragraph(
-        f"({context.name(u)}, {context.name(v)}) has colour {colour}. Through each node w, its two legs have the colours:",
+        f"({context.name(u)}, {context.name(v)}) has colour {colour}. Its two legs through each node w have:",
         SMALL + 1,
     )
     _draw_signature(columns[-1], matrices[own], row, column_number, max(3, int(side // (LINE + 1)) - 3))

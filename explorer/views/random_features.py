@@ -59,7 +59,7 @@ def _verdict(context: Context, nodes: list[int], draws: int) -> str:
     names, classes = context.names(nodes), context.run.actual(context.layer)
     apart = classes[nodes[0]] != classes[nodes[1]]
     if draws == 1:
-        return f"With this one draw, {names} {'differ' if apart else 'collide'} at layer {context.layer}, as chance has it."
+        return f"By the chance of this draw, {names} {'differ' if apart else 'collide'} at layer {context.layer}."
     found = "differ by more than their error bands" if apart else "lie within each other's error bands"
     return f"Statistical verdict at layer {context.layer}: over {draws:,} draws, the model's means for {names} {found}."
 
@@ -101,8 +101,8 @@ def build(context: Context) -> Scene:
         ]
         right.legend([*lines, (stroke(context.theme.ink, DASHES[2]), "exact")])
     notes = [
-        f"The chart follows the simplest such model, {counted(steps, 'plain sum')} of the numbers r. Its mean converges "
-        f"on the closed walks of {counted(steps, 'step')}. Its bands are ± 2 standard errors."
+        f"The chart follows the simplest such model, {counted(steps, 'plain sum')} of the numbers r. Its mean "
+        f"converges on the closed walks of {counted(steps, 'step')}. Its bands are ± 2 standard errors."
     ]
     footnote(right, context, notes, [f"The first {_MOST_DRAWS:,} draws are shown."] * (draws > _MOST_DRAWS))
     arrange(page, [left, right])

@@ -104,10 +104,11 @@ def _painted(context: Context, spectra: Spectra, laplacian: bool) -> tuple[Overl
         repeats = max(repeats, next(len(space) for space in spectrum.spaces if column in space))
         values.append(_value(spectrum.values[column]))
     fills, reading = signed(context, entries)
+    shown = min(rank, max(len(nodes) for nodes, _ in spectra))
     overlay = Overlay(
         fills=fills,
         badges=badges_of(context, [short_number(round(entry, 2)) for entry in entries]),
-        caption=f"Eigenvector {min(rank, max(len(nodes) for nodes, _ in spectra))}, λ = {listed(list(dict.fromkeys(values)))}.",
+        caption=f"Eigenvector {shown}, λ = {listed(list(dict.fromkeys(values)))}.",
     )
     arbitrary = "The painted eigenvector's sign is arbitrary" + ", and so is the basis of its eigenspace" * (
         repeats > 1

@@ -30,7 +30,7 @@ def test_tied_anchors_are_all_heard_and_far_ones_are_not():
 
 
 def test_sampled_sets_halve_at_each_scale():
-    sizes = np.array([len(nodes) for nodes in sampled_sets(path(1024), 0, 2)]).reshape(10, 20)
+    sizes = np.array([len(nodes) for nodes in sampled_sets(path(1024), 0, 2)]).reshape(10, 20)[::-1]
     assert sizes.min() > 0 and sizes.mean(axis=1)[:6] == pytest.approx(1024 / 2 ** np.arange(1, 7), rel=0.15)
 
 

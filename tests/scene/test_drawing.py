@@ -25,8 +25,8 @@ def test_links_along_a_path_stand_clear_of_it_and_of_each_other():
     links = Highlight(LIGHT.accent, links=np.array([[0, 2], [3, 0]]))
     look = Look(LIGHT, np.zeros(4, dtype=int), overlay=Overlay(highlights=(links,)))
     *_, drawn = edge_items(generators.path(4), np.array([[80.0 * x, 0] for x in range(4)]), 15, look)
-    near, far = np.abs(drawn.points[:, 3])
-    assert 25 < near < far - 10
+    one, other = sorted(drawn.points[:, 3])
+    assert one < -25 and other > 25
 
 
 def test_grey_styles_tell_28_classes_apart_without_hue():

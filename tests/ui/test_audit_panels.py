@@ -83,7 +83,7 @@ def audited(qtbot, window, settle):
 def test_the_workspace_plots_the_ceilings_and_its_button_lifts_them(qtbot, window, settle, audited):
     assert "cannot pass 75.00%" in audited.headline.text() and "Best possible accuracy" in shown_text(window)
     qtbot.mouseClick(audited.advice, LEFT)
-    assert not audited.is_current and window.tabs.page.graphicsEffect() is not None
+    assert not audited.is_current and window.tabs.page.veil.isVisible()
     settle()
     assert window.session.settings.layers == 2 and audited.audit.last.ceiling == 1 and not audited.advice.isVisible()
     click_tab(qtbot, window.tabs.bar, "Numbers")

@@ -56,6 +56,9 @@ def test_drawn_relations_reach_the_schema_the_messages_and_the_verdict(window, p
     assert "Using hidden relations would separate them" in why.reason.text()
     push(window, "An inverse")
     settle()
+    assert window.session.settings.inverses and "collide" in why.headline.text()  # a mean counts no papers either
+    pick(window.model_bar.model, "RGCN (sum)")
+    settle()
     assert "differ" in why.headline.text()
 
 

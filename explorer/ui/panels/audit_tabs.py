@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QFrame, QGraphicsOpacityEffect, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QFrame, QHeaderView, QTableView, QWidget
 
 from explorer.analysis.audit import Audit
 from explorer.graph import Graph
 from explorer.prose import counted
 from explorer.scene.audit import numbers_scene, plot_scene
 from explorer.scene.items import Scene
-from explorer.ui.live import Live
+from explorer.ui.live import Live, Veil
 from explorer.ui.panels.audit import WORKSPACE, audit_panel
 from explorer.ui.registry import Panel
 from explorer.ui.scene_view import SceneView
@@ -30,10 +30,6 @@ if TYPE_CHECKING:
 Index = QModelIndex | QPersistentModelIndex
 
 
-def _mark_stale(widget: QWidget, is_stale: bool) -> None:
-    widget.setGraphicsEffect(QGraphicsOpacityEffect(widget, opacity=0.35) if is_stale else None)  # type: ignore[arg-type]
-
-
 class SceneTab(QWidget):
     """`build` takes the audit, the room and the theme. It runs in the worker."""
 
@@ -45,6 +41,7 @@ class SceneTab(QWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.message.setContentsMargins(12, 12, 12, 12)
         self.setLayout(column(self.message, view))
+        self.veil = Veil(self)
         self._live = Live(self._session, view, build, self._arguments, view.show_scene, view.show_message, 4, "Drawing")
         for signal in (self._source.changed, self._session.look_changed, view.resized):
             signal.connect(self._refresh)
@@ -62,7 +59,7 @@ class SceneTab(QWidget):
         self.message.setText(self._source.status)
         self.message.setVisible(not has_result)
         self.scene_view.setVisible(has_result)
-        _mark_stale(self, has_result and not self._source.is_current)
+        self.veil.setVisible(has_result and not self._source.is_current)
         self._live.refresh()
 
 
@@ -110,6 +107,7 @@ class ConflictsTab(QWidget):
         table.clicked.connect(self._open)
         table.activated.connect(self._open)
         self.setLayout(column(self.summary, table))
+        self.veil = Veil(table)
         self._source.changed.connect(self._refresh)
         self._refresh()
 
@@ -121,7 +119,7 @@ class ConflictsTab(QWidget):
             self._rows.endResetModel()
         if audit is not None:
             self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.ResizeToContents)
-        _mark_stale(self.table, not source.is_current)
+        self.veil.setVisible(not source.is_current)
         if audit is None or not source.is_current:
             self.summary.setText(source.status)
         elif audit.conflicts:
