@@ -15,15 +15,21 @@ def frozen(values: Any, dtype: Any = None) -> Array:
     return view
 
 
+def distinct_values(values: Array) -> Array:
+    """`np.unique` for integers. Its hash table is many times slower than this sort on long arrays."""
+    ordered = np.sort(values)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
 def _has_few_values(column: Array) -> bool:
     """Judged from a sample of a long column. Looking each entry up among a few values is faster than a sort."""
-    return len(column) > 4096 and len(np.unique(column[:: len(column) // 1024])) < 256
+    return len(column) > 4096 and len(distinct_values(column[:: len(column) // 1024])) < 256
 
 
 def number_rows(*columns: Array) -> Array:
     """Number the distinct rows of integer columns from 0, in sorted order."""
     if len(columns) == 1 and _has_few_values(columns[0]):
-        return np.searchsorted(np.unique(columns[0]), columns[0])
+        return np.searchsorted(distinct_values(columns[0]), columns[0])
     order = np.argsort(columns[0]) if len(columns) == 1 else np.lexsort(columns[::-1])
     starts = np.zeros(len(order), dtype=bool)
     for column in columns:

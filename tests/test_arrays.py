@@ -14,6 +14,12 @@ def test_rows_are_numbered_in_sorted_order(length, values, columns):
     assert np.array_equal(arrays.number_rows(*table.T), np.unique(table, axis=0, return_inverse=True)[1].ravel())
 
 
+@pytest.mark.parametrize("length", [0, 1, 500])
+def test_distinct_values_are_numpys(length):
+    values = np.random.default_rng(0).integers(-40, 40, length)
+    assert np.array_equal(arrays.distinct_values(values), np.unique(values))
+
+
 def test_classes_and_their_members():
     classes = np.array([2, 0, 2, 1, 0])
     assert arrays.first_members(classes).tolist() == [1, 3, 0]

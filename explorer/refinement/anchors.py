@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer import progress
-from explorer.arrays import Array
+from explorer.arrays import Array, distinct_values
 from explorer.errors import LimitError
 from explorer.graph import Graph
 from explorer.refinement.arcs import Arcs
@@ -101,8 +101,8 @@ def _nearest(arcs: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
         for some in np.array_split(np.arange(len(slots)), 1 + degrees.sum() // MOST_ENTRIES):
             nodes = slots[some] % count
             ahead = np.repeat(slots[some] - nodes, degrees[some]) + outward.senders[outward.into(nodes)]
-            onward.append(np.unique((ahead * count + np.repeat(anchors[some], degrees[some]))[~reached[ahead]]))
-        slots, anchors = np.divmod(np.unique(np.concatenate(onward)), count)
+            onward.append(distinct_values((ahead * count + np.repeat(anchors[some], degrees[some]))[~reached[ahead]]))
+        slots, anchors = np.divmod(distinct_values(np.concatenate(onward)), count)
     far = np.flatnonzero(~reached)
     return [np.concatenate(column) for column in zip(*found, (far, far % count, np.full(len(far), -1)), strict=True)]
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from explorer.arrays import Array, concatenated_ranges
+from explorer.arrays import Array, concatenated_ranges, distinct_values
 
 _MANY_ARCS = 50_000
 
@@ -55,7 +55,7 @@ class Arcs:
             if not len(frontier):
                 break
             hops[frontier] = distance
-            reached = np.unique(self.senders[self.into(frontier)])
+            reached = distinct_values(self.senders[self.into(frontier)])
             frontier = reached[hops[reached] < 0]
         return hops
 

@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from explorer import progress
-from explorer.arrays import Array, class_count, number_rows
+from explorer.arrays import Array, class_count, distinct_values, number_rows
 from explorer.refinement.arcs import Arcs
 
 #: Two 64-bit numbers per item, as a 2 × n array.
@@ -55,8 +55,7 @@ def multisets(owners: Array, keys: Array, count: int) -> Fingerprints:
 def sets(owners: Array, keys: Array, count: int) -> Fingerprints:
     """For each owner, the set of its keys."""
     span = max(class_count(keys), 1)
-    ordered = np.sort(owners * span + keys)
-    distinct = ordered[np.diff(ordered, prepend=-1) > 0]
+    distinct = distinct_values(owners * span + keys)
     return multisets(distinct // span, distinct % span, count)
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer import progress
-from explorer.arrays import Array, number_rows
+from explorer.arrays import Array, distinct_values, number_rows
 from explorer.errors import LimitError
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.history import Refinement
@@ -61,7 +61,10 @@ def _shells(arcs: Structure, level: Array, radius: float) -> Iterator[Array]:
         reached = np.repeat(level - nodes, arcs.degrees[nodes]) + arcs.senders[arcs.into(nodes)]
         known = np.concatenate([seen, level])
         # Where arcs run both ways, a step cannot lead back by more than one level.
-        seen, level = level if arcs.two_way else known, np.setdiff1d(reached, known)
+        seen, level = (
+            level if arcs.two_way else known,
+            np.setdiff1d(distinct_values(reached), known, assume_unique=True),
+        )
 
 
 def _balls(arcs: Structure, roots: Array, rounds: float, radius: float, most: int) -> list[Array]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer import progress
-from explorer.arrays import Array, number_rows
+from explorer.arrays import Array, distinct_values, number_rows
 from explorer.errors import LimitError
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.features import Feature
@@ -118,7 +118,7 @@ def simple_arcs(arcs: Arcs) -> Arcs:
     """The simple undirected graph underneath: no loops, repeats or directions."""
     count, proper = max(arcs.node_count, 1), arcs.senders != arcs.receivers
     senders, receivers = arcs.senders[proper], arcs.receivers[proper]
-    keys = np.unique(np.append(senders * count + receivers, receivers * count + senders))
+    keys = distinct_values(np.append(senders * count + receivers, receivers * count + senders))
     return Arcs(arcs.node_count, keys % count, keys // count)
 
 
@@ -127,7 +127,7 @@ def cycle_counts(simple: Arcs, nodes: Array) -> Array:
     matrix, degrees = adjacency(simple), simple.degrees
     one = matrix[nodes]
     two = one @ matrix
-    near = np.unique(one.indices)
+    near = distinct_values(one.indices)
     around = np.zeros(simple.node_count, dtype=np.int64)
     around[near] = (matrix[near] @ matrix).multiply(matrix[near]).sum(axis=1)
     common, own = two.multiply(one), degrees[nodes]
