@@ -89,7 +89,7 @@ def spacing(positions: Array) -> float:
 
 
 def node_radius(spacing_in_points: float) -> float:
-    return float(np.clip(0.36 * spacing_in_points, 1.6, LARGEST_RADIUS))
+    return float(np.clip(0.32 * spacing_in_points, 1.6, LARGEST_RADIUS))
 
 
 def _unit(vectors: Array) -> Array:

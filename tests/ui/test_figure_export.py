@@ -59,7 +59,7 @@ def test_the_canvas_and_the_view_save_as_one_figure(qtbot, dialog, save_to, tmp_
     pick(qtbot, dialog.form.editors["suffix"], "SVG")
     text = save_to(tmp_path / "a.svg").read_text()
     assert "(a) Graph" in text and "The trees of 1 and 4" in text
-    assert dialog.remarks.text().startswith("Wrote")
+    assert dialog.outcome.text().startswith("Wrote")
     assert preferences.recall("figure", {})["suffix"] == ".svg"
 
 
@@ -78,7 +78,7 @@ def test_an_animation_is_previewed_and_saved(qtbot, window, dialog, settle, save
 
 def test_a_path_that_cannot_be_written_leaves_the_dialog_open_with_the_reason(dialog, save_to, tmp_path):
     save_to(tmp_path / "missing" / "a.pdf")
-    assert "cannot write" in dialog.remarks.text() and dialog.isVisible()
+    assert "cannot write" in dialog.outcome.text() and dialog.isVisible()
 
 
 def test_closing_at_once_still_copies(qtbot, window, dialog, settle):

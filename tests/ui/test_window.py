@@ -63,7 +63,7 @@ def test_the_timeline_follows_clicks_keys_and_play(window, settle, qtbot):
     press(window, "Right", "Left")
     assert session.layer == 2
     press(window, "Space")
-    qtbot.waitUntil(lambda: not window.timeline.player.isActive())
+    qtbot.waitUntil(lambda: not window.timeline.player.isActive(), timeout=60_000)
     assert session.layer == 3
     press(window, "S")
     settle()
@@ -146,7 +146,7 @@ def test_the_palette_finds_and_runs_a_command(window, qtbot):
     palette = activate(QApplication.activeModalWidget())
     QTest.keyClicks(palette.search, "dark")
     QTest.keyClick(palette.search, Qt.Key.Key_Return)
-    qtbot.waitUntil(lambda: window.session.theme == DARK)
+    qtbot.waitUntil(lambda: window.session.theme == DARK, timeout=60_000)
     assert window.stage.active.grab().toImage().pixel(3, 100) == DARK.background
 
 

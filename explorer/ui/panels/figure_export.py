@@ -64,12 +64,16 @@ def _copy(window: Window, order: Order, title: str, say: Callable[[str], object]
         data.setData("image/svg+xml", copied.svg.encode())
         QGuiApplication.clipboard().setMimeData(data)
         if QGuiApplication.platformName() == "offscreen":
-            atexit.register(
-                QGuiApplication.clipboard().clear
-            )  # or it frees our data after Python has gone, and crashes
+            # Or it frees our data after Python has gone, and crashes.
+            atexit.register(QGuiApplication.clipboard().clear)
         say(f"Copied {title} as an image and as SVG.")
 
     window.session.ask(requests.for_clipboard, order, done=done, activity="Copying the figure", key="copy", **more)
+
+
+def _say(line: QLabel, text: str, role: str) -> None:
+    line.setText(text)
+    set_role(line, role)
 
 
 class ExportDialog(QDialog):
@@ -91,7 +95,7 @@ class ExportDialog(QDialog):
         self.picture = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
         self.picture.setTextFormat(Qt.TextFormat.PlainText)
         self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.remarks = label(role="muted")
+        self.remarks, self.outcome = label(role="muted"), label()
         self.copy_button = button("Copy", self._copy, "To the clipboard, as an image and as SVG.")
         self.save_button = button("Save…", self._save, primary=True)
         buttons = self.copy_button, self.save_button, button("Close", self.reject)
@@ -102,7 +106,8 @@ class ExportDialog(QDialog):
         body = row(column(self.form, None), shown)
         body.setStretch(1, 1)
         body.setSpacing(16)
-        self.setLayout(column(body, row(None, *buttons), margin=14))
+        (bottom := row(self.outcome, *buttons)).setStretch(0, 1)
+        self.setLayout(column(body, bottom, margin=14))
         self._player = QTimer(self, interval=FRAME_MILLISECONDS)
         self._player.timeout.connect(self._next_frame)
         self._resized = QTimer(self, singleShot=True, interval=80)
@@ -133,7 +138,7 @@ class ExportDialog(QDialog):
         self._frames = [QPixmap.fromImage(QImage.fromData(frame)) for frame in preview.frames]
         self._next_frame()
         self._player.start()
-        self._say(" ".join([f"{preview.size}.", *preview.notes]))
+        _say(self.remarks, " ".join([f"{preview.size}.", *preview.notes]), "muted")
 
     def _next_frame(self) -> None:
         self._frames.append(frame := self._frames.pop(0))
@@ -143,19 +148,15 @@ class ExportDialog(QDialog):
     def _fail(self, text: str) -> None:
         self._player.stop()
         self.picture.clear()
-        self._say(text, "bad")
-
-    def _say(self, text: str, role: str = "muted") -> None:
-        self.remarks.setText(text)
-        set_role(self.remarks, role)
+        _say(self.remarks, text, "bad")
 
     def _answers(self) -> tuple[Callable[[str], None], Callable[[ExplorerError], None]]:
         """For a job's outcome, which goes to the window once this dialog has closed."""
         session, closed = self._window.session, list[object]()
         self.finished.connect(closed.append)
         return (
-            lambda text: session.say(text) if closed else self._say(text, "good"),
-            lambda error: session.report(error) if closed else self._say(sentence(error), "bad"),
+            lambda text: session.say(text) if closed else _say(self.outcome, text, "good"),
+            lambda error: session.report(error) if closed else _say(self.outcome, sentence(error), "bad"),
         )
 
     def _copy(self) -> None:
