@@ -8,7 +8,7 @@ from explorer.analysis.causes import find_cause, helpful_data
 from explorer.analysis.coincidence import NEAR_MISS
 from explorer.analysis.remedies import Remedy, find_remedy
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, NodePair, Subject
+from explorer.analysis.subjects import GraphPair, LinkPair, NodePair, Subject
 from explorer.refinement.symmetry import DEFAULT_SECONDS, Budget
 
 NOT_COMPARABLE = (
@@ -126,6 +126,16 @@ def _first_differ(run: Run, subject: Subject, cause: str | None) -> int | None:
     first = subject.first_apart(run)
     deeper = cause == "depth" and (first is None or first > run.depth)
     return subject.needed_depth(run) if deeper else first
+
+
+def explain_links(run: Run, links: LinkPair, layer: int) -> Explanation:
+    """The ideal verdict, without a cause or a remedy: the ladder says what would separate two links."""
+    collide, first_differ = links.collides(run, layer), _first_differ(run, links, None)
+    reason = f"They first differ at layer {first_differ}."
+    if first_differ is None:
+        reason = f"{run.label} gives both one score at every layer."
+    headline = f"{links.names(run)} {'collide' if collide else 'differ'} at layer {layer}."
+    return Explanation(collide, None, first_differ, headline, reason, notes=tuple(run.notes))
 
 
 def explain(run: Run, subject: Subject, layer: int, seconds: float = DEFAULT_SECONDS) -> Explanation:

@@ -124,7 +124,7 @@ def without_comments(rows: Rows) -> Table:
     return table
 
 
-CALLED_DIRECTED = "A comment calls the graph directed; it is read so only with --directed."
+CALLED_DIRECTED = "A comment calls the graph directed, but it is read as undirected; --directed keeps the arrows."
 
 
 def _without_margin(rows: Rows) -> Rows:

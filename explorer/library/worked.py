@@ -53,6 +53,7 @@ EXAMPLES = tuple(
         tuple(entry.get("select", ())),
         entry.get("layer"),
         rank=0,
+        tab=entry.get("tab"),
     )
     for name, entry in tomllib.loads((RESOURCES / "examples.toml").read_text(encoding="utf-8")).items()
 )

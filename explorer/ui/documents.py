@@ -85,14 +85,14 @@ class Documents(QObject):
             self.open_table(paths[0], options, problem)
 
         def failed(error: ExplorerError) -> None:
-            buttons = (("Choose columns…", partial(correct, str(error))),) if table and paths[0].is_file() else ()
+            buttons = (("Read it differently…", partial(correct, str(error))),) if table and paths[0].is_file() else ()
             session.noticed.emit(Notice(sentence(error), True, buttons))
 
         def done(loaded: loading.Loaded) -> None:
             self.show_loaded(loaded, paths)
             if table:
                 read = f"Read {loaded.document.graphs[0].summary()}."
-                session.say(" ".join([read, *loaded.notes]), ("Choose columns…", correct))
+                session.say(" ".join([read, *loaded.notes]), ("Read it differently…", correct))
 
         activity = f"Opening {paths[0].name}"
         session.start(loading.load, paths, options, changes, done=done, failed=failed, activity=activity, key="open")

@@ -54,6 +54,9 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QPushButton[role="primary"]:disabled {{ background: {rule}; border-color: {rule}; color: {muted} }}
         QToolButton[role="swatch"] {{ border: 1px solid {rule}; border-radius: 10px }}
         QToolButton[role="swatch"]:checked {{ border: 2px solid {ink} }}
+        QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
+            border: 1px solid {muted}; background: {paper}; width: 12px; height: 12px
+        }}
         QToolBar {{ border: 0; border-bottom: 1px solid {rule}; spacing: 4px; padding: 2px 4px }}
         QToolBar QToolButton:checked {{ background: {tint}; border: 1px solid {accent}; border-radius: 4px }}
         QTabWidget::pane {{ border: 0; border-top: 1px solid {rule} }}

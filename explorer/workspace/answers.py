@@ -8,9 +8,9 @@ import numpy as np
 
 from explorer.analysis.causes import CAUSES
 from explorer.analysis.collisions import colliding_groups, find_collisions
-from explorer.analysis.explain import Explanation, explain
+from explorer.analysis.explain import Explanation, explain, explain_links
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, NodePair
+from explorer.analysis.subjects import GraphPair, LinkPair, NodePair, chosen_subject
 from explorer.arrays import Array
 from explorer.graph import Graph
 from explorer.models import Settings, all_models
@@ -110,8 +110,8 @@ class Verdict:
     device: str = "cpu"
 
 
-def verdict(request: Request) -> Verdict:
-    """On the first two selected nodes, on one node and its twin, or else on the two graphs."""
+def verdict(request: Request, of_links: bool = False) -> Verdict:
+    """On two links or the first two selected nodes, on one node and its twin, or else on the two graphs."""
     run, layer = run_of(request)
     graph, selection = run.graph, request.selection
     if not graph.node_count:
@@ -119,7 +119,9 @@ def verdict(request: Request) -> Verdict:
     classes = run.actual(layer)
     device = describe_device(run.network.device) if run.model.has_weights and "network" in vars(run) else "cpu"
     found, hint = None, "Select two nodes, or a group below, to see whether they collide and why."
-    if len(selection) >= 2:
+    if of_links and run.model.has_ideal and isinstance(links := chosen_subject(run, selection), LinkPair):
+        found, hint = explain_links(run, links, layer), ""
+    elif len(selection) >= 2:
         found = explain(run, NodePair(*selection[:2]), layer)
         hint = f"These are the first two of {len(selection):,} selected nodes." if len(selection) > 2 else ""
     elif selection:

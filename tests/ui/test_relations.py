@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtTest import QTest
 
+from explorer.library import all_examples
 from tests.reading_scenes import words
 from tests.ui.gestures import LEFT, PLAIN, SHIFT, click, drag, pick, press, type_into_dialog
 
@@ -60,6 +61,16 @@ def test_drawn_relations_reach_the_schema_the_messages_and_the_verdict(window, p
     pick(window.model_bar.model, "RGCN (sum)")
     settle()
     assert "differ" in why.headline.text()
+
+
+def test_the_verdict_is_on_links_only_beside_a_view_of_links(window, settle):
+    window.documents.open_example(all_examples()["path-links"])
+    settle()
+    headline = window.panel("why").headline
+    assert "0–2" in headline.text() and "0–3" in headline.text() and "collide" in headline.text()
+    open_tab(window, "spectrum")
+    settle()
+    assert headline.text().startswith("0 and 2 differ")
 
 
 def test_attention_widens_the_drawn_edges(window, papers, settle):

@@ -89,10 +89,11 @@ def test_curves_are_live_and_a_run_pauses_resumes_and_keeps_its_weights_when_can
     QTest.mouseClick(panel.pause, LEFT)
     qtbot.waitUntil(lambda: "of 5,000 epochs" in words(window.tabs.current_scene), timeout=60_000)
     assert panel.state.text().startswith("Paused after epoch")
-    qtbot.wait(300)
-    reached = job.fraction
-    qtbot.wait(300)
-    assert job.fraction == reached
+    reached = None
+    while reached != job.fraction:  # reports that were on their way still arrive
+        reached = job.fraction
+        qtbot.wait(300)
+    assert not job.finished
     QTest.mouseClick(panel.pause, LEFT)
     qtbot.waitUntil(lambda: job.fraction != reached, timeout=60_000)
     QTest.mouseClick(panel.cancel, LEFT)

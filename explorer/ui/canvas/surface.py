@@ -214,10 +214,13 @@ class Surface(QWidget):
     def _rings(self) -> list[Item]:
         session, items = self.session, list[Item]()
         accent, radius = session.theme.accent, max(self.radius, 3)
-        for nodes, fill, stroke in ((session.hover, translucent(accent, 0.22), 0), (session.selection, 0, accent)):
+        rings = [(session.hover, translucent(accent, 0.22), 0, 0), (session.selection, 0, accent, 2.4)]
+        if self.radius < 4:  # a crowd of coloured dots would swallow a bare ring
+            rings.insert(1, (session.selection, 0, session.theme.background, 7))
+        for nodes, fill, stroke, width in rings:
             if len(here := self.local(nodes[:_MOST_LIVE])):
                 here = here if self.focus is None else here[np.isin(here, self.focus[0])]
-                items.append(Marks(self._live_points(here), radius + (4 if stroke else 6), fill, 0, stroke, 2.4))
+                items.append(Marks(self._live_points(here), radius + (4 if stroke else 6), fill, 0, stroke, width))
         if session.edge is not None and session.edge[0] == self.side:
             edges, curves = self._curves_near(session.edge[1])
             items.append(Lines(curves[edges == session.edge[1]].reshape(-1, 8), translucent(accent, 0.6), 5))

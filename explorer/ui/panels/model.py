@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -22,7 +23,7 @@ from explorer.ui.widgets import Choice, column, label, option_editor, scrolling,
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-_MOST_ATTRIBUTES = 60
+_MOST_ATTRIBUTES, _LABEL_CHARACTERS = 60, 12
 _ENCODINGS = {"": "automatic", "category": "categories", "standard": "standardised", "raw": "as it is"}
 _TOLERANCES = ", ".join(f"{tolerance:g} in {name}" for name, tolerance in TOLERANCES.items())
 _READOUT = Option("readout", "Readout", "sum", "How the nodes of a graph are pooled into one vector.", READOUTS)
@@ -88,7 +89,8 @@ class ModelPanel(QWidget):
         if isinstance(editor, QCheckBox):
             self._form.addRow(editor)
         else:
-            (text := label(title)).setMaximumWidth(88)
+            # A form gives a wrapping label too few lines, so the lines are broken here.
+            text = label(textwrap.fill(title, _LABEL_CHARACTERS), wrap=False)
             text.setToolTip(editor.toolTip() or tooltip(title))
             self._form.addRow(text, editor)
 

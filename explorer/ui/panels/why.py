@@ -17,6 +17,9 @@ from explorer.workspace import answers
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
+#: These read three or four selected nodes as two links, so the verdict does too.
+_TABS_OF_LINKS = ("ties", "ladder")
+
 
 class WhyPanel(QWidget):
     def __init__(self, window: Window) -> None:
@@ -38,11 +41,19 @@ class WhyPanel(QWidget):
         buttons = row(self.show_it, self.ladder, None)
         body = holder(column(label("Why", "heading"), *texts[:3], self.fix, buttons, *texts[3:], None, margin=10))
         self.setLayout(column(scrolling(body)))
-        self._live = Live(
-            session, body, answers.verdict, lambda: (session.request(),), self._show, self._show_error, 3, "Comparing"
-        )
+        self._of_links = False
+        self._live = Live(session, body, answers.verdict, self._asked, self._show, self._show_error, 3, "Comparing")
         for signal in (session.analysis_changed, session.selection_changed, session.layer_changed):
             signal.connect(self._refresh)
+        session.view_changed.connect(self._follow_tab)
+
+    def _asked(self) -> tuple[answers.Request, bool]:
+        return self._session.request(), self._of_links
+
+    def _follow_tab(self) -> None:
+        if self._of_links != (of_links := self._session.tab in _TABS_OF_LINKS):
+            self._of_links = of_links
+            self._refresh()
 
     def _refresh(self) -> None:
         # Until the new verdict is in, these would act on the old one.
@@ -67,7 +78,7 @@ class WhyPanel(QWidget):
         set_role(self.hint, "muted")
         self.fix.set_text(found.remedy.label if found and found.remedy else "")
         first = found.first_differ if found else None
-        self.show_it.setVisible(first is not None and first <= self._session.depth)
+        self.show_it.setVisible(first is not None and self._session.layer != first <= self._session.depth)
         self.show_it.setText(f"Show layer {first}")
         self.show_it.setToolTip("Go to the layer at which they first differ.")
         self.ladder.setVisible(cause in ("beyond-wl", "symmetric", "undecided"))
