@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from explorer.arrays import Array, class_count, members_by_class, number_rows
+from explorer.arrays import Array, class_count, distinct_values, members_by_class, number_rows
 from explorer.refinement import fingerprints
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.fingerprints import Rule
@@ -12,6 +12,7 @@ from explorer.refinement.history import Refinement
 
 #: Most graphs settle within this many rounds; only then is the set-up of `_Frontier` worth its cost.
 _WHOLE_ROUNDS = 8
+_NEARLY_ALL = 0.9
 
 
 def wl_rule(arcs: Arcs) -> Rule:
@@ -65,6 +66,16 @@ class _Frontier:
         return nodes, [self._colours[node] for node in nodes]
 
 
+def _round_without(arcs: Arcs, colours: Array, usual: int) -> Array:
+    """A round that skips the messages of one class: a node's degree, less its other messages, counts those."""
+    heard = np.flatnonzero((colours != usual).take(arcs.senders))
+    nodes = distinct_values(receivers := arcs.receivers[heard])
+    prints = fingerprints.multisets(np.searchsorted(nodes, receivers), colours[arcs.senders[heard]], len(nodes))
+    keys = colours * class_count(arcs.degrees) + arcs.degrees
+    keys[nodes] = -1 - fingerprints.classes_of(prints, keys[nodes])
+    return number_rows(keys)
+
+
 def _thrifty_rule(arcs: Arcs) -> Rule:
     """The partitions of `wl_rule`, without the work that the first and the late rounds do not need."""
     whole = wl_rule(arcs)
@@ -73,6 +84,8 @@ def _thrifty_rule(arcs: Arcs) -> Rule:
         sizes = np.bincount(colours)
         if len(sizes) == 1 and arcs.kinds is None:
             return number_rows(arcs.degrees)
+        if arcs.kinds is None and sizes.max(initial=0) > _NEARLY_ALL * len(colours):
+            return _round_without(arcs, colours, int(sizes.argmax()))
         shares_class = (sizes > 1)[colours]
         if 2 * np.count_nonzero(shares_class) > len(colours):
             return whole(colours)

@@ -35,6 +35,8 @@ class Look:
     overlay: Overlay = field(default_factory=Overlay)
     show_classes: bool = True
     show_names: bool = True
+    #: A figure writes them all. The canvas leaves out those that would overlap, since zooming in brings them back.
+    every_name: bool = True
 
 
 def overlay_for_part(overlay: Overlay, whole: Graph, part: int) -> Overlay:
@@ -205,6 +207,17 @@ def _free_directions(graph: Graph, points: Array, nodes: Array, radius: float, n
     return ways[crowding.round(6).argmin(axis=1)]
 
 
+def _uncrowded(centres: Array, texts: list[str], size: float, order: Array, nodes: Array) -> list[int]:
+    """Each text in turn is kept unless it would touch one that was, or cover several of the nodes."""
+    halves = np.array([[text_width(text, size) / 2 + 2, size * 0.55] for text in texts])
+    kept: list[int] = []
+    covered = (np.abs(centres[:, None] - nodes) < halves[:, None]).all(axis=2).sum(axis=1)
+    for each in order[covered[order] < 2].tolist():
+        if not (np.abs(centres[kept] - centres[each]) < halves[kept] + halves[each]).all(axis=1).any():
+            kept.append(each)
+    return kept
+
+
 def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array, fills: Array) -> list[Item]:
     theme, lit = look.theme, _is_lit(look, graph.node_count)[nodes]
     names = [shortened(graph.captions[node], 24) for node in nodes.tolist()]
@@ -216,7 +229,11 @@ def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array
         items.append(Texts(points[nodes], names, inside, np.where(lit, ink_on(fills), ink), "middle", longest < 3))
     else:
         size = float(np.clip(radius * 0.9, 7.5, 11))
-        items.append(Texts(points[nodes] + np.array([0, radius + size * 0.75]), names, size, ink, "middle"))
+        places, kept = points[nodes] + np.array([0, radius + size * 0.75]), list(range(len(nodes)))
+        if not look.every_name:
+            degrees = np.bincount(np.concatenate([graph.sources, graph.targets]), minlength=graph.node_count)[nodes]
+            kept = _uncrowded(places, names, size, np.lexsort((-degrees, ~lit)), points[nodes])
+        items.append(Texts(places[kept], [names[each] for each in kept], size, ink[kept], "middle"))
     badges = look.overlay.badges
     if badges is None and look.show_classes and radius >= 7 and look.overlay.fills is None:
         badges = {node: class_name(look.classes[node]) for node in nodes.tolist()}

@@ -63,7 +63,7 @@ GREY = Theme(
     0xFF505050,
     0xFFC4C4C4,
     0xFF606060,
-    0xFF000000,
+    0xFF8C8C8C,
     0xFF000000,
     0xFF000000,
     True,

@@ -92,8 +92,8 @@ def run(
             window.documents.autosave.offer_recovery()
         else:
             _photograph_when_ready(window, screenshot, problems)
+        window.show()  # first, so that what is opened finds the panels at their sizes
         set_up(window)
-        window.show()
         gc.freeze()  # a full collection over all the modules would stall the window now and then
         application.exec()
     finally:

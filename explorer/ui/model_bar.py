@@ -50,7 +50,8 @@ class ModelBar(QWidget):
     def __init__(self, session: Session, show_all_settings: Callable[[], object]) -> None:
         super().__init__()
         self._session, self._show_all_settings = session, show_all_settings
-        self.model = Choice(self._pick_model, characters=19)
+        self.model = Choice(self._pick_model, characters=20)
+        self.model.setMinimumWidth(110)  # it gives way before the tool bar hides the workspaces
         self.layers = spin_box(-1, MOST_LAYERS, self._pick_layers, "The depth. One below 0 is “stable”.")
         self.layers.setSpecialValueText(STABLE)
         self.input = Choice(self._pick_input, "The node attributes that the model is given.", 8)

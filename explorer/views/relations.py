@@ -80,7 +80,7 @@ def _terms(page: Page, context: Context, run: Run, layer: int, node: int, shown:
     page.line(0, page.y + 1, page.width, page.y + 1)
     page.y += 2
     rows, row_of = run.embeddings(layer)
-    state, update = rows[row_of[node]], f"σ(self + {_MODEL.option(run.settings, 'across')} of the relations)"
+    state, update = rows[row_of[node]], f"σ(self + {_MODEL.option(run.settings, 'across')})"
     update += ", per type" * _MODEL.option(run.settings, "per_type_after")
     _row(page, f"new {context.name(node)}", "", update, state, float(np.abs(state).max()), own, True)
     page.y += 6

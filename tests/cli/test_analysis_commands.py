@@ -173,3 +173,16 @@ def test_cora_beside_a_shuffled_copy_splits_no_node_from_its_twin(data, model):
 def test_wl_leaves_the_published_pairs_together(answer, data, name, together):
     found = answer("compare", data / "expressiveness" / name, "--all-pairs --model wl")
     assert found["pairs"] - found["separated"] == together
+
+
+@pytest.mark.parametrize(
+    ("name", "separated"),
+    [
+        ("basic", {"wl": 0, "idgnn": 60, "3wl": 60, "4wl": 60, "exact": 60}),
+        ("strongly_regular", {"wl": 0, "idgnn": 0, "3wl": 0, "4wl": 50, "exact": 50}),
+        ("cfi", {"wl": 0, "3wl": 60}),
+    ],
+)
+def test_brec_s_pairs_are_separated_as_published(answer, data, name, separated):
+    path = data / "expressiveness" / "brec" / f"{name}.g6"
+    assert {model: answer("compare", path, f"--pairs --model {model}")["separated"] for model in separated} == separated

@@ -139,3 +139,19 @@ def test_weights_add_as_they_are_written():
 def test_hops_follow_the_arcs():
     arcs = run_of(drawn("0-1 1-2 2-3 3-4", directed=True), "wl").structure
     assert arcs.hops_to(np.array([3]), 2).tolist() == [-1, 2, 1, 0, -1]
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_few_flaws_in_a_regular_graph_spread_as_by_brute_force(directed, seed):
+    flawed, random = nx.circulant_graph(300, [1, 2]), np.random.default_rng(seed)
+    if directed:
+        flawed = nx.DiGraph((node, (node + step) % 300) for node in range(300) for step in (1, 2))
+    flawed.add_edges_from(random.choice(300, (2, 2), replace=False).tolist())
+    colours = dict.fromkeys(flawed, 0)
+    found = run_of(from_networkx(flawed), "wl")
+    for layer in range(1, 7):
+        heard = flawed.pred if directed else flawed.adj
+        signatures = {v: (colours[v], *sorted(colours[u] for u in heard[v])) for v in flawed}
+        colours = {v: sorted(set(signatures.values())).index(signatures[v]) for v in flawed}
+        assert same_partition(found.ideal(layer), np.array(list(colours.values())))

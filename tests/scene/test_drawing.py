@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from explorer.errors import ExplorerError
-from explorer.graph import generators
+from explorer.graph import Graph, generators
 from explorer.scene.drawing import Look, edge_items, node_items
 from explorer.scene.items import Highlight, Overlay, Texts
 from explorer.scene.palette import LIGHT, ClassStyles, channels
@@ -27,6 +27,18 @@ def test_links_along_a_path_stand_clear_of_it_and_of_each_other():
     *_, drawn = edge_items(generators.path(4), np.array([[80.0 * x, 0] for x in range(4)]), 15, look)
     one, other = sorted(drawn.points[:, 3])
     assert one < -25 and other > 25
+
+
+def test_on_the_canvas_a_crowded_name_gives_way_to_the_hubs():
+    graph = Graph.from_edges([("a long leaf", "the busy hub"), ("a far leaf", "the busy hub")])
+    points = np.array([[0.0, 0], [10, 2], [300, 0]])
+
+    def written(every_name):
+        look = Look(LIGHT, np.zeros(3, dtype=int), every_name=every_name)
+        return sorted(node_items(graph, points, 4, look)[-1].strings)
+
+    assert written(False) == ["a far leaf", "the busy hub"]
+    assert written(True) == sorted(graph.names)
 
 
 def test_grey_styles_tell_28_classes_apart_without_hue():

@@ -127,7 +127,7 @@ def drawn_nodes(frame: Frame, look: Look, image: QImage) -> Drawn:
         nodes = nodes[marked[nodes]]
     if len(nodes):
         named = False if len(nodes) < np.count_nonzero(frame.outside() == 0) - frame.hidden.sum() else None
-        for item in node_items(frame.graph, frame.points, frame.radius, look, nodes, named):
+        for item in node_items(frame.graph, frame.points, frame.radius, replace(look, every_name=False), nodes, named):
             yield from _batches(item)
 
 
