@@ -26,10 +26,16 @@ def _has_few_values(column: Array) -> bool:
     return len(column) > 4096 and len(distinct_values(column[:: len(column) // 1024])) < 256
 
 
+def _looked_up(column: Array) -> Array:
+    if column.dtype == np.int64 and int(column.max()) - int(least := column.min()) < len(column):
+        return (np.cumsum(np.bincount(shifted := column - least) > 0) - 1).take(shifted)
+    return np.searchsorted(distinct_values(column), column)
+
+
 def number_rows(*columns: Array) -> Array:
     """Number the distinct rows of integer columns from 0, in sorted order."""
     if len(columns) == 1 and _has_few_values(columns[0]):
-        return np.searchsorted(distinct_values(columns[0]), columns[0])
+        return _looked_up(columns[0])
     order = np.argsort(columns[0]) if len(columns) == 1 else np.lexsort(columns[::-1])
     starts = np.zeros(len(order), dtype=bool)
     for column in columns:

@@ -195,8 +195,13 @@ class Run:
         """The last layer, without holding the others in memory."""
         if not self.model.has_weights:
             return self.embedding(self.depth)
+        import torch
+
         [(rows, row_of)] = self._forward(keep_all=False)
-        return rows.take(row_of, axis=0)
+        # numpy's large pages are the cheaper to touch, and torch copies on every core.
+        result = np.empty((len(row_of), rows.shape[1]), dtype=rows.dtype)
+        torch.index_select(torch.from_numpy(rows), 0, torch.tensor(row_of), out=torch.from_numpy(result))
+        return result
 
     def actual(self, layer: int) -> Array:
         """Classes of nodes whose embeddings coincide. Where nothing merges, the numbers are the ideal ones."""

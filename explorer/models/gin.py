@@ -97,8 +97,10 @@ class GIN(Model):
     def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
         if layer.option("form") == "general":
             h = layer.linear("f.1", layer.activate(layer.linear("f.0", h)))
-        epsilon = layer["epsilon"] if layer.option("train_epsilon") else layer.option("epsilon")
-        return (1 + epsilon) * hood.own(h) + hood.sum(hood.send(layer, h))
+        heard = hood.sum(hood.send(layer, h))
+        if layer.option("train_epsilon"):
+            return heard + (1 + layer["epsilon"]) * hood.own(h)
+        return heard.add(hood.own(h), alpha=1 + layer.option("epsilon"))
 
     def forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
         from torch import relu

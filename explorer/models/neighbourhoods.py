@@ -28,12 +28,15 @@ class Neighbourhoods:
 
     def __init__(self, network: Network, structure: Structure, nodes: Array, row_of: Array) -> None:
         self.network, self.structure, self.nodes, self.row_of = network, structure, nodes, row_of
-        self.arcs = structure.into(nodes)
         self.degrees = structure.degrees[nodes]
-        self.senders = network.indices(row_of.take(structure.senders.take(self.arcs)))
+        self.senders = network.indices(row_of.take(structure.senders_into(nodes)))
         self._starts = network.indices(np.cumsum(self.degrees) - self.degrees)
         self._own_rows = network.indices(row_of[nodes])
         self.weights = None if structure.weights is None else self.per_arc(structure.weights)
+
+    @cached_property
+    def arcs(self) -> Array:
+        return self.structure.into(self.nodes)
 
     @cached_property
     def receivers(self) -> Tensor:
@@ -53,18 +56,18 @@ class Neighbourhoods:
 
     def each(self, rows: Tensor) -> Messages:
         """Messages given as one row per arc."""
-        return Messages(rows, self.network.indices(np.arange(len(self.arcs))))
+        return Messages(rows, self.network.indices(np.arange(len(self.senders))))
 
     def send(self, layer: Layer, h: Tensor) -> Messages:
         """The senders' states or, where arcs have kinds, σ(state + the kind's vector), as in GINE."""
-        if self.kinds is None or not len(self.arcs):
+        if self.kinds is None or not len(self.senders):
             return Messages(h, self.senders)
         return self.each(layer.activate(h.index_select(0, self.senders) + layer["kinds"].index_select(0, self.kinds)))
 
     def _pool(self, messages: Messages, mode: str, factors: Tensor | None = None) -> Tensor:
         from torch.nn.functional import embedding_bag
 
-        if not len(self.arcs):
+        if not len(self.senders):
             return messages.table.new_zeros(len(self.nodes), messages.table.shape[1])
         table = messages.table.contiguous()
         return embedding_bag(messages.rows, table, self._starts, mode=mode, per_sample_weights=factors)

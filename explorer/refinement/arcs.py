@@ -31,21 +31,32 @@ class Arcs:
     def offsets(self) -> Array:
         return np.concatenate([[0], np.cumsum(self.degrees)])
 
-    @cached_property
-    def by_receiver(self) -> Array:
-        """Arc numbers, ordered so that those into node v stand from `offsets[v]` to `offsets[v + 1]`."""
+    def _in_receiver_order(self, values: Array) -> Array:
         count = len(self.receivers)
         if count < _MANY_ARCS:
-            return np.argsort(self.receivers, kind="stable")
+            return values[np.argsort(self.receivers, kind="stable")]
         from scipy.sparse import csc_array
 
         # Transposing a matrix with one column per arc is a counting sort, ten times as fast as numpy's.
-        columns = np.ones(count, dtype=bool), self.receivers.astype(np.int32), np.arange(count + 1, dtype=np.int32)
-        return csc_array(columns, shape=(self.node_count, count)).tocsr().indices.astype(np.int64)
+        columns = values.astype(np.int32), self.receivers.astype(np.int32), np.arange(count + 1, dtype=np.int32)
+        return csc_array(columns, shape=(self.node_count, count)).tocsr().data.astype(np.int64)
+
+    @cached_property
+    def by_receiver(self) -> Array:
+        """Arc numbers, ordered so that those into node v stand from `offsets[v]` to `offsets[v + 1]`."""
+        return self._in_receiver_order(np.arange(len(self.receivers)))
+
+    @cached_property
+    def _senders_by_receiver(self) -> Array:
+        return self._in_receiver_order(self.senders)
 
     def into(self, nodes: Array) -> Array:
         """The numbers of the arcs into each of `nodes`, end to end."""
         return self.by_receiver.take(concatenated_ranges(self.offsets[nodes], self.degrees[nodes]))
+
+    def senders_into(self, nodes: Array) -> Array:
+        """The senders of those arcs, without a random look-up for each."""
+        return self._senders_by_receiver.take(concatenated_ranges(self.offsets[nodes], self.degrees[nodes]))
 
     def hops_to(self, nodes: Array, most: int) -> Array:
         """How many steps a message from each node needs to reach one of `nodes`; -1 where it is over `most`."""
@@ -55,7 +66,7 @@ class Arcs:
             if not len(frontier):
                 break
             hops[frontier] = distance
-            reached = distinct_values(self.senders[self.into(frontier)])
+            reached = distinct_values(self.senders_into(frontier))
             frontier = reached[hops[reached] < 0]
         return hops
 
