@@ -9,7 +9,7 @@ from explorer.errors import ExplorerError
 from explorer.models import Settings
 from explorer.prose import counted
 from explorer.training import TASKS, Plan, train
-from explorer.training.plan import DECODERS, NARROW_WIDTH
+from explorer.training.plan import DECODERS, LINK_EPOCHS_FOR_MANY, MANY_NODES, NARROW_WIDTH
 from explorer.training.report import choice, outcome, result_split
 from explorer.workspace.project import SUFFIX, is_project, save_project
 from explorer.workspace.trained import check_state_dict_path, export_state_dict, with_training
@@ -30,7 +30,8 @@ def _configure(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="an attribute; or clustering or triangles (node), community or distance (pair)",
     )
-    add("--epochs", type=int, help="default " + ", ".join(f"{task.epochs} for {name}" for name, task in TASKS.items()))
+    epochs = ", ".join(f"{task.epochs} for {name}" for name, task in TASKS.items())
+    add("--epochs", type=int, help=f"default {epochs} ({LINK_EPOCHS_FOR_MANY} past {MANY_NODES:,} nodes)")
     add(
         "--rate",
         "--lr",

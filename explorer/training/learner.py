@@ -30,6 +30,10 @@ class Learner:
     def loss(self, epoch: int) -> Tensor:
         raise NotImplementedError
 
+    def pace(self, weight: str) -> float:
+        """How many times the run's learning rate this weight learns at."""
+        return 1.0
+
     def scores(self, splits: Sequence[str]) -> dict[str, Scores]:
         """Called without gradients."""
         raise NotImplementedError

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 _TABLE = 8_000_000
 #: How much more the negatives that score high count; 0 would weight them evenly.
 _HARDNESS = 0.3
+#: Learned inputs start small and learn fast, or on a sparse graph their seeded noise outlasts the training.
+_INPUT_SPREAD, _INPUT_PACE = 0.1, 10.0
 
 
 def link_loss(positive: Tensor, negatives: Tensor, wrong: Tensor) -> Tensor:
@@ -75,6 +77,9 @@ class Links(Learner):
         positive = (asked * rows.index_select(0, network.indices(queries.answers))).sum(1)
         negatives = asked @ rows.index_select(0, network.indices(candidates)).T
         return link_loss(positive, negatives, network.tensor(self._trained_on.wrong(queries, candidates)) > 0)
+
+    def pace(self, weight: str) -> float:
+        return _INPUT_PACE if weight == LEARNED_INPUTS else 1.0
 
     def _standings(self, stage: str, score: Callable[[Queries], Array], known: KnownEdges) -> tuple[Array, Array]:
         """For each query, how many wrong answers beat the true one, and how many tie with it."""
@@ -121,7 +126,9 @@ class Links(Learner):
 
 def _learning_inputs(graph: Graph, settings: Settings) -> Settings:
     """Seeded weights with a seeded row of input for each node."""
-    inputs = {LEARNED_INPUTS: stream(settings.seed, "inputs").normal(size=(graph.node_count, settings.width))}
+    inputs = {
+        LEARNED_INPUTS: stream(settings.seed, "inputs").normal(0, _INPUT_SPREAD, (graph.node_count, settings.width))
+    }
     run = Run(graph, settings.changed(trained=TrainedWeights(inputs)))
     layers = Network(run.model, run.prepared, settings, run.depth).weights
     return settings.changed(

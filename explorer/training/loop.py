@@ -21,7 +21,7 @@ from explorer.training.injective import injective_job
 from explorer.training.learner import Job, Learner
 from explorer.training.links import link_job
 from explorer.training.metrics import Scores
-from explorer.training.plan import TASKS, Plan
+from explorer.training.plan import TASKS, Plan, default_epochs
 from explorer.training.report import checksum
 from explorer.training.tasks import graph_job, node_job, pair_job
 
@@ -50,8 +50,13 @@ class _Trainer:
         import torch
 
         self.learner, self._rate = learner, rate
-        self._learning = [weight for weight in learner.weights.values() if weight.requires_grad]
-        self._optimiser = torch.optim.AdamW(self._learning, rate, weight_decay=decay)
+        learning = {name: weight for name, weight in learner.weights.items() if weight.requires_grad}
+        self._learning = list(learning.values())
+        groups = [
+            {"params": weight, "pace": (pace := learner.pace(name)), "weight_decay": decay / pace}
+            for name, weight in learning.items()
+        ]
+        self._optimiser = torch.optim.AdamW(groups, rate)
         self._first_loss: float | None = None
         self._first_scores: dict[str, Scores] = {}
         self._best_merit: tuple[float, ...] = ()
@@ -64,7 +69,8 @@ class _Trainer:
         import torch
 
         done = (epoch - 1) / epochs
-        self._optimiser.param_groups[0]["lr"] = self._rate * min(1, epoch / 5, 2 * (1 - done))
+        for group in self._optimiser.param_groups:
+            group["lr"] = group["pace"] * self._rate * min(1, epoch / 5, 2 * (1 - done))
         self._optimiser.zero_grad()
         loss = self.learner.loss(epoch)
         value = float(loss.detach())
@@ -174,7 +180,7 @@ def train(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Setti
             "model": find_model(settings.model).label(settings),
             "goal": job.goal,
             "metric": first.metric,
-            "planned": plan.epochs or TASKS[plan.task].epochs,
+            "planned": plan.epochs or default_epochs(plan.task, graph.node_count),
             "folds": len(job.learners),
             "sizes": first.sizes,
             "ceilings": {split: _mean([learner.ceilings(split) for learner in job.learners]) for split in first.sizes},

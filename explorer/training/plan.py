@@ -11,6 +11,8 @@ MOST_EPOCHS = 1_000_000
 MOST_RATE = 1000.0
 #: At this width seeded weights often merge classes, which gives the task injective something to do.
 NARROW_WIDTH = 4
+#: Past this many nodes an epoch of link prediction takes most of a second, so it gets fewer.
+MANY_NODES, LINK_EPOCHS_FOR_MANY = 10_000, 250
 DECODERS = {
     "complex": "ComplEx",
     "bilinear": "a full matrix per relation",
@@ -37,6 +39,10 @@ TASKS = {
     "pair": Task("Pairs", "Predict whether two nodes share a community, or how far apart they are.", 200, 0.01, 0.1),
     "link": Task("Links", "Rank the true end of held-out edges among all nodes.", 600, 0.01, 0.1),
 }
+
+
+def default_epochs(task: str, nodes: int) -> int:
+    return LINK_EPOCHS_FOR_MANY if task == "link" and nodes > MANY_NODES else TASKS[task].epochs
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,15 @@ from explorer.models.settings import LEARNED_INPUTS
 from explorer.models.typed import Groups
 from explorer.models.weights import Draw
 from explorer.training.learner import by_class, dropped, finite, standardising
-from explorer.training.plan import DECODERS
+from explorer.training.plan import DECODERS, MANY_NODES
 from explorer.training.queries import Queries
 from explorer.training.splits import EdgeSplit, edge_relations
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-_DROPOUT = 0.4
+#: A small graph is soon learned by heart. A large one is not, and much dropout keeps it from being learned at all.
+_DROPOUT, _DROPOUT_FOR_MANY = 0.4, 0.05
 
 
 def trained_decoder(run: Run) -> str | None:
@@ -48,6 +49,7 @@ class LinkScorer:
         import torch
 
         self.run, self.split, self.decoder = run, split, decoder
+        self._dropout = _DROPOUT_FOR_MANY if run.graph.node_count > MANY_NODES else _DROPOUT
         self._networks: dict[tuple[str, int], Network] = {}
         self._inputs: dict[tuple[str, int], Tensor] = {}
         self._classes: dict[str, Array] = {}
@@ -83,7 +85,7 @@ class LinkScorer:
         network, x = self.network(stage, fold), self._inputs[stage, fold]
         learned = self.weights.get(LEARNED_INPUTS)
         if learned is not None:
-            learned = learned if random is None else dropped(learned, _DROPOUT, random)
+            learned = learned if random is None else dropped(learned, self._dropout, random)
             x = torch.cat([learned, x[:, learned.shape[1] :]], 1)
         h = network.model.full_forward(network, x)
         mean, spread = standardising(h)
@@ -97,7 +99,7 @@ class LinkScorer:
         rows = linear(
             self._states(stage, fold, random), *(self.weights[f"decoder.project.{name}"] for name in ("weight", "bias"))
         )
-        return rows if random is None else dropped(rows, _DROPOUT, random)
+        return rows if random is None else dropped(rows, self._dropout, random)
 
     def ask(self, rows: Tensor, queries: Queries) -> Tensor:
         """A vector for each query, whose product with a candidate's row is the score h_uᵀ W_r h_v."""

@@ -134,6 +134,12 @@ def test_links_of_an_untyped_graph_are_learned():
     assert record["history"][0]["valid"]["hits@10"] < 0.3 and record["metrics"]["hits@10"] > 0.8
 
 
+def test_a_large_graph_gets_fewer_epochs_unless_a_number_is_given(monkeypatch):
+    monkeypatch.setattr("explorer.training.plan.MANY_NODES", 19)
+    monkeypatch.setattr("explorer.training.plan.LINK_EPOCHS_FOR_MANY", 2)
+    assert [train(knowledge(), RGCN, Plan("link", epochs=n)).trained.record["planned"] for n in (None, 3)] == [2, 3]
+
+
 def test_umls_keeps_its_split_and_is_learned(data):
     record = train(
         read_graph(data / "kg" / "umls", ReadOptions()),

@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
 from explorer.library import all_examples
+from explorer.training import TASKS
 from explorer.workspace.document import Drawing
 from tests.reading_scenes import words
 from tests.ui.gestures import LEFT, PLAIN, click, pick, press, type_into_dialog
@@ -154,3 +155,14 @@ def test_the_form_follows_a_knowledge_graph_and_its_choices_reach_the_run(window
     settle()
     assert window.model_bar.input.currentText() == "learned"
     assert "there is no ceiling" in words(window.tabs.current_scene)
+
+
+def test_link_epochs_follow_the_size_of_the_graph_until_the_user_types_a_number(window, panel, monkeypatch):
+    monkeypatch.setattr("explorer.training.plan.MANY_NODES", 20)
+    pick(panel.form.task, TASKS["link"].title)
+    assert panel.form.epochs.value() == 250
+    open_example(window, "link-prediction")
+    assert panel.form.epochs.value() == 600
+    enter(panel.form.epochs, 7)
+    open_example(window, "link-prediction")
+    assert panel.form.epochs.value() == 7

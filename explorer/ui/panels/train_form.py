@@ -7,7 +7,7 @@ from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.prose import shortened
 from explorer.training import TASKS, Plan
-from explorer.training.plan import DECODERS, MOST_EPOCHS, MOST_RATE
+from explorer.training.plan import DECODERS, MOST_EPOCHS, MOST_RATE, default_epochs
 from explorer.training.targets import NODE_TARGETS, PAIR_TARGETS, label_columns, usual_label
 from explorer.ui.model_bar import chosen_features
 from explorer.ui.session import Session
@@ -25,6 +25,7 @@ class TrainForm(QWidget):
         self._session = session
         #: The target that the user picked. Until then the form follows the data, as when nodes get painted.
         self._picked: str | None = None
+        self._usual_epochs = 0
         self.task = Choice(self._show_task)
         self.target = Choice(self._pick_target, "What to predict. It is never an input.")
         self.decoder = Choice(lambda _: None, "Scores an edge from its two ends. DistMult cannot tell u→v from v→u.")
@@ -67,14 +68,22 @@ class TrainForm(QWidget):
     def _suggest(self) -> None:
         """Start from the task that the opened data was made for. During a run the form is that run's."""
         if self.isEnabled():
+            self.epochs.interpretText()
             self.learned.setChecked(self._session.settings.features is None)
             if (task := suggested_task(self._session.document)) not in (None, self.task.value):
                 self._show_task(task)
+            elif self.epochs.value() == self._usual_epochs:
+                self._show_usual_epochs()
+
+    def _show_usual_epochs(self) -> None:
+        nodes = sum(graph.node_count for graph in self._session.document.graphs)
+        self._usual_epochs = default_epochs(self.task.value, nodes)
+        self.epochs.setValue(self._usual_epochs)
 
     def _show_task(self, name: str) -> None:
         self.task.offer(((name, task.title) for name, task in TASKS.items()), name)
         self._summary.setText(TASKS[name].summary)
-        self.epochs.setValue(TASKS[name].epochs)
+        self._show_usual_epochs()
         self.rate.setValue(TASKS[name].rate)
         self._refresh()
         self.task_changed.emit()
