@@ -30,7 +30,7 @@ def _named_matrix(rows: Rows) -> tuple[tuple[str, ...], Array] | None:
     if top[-size:] == [f"V{name}" for name in side]:  # R's names for unnamed columns
         top = top[:-size] + side
     position = {_likeness(name): number for number, name in enumerate(top[-size:], 1)}
-    if len(position) < size or set(position) != set(map(_likeness, side)):
+    if not all(side) or len(position) < size or set(position) != set(map(_likeness, side)):
         return None
     entries = below.numbers(below.block([position[_likeness(name)] for name in side]))
     if entries is None and not corner and len(top) > max(size, 3):
@@ -80,6 +80,13 @@ def _has_names_on_two_sides(rows: Rows) -> bool:
     )
 
 
+def _ends_in_totals(entries: Array) -> bool:
+    """Whether the last row and column are the sums of the others, as in a pivot table."""
+    if len(entries) < 3 or not entries[-1, -1] > 1:
+        return False
+    return all(np.allclose(np.nansum(side[:-1], 0), np.nan_to_num(side[-1])) for side in (entries, entries.T))
+
+
 def matrix_graph(table: Table, options: ReadOptions) -> Graph | None:
     """The graph, if the table is an adjacency matrix. Row i, column j is the edge from i to j."""
     asked = options.format == "matrix"
@@ -90,6 +97,11 @@ def matrix_graph(table: Table, options: ReadOptions) -> Graph | None:
             break
         found = _matrix_at(rows[top:])
         if found and (asked or _is_plainly_matrix(rows[top:], *found)):
+            if not asked and _ends_in_totals(found[1]):
+                raise ExplorerError(
+                    "the last row and column of the matrix are the totals of the others; "
+                    "remove them, or use --format matrix if they are a node"
+                )
             table.start_at(top, header=False)
             hint = [] if asked else ["Read as an adjacency matrix; --format edges reads each row as an edge."]
             return _from_entries(*found, options).noted(*table.notes, *hint)

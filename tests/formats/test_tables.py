@@ -131,6 +131,8 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(read, text, message
         ('a,b\n"b,c\nc,d\n', "line 2: a quotation mark is never closed"),
         (",a,b,c\na,0,1,0\nb,1,0,yes\nc,0,1,0", "line 3: an entry of the adjacency matrix"),
         (",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\nTotal,1,2,1", "not a square matrix"),
+        (",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n,1,2,1", "not a square matrix"),
+        (",a,b,c,All\na,0,1,0,1\nb,1,0,1,2\nc,0,1,0,1\nAll,1,2,1,4", "are the totals of the others"),
     ],
 )
 def test_a_faulty_table_is_refused_with_its_cause(read, text, message):
@@ -224,3 +226,12 @@ def test_cells_of_any_length_are_split_as_python_splits_them(separator, rows):
     expected = [["x", *(cell for cell in row if cell or separator != " "), "y"] for row in rows]
     assert [found.cells(row) for row in range(len(found))] == expected
     assert len(set(found.pool)) == len(found.pool)
+
+
+def test_an_unnamed_row_under_the_names_of_a_matrix_is_no_node(read):
+    graph = read("g.csv", ",a,b,c,d\n,-,-,-,-\na,0,1,0,0\nb,1,0,1,0\nc,0,1,0,1\nd,0,0,1,0")
+    assert (graph.node_count, " ".join(edges(graph))) == (4, "a-b b-c c-d")
+
+
+def test_totals_are_a_node_when_a_matrix_is_asked_for(read):
+    assert read("g.csv", ",a,b,All\na,0,1,1\nb,1,0,1\nAll,1,1,2", format="matrix").names == ("a", "b", "All")
