@@ -50,12 +50,13 @@ class _Trainer:
         import torch
 
         self.learner, self._rate = learner, rate
-        learning = {name: weight for name, weight in learner.weights.items() if weight.requires_grad}
-        self._learning = list(learning.values())
-        groups = [
-            {"params": weight, "pace": (pace := learner.pace(name)), "weight_decay": decay / pace}
-            for name, weight in learning.items()
-        ]
+        self._learning = [weight for weight in learner.weights.values() if weight.requires_grad]
+        by_pace: dict[float, list[torch.Tensor]] = {}
+        for name, weight in learner.weights.items():
+            if weight.requires_grad:
+                by_pace.setdefault(learner.pace(name), []).append(weight)
+        # AdamW multiplies the decay by the rate, so this keeps it the same at every pace.
+        groups = [{"params": weights, "pace": pace, "weight_decay": decay / pace} for pace, weights in by_pace.items()]
         self._optimiser = torch.optim.AdamW(groups, rate)
         self._first_loss: float | None = None
         self._first_scores: dict[str, Scores] = {}
