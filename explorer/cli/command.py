@@ -5,6 +5,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from explorer.files import PathLike
+from explorer.workspace.loading import model_files
+
+#: In every command, an argument of one of these names is a file to write. It is checked before the command runs.
+OUTPUT_ARGUMENTS = (
+    "out",
+    "report",
+    "plot",
+    "graph_embeddings",
+    "kernel",
+    "state_dict",
+    "save_predictions",
+    "screenshot",
+)
+_INPUT_ARGUMENTS = ("file", "files", "nodes")
+_MODEL_ARGUMENTS = ("model", "separates", "fails")
+
 
 @dataclass(frozen=True)
 class Output:
@@ -24,3 +41,23 @@ class Command:
     run: Callable[[Namespace], Output]
     #: Orders the help.
     rank: int = 50
+
+
+def _values(arguments: Namespace, names: Sequence[str]) -> list[Any]:
+    values = []
+    for name in names:
+        value = getattr(arguments, name, None)
+        if isinstance(value, list):
+            values.extend(value)
+        elif value is not None:
+            values.append(value)
+    return values
+
+
+def named_outputs(arguments: Namespace) -> list[PathLike]:
+    return _values(arguments, OUTPUT_ARGUMENTS)
+
+
+def named_inputs(arguments: Namespace) -> list[PathLike]:
+    models = [path for name in _values(arguments, _MODEL_ARGUMENTS) for path in model_files(name)]
+    return [*_values(arguments, _INPUT_ARGUMENTS), *models]

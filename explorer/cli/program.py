@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import NoReturn
 
 from explorer import progress
-from explorer.cli.command import Command
+from explorer.cli.command import Command, named_inputs, named_outputs
 from explorer.cli.options import add_shared_options
 from explorer.errors import ExplorerError
+from explorer.files import guarding
 
 PROGRAM = "gnn-explorer"
 
@@ -49,7 +50,7 @@ def _run_command(command: Command, arguments: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true", help="print one JSON object in place of text")
     command.configure(parser)
     parsed = parser.parse_intermixed_args(arguments)
-    with progress.listening(_ProgressLine()):
+    with guarding(named_outputs(parsed), named_inputs(parsed)), progress.listening(_ProgressLine()):
         output = command.run(parsed)
     for note in dict.fromkeys(output.notes):
         print(f"note: {note}", file=sys.stderr)

@@ -9,9 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from explorer.cli.command import named_inputs, named_outputs
 from explorer.cli.options import read_options, setting_changes
 from explorer.display import require_display
 from explorer.errors import ExplorerError
+from explorer.files import guarding
 from explorer.library import all_examples
 from explorer.models import Settings, find_model
 from explorer.workspace import loading
@@ -93,8 +95,9 @@ def _check(arguments: Namespace) -> None:
 
 def run(arguments: Namespace) -> int:
     _check(arguments)
-    require_display()
-    loaded = _loaded(arguments)
+    with guarding(named_outputs(arguments), named_inputs(arguments)):
+        require_display()
+        loaded = _loaded(arguments)
     from explorer.ui import application
 
     application.run(partial(_set_up, arguments, loaded), arguments.screenshot, arguments.size, arguments.theme)

@@ -1,7 +1,9 @@
 """Writes a figure to a file of the format that its name asks for."""
 
+import itertools
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from explorer.display import require_qt
@@ -44,10 +46,19 @@ def svg_text(sheet: Sheet, scene: Scene) -> str:
     return to_svg(scene, sheet.scale, "pt" * sheet.physical)
 
 
+def _picture_names(path: Path) -> Iterator[str]:
+    """Names for the images beside a TikZ file. Nobody was asked about them, so only its own old ones are used again."""
+    stem = re.sub(r"[^A-Za-z0-9-]", "-", path.stem)
+    old_figure = path.read_bytes() if path.exists() else b""
+    for number in itertools.count(1):
+        name = f"{stem}-pixels-{number}.png"
+        if not path.with_name(name).exists() or name.encode() in old_figure:
+            yield name
+
+
 def _write_tikz(scene: Scene, scale: float, path: Path, temporary: Path) -> list[str]:
     pictures = [item for item in scene.items if isinstance(item, Picture)]
-    stem = re.sub(r"[^A-Za-z0-9-]", "-", path.stem)
-    names = [f"{stem}-pixels-{number + 1}.png" for number in range(len(pictures))]
+    names = list(itertools.islice(_picture_names(path), len(pictures)))
     for name, picture in zip(names, pictures, strict=True):
         with replacing(path.with_name(name)) as image:
             image.write_bytes(picture.png)

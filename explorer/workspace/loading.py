@@ -1,16 +1,19 @@
 """Documents that are laid out and ready to show."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
-from explorer.files import PathLike
+from explorer.files import PathLike, Stamp, guarding
 from explorer.formats import ReadOptions, finish, read_edge_text
 from explorer.graph import Graph
 from explorer.library import Example
+from explorer.models import all_models
 from explorer.workspace.document import Document, Drawing
 from explorer.workspace.editing import picked_drawings
-from explorer.workspace.opening import open_files
+from explorer.workspace.opening import Opened, open_files
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,18 @@ class Loaded:
     notes: tuple[str, ...]
     #: Whether it is a project file just as it was saved, so that saving over that file loses nothing.
     whole: bool = False
+    #: The real path of each file that was read, with the version that was read.
+    inputs: Mapping[Path, Stamp | None] = field(default_factory=dict)
 
 
 def load(paths: Sequence[PathLike], options: ReadOptions, changes: Mapping[str, Any]) -> Loaded:
     """Of a collection, the first two graphs show."""
-    opened = open_files(paths, options, changes)
+    with guarding(inputs=paths) as guard:
+        opened = open_files(paths, options, changes)
+    return replace(_laid_out(opened, options), inputs=guard.inputs)
+
+
+def _laid_out(opened: Opened, options: ReadOptions) -> Loaded:
     if opened.project is not None:
         saved = {note for graph in opened.project.graphs for note in graph.notes}
         new = tuple(note for graph in opened.graphs for note in graph.notes if note not in saved)
@@ -35,6 +45,14 @@ def load(paths: Sequence[PathLike], options: ReadOptions, changes: Mapping[str, 
         drawings = picked_drawings(opened.graph, [0, 1])
         return Loaded(Document(drawings, opened.settings, opened.graph, {"picked": [0, 1]}), {}, notes)
     return Loaded(opened.document(), {}, notes)
+
+
+def model_files(name: str) -> list[Path]:
+    """The file behind FILE.py:NAME or a table of embeddings. A built-in model has none."""
+    if name.lower() in all_models():
+        return []
+    file = name.rpartition(":")[0]
+    return [Path(os.path.expanduser(file if file.lower().endswith(".py") else name))]
 
 
 def example_drawings(example: Example) -> tuple[Drawing, ...]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.errors import ExplorerError, LimitError
-from explorer.files import PathLike, replacing
+from explorer.files import PathLike, Stamp, note_read, replacing
 from explorer.graph import Column, Graph
 from explorer.models import Settings
 from explorer.models.settings import TrainedWeights
@@ -44,8 +44,13 @@ def _graph_to_json(graph: Graph) -> dict[str, Any]:
     return {**plain, "node_types": _column_to_json(graph.node_types), "relations": _column_to_json(graph.relations)}
 
 
-def save_project(document: Document, path: PathLike, state: Mapping[str, Any] | None = None) -> None:
-    """`state` is what the window showed: the layer, the selection and so on, as plain JSON."""
+def save_project(
+    document: Document, path: PathLike, state: Mapping[str, Any] | None = None, read_as: Stamp | None = None
+) -> None:
+    """`state` is what the window showed: the layer, the selection and so on, as plain JSON.
+
+    With `read_as`, only that version of the file is replaced.
+    """
     trained = document.settings.trained
     index = {
         "format": FORMAT,
@@ -59,7 +64,7 @@ def save_project(document: Document, path: PathLike, state: Mapping[str, Any] | 
         "state": dict(state or {}),
     }
     with (
-        replacing(path) as temporary,
+        replacing(path, read_as) as temporary,
         zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
 
@@ -156,6 +161,7 @@ def is_project(path: PathLike) -> bool:
 
 def load_project(path: PathLike) -> tuple[Document, dict[str, Any]]:
     """The document, and the state that was saved with it."""
+    note_read(path)
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
