@@ -10,7 +10,7 @@ from explorer.analysis.targets import find_target
 from explorer.cli.command import Command, Output
 from explorer.cli.options import open_arguments, setting_changes
 from explorer.errors import ExplorerError
-from explorer.formats.source import suffix_of
+from explorer.formats import suffix_of
 from explorer.graph import Graph
 from explorer.prose import counted
 from explorer.refinement.symmetry import DEFAULT_SECONDS

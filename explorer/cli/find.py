@@ -9,7 +9,7 @@ from explorer.analysis.counterexample import LEVELS, Query, find_counterexample
 from explorer.cli.command import Command, Output
 from explorer.cli.options import open_arguments, option_flag, setting_changes
 from explorer.errors import ExplorerError
-from explorer.formats.graph6 import write_digraph6, write_graph6
+from explorer.formats import write_digraph6, write_graph6
 from explorer.graph import Graph
 from explorer.models import Settings, all_models, find_model
 from explorer.models.settings import STABLE

@@ -14,7 +14,7 @@ from explorer.workspace.opening import Opened, open_files
 
 _SETTINGS = (
     *("model", "layers", "width", "seed", "activation", "dtype", "device", "init", "readout"),
-    *("edge_feature", "edge_weight", "direction", "use_relations", "inverses", "hidden_relations"),
+    *("edge_weight", "direction", "use_relations", "inverses", "hidden_relations"),
 )
 _READING = (
     "directed",
@@ -72,7 +72,12 @@ def add_shared_options(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="a node attribute, or NAME:category|standard|raw|bins=N; 'none' for constant",
     )
-    add("--edge-feature", metavar="NAME", help="an edge attribute, as a category")
+    add(
+        "--edge-feature",
+        action="append",
+        metavar="NAME",
+        help="an edge attribute, as a category; repeatable, or 'none'",
+    )
     add("--weight", dest="edge_weight", metavar="NAME", help="an edge attribute, as a factor on messages")
     add("--direction", choices=list(DIRECTIONS), help="which arcs of a directed graph a node hears (default incoming)")
     add("--use-relations", action="store_true", default=None, help="give relations and node types to any model")
@@ -103,21 +108,30 @@ def add_shared_options(parser: ArgumentParser) -> None:
         add(option_flag(name), dest=f"option_{name}", help=described, **form)
 
 
+def _chosen(names: Sequence[str]) -> tuple[str, ...]:
+    """The attributes that a repeatable flag names. "none" names no attribute."""
+    return tuple(name for name in names if name.lower() != "none")
+
+
 def read_options(arguments: Namespace) -> ReadOptions:
     given = {name: value for name in _READING if (value := getattr(arguments, name)) is not None}
     # Parallel edges of different categories are different edges.
-    return ReadOptions(**given, distinct_by=(arguments.edge_feature,) if arguments.edge_feature else ())
+    return ReadOptions(**given, distinct_by=_chosen(arguments.edge_feature or ()))
 
 
 def setting_changes(arguments: Namespace) -> dict[str, Any]:
     """What the command line sets, for `Settings.changed`."""
     changes = {name: getattr(arguments, name) for name in _SETTINGS}
     changes |= {name: getattr(arguments, f"option_{name}") for name in _model_options()}
+    given = {name: value for name, value in changes.items() if value is not None}
     if arguments.feature is not None:
-        changes["features"] = tuple(name for name in arguments.feature if name.lower() != "none")
+        given["features"] = _chosen(arguments.feature)
+    if arguments.edge_feature is not None:
+        names = tuple(dict.fromkeys(_chosen(arguments.edge_feature)))
+        given["edge_feature"] = names[0] if len(names) == 1 else names or None
     if (arguments.model or "").lower() in all_models():
-        changes["model"] = arguments.model.lower()
-    return {name: value for name, value in changes.items() if value is not None}
+        given["model"] = arguments.model.lower()
+    return given
 
 
 def open_arguments(arguments: Namespace, files: Sequence[str], **defaults: Any) -> Opened:

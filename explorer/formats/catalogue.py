@@ -18,11 +18,11 @@ class Format:
     writers: dict[str, str] = field(default_factory=dict)
 
 
-_TABLE = "tables.read_table"
+_TABLE = "tables.reading.read_table"
 _EDGE_WRITERS = {
-    ".csv": "table_output.write_csv",
-    ".tsv": "table_output.write_tsv",
-    **dict.fromkeys((".txt", ".edges", ".edgelist"), "table_output.write_edge_list"),
+    ".csv": "tables.writing.write_csv",
+    ".tsv": "tables.writing.write_tsv",
+    **dict.fromkeys((".txt", ".edges", ".edgelist"), "tables.writing.write_edge_list"),
 }
 _XML_START = r"(?s)(<[?!].*)?<(\w+:)?"
 _COMMENTS = r"(?:\s|(?:#|//|%)[^\n]*+|/\*(?s:.*?)\*/)*+"
@@ -31,17 +31,23 @@ FORMATS = {
     "graphml": Format(
         "GraphML",
         (".graphml", ".graphmlz"),
-        "graphml.read_graphml",
+        "graph_files.graphml.read_graphml",
         _XML_START + r"graphml\b",
-        {".graphml": "graphml.write_graphml"},
+        {".graphml": "graph_files.graphml.write_graphml"},
     ),
-    "gexf": Format("GEXF", (".gexf",), "gexf.read_gexf", _XML_START + r"gexf\b", {".gexf": "gexf.write_gexf"}),
+    "gexf": Format(
+        "GEXF",
+        (".gexf",),
+        "graph_files.gexf.read_gexf",
+        _XML_START + r"gexf\b",
+        {".gexf": "graph_files.gexf.write_gexf"},
+    ),
     "json": Format(
         "JSON: node-link, d3, Cytoscape",
         (".json", ".cyjs"),
-        "json_graph.read_json",
+        "graph_files.json_graph.read_json",
         r'\{\s*"|\[\s*[\[{]',
-        {".json": "json_graph.write_json"},
+        {".json": "graph_files.json_graph.write_json"},
     ),
     "edges": Format(
         "Edge lists and tables",
@@ -57,30 +63,45 @@ FORMATS = {
     "graph6": Format(
         "graph6, sparse6, digraph6",
         (".g6", ".s6", ".d6", ".graph6", ".sparse6"),
-        "graph6.read_graph6",
+        "graph_files.graph6.read_graph6",
         r">>(di)?(graph|sparse)6<<|(?=(?:[^\n]*+\n)?[^\n]*[?@`~{}^\\])(?![^\n]*\|[a-z0-9]{3})([:&]?[?-~]++\s*?(\n|\Z))+\s*\Z",
-        {".g6": "graph6.write_graph6", ".s6": "graph6.write_sparse6", ".d6": "graph6.write_digraph6"},
+        {
+            ".g6": "graph_files.graph6.write_graph6",
+            ".s6": "graph_files.graph6.write_sparse6",
+            ".d6": "graph_files.graph6.write_digraph6",
+        },
     ),
-    "gml": Format("GML", (".gml",), "gml.read_gml", _COMMENTS + r"(?i:((creator|version)\s[^\n]*\s+)*graph\s*\[)"),
+    "gml": Format(
+        "GML", (".gml",), "graph_files.gml.read_gml", _COMMENTS + r"(?i:((creator|version)\s[^\n]*\s+)*graph\s*\[)"
+    ),
     "dot": Format(
-        "Graphviz DOT", (".dot", ".gv"), "dot.read_dot", _COMMENTS + r'(?i:(strict\s+)?(di)?graph\s*("[^"]*"|\w*)\s*\{)'
+        "Graphviz DOT",
+        (".dot", ".gv"),
+        "graph_files.dot.read_dot",
+        _COMMENTS + r'(?i:(strict\s+)?(di)?graph\s*("[^"]*"|\w*)\s*\{)',
     ),
-    "pajek": Format("Pajek", (".net", ".paj"), "pajek.read_pajek", _COMMENTS + r"(?i:\*(network|vertices)\b)"),
-    "mtx": Format("Matrix Market", (".mtx", ".mm"), "matrix_market.read_matrix_market", r"(?i:%%?MatrixMarket)"),
+    "pajek": Format(
+        "Pajek", (".net", ".paj"), "graph_files.pajek.read_pajek", _COMMENTS + r"(?i:\*(network|vertices)\b)"
+    ),
+    "mtx": Format(
+        "Matrix Market", (".mtx", ".mm"), "graph_files.matrix_market.read_matrix_market", r"(?i:%%?MatrixMarket)"
+    ),
     "dimacs": Format(
         "DIMACS",
         (".col", ".clq", ".dimacs", ".gr", ".max"),
-        "line_formats.read_dimacs",
+        "graph_files.line_formats.read_dimacs",
         r"(c([ \t][^\n]*)?\n\s*)*+p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+",
     ),
-    "sif": Format("Cytoscape SIF", (".sif",), "line_formats.read_sif"),
-    "tgf": Format("Trivial Graph Format", (".tgf",), "line_formats.read_tgf"),
-    "ntriples": Format("N-Triples", (".nt",), "rdf.read_rdf", _COMMENTS + r"<\w+:\S*>\s+<\w+:\S*>\s+[^\n]*\.\s*\n"),
-    "turtle": Format("Turtle", (".ttl",), "rdf.read_rdf", _COMMENTS + r"(@prefix|@base|PREFIX)\s[^\n]*<"),
+    "sif": Format("Cytoscape SIF", (".sif",), "graph_files.line_formats.read_sif"),
+    "tgf": Format("Trivial Graph Format", (".tgf",), "graph_files.line_formats.read_tgf"),
+    "ntriples": Format(
+        "N-Triples", (".nt",), "graph_files.rdf.read_rdf", _COMMENTS + r"<\w+:\S*>\s+<\w+:\S*>\s+[^\n]*\.\s*\n"
+    ),
+    "turtle": Format("Turtle", (".ttl",), "graph_files.rdf.read_rdf", _COMMENTS + r"(@prefix|@base|PREFIX)\s[^\n]*<"),
     "gin": Format(
         "GIN paper's text",
         (),
-        "datasets.read_gin_text",
+        "datasets.gin_text.read_gin_text",
         r"\d+\s*\n\s*\d+[ \t]+-?\d+\s*\n(\s*-?\d+[ \t]+0\s*\n)*\s*-?\d+([ \t]+\d+){2}",
     ),
 }
@@ -106,7 +127,7 @@ WRITE_FILTERS: tuple[tuple[str, tuple[str, ...]], ...] = (
 
 
 def function_at(place: str) -> Any:
-    module, name = place.split(".")
+    module, name = place.rsplit(".", 1)
     return getattr(importlib.import_module(f"explorer.formats.{module}"), name)
 
 

@@ -10,14 +10,14 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.files import PathLike, replacing
-from explorer.formats.headers import NODE_NAMES, find_column
 from explorer.formats.options import ReadOptions
 from explorer.formats.source import Source, naming, suffix_of
-from explorer.formats.table import title_rows, without_comments
-from explorer.formats.table_output import write_table
-from explorer.formats.tables import table_rows
-from explorer.formats.values import is_number
+from explorer.formats.tables.column_names import NODE_NAMES, find_column
+from explorer.formats.tables.header_detection import title_rows, without_comments
+from explorer.formats.tables.reading import table_rows
+from explorer.formats.tables.writing import write_table
 from explorer.graph import Graph
+from explorer.graph.numbers import is_number
 from explorer.prose import counted, listed
 
 EMBEDDING_SUFFIXES = (".csv", ".tsv", ".npz", ".pt")

@@ -17,10 +17,11 @@ from explorer.formats.catalogue import (
     function_at,
     recognised,
 )
-from explorer.formats.datasets import TU_FILE, joined_splits, read_tu, split_name
+from explorer.formats.datasets.splits import joined_splits, split_name
+from explorer.formats.datasets.tu import TU_FILE, read_tu
 from explorer.formats.options import ReadOptions
 from explorer.formats.source import Source, naming, suffix_of, unix_lines
-from explorer.formats.tables import (
+from explorer.formats.tables.reading import (
     SHEET_SUFFIXES,
     TABLE_FORMATS,
     TablePreview,

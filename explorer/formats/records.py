@@ -10,7 +10,7 @@ from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.options import ReadOptions
-from explorer.formats.roles import ROLES_KEY, with_roles
+from explorer.formats.reserved_attributes import ROLES_KEY, with_roles
 from explorer.formats.values import column_of, guessed
 from explorer.graph import Column, Graph
 from explorer.graph.parts import take_edges, union

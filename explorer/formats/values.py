@@ -1,71 +1,23 @@
 """Attribute values as files hold them, to columns and back."""
 
-import itertools
 import json
 import numbers
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.graph import Column
-
-# A leading zero marks a code such as 007, which is text.
-_NUMBER = re.compile(r"[+-]?(((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)", re.IGNORECASE)
-_WHOLE = re.compile(r"[+-]?[0-9]+")
-_DECIMAL_COMMA = re.compile(r"[+-]?([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]+)?([eE][+-]?[0-9]+)?")
-_THOUSANDS_COMMAS = re.compile(r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
-_THOUSANDS_SPACES = re.compile(r"[+-]?[1-9][0-9]{0,2}( [0-9]{3})+([.,][0-9]*)?")
-_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"})
-
-
-def is_number(text: str) -> bool:
-    """Whether this looks like a number in any spelling, 007 and 1,5 included."""
-    return bool(_NUMBER.fullmatch(text) or _DECIMAL_COMMA.fullmatch(text) or _THOUSANDS_COMMAS.fullmatch(text))
-
-
-def _respelled(texts: list[str]) -> list[str]:
-    """Numbers without a region's marks. They stay as they are if, like 1,200 alone, they can be read in two ways."""
-    texts = [unicodedata.normalize("NFKC", text).replace("−", "-") for text in texts]
-    texts = [text.replace(" ", "") if _THOUSANDS_SPACES.fullmatch(text) else text for text in texts]
-    with_point = all(_NUMBER.fullmatch(text) or _THOUSANDS_COMMAS.fullmatch(text) for text in texts)
-    if with_point == all(map(_DECIMAL_COMMA.fullmatch, texts)) or not any("," in text for text in texts):
-        return texts
-    return [text.replace(",", "") if with_point else text.replace(".", "").replace(",", ".") for text in texts]
-
-
-def parse_numbers(texts: Sequence[str]) -> Array | None:
-    """The numbers that the texts spell, with NaN for the missing. None if any is no number."""
-    is_present = [not is_missing(text) for text in texts]
-    present = list(itertools.compress(texts, is_present))
-    if not all(map(_NUMBER.fullmatch, present)):
-        present = _respelled(present)
-    if not present or not all(map(_NUMBER.fullmatch, present)):
-        return None
-    if all(map(_WHOLE.fullmatch, present)):
-        # As floats, long identifiers would round to one another.
-        if max(map(len, present)) > (18 if all(is_present) else 15):
-            return None
-        if all(is_present):
-            return np.array(list(map(int, present)), dtype=np.int64)
-    parsed = np.full(len(texts), np.nan)
-    parsed[is_present] = list(map(float, present))
-    return parsed
-
-
-def is_missing(text: str) -> bool:
-    return text.lower() in _MISSING
+from explorer.graph.numbers import parse_numbers
 
 
 def guessed(column: Column) -> Column:
-    """A text column as numbers, if that is what all of its entries are."""
-    if column.levels is None or (parsed := parse_numbers(column.levels)) is None:
+    """A text column as numbers, if that is what all of its entries are. A point is taken to mark decimals."""
+    numbers = parse_numbers(column.levels or ())
+    if numbers is None:
         return column
-    return Column((np.append(parsed, np.nan) if column.missing.any() else parsed)[column.values])
+    return column.with_level_values(numbers)
 
 
 def as_text(value: Any) -> str:
@@ -137,3 +89,15 @@ def node_name(text: str, count: int, line: int) -> str:
     if not (text.isdecimal() and len(text) < 20 and 1 <= int(text) <= count):
         raise ExplorerError(f"line {line}: expected a node's number from 1 to {count:,}, not {text[:40]!r}")
     return str(int(text))
+
+
+def collection_names(sizes: list[int]) -> tuple[str, ...]:
+    """Node names for graphs of these sizes: "3:7" is node 7 of graph 3. A single graph needs no prefix."""
+    if len(sizes) == 1:
+        return numbered_names(sizes[0])
+    numbers = numbered_names(max(sizes, default=0))
+    names: list[str] = []
+    for graph, size in enumerate(sizes):
+        prefix = f"{graph}:"
+        names += [prefix + node for node in numbers[:size]]
+    return tuple(names)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.arrays import Array, by_first_appearance, frozen, number_rows
+from explorer.graph.numbers import parse_numbers, unclear_point
 
 MISSING = -1
 
@@ -77,6 +78,19 @@ class Column:
             seen: dict[bytes, int] = {}
             return np.array([seen.setdefault(row.tobytes(), len(seen)) for row in values], dtype=np.int64)
         return by_first_appearance(number_rows(values))
+
+    def as_numbers(self) -> Column:
+        """A text column as numbers, if all its entries spell numbers in only one way. Otherwise the column itself."""
+        if self.levels is None or unclear_point(self.levels):
+            return self
+        numbers = parse_numbers(self.levels)
+        return self if numbers is None else self.with_level_values(numbers)
+
+    def with_level_values(self, numbers: Array) -> Column:
+        """A numeric column in which `numbers[k]` takes the place of the text `levels[k]`."""
+        if self.missing.any():
+            numbers = np.append(numbers, np.nan)  # MISSING, as an index, is the last entry.
+        return Column(numbers[self.values])
 
     def take(self, indices: Array) -> Column:
         return Column(self.values[indices], self.levels)

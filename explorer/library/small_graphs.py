@@ -11,7 +11,7 @@ import numpy as np
 from explorer import progress
 from explorer.arrays import Array
 from explorer.errors import LimitError
-from explorer.formats.graph6 import collection_names
+from explorer.formats import collection_names
 from explorer.graph import Column, Graph
 from explorer.graph.graph import COLOUR
 

@@ -13,9 +13,7 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.files import PathLike, replacing
-from explorer.formats import write_table
-from explorer.formats.source import suffix_of
-from explorer.formats.writing import write_text
+from explorer.formats import suffix_of, write_table, write_text
 from explorer.graph import Graph
 from explorer.graph.parts import part
 from explorer.models.devices import require_memory

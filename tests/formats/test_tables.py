@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from explorer.errors import ExplorerError
 from explorer.formats import ReadOptions, preview_table, read_edge_text, write_table
-from explorer.formats.rows import split_rows
+from explorer.formats.tables.rows import split_rows
 from tests.formats.samples import edges, texts, workbook
 
 CLEAN = "source,target,weight\nAnn Lee,José,1.5\nJosé,007,1200\n007,7,3\n7,NA,4\n"

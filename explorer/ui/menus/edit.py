@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QGuiApplication, QKeySequence
 
 from explorer.errors import ExplorerError
-from explorer.formats.table_output import write_tsv
+from explorer.formats import write_tsv
 from explorer.graph import edits
 from explorer.ui.canvas.strip import PAINTS
 from explorer.ui.canvas.toolbox import TOOLS

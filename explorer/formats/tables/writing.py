@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from explorer.files import PathLike
-from explorer.formats.headers import RELATION_NAMES, plain
-from explorer.formats.losses import note_losses
-from explorer.formats.rows import GUARDED
+from explorer.formats.export_warnings import note_losses
 from explorer.formats.source import suffix_of
+from explorer.formats.tables.column_names import RELATION_NAMES, plain
+from explorer.formats.tables.rows import GUARDED
 from explorer.formats.values import guessed, python_values, spelled, unused_name
 from explorer.formats.writing import write_text
 from explorer.graph import Graph

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from explorer.formats.values import is_missing, is_number
 from explorer.graph import Graph
+from explorer.graph.numbers import is_missing, is_number
 
 
 def _lookalikes(names: Sequence[str], what: str) -> Iterator[str]:

@@ -9,11 +9,11 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import limits
-from explorer.formats.losses import note_losses
+from explorer.formats.export_warnings import note_losses
 from explorer.formats.options import ReadOptions
-from explorer.formats.repeats import has_repeats
+from explorer.formats.parallel_edges import has_repeats
 from explorer.formats.source import Source, numbered_lines
-from explorer.formats.values import numbered_names
+from explorer.formats.values import collection_names
 from explorer.graph import Graph
 from explorer.graph.parts import both_ways
 from explorer.progress import report
@@ -23,15 +23,6 @@ _HEADER = re.compile(r">>(graph6|sparse6|digraph6)<<")
 _CODE = re.compile(r"[:&]?[?-~]+")
 #: The dense formats take n² bits.
 _MOST_DENSE_NODES = 20_000
-
-
-def collection_names(sizes: list[int]) -> tuple[str, ...]:
-    if len(sizes) == 1:
-        return numbered_names(sizes[0])
-    numbers = numbered_names(max(sizes, default=0))
-    return tuple(
-        prefix + node for graph, size in enumerate(sizes) for prefix in [f"{graph}:"] for node in numbers[:size]
-    )
 
 
 def _bits(text: str) -> Array:

@@ -10,8 +10,8 @@ from explorer.errors import ExplorerError, LimitError
 from explorer.formats import limits
 from explorer.formats.records import Records
 from explorer.formats.source import Source
-from explorer.formats.values import parse_numbers
 from explorer.graph import Column
+from explorer.graph.numbers import parse_numbers
 
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}

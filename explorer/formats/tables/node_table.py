@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.errors import ExplorerError
-from explorer.formats.cells import EMPTY
-from explorer.formats.doubts import with_doubts
-from explorer.formats.headers import NODE_NAMES, find_column, named_ends
 from explorer.formats.options import ReadOptions
-from explorer.formats.roles import with_roles
-from explorer.formats.table import TOP, Table, find_header, title_rows
+from explorer.formats.reserved_attributes import with_roles
+from explorer.formats.tables.cells import EMPTY
+from explorer.formats.tables.column_names import NODE_NAMES, find_column, named_ends
+from explorer.formats.tables.header_detection import TOP, Table, find_header, title_rows
+from explorer.formats.tables.table_warnings import with_doubts
 from explorer.graph import Column, Graph
 from explorer.graph.column import join_columns
 from explorer.prose import counted, listed

@@ -6,12 +6,12 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from explorer.errors import ExplorerError
+from explorer.formats.graph_files.xml_files import document, escaped, events, required, type_of, typed
 from explorer.formats.options import ReadOptions
 from explorer.formats.records import Records, collected
-from explorer.formats.roles import ROLES_KEY, flattened
+from explorer.formats.reserved_attributes import ROLES_KEY, flattened
 from explorer.formats.source import Source
 from explorer.formats.values import python_values, spelled
-from explorer.formats.xml_files import document, escaped, events, required, type_of, typed
 from explorer.graph import Column, Graph
 
 

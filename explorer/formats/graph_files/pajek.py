@@ -11,8 +11,9 @@ from explorer.formats import limits
 from explorer.formats.options import ReadOptions
 from explorer.formats.records import Records, collected
 from explorer.formats.source import Source, numbered_lines
-from explorer.formats.values import is_number, node_name, numbered_names
+from explorer.formats.values import node_name, numbered_names
 from explorer.graph import Graph
+from explorer.graph.numbers import is_number
 
 _WORD = re.compile(r'"((?:\\"(?=[^"]*+")|[^"])*+)"|(\S+)')
 _SHAPES = ("ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman")

@@ -18,8 +18,8 @@ import numpy as np
 from explorer.arrays import Array, first_members
 from explorer.errors import ExplorerError
 from explorer.formats import limits
-from explorer.formats.cells import EMPTY, END, SPACE, chunks, coded_cells, new_pool
-from explorer.formats.headers import named_ends
+from explorer.formats.tables.cells import EMPTY, END, SPACE, chunks, coded_cells, new_pool
+from explorer.formats.tables.column_names import named_ends
 from explorer.formats.values import guessed
 from explorer.graph import Column
 from explorer.progress import report

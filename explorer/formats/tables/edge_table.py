@@ -7,15 +7,22 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import limits
-from explorer.formats.cells import EMPTY
-from explorer.formats.doubts import with_doubts
-from explorer.formats.headers import RELATION_NAMES, TRIPLE_LETTERS, find_column, name_two_kinds, named_ends, plain
 from explorer.formats.options import ReadOptions
 from explorer.formats.records import with_direction
-from explorer.formats.rows import Rows
-from explorer.formats.table import CALLED_DIRECTED, Table
-from explorer.formats.values import is_missing, is_number
+from explorer.formats.tables.cells import EMPTY
+from explorer.formats.tables.column_names import (
+    RELATION_NAMES,
+    TRIPLE_LETTERS,
+    find_column,
+    name_two_kinds,
+    named_ends,
+    plain,
+)
+from explorer.formats.tables.header_detection import CALLED_DIRECTED, Table
+from explorer.formats.tables.rows import Rows
+from explorer.formats.tables.table_warnings import with_doubts
 from explorer.graph import Column, Graph
+from explorer.graph.numbers import is_missing, is_number
 from explorer.prose import listed
 
 

@@ -5,13 +5,14 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import limits
-from explorer.formats.cells import EMPTY
-from explorer.formats.headers import named_ends
 from explorer.formats.options import ReadOptions
-from explorer.formats.rows import Rows
-from explorer.formats.table import TOP, Table, flat_cells
-from explorer.formats.values import is_number, numbered_names, parse_numbers
+from explorer.formats.tables.cells import EMPTY
+from explorer.formats.tables.column_names import named_ends
+from explorer.formats.tables.header_detection import TOP, Table, flat_cells
+from explorer.formats.tables.rows import Rows
+from explorer.formats.values import numbered_names
 from explorer.graph import Column, Graph
+from explorer.graph.numbers import is_number, parse_numbers
 
 
 def _likeness(name: str) -> str | float:

@@ -5,16 +5,16 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 
 from explorer.errors import ExplorerError, LimitError
-from explorer.formats.adjacency import adjacency_list_graph, is_adjacency_list, matrix_graph, refuse_flags
-from explorer.formats.edge_table import edge_columns, edges_graph, interactions_graph, is_edge_index
-from explorer.formats.headers import named_ends
-from explorer.formats.node_table import is_node_table, nodes_graph, with_node_table
-from explorer.formats.notations import notation_graph, number_grid
 from explorer.formats.options import ReadOptions
-from explorer.formats.rows import Rows, split_rows
 from explorer.formats.source import Source, naming
-from explorer.formats.spreadsheet import Workbook
-from explorer.formats.table import Table, find_header, without_comments
+from explorer.formats.tables.adjacency import adjacency_list_graph, is_adjacency_list, matrix_graph, refuse_flags
+from explorer.formats.tables.column_names import named_ends
+from explorer.formats.tables.edge_table import edge_columns, edges_graph, interactions_graph, is_edge_index
+from explorer.formats.tables.header_detection import Table, find_header, without_comments
+from explorer.formats.tables.node_table import is_node_table, nodes_graph, with_node_table
+from explorer.formats.tables.notations import notation_graph, number_grid
+from explorer.formats.tables.rows import Rows, split_rows
+from explorer.formats.tables.spreadsheet import Workbook
 from explorer.graph import Graph
 from explorer.prose import listed
 

@@ -9,8 +9,8 @@ from explorer.errors import ExplorerError
 from explorer.formats.options import ReadOptions
 from explorer.formats.records import Records
 from explorer.formats.source import numbered_lines
-from explorer.formats.values import is_number
 from explorer.graph import Graph
+from explorer.graph.numbers import is_number
 
 _LINK = re.compile(r"\s*(<->|<-|-?->|→|--?|–|—)\s*")
 _NAME = r"[\w.]++"

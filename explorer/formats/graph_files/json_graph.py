@@ -10,14 +10,14 @@ import numpy as np
 
 from explorer.errors import ExplorerError
 from explorer.formats import limits
-from explorer.formats.headers import named_ends
-from explorer.formats.notations import number_grid
 from explorer.formats.options import ReadOptions
+from explorer.formats.parallel_edges import folded, has_repeats
 from explorer.formats.records import Records, collected, y_flipped
-from explorer.formats.repeats import folded, has_repeats
-from explorer.formats.roles import ROLES_KEY, flattened
+from explorer.formats.reserved_attributes import ROLES_KEY, flattened
 from explorer.formats.source import Source
-from explorer.formats.tables import read_text_table
+from explorer.formats.tables.column_names import named_ends
+from explorer.formats.tables.notations import number_grid
+from explorer.formats.tables.reading import read_text_table
 from explorer.formats.values import as_text, dictionaries, numbered_names
 from explorer.graph import Graph
 

@@ -9,8 +9,8 @@ from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.options import ReadOptions
-from explorer.formats.rows import Rows, split_rows
 from explorer.formats.source import Source
+from explorer.formats.tables.rows import Rows, split_rows
 from explorer.formats.values import numbered_names
 from explorer.graph import Column, Graph
 from explorer.graph.parts import both_ways

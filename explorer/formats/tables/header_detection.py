@@ -11,11 +11,12 @@ import numpy as np
 from explorer.arrays import Array, concatenated_ranges
 from explorer.errors import ExplorerError
 from explorer.formats import limits
-from explorer.formats.cells import EMPTY, SPACE
-from explorer.formats.headers import NODE_NAMES, find_column, named_ends, plain, sounds_like_header
 from explorer.formats.options import ReadOptions
-from explorer.formats.rows import COMMENT_MARKS, Rows
-from explorer.formats.values import is_missing, is_number, numbered_names, unused_name
+from explorer.formats.tables.cells import EMPTY, SPACE
+from explorer.formats.tables.column_names import NODE_NAMES, find_column, named_ends, plain, sounds_like_header
+from explorer.formats.tables.rows import COMMENT_MARKS, Rows
+from explorer.formats.values import numbered_names, unused_name
+from explorer.graph.numbers import is_missing, is_number
 from explorer.prose import counted, listed, shortened
 
 #: A title and a header are looked for in so many rows.

@@ -8,10 +8,10 @@ from typing import Any
 
 from explorer.errors import ExplorerError
 from explorer.formats import limits
-from explorer.formats.headers import named_ends, plain
-from explorer.formats.rows import Rows, rows_of
 from explorer.formats.source import Source
-from explorer.formats.table import TOP
+from explorer.formats.tables.column_names import named_ends, plain
+from explorer.formats.tables.header_detection import TOP
+from explorer.formats.tables.rows import Rows, rows_of
 from explorer.prose import listed
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']([A-Za-z]{1,9})([0-9]{1,12})["'][^<>]*(?<!/)>""")

@@ -1,0 +1,1 @@
+"""Benchmark data sets, whose graphs, labels and splits often lie in several files."""

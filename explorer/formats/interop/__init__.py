@@ -1,0 +1,1 @@
+"""Graphs to and from the objects of other Python libraries."""
