@@ -57,6 +57,8 @@ _MATHS = {
     "∈": r"\in",
     "∪": r"\cup",
     "∩": r"\cap",
+    "∧": r"\wedge",
+    "∨": r"\vee",
     "∅": r"\emptyset",
     "∑": r"\Sigma",
     "‖": r"\|",

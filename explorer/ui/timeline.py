@@ -21,7 +21,7 @@ class Track(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Timeline")
-        self.setToolTip("Click a layer, or press ← and →. Below each is its number of ideal classes.")
+        self.setToolTip("Click a layer, or press ← and →. Below each is its number of classes.")
         session.layer_changed.connect(self.update)
 
     def sizeHint(self) -> QSize:
@@ -110,6 +110,7 @@ class Timeline(QWidget):
             publishes=True,
         )
         session.analysis_changed.connect(self._live.refresh)
+        session.look_changed.connect(self._live.refresh)
         session.opened.connect(self.player.stop)
 
     def _show(self, overview: answers.Overview) -> None:

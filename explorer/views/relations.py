@@ -124,6 +124,9 @@ def _weights(page: Page, context: Context, run: Run, layer: int, relations: list
                 + 4
             )
     page.y += 24
+    asked = _MODEL.option(run.settings, "blocks")
+    if asked != blocks:
+        page.note(f"{asked} blocks do not divide both {inputs} and {outputs}, so this layer would have {blocks}.")
     shared = list(to_numpy(weights["bases"])[:3, 0]) if chosen == "basis" else []
     matrices = _MODEL.matrices(weights)
     tiles = [(names[relation], block_diag(*to_numpy(matrices[relation]))) for relation in relations]

@@ -85,7 +85,7 @@ def inline_colours(request: Request) -> Colours | None:
 
 
 class Overview(NamedTuple):
-    #: The number of ideal classes at each layer.
+    #: The number of classes at each layer: ideal or actual, as the canvas is coloured.
     counts: list[int]
     stability: str = ""
     stable_at: int | None = None
@@ -93,7 +93,10 @@ class Overview(NamedTuple):
 
 def overview(request: Request, publish: Callable[[Overview], None]) -> Overview:
     run, _ = run_of(request)
-    publish(Overview(counts := run.class_counts()))  # looking on to stability can take far longer
+    counts = run.class_counts()
+    if request.colouring == "actual" and run.graph.node_count:
+        counts = [run.actual_count(layer) for layer in range(len(counts))]
+    publish(Overview(counts))  # looking on to stability can take far longer
     stability = run.stability()
     if run.wl.stability() != stability:
         stability += f"\n1-WL: {run.wl.stability()}"

@@ -111,3 +111,14 @@ def test_a_teacher_records_the_workspace_and_plays_it(window, card, settle, tmp_
     settle()
     assert (window.session.layer, window.session.selection) == (2, selection)
     assert "&lt;b&gt;here" in card.title.text()
+
+
+def test_the_timeline_counts_the_classes_that_the_canvas_shows(window, card, settle):
+    click_in_list(window, "injective")
+    settle()
+    QTest.mouseClick(card.choices[1], LEFT)
+    settle()
+    assert window.session.colouring == "actual" and window.timeline.track.overview.counts[-1] == 1
+    window.session.set_look(colouring="ideal")
+    settle()
+    assert window.timeline.track.overview.counts[-1] == 4

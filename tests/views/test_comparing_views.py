@@ -1,13 +1,16 @@
 """Histogram and Aggregators."""
 
 from collections import Counter
+from dataclasses import replace
 
 import networkx as nx
 import pytest
 
 from explorer.graph import Column, generators
 from explorer.graph.parts import side_by_side, union
-from tests.reading_scenes import FIVE, graph_of, line_with, lines, scene_of, words
+from explorer.scene.items import Marks
+from explorer.views import find_view
+from tests.reading_scenes import FIVE, context_for, graph_of, items_of, line_with, lines, scene_of, words
 
 KERNEL_PAIR = side_by_side(graph_of("1-2 1-3 1-4 2-4 3-4 3-5 3-6"), graph_of("1-2 1-3 2-3 2-4 3-4 3-5 4-6"))
 
@@ -78,3 +81,12 @@ def test_each_aggregator_shows_what_it_keeps():
 def test_the_class_counts_do_not_depend_on_the_chosen_model():
     scene = scene_of("aggregators", FIVE, model="mean", node="inside", layers=2)
     assert line_with(scene, "4 classes") == ["4 classes", "4 classes", "1 class", "1 class"]
+
+
+def test_each_of_two_graphs_is_painted_in_its_own_classes():
+    context = context_for(side_by_side(generators.path(4), generators.cycle(3)), layers=1)
+    scene = find_view("graph").scene(replace(context, legend=False))
+    first, second = (marks.fill.tolist() for marks in items_of(scene, Marks))
+    end, middle = first[:2]
+    assert end != middle
+    assert (first, second) == ([end, middle, middle, end], [middle] * 3)

@@ -1,10 +1,12 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
 
 from explorer.cli.program import run_program
 from explorer.errors import ExplorerError
+from explorer.models import Settings
 from explorer.workspace.lessons import all_lessons, find_lesson, playing
 from explorer.workspace.lessons.reading import MOST_BYTES
 from explorer.workspace.lessons.recording import record_step
@@ -108,3 +110,51 @@ def test_a_formula_that_cannot_be_typeset_leaves_the_lesson_as_it_was(written):
     with pytest.raises(ExplorerError, match="cannot be typeset"):
         record_step(path, document, {}, "Title", "", r"\frac{")
     assert path.read_text(encoding="utf-8") == SMALL
+
+
+#: Figures in the prose that are arithmetic on measured ones, or not of a graph at all.
+WORKED_OUT = {
+    "deep-sets": {"10": 10, "1010": 10**1 + 10**3, "200": 10**2 + 10**2, "64": Settings().width},
+    "kernel": {"10": 46 - 36, "0.93": round(50 / (56 * 52) ** 0.5, 2)},
+    "spectrum": {"12": sum(value**3 for value in (2, 2, -1, -1, -1, -1))},
+}
+
+
+def checked_values(lesson):
+    facts = [fact for step in lesson.steps for fact in step.claims]
+    facts += [step.prediction.fact for step in lesson.steps if step.prediction and step.prediction.fact]
+    return [fact.value for fact in facts], {name for fact in facts for name in fact.of}
+
+
+def prose(lesson):
+    texts = [step.text for step in lesson.steps] + [line for step in lesson.steps for line in step.formula]
+    texts += [part.explanation for step in lesson.steps for part in (step.prediction, step.task) if part]
+    return re.sub(r"[Ll]esson \d+", "", " ".join(" ".join(texts).split())).replace("−", "-")
+
+
+@pytest.mark.parametrize("name", all_lessons())
+def test_the_figures_in_a_lessons_prose_are_claims_that_the_engine_checks(name):
+    lesson = find_lesson(name)
+    values, node_names = checked_values(lesson)
+    numbers = {entry for value in values for entry in (value if isinstance(value, list) else [value])}
+    worked_out = WORKED_OUT.get(name, {})
+    assert all(float(figure) == value for figure, value in worked_out.items())
+    for figure in re.findall(r"\d+\.\d+|\d\d+", prose(lesson)):
+        assert float(figure) in numbers or figure in node_names or figure in worked_out, figure
+    for sequence in re.findall(r"-?\d+(?:, -?\d+){4,}", prose(lesson)):
+        assert [int(entry) for entry in sequence.split(", ")] in values, sequence
+
+
+@pytest.mark.parametrize("name", all_lessons())
+def test_what_a_step_says_of_the_canvas_holds_before_and_after_its_answer(name):
+    for step in find_lesson(name).steps:
+        staged = playing.stage(step)
+        layers = {staged.state.get("layer", staged.document.settings.layers)}
+        text = step.text
+        if step.prediction:
+            layers.add(step.prediction.layer)
+            text += step.prediction.question
+        for number in re.findall(r"canvas shows (?:round|layer) (\d+)", text):
+            assert layers == {int(number)}, step.title
+        if re.search(r"\b(?:is|are|two) (?:yellow|blue|green|orange|red)\b", text):
+            assert layers == {0} or "layer 0" in " ".join(text.split()), step.title

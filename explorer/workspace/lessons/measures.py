@@ -132,6 +132,29 @@ def _kernel(run: Run, layer: int, of: Names) -> int:
     return int(subtree_kernel(run, layer)[first, second])
 
 
+def _kernel_terms(run: Run, layer: int, of: Names) -> list[int]:
+    """What each class of this layer that both graphs have adds to the kernel, largest first."""
+    classes = run.ideal(layer)
+    first, second = (np.bincount(classes[_nodes(run, side)], minlength=len(classes)) for side in "AB")
+    products = first * second
+    return sorted(products[products > 0].tolist(), reverse=True)
+
+
+def _largest_clique(run: Run, layer: int, nodes: Array) -> int:
+    import networkx as nx
+
+    network = nx.empty_graph(run.graph.node_count)
+    network.add_edges_from(zip(run.graph.sources.tolist(), run.graph.targets.tolist(), strict=True))
+    return max(map(len, nx.find_cliques(network.subgraph(nodes.tolist()))), default=0)
+
+
+def _weight_count(run: Run, layer: int, of: Names) -> int:
+    if not (layer and run.model.has_weights):
+        raise ExplorerError(f"{run.label} has no weights at layer {layer}")
+    weights = run.network.weights
+    return sum(weights[name].numel() for name in weights if name.startswith(f"layers.{layer}."))
+
+
 def _edge(run: Run, of: Names) -> int:
     head, tail = map(run.graph.index, of)
     found = np.flatnonzero((run.graph.sources == head) & (run.graph.targets == tail))
@@ -201,6 +224,10 @@ MEASURES = {
     "components": _of_graph(lambda run, layer, nodes: len(np.unique(run.structure.components()[nodes]))),
     "eigenvalues": _of_graph(lambda run, layer, nodes: _spectrum(run, nodes).values[::-1].tolist()),
     "main_eigenvalues": _of_graph(_main_eigenvalues),
+    "degrees": _of_graph(lambda run, layer, nodes: sorted(run.structure.degrees[nodes].tolist())),
+    "largest_clique": _of_graph(_largest_clique),
+    "weights": Measure(_weight_count),
+    "kernel_terms": Measure(_kernel_terms),
     "degree": _of_node(lambda run, layer, node: int(run.structure.degrees[node])),
     "tree_size": _of_node(lambda run, layer, node: int(trees_of(run).sizes([node], layer)[0])),
     "embedding": _of_node(lambda run, layer, node: run.embedding(layer)[node].tolist()),
