@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 from explorer.ui.panels.lesson_progress import all_progress
 from explorer.ui.panels.lesson_recorder import RecordDialog
 from explorer.ui.scene_view import SceneView
+from explorer.workspace import editing
 from explorer.workspace.lessons import all_lessons
 from tests.ui.gestures import LEFT, PLAIN, drag, edges, press
 
@@ -122,3 +123,11 @@ def test_the_timeline_counts_the_classes_that_the_canvas_shows(window, card, set
     window.session.set_look(colouring="ideal")
     settle()
     assert window.timeline.track.overview.counts[-1] == 4
+
+
+def test_a_drawing_made_while_a_step_is_set_up_is_not_replaced_unasked(window, card, settle):
+    card.start_lesson("kernel")
+    window.documents.may_discard = lambda: False
+    window.session.edit(editing.join(window.session.document, [0, 2], None), "Add an edge")
+    settle()
+    assert card.lesson is None and "1-3" in edges(window.stage.canvases[0].graph)

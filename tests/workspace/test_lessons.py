@@ -158,3 +158,11 @@ def test_what_a_step_says_of_the_canvas_holds_before_and_after_its_answer(name):
             assert layers == {int(number)}, step.title
         if re.search(r"\b(?:is|are|two) (?:yellow|blue|green|orange|red)\b", text):
             assert layers == {0} or "layer 0" in " ".join(text.split()), step.title
+
+
+def test_recording_onto_a_read_only_lesson_writes_nothing(written):
+    path, document = written(SMALL), playing.stage(find_lesson("colours").steps[0]).document
+    path.chmod(0o444)
+    with pytest.raises(ExplorerError, match="read-only"):
+        record_step(path, document, {}, "Title", "", "")
+    assert list(path.parent.iterdir()) == [path]

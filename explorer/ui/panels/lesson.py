@@ -43,6 +43,8 @@ class LessonPanel(Card):
         self._staged: playing.Staged | None = None
         #: That of the document which this step opened. The learner's edits of it keep it.
         self._origin: Origin | None = None
+        #: What was open when the step was asked for. Anything else at its arrival was made meanwhile.
+        self._left_behind: Document | None = None
         self._hiding = False
         #: What the right bar took from the middle of the window.
         self._borrowed = 0
@@ -129,6 +131,7 @@ class LessonPanel(Card):
         self._drop_jobs()
         self._session.jobs.drop_keyed("open")
         self.lesson, self.index, self._staged, self._choice = lesson, index, None, None
+        self._left_behind = self._session.document
         self.asking = self.step.prediction is not None
         self.show_step(lesson, index)
         self.show()
@@ -151,6 +154,10 @@ class LessonPanel(Card):
         self._session.report(ExplorerError(f"{self.lesson.title}, step {self.index + 1}: {error}"))
 
     def _arrived(self, staged: playing.Staged) -> None:
+        edited_meanwhile = self._session.document is not self._left_behind and not self._on_stage
+        if edited_meanwhile and not self._window.may_discard():
+            self.end_lesson()
+            return
         self._staged, step = staged, self.step
         self.formula.show_lines(staged.formula, step.formula)
         self._window.stage.toolbox.choose(step.task.tool if step.task else "select")

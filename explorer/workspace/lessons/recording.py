@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from explorer.errors import ExplorerError
-from explorer.files import replacing
+from explorer.files import check_writable, replacing, stamp_of
 from explorer.workspace import project
 from explorer.workspace.document import Document
 from explorer.workspace.lessons.lesson import Lesson
@@ -25,6 +25,8 @@ def record_step(
     path: Path, document: Document, state: Mapping[str, Any], title: str, text: str, formula: str
 ) -> Lesson:
     """Appends to the file, which keeps whatever was written there by hand. The step's project goes beside it."""
+    check_writable(path)
+    read_as = stamp_of(path)
     if formula:
         typeset_line(formula)
     before = lesson_text(path) if path.exists() else _entry("title", path.stem)
@@ -38,6 +40,6 @@ def record_step(
     except OSError as error:
         raise ExplorerError(f"{path}: cannot write: {error.strerror or error}") from error
     project.save_project(document, path.parent / name, state)
-    with replacing(path) as temporary:
+    with replacing(path, read_as) as temporary:
         temporary.write_text(whole, encoding="utf-8")
     return lesson
