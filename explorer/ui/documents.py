@@ -9,6 +9,7 @@ from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QMessageBox, QProgressDialog, QWidget
 
 from explorer.errors import ExplorerError
+from explorer.files import Stamp, objection_to_writing, real_path, stamp_of
 from explorer.formats import READ_FILTERS, ReadOptions, is_table
 from explorer.library import Example
 from explorer.ui import file_dialogs, preferences
@@ -29,6 +30,11 @@ class Documents(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self.autosave = Autosave(self, session)
+        session.may_discard = self.may_discard
+        session.analysis_changed.connect(self._note_model_file)
+
+    def _note_model_file(self) -> None:
+        file_dialogs.inputs.update(loading.model_files(self._session.settings.model))
 
     @property
     def name(self) -> str:
@@ -62,7 +68,8 @@ class Documents(QObject):
             self._session.jobs.drop_keyed("open")
             show(loading.example_drawings(example))
         else:
-            self._session.start(loading.example_drawings, example, done=show, activity="Laying out", key="open")
+            done = self._session.unless_edited(f"“{example.title}”", show)
+            self._session.start(loading.example_drawings, example, done=done, activity="Laying out", key="open")
 
     def open_dropped(self, paths: list[Path], second: bool) -> None:
         # A question asked inside the drop would hold up the program that the files were dragged from.
@@ -88,19 +95,23 @@ class Documents(QObject):
             buttons = (("Read it differently…", partial(correct, str(error))),) if table and paths[0].is_file() else ()
             session.noticed.emit(Notice(sentence(error), True, buttons))
 
-        def done(loaded: loading.Loaded) -> None:
+        def show(loaded: loading.Loaded) -> None:
             self.show_loaded(loaded, paths)
             if table:
                 read = f"Read {loaded.document.graphs[0].summary()}."
                 session.say(" ".join([read, *loaded.notes]), ("Read it differently…", correct))
 
         activity = f"Opening {paths[0].name}"
+        done = session.unless_edited(f"“{paths[0].name}”", show)
         session.start(loading.load, paths, options, changes, done=done, failed=failed, activity=activity, key="open")
 
     def show_loaded(self, loaded: loading.Loaded, paths: Sequence[Path]) -> None:
         """Without paths, it is a document that has no file."""
-        project = paths[0].resolve() if len(paths) == 1 and is_project(paths[0]) and loaded.whole else None
+        project = real_path(paths[0]) if len(paths) == 1 and is_project(paths[0]) and loaded.whole else None
         self._session.open(loaded.document, f"Open {paths[0].name}" if paths else "Open", project, loaded.state)
+        if project is not None:
+            self._session.history.current.origin.stamp = loaded.inputs.get(project)
+        file_dialogs.inputs.update(loaded.inputs)
         for path in paths:
             self._remember(path)
         if loaded.notes:
@@ -115,11 +126,13 @@ class Documents(QObject):
     def open_second(self, path: Path) -> None:
         session = self._session
 
-        def done(loaded: loading.Loaded) -> None:
+        def show(loaded: loading.Loaded) -> None:
+            file_dialogs.inputs.update(loaded.inputs)
             session.set_second(loaded.document.drawings[0], f"Open {path.name}")
             if loaded.notes:
                 session.say(" ".join(loaded.notes))
 
+        done = session.unless_edited(f"“{path.name}”", show, side=1)
         session.start(loading.load, [path], ReadOptions(), {}, done=done, activity=f"Opening {path.name}", key="open")
 
     def _remember(self, path: Path) -> None:
@@ -143,30 +156,45 @@ class Documents(QObject):
     # Saving
 
     def save(self, ask: bool = False) -> bool:
-        session = self._session
-        path = session.history.current.origin.path
-        if ask or path is None:
-            path = file_dialogs.ask_save(self._window, "Save project", [PROJECT_FILTER], Path(self.name).stem)
-        return path is not None and self.save_to(path if is_project(path) else path.with_name(path.name + SUFFIX))
+        origin = self._session.history.current.origin
+        if ask or origin.path is None:
+            return self._save_as()
+        objection = objection_to_writing(origin.path, read_as=origin.stamp)
+        if objection is None:
+            return self.save_to(origin.path, origin.stamp)
+        answer = file_dialogs.ask_to_replace(self._window, origin.path, objection)
+        if answer == file_dialogs.RENAME:
+            return self._save_as(" copy")
+        return answer == file_dialogs.REPLACE and self.save_to(origin.path)
 
-    def save_to(self, path: Path) -> bool:
+    def _save_as(self, name_ending: str = "") -> bool:
+        origin = self._session.history.current.origin
+        versions = {} if origin.path is None else {origin.path: origin.stamp}
+        name = Path(self.name).stem + name_ending
+        path = file_dialogs.ask_save(self._window, "Save project", [PROJECT_FILTER], name, (), versions)
+        return path is not None and self.save_to(path)
+
+    def save_to(self, path: Path, read_as: Stamp | None = None) -> bool:
+        """Asks nothing. With `read_as`, only that version of the file is replaced."""
         session = self._session
         document, origin = session.document, session.history.current.origin
         try:
-            self._write(document, path)
+            self._write(document, path, read_as)
         except ExplorerError as error:
             session.report(error)
             return False
-        origin.document, origin.path = document, path.resolve()
+        origin.document = document
+        origin.path = real_path(path)
+        origin.stamp = stamp_of(path)
         self._remember(path)
-        self.autosave.discard()
+        self.autosave.save()  # which deletes the copy, unless a job changed the document during the save
         session.view_changed.emit()
         return True
 
-    def _write(self, document: Document, path: Path) -> None:
+    def _write(self, document: Document, path: Path, read_as: Stamp | None) -> None:
         graphs = [*document.graphs, *filter(None, [document.collection])]
         if sum(g.node_count + g.edge_count for g in graphs) <= _SAVED_INLINE and document.settings.trained is None:
-            save_project(document, path, self._session.state())
+            save_project(document, path, self._session.state(), read_as)
             return
         loop, errors = QEventLoop(), list[ExplorerError]()
 
@@ -175,7 +203,7 @@ class Documents(QObject):
             loop.quit()
 
         stopped = partial(ended, ExplorerError("saving was cancelled"))
-        arguments = document, path, self._session.state()
+        arguments = document, path, self._session.state(), read_as
         job = self._session.start(
             save_project, *arguments, done=ended, failed=ended, cancelled=stopped, activity="Saving"
         )

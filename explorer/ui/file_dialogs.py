@@ -1,12 +1,35 @@
 """Asking for paths. Each dialog starts in the folder that was used last."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from explorer.files import Objection, Stamp, objection_to_writing, real_path, stamp_of
+from explorer.prose import shortened
 from explorer.ui import preferences
+
+#: Every file that this process's window has read. Undo can bring back any document, so none is forgotten.
+inputs: set[Path] = set()
+
+#: Tables may be packed, wherever they are offered.
+_PACKED = (".csv", ".tsv")
+
+REPLACE, RENAME, CANCEL = "Replace it", "Choose another name…", "Cancel"
+#: What follows the file's name, and what would happen.
+_WARNINGS = {
+    None: ("already exists", "Replacing it loses what it holds now."),
+    Objection.NOT_A_FILE: ("is a folder or a device", "It cannot be replaced."),
+    Objection.READ_ONLY: ("is read-only", "It will not be replaced."),
+    Objection.INPUT: ("is a file that you opened in this window", "Replacing it loses your original."),
+    Objection.CHANGED: (
+        "has changed on disk",
+        "Another window or program saved it since you opened or saved it here. Replacing it loses those changes; "
+        "another name keeps both versions.",
+    ),
+}
 
 
 def filters(kinds: Iterable[tuple[str, Sequence[str]]]) -> list[str]:
@@ -31,22 +54,70 @@ def _dialog(parent: QWidget, title: str, filters: Sequence[str], mode: QFileDial
 
 def ask_open(parent: QWidget, title: str, filters: Sequence[str]) -> Path | None:
     """Filters read as "Tables (*.csv *.tsv)"."""
-    return next(iter(_ask(_dialog(parent, title, filters, QFileDialog.FileMode.ExistingFile))), None)
+    paths = _ask(_dialog(parent, title, filters, QFileDialog.FileMode.ExistingFile))
+    inputs.update(paths)
+    return next(iter(paths), None)
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
     return next(iter(_ask(_dialog(parent, title, (), QFileDialog.FileMode.Directory))), None)
 
 
-def ask_save(parent: QWidget, title: str, filters: Sequence[str], name: str = "") -> Path | None:
-    """A name typed without a suffix gets the chosen filter's."""
-    dialog = _dialog(parent, title, filters, QFileDialog.FileMode.AnyFile)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+def _suffixes(filters: Iterable[str]) -> list[str]:
+    return [suffix for text in filters for suffix in re.findall(r"\*(\.[\w.]+)", text)]
 
-    def follow(chosen: str) -> None:
-        dialog.setDefaultSuffix(next(iter(re.findall(r"\*\.([\w.]+)", chosen)), ""))
 
-    dialog.filterSelected.connect(follow)
-    follow(filters[0])
-    dialog.selectFile(re.sub(r"[^\w -]+", "_", name))
-    return next(iter(_ask(dialog)), None)
+def ask_to_replace(parent: QWidget, path: Path, objection: Objection | None) -> str:
+    """Returns REPLACE, RENAME or CANCEL. Enter never replaces."""
+    fact, consequence = _WARNINGS[objection]
+    box = QMessageBox(QMessageBox.Icon.Warning, "Keep the existing file?", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"“{shortened(path.name, 80)}” {fact}.")
+    box.setInformativeText(consequence)
+    box.setDefaultButton(box.addButton(RENAME, QMessageBox.ButtonRole.AcceptRole))
+    box.setEscapeButton(box.addButton(CANCEL, QMessageBox.ButtonRole.RejectRole))
+    if objection not in (Objection.READ_ONLY, Objection.NOT_A_FILE):
+        box.addButton(REPLACE, QMessageBox.ButtonRole.DestructiveRole)
+    box.exec()
+    answers = {QMessageBox.ButtonRole.AcceptRole: RENAME, QMessageBox.ButtonRole.DestructiveRole: REPLACE}
+    answer = answers.get(box.buttonRole(box.clickedButton()), CANCEL)
+    box.deleteLater()
+    return answer
+
+
+def ask_save(
+    parent: QWidget,
+    title: str,
+    filters: Sequence[str],
+    name: str = "",
+    other_suffixes: Iterable[str] = (),
+    versions: Mapping[Path, Stamp | None] | None = None,
+) -> Path | None:
+    """The very path to write, which the user has agreed to replace if it exists.
+
+    A name that ends in none of the filters' suffixes, nor of `other_suffixes`, gets the chosen filter's. `versions` has
+    the file that the contents came from, so that the question can say when that has changed.
+    """
+    known = [*_suffixes(filters), *other_suffixes]
+    known += [f"{suffix}.gz" for suffix in known if suffix in _PACKED]
+    name, chosen_filter = re.sub(r"[^\w -]+", "_", name), filters[0]
+    while True:
+        dialog = _dialog(parent, title, filters, QFileDialog.FileMode.AnyFile)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        # Qt would ask about the name as it was typed, and takes "run.v2" to have its suffix already.
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        dialog.selectNameFilter(chosen_filter)
+        dialog.selectFile(name)
+        if not (paths := _ask(dialog)):
+            return None
+        path, chosen_filter = paths[0], dialog.selectedNameFilter() or chosen_filter
+        if not path.name.lower().endswith(tuple(known)):
+            path = path.with_name(path.name.rstrip(".") + _suffixes([chosen_filter])[0])
+        if stamp_of(path) is None:
+            return path
+        read_as = (versions or {}).get(real_path(path))
+        objection = objection_to_writing(path, inputs if read_as is None else (), read_as)
+        answer = ask_to_replace(parent, path, objection)
+        if answer != RENAME:
+            return path if answer == REPLACE else None
+        name = path.name

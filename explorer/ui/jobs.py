@@ -144,7 +144,7 @@ class Worker(QObject):
         job = self._running
         self._end_process()
         if job is not None:
-            self._finish(job, "failed", ExplorerError("the worker process stopped; it may have run out of memory"))
+            self._finish(job, "failed", worker.WorkerDied("the worker process stopped; it may have run out of memory"))
 
     def _read(self) -> None:
         if self.process is None:

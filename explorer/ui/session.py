@@ -30,6 +30,8 @@ class Notice:
     is_error: bool = False
     #: Each button's label and what it does.
     buttons: tuple[tuple[str, Callable[[], object]], ...] = ()
+    #: Whether it outlasts a press of its buttons, as an offer does whose acceptance may yet be cancelled.
+    stays: bool = False
 
 
 def sentence(error: Exception) -> str:
@@ -72,6 +74,8 @@ class Session(QObject):
         self.view_options: dict[str, dict[str, Any]] = {}
         self.overlay: Overlay | None = None
         self._layer, self._found_depth = LAST, 0
+        #: Asks about unsaved work, if there is any. The window supplies the question.
+        self.may_discard: Callable[[], bool] = lambda: not self.history.unsaved
 
     # The document
 
@@ -139,7 +143,44 @@ class Session(QObject):
             self.history.push(document, "Pick graphs", tuple(select), Origin(document) if untouched else None)
             self._announce(before, opened=True)
 
-        self.start(editing.picked_drawings, collection, list(numbers), done=show, activity="Laying out", key="open")
+        done = self.unless_edited("The layout of the picked graphs", show)
+        self.start(editing.picked_drawings, collection, list(numbers), done=done, activity="Laying out", key="open")
+
+    def unless_edited(
+        self, subject: str, show: Callable[[Any], object], side: int | None = None
+    ) -> Callable[[Any], None]:
+        """The `done` of a job whose result takes the place of the document, or of the graph on one `side`.
+
+        Leave to discard covers only the work that there was when the job started. If there is more when it ends, the
+        result is offered and not shown. A dialog would take the keys of someone who is still drawing.
+        """
+        started = self.document
+
+        def has_new_work() -> bool:
+            now = self.document
+            if side is not None:
+                return now.drawings[side : side + 1] not in ((), started.drawings[side : side + 1])
+            return now is not started and self.history.unsaved
+
+        def show_if_allowed(result: Any) -> None:
+            if side is not None or self.may_discard():
+                show(result)
+            else:
+                offer(result)
+
+        def offer(result: Any) -> None:
+            edited = "this document" if side is None else f"graph {'AB'[side]}"
+            title = "Open it" if side is None else f"Replace {edited}"
+            text = f"{subject} is ready. You have changed {edited} meanwhile, so it was kept."
+            self.say(text, (title, lambda: show_if_allowed(result)))
+
+        def done(result: Any) -> None:
+            if has_new_work():
+                offer(result)
+            else:
+                show(result)
+
+        return done
 
     def set_second(self, drawing: Drawing | None, label: str) -> None:
         """Put a graph beside graph A, or with None take graph B away."""

@@ -15,37 +15,36 @@ _LONGEST_NOTICE = 420
 
 
 class Banner(QFrame):
-    """Messages never block: they stay until they are closed, replaced, or outdated by an edit."""
+    """Messages never block: they stay until they are closed, replaced, or outdated by another document."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, close_tip: str = "Close this message") -> None:
         super().__init__()
         self.notice: Notice | None = None
         self.text = label()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._buttons = row()
-        close = configured(QToolButton(autoRaise=True), text="×", toolTip="Close this message")
+        close = configured(QToolButton(autoRaise=True), text="×", toolTip=close_tip)
         close.clicked.connect(self.dismiss)
         layout = row(self.text, self._buttons, close)
         layout.setStretchFactor(self.text, 1)
         layout.setContentsMargins(8, 4, 4, 4)
         self.setLayout(layout)
         self.hide()
-        session.noticed.connect(self._show)
-        session.opened.connect(self._outdate)
 
     def dismiss(self) -> None:
         self.notice = None
         self.hide()
 
-    def _outdate(self) -> None:
+    def outdate(self) -> None:
         if self.notice is not None and not self.notice.buttons:
             self.dismiss()
 
     def _press(self, notice: Notice, number: int) -> None:
-        self.dismiss()
+        if not notice.stays:
+            self.dismiss()
         notice.buttons[number][1]()
 
-    def _show(self, notice: Notice) -> None:
+    def show_notice(self, notice: Notice) -> None:
         self.notice = notice
         self.text.setText(shortened(notice.text, _LONGEST_NOTICE))
         self.text.setToolTip(tooltip(notice.text) if len(notice.text) > _LONGEST_NOTICE else "")

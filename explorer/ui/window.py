@@ -55,8 +55,9 @@ class Window(QMainWindow):
         self._panels: dict[str, QWidget] = {}
         self._look: tuple[Theme, float] | None = None
         self._follow_theme()
-        self.stage, self.banner, self.status = Stage(session), Banner(session), StatusBar(session)
+        self.stage, self.status = Stage(session), StatusBar(session)
         self.documents = Documents(self, session)
+        self._build_banners()
         self.menus: dict[str, QMenu] = {}
         self.actions_by_name = {name: self._action(entry) for name, entry in all_actions().items()}
         self._build_menus()
@@ -151,6 +152,15 @@ class Window(QMainWindow):
             self.session.report(error)
         self.refresh_actions()
 
+    def _build_banners(self) -> None:
+        self.banner = Banner()
+        self.session.noticed.connect(self.banner.show_notice)
+        self.session.opened.connect(self.banner.outdate)
+        # It has a line of its own, so that no other message takes its place.
+        self.recovery_banner = Banner("Decide at the next start")
+        self.documents.autosave.offered.connect(self.recovery_banner.show_notice)
+        self.documents.autosave.answered.connect(self.recovery_banner.dismiss)
+
     def _build_menus(self) -> None:
         self.menus = {title: self.menuBar().addMenu(f"&{title}") for title in MENUS}
         groups: dict[str, int] = {}
@@ -216,7 +226,7 @@ class Window(QMainWindow):
             if entry.place == "right":
                 self.right.layout().addWidget(self.panel(entry.name), entry.stretch)  # type: ignore[union-attr, call-arg]
         self.columns = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for part in (self.left, _stacked(self.banner, self.rows), self.right):
+        for part in (self.left, _stacked(self.recovery_banner, self.banner, self.rows), self.right):
             self.columns.addWidget(part)
         self.columns.setStretchFactor(1, 1)
         self.stage.setHandleWidth(1)

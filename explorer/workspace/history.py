@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from explorer.files import Stamp
 from explorer.workspace.document import Document
 
 
@@ -13,6 +14,8 @@ class Origin:
     document: Document | None
     #: The project file, once there is one.
     path: Path | None = None
+    #: The version of that file that was read or written here.
+    stamp: Stamp | None = None
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,10 @@ class WorkerFault(ExplorerError):
     """A job met a fault of the program itself. Its traceback goes to standard error."""
 
 
+class WorkerDied(ExplorerError):
+    """The process ended in the middle of a job."""
+
+
 def command() -> list[str]:
     """Starts a worker that finds the same modules as this process."""
     program = "import sys; sys.path[:] = sys.argv[1:]; from explorer.workspace.worker import serve; serve()"

@@ -2,8 +2,10 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
+from explorer.ui import autosave
 from explorer.ui.application import new_window, prepare
 from explorer.ui.jobs import Jobs
+from tests.ui.gestures import PATIENCE_MS
 
 
 @pytest.fixture(scope="session")
@@ -22,15 +24,18 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def window(qtbot, jobs, home):
+def window(qtbot, jobs, home, monkeypatch):
     """Shown at 1280 x 720 on the five-node example. A fault in a worker fails the test."""
+    # Or a slow run of a test would meet an autosave that a quick run does not.
+    for delay in ("_DELAY_MS", "_LARGE_DELAY_MS", "_LONGEST_DELAY_MS"):
+        monkeypatch.setattr(autosave, delay, 10 * PATIENCE_MS)
     faults = []
     note_fault = lambda fault: faults.append(fault)  # noqa: E731
     jobs.faulted.connect(note_fault)
     shown = new_window(jobs, "light")
     shown.resize(1280, 720)
     shown.reset_layout()
-    with qtbot.waitActive(shown):
+    with qtbot.waitActive(shown, timeout=PATIENCE_MS):
         shown.show()
         shown.activateWindow()
     yield shown
@@ -48,7 +53,7 @@ def settle(qtbot, window):
 
     def wait():
         for _ in range(2):
-            qtbot.waitUntil(lambda: window.up_to_date, timeout=120_000)
+            qtbot.waitUntil(lambda: window.up_to_date, timeout=PATIENCE_MS)
             qtbot.wait(1)
 
     return wait

@@ -2,8 +2,10 @@
 
 import os
 import time
+from unittest import mock
 
 from explorer import progress
+from explorer.workspace import worker
 
 seen = []
 
@@ -13,6 +15,20 @@ def count_up(publish):
         progress.report("Counting")
         publish(number)
         time.sleep(0.002)
+
+
+def count_up_and_tell_of_pauses(publish):
+    def sleep(seconds):
+        publish("paused")
+        time.sleep(seconds)
+
+    with mock.patch.object(worker, "time", mock.Mock(monotonic=time.monotonic, sleep=sleep)):
+        count_up(publish)
+
+
+def hang(publish):
+    publish(os.getpid())
+    time.sleep(10**6)
 
 
 def noisy():

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+#: Tests wait for events, never for a length of time. This only ends a test that hangs, so no busy machine reaches it.
+PATIENCE_MS = 600_000
 
 
 def spot(canvas, where):

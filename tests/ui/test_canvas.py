@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.graph.generators import grid
 from explorer.workspace.document import Document, Drawing
+from tests.sample_graphs import drawn
 from tests.ui.gestures import LEFT, PLAIN, RIGHT, SHIFT, between, click, drag, edges, press, spot, type_into_dialog
 
 FIVE = ["1-2", "1-5", "2-5", "3-4", "4-5"]
@@ -52,6 +53,18 @@ def test_nodes_are_painted_in_the_colours_of_the_current_layer(window, canvas, s
     press(window, "Right")
     settle()
     assert kept == colour_at(canvas, "1") == colour_at(canvas, "2") != colour_at(canvas, "4")
+
+
+def test_graph_b_is_painted_in_its_own_classes_from_the_palette_that_it_shares_with_a(window, settle):
+    """After one round a node's class is its degree, and the two graphs list their degrees in different orders."""
+    graphs = drawn("0-1 1-2 2-3 3-4"), drawn("0-1 0-2 0-3 3-4")
+    document = Document(tuple(map(Drawing.of, graphs))).with_settings(model="wl", layers=1)
+    window.session.open(document, "Open")
+    settle()
+    painted = set()
+    for canvas, degrees in zip(window.stage.canvases, ([1, 2, 2, 2, 1], [3, 1, 1, 2, 1]), strict=True):
+        painted |= {(degree, colour_at(canvas, str(node))) for node, degree in enumerate(degrees)}
+    assert len(painted) == len({colour for _, colour in painted}) == 3
 
 
 def test_the_edge_tool_also_works_by_two_clicks_and_makes_nodes_and_loops(window, canvas):

@@ -1,11 +1,9 @@
-import shutil
-
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from explorer.graph.generators import grid
 from explorer.ui import file_dialogs
@@ -109,20 +107,3 @@ def test_embeddings_and_the_graph_are_exported(window, settle, tmp_path, monkeyp
     rows = dict(line.split(",", 1) for line in (tmp_path / "rows.csv").read_text().splitlines()[1:])
     assert rows["1"] == rows["4"] != rows["5"]
     assert "wl_3" in (tmp_path / "five.graphml").read_text()
-
-
-def test_work_is_recovered_after_a_kill_but_not_taken_from_a_living_window(window, settle, home):
-    press(window, "Del")
-    autosave = window.documents.autosave
-    autosave.timer.timeout.emit()
-    settle()
-    autosave.offer_recovery()
-    assert window.banner.notice is None
-    shutil.copy(autosave.path, home / "autosave" / "killed.gnnx")
-    press(window, "Ctrl+Z")
-    autosave.offer_recovery()
-    QTest.mouseClick(window.banner.findChildren(QPushButton)[0], LEFT)
-    settle()
-    assert window.session.document.graphs[0].names == ("2", "3", "5")
-    assert window.isWindowModified()
-    assert not (home / "autosave" / "killed.gnnx").exists()

@@ -5,6 +5,7 @@ from PySide6.QtGui import QGuiApplication
 
 from explorer.ui import file_dialogs, preferences
 from explorer.ui.panels.figure_export import ExportDialog
+from tests.ui.gestures import PATIENCE_MS
 
 CONTROL, SHIFT, LEFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier, Qt.MouseButton.LeftButton
 
@@ -17,7 +18,7 @@ def dialog(qtbot, window, settle):
     settle()
     qtbot.keyClick(window, Qt.Key.Key_E, CONTROL)
     shown = window.findChild(ExportDialog)
-    qtbot.waitUntil(lambda: " cm" in shown.remarks.text(), timeout=60_000)
+    qtbot.waitUntil(lambda: " cm" in shown.remarks.text(), timeout=PATIENCE_MS)
     return shown
 
 

@@ -11,7 +11,7 @@ from explorer.scene.palette import DARK
 from explorer.ui.model_bar import presets
 from explorer.ui.registry import all_actions
 from explorer.ui.session import WORKSPACES
-from tests.ui.gestures import LEFT, PLAIN, activate, click, pick, press, spot
+from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, activate, click, pick, press, spot
 
 
 def open_from_library(window, name):
@@ -63,7 +63,7 @@ def test_the_timeline_follows_clicks_keys_and_play(window, settle, qtbot):
     press(window, "Right", "Left")
     assert session.layer == 2
     press(window, "Space")
-    qtbot.waitUntil(lambda: not window.timeline.player.isActive(), timeout=60_000)
+    qtbot.waitUntil(lambda: not window.timeline.player.isActive(), timeout=PATIENCE_MS)
     assert session.layer == 3
     press(window, "S")
     settle()
@@ -146,7 +146,7 @@ def test_the_palette_finds_and_runs_a_command(window, qtbot):
     palette = activate(QApplication.activeModalWidget())
     QTest.keyClicks(palette.search, "dark")
     QTest.keyClick(palette.search, Qt.Key.Key_Return)
-    qtbot.waitUntil(lambda: window.session.theme == DARK, timeout=60_000)
+    qtbot.waitUntil(lambda: window.session.theme == DARK, timeout=PATIENCE_MS)
     assert window.stage.active.grab().toImage().pixel(3, 100) == DARK.background
 
 
@@ -191,7 +191,7 @@ def test_a_screenshot_is_taken_without_heavy_imports_in_the_window(tmp_path, hom
         "print(status, [name for name in ('torch', 'networkx', 'matplotlib', 'scipy') if name in sys.modules])"
     )
     arguments = ["--model", "wl", "--size", "1280x720", "--screenshot", tmp_path / "window.png"]
-    ran = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True, timeout=120)
+    ran = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True, timeout=600)
     assert (ran.stdout, ran.stderr) == ("0 []\n", "")
     assert (tmp_path / "window.png").read_bytes()[16:24] == (1280).to_bytes(4) + (720).to_bytes(4)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 
 from explorer.formats import WRITE_FILTERS, ReadOptions
+from explorer.formats.catalogue import BY_SUFFIX, WRITERS
 from explorer.ui import file_dialogs, preferences
 from explorer.ui.registry import MenuAction
 from explorer.workspace import answers, loading
@@ -82,7 +83,9 @@ def _export_graph(window: Window) -> None:
     drawing, name = session.document.drawings[session.side], Path(window.documents.name).stem
     graph = replace(drawing.graph, positions=drawing.positions)
     colours = session.document.with_drawings((drawing,)).settings.changed(model="wl")
-    if path := file_dialogs.ask_save(window, "Export graph", file_dialogs.filters(WRITE_FILTERS), name):
+    # A format that is only read keeps its suffix too, so that it is refused and not written as another.
+    other_suffixes = [suffix + packing for suffix in (*WRITERS, *BY_SUFFIX) for packing in ("", ".gz")]
+    if path := file_dialogs.ask_save(window, "Export graph", file_dialogs.filters(WRITE_FILTERS), name, other_suffixes):
         session.start(
             export_graph, graph, path, colours, done=lambda notes: session.say(" ".join([f"Wrote {path}.", *notes]))
         )

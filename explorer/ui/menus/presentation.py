@@ -29,7 +29,13 @@ def _toggle(window: Window) -> None:
     window.stage.active.setFocus()
     if presenting:
         window.session.say("Page Down advances, and Esc ends the presentation.")
-        QTimer.singleShot(4000, window.banner, window.banner.dismiss)
+        hint = window.banner.notice
+
+        def dismiss_hint() -> None:
+            if window.banner.notice is hint:
+                window.banner.dismiss()
+
+        QTimer.singleShot(4000, window.banner, dismiss_hint)
 
 
 def _advance(by: int, window: Window) -> None:

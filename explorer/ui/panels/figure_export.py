@@ -167,7 +167,8 @@ class ExportDialog(QDialog):
     def _save(self) -> None:
         suffix, window = self.form.choices["suffix"], self._window
         name = f"{Path(window.documents.name).stem} {self._titles[self.subject.value]}".lower().replace(" ", "-")
-        path = file_dialogs.ask_save(self, "Save figure", file_dialogs.filters([(FORMATS[suffix], [suffix])]), name)
+        filters = file_dialogs.filters([(FORMATS[suffix], [suffix])])
+        path = file_dialogs.ask_save(self, "Save figure", filters, name, FORMATS)
         if path is not None:
             self.form.remember()
             say, failed = self._answers()

@@ -55,7 +55,8 @@ class GeneratorDialog(QDialog):
                 session.open(Document(settings=session.settings.changed(trained=None)).with_drawings((drawing,)), step)
 
         if second or self._window.may_discard():
-            session.start(loading.generated, self._generator.build, arguments, done=show, activity=step, key="open")
+            done = session.unless_edited("The generated graph", show, 1 if second else None)
+            session.start(loading.generated, self._generator.build, arguments, done=done, activity=step, key="open")
 
 
 def _ask(generator: Generator, window: Window) -> None:
@@ -69,7 +70,8 @@ def _cfi(window: Window) -> None:
         session.open(Document(drawings, session.settings.changed(trained=None)).with_drawings(drawings), "CFI pair")
 
     if window.may_discard():
-        session.start(loading.derived, cfi_pair, base, done=show, activity="Building the pair", key="open")
+        done = session.unless_edited("The CFI pair", show)
+        session.start(loading.derived, cfi_pair, base, done=done, activity="Building the pair", key="open")
 
 
 class LibraryPanel(QTreeWidget):
