@@ -188,16 +188,18 @@ def _curve(run: Run, target: Target, notes: list[str]) -> Curve:
 def audit(
     graph: Graph, settings: Settings, target: Target, beside: Sequence[str] = (), seconds: float = DEFAULT_SECONDS
 ) -> Audit:
-    """Audit the model of `settings`, and draw the curves of the models `beside` it too. The readout is a sum."""
-    chosen = settings.changed(readout="sum", trained=None)
+    """Audit the model of `settings`, and draw the curves of the models `beside` it too."""
+    chosen = settings.changed(trained=None)
     run = Run(graph, target.hidden_from(graph, chosen))
-    if target.level == "graph" and run.verdict != "exact":
+    if target.level == "graph" and run.verdict in ("given the draw", "statistical"):
         raise ExplorerError(
             f"{run.label} depends on a random draw, so it sets no ceiling on graphs; choose another model"
         )
     notes = [*graph.notes, *run.notes]
     if run.settings != chosen:
         notes.append(f"{target.name!r} is the label, so it is not given to the model.")
+    if target.level == "graph" and settings.readout != "sum":
+        notes.append(f"Graphs are pooled by the {settings.readout} of their nodes' embeddings.")
     if target.unlabelled:
         notes.append(f"Left out: {counted(target.unlabelled, target.level)} without a label.")
     curves = [_curve(run, target, notes)]

@@ -19,6 +19,7 @@ from explorer.refinement.symmetry import Budget, Coloured, isomorphism
 
 #: Each cause of a conflict, as it reads in a list.
 VERDICTS = {
+    "readout": "a sum readout separates them",
     "depth": "another depth separates them",
     "ignored": "unused data separates them",
     "aggregator": "1-WL separates them",
@@ -49,12 +50,18 @@ def _finest(run: Run, target: Target) -> Array:
     return target.classes(run, run.model.stable_depth(run))
 
 
-def _finer_partitions(run: Run, target: Target) -> Iterator[tuple[str, Array]]:
+def _finer_partitions(run: Run, target: Target, layer: int) -> Iterator[tuple[str, Array]]:
+    """The last is that of stable 1-WL."""
+    summed = run
+    if target.level == "graph" and run.settings.readout != "sum":
+        summed = run.varied(readout="sum")
+        yield "readout", target.classes(summed, layer)
     if run.model.has_ideal:
-        for cause, changes in [("depth", {}), *(("ignored", changes) for _, changes in unused_data(run))]:
+        unused = [changes for _, changes in unused_data(run) if not target.leaks_through(run, changes)]
+        for cause, changes in [("depth", {}), *(("ignored", changes) for changes in unused)]:
             with suppress(ExplorerError):  # past a limit, or data that this model cannot take
                 yield cause, _finest(run.varied(**changes), target)
-    yield "aggregator", _finest(run.wl, target)
+    yield "aggregator", _finest(summed.wl, target)
 
 
 def _symmetry_test(run: Run, target: Target, budget: Budget) -> Callable[[int, int], bool]:
@@ -100,7 +107,7 @@ def find_conflicts(run: Run, target: Target, layer: int, seconds: float) -> list
         return []
     groups = [torn[places] for places in members_by_class(number_rows(classes[torn]))]
     groups.sort(key=lambda members: (-errors[classes[members[0]]], members[0]))
-    finer = list(_finer_partitions(run, target))
+    finer = list(_finer_partitions(run, target, layer))
     are_symmetric = _symmetry_test(run, target, Budget(seconds))
     conflicts = []
     for number, members in enumerate(groups):

@@ -38,7 +38,7 @@ def _more_input(run: Run, target: Target) -> Iterator[tuple[str, Changes]]:
     for words, changes in unused_data(run):
         yield f"Use {words}", changes
     for name, column in graph.edge_data.items():
-        if settings.edge_feature is None and name not in ("split", settings.edge_weight) and _is_category(column):
+        if settings.edge_feature is None and name != settings.edge_weight and _is_category(column):
             yield f"Use the edge attribute {name!r}", {"edge_feature": name}
     choices = graph.default_features if settings.features is None else settings.features
     used = {split_choice(graph, choice)[0] for choice in choices}
@@ -47,19 +47,22 @@ def _more_input(run: Run, target: Target) -> Iterator[tuple[str, Changes]]:
             continue
         if column.values.ndim == 2:
             yield f"Add the node attribute {name!r}", {"features": (*choices, name)}
-        # An attribute that gives the label away is the target under another name.
-        elif _is_category(column) and (
-            target.level == "graph" or target.ceiling(target.of_items(column.categories())) < 1
-        ):
+        elif _is_category(column):
             yield f"Add the node attribute {name!r}", {"features": (*choices, f"{name}:category")}
 
 
 def _candidates(run: Run, target: Target, has_room: bool) -> Iterator[tuple[str, Changes]]:
-    typed = {"use_relations": True} if run.model.reads_relations and run.structure.kind_names else {}
+    typed: Changes = {"use_relations": True} if run.model.reads_relations and run.structure.kind_names else {}
     if has_room:
         if run.model.has_ideal:
             yield "", {}
-        yield "Switch to GIN (sum)", {"model": "gin", "options": {}, **typed}
+        pools_by_sum = target.level == "node" or run.settings.readout == "sum"
+        if not pools_by_sum:
+            yield "Use a sum readout", {"readout": "sum"}
+        gin = {"model": "gin", "options": {}, **typed}
+        yield "Switch to GIN (sum)", gin
+        if not pools_by_sum:
+            yield "Switch to GIN (sum) with a sum readout", {**gin, "readout": "sum"}
     if run.model.has_ideal:
         yield from _more_input(run, target)
     for model in all_models().values():
@@ -68,13 +71,15 @@ def _candidates(run: Run, target: Target, has_room: bool) -> Iterator[tuple[str,
 
 
 def recommend(run: Run, target: Target, has_room: bool) -> Recommendation | None:
-    """In order of cost: more layers, a sum, more of the data, a stronger model.
+    """In order of cost: more layers, a sum as the readout or the aggregator, more of the data, a stronger model.
 
     Without `has_room`, only duplicates are left, and so only more of the data can help.
     """
     now = target.ceiling(target.classes(run, run.depth))
     for label, changes in _candidates(run, target, has_room) if now < 1 else ():
         progress.report(f"Trying a change: {label or 'more layers'}")
+        if target.leaks_through(run, changes):
+            continue
         try:
             trial = run.varied(**changes)
             for layers in range(run.depth, run.depth + _DEEPER + 1):

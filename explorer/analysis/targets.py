@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.analysis.causes import Changes
+from explorer.analysis.leaks import copies_label, is_split
 from explorer.analysis.run import Run
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError
@@ -55,6 +57,35 @@ class Target:
         number = int(self.items[item])
         return str(number) if self.level == "graph" else shortened(graph.names[number], 24)
 
+    def node_labels(self, graph: Graph) -> Array:
+        """Each node's label or its graph's, and -1 where there is none."""
+        labels = np.full(len(self.items) + self.unlabelled, -1)
+        labels[self.items] = self.labels
+        return labels[graph.parts] if self.level == "graph" else labels
+
+    def leaks_through(self, run: Run, changes: Changes) -> bool:
+        """Whether the changes add an input that marks the split or gives the label away."""
+        graph, before = run.graph, run.settings
+        given = graph.default_features if before.features is None else before.features
+        used = {split_choice(graph, choice)[0] for choice in given}
+        added = {split_choice(graph, choice)[0] for choice in changes.get("features") or ()} - used
+        of_nodes = [(name, graph.node_data[name]) for name in added]
+        of_edges = [
+            (name, column)
+            for name, column in graph.edge_data.items()
+            if _reads_edge_attribute(before.changed(**changes), name) and not _reads_edge_attribute(before, name)
+        ]
+        if changes.get("use_relations") and not (before.use_relations or run.model.reads_relations):
+            of_nodes += [] if graph.node_types is None else [("", graph.node_types)]
+            of_edges += [] if graph.relations is None else [("", graph.relations)]
+        labels = self.node_labels(graph)
+        return (
+            any(is_split(name, column) for name, column in [*of_nodes, *of_edges])
+            or any(copies_label(column, labels) for _, column in of_nodes)
+            or any(copies_label(column, labels[graph.sources]) for _, column in of_edges)
+            or any(copies_label(column, labels[graph.targets]) for _, column in of_edges)
+        )
+
     def hidden_from(self, graph: Graph, settings: Settings) -> Settings:
         """The settings without the target among the inputs."""
         if self.level == "graph":
@@ -62,6 +93,10 @@ class Target:
         choices = graph.default_features if settings.features is None else settings.features
         kept = tuple(choice for choice in choices if split_choice(graph, choice)[0] != self.name)
         return settings if kept == choices else settings.changed(features=kept)
+
+
+def _reads_edge_attribute(settings: Settings, name: str) -> bool:
+    return name in (settings.edge_feature, settings.edge_weight)
 
 
 def are_classes(column: Column) -> bool:

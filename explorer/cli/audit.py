@@ -71,6 +71,7 @@ def _data(found: Audit, graph: Graph) -> dict[str, Any]:
         "items": len(target.items),
         "level": target.level,
         "label": target.name,
+        "readout": found.settings.readout if target.level == "graph" else None,
         "majority": found.majority,
         "models": {curve.model: [asdict(point) for point in curve.points] for curve in found.curves},
         "duplicates_ceiling": found.duplicates_ceiling,
@@ -100,8 +101,6 @@ def _audit(arguments: Namespace) -> Output:
     beside = () if "model" in setting_changes(arguments) else DEFAULT_MODELS
     found = audit(graph, opened.settings, target, beside, arguments.budget)
     notes = list(found.notes)
-    if arguments.readout not in (None, "sum"):
-        notes.append("An audit always uses sum readout.")
     if arguments.plot:
         notes += write_figure(
             plot_scene(found, (720, 330), LIGHT), arguments.plot, 2 if suffix_of(arguments.plot) == ".png" else 1

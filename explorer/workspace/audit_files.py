@@ -1,5 +1,6 @@
 """What an audit leaves on disk: the report, and matrices over the graphs for scikit-learn."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
@@ -17,7 +18,7 @@ from explorer.formats import suffix_of, write_table, write_text
 from explorer.graph import Graph
 from explorer.graph.parts import part
 from explorer.models.devices import require_memory
-from explorer.prose import counted, listed
+from explorer.prose import counted, listed, shortened
 from explorer.scene.audit import HEADER, MEANINGS, plot_scene, table_rows
 from explorer.scene.items import Scene
 from explorer.scene.palette import LIGHT
@@ -28,6 +29,7 @@ from explorer.workspace.document import Document, Drawing, joined
 
 MATRIX_SUFFIXES = (".npz", ".csv", ".tsv")
 _GROUPS_LISTED, _PAIRS_DRAWN, _MOST_DRAWN_NODES = 200, 6, 150
+_MEMBERS_NAMED = 3
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; background: #fff }
 body { max-width: 860px; margin: 2em auto; padding: 0 1em }
@@ -42,12 +44,19 @@ footer, figcaption { color: #5c6672 }
 
 
 def conflict_cells(audit: Audit, conflict: Conflict, graph: Graph) -> tuple[str, str, str, str]:
-    """The members, their labels, the errors and the verdict."""
-    target, members = audit.target, conflict.members.tolist()
-    names = [target.item_name(graph, member) for member in members[:6]] + [""] * (len(members) - 6)
-    labels, counts = np.unique(target.labels[conflict.members], return_counts=True)
-    order = np.argsort(-counts, kind="stable")
-    held = [f"{target.label_names[labels[place]]} (×{counts[place]:,})" for place in order]
+    """The members, each with its label; how many have each label; the errors; and the verdict."""
+    target = audit.target
+    # The pair comes first, so that even a shortened list shows two labels.
+    members = list(dict.fromkeys([*conflict.pair, *conflict.members.tolist()]))
+    labels = [shortened(target.label_names[label], 24) for label in target.labels[members]]
+    names = [
+        f"{target.item_name(graph, member)} (label {label})"
+        for member, label in zip(members[:_MEMBERS_NAMED], labels, strict=False)
+    ]
+    if len(members) > len(names):
+        names.append(f"{len(members) - len(names):,} more")
+    counts = Counter(target.labels[members].tolist())
+    held = [f"{target.label_names[label]} (×{count:,})" for label, count in counts.items()]
     verdict = VERDICTS[conflict.cause]
     if conflict.unavoidable and conflict.cause != "symmetric":
         verdict += f"; duplicates still force {counted(conflict.unavoidable, 'error')}"
@@ -55,7 +64,7 @@ def conflict_cells(audit: Audit, conflict: Conflict, graph: Graph) -> tuple[str,
 
 
 def conflict_header(audit: Audit) -> tuple[str, str, str, str]:
-    return f"{audit.target.level.title()}s", "Labels", "Errors", "Verdict"
+    return f"{audit.target.level.title()}s", "Label counts", "Errors", "Verdict"
 
 
 def pair_document(audit: Audit, conflict: Conflict, collection: Graph) -> Document:
@@ -99,10 +108,11 @@ def _report(audit: Audit, graph: Graph) -> Iterator[str]:
     yield f'<meta name="viewport" content="width=device-width"><style>{_STYLE}</style></head><body><h1>{title}</h1>'
     yield f"<p><strong>{escape(audit.headline())}</strong> {escape(' '.join(audit.findings() + audit.advice()))}</p>"
     yield f"<figure>{_inline(plot_scene(audit, (820, 330), LIGHT, headline=False))}</figure>"
+    readout = f" Readout: {audit.settings.readout}." if target.level == "graph" else ""
     facts = [
         f"{graph.summary()}. The label is the {target.level} attribute {target.name!r}; "
         f"its commonest value alone scores {percent(audit.majority)}.",
-        f"Input: {listed(inputs, 20) or 'constant'}." + " Readout: sum." * (target.level == "graph"),
+        f"Input: {listed(inputs, 20) or 'constant'}.{readout}",
         *audit.notes,
     ]
     yield from (f"<p>{escape(fact)}</p>" for fact in facts)

@@ -1,3 +1,4 @@
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from explorer.graph import Column
 from explorer.graph.generators import cycle, path, random_graph, star
 from explorer.graph.parts import shuffled, union
 from explorer.models import Settings
+from explorer.workspace.audit_files import conflict_cells
 from tests import own_models
 from tests.sample_graphs import drawn
 
@@ -28,7 +30,7 @@ def with_data(graph, **columns):
     return replace(graph, node_data={**graph.node_data, **{n: Column.of_text(c) for n, c in columns.items()}})
 
 
-def audited(graph, label=None, beside=(), seconds=10, **settings):
+def audited(graph, label=None, beside=(), seconds=3600, **settings):
     return audit(graph, Settings().changed(**settings), find_target(graph, label), beside, seconds)
 
 
@@ -139,10 +141,6 @@ def test_rich_features_are_flagged_and_their_near_misses_counted():
     assert "says little" in found.findings()[-1]
 
 
-def test_the_readout_is_a_sum_whatever_was_chosen():
-    assert audited(labelled([cycle(3), cycle(4)], "ab"), readout="mean").last.ceiling == 1
-
-
 def test_the_users_model_is_audited_on_its_output():
     collection = labelled([cycle(6), TRIANGLES, path(4), star(3)], "abab")
     ceilings = [audited(collection, model=f"{own_models.FILE}:{n}").last.ceiling for n in ("Mean", "Sum", "Triangles")]
@@ -175,3 +173,28 @@ def test_each_depth_gets_only_the_input_of_that_depth():
 
 def test_less_than_all_never_reads_as_all():
     assert [percent(1.0), percent(0.999999)] == ["100%", "99.99%"]
+
+
+def test_mutags_ceiling_under_a_mean_readout(data):
+    found = audited(explorer.load(data / "tu" / "MUTAG"), readout="mean", layers=0)
+    assert round(found.last.ceiling, 4) == 0.8989
+
+
+@pytest.mark.parametrize("readout", ["mean", "max"])
+def test_the_users_readout_sets_the_ceiling_and_is_named_as_the_cause(readout):
+    rings = labelled([cycle(3), cycle(4), cycle(4)], "abb")
+    assert audited(rings).last.ceiling == 1
+    found = audited(rings, readout=readout)
+    assert (found.last.ceiling, found.duplicates_ceiling) == (2 / 3, 1)
+    assert [conflict.cause for conflict in found.conflicts] == ["readout"]
+    assert (found.recommendation.changes["readout"], found.recommendation.ceiling) == ("sum", 1)
+
+
+@pytest.mark.parametrize("labels", ["ba", "aab", "aaaaab", "cbbaaa"])
+def test_each_item_of_a_conflict_stands_beside_its_own_label(labels):
+    rings = labelled([cycle(3)] * len(labels), labels)
+    found = audited(rings)
+    members, counts, *_ = conflict_cells(found, found.conflicts[0], rings)
+    shown = re.findall(r"(\d+) \(label (\w)\)", members)
+    assert all(labels[int(graph)] == label for graph, label in shown) and shown[0][1] != shown[1][1]
+    assert {label: int(count) for label, count in re.findall(r"(\w) \(×(\d)\)", counts)} == Counter(labels)

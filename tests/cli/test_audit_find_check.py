@@ -82,7 +82,11 @@ def test_names_and_labels_stay_text_in_the_report(command, tmp_path):
         "audit", tmp_path / "e.csv", "--nodes", tmp_path / "n.csv", "--label", "<i>", "--report", tmp_path / "r.html"
     )
     page = Elements((tmp_path / "r.html").read_text(encoding="utf-8"))
-    assert not {"script", "b", "i"} & set(page.tags) and "<b> and x" in page.texts and LABEL in "".join(page.texts)
+    assert (
+        not {"script", "b", "i"} & set(page.tags)
+        and "<b> (label " in "".join(page.texts)
+        and LABEL in "".join(page.texts)
+    )
 
 
 def test_the_matrices_serve_scikit_learn(command, collection, tmp_path):

@@ -118,7 +118,8 @@ class ConflictsTab(QWidget):
             self._rows.audit, self._rows.graph = audit, source.graph
             self._rows.endResetModel()
         if audit is not None:
-            self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.ResizeToContents)
+            for section in (1, 2):
+                self.table.horizontalHeader().setSectionResizeMode(section, QHeaderView.ResizeMode.ResizeToContents)
         self.veil.setVisible(not source.is_current)
         if audit is None or not source.is_current:
             self.summary.setText(source.status)
@@ -133,8 +134,8 @@ class ConflictsTab(QWidget):
         if audit is None or not self._source.is_current:
             return
         first, second = audit.target.items[list(audit.conflicts[index.row()].pair)].tolist()
-        # The Why panel must see what the audit saw: no label among the inputs, and a sum as the readout.
-        session.change_settings("Use the audit's input", features=audit.settings.features, readout="sum")
+        # The Why panel must see what the audit saw: no label among the inputs.
+        session.change_settings("Use the audit's input", features=audit.settings.features)
         session.set_layer(LAST)
         if session.document.collection is None:
             self._select(() if audit.target.level == "graph" else (first, second))
