@@ -9,13 +9,13 @@ import numpy as np
 
 from explorer.analysis.coincidence import relative_distance
 from explorer.analysis.run import Run
-from explorer.arrays import Array, first_members
+from explorer.arrays import Array, by_first_appearance, first_members
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.models.network import Layer, Network, to_numpy
 from explorer.models.settings import TrainedWeights
-from explorer.training.learner import Job, Learner, learning
+from explorer.training.learner import Job, Learner, Table, learning
 from explorer.training.memory import sized_run
 from explorer.training.metrics import Scores
 from explorer.training.plan import Plan
@@ -106,6 +106,15 @@ class Injective(Learner):
             "classes_ideal": len(self._nodes),
             "gap_before": before["gap"],
             "gap_after": after["gap"],
+        }
+
+    def predictions(self) -> Table:
+        """Nothing is held out, so each node has a row, with its classes."""
+        run = self._run.varied(trained=TrainedWeights(self.arrays()))
+        return {
+            "node": list(run.graph.names),
+            "ideal": by_first_appearance(run.ideal(run.depth)).tolist(),
+            "actual": by_first_appearance(run.actual(run.depth)).tolist(),
         }
 
 

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     import numpy as np
     from torch import Tensor
 
+#: Columns of equal length, by name.
+Table = dict[str, list[Any]]
+
 
 class Learner:
     """One set of weights, and the data on which it learns and is scored."""
@@ -49,6 +52,10 @@ class Learner:
     def result(self, first: dict[str, Scores]) -> Scores:
         """The final scores, given those before training."""
         return self.scores(["test"])["test"]
+
+    def predictions(self) -> Table:
+        """A row for each item behind `result`. Called without gradients."""
+        raise NotImplementedError
 
     def arrays(self) -> dict[str, Array]:
         return {name: to_numpy(weight).copy() for name, weight in self.weights.items()}

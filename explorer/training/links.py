@@ -16,12 +16,14 @@ from explorer.models import Settings
 from explorer.models.network import Network, to_numpy
 from explorer.models.settings import LEARNED_INPUTS, STABLE, TrainedWeights
 from explorer.training import metrics
-from explorer.training.learner import Job, Learner
+from explorer.training.learner import Job, Learner, Table
+from explorer.training.marked_pairs import marks_pairs
 from explorer.training.memory import sized_run
 from explorer.training.metrics import Scores
 from explorer.training.plan import DECODERS, Plan
 from explorer.training.queries import KnownEdges, Queries
-from explorer.training.scorer import LinkScorer
+from explorer.training.report import STANDARD_FILTER
+from explorer.training.scorer import LOOP_SCORES, LinkScorer, tied_for_all_weights
 from explorer.training.splits import split_edges, stream
 
 if TYPE_CHECKING:
@@ -33,6 +35,8 @@ _TABLE = 8_000_000
 _HARDNESS = 0.3
 #: Learned inputs start small and learn fast, or on a sparse graph their seeded noise outlasts the training.
 _INPUT_SPREAD, _INPUT_PACE = 0.1, 10.0
+#: A loop's term is one number that must outweigh a sum of many, so it learns faster still.
+_LOOP_PACE = 20.0
 
 
 def link_loss(positive: Tensor, negatives: Tensor, wrong: Tensor) -> Tensor:
@@ -69,17 +73,29 @@ class Links(Learner):
             self._queries[stage] = self._queries[stage].take(np.sort(chosen))
 
     def loss(self, epoch: int) -> Tensor:
+        """The negatives of a query are a sample of the nodes that all queries share, and its own node."""
+        import torch
+
         scorer, fold = self._scorer, epoch % len(self._supervision)
         network, queries = scorer.run.network, self._supervision[fold]
         candidates = self._random.permutation(scorer.run.graph.node_count)[: max(16, _TABLE // len(queries))]
         rows = scorer.embed("train", fold, self._random)
         asked = scorer.ask(rows, queries)
-        positive = (asked * rows.index_select(0, network.indices(queries.answers))).sum(1)
-        negatives = asked @ rows.index_select(0, network.indices(candidates)).T
-        return link_loss(positive, negatives, network.tensor(self._trained_on.wrong(queries, candidates)) > 0)
+
+        def rows_of(nodes: Array) -> Tensor:
+            return rows.index_select(0, network.indices(nodes))
+
+        loop_scores = scorer.loop_scores(queries)
+        is_loop = network.tensor(queries.answers == queries.anchors)
+        positive = (asked * rows_of(queries.answers)).sum(1) + is_loop * loop_scores
+        own_node = (asked * rows_of(queries.anchors)).sum(1) + loop_scores
+        negatives = torch.column_stack([asked @ rows_of(candidates).T, own_node])
+        sampled = self._trained_on.wrong(queries, candidates) & (candidates != queries.anchors[:, None])
+        wrong = np.column_stack([sampled, ~self._trained_on.has_loop(queries)])
+        return link_loss(positive, negatives, torch.from_numpy(wrong).to(network.device))
 
     def pace(self, weight: str) -> float:
-        return _INPUT_PACE if weight == LEARNED_INPUTS else 1.0
+        return {LEARNED_INPUTS: _INPUT_PACE, LOOP_SCORES: _LOOP_PACE}.get(weight, 1.0)
 
     def _standings(self, stage: str, score: Callable[[Queries], Array], known: KnownEdges) -> tuple[Array, Array]:
         """For each query, how many wrong answers beat the true one, and how many tie with it."""
@@ -105,7 +121,7 @@ class Links(Learner):
         """The true answer at best ties with the rest of its class."""
         if (classes := self._scorer.classes(split)) is None:
             return {}
-        standings = self._standings(split, lambda batch: (classes == classes[batch.answers, None]) * 1.0, self._all)
+        standings = self._standings(split, lambda batch: tied_for_all_weights(classes, batch).astype(float), self._all)
         return metrics.ranking_scores(*standings)
 
     def merit(self, scores: dict[str, Scores]) -> tuple[float, ...]:
@@ -121,6 +137,23 @@ class Links(Learner):
             "mrr_optimistic": float(np.mean(1 / (beaten_by + 1))),
             "mrr_pessimistic": float(np.mean(1 / (beaten_by + tied_with + 1))),
             "mrr_tails": metrics.ranking_scores(beaten_by[tails], tied_with[tails])["mrr"],
+        }
+
+    def predictions(self) -> Table:
+        """A row for each query that `result` scores."""
+        graph, stage = self._scorer.run.graph, list(self.sizes)[-1]
+        edges, queries = self._scorer.split.scored(stage), self._queries[stage]
+        ranks = metrics.realistic_ranks(*self._standings(stage, self._scorer.scoring(stage), self._all))
+        batches = [queries.take(slice(start, start + self._batch)) for start in range(0, len(queries), self._batch)]
+        rivals = np.concatenate([self._all.wrong(batch).sum(axis=1) for batch in batches])
+        relations = [""] * len(edges) if graph.relations is None else graph.relations.take(edges).texts()
+        return {
+            "head": [graph.names[node] for node in graph.sources[edges]] * 2,
+            "relation": [relation or "" for relation in relations] * 2,
+            "tail": [graph.names[node] for node in graph.targets[edges]] * 2,
+            "asked": ["tail"] * len(edges) + ["head"] * len(edges),
+            "rank": [int(rank) if rank.is_integer() else rank for rank in ranks.tolist()],
+            "candidates": (rivals + 1).tolist(),
         }
 
 
@@ -146,5 +179,11 @@ def link_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
     scorer, notes = LinkScorer(run, split, plan.decoder), list(split.notes)
     if not len(split.test):
         notes.append("There are no test edges, so the last epoch is kept and scored on the validation edges.")
+    if marks_pairs(run):
+        notes.append(
+            f"Every node is a candidate, so {run.label} embeds each node once and does not mark the query's node, "
+            "as its verdict on two links does. The task pair does mark it."
+        )
     goal = f"predict links, with {DECODERS[plan.decoder]} as its decoder"
-    return Job(settings, [Links(scorer)], goal, [*notes, *run.notes], {"learned_inputs": settings.features is None})
+    details = {"learned_inputs": settings.features is None, "filter": STANDARD_FILTER}
+    return Job(settings, [Links(scorer)], goal, [*notes, *run.notes], details)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from explorer.models.devices import choose_device, describe_device, reporting_me
 from explorer.models.settings import TrainedWeights
 from explorer.models.vocabulary import vocabulary_of
 from explorer.training.injective import injective_job
-from explorer.training.learner import Job, Learner
+from explorer.training.learner import Job, Learner, Table
 from explorer.training.links import link_job
 from explorer.training.metrics import Scores
 from explorer.training.plan import TASKS, Plan, default_epochs
@@ -37,7 +38,7 @@ def checkpoint_epochs(epochs: int, weights: int) -> list[int]:
     return np.unique(np.rint(np.linspace(0, 1, count) ** 1.5 * epochs).astype(int)).tolist()
 
 
-def _mean(folds: Sequence[Scores]) -> Scores:
+def mean_scores(folds: Sequence[Scores]) -> Scores:
     """The scores that every fold has."""
     names = [name for name in folds[0] if all(name in scores for scores in folds)]
     return folds[0] if len(folds) == 1 else {name: float(np.mean([scores[name] for scores in folds])) for name in names}
@@ -154,16 +155,42 @@ def _run(job: Job, plan: Plan, record: dict[str, Any], publish: Callable[[Settin
             losses.append(trainer.step(epoch, epochs))
         if epoch in due:
             checked = [trainer.check(epoch) for trainer in trainers]
-            point: dict[str, Any] = {split: _mean([scores[split] for scores in checked]) for split in checked[0]}
+            point: dict[str, Any] = {split: mean_scores([scores[split] for scores in checked]) for split in checked[0]}
             point |= {"epoch": epoch, "loss": float(np.mean(losses)) if losses else None}
             record, losses = {**record, "history": [*record["history"], point]}, []
             if publish is not None:
                 publish(at_epoch(job.settings, first.arrays(), record, epoch))
     results = [trainer.result() for trainer in trainers]
-    record = {**record, "metrics": _mean(results), "best_epoch": trainers[0].best_epoch}
+    record = {**record, "metrics": mean_scores(results), "best_epoch": trainers[0].best_epoch}
     if len(results) > 1:
         record["spread"] = float(np.std([scores[first.metric] for scores in results]))
     return at_epoch(job.settings, trainers[0].best_arrays, record, trainers[0].best_epoch)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A finished run. Each learner holds the weights of its kept epoch."""
+
+    settings: Settings
+    learners: Sequence[Learner]
+
+    def predictions(self) -> Table:
+        """A row for each test item. In cross-validation the column `fold` says which fold tested it."""
+        import torch
+
+        with torch.no_grad():
+            tables = [learner.predictions() for learner in self.learners]
+        return stacked(dict(enumerate(tables)), "fold")
+
+
+def stacked(tables: Mapping[int, Table], key: str) -> Table:
+    """The tables one under another. If there are several, the last column, `key`, tells them apart."""
+    first = next(iter(tables.values()))
+    if len(tables) == 1:
+        return first
+    columns = {name: [cell for table in tables.values() for cell in table[name]] for name in first}
+    columns[key] = [number for number, table in tables.items() for _ in next(iter(table.values()))]
+    return columns
 
 
 def train(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Settings], None] | None = None) -> Settings:
@@ -171,6 +198,11 @@ def train(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Setti
 
     `publish` gets the same for each checkpoint on the way. In cross-validation the weights are the first fold's.
     """
+    return fit(graph, settings, plan, publish).settings
+
+
+def fit(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Settings], None] | None = None) -> Fitted:
+    """As `train`, with what is needed to list the predictions."""
     settings, notes = _trainable(graph, settings)
     device = choose_device(settings.device, settings.dtype)
     with reporting_memory(), _repeatable(device.type == "cuda"):
@@ -184,7 +216,9 @@ def train(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Setti
             "planned": plan.epochs or default_epochs(plan.task, graph.node_count),
             "folds": len(job.learners),
             "sizes": first.sizes,
-            "ceilings": {split: _mean([learner.ceilings(split) for learner in job.learners]) for split in first.sizes},
+            "ceilings": {
+                split: mean_scores([learner.ceilings(split) for learner in job.learners]) for split in first.sizes
+            },
             "history": [],
             "device": describe_device(device),
             "notes": [*notes, *job.notes],
@@ -193,4 +227,4 @@ def train(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Setti
             "vocabulary": vocabulary_of(Run(graph, job.settings).structure),
             **job.details,
         }
-        return _run(job, plan, record, publish)
+        return Fitted(_run(job, plan, record, publish), job.learners)

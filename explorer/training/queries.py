@@ -1,4 +1,4 @@
-"""Edges as questions: given one end and the relation, which node is the other end?"""
+"""Link-prediction queries: given a head and a relation, rank the tails, and the other way round."""
 
 from dataclasses import dataclass
 
@@ -36,16 +36,23 @@ class KnownEdges:
 
     def __init__(self, graph: Graph, edges: Array) -> None:
         self._node_count, self._relation_count = graph.node_count, class_count(edge_relations(graph))
-        self._loops_allowed = bool((graph.sources[edges] == graph.targets[edges]).any())
         known = Queries.of(graph, edges)
         order = np.argsort(keys := self._keys(known))
         self._sorted_keys, self._answers = keys[order], known.answers[order]
+        self._loop_keys = keys[known.answers == known.anchors]
 
     def _keys(self, queries: Queries) -> Array:
         return (queries.anchors * self._relation_count + queries.relations) * 2 + queries.backward
 
+    def has_loop(self, queries: Queries) -> Array:
+        """Whether each query's own node is a known answer to it."""
+        return np.isin(self._keys(queries), self._loop_keys)
+
     def wrong(self, queries: Queries, candidates: Array | None = None) -> Array:
-        """Queries × candidates (by default all nodes): whether that answer is neither known nor a forbidden loop."""
+        """Queries × candidates (by default all nodes): whether that answer is not a known one.
+
+        This is the standard filter of Bordes et al. (2013). The query's own node stays a candidate.
+        """
         candidates = np.arange(self._node_count) if candidates is None else candidates
         column = np.full(self._node_count, len(candidates))
         column[candidates] = np.arange(len(candidates))
@@ -54,6 +61,4 @@ class KnownEdges:
         lengths = np.searchsorted(self._sorted_keys, keys, "right") - starts
         wrong = np.ones((len(queries), len(candidates) + 1), dtype=bool)
         wrong[np.repeat(rows, lengths), column[self._answers[concatenated_ranges(starts, lengths)]]] = False
-        if not self._loops_allowed:
-            wrong[rows, column[queries.anchors]] = False
         return wrong[:, :-1]

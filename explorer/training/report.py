@@ -11,6 +11,27 @@ from explorer.training.splits import SPLIT_TITLES
 
 Record = Mapping[str, Any]
 _ITEMS = {"node": "node", "graph": "graph", "pair": "pair", "link": "edge"}
+#: The record's `filter` where link ranks leave out the other true answers and nothing else.
+STANDARD_FILTER = "standard"
+_LENIENT_WARNING = (
+    "These are not the standard filtered scores: version 0.1.0 left the query's own node out of the ranking, "
+    "which flatters them. Train again to compare with published figures."
+)
+
+
+def has_lenient_filter(record: Record) -> bool:
+    """Whether these link scores were saved by version 0.1.0, which names no filter."""
+    return record.get("task") == "link" and record.get("filter") != STANDARD_FILTER
+
+
+def metric_title(record: Record, metric: str) -> str:
+    if metric == "mrr" and has_lenient_filter(record):
+        return "non-standard MRR"
+    return METRIC_TITLES.get(metric, metric.capitalize())
+
+
+def filter_warnings(record: Record) -> list[str]:
+    return [_LENIENT_WARNING] if has_lenient_filter(record) else []
 
 
 def checksum(graph: Graph) -> int:
@@ -70,7 +91,7 @@ def outcome(record: Record) -> str:
     split, scores = result_split(record), []
     for metric, value in record["metrics"].items():
         if not metric.startswith("mrr_"):
-            text = f"{METRIC_TITLES.get(metric, metric.capitalize())} {score_text(metric, value)}"
+            text = f"{metric_title(record, metric)} {score_text(metric, value)}"
             if metric == record["metric"] and "spread" in record:
                 text += f" ± {score_text(metric, record['spread'])}"
             if metric in record["ceilings"][split] and not metric.startswith("hits"):

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 #: A small graph is soon learned by heart. A large one is not, and much dropout keeps it from being learned at all.
 _DROPOUT, _DROPOUT_FOR_MANY = 0.4, 0.05
+#: For each relation, what is added to the score of an edge from a node to itself. A product of two rows favours
+#: nodes that are alike, and none is more like the query's node than that node, which is seldom the answer.
+LOOP_SCORES = "decoder.loops"
 
 
 def trained_decoder(run: Run) -> str | None:
@@ -39,7 +42,7 @@ def decoder_weights(run: Run, decoder: str, inputs: int) -> dict[str, Array]:
         draw.matrices("decoder.bilinear", relations, width, width, gain=width**-0.5)
     else:
         draw.normal(f"decoder.{decoder}", relations, width, spread=width**-0.5)
-    return draw.arrays
+    return {**draw.arrays, LOOP_SCORES: np.zeros(relations)}
 
 
 class LinkScorer:
@@ -120,7 +123,27 @@ class LinkScorer:
         d = d * network.tensor(np.where(queries.backward, -1.0, 1.0)[:, None] * self.run.graph.directed)
         return torch.cat([a * c - b * d, a * d + b * c], 1)
 
+    def loop_scores(self, queries: Queries) -> Tensor:
+        """What each query adds to the score of its own node. Weights that were saved without the term add nothing."""
+        network = self.run.network
+        if LOOP_SCORES not in self.weights:
+            return network.tensor(np.zeros(len(queries)))
+        return self.weights[LOOP_SCORES].index_select(0, network.indices(queries.relations))
+
     def scoring(self, stage: str) -> Callable[[Queries], Array]:
         """Gives the score of every node as the answer to each query."""
         rows = by_class(self.embed(stage), self.classes(stage))
-        return lambda queries: to_numpy(finite(self.ask(rows, queries) @ rows.T))
+
+        def score(queries: Queries) -> Array:
+            scores = to_numpy(finite(self.ask(rows, queries) @ rows.T))
+            scores[np.arange(len(queries)), queries.anchors] += to_numpy(finite(self.loop_scores(queries)))
+            return scores
+
+        return score
+
+
+def tied_for_all_weights(classes: Array, queries: Queries) -> Array:
+    """Queries × nodes: whether the node must get the answer's score. The query's own node has a term of its own."""
+    is_anchor = np.arange(len(classes)) == queries.anchors[:, None]
+    is_loop = queries.answers == queries.anchors
+    return (classes == classes[queries.answers, None]) & (is_anchor == is_loop[:, None])

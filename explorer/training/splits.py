@@ -1,12 +1,14 @@
 """Seeded splits of items and of edges."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.analysis.leaks import is_split
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError
-from explorer.graph import Graph
+from explorer.graph import Column, Graph
 from explorer.prose import counted, listed
 from explorer.refinement.features import categorical
 
@@ -77,10 +79,14 @@ def edge_relations(graph: Graph) -> Array:
     return np.zeros_like(graph.sources) if graph.relations is None else categorical("", graph.relations).classes
 
 
+def split_column(graph: Graph) -> Column | None:
+    """The edge attribute that holds the graph's own split."""
+    return next((column for name, column in graph.edge_data.items() if name.strip().lower() == "split"), None)
+
+
 def _given_roles(graph: Graph) -> Array:
-    if "split" not in graph.edge_data:
+    if (column := split_column(graph)) is None:
         return np.full(graph.edge_count, "train", dtype=object)
-    column = graph.edge_data["split"]
     classes = column.categories()
     names = [(column.text(edge) or "").strip().lower() for edge in first_members(classes).tolist()]
     if unknown := [repr(name) for name in names if name not in _ROLES]:
@@ -90,29 +96,59 @@ def _given_roles(graph: Graph) -> Array:
     return np.array([_ROLES[name] for name in names], dtype="O")[classes]
 
 
+def unused_split_notes(data: Mapping[str, Column]) -> list[str]:
+    """Says that a random split stands in for the one that these attributes hold."""
+    names = [repr(name) for name, column in data.items() if is_split(name, column)]
+    if not names:
+        return []
+    return [f"The split is drawn at random, and the data's own ({listed(names)}) is not used."]
+
+
+def _drawn_notes(graph: Graph, drawn: list[str]) -> list[str]:
+    """Says which stages were drawn at random, where the graph came with a split."""
+    if split_column(graph) is None:
+        return unused_split_notes(graph.edge_data)
+    stages = [SPLIT_TITLES[stage] for stage in drawn]
+    return [
+        f"The data's own split has no {' or '.join(stages)} edges apart from its training edges, "
+        f"so a random tenth of the training edges is held out for {' and another for '.join(stages)}."
+    ]
+
+
 def _piles(edges: Array, twins: Array, relations: Array, most: int, seed: int) -> Array:
     """A pile for each of `edges`, with twins together and each relation spread evenly."""
     groups = number_rows(twins[edges])
     return dealt(relations[edges][first_members(groups)], max(1, min(most, class_count(groups))), seed)[groups]
 
 
-def split_edges(graph: Graph, seed: int) -> EdgeSplit:
-    """The split that the graph came with, or 80/10/10. An edge and its reverse stay together."""
+def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> EdgeSplit:
+    """The split that the graph came with, or 80/10/10.
+
+    A random split keeps all edges between two nodes together, so that no edge is given away by its inverse, whatever
+    that is called. `relations_apart` gives the split of version 0.1.0, which did so only within a relation.
+    """
     relations, roles, notes = edge_relations(graph), _given_roles(graph), []
     low, high = np.minimum(graph.sources, graph.targets), np.maximum(graph.sources, graph.targets)
-    twins = number_rows(relations, low, high)
+    reverses = number_rows(relations, low, high)
+    # Supervision should be like the test, and a given test may well hold pairs that other relations join in training.
+    is_given = "valid" in roles or "test" in roles
+    twins = reverses if is_given or relations_apart else number_rows(low, high)
     if "valid" not in roles:
-        edges = np.flatnonzero(roles == "train")
-        pile = _piles(edges, twins, relations, 10, seed)
+        edges, drawn = np.flatnonzero(roles == "train"), ["valid"]
+        pile = _piles(edges, reverses if relations_apart else number_rows(low, high), relations, 10, seed)
         roles[edges[pile == 1]] = "valid"
         if "test" not in roles:
             roles[edges[pile == 3]] = "test"
+            drawn.append("test")
             if "test" not in roles:
-                held = counted(class_count(twins), "distinct edge")
-                raise ExplorerError(f"link prediction needs at least 4 edges to split, and the graph has {held}")
+                raise ExplorerError(
+                    "link prediction needs at least 4 edges between different pairs of nodes to split, "
+                    f"and the graph has {class_count(twins)}"
+                )
+        notes += _drawn_notes(graph, drawn)
 
     # A copy of an edge that already carries messages would give its own answer away.
-    same = number_rows(relations, graph.sources, graph.targets) if graph.directed else twins
+    same = number_rows(relations, graph.sources, graph.targets) if graph.directed else reverses
     seen = np.zeros(class_count(same), dtype=bool)
     for role in ("train", "supervision", "valid", "test"):
         if (copies := (roles == role) & seen[same]).any():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from explorer.errors import ExplorerError
 from explorer.models.network import Network, to_numpy
 from explorer.models.weights import Draw
 from explorer.training import metrics
-from explorer.training.learner import Learner, by_class, dropped, finite, learning, standardising
+from explorer.training.learner import Learner, Table, by_class, dropped, finite, learning, standardising
 from explorer.training.metrics import Scores
 from explorer.training.splits import Split, stream
 from explorer.training.targets import Target
@@ -35,20 +35,26 @@ def head_outputs(weights: dict[str, Tensor], rows: Tensor, random: np.random.Gen
     return linear(hidden, weights["head.1.weight"], weights["head.1.bias"])
 
 
-class Supervised(Learner):
-    """`describe` takes the nodes' embeddings to a row for each item, and `classes` are the items' ideal ones."""
+class Items(NamedTuple):
+    """The nodes, pairs or graphs of a target, in its order."""
 
-    def __init__(
-        self, run: Run, describe: Callable[[Tensor], Tensor], classes: Array, target: Target, split: Split
-    ) -> None:
+    #: Takes a network and the nodes' input to a row for each item.
+    embed: Callable[[Network, Tensor], Tensor]
+    ideal_classes: Array
+    #: The columns that say which item each is.
+    names: Table
+
+
+class Supervised(Learner):
+    def __init__(self, run: Run, items: Items, target: Target, split: Split) -> None:
         import torch
 
-        self.sizes = {name: len(items) for name, items in split.items()}
+        self.sizes = {name: len(chosen) for name, chosen in split.items()}
         if not all(self.sizes.values()):
             raise ExplorerError(f"{target.name!r} has too few items of each class to hold any out")
         self.metric = "accuracy" if target.labels else "mse"
-        self._describe, self._target, self._split = describe, target, split
-        self._classes = None if run.model.verdict_for(run.settings) == "statistical" else number_rows(classes)
+        self._items, self._target, self._split = items, target, split
+        self._classes = None if run.verdict == "statistical" else number_rows(items.ideal_classes)
         self._network = network = Network(run.model, run.prepared, run.settings, run.depth)
         self._input = network.tensor(run.prepared.input_rows(np.arange(run.graph.node_count)))
         self._random = stream(run.settings.seed, "dropout")
@@ -69,7 +75,7 @@ class Supervised(Learner):
             self.weights["head.target"] = network.tensor(np.array([shift, scale]))
 
     def _rows(self, x: Tensor) -> Tensor:
-        return self._describe(self._network.model.full_forward(self._network, x))
+        return self._items.embed(self._network, x)
 
     def _outputs(self, training: bool) -> Tensor:
         x, weights = self._input, self.weights
@@ -100,6 +106,22 @@ class Supervised(Learner):
                 found[name] = metrics.regression_scores(predicted[:, 0] * self._scale + self._shift, values)
             found[name]["loss"] = float(self._error(outputs, self._network.indices(items)))
         return found
+
+    def predictions(self) -> Table:
+        from scipy.special import softmax
+
+        test, labels = self._split["test"], self._target.labels
+        outputs = to_numpy(by_class(self._outputs(training=False), self._classes))[test].astype(np.float64)
+        table = {name: [column[item] for item in test] for name, column in self._items.names.items()}
+        if not labels:
+            table["label"] = self._target.values[test].tolist()
+            table["predicted"] = (outputs[:, 0] * self._scale + self._shift).tolist()
+            return table
+        table["label"] = [labels[value] for value in self._target.values[test]]
+        table["predicted"] = [labels[value] for value in outputs.argmax(axis=1)]
+        for label, chances in zip(labels, softmax(outputs, axis=1).T, strict=True):
+            table[f"p({label})"] = chances.tolist()
+        return table
 
     def ceilings(self, split: str) -> Scores:
         if self._classes is None:

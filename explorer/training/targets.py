@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorer import progress
+from explorer.analysis.leaks import copies_label, is_split
 from explorer.arrays import Array, class_count
 from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph
@@ -49,6 +50,9 @@ def column_target(name: str, column: Column) -> Target:
     """Text and few whole numbers are classes; other numbers are regressed. Items without a value are left out."""
     if column.values.ndim != 1:
         raise ExplorerError(f"{name!r} holds a vector, and a target must be one label or number")
+    numbers = column.as_numbers()
+    if column.is_text and not numbers.is_text and (numbers.values[~numbers.missing] % 1).any():
+        column = numbers  # some files type every number as text
     items = np.flatnonzero(~column.missing)
     values = column.values[items]
     if not np.isfinite(values).all():
@@ -110,12 +114,23 @@ def node_target(graph: Graph, label: str | None) -> Target:
     return Target(name, np.arange(graph.node_count), np.array(list(values), dtype=np.float64))
 
 
+def _leaks(graph: Graph, attribute: str, target: str) -> bool:
+    """Whether a node attribute is a mask or a copy of the target, such as its one-hot code."""
+    column, labels = graph.node_data[attribute], np.full(graph.node_count, -1)
+    if target in graph.node_data and (known := column_target(target, graph.node_data[target])).labels:
+        labels[known.items] = known.values
+    return is_split(attribute, column) or copies_label(column, labels)
+
+
 def without_target(graph: Graph, settings: Settings, name: str) -> tuple[Settings, list[str]]:
     """Settings whose input cannot give the answer away, with notes. By default, vector attributes are the input."""
     choices = graph.default_features if settings.features is None else settings.features
     kept = tuple(choice for choice in choices if split_choice(graph, choice)[0] != name)
     notes = [f"{name!r} is the target, so it is not an input."] * (len(kept) < len(choices))
     if settings.features is None and not kept:
-        kept = tuple(other for other, column in graph.node_data.items() if column.values.ndim == 2)
+        vectors = [other for other, column in graph.node_data.items() if column.values.ndim == 2]
+        kept = tuple(other for other in vectors if not _leaks(graph, other, name))
+        if withheld := [repr(other) for other in vectors if other not in kept]:
+            notes.append(f"Not an input, as a mask or a copy of the target: {listed(withheld)}.")
         notes += [f"The input is {listed([repr(other) for other in kept])}."] * bool(kept)
     return settings.changed(features=kept), notes

@@ -12,14 +12,16 @@ from explorer.errors import ExplorerError
 from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.models.base import pooled_classes
+from explorer.models.network import Network
 from explorer.refinement.features import attribute_name
 from explorer.training.learner import Job
+from explorer.training.marked_pairs import MarkedPairs, fitting_copies, marks_pairs
 from explorer.training.memory import sized_run
 from explorer.training.pairs import pair_target
 from explorer.training.plan import Plan
-from explorer.training.splits import FOLDS, folds, holdout
-from explorer.training.supervised import Supervised
-from explorer.training.targets import NODE_TARGETS, column_target, node_target, usual_label, without_target
+from explorer.training.splits import FOLDS, folds, holdout, unused_split_notes
+from explorer.training.supervised import Items, Supervised
+from explorer.training.targets import NODE_TARGETS, Target, column_target, node_target, usual_label, without_target
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -32,7 +34,13 @@ def node_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
     run = sized_run(graph, settings)
     nodes = run.network.indices(target.items)
     split = holdout(target.strata, settings.seed)
-    learner = Supervised(run, lambda h: h.index_select(0, nodes), run.ideal(run.depth)[target.items], target, split)
+    items = Items(
+        lambda network, x: run.model.full_forward(network, x).index_select(0, nodes),
+        run.ideal(run.depth)[target.items],
+        {"node": [graph.names[node] for node in target.items]},
+    )
+    learner = Supervised(run, items, target, split)
+    notes += unused_split_notes(graph.node_data)
     what = repr(target.name) if target.name in graph.node_data else NODE_TARGETS[target.name]
     details = {"target": target.name, "labels": list(target.labels)}
     return Job(run.settings, [learner], f"predict {what} of each node", [*notes, *run.notes], details)
@@ -59,28 +67,48 @@ def graph_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
     target.require(FOLDS, "graph")
     run = sized_run(graph, settings, copies=FOLDS)
     graphs = run.network.indices(target.items)
-    classes = pooled_classes(graph, run.ideal(run.depth), settings.readout)[target.items]
-    learners = [
-        Supervised(run, lambda h: _readout(run, h).index_select(0, graphs), classes, target, split)
-        for split in folds(target.strata, settings.seed)
-    ]
-    return Job(run.settings, learners, f"predict {name!r} of each graph", run.notes, {"labels": list(target.labels)})
+    items = Items(
+        lambda network, x: _readout(run, run.model.full_forward(network, x)).index_select(0, graphs),
+        pooled_classes(graph, run.ideal(run.depth), settings.readout)[target.items],
+        {"graph": target.items.tolist()},
+    )
+    learners = [Supervised(run, items, target, split) for split in folds(target.strata, settings.seed)]
+    notes = [*unused_split_notes(graph.graph_data), *run.notes]
+    return Job(run.settings, learners, f"predict {name!r} of each graph", notes, {"labels": list(target.labels)})
+
+
+def _pair_items(run: Run, target: Target, marked: MarkedPairs | None) -> Items:
+    """A pair is read from each of its ends, and the two readings are joined so that their order does not matter."""
+    import torch
+
+    ends = run.network.indices(target.items.T)
+
+    def embed(network: Network, x: Tensor) -> Tensor:
+        if marked is None:
+            h = run.model.full_forward(network, x)
+            first, second = h.index_select(0, ends[0]), h.index_select(0, ends[1])
+        else:
+            first, second = marked.embed(network, x)
+        return torch.cat([(first - second).abs(), first + second], 1)
+
+    end_classes = run.ideal(run.depth)[target.items] if marked is None else marked.classes
+    first_names, second_names = ([run.graph.names[node] for node in nodes] for nodes in target.items.T)
+    return Items(embed, number_rows(*np.sort(end_classes, axis=1).T), {"first": first_names, "second": second_names})
 
 
 def pair_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
-    import torch
-
     target, goal = pair_target(graph, plan.label, settings.seed)
     target.require(5, "pair")
     settings, notes = without_target(graph, settings, target.name)
     run = sized_run(graph, settings)
-    ends = run.network.indices(target.items.T)
-
-    def describe(h: Tensor) -> Tensor:
-        """The same for (u, v) as for (v, u)."""
-        first, second = h.index_select(0, ends[0]), h.index_select(0, ends[1])
-        return torch.cat([(first - second).abs(), first + second], 1)
-
-    classes = number_rows(*np.sort(run.ideal(run.depth)[target.items], axis=1).T)
-    learner = Supervised(run, describe, classes, target, holdout(target.strata, settings.seed))
+    marked = None
+    if marks_pairs(run):
+        drawn = len(target.items)
+        target, marked = fitting_copies(run, target)
+        if len(target.items) < drawn:
+            notes.append(
+                f"{run.label} runs once for each marked pair, so it gets {len(target.items):,} of the {drawn:,} "
+                "pairs that other models get. Fewer layers leave room for more."
+            )
+    learner = Supervised(run, _pair_items(run, target, marked), target, holdout(target.strata, settings.seed))
     return Job(run.settings, [learner], goal, [*notes, *run.notes], {"labels": list(target.labels)})

@@ -10,7 +10,8 @@ from explorer.arrays import Array
 from explorer.training import metrics
 from explorer.training.plan import Plan
 from explorer.training.queries import KnownEdges, Queries
-from explorer.training.scorer import LinkScorer, trained_decoder
+from explorer.training.report import has_lenient_filter
+from explorer.training.scorer import LinkScorer, tied_for_all_weights, trained_decoder
 from explorer.training.splits import split_edges
 
 
@@ -48,7 +49,10 @@ class Ranking:
 
 class Walkthrough:
     def __init__(self, run: Run) -> None:
-        self.run, self.split = run, split_edges(run.graph, run.settings.seed)
+        self.run, trained = run, run.settings.trained
+        # The held-out edges must be those that the weights never saw.
+        is_early = trained is not None and has_lenient_filter(trained.record)
+        self.split = split_edges(run.graph, run.settings.seed, relations_apart=is_early)
         self.decoder = trained_decoder(run) or Plan.decoder
         self._known = KnownEdges(run.graph, np.arange(run.graph.edge_count))
 
@@ -60,13 +64,14 @@ class Walkthrough:
         return Queries.of(self.run.graph, np.array([edge])).take(slice(1))
 
     def _other_tails(self, edge: int, wrong: Array) -> Array:
-        graph = self.run.graph
-        return np.setdiff1d(np.flatnonzero(~wrong), [graph.sources[edge], graph.targets[edge]])
+        return np.setdiff1d(np.flatnonzero(~wrong), [self.run.graph.targets[edge]])
 
     def corruption(self, edge: int) -> Corruption:
         allowed = KnownEdges(self.run.graph, self.split.train).wrong(self._query(edge))[0]
+        rejected = self._other_tails(edge, allowed)
+        allowed[self.run.graph.sources[edge]] = False  # the head is never drawn, since training always scores it
         hidden = allowed & ~self._known.wrong(self._query(edge))[0]
-        return Corruption(np.flatnonzero(allowed), self._other_tails(edge, allowed), np.flatnonzero(hidden))
+        return Corruption(np.flatnonzero(allowed), rejected, np.flatnonzero(hidden))
 
     def scores(self, stage: str, edge: int) -> Array:
         """Of every node as the edge's tail, with messages over the stage's message edges."""
@@ -83,7 +88,7 @@ class Walkthrough:
         classes = np.arange(len(scores)) if classes is None else classes
         candidates = np.append(answer, rivals)
         order = np.argsort(-scores[candidates], kind="stable")
-        forced = rivals[classes[rivals] == classes[answer]]
+        forced = rivals[tied_for_all_weights(classes, self._query(edge))[0, rivals]]
         return Ranking(
             scores,
             candidates[order],

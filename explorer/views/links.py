@@ -128,7 +128,7 @@ def _training_step(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     traces = (_withheld(context, walk, "train"), _trace("train", np.array([edge])))
     if not len(found.negatives):
         query = _triple(context, edge, "?")
-        headline(page, context, f"Every node is a known tail of {query}, so it has no negative and training skips it.")
+        headline(page, context, f"Every other node is a known tail of {query}, so no negative can be drawn.")
         return Overlay(highlights=traces, fills=_plain(context))
     shuffled = stream(context.run.settings.seed, "walk").permutation(found.negatives)
     negative = int(shuffled[(context.options["draw"] - 1) % len(shuffled)])
@@ -148,7 +148,8 @@ def _training_step(page: Page, context: Context, walk: Walkthrough) -> Overlay:
                 f"Hidden positive: {context.names(found.hidden)}. That edge is true but held out, and training "
                 "must not know it."
             )
-        footnote(page, context, ["The head itself is a candidate only where the training edges have loops."])
+        own = "The head is not drawn: training always adds it as a negative, unless that loop is a training edge."
+        footnote(page, context, [own])
         return overlay
     scores = walk.scores("train", edge)
     high, low = float(scores[tail]), float(scores[negative])
@@ -162,7 +163,8 @@ def _training_step(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     page.table(["Edge", "Score f", "Loss"], rows)
     page.formula(r"f_r(u, v) = h_u^\top W_r\, h_v, \qquad \ell = \mathrm{softplus}(-f^+) + \mathrm{softplus}(f^-)", 15)
     many = "Training takes many negatives at once, and weights the high-scoring ones most."
-    footnote(page, context, [_weights_note(context, walk), many])
+    loops = "Where u = v, f gains a term that each relation learns."
+    footnote(page, context, [_weights_note(context, walk), many, loops])
     return overlay
 
 
@@ -219,6 +221,9 @@ def _rank(page: Page, context: Context, walk: Walkthrough) -> Overlay:
         )
     if len(ranking.filtered):
         right.note(f"Filtered out as other true answers: {context.names(ranking.filtered, 4)}.")
+    head = int(context.graph.sources[edge])
+    if head != answer and head in ranking.candidates:
+        right.note(f"The query's own node {context.name(head)} stays a candidate, as in published scores.")
     page.side_by_side([left, right], 20)
     page.y += 4
     elsewhere = "The timeline and the list of collisions see all the edges, so their classes may be others."

@@ -10,9 +10,17 @@ from explorer.scene.drawing import NAMED_NODES
 from explorer.scene.items import Highlight, Item, Lines, Overlay, Rect, Scene
 from explorer.scene.page import NARROW, SMALL, Page, stroke
 from explorer.scene.palette import PALETTE
-from explorer.training.metrics import METRIC_TITLES
 from explorer.training.predictions import mistakes, node_outputs
-from explorer.training.report import Record, bound_word, checksum, choice, outcome, score_text
+from explorer.training.report import (
+    Record,
+    bound_word,
+    checksum,
+    choice,
+    filter_warnings,
+    metric_title,
+    outcome,
+    score_text,
+)
 from explorer.training.splits import SPLIT_TITLES
 from explorer.views.base import Context, View
 from explorer.views.controls import footnote, headline
@@ -35,7 +43,7 @@ def _score_chart(page: Page, rect: Rect, record: Record) -> Legend:
     curves = {split: [point[split][metric] for point in history] for split in SPLIT_TITLES if split in history[0]}
     bounds = {split: record["ceilings"][split][metric] for split in curves if metric in record["ceilings"][split]}
     values = [*bounds.values(), *(value for curve in curves.values() for value in curve)]
-    title = METRIC_TITLES[metric] + f", mean of {record['folds']} folds" * (record["folds"] > 1)
+    title = metric_title(record, metric) + f", mean of {record['folds']} folds" * (record["folds"] > 1)
     chart = _chart(page, rect, record, values, title, whole=metric == "classes")
     epochs, legend = [point["epoch"] for point in history], Legend()
     now = epochs.index(record["epoch"])
@@ -73,6 +81,8 @@ def _loss_chart(page: Page, rect: Rect, record: Record) -> Legend:
 def _bound_note(record: Record) -> str:
     if record["task"] == "injective":
         return "Two classes merge when their gap, relative to the largest entry, is below the tolerance."
+    if record.get("bound"):
+        return "The ceiling is only a bound here: no weights pass it, and perhaps none reach it."
     if record["ceilings"]["train"] and record["task"] == "link":
         return "The ceiling lets each answer beat all other ideal classes, and tie with its own."
     if record["ceilings"]["train"]:
@@ -122,6 +132,8 @@ def _curves(context: Context, record: Record, description: str) -> Scene:
     page = context.page()
     finished = "metrics" in record
     headline(page, context, outcome(record) if finished else f"{record['model']}, {description}.")
+    for warning in filter_warnings(record):
+        page.paragraph(warning, SMALL + 1, page.theme.bad)
     if record["checksum"] != checksum(context.graph):
         page.paragraph(f"Measured on {record['data']}, not on what is drawn now.", SMALL + 1, page.theme.bad)
     footer, said = page.column(page.inner_width), [f"{record['model']} was trained to {record['goal']}."]

@@ -15,6 +15,7 @@ from explorer.models.settings import TrainedWeights
 from explorer.prose import counted
 from explorer.training.loop import at_epoch, train
 from explorer.training.plan import TASKS, Plan
+from explorer.training.splits import split_column
 from explorer.training.targets import usual_label
 from explorer.workspace.document import CHECKPOINTS, Document, joined
 
@@ -32,7 +33,7 @@ def suggested_task(document: Document) -> str | None:
         return task
     if document.collection is not None and usual_label(document.collection.graph_data):
         return "graph"
-    return "link" if "split" in graph.edge_data else None
+    return None if split_column(graph) is None else "link"
 
 
 def train_graphs(

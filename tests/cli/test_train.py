@@ -1,3 +1,4 @@
+import csv
 import json
 
 import networkx as nx
@@ -9,6 +10,7 @@ from explorer.analysis.run import Run
 from explorer.cli.program import run_program
 from explorer.workspace.project import load_project
 from explorer.workspace.trained import checkpoints, scrubbed
+from tests.promises.programs import RELEASE
 
 
 @pytest.fixture
@@ -59,6 +61,8 @@ def test_each_task_reports_its_metrics_as_json_and_in_words(karate, capsys, task
     [
         (["--epochs", "0"], "epochs must be"),
         (["--rate", "nan"], "learning rate"),
+        (["--seeds", "0"], "seeds must be"),
+        (["--save-predictions", "x.xlsx"], ".csv or .tsv"),
         (["--out", "weights.pt"], "--state-dict"),
         (["--state-dict", "nowhere/weights.pt"], "no folder nowhere"),
         (["--label", "nothing"], "no node attribute is named 'nothing'"),
@@ -68,3 +72,61 @@ def test_bad_arguments_get_one_line(karate, capsys, more, message):
     assert run_program(["train", karate, "--task", "node", *more]) == 2
     [line] = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+def trained(capsys, tmp_path, *arguments):
+    """The JSON and the saved predictions of a short run."""
+    path = tmp_path / "predictions.csv"
+    command = ["train", *arguments, "--epochs", "3", "--width", "8", "--save-predictions", str(path), "--json"]
+    assert run_program(command) == 0
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        return json.loads(capsys.readouterr().out), list(csv.DictReader(stream))
+
+
+@pytest.mark.parametrize("task", ["node", "pair"])
+def test_saved_classes_are_those_of_the_test_items_and_give_the_accuracy(karate, capsys, tmp_path, task):
+    result, rows = trained(capsys, tmp_path, karate, "--task", task)
+    clubs = {str(node): club for node, club in nx.karate_club_graph().nodes(data="club")}
+    for row in rows:
+        if task == "node":
+            assert row["label"] == clubs[row["node"]]
+        else:
+            assert (row["label"] == "same") == (clubs[row["first"]] == clubs[row["second"]])
+        assert float(row[f"p({row['predicted']})"]) >= 0.5
+    assert len(rows) == result["sizes"]["test"]
+    assert np.mean([row["label"] == row["predicted"] for row in rows]) == pytest.approx(result["metrics"]["accuracy"])
+
+
+def test_saved_numbers_give_the_error(karate, capsys, tmp_path):
+    result, rows = trained(capsys, tmp_path, karate, "--task", "node", "--label", "triangles")
+    triangles = nx.triangles(nx.karate_club_graph())
+    errors = [(float(row["predicted"]) - triangles[int(row["node"])]) ** 2 for row in rows]
+    assert np.mean(errors) == pytest.approx(result["metrics"]["mse"])
+
+
+def test_each_graph_is_saved_once_with_its_fold(capsys, tmp_path):
+    result, rows = trained(capsys, tmp_path, str(RELEASE.parent / "inputs" / "SHAPES"), "--task", "graph")
+    assert sorted(int(row["graph"]) for row in rows) == list(range(20))
+    assert {row["fold"] for row in rows} == set("0123456789")
+    assert np.mean([row["label"] == row["predicted"] for row in rows]) == pytest.approx(result["metrics"]["accuracy"])
+
+
+def test_the_task_injective_saves_each_nodes_classes(karate, capsys, tmp_path):
+    result, rows = trained(capsys, tmp_path, karate, "--task", "injective", "--seeds", "2")
+    first = [row for row in rows if row["seed"] == "0"]
+    assert (len(first), len({row["ideal"] for row in first})) == (34, 27)
+    assert len({row["actual"] for row in first}) == result["runs"][0]["metrics"]["classes_after"]
+
+
+def test_seeds_give_the_mean_and_spread_of_single_runs_and_all_their_ranks(karate, capsys, tmp_path):
+    single = [trained(capsys, tmp_path, karate, "--task", "link", "--seed", seed) for seed in "456"]
+    assert list(single[0][1][0]) == ["head", "relation", "tail", "asked", "rank", "candidates"]
+    scores = [result["metrics"]["mrr"] for result, _ in single]
+    result, rows = trained(capsys, tmp_path, karate, "--task", "link", "--seed", "4", "--seeds", "3")
+    assert set(single[0][0]) <= set(result)
+    assert (result["metrics"]["mrr"], result["spread"]) == pytest.approx((np.mean(scores), np.std(scores, ddof=1)))
+    assert [np.mean([1 / float(r["rank"]) for r in rows if r["seed"] == s]) for s in "456"] == pytest.approx(scores)
+    assert (
+        run_program(["train", karate, "--task", "link", "--epochs", "3", "--width", "8", "--seed=4", "--seeds=3"]) == 0
+    )
+    assert f"3 seeds: filtered MRR {np.mean(scores):.3f} ± {result['spread']:.3f}" in capsys.readouterr().out

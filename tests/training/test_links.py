@@ -13,10 +13,14 @@ from explorer.library import all_examples
 from explorer.models import Settings
 from explorer.training import Plan, train
 from explorer.training.links import link_loss
+from explorer.training.loop import fit
 from explorer.training.queries import Queries
-from explorer.training.scorer import LinkScorer
+from explorer.training.report import filter_warnings, outcome
+from explorer.training.scorer import LOOP_SCORES, LinkScorer
 from explorer.training.splits import split_edges
 from explorer.training.walkthrough import Walkthrough
+from explorer.workspace.project import load_project
+from tests.promises.programs import RELEASE
 
 RGCN = Settings(model="rgcn", width=8, layers=2, device="cpu")
 [EXAMPLE] = all_examples()["link-prediction"].build()
@@ -43,13 +47,13 @@ def test_worked_example_negatives_are_b_d_or_f_and_d_is_a_hidden_positive():
 
 def test_worked_example_d_and_f_tie_for_all_weights():
     rankings = [Walkthrough(Run(EXAMPLE, RGCN.changed(seed=seed))).ranking("valid", VALIDATION) for seed in range(8)]
-    assert {(names(found.candidates), names(found.forced), found.tied_with) for found in rankings} == {("BDF", "F", 1)}
-    assert {found.rank for found in rankings} == {1.5, 2.5}
+    assert {(names(found.candidates), names(found.forced), found.tied_with) for found in rankings} == {("BDEF", "F", 1)}
+    assert {found.rank for found in rankings} <= {1.5, 2.5, 3.5}
 
 
 def test_worked_example_training_reaches_its_ceiling_of_two_thirds_and_inverses_lift_it():
     record = train(EXAMPLE, RGCN.changed(features=()), Plan("link", epochs=3, inverses=False)).trained.record
-    assert record["metrics"]["mrr_tails"] in (1 / 1.5, 1 / 2.5)
+    assert record["metrics"]["mrr_tails"] in (1 / 1.5, 1 / 2.5, 1 / 3.5)
     assert record["ceilings"]["valid"]["mrr"] == pytest.approx((2 / 3 + 1) / 2)  # the head query has no tie
     assert record["best_epoch"] == 3
     assert Run(take_edges(EXAMPLE, np.arange(7)), RGCN.changed(inverses=True)).class_counts()[1] == 6
@@ -85,16 +89,101 @@ def test_other_test_edges_give_the_very_same_weights_and_epoch(model):
     assert first.record["metrics"] != second.record["metrics"]
 
 
-def test_filtered_ranks_match_a_plain_count_from_the_saved_weights():
-    graph = knowledge()
-    settings = train(graph, RGCN, Plan("link", epochs=5))
+def with_loops(graph):
+    """The first training edge and the last test edge become loops."""
+    return replace(graph, targets=np.where(np.isin(np.arange(80), [0, 79]), graph.sources, graph.targets))
+
+
+@pytest.mark.parametrize("graph", [knowledge(), with_loops(knowledge(1)), replace(knowledge(2), directed=False)])
+def test_filtered_ranks_match_a_brute_force_ranking_from_the_saved_weights(graph):
+    fitted = fit(graph, RGCN, Plan("link", epochs=5))
+    arrays, record = fitted.settings.trained.arrays, fitted.settings.trained.record
+    rows = LinkScorer(Run(graph, fitted.settings), split_edges(graph, 0), "complex").embed("test").numpy()
+    nodes, relations = (table[:, :8] + 1j * table[:, 8:] for table in (rows, arrays["decoder.complex"]))
+    relations = relations if graph.directed else relations.real
     triples = list(zip(graph.sources.tolist(), graph.relations.values.tolist(), graph.targets.tolist(), strict=True))
-    walk, reciprocals = Walkthrough(Run(graph, settings)), []
-    for edge in range(70, 80):
-        (head, relation, tail), scores = triples[edge], walk.scores("test", edge)
-        rivals = [node for node in range(20) if node != head and (head, relation, node) not in triples]
-        reciprocals.append(1 / (1 + sum(scores[node] > scores[tail] for node in rivals)))
-    assert settings.trained.record["metrics"]["mrr_tails"] == pytest.approx(np.mean(reciprocals))
+    true = set(triples) if graph.directed else {*triples, *(triple[::-1] for triple in triples)}
+
+    def score(head, relation, tail):
+        product = (nodes[head] * relations[relation] * nodes[tail].conj()).real.sum()
+        return product + (arrays[LOOP_SCORES][relation] if head == tail else 0)
+
+    expected = {}
+    for head, relation, tail in triples[70:]:
+        corrupted = {
+            "tail": [(head, relation, node) for node in range(20)],
+            "head": [(node, relation, tail) for node in range(20)],
+        }
+        for asked, candidates in corrupted.items():
+            rivals = [triple for triple in candidates if triple not in true]
+            rank = 1 + sum(score(*triple) > score(head, relation, tail) for triple in rivals)
+            expected[graph.names[head], "pq"[relation], graph.names[tail], asked] = (rank, len(rivals) + 1)
+    assert {row[:4]: row[4:] for row in zip(*fitted.predictions().values(), strict=True)} == expected
+    assert record["metrics"]["mrr"] == pytest.approx(np.mean([1 / rank for rank, _ in expected.values()]))
+    walk = Walkthrough(Run(graph, fitted.settings))
+    shown = [(found.rank, len(found.candidates)) for found in (walk.ranking("test", edge) for edge in range(70, 80))]
+    assert shown == [value for key, value in expected.items() if key[3] == "tail"]
+
+
+def test_training_lowers_the_querys_own_node_unless_the_relation_has_loops():
+    nodes = np.arange(30)
+    graph = replace(
+        generators.numbered(30, np.tile(nodes, 2), np.append(nodes, (nodes + 1) % 30), "Loops and a ring"),
+        directed=True,
+        relations=Column.of_text(["p"] * 30 + ["q"] * 30),
+        edge_data={"split": Column.of_text((["train"] * 27 + ["valid"] * 3) * 2)},
+    )
+    reflexive, irreflexive = train(graph, RGCN, Plan("link", epochs=20)).trained.arrays[LOOP_SCORES]
+    assert irreflexive < 0 < reflexive
+
+
+def with_inverses(graph):
+    """Each edge again, reversed, under a name that says nothing of its origin."""
+    return replace(
+        graph,
+        sources=np.append(graph.sources, graph.targets),
+        targets=np.append(graph.targets, graph.sources),
+        relations=Column.of_text("pq" * 40 + "za" * 40),
+        edge_data={},
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_random_split_keeps_an_edge_with_its_inverse_of_another_name(seed):
+    split = split_edges(with_inverses(knowledge()), seed)
+    for edges in (*split.supervision, split.valid, split.test):
+        assert len(edges) and set(edges.tolist()) == set(((edges + 80) % 160).tolist())
+
+
+@pytest.mark.parametrize(
+    ("name", "roles", "said"),
+    [
+        ("split", ["train"] * 80, "no validation or test edges"),
+        ("Split", ["train"] * 70 + ["test"] * 10, "no validation edges"),
+        ("train_mask", ["1"] * 70 + ["0"] * 10, "('train_mask') is not used"),
+    ],
+)
+def test_a_split_that_is_drawn_in_place_of_the_datas_own_is_announced(name, roles, said):
+    split = split_edges(replace(knowledge(), edge_data={name: Column.of_text(roles)}), 0)
+    assert said in split.notes[0]
+    assert "test" not in roles or split.test.tolist() == list(range(70, 80))
+    assert split_edges(knowledge(), 0).notes == ()
+
+
+def test_scores_that_the_first_release_saved_are_not_called_filtered_and_its_split_is_kept():
+    document, _ = load_project(RELEASE / "trained-links.gnnx")
+    record = document.settings.trained.record
+    assert "non-standard MRR" in outcome(record) and "filtered" not in outcome(record)
+    assert "left the query's own node out" in filter_warnings(record)[0]
+    graph = document.graphs[0]
+    walk = Walkthrough(Run(graph, document.settings))
+    reciprocals = []
+    for edge in walk.split.test:
+        found = walk.ranking("test", edge)
+        others = np.setdiff1d(found.candidates, [graph.sources[edge]] if not graph.loop_count else [])
+        reciprocals.append(1 / (1 + np.sum(found.scores[others] > found.scores[graph.targets[edge]])))
+    assert np.mean(reciprocals) == pytest.approx(record["metrics"]["mrr_tails"])
+    assert filter_warnings(train(graph, document.settings, Plan("link", epochs=1)).trained.record) == []
 
 
 @pytest.mark.parametrize(("decoder", "symmetric"), [("complex", False), ("bilinear", False), ("distmult", True)])
@@ -147,4 +236,4 @@ def test_umls_keeps_its_split_and_is_learned(data):
         Plan("link", epochs=60, rate=0.03),
     ).trained.record
     assert record["sizes"] == {"train": 5216, "valid": 652, "test": 661}
-    assert record["metrics"]["mrr"] > 0.7
+    assert record["metrics"]["mrr"] > 0.75

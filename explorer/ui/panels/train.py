@@ -160,7 +160,7 @@ class TrainPanel(QWidget):
             use()
         elif settings is not None:
             changed = "Training has ended, but the graph or the settings changed meanwhile."
-            session.say(changed, ("Use its model and weights", use))
+            session.offer(changed, ("Use its model and weights", use))
         had_focus = self.window().focusWidget() in (self.pause, self.cancel)
         self._refresh()
         self._say(text, role)
