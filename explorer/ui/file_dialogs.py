@@ -70,7 +70,7 @@ def _suffixes(filters: Iterable[str]) -> list[str]:
 def ask_to_replace(parent: QWidget, path: Path, objection: Objection | None) -> str:
     """Returns REPLACE, RENAME or CANCEL. Enter never replaces."""
     fact, consequence = _WARNINGS[objection]
-    box = QMessageBox(QMessageBox.Icon.Warning, "Keep the existing file?", "", parent=parent)
+    box = QMessageBox(QMessageBox.Icon.Warning, "The file exists", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"“{shortened(path.name, 80)}” {fact}.")
     box.setInformativeText(consequence)
@@ -100,7 +100,9 @@ def ask_save(
     """
     known = [*_suffixes(filters), *other_suffixes]
     known += [f"{suffix}.gz" for suffix in known if suffix in _PACKED]
-    name, chosen_filter = re.sub(r"[^\w -]+", "_", name), filters[0]
+    name, chosen_filter = re.sub(r"[^\w. -]+", "_", name).strip("."), filters[0]
+    if name.lower().endswith(tuple(known)):  # as the stem of edges.csv.gz does, which would overrule the filter
+        name = name.replace(".", "_")
     while True:
         dialog = _dialog(parent, title, filters, QFileDialog.FileMode.AnyFile)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -32,6 +32,8 @@ class Notice:
     buttons: tuple[tuple[str, Callable[[], object]], ...] = ()
     #: Whether it outlasts a press of its buttons, as an offer does whose acceptance may yet be cancelled.
     stays: bool = False
+    #: Whether it holds the result of a job. A later message then only covers it, until that one is closed.
+    holds_result: bool = False
 
 
 def sentence(error: Exception) -> str:
@@ -172,7 +174,7 @@ class Session(QObject):
             edited = "this document" if side is None else f"graph {'AB'[side]}"
             title = "Open it" if side is None else f"Replace {edited}"
             text = f"{subject} is ready. You have changed {edited} meanwhile, so it was kept."
-            self.say(text, (title, lambda: show_if_allowed(result)))
+            self.offer(text, (title, lambda: show_if_allowed(result)))
 
         def done(result: Any) -> None:
             if has_new_work():
@@ -337,6 +339,10 @@ class Session(QObject):
 
     def say(self, text: str, *buttons: tuple[str, Callable[[], object]]) -> None:
         self.noticed.emit(Notice(text, False, buttons))
+
+    def offer(self, text: str, *buttons: tuple[str, Callable[[], object]]) -> None:
+        """Like `say`, for a result that would be lost with the message."""
+        self.noticed.emit(Notice(text, buttons=buttons, holds_result=True))
 
     def report(self, error: ExplorerError) -> None:
         on_cpu = ("Use the CPU", lambda: self.change_settings("Use the CPU", device="cpu"))

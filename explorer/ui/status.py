@@ -20,6 +20,7 @@ class Banner(QFrame):
     def __init__(self, close_tip: str = "Close this message") -> None:
         super().__init__()
         self.notice: Notice | None = None
+        self._covered: list[Notice] = []
         self.text = label()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._buttons = row()
@@ -33,7 +34,10 @@ class Banner(QFrame):
 
     def dismiss(self) -> None:
         self.notice = None
-        self.hide()
+        if self._covered:
+            self.show_notice(self._covered.pop())
+        else:
+            self.hide()
 
     def outdate(self) -> None:
         if self.notice is not None and not self.notice.buttons:
@@ -45,6 +49,8 @@ class Banner(QFrame):
         notice.buttons[number][1]()
 
     def show_notice(self, notice: Notice) -> None:
+        if self.notice is not None and self.notice.holds_result:
+            self._covered.append(self.notice)
         self.notice = notice
         self.text.setText(shortened(notice.text, _LONGEST_NOTICE))
         self.text.setToolTip(tooltip(notice.text) if len(notice.text) > _LONGEST_NOTICE else "")

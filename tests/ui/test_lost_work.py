@@ -266,6 +266,28 @@ def test_what_is_drawn_during_a_job_stays_and_the_result_is_offered(window, user
     assert window.session.document.node_count != 5
 
 
+def test_an_offered_result_comes_back_after_a_later_message(window):
+    window.session.offer("It is ready.", ("Open it", lambda: None))
+    window.session.say("Copied.")
+    window.session.say("Pasted.")
+    push(window.banner, "×")
+    assert window.banner.text.text() == "It is ready."
+    push(window.banner, "×")
+    assert window.banner.isHidden()
+
+
+def test_nodes_moved_while_a_table_is_read_stay_where_they_were_put(window, user, settle, held_jobs, tmp_path):
+    (tmp_path / "people.csv").write_text("id,team\n1,x\n2,y\n")
+    user.answers = [tmp_path / "people.csv"]
+    window.trigger("attributes")
+    document = window.session.document
+    window.session.edit(document.with_drawing(0, Drawing(document.graphs[0], document.positions + 1)), "Move")
+    held_jobs()
+    settle()
+    assert "team" in window.session.document.graphs[0].node_data
+    assert (window.session.document.positions == document.positions + 1).all()
+
+
 def test_leave_to_discard_is_asked_for_once(window, user, settle, ties):
     draw_a_node(window)
     user.answers = [DISCARD]

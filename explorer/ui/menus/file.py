@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
-from explorer.formats import WRITE_FILTERS, ReadOptions
-from explorer.formats.catalogue import BY_SUFFIX, WRITERS
+from explorer.formats import READ_FILTERS, WRITE_FILTERS, ReadOptions
 from explorer.ui import file_dialogs, preferences
 from explorer.ui.registry import MenuAction
 from explorer.workspace import answers, loading
@@ -62,10 +61,14 @@ def _add_attributes(window: Window) -> None:
     graph = session.document.graphs[side]
 
     def done(drawing: Drawing) -> None:
-        if session.document.graphs[side : side + 1] == (graph,):
-            session.edit(session.document.with_drawing(side, drawing), "Add node attributes")
-            session.say(" ".join(["Choose the inputs in the Model tab.", *drawing.graph.notes[len(graph.notes) :]]))
-            window.show_panel("model")
+        if session.document.graphs[side : side + 1] != (graph,):
+            session.say("The graph changed while the table was read, so no attributes were added.")
+            return
+        if drawing.graph.names == graph.names:  # the nodes may have been moved meanwhile
+            drawing = replace(drawing, positions=session.document.drawings[side].positions)
+        session.edit(session.document.with_drawing(side, drawing), "Add node attributes")
+        session.say(" ".join(["Choose the inputs in the Model tab.", *drawing.graph.notes[len(graph.notes) :]]))
+        window.show_panel("model")
 
     path = file_dialogs.ask_open(window, "Add node attributes", _TABLES)
     _with(path, lambda table: session.start(loading.attributed, session.document.drawings[side], table, done=done))
@@ -84,7 +87,8 @@ def _export_graph(window: Window) -> None:
     graph = replace(drawing.graph, positions=drawing.positions)
     colours = session.document.with_drawings((drawing,)).settings.changed(model="wl")
     # A format that is only read keeps its suffix too, so that it is refused and not written as another.
-    other_suffixes = [suffix + packing for suffix in (*WRITERS, *BY_SUFFIX) for packing in ("", ".gz")]
+    suffixes = [suffix for _, group in (*WRITE_FILTERS, *READ_FILTERS) for suffix in group]
+    other_suffixes = [*suffixes, *(f"{suffix}.gz" for suffix in suffixes)]
     if path := file_dialogs.ask_save(window, "Export graph", file_dialogs.filters(WRITE_FILTERS), name, other_suffixes):
         session.start(
             export_graph, graph, path, colours, done=lambda notes: session.say(" ".join([f"Wrote {path}.", *notes]))
