@@ -8,7 +8,7 @@ from explorer.library import all_examples
 from explorer.training import TASKS
 from explorer.workspace.document import Drawing
 from tests.reading_scenes import words
-from tests.ui.gestures import LEFT, PLAIN, click, pick, press, type_into_dialog
+from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, click, pick, press, type_into_dialog
 
 
 def open_example(window, name):
@@ -84,23 +84,20 @@ def test_a_narrow_model_is_trained_scrubbed_saved_and_exported(window, panel, se
 
 def test_curves_are_live_and_a_run_pauses_resumes_and_keeps_its_weights_when_cancelled(qtbot, window, panel, settle):
     pick(panel.form.task, "Nodes")
-    start(panel, 5000)
+    start(panel, 100_000)
     [job] = [job for job in window.session.jobs.active if job.key == "train"]
-    qtbot.waitUntil(lambda: record(window).get("epoch", 0) > 0, timeout=60_000)
+    qtbot.waitUntil(lambda: record(window).get("epoch", 0) > 0, timeout=PATIENCE_MS)
     QTest.mouseClick(panel.pause, LEFT)
-    qtbot.waitUntil(lambda: "of 5,000 epochs" in words(window.tabs.current_scene), timeout=60_000)
+    qtbot.waitUntil(lambda: "of 100,000 epochs" in words(window.tabs.current_scene), timeout=PATIENCE_MS)
     assert panel.state.text().startswith("Paused after epoch")
-    reached = None
-    while reached != job.fraction:  # reports that were on their way still arrive
-        reached = job.fraction
-        qtbot.wait(300)
+    reached = job.fraction
     assert not job.finished
     QTest.mouseClick(panel.pause, LEFT)
-    qtbot.waitUntil(lambda: job.fraction != reached, timeout=60_000)
+    qtbot.waitUntil(lambda: job.fraction != reached, timeout=PATIENCE_MS)
     QTest.mouseClick(panel.cancel, LEFT)
     settle()
     assert panel.state.text() == "Cancelled. The weights so far are kept."
-    assert 0 < record(window)["epoch"] < 5000 and "metrics" not in record(window)
+    assert 0 < record(window)["epoch"] < 100_000 and "metrics" not in record(window)
     assert panel.weights.slider.isVisible() and window.focusWidget() is panel.start
 
 
