@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from explorer.cli.command import Command, Output
-from explorer.cli.options import open_arguments
+from explorer.cli.options import open_arguments, setting_changes
 from explorer.formats import WRITE_FILTERS
 from explorer.workspace.converting import export_graph
 from explorer.workspace.project import SUFFIX, save_project
@@ -26,10 +26,15 @@ def _convert(arguments: Namespace) -> Output:
         opened = open_arguments(arguments, [arguments.file])
         save_project(opened.document(), arguments.out)
         notes = list(opened.graph.notes)
+        if arguments.colours:
+            notes.append("--colours has no effect on a project, whose colours are computed when it is opened.")
     else:
         opened = open_arguments(arguments, [arguments.file], model="wl")
-        wanted = arguments.colours or arguments.model is not None or arguments.layers is not None
-        notes = [*opened.graph.notes, *export_graph(opened.graph, arguments.out, opened.settings if wanted else None)]
+        wants_colours = arguments.colours or arguments.model is not None or arguments.layers is not None
+        notes = list(opened.graph.notes)
+        notes += export_graph(opened.graph, arguments.out, opened.settings if wants_colours else None)
+        if not wants_colours and set(setting_changes(arguments)) - {"edge_feature"}:
+            notes.append("Options of the model and its input have no effect without --colours.")
     graph = opened.graph
     data = {"out": arguments.out, "graphs": graph.graph_count, "nodes": graph.node_count, "edges": graph.edge_count}
     return Output({**data, "notes": notes}, f"Wrote {graph.summary()} to {arguments.out}", notes)

@@ -1,6 +1,6 @@
 """The options that all commands share, and the graph and settings that they describe."""
 
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,7 +29,18 @@ _READING = (
     "relation",
     "sheet",
     "two_mode",
+    "encoding",
 )
+
+
+class _Once(Action):
+    """For a flag that takes one value, where a user might expect a second to add to the first."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, flag: str | None = None) -> None:
+        earlier = getattr(namespace, self.dest, None)
+        if earlier is not None and earlier != values:
+            parser.error(f"{flag} takes one value, but was given {earlier} and {values}")
+        setattr(namespace, self.dest, values)
 
 
 def _layers(text: str) -> int | str:
@@ -78,25 +89,26 @@ def add_shared_options(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="an edge attribute, as a category; repeatable, or 'none'",
     )
-    add("--weight", dest="edge_weight", metavar="NAME", help="an edge attribute, as a factor on messages")
+    add("--weight", action=_Once, dest="edge_weight", metavar="NAME", help="an edge attribute, as a factor on messages")
     add("--direction", choices=list(DIRECTIONS), help="which arcs of a directed graph a node hears (default incoming)")
     add("--use-relations", action="store_true", default=None, help="give relations and node types to any model")
     add("--inverses", action="store_true", default=None, help="add the inverse of every relation")
     add("--hide-relation", dest="hidden_relations", action="append", metavar="NAME")
 
     add = parser.add_argument_group("reading").add_argument
-    add("--nodes", metavar="TABLE", help="attributes by node name, from a second file")
+    add("--nodes", action=_Once, metavar="TABLE", help="attributes by node name, from a second file")
     add("--directed", action="store_true", default=None)
     add("--undirected", dest="directed", action="store_false", default=None)
     add("--keep-parallel", action="store_true", default=None, help="keep repeated edges")
-    add("--graph", type=int, metavar="N", help="one graph of a collection, from 0")
+    add("--graph", action=_Once, type=int, metavar="N", help="one graph of a collection, from 0")
     add("--format", help="the format, where the file's name misleads")
-    add("--separator", metavar="CHAR")
+    add("--encoding", metavar="NAME", help="of text that is not UTF-8, such as shift_jis, gbk or cp1251")
+    add("--separator", metavar="CHAR", help="one character, or tab, space, comma or semicolon")
     add("--header", action=BooleanOptionalAction, help="whether a table's first row names its columns")
     for column in ("source", "target", "relation"):
-        add(f"--{column}", metavar="COLUMN", help=f"the table's {column} column")
+        add(f"--{column}", action=_Once, metavar="COLUMN", help=f"the table's {column} column")
     add("--two-mode", action=BooleanOptionalAction, help="a table's sources and targets are different nodes")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--sheet", action=_Once, metavar="NAME", help="the sheet of a workbook")
 
     add = parser.add_argument_group("options of particular models").add_argument
     for name, (option, models) in _model_options().items():

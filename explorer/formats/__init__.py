@@ -7,9 +7,10 @@ from explorer.formats.interop.networkx_graphs import from_networkx, to_networkx
 from explorer.formats.interop.pyg import from_pyg
 from explorer.formats.options import ReadOptions
 from explorer.formats.reading import finish, is_table, preview_table, read_edge_text, read_graph
-from explorer.formats.source import suffix_of
-from explorer.formats.tables.reading import TablePreview
+from explorer.formats.source import naming, suffix_of
+from explorer.formats.tables.preview import TablePreview
 from explorer.formats.tables.writing import write_table, write_tsv
+from explorer.formats.unused_options import with_table_options
 from explorer.formats.values import collection_names
 from explorer.formats.writing import is_edge_table, write_graph, write_text
 
@@ -25,12 +26,14 @@ __all__ = [
     "from_pyg",
     "is_edge_table",
     "is_table",
+    "naming",
     "preview_table",
     "read_edge_text",
     "read_embeddings",
     "read_graph",
     "suffix_of",
     "to_networkx",
+    "with_table_options",
     "write_digraph6",
     "write_embeddings",
     "write_graph",

@@ -1,5 +1,6 @@
 """Embeddings to and from files, every row with its node's name."""
 
+import csv
 import io
 import json
 from collections.abc import Mapping, Sequence
@@ -10,12 +11,13 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.files import PathLike, replacing
-from explorer.formats.options import ReadOptions
-from explorer.formats.source import Source, naming, suffix_of
+from explorer.formats.source import Source, naming, suffix_of, unix_lines
 from explorer.formats.tables.column_names import NODE_NAMES, find_column
 from explorer.formats.tables.header_detection import title_rows, without_comments
-from explorer.formats.tables.reading import table_rows
+from explorer.formats.tables.reading import node_rows
+from explorer.formats.tables.rows import unguarded
 from explorer.formats.tables.writing import write_table
+from explorer.formats.values import listed_names
 from explorer.graph import Graph
 from explorer.graph.numbers import is_number
 from explorer.prose import counted, listed
@@ -51,13 +53,16 @@ def read_embeddings(path: PathLike, graph: Graph) -> Array:
         source = Source.at(path)
         if source.suffix == ".pt":
             raise ExplorerError("a .pt file is a pickle and is not opened; save the embeddings as CSV or NPZ")
-        names, rows = _from_npz(source) if source.suffix == ".npz" else _from_table(source, graph)
+        if source.suffix == ".npz":
+            names, rows = _from_npz(source)
+        else:
+            names, rows = _from_own_table(source, graph) or _from_table(source, graph)
         index: dict[str, int] = {}
         for row, name in enumerate(names):
             if index.setdefault(name, row) != row:
                 raise ExplorerError(f"the node {name!r} has two rows")
         if absent := [name for name in graph.names if name not in index]:
-            raise ExplorerError(f"there is no row for {counted(len(absent), 'node')}: {listed(absent, 4)}")
+            raise ExplorerError(f"there is no row for {counted(len(absent), 'node')}: {listed_names(absent)}")
         rows = rows[[index[name] for name in graph.names]]
         if not (finite := np.isfinite(rows).all(axis=1)).all():
             raise ExplorerError(f"the row of {graph.names[int(np.argmin(finite))]!r} has a missing or infinite value")
@@ -84,21 +89,38 @@ def _from_npz(source: Source) -> tuple[list[str], Array]:
     return [name.decode(errors="replace") if isinstance(name, bytes) else str(name) for name in names.tolist()], rows
 
 
+def _from_own_table(source: Source, graph: Graph) -> tuple[list[str], Array] | None:
+    """A table just as `write_embeddings` left it, whose names are exact even where they differ only invisibly."""
+    if source.is_workbook or not source.text.startswith(("node,e0", "node\te0")):
+        return None
+    spellings = {unix_lines(name): name for name in graph.names}
+    try:
+        _, *records = csv.reader(io.StringIO(source.text), delimiter=source.text[len("node")])
+        names = [spellings[unguarded(record[0])] for record in records]
+        rows = np.array([record[1:] for record in records], dtype=np.float64)
+    except (csv.Error, LookupError, ValueError):
+        return None
+    return (names, rows) if rows.size else None
+
+
 def _from_table(source: Source, graph: Graph) -> tuple[list[str], Array]:
-    rows = without_comments(table_rows(source, ReadOptions())).body
+    table = without_comments(node_rows(source))
+    rows = table.body
     if rows.width < 2:
         raise ExplorerError("expected a node's name and its numbers on each line")
-    rows = rows[title_rows(rows) :]
+    rows = rows[title_rows(rows) :].with_plain_integers([0]).spelled_as(graph.names)
     top = rows.cells(0)
-    key = find_column(top, NODE_NAMES) or 0
-    is_word2vec = len(top) == 2 and rows.width > 2 and top == [str(len(rows) - 1), str(rows.width - 1)]
-    if is_word2vec or not graph.has_node(top[key]) or not all(map(is_number, top[:key] + top[key + 1 :])):
+    key = find_column(table.header or top, NODE_NAMES) or 0
+    is_word2vec_header = rows.width > 2 and top == [str(len(rows) - 1), str(rows.width - 1)]
+    is_node_row = key < len(top) and graph.has_node(top[key]) and all(map(is_number, top[:key] + top[key + 1 :]))
+    if is_word2vec_header or not is_node_row:
         rows = rows[1:]
-    columns = [column for column in range(rows.width) if column != key and not (key and column == 0 and not top[0])]
+    first_column = 1 if key and not top[0] else 0  # after the index that pandas writes
+    columns = [column for column in range(first_column, rows.width) if column != key]
     if not len(rows) or not columns:
         raise ExplorerError("it has no rows of numbers")
     numbers = rows.numbers(rows.block(columns))
     if numbers is None:
-        row = next((row for row in range(len(rows)) if rows.numbers(rows[row : row + 1].block(columns)) is None), 0)
-        raise ExplorerError(f"line {rows.lines[row]}: expected only numbers beside the node's name")
+        with_words = (row for row in range(len(rows)) if rows.numbers(rows[row : row + 1].block(columns)) is None)
+        raise ExplorerError(f"line {rows.lines[next(with_words, 0)]}: expected only numbers beside the node's name")
     return rows.texts(rows.at(key)), numbers

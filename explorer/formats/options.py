@@ -30,3 +30,9 @@ class ReadOptions:
     two_mode: bool | None = None
     #: A spreadsheet's sheet, by name or by number from 1.
     sheet: str | int | None = None
+    #: The text's encoding, such as "shift_jis". By default it is UTF-8, UTF-16 or Windows-1252.
+    encoding: str | None = None
+
+    @property
+    def drops_relation(self) -> bool:
+        return self.relation is not None and str(self.relation).lower() in ("none", "")

@@ -4,25 +4,48 @@ from dataclasses import replace
 
 import numpy as np
 
+from explorer.arrays import Array
 from explorer.formats.options import ReadOptions
-from explorer.graph import Graph
+from explorer.graph import Column, Graph
 from explorer.graph.parts import merge_parallel, take_edges
 
+#: Two float32 results of one formula differ by about a tenth of this.
+_RELATIVE_ROUNDING = 1e-6
+#: As a share of the largest value: what is left of a float64 sum that should cancel.
+_ABSOLUTE_ROUNDING = 1e-15
 
-def has_repeats(graph: Graph) -> bool:
+
+def has_parallel_edges(graph: Graph) -> bool:
     """Whether several edges, of any relations, join one pair."""
     return merge_parallel(replace(graph, relations=None, edge_data={})).edge_count < graph.edge_count
 
 
+def equal_but_for_rounding(first: Array, second: Array) -> bool:
+    """Whether two arrays of the same numbers in different orders agree. Whole numbers must agree exactly."""
+    if np.array_equal(first, second, equal_nan=True):
+        return True
+    finite = first[np.isfinite(first)]
+    if (finite == np.round(finite)).all():
+        return False
+    noise = _ABSOLUTE_ROUNDING * np.abs(finite).max()
+    return np.allclose(first, second, rtol=_RELATIVE_ROUNDING, atol=noise, equal_nan=True)
+
+
+def _agrees(column: Column, forward: Array, backward: Array) -> bool:
+    return equal_but_for_rounding(column.values[forward], column.values[backward])
+
+
 def folded(graph: Graph, options: ReadOptions) -> Graph:
-    """An undirected graph that is listed in both directions, with each edge once."""
+    """If every edge is listed in both directions with the same attributes, the graph with each edge once."""
     if options.directed:
         return replace(graph, directed=True)
-    size = graph.node_count
-    there, back = graph.sources * size + graph.targets, graph.targets * size + graph.sources
-    by_there, by_back = np.argsort(there, kind="stable"), np.argsort(back, kind="stable")
-    columns = [graph.relations, *graph.edge_data.values()]
-    values = [column.categories() for column in columns if column is not None]
-    if np.array_equal(there[by_there], back[by_back]) and all(np.array_equal(v[by_there], v[by_back]) for v in values):
-        return take_edges(graph, graph.sources <= graph.targets)
-    return graph
+    pairs = graph.sources * graph.node_count + graph.targets
+    reversed_pairs = graph.targets * graph.node_count + graph.sources
+    forward = np.argsort(pairs, kind="stable")
+    backward = np.argsort(reversed_pairs, kind="stable")
+    if not np.array_equal(pairs[forward], reversed_pairs[backward]):
+        return graph
+    columns = [column for column in (graph.relations, *graph.edge_data.values()) if column is not None]
+    if not all(_agrees(column, forward, backward) for column in columns):
+        return graph
+    return take_edges(graph, graph.sources <= graph.targets)

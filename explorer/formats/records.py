@@ -11,11 +11,11 @@ from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.options import ReadOptions
 from explorer.formats.reserved_attributes import ROLES_KEY, with_roles
-from explorer.formats.values import column_of, guessed
+from explorer.formats.values import column_of, guessed, listed_names
 from explorer.graph import Column, Graph
 from explorer.graph.parts import take_edges, union
 from explorer.progress import report
-from explorer.prose import counted, listed
+from explorer.prose import counted
 
 Attributes = dict[str, dict[int, Any]]
 
@@ -122,9 +122,9 @@ class Records:
         names = tuple(index)
         if declared and len(names) > declared:
             extra = names[declared:]
-            self.note(f"Added {counted(len(extra), 'node')} that only edges mention: {listed(extra, 4)}.")
+            self.note(f"Added {counted(len(extra), 'node')} that only edges mention: {listed_names(extra)}.")
         if self._repeats:
-            self.note(f"Nodes declared more than once count once: {listed(list(dict.fromkeys(self._repeats)), 4)}.")
+            self.note(f"Nodes declared more than once count once: {listed_names(list(dict.fromkeys(self._repeats)))}.")
         graph = Graph(
             names,
             ends[0::2].copy(),

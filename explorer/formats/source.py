@@ -13,12 +13,15 @@ from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from explorer.errors import ExplorerError
-from explorer.files import PathLike
+from explorer.files import PathLike, note_read
 from explorer.formats import limits
 from explorer.progress import report
 
 # Among the one-byte code pages a few names are too little to choose from, and a wrong guess looks right.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+#: So many bytes are enough to tell a file's format.
+_HEAD_BYTES = 20_000
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 
@@ -38,17 +41,29 @@ def suffix_of(name: PathLike) -> str:
     return Path(Path(name).name.lower().removesuffix(".gz")).suffix
 
 
+def is_system_file(name: str) -> bool:
+    """Whether an operating system or an editor left this file, as Excel does with ~$edges.xlsx."""
+    is_hidden_or_lock = name.startswith((".", "~$")) or name.endswith("~")
+    return is_hidden_or_lock or name.lower() in ("thumbs.db", "desktop.ini", "__macosx")
+
+
 @dataclass(eq=False)
 class Source:
     """One file, on disk or in an archive. It is read when first needed."""
 
     name: str
     load: Callable[[], bytes]
+    #: The encoding that the user named.
+    encoding: str | None = None
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def at(cls, path: PathLike) -> Source:
-        return cls(Path(path).name, partial(_file_bytes, Path(path)))
+    def at(cls, path: PathLike, encoding: str | None = None) -> Source:
+        return cls(Path(path).name, partial(_file_bytes, Path(path)), encoding)
+
+    def with_text(self, text: str) -> Source:
+        """The same file with other text."""
+        return Source(self.name, partial(text.encode, errors="replace"), "utf-8", list(self.notes))
 
     @property
     def suffix(self) -> str:
@@ -59,23 +74,48 @@ class Source:
         data = self.load()
         return _gunzipped(data) if data.startswith(b"\x1f\x8b") else data
 
+    @property
+    def is_zip(self) -> bool:
+        return self.data.startswith(b"PK\x03\x04")
+
+    @cached_property
+    def is_workbook(self) -> bool:
+        return self.suffix in _WORKBOOK_SUFFIXES or (self.is_zip and b"xl/workbook.xml" in self.data)
+
     @cached_property
     def text(self) -> str:
         """The text, with every line ending as a line feed."""
+        text = self._usual_text() if self.encoding is None else _decoded(self.data, self.encoding)
+        if "\0" in text:
+            raise ExplorerError("this is not a text file, nor any other known format")
+        if not text.strip():
+            raise ExplorerError("it is empty")
+        return unix_lines(text)
+
+    def _usual_text(self) -> str:
         from charset_normalizer import from_bytes
 
         # A sample of one character: node names are no language, so how they look must not outvote valid UTF-8.
         match = from_bytes(self.data, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-        text = "\0" if match is None else str(match)
-        if match is None or "\0" in text:
-            raise ExplorerError("this is not a text file in UTF-8, UTF-16 or Windows-1252, nor any other known format")
-        if not text.strip():
-            raise ExplorerError("it is empty")
+        if match is None:
+            raise ExplorerError(
+                "this is not text in UTF-8, UTF-16 or Windows-1252; for other text, "
+                "name its --encoding, such as shift_jis, gbk or cp1251"
+            )
         if not match.encoding.startswith("utf"):
             self.notes.append(
-                "The text is not UTF-8 and was read as Windows-1252; if names look wrong, save it as UTF-8."
+                "The text is not UTF-8 and was read as Windows-1252; if names look wrong, "
+                "name its --encoding, such as shift_jis, gbk or cp1251."
             )
-        return unix_lines(text)
+        return str(match)
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, enough to tell the format. The marks of every format are ASCII."""
+        if self.encoding is not None:
+            return self.text[:_HEAD_BYTES]
+        start = self.data[:_HEAD_BYTES].replace(b"\0", b"")
+        return unix_lines(start.decode(errors="ignore").removeprefix("\ufeff"))
 
     def members(self) -> list[Source]:
         """The files of a zip archive, without those that an operating system adds."""
@@ -84,13 +124,22 @@ class Source:
         except _ZIP_ERRORS as error:
             raise ExplorerError(f"the zip archive is damaged or cut off ({error})") from error
         limits.check_unpacked(sum(entry.file_size for entry in archive.infolist()), len(self.data))
-        return [
-            Source(name, partial(_unzipped, archive, entry))
-            for entry in archive.infolist()
-            if entry.filename
-            and not entry.is_dir()
-            and not (name := PurePosixPath(entry.filename).name).startswith(".")
-        ]
+        members = []
+        for entry in archive.infolist():
+            name = PurePosixPath(entry.filename).name
+            if name and not entry.is_dir() and not is_system_file(name):
+                members.append(Source(name, partial(_unzipped, archive, entry), self.encoding))
+        return members
+
+
+def _decoded(data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ExplorerError(f"line {line}: this is not text in the encoding {encoding}") from error
+    except (LookupError, ValueError) as error:
+        raise ExplorerError(f"--encoding {encoding} is no known encoding, such as shift_jis, gbk or cp1251") from error
 
 
 def unix_lines(text: str) -> str:
@@ -107,11 +156,13 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, 1):
         if not number % 50_000:
             report("Reading", number / len(lines))
-        if line := line.strip():
-            yield number, line
+        stripped = line.strip()
+        if stripped:
+            yield number, stripped
 
 
 def _file_bytes(path: Path) -> bytes:
+    note_read(path)
     limits.check_count(path.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
     return path.read_bytes()
 

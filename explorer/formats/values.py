@@ -10,6 +10,7 @@ import numpy as np
 from explorer.errors import ExplorerError
 from explorer.graph import Column
 from explorer.graph.numbers import parse_numbers
+from explorer.prose import listed
 
 
 def guessed(column: Column) -> Column:
@@ -101,3 +102,10 @@ def collection_names(sizes: list[int]) -> tuple[str, ...]:
         prefix = f"{graph}:"
         names += [prefix + node for node in numbers[:size]]
     return tuple(names)
+
+
+def listed_names(names: Sequence[str]) -> str:
+    """A few names for a note. One that would be invisible, or lose its spaces, is quoted."""
+    shown = [name if name and name == name.strip() else f"“{name}”" for name in names[:4]]
+    shown = ["one with an empty name" if name == "“”" else name for name in shown]
+    return listed([*shown, *names[4:]], 4)

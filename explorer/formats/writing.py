@@ -1,6 +1,9 @@
 """Writing a graph in the format that the file's suffix names."""
 
+import codecs
 import gzip
+import shutil
+import tempfile
 from collections.abc import Iterable
 
 from explorer.errors import ExplorerError
@@ -10,18 +13,28 @@ from explorer.formats.source import suffix_of
 from explorer.graph import Graph
 from explorer.progress import report
 
+_SPREADSHEET_SUFFIXES = (".csv", ".tsv")
+
 
 def write_text(path: PathLike, pieces: Iterable[str]) -> None:
-    """Write UTF-8, packed if the name ends in .gz. A failure leaves the old file whole."""
-    opener = gzip.open if str(path).lower().endswith(".gz") else open
-    with (
-        replacing(path) as temporary,
-        opener(temporary, "wt", encoding="utf-8", errors="replace", newline="") as stream,
-    ):
+    """Write UTF-8, packed if the name ends in .gz. A failure leaves the old file whole.
+
+    A table with letters beyond ASCII starts with a byte-order mark, without which Excel garbles them.
+    """
+    name = str(path).lower()
+    opener = gzip.open if name.endswith(".gz") else open
+    with replacing(path) as temporary, tempfile.TemporaryFile(dir=temporary.parent) as body:
+        is_ascii = True
         for number, piece in enumerate(pieces):
-            if not number % 20_000:
+            if number % 20_000 == 0:
                 report("Writing")
-            stream.write(piece)
+            is_ascii = is_ascii and piece.isascii()
+            body.write(piece.encode(errors="replace"))
+        body.seek(0)
+        with opener(temporary, "wb") as stream:
+            if name.endswith(_SPREADSHEET_SUFFIXES) and not is_ascii:
+                stream.write(codecs.BOM_UTF8)
+            shutil.copyfileobj(body, stream)
 
 
 def is_edge_table(path: PathLike) -> bool:

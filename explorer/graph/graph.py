@@ -12,6 +12,7 @@ import numpy as np
 from explorer.arrays import Array, frozen
 from explorer.errors import ExplorerError
 from explorer.graph.column import Column
+from explorer.graph.edge_pairs import as_python, edge_pairs
 from explorer.prose import counted
 
 #: The node attribute that painting writes.
@@ -57,9 +58,27 @@ class Graph:
 
     @classmethod
     def from_edges(cls, edges: Iterable[Sequence[Any]], nodes: Iterable[Any] = (), **fields: Any) -> Graph:
-        """A graph from pairs of names. `nodes` fixes the order and adds isolated ones."""
-        index = {str(name): number for number, name in enumerate(nodes)}
-        ends = [index.setdefault(str(name), len(index)) for edge in edges for name in edge[:2]]
+        """A graph from pairs of names.
+
+        Parameters
+        ----------
+        edges
+            Pairs; a data frame, by its columns `source` and `target` or else its first two; or an array with an
+            edge in each row, or in each column as in an `edge_index`. Anything after a pair's two names is passed over.
+        nodes
+            Names that come first and in this order. They need no edges.
+        **fields
+            Any other field of a graph, such as `directed`.
+
+        Examples
+        --------
+        >>> Graph.from_edges([("a", "b"), ("b", "c")], nodes=["d"])
+        <Graph: 4 nodes, 2 edges>
+        """
+        index: dict[str, int] = {}
+        for name in as_python(nodes):
+            index.setdefault(str(name), len(index))
+        ends = [index.setdefault(str(name), len(index)) for pair in edge_pairs(edges) for name in pair]
         pairs = np.array(ends, dtype=np.int64).reshape(-1, 2)
         return cls(tuple(index), pairs[:, 0].copy(), pairs[:, 1].copy(), **fields)
 

@@ -32,9 +32,11 @@ def is_number(text: str) -> bool:
 
 
 def possible_thousands(texts: Sequence[str]) -> list[str]:
-    """The texts with a point, if every point among the texts could mark thousands, as in 1.200 and 950."""
+    """The texts with a point, if every point could mark thousands as well as decimals, as in 1.200 and 950."""
     if not all(_THOUSANDS_POINTS.fullmatch(text) or is_missing(text) for text in texts):
         return []
+    if any(text.count(".") > 1 for text in texts):
+        return []  # 1.200.000 leaves no doubt.
     return [text for text in texts if "." in text]
 
 

@@ -127,7 +127,9 @@ def merge_parallel(graph: Graph, distinct_by: Sequence[str] = ()) -> Graph:
     low, high = graph.sources, graph.targets
     if not graph.directed:
         low, high = np.minimum(low, high), np.maximum(low, high)
-    columns = [graph.relations, *(graph.edge_data.get(name) for name in distinct_by)]
+    # A name on the command line may be in any letter case.
+    distinct = {name.casefold() for name in distinct_by}
+    columns = [graph.relations, *(column for name, column in graph.edge_data.items() if name.casefold() in distinct)]
     same = number_rows(low * graph.node_count + high, *(c.categories() for c in columns if c is not None))
     first = first_members(same)
     if len(first) == graph.edge_count:

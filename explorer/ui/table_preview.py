@@ -31,6 +31,22 @@ _KINDS = {
     "nodes": "a node and its attributes",
 }
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "spaces", "|": "bar ( | )", ":": "colon"}
+_ENCODINGS = {
+    None: "Unicode or Western",
+    "cp1250": "Central European",
+    "gb18030": "Chinese, simplified (GBK)",
+    "big5": "Chinese, traditional (Big5)",
+    "cp1251": "Cyrillic (Windows)",
+    "koi8_r": "Cyrillic (KOI8-R)",
+    "cp1253": "Greek",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp932": "Japanese (Shift-JIS)",
+    "euc_jp": "Japanese (EUC-JP)",
+    "cp949": "Korean",
+    "cp1254": "Turkish",
+    "mac_roman": "Western (old Mac)",
+}
 _ROLES = ("source", "target", "relation")
 _COLUMNS_SHOWN = 60
 _JOB = "table preview"
@@ -58,9 +74,13 @@ class TablePreviewDialog(QDialog):
         self._roles: dict[str, int | None] = dict.fromkeys(_ROLES)
         self.up_to_date = False
 
-        self.kind = Choice(lambda kind: self._lay_out(format=kind), characters=20)
+        self.kind = Choice(lambda kind: self._lay_out(format=kind, header=None, two_mode=None), characters=20)
         self.sheet = Choice(lambda name: self._lay_out(sheet=name, header=None))
         self.separator = Choice(lambda mark: self._lay_out(separator=mark))
+        self.encoding = Choice(lambda name: self._change(encoding=name), "Change this if the names look garbled.")
+        encodings = dict(_ENCODINGS)
+        encodings.setdefault(options.encoding, str(options.encoding))
+        self.encoding.offer(encodings.items(), options.encoding)
         self.header = QCheckBox("The first row names the columns")
         self.header.clicked.connect(lambda checked: self._change(header=checked, **self._chosen_roles()))
         self.roles = {role: Choice(partial(self._assign, role), characters=12) for role in _ROLES}
@@ -89,6 +109,7 @@ class TablePreviewDialog(QDialog):
         self.open_button = buttons.button(QDialogButtonBox.StandardButton.Open)
 
         self._shape = _form(("Each row is", self.kind), ("Sheet", self.sheet), ("Separator", self.separator))
+        self._shape.addRow("Encoding", self.encoding)
         self._shape.addRow(self.header)
         self._shape.setRowVisible(self.sheet, False)
         columns = _form(*((role.title(), choice) for role, choice in self.roles.items()))
@@ -143,6 +164,7 @@ class TablePreviewDialog(QDialog):
         self.up_to_date = True
 
     def _fail(self, error: ExplorerError) -> None:
+        self.table.setRowCount(0)
         self._say(sentence(error), readable=False)
 
     def _show(self, seen: TablePreview | None) -> None:
@@ -171,6 +193,7 @@ class TablePreviewDialog(QDialog):
         self.separator.offer({**_SEPARATORS, mark: _SEPARATORS.get(mark, mark)}.items(), mark)
         self._shape.setRowVisible(self.sheet, bool(seen.sheets))
         self._shape.setRowVisible(self.separator, not seen.sheets)
+        self._shape.setRowVisible(self.encoding, not seen.sheets)
         self.header.setChecked(seen.header)
         self.header.setEnabled(kind != "matrix")
         self.directed.setChecked(seen.directed)

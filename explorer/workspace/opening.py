@@ -7,7 +7,7 @@ from typing import Any
 
 from explorer.errors import ExplorerError
 from explorer.files import PathLike
-from explorer.formats import ReadOptions, finish, read_graph
+from explorer.formats import ReadOptions, finish, naming, read_graph, with_table_options
 from explorer.graph import Graph
 from explorer.models import Settings, all_models
 from explorer.workspace.document import Document, Drawing, joined
@@ -42,6 +42,8 @@ def _open_project(path: PathLike, options: ReadOptions) -> Opened:
             raise ExplorerError(f"{path}: there is no graph {options.graph}; it holds 2 graphs, numbered from 0")
         graphs, options, state = (graphs[options.graph],), replace(options, graph=None), {}
     if options != ReadOptions():
+        with naming(path):
+            graphs = tuple(with_table_options(graph, options, "a project", ["format", "encoding"]) for graph in graphs)
         graphs = tuple(finish(graph, replace(options, keep_parallel=True)) for graph in graphs)
     settings = document.settings
     if settings.model not in all_models():

@@ -67,3 +67,16 @@ def test_pickled_arrays_are_refused(tmp_path):
     np.savez(tmp_path / "e.npz", nodes=np.array(NAMES, dtype=object), embeddings=ROWS)
     with pytest.raises(ExplorerError, match="plain text and numbers"):
         read_embeddings(tmp_path / "e.npz", GRAPH)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".npz"])
+def test_names_that_differ_invisibly_read_back(tmp_path, suffix):
+    names = ("a", " a", "a ", "", "'=b", "=b", "é", "e\u0301", "x\r\ny", "n\xa0b", '"', "#c")
+    rows = np.arange(2.0 * len(names)).reshape(-1, 2)
+    write_embeddings(tmp_path / f"e{suffix}", names[::-1], rows[::-1], {})
+    assert read_embeddings(tmp_path / f"e{suffix}", Graph(names)).tolist() == rows.tolist()
+
+
+def test_a_padded_name_finds_its_row_in_another_tools_table(tmp_path):
+    (tmp_path / "e.csv").write_text("id;x\nb;2\n a ;1")
+    assert read_embeddings(tmp_path / "e.csv", Graph((" a ", "b"))).tolist() == [[1], [2]]

@@ -1,3 +1,4 @@
+import codecs
 import gzip
 import json
 import random
@@ -18,6 +19,7 @@ from tests.formats.samples import edges, spelled_in_every_format, texts
 AWKWARD = (
     *("=1+1", "<b>&", "100%_\\", "007", "7", "7.0", "NA", "nan", "-1", "-a", "@x", "#tag", "%", "//"),
     *("a,b", "a;b", "a b", "a\tb", "a\nb", "a|b", 'say "hi"', '"', "α", "𝔸", "source", "target", "id", "{}", "sep=;"),
+    *("'=2", "=2", "''-", "Infinity", "a  b"),
 )
 RICH = (".graphml", ".gexf", ".json", ".json.gz")
 TABLES = (".csv", ".tsv", ".edgelist")
@@ -212,3 +214,44 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path):
 def test_graph6_says_what_it_leaves_out(tmp_path):
     (note,) = write_graph(Graph.from_edges(["ab", "ba", "aa"], directed=True), tmp_path / "g.g6")
     assert all(loss in note for loss in ("node names", "direction", "self-loops", "repeated edges"))
+
+
+def test_an_infinite_weight_is_written_as_other_programs_read_it(tmp_path):
+    graph = Graph.from_edges([("Infinity", "b"), ("b", "c")], edge_data={"weight": Column(np.array([np.inf, -np.inf]))})
+    for suffix in (*RICH, *TABLES):
+        write_graph(graph, tmp_path / f"g{suffix}")
+        back = read_graph(tmp_path / f"g{suffix}")
+        assert (back.names, back.edge_data["weight"].values.tolist()) == (graph.names, [np.inf, -np.inf])
+    strict = json.loads((tmp_path / "g.json").read_text(), parse_constant=pytest.fail)
+    assert [edge["weight"] for edge in strict["edges"]] == [np.inf, -np.inf]
+    assert ">-Infinity<" in (tmp_path / "g.graphml").read_text()
+
+
+@pytest.mark.parametrize("suffix", [".edgelist", ".edges", ".txt"])
+@pytest.mark.parametrize("pairs", [[("a", "b"), ("b", "a"), ("b", "é")], []])
+def test_networkx_reads_a_directed_edge_list(tmp_path, suffix, pairs):
+    write_graph(Graph.from_edges(pairs, directed=True), tmp_path / f"g{suffix}")
+    assert list(nx.read_edgelist(tmp_path / f"g{suffix}", create_using=nx.DiGraph).edges) == pairs
+    back = read_graph(tmp_path / f"g{suffix}")
+    assert (back.directed, back.edge_count) == (True, len(pairs))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_networkx_reads_the_attributes_of_an_edge_list(tmp_path, directed):
+    values = {"weight": Column(np.array([np.inf])), "tag": Column.of_text(["#1,  it's"])}
+    graph = Graph.from_edges([("a", "b")], directed=directed, edge_data=values, relations=Column.of_text(["knows"]))
+    assert write_graph(graph, tmp_path / "g.edgelist") == ()
+    expected = {"relation": "knows", "weight": np.inf, "tag": "#1,  it's"}
+    assert nx.read_edgelist(tmp_path / "g.edgelist").edges["a", "b"] == expected
+    assert content(read_graph(tmp_path / "g.edgelist")) == content(graph)
+
+
+def test_a_name_that_networkx_would_cut_gets_a_note(tmp_path):
+    assert "“New York”" in write_graph(Graph.from_edges([("New York", "b")]), tmp_path / "g.edgelist")[0]
+
+
+@pytest.mark.parametrize(("name", "is_marked"), [("Zoë", True), ("Zoe", False)])
+def test_a_table_tells_excel_that_it_is_utf_8(tmp_path, name, is_marked):
+    write_graph(Graph.from_edges([("a", "b"), ("b", name)]), tmp_path / "g.csv")
+    assert (tmp_path / "g.csv").read_bytes().startswith(codecs.BOM_UTF8) == is_marked
+    assert read_graph(tmp_path / "g.csv").names == ("a", "b", name)

@@ -126,7 +126,8 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(read, text, message
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("source,target\na,b\nc,\n", "line 3: the edge has no target"),
+        ("source,target\na,b\n,c\n", "line 3: the edge has no source"),
+        ("source,target\na,b\nb;c\n", "line 3: the edge has no target"),
         ("source,target\nLee, Ann,bob\nbob,cy\n", "line 2: 3 cells under a header of 2"),
         ('a,b\n"b,c\nc,d\n', "line 2: a quotation mark is never closed"),
         (",a,b,c\na,0,1,0\nb,1,0,yes\nc,0,1,0", "line 3: an entry of the adjacency matrix"),

@@ -81,3 +81,15 @@ def test_the_window_opens_what_was_chosen_and_escape_cancels(qtbot, window, sett
     window.documents.open_table(path, ReadOptions())
     settle()
     assert edges(window.session.document.graphs[0]) == ["b-a"]
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding", "choice"),
+    [(["Москва", "Тверь"], "cp1251", "Cyrillic (Windows)"), (["東京", "人"], "shift_jis", "Japanese (Shift-JIS)")],
+)
+def test_garbled_or_refused_text_reads_once_its_encoding_is_chosen(qtbot, preview, tmp_path, names, encoding, choice):
+    dialog = preview("g.csv", ",".join(names).encode(encoding))
+    assert "--" not in dialog.verdict.text() + dialog.notes.text()
+    pick(dialog.encoding, choice)
+    assert first_row(settled(qtbot, dialog)) == names
+    assert list(read_graph(tmp_path / "g.csv", dialog.options).names) == names

@@ -1,39 +1,60 @@
 """Knowledge graphs whose triples are split into train, valid and test files."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from explorer.arrays import Array
 from explorer.formats.source import Source
 from explorer.graph import Column, Graph
-from explorer.graph.column import join_columns
+from explorer.graph.parts import union
 
-SPLIT_FILE = re.compile(
+_SPLIT_FILE = re.compile(
     r"(?:.*[-_.])?(train|valid|val|dev|validation|test)\.(?:txt|tsv|csv|nt|ttl)(?:\.gz)?", re.IGNORECASE
 )
 
 
-def split_name(file: Source) -> str | None:
-    match = SPLIT_FILE.fullmatch(file.name)
-    return match and (match[1].lower() if match[1].lower() in ("train", "test") else "valid")
+def _split_of(file: Source) -> str | None:
+    match = _SPLIT_FILE.fullmatch(file.name)
+    if match is None:
+        return None
+    word = match[1].lower()
+    return word if word in ("train", "test") else "valid"
+
+
+def split_files(files: Sequence[Source]) -> dict[str, Source]:
+    """The file of each split. Empty unless there is a training file, and no split has two."""
+    found = {split: [file for file in files if _split_of(file) == split] for split in ("train", "valid", "test")}
+    if not found["train"] or any(len(candidates) > 1 for candidates in found.values()):
+        return {}
+    return {split: candidates[0] for split, candidates in found.items() if candidates}
+
+
+def _first_stated(column: Column, nodes: Array) -> Column:
+    """For each node, the first value that any file gives it. Entry i of the column belongs to `nodes[i]`."""
+    stated_first = np.argsort(column.missing, kind="stable")
+    _, firsts = np.unique(nodes[stated_first], return_index=True)
+    return column.take(stated_first[firsts])
 
 
 def joined_splits(splits: Mapping[str, Graph]) -> Graph:
-    """One graph whose edges say in `split` which file held them."""
-    graphs = list(splits.values())
-    counts = [graph.edge_count for graph in graphs]
+    """One graph whose edges say in `split` which file held them. Nodes of one name are one node."""
+    directed = any(graph.directed for graph in splits.values())
+    graphs = [replace(graph, directed=directed) for graph in splits.values()]
+    apart = union(graphs, prefixes=[""] * len(graphs))
     index: dict[str, int] = {}
-    numbers = [np.array([index.setdefault(name, len(index)) for name in g.names], dtype=np.int64) for g in graphs]
-    names = dict.fromkeys(name for graph in graphs for name in graph.edge_data)
-    data = {name: join_columns([graph.edge_data.get(name) for graph in graphs], counts) for name in names}
-    data["split"] = Column(np.repeat(np.arange(len(graphs)), counts), tuple(splits))
+    nodes = np.array([index.setdefault(name, len(index)) for name in apart.names], dtype=np.int64)
+    split_of_edge = np.repeat(np.arange(len(graphs)), [graph.edge_count for graph in graphs])
     return Graph(
         tuple(index),
-        np.concatenate([number[graph.sources] for number, graph in zip(numbers, graphs, strict=True)]),
-        np.concatenate([number[graph.targets] for number, graph in zip(numbers, graphs, strict=True)]),
-        directed=any(graph.directed for graph in graphs),
-        edge_data={name: column for name, column in data.items() if column is not None},
-        relations=join_columns([graph.relations for graph in graphs], counts),
-        notes=tuple(dict.fromkeys(note for graph in graphs for note in graph.notes)),
+        nodes[apart.sources],
+        nodes[apart.targets],
+        directed=apart.directed,
+        node_data={name: _first_stated(column, nodes) for name, column in apart.node_data.items()},
+        edge_data={**apart.edge_data, "split": Column(split_of_edge, tuple(splits))},
+        node_types=None if apart.node_types is None else _first_stated(apart.node_types, nodes),
+        relations=apart.relations,
+        notes=apart.notes,
     )

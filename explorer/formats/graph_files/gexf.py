@@ -6,12 +6,12 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from explorer.errors import ExplorerError
-from explorer.formats.graph_files.xml_files import document, escaped, events, required, type_of, typed
+from explorer.formats.graph_files.xml_files import document, escaped, events, required, type_of, typed, xml_value
 from explorer.formats.options import ReadOptions
 from explorer.formats.records import Records, y_flipped
 from explorer.formats.reserved_attributes import ROLES_KEY, flattened
 from explorer.formats.source import Source
-from explorer.formats.values import python_values, spelled
+from explorer.formats.values import python_values
 from explorer.graph import Column, Graph
 
 _ROLES_START = f"{ROLES_KEY} "
@@ -106,7 +106,7 @@ def _attvalues(prefix: str, data: Mapping[str, Column], count: int) -> Iterator[
     columns = [python_values(column) for column in data.values()]
     for item in range(count):
         inner = "".join(
-            f'<attvalue for="{prefix}{number}" value="{escaped(spelled(values[item], "|"))}"/>'
+            f'<attvalue for="{prefix}{number}" value="{xml_value(values[item], "|")}"/>'
             for number, values in enumerate(columns)
             if values[item] is not None
         )
@@ -140,7 +140,7 @@ def _lines(graph: Graph, roles: str) -> Iterator[str]:
     yield "    </nodes>\n    <edges>"
     rows = zip(graph.sources.tolist(), graph.targets.tolist(), _attvalues("e", edges, graph.edge_count), strict=True)
     for number, (source, target, inner) in enumerate(rows):
-        weight = f' weight="{weights[number]}"' if weights else ""
+        weight = f' weight="{xml_value(weights[number])}"' if weights else ""
         yield f'      <edge id="{number}" source="{names[source]}" target="{names[target]}"{weight}>{inner}</edge>'
     yield "    </edges>\n  </graph>\n</gexf>"
 

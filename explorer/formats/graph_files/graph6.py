@@ -11,7 +11,7 @@ from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.export_warnings import note_losses
 from explorer.formats.options import ReadOptions
-from explorer.formats.parallel_edges import has_repeats
+from explorer.formats.parallel_edges import has_parallel_edges
 from explorer.formats.source import Source, numbered_lines
 from explorer.formats.values import collection_names
 from explorer.graph import Graph
@@ -161,7 +161,7 @@ def _note_losses(graph: Graph, kind: str, notes: list[str], *, direction: bool, 
         "node names": graph.names != collection_names(sizes),
         "direction": graph.directed and not direction,
         "self-loops": graph.loop_count and not loops,
-        "repeated edges": not repeats and has_repeats(replace(graph, directed=graph.directed and direction)),
+        "repeated edges": not repeats and has_parallel_edges(replace(graph, directed=graph.directed and direction)),
     }
     note_losses(
         graph, kind, notes, also=[what for what, is_lost in lost.items() if is_lost], holds={"isolated", "parts"}

@@ -6,12 +6,12 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from explorer.errors import ExplorerError
-from explorer.formats.graph_files.xml_files import document, escaped, events, required, type_of, typed
+from explorer.formats.graph_files.xml_files import document, escaped, events, required, type_of, typed, xml_value
 from explorer.formats.options import ReadOptions
 from explorer.formats.records import Records, collected
 from explorer.formats.reserved_attributes import ROLES_KEY, flattened
 from explorer.formats.source import Source
-from explorer.formats.values import python_values, spelled
+from explorer.formats.values import python_values
 from explorer.graph import Column, Graph
 
 
@@ -122,7 +122,7 @@ def _data(prefix: str, data: Mapping[str, Column], count: int) -> Iterator[str]:
     columns = [python_values(column) for column in data.values()]
     for item in range(count):
         yield "".join(
-            f'<data key="{prefix}{number}">{escaped(spelled(values[item]))}</data>'
+            f'<data key="{prefix}{number}">{xml_value(values[item])}</data>'
             for number, values in enumerate(columns)
             if values[item] is not None
         )

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.options import ReadOptions
-from explorer.formats.parallel_edges import folded, has_repeats
+from explorer.formats.parallel_edges import folded, has_parallel_edges
 from explorer.formats.records import Records, collected, y_flipped
 from explorer.formats.reserved_attributes import ROLES_KEY, flattened
 from explorer.formats.source import Source
@@ -227,14 +226,22 @@ def _read(content: Any, options: ReadOptions) -> Graph:
 
 def read_json(source: Source, options: ReadOptions) -> Graph:
     if number_grid(source.text) is not None:
-        return read_text_table(source.text, replace(options, format=None))
+        return read_text_table(source.text, ReadOptions(directed=options.directed))
     return _read(_parsed(source.text), options)
+
+
+def _valid_json(item: Item) -> str:
+    """JSON has no word for infinity, but Python and JavaScript read a number past the largest float as it."""
+    text = json.dumps(item, ensure_ascii=False)
+    if "Infinity" not in text:
+        return text
+    return re.sub(r'("(?:[^"\\]|\\.)*")|Infinity', lambda found: found[1] or "1e999", text)
 
 
 def _listing(key: str, items: Iterable[Item]) -> Iterator[str]:
     yield f',\n "{key}": ['
     for number, item in enumerate(items):
-        yield ("," if number else "") + "\n  " + json.dumps(item, ensure_ascii=False)
+        yield ("," if number else "") + "\n  " + _valid_json(item)
     yield "\n ]"
 
 
@@ -242,7 +249,9 @@ def write_json(graph: Graph, notes: list[str]) -> Iterator[str]:
     """networkx's node-link layout."""
     flat, roles = flattened(graph, reserved=("id", "key", "source", "target"))
     names = graph.names
-    yield json.dumps({"directed": graph.directed, "multigraph": has_repeats(graph), "graph": {ROLES_KEY: roles}})[:-1]
+    yield json.dumps(
+        {"directed": graph.directed, "multigraph": has_parallel_edges(graph), "graph": {ROLES_KEY: roles}}
+    )[:-1]
     nodes = zip(names, dictionaries(flat.node_data, graph.node_count), strict=True)
     yield from _listing("nodes", ({"id": name, **values} for name, values in nodes))
     edges = zip(

@@ -48,6 +48,8 @@ def read_sif(source: Source, options: ReadOptions) -> Graph:
     records = Records()
     has_tabs = any("\t" in line for _, line in numbered_lines(source.text))
     for number, line in numbered_lines(source.text):
+        if line.startswith("# "):
+            continue
         cells = [cell for raw in line.split("\t" if has_tabs else None) if (cell := raw.strip())]
         if len(cells) == 2:
             raise ExplorerError(f"line {number}: expected a node alone, or a source, a relation and its targets")

@@ -16,7 +16,7 @@ from explorer.graph import Column, Graph
 from explorer.graph.parts import both_ways
 
 _BANNER = re.compile(
-    r"\s*%%?MatrixMarket\s+matrix\s+(coordinate|array)\s+(real|double|integer|complex|pattern)"
+    r"\s*%%?MatrixMarket\s+matrix\s+(coordinate|array)\s+(real|double|(?:unsigned-)?integer|complex|pattern)"
     r"\s+(general|symmetric|skew-symmetric|hermitian)\b",
     re.IGNORECASE,
 )
@@ -50,7 +50,7 @@ def _entries(rows: Rows, shape: list[int], symmetry: str, value_count: int) -> t
 
 def read_matrix_market(source: Source, options: ReadOptions) -> Graph:
     if not (banner := _BANNER.match(source.text)):
-        raise ExplorerError("line 1: expected a banner such as %%MatrixMarket matrix coordinate real general")
+        raise ExplorerError("expected a banner such as %%MatrixMarket matrix coordinate real general")
     layout, kind, symmetry = (word.lower() for word in banner.groups())
     rows = split_rows(source.text.replace('"', "'"), "space")
     rows = rows[~rows.marked]

@@ -10,6 +10,7 @@ from explorer.errors import ExplorerError, LimitError
 from explorer.formats import limits
 from explorer.formats.records import Records
 from explorer.formats.source import Source
+from explorer.formats.values import spelled
 from explorer.graph import Column
 from explorer.graph.numbers import parse_numbers
 
@@ -21,12 +22,21 @@ _WHOLE_TYPES = ("int", "integer", "long", "short", "byte")
 _REAL_TYPES = ("float", "double", "bigdecimal")
 
 
+def _xml_bytes(source: Source) -> bytes:
+    """The parser follows the encoding that the file declares, so a declaration must go if the user names another."""
+    if source.encoding is None:
+        return source.data
+    return re.sub(r"<\?xml\s[^>]*\?>", "", source.text, count=1).encode(errors="replace")
+
+
 def events(source: Source, root: str) -> Iterator[tuple[str, Element]]:
     """("start" or "end", element), with tags stripped of their namespace. Finished nodes and edges are dropped."""
     from defusedxml import DefusedXmlException, ElementTree
 
     path: list[Element] = []
-    data = source.data.lstrip()
+    padded = _xml_bytes(source)
+    data = padded.lstrip()
+    blank_lines = padded.count(b"\n", 0, len(padded) - len(data))
     try:
         # Entities can be defined only before the root, so the guarded parser, which is slower, need go no further.
         next(ElementTree.iterparse(io.BytesIO(data), ("start",)))
@@ -46,11 +56,13 @@ def events(source: Source, root: str) -> Iterator[tuple[str, Element]]:
         raise LimitError("the XML defines entities, which can expand without limit; the limit on them is 0") from error
     except ParseError as error:
         cause = str(error).partition(": line")[0]
-        raise ExplorerError(f"line {error.position[0]}: the XML is damaged or cut off ({cause})") from error
+        raise ExplorerError(
+            f"line {error.position[0] + blank_lines}: the XML is damaged or cut off ({cause})"
+        ) from error
     except ExplorerError:
         raise
     except (LookupError, ValueError) as error:
-        raise ExplorerError(f"the XML's encoding cannot be read ({error}); save it as UTF-8") from error
+        raise ExplorerError(f"the XML's encoding cannot be read ({error}); name it with --encoding") from error
 
 
 def required(element: Element, name: str) -> str:
@@ -95,3 +107,9 @@ def document(lines: Iterable[str]) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     for line in lines:
         yield line + "\n"
+
+
+def xml_value(value: Any, separator: str = " ") -> str:
+    """A value of `python_values`, escaped. Infinity is spelled as Gephi and other Java programs read it."""
+    text = spelled(value, separator)
+    return escaped(text) if isinstance(value, str) else text.replace("inf", "Infinity")

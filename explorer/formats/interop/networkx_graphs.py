@@ -6,7 +6,7 @@ from typing import Any
 
 from explorer.errors import ExplorerError
 from explorer.formats.options import ReadOptions
-from explorer.formats.parallel_edges import has_repeats
+from explorer.formats.parallel_edges import has_parallel_edges
 from explorer.formats.records import Records, y_flipped
 from explorer.formats.reserved_attributes import ROLES_KEY, flattened
 from explorer.formats.values import dictionaries
@@ -40,7 +40,7 @@ def to_networkx(graph: Graph) -> Any:
 
     flat, roles = flattened(graph)
     ends = list(zip(graph.sources.tolist(), graph.targets.tolist(), strict=True))
-    kinds = (nx.MultiGraph, nx.MultiDiGraph) if has_repeats(graph) else (nx.Graph, nx.DiGraph)
+    kinds = (nx.MultiGraph, nx.MultiDiGraph) if has_parallel_edges(graph) else (nx.Graph, nx.DiGraph)
     network = kinds[graph.directed](name=graph.title, **{ROLES_KEY: roles})
     network.add_nodes_from(zip(graph.names, dictionaries(flat.node_data, graph.node_count), strict=True))
     for (source, target), values in zip(ends, dictionaries(flat.edge_data, graph.edge_count), strict=True):

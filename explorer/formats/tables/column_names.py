@@ -45,6 +45,20 @@ def named_ends(header: Sequence[str]) -> tuple[int, int] | None:
     return None
 
 
+def _are_pair(first: str, second: str) -> bool:
+    """Such as "protein1" and "protein2", or "Interactor A" and "Interactor B"."""
+    first, second = plain(first), plain(second)
+    return len(first) > 3 and first[:-1] == second[:-1] and first[-1] + second[-1] in ("12", "ab")
+
+
+def paired_columns(header: Sequence[str]) -> tuple[int, int] | None:
+    """The first two neighbouring columns whose names differ only as 1 and 2, or A and B."""
+    for column in range(min(len(header), 50) - 1):
+        if _are_pair(header[column], header[column + 1]):
+            return column, column + 1
+    return None
+
+
 def sounds_like_header(cells: Sequence[str]) -> bool:
     """Such as "protein1" and "protein2", "user" and "item_id", or the letters of a formula."""
     names = [plain(cell) for cell in cells]
@@ -52,8 +66,7 @@ def sounds_like_header(cells: Sequence[str]) -> bool:
         return False
     if names[:2] in (["u", "v"], ["i", "j"]) or names in TRIPLE_LETTERS or list(cells[:2]) == ["V1", "V2"]:
         return True
-    is_pair = len(names[0]) > 3 and names[0][:-1] == names[1][:-1] and names[0][-1] + names[1][-1] in ("12", "ab")
-    return is_pair or all(_KIND_OF_THING.fullmatch(name) for name in names[:2])
+    return _are_pair(cells[0], cells[1]) or all(_KIND_OF_THING.fullmatch(name) for name in names[:2])
 
 
 def name_two_kinds(first: str, second: str) -> bool:

@@ -21,6 +21,9 @@ from explorer.prose import counted, listed, shortened
 
 #: A title and a header are looked for in so many rows.
 TOP = 20
+CALLED_DIRECTED = "A comment calls the graph directed, but it is read as undirected; --directed keeps the arrows."
+#: A comment mark that is glued to a word, as in a hashtag.
+_GLUED_MARK = re.compile(r"(#|%|//)[^\s#%/]")
 _NO_NAME = re.compile(r":?[-=–—]*:?")
 
 
@@ -31,6 +34,8 @@ class Table:
     notes: list[str] = field(default_factory=list)
     #: Whether the file says that sources and targets are different nodes, even where their names agree.
     is_two_mode: bool = False
+    #: The cells of the comment just above the body.
+    last_comment: list[str] | None = None
 
     @property
     def names(self) -> list[str]:
@@ -88,44 +93,77 @@ class Table:
             self.notes.append(f"Skipped {counted(len(again), 'repeat')} of the header.")
 
 
+def _comment_rows(rows: Rows, notes: list[str]) -> Array:
+    """A mask of the comments. "#a,#b" may be an edge between hashtags; "# a,b" never is."""
+    is_glued = np.fromiter(map(str.startswith, rows.pool, itertools.repeat(COMMENT_MARKS)), bool, len(rows.pool))
+    is_glued[is_glued] = [bool(_GLUED_MARK.match(text)) for text in rows.texts(np.flatnonzero(is_glued))]
+    data = rows[~rows.marked]
+    data_widths = data.widths if len(data) else 2
+    like_data = rows.marked & is_glued[rows.at(0)] & (rows.widths >= 2) & np.isin(rows.widths, data_widths)
+    if not like_data.any():
+        return rows.marked
+    if len(data) and rows.separator != SPACE and named_ends(data.cells(0)):
+        return rows.marked & ~(like_data & (rows.lines > data.lines[0]))
+    last_leading = int(np.argmin(rows.marked)) - 1
+    if named_ends(rows.cells(0)):
+        like_data[0] = False
+    if is_glued[rows[~rows.marked | like_data].at(1)].any():
+        return rows.marked & ~like_data
+    if last_leading >= 0 and _is_comment_header(_comment_cells(rows, last_leading), data):
+        like_data[last_leading] = False
+    if like_data.any():
+        count = counted(int(like_data.sum()), "line")
+        line = rows.lines[like_data][0]
+        notes.append(f"Skipped {count} as comments, first line {line}; quote a name that starts with # or %.")
+    return rows.marked
+
+
+def _comment_cells(rows: Rows, row: int) -> list[str]:
+    first, *others = rows.cells(row)
+    first = first.lstrip("".join(COMMENT_MARKS) + SPACE)
+    return [first, *others] if first else others
+
+
+def _is_comment_header(cells: list[str], body: Rows) -> bool:
+    """Whether the comment just above the body names its columns, as in SNAP's and BioGRID's files."""
+    if not len(body):
+        return named_ends(cells) is not None
+    if named_ends(body.cells(0)) or len(cells) < body.width:
+        return False
+    if body.separator == SPACE and len(cells) != body.width:
+        return False
+    if named_ends(cells):
+        return True
+    names = set(body.texts(body[:1000].block([0, 1]).ravel())) - {""}
+    if not names.isdisjoint(cells) or any(map(is_number, cells)) or sounds_like_header(body.cells(0)):
+        return False
+    if _heads_numbers(body, 0) or find_column(body.cells(0), NODE_NAMES) is not None:
+        return False  # The body has a header of its own.
+    if sounds_like_header(cells) or find_column(cells[:1], NODE_NAMES) is not None:
+        return True
+    # A sentence has spaces and commas too, but no tabs, and seldom a comma for each of many columns.
+    min_width = 2 if body.separator == "\t" else 4
+    return body.separator != SPACE and len(cells) == body.width >= min_width and not any(":" in cell for cell in cells)
+
+
 def without_comments(rows: Rows) -> Table:
     """The rows that are no comments. A comment that names the columns becomes the header."""
-    table = Table(_without_margin(rows))
     if not rows.marked.any():
+        return Table(_without_margin(rows))
+    notes: list[str] = []
+    is_comment = _comment_rows(rows, notes)
+    table = Table(_without_margin(rows[~is_comment]), notes=notes)
+    leading = int(np.argmin(is_comment)) if len(table.body) else len(rows)
+    if not leading:
         return table
-    # "#a,#b" may be an edge between hashtags; "# a,b" never is.
-    is_glued = np.fromiter(map(str.startswith, rows.pool, itertools.repeat(COMMENT_MARKS)), bool, len(rows.pool))
-    is_glued[is_glued] = [bool(re.match(r"(#|%|//)[^\s#%/]", text)) for text in rows.texts(np.flatnonzero(is_glued))]
-    data = rows[~rows.marked]
-    like_data = (
-        rows.marked & is_glued[rows.at(0)] & (rows.widths >= 2) & np.isin(rows.widths, data.widths if len(data) else 2)
-    )
-    like_data[0] &= not named_ends(rows.cells(0))
-    is_comment = rows.marked
-    if like_data.any():
-        rest = rows[~rows.marked | like_data]
-        under_header = len(data) and rows.separator != SPACE and named_ends(data.cells(0))
-        if under_header or is_glued[rest.at(1)].any():
-            is_comment = rows.marked & ~(like_data & (rows.lines > (data.lines[0] if under_header else 0)))
-        else:
-            count, line = counted(int(like_data.sum()), "line"), rows.lines[like_data][0]
-            table.notes.append(f"Skipped {count} as comments, first line {line}; quote a name that starts with # or %.")
-    table.body = _without_margin(rows[~is_comment])
-    leading = int(np.argmin(is_comment)) if len(table.body) else 0
     comments = [" ".join(rows.cells(row)) for row in range(min(leading, TOP))]
     if any(re.search(r"\bdirected\b|^% asym\b", comment, re.IGNORECASE) for comment in comments):
-        table.notes.append(CALLED_DIRECTED)
-    table.is_two_mode = any(comment.startswith("% bip ") for comment in comments[:1])  # KONECT
-    if leading and not named_ends(table.body.cells(0)):
-        cells = rows.cells(leading - 1)
-        cells[0] = cells[0].lstrip("".join(COMMENT_MARKS) + SPACE)
-        cells = cells if cells[0] else cells[1:]
-        if named_ends(cells) and len(cells) == table.body.width:
-            table.header = cells
+        notes.append(CALLED_DIRECTED)
+    table.is_two_mode = comments[0].startswith("% bip ")  # KONECT
+    table.last_comment = _comment_cells(rows, leading - 1)
+    if _is_comment_header(table.last_comment, table.body):
+        table.header = table.last_comment
     return table
-
-
-CALLED_DIRECTED = "A comment calls the graph directed, but it is read as undirected; --directed keeps the arrows."
 
 
 def _without_margin(rows: Rows) -> Rows:
@@ -156,21 +194,37 @@ def _heads_numbers(rows: Rows, row: int) -> bool:
     return any(_all_numbers(rows[row + 1 :], column) for column in words)
 
 
+def _usual_width(rows: Rows) -> int:
+    if len(rows) > TOP:
+        return int(np.bincount(rows.widths[TOP : 50 * TOP]).argmax())
+    # The last row is furthest from any title, but a node alone says nothing of the others.
+    several_cells = rows.widths[rows.widths > 1]
+    return int(several_cells[-1]) if len(several_cells) else 1
+
+
 def title_rows(rows: Rows) -> int:
     """How many rows at the top are prose: unlike the even rows below, and sharing no cell with them."""
-    width = rows.widths[-1] if len(rows) <= TOP else np.bincount(rows.widths[TOP : 50 * TOP]).argmax()
-    odd = np.flatnonzero(rows.widths[:TOP] != width)
-    count = int(np.searchsorted(odd - np.arange(len(odd)), 1))
-    if len(odd) and (rows.widths[odd[-1] + 1 :] == width).all() and _all_numbers(rows[odd[-1] + 2 :], 0):
-        count = int(odd[-1]) + 1
+    width = _usual_width(rows)
+    is_odd = rows.widths[:TOP] != width
+    count = len(is_odd) if is_odd.all() else int(np.argmin(is_odd))
+    if is_odd.any():
+        # Above even rows of numbers, a line of the title may have the usual width by chance.
+        after_last_odd = int(np.flatnonzero(is_odd)[-1]) + 1
+        if (rows.widths[after_last_odd:] == width).all() and _all_numbers(rows[after_last_odd + 1 :], 0):
+            count = after_last_odd
+    if count == 0:
+        return 0
+
+    nodes_are_numbered = _all_numbers(rows[count + 1 :], 0)
+    rest_is_uneven = count < len(rows) and (rows.widths[count:] != width).mean() > 0.5
     for row in range(count):
         cells = rows.cells(row)
-        words = [cell for cell in cells[:2] if not is_number(cell)]
-        if not words or (recurs(rows, row, count) and not _all_numbers(rows[count + 1 :], 0)):
+        if all(map(is_number, cells[:2])):
+            return row
+        if not nodes_are_numbered and (rest_is_uneven or recurs(rows, row, count)):
             return row
         # A row of short names, parted as the rest are, may be an edge.
-        is_prose = rows.separator == SPACE or len(cells) == 1 or width > 2
-        if not is_prose or (rows.widths[count:] != width).mean() > 0.5 > _all_numbers(rows[count + 1 :], 0):
+        if rows.separator != SPACE and len(cells) > 1 and width <= 2:
             return row
     return count if count < len(rows) else 0
 
@@ -204,49 +258,72 @@ def _numbers_its_columns(rows: Rows) -> bool:
     return cells == list(numbered_names(len(cells))) and len(below) > 2 and not any(map(is_number, below))
 
 
+def _named_header_row(rows: Rows, wanted: set[str]) -> int | None:
+    """The first row that holds the columns that the user named, or names the ends of an edge."""
+    for row in range(min(len(rows), TOP)):
+        cells = rows.cells(row)
+        if wanted and wanted <= {cell.lower() for cell in cells}:
+            return row
+        ends = named_ends(cells)
+        if ends and _heads_ends(rows, row, ends):
+            return row
+    return None
+
+
+def _skip_counts(table: Table, row: int) -> bool:
+    """Whether the table starts, at this row, with what may be its numbers of nodes and edges."""
+    rows = table.body[row:]
+    skipped = _lone_counts(rows)
+    if skipped:
+        table.notes.append(f"Line {rows.lines[0]} was read as the number of nodes or edges, and skipped.")
+    else:
+        is_certain = _states_sizes(rows)
+        if is_certain is None:
+            return False
+        skipped = 1 if is_certain else 0
+        ending = ", and was skipped." if is_certain else "; if so, --header skips it."
+        table.notes.append(f"Line {rows.lines[0]} may state the numbers of nodes and edges{ending}")
+    table.start_at(row, header=False)
+    table.body = table.body[skipped:]
+    return True
+
+
+def _guess_header(table: Table, row: int, of_nodes: bool) -> bool:
+    """Whether the row is a header, though it does not name the ends of an edge. A doubtful guess is noted."""
+    rows = table.body
+    cells = rows.cells(row)
+    is_unlike_data = not recurs(rows, row, row + 1) and len(rows) > row + 1
+    if find_column(cells, NODE_NAMES) is not None and (is_unlike_data or of_nodes):
+        return True
+    heads_numbers = _heads_numbers(rows, row) and (is_unlike_data or _all_numbers(rows[row + 1 :], 0))
+    if _numbers_its_columns(rows[row:]) or heads_numbers or (is_unlike_data and sounds_like_header(cells)):
+        table.notes.append(f"Line {rows.lines[row]} was read as a header; if it is data, use --no-header.")
+        return True
+    if is_unlike_data and not of_nodes and len(rows) > row + 2 and not any(map(is_number, cells[:2])):
+        table.notes.append(f"Line {rows.lines[row]} was read as data; if it names the columns, use --header.")
+    return False
+
+
 def find_header(table: Table, options: ReadOptions, *, of_nodes: bool = False) -> None:
     """Move the title and the header, if there are any, out of the table's body."""
-    rows = table.body
     if options.header is False:
         table.header = None
-    if table.header or not len(rows):
-        return None
+    if table.header or not len(table.body):
+        return
     if options.header is not False:
         wanted = {end.lower() for end in (options.source, options.target) if isinstance(end, str) and not end.isdigit()}
-        for row in range(min(len(rows), TOP)):
-            cells = rows.cells(row)
-            ends = named_ends(cells)
-            if (wanted and wanted <= {cell.lower() for cell in cells}) or (ends and _heads_ends(rows, row, ends)):
-                return table.start_at(row, header=True)
-    row = title_rows(rows)
+        header_row = _named_header_row(table.body, wanted)
+        if header_row is not None:
+            table.start_at(header_row, header=True)
+            return
+        if wanted and wanted <= {cell.lower() for cell in table.last_comment or ()}:
+            table.header = table.last_comment
+            return
+    row = title_rows(table.body)
     if options.header is not None:
-        return table.start_at(row, header=options.header)
-    if counts := _lone_counts(rows[row:]):
-        table.notes.append(f"Line {rows.lines[row]} was read as the number of nodes or edges, and skipped.")
-        table.start_at(row, header=False)
-        table.body = table.body[counts:]
-        return None
-    cells = rows.cells(row)
-    if (sizes := _states_sizes(rows[row:])) is not None:
-        stated = f"Line {rows.lines[row]} may state the numbers of nodes and edges"
-        table.notes.append(f"{stated}, and was skipped." if sizes else f"{stated}; if so, --header skips it.")
-        table.start_at(row, header=False)
-        table.body = table.body[int(sizes) :]
-        return None
-    if _numbers_its_columns(rows[row:]):
-        table.notes.append(f"Line {rows.lines[row]} was read as a header; if it is data, use --no-header.")
-        return table.start_at(row, header=True)
-    alone = not recurs(rows, row, row + 1) and len(rows) > row + 1
-    if find_column(cells, NODE_NAMES) is not None and (alone or of_nodes):
-        return table.start_at(row, header=True)
-    if (_heads_numbers(rows, row) and (alone or _all_numbers(rows[row + 1 :], 0))) or (
-        alone and sounds_like_header(cells)
-    ):
-        table.notes.append(f"Line {rows.lines[row]} was read as a header; if it is data, use --no-header.")
-        return table.start_at(row, header=True)
-    if alone and not of_nodes and len(rows) > row + 2 and not any(map(is_number, cells[:2])):
-        table.notes.append(f"Line {rows.lines[row]} was read as data; if it names the columns, use --header.")
-    return table.start_at(row, header=False)
+        table.start_at(row, header=options.header)
+    elif not _skip_counts(table, row):
+        table.start_at(row, header=_guess_header(table, row, of_nodes))
 
 
 def _heads_ends(rows: Rows, row: int, ends: tuple[int, int]) -> bool:

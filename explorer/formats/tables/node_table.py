@@ -1,6 +1,7 @@
 """Tables with a row for each node: on their own, or as attributes for a graph."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,8 @@ from explorer.formats.reserved_attributes import with_roles
 from explorer.formats.tables.cells import EMPTY
 from explorer.formats.tables.column_names import NODE_NAMES, find_column, named_ends
 from explorer.formats.tables.header_detection import TOP, Table, find_header, title_rows
-from explorer.formats.tables.table_warnings import with_doubts
+from explorer.formats.tables.table_warnings import point_warnings, with_warnings
+from explorer.formats.values import listed_names
 from explorer.graph import Column, Graph
 from explorer.graph.column import join_columns
 from explorer.prose import counted, listed
@@ -64,9 +66,11 @@ def _attributes(table: Table, key: int) -> dict[str, Column]:
 
 def nodes_graph(table: Table, key: int | None = None) -> Graph:
     """A graph with the table's nodes and no edges."""
-    rows = table.body
-    key = (_named_key(table) or 0) if key is None else key
-    if (gaps := rows.at(key) == EMPTY).any():
+    if key is None:
+        key = _named_key(table) or 0
+    rows = table.body.with_plain_integers([key])
+    gaps = rows.at(key) == EMPTY
+    if gaps.any():
         raise ExplorerError(f"line {rows.lines[gaps][0]}: the node has no name")
     seen: dict[int, int] = {}
     for row, code in enumerate(rows.at(key).tolist()):
@@ -76,14 +80,14 @@ def nodes_graph(table: Table, key: int | None = None) -> Graph:
             raise ExplorerError(f"{lines} give different values for the node {rows.pool[code]!r}")
     table.body = rows = rows[np.array(list(seen.values()), dtype=np.int64)]
     graph = Graph(tuple(rows.texts(rows.at(key))), node_data=_attributes(table, key), notes=tuple(table.notes))
-    return with_doubts(with_roles(graph, None))
+    return with_warnings(with_roles(graph, None)).noted(*point_warnings(table, skipped=[key]))
 
 
 def keyed_by(table: Table, graph: Graph) -> int:
     """Settle the header of a table about `graph`, and find the column that names its nodes."""
-    rows = table.body
-    if not len(rows):
+    if not len(table.body):
         raise ExplorerError("the table is empty")
+    table.body = rows = table.body.with_plain_integers([0]).spelled_as(graph.names)
     is_node = np.array([graph.has_node(text) for text in rows.pool])
     found = [int((rows.holds(rows.at(column)) & is_node).sum()) for column in range(min(rows.width, 50))]
     if not max(found):
@@ -93,7 +97,9 @@ def keyed_by(table: Table, graph: Graph) -> int:
     above = itertools.takewhile(lambda row: not is_node[rows[:TOP].at(key)[row]], range(min(len(rows), TOP)))
     top = next((row for row in above if find_column(rows.cells(row)[key : key + 1], NODE_NAMES) is not None), top)
     cells = rows.cells(top)
-    if find_column(cells[key : key + 1], NODE_NAMES) is not None and table.header is None:
+    if table.header is not None:
+        table.start_at(top, header=False)
+    elif find_column(cells[key : key + 1], NODE_NAMES) is not None:
         table.start_at(top, header=True)
     elif key < len(cells) and graph.has_node(cells[key]) and find_column(cells, NODE_NAMES) is None:
         table.start_at(top, header=False)
@@ -109,29 +115,44 @@ def keyed_by(table: Table, graph: Graph) -> int:
 
 
 def with_node_table(graph: Graph, table: Table, title: str) -> Graph:
-    """The graph with the table's attributes. Nodes that only the table lists join it without edges."""
-    nodes = nodes_graph(table, keyed_by(table, graph))
+    return joined_with_nodes(graph, nodes_graph(table, keyed_by(table, graph)), title)
+
+
+def with_isolated_nodes(graph: Graph, names: Sequence[str]) -> Graph:
+    """With those of the names that are new as nodes without edges."""
+    new = [name for name in dict.fromkeys(names) if not graph.has_node(name)]
+    if not new:
+        return graph
+    return replace(
+        graph,
+        names=(*graph.names, *new),
+        node_data={name: _padded(column, len(new)) for name, column in graph.node_data.items()},
+        node_types=None if graph.node_types is None else _padded(graph.node_types, len(new)),
+        positions=None,
+    )
+
+
+def joined_with_nodes(graph: Graph, nodes: Graph, title: str) -> Graph:
+    """The graph with the attributes of `nodes`, by name. Nodes that are new to it join it without edges."""
     notes = [f"{title}: {note}" for note in nodes.notes]
-    if extra := [name for name in nodes.names if not graph.has_node(name)]:
-        if graph.part_starts is None:
-            notes.append(f"Added {counted(len(extra), 'node')} without edges from {title}: {listed(extra, 4)}.")
-            graph = replace(
-                graph,
-                names=(*graph.names, *extra),
-                node_data={name: _padded(column, len(extra)) for name, column in graph.node_data.items()},
-                node_types=None if graph.node_types is None else _padded(graph.node_types, len(extra)),
-                positions=None,
-            )
-        else:
-            notes.append(f"Ignored {counted(len(extra), 'row')} of {title} that name no node: {listed(extra, 4)}.")
-    if absent := [name for name in graph.names if not nodes.has_node(name)]:
-        notes.append(f"{title} has no row for {counted(len(absent), 'node')}: {listed(absent, 4)}.")
-    if replaced := [name for name in nodes.node_data if name in graph.node_data]:
+    extra = [name for name in nodes.names if not graph.has_node(name)]
+    if extra and graph.part_starts is None:
+        notes.append(f"Added {counted(len(extra), 'node')} without edges from {title}: {listed_names(extra)}.")
+        graph = with_isolated_nodes(graph, extra)
+    elif extra:
+        notes.append(f"Ignored {counted(len(extra), 'row')} of {title} that name no node: {listed_names(extra)}.")
+    absent = [name for name in graph.names if not nodes.has_node(name)]
+    if absent:
+        notes.append(f"{title} has no row for {counted(len(absent), 'node')}: {listed_names(absent)}.")
+    replaced = [name for name in nodes.node_data if name in graph.node_data]
+    if replaced:
         notes.append(f"{title} replaces the graph's own {listed(replaced)}.")
+
+    # A node without a row takes entry -1, which is a missing value added at the end.
     order = np.array([nodes.index(name) if nodes.has_node(name) else -1 for name in graph.names], dtype=np.int64)
 
     def aligned(column: Column) -> Column:
-        return _padded(column, len(absent[:1])).take(order)
+        return _padded(column, 1 if absent else 0).take(order)
 
     return replace(
         graph,

@@ -1,17 +1,23 @@
 """Edges as people type them and Python prints them: a -> b, 0-1, [(0, 1), (1, 2)], and a: b c."""
 
 import ast
+import itertools
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from explorer.errors import ExplorerError
 from explorer.formats.options import ReadOptions
+from explorer.formats.preamble import skipped_note
 from explorer.formats.records import Records
 from explorer.formats.source import numbered_lines
 from explorer.graph import Graph
 from explorer.graph.numbers import is_number
 
+#: Adds a line's edges to the records, and says whether the line is in its notation.
+LineReader = Callable[[str, Records], bool]
+
+_MAX_TITLE_LINES = 3
 _LINK = re.compile(r"\s*(<->|<-|-?->|→|--?|–|—)\s*")
 _NAME = r"[\w.]++"
 _CHAIN = rf"{_NAME}(?:(?:\s*(?:<->|<-|-?->|→|--|–|—)\s*|-| - ){_NAME})++"
@@ -33,7 +39,7 @@ def number_grid(text: str) -> str | None:
 
 
 def _dictionary(text: str, records: Records) -> dict[str, Any]:
-    literal = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", text[:10_000])
+    literal = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", text[:100_000])
     try:
         return {} if literal == "{}" else {str(key): value for key, value in ast.literal_eval(literal).items()}
     except (ValueError, TypeError, SyntaxError, AttributeError, RecursionError, MemoryError):
@@ -95,19 +101,35 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in numbered_lines(text) if not line.startswith(("#", "%", "//", "```")))
 
 
-def _fits(add_line: Callable[[str, Records], bool], head: list[str]) -> bool:
+def _fits(add_line: LineReader, head: list[str], min_edges: int) -> bool:
     records = Records()
-    return all(add_line(line, records) for line in head) and records.edge_count > 0
+    return all(add_line(line, records) for line in head) and records.edge_count >= min_edges
 
 
 def notation_graph(text: str, options: ReadOptions) -> Graph | None:
-    """The graph, if the text starts in one of these notations."""
+    """The graph, if the text starts in one of these notations, at once or under a title."""
     head = [line for _, line in _lines(text[: text.find("\n", 2000) + 1 or None])]
-    add_line = next((add for add in (_with_dictionary, _tuples, _chains, _neighbours) if _fits(add, head)), None)
-    if add_line is None:
-        return None
+    for skipped in range(min(_MAX_TITLE_LINES, len(head)) + 1):
+        title, content = head[:skipped], head[skipped:]
+        if title and not _is_title(title[-1], content):
+            break
+        for add_line in (_with_dictionary, _tuples, _chains, _neighbours):
+            if _fits(add_line, content, min_edges=len(title) + 1):
+                return _read_lines(text, add_line, title, options)
+    return None
+
+
+def _is_title(line: str, below: list[str]) -> bool:
+    """Whether the line has words, and starts with none of the names below it."""
+    words = re.findall(r"\w+", line)
+    return bool(words) and not words[0].isdecimal() and words[0] not in re.findall(r"\w+", " ".join(below))
+
+
+def _read_lines(text: str, add_line: LineReader, title: list[str], options: ReadOptions) -> Graph:
     records = Records()
-    for number, line in _lines(text):
+    if title:
+        records.note(skipped_note(title, "edges"))
+    for number, line in itertools.islice(_lines(text), len(title), None):
         if not add_line(line, records):
             raise ExplorerError(f"line {number}: expected edges written as on the first lines")
     return records.graph(options)

@@ -1,174 +1,193 @@
 """Reading a table of any kind: edges, triples, nodes, a matrix or adjacency lists."""
 
+import re
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import astuple, dataclass, replace
+from dataclasses import replace
+from functools import partial
 
-from explorer.errors import ExplorerError, LimitError
+from explorer.errors import ExplorerError
 from explorer.formats.options import ReadOptions
 from explorer.formats.source import Source, naming
 from explorer.formats.tables.adjacency import adjacency_list_graph, is_adjacency_list, matrix_graph, refuse_flags
+from explorer.formats.tables.advice import UnclearTable, with_tried_advice
+from explorer.formats.tables.cells import SPACE
 from explorer.formats.tables.column_names import named_ends
-from explorer.formats.tables.edge_table import edge_columns, edges_graph, interactions_graph, is_edge_index
-from explorer.formats.tables.header_detection import Table, find_header, without_comments
+from explorer.formats.tables.edge_index import edge_index_rows
+from explorer.formats.tables.edge_table import edges_graph, interactions_graph
+from explorer.formats.tables.header_detection import CALLED_DIRECTED, Table, find_header, without_comments
 from explorer.formats.tables.node_table import is_node_table, nodes_graph, with_node_table
 from explorer.formats.tables.notations import notation_graph, number_grid
 from explorer.formats.tables.rows import Rows, split_rows
 from explorer.formats.tables.spreadsheet import Workbook
+from explorer.formats.unused_options import COLUMN_OPTIONS, note_unused, with_table_options
 from explorer.graph import Graph
+from explorer.graph.numbers import is_number
 from explorer.prose import listed
 
-TABLE_FORMATS = ("edges", "triples", "nodes", "matrix", "adjlist")
-_ROWS_PREVIEWED = 30
-SHEET_SUFFIXES = (".xlsx", ".xlsm")
+#: The first line of an edge list that this package writes.
+_DIRECTION_COMMENT = re.compile(r"# directed: (true|false)\n")
+#: Cuts the file into rows, with the separator of the options.
+RowSplitter = Callable[[ReadOptions], Rows]
 
 
-@dataclass(frozen=True)
-class TablePreview:
-    """How a table would be read. Columns are named as `ReadOptions` takes them."""
-
-    rows: tuple[tuple[str, ...], ...]
-    columns: tuple[str, ...]
-    row_count: int
-    #: "edges", "nodes", "matrix" or "adjlist". Only edges have a source and a target.
-    format: str
-    header: bool
-    #: None for a spreadsheet.
-    separator: str | None
-    source: str | None = None
-    target: str | None = None
-    relation: str | None = None
-    directed: bool = False
-    two_mode: bool = False
-    sheet: str | None = None
-    sheets: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    #: The size of the graph that results.
-    summary: str = ""
-    #: Why the table cannot be read with these options.
-    problem: str | None = None
+def text_rows(text: str, options: ReadOptions) -> Rows:
+    return split_rows(number_grid(text) or text, options.separator)
 
 
-def table_rows(source: Source, options: ReadOptions) -> Rows:
-    if source.suffix not in SHEET_SUFFIXES:
-        return split_rows(number_grid(source.text) or source.text, options.separator)
+def node_rows(source: Source) -> Rows:
+    """The rows of a table with a line for each node. Of a workbook, the sheet that is named so."""
+    if not source.is_workbook:
+        return text_rows(source.text, ReadOptions())
     book = Workbook(source)
-    return book.rows(book.choose(options.sheet))
+    return book.rows(book.choose(book.node_sheet()))
 
 
 def with_nodes_from(graph: Graph, source: Source) -> Graph:
     """The graph with the attributes in a table of nodes."""
-    sheet = Workbook(source).node_sheet() if source.suffix in SHEET_SUFFIXES else None
-    table = without_comments(table_rows(source, ReadOptions(sheet=sheet)))
-    return with_node_table(graph, table, source.name).noted(*source.notes)
+    graph = with_node_table(graph, without_comments(node_rows(source)), source.name)
+    return graph.noted(*(f"{source.name}: {note}" for note in source.notes))
 
 
-def _interpret(table: Table, options: ReadOptions) -> tuple[str, Graph]:
+def with_stated_direction(text: str, options: ReadOptions) -> ReadOptions:
+    stated = _DIRECTION_COMMENT.match(text)
+    if stated is None or options.directed is not None:
+        return options
+    return replace(options, directed=stated[1] == "true")
+
+
+def _chooses_columns(options: ReadOptions) -> bool:
+    return any(column is not None for column in (options.source, options.target, options.relation))
+
+
+def _adjacency_lists(table: Table, options: ReadOptions) -> Graph:
+    """The first list may be short, so only a title above numbered nodes is told from it."""
+    rows = table.body
+    title = 0
+    while title < min(len(rows) - 2, 5) and not any(map(is_number, rows.cells(title)[:1])):
+        title += 1
+    if not all(map(is_number, rows.texts(rows[title:1000].at(0)))):
+        title = 0
+    has_header = options.header
+    if has_header is None:
+        has_header = named_ends(rows.cells(title)) is not None
+    table.start_at(max(title - 1, 0) if options.header else title, header=has_header)
+    return adjacency_list_graph(table)
+
+
+def _without_header_row(table: Table, options: ReadOptions) -> tuple[str, Graph] | None:
+    """The kind and the graph, if the table is a matrix or an edge_index."""
+    matrix = matrix_graph(table, options)
+    if matrix is not None:
+        return "matrix", note_unused(matrix, options, COLUMN_OPTIONS, "an adjacency matrix")
+    edges = edge_index_rows(table.body, options.header)
+    if edges is None:
+        return None
+    table.body = edges
+    table.notes.append("Read as an edge_index, with an edge in each column; --format edges reads each row as one.")
+    return "edges", edges_graph(table, options)
+
+
+def interpret(table: Table, options: ReadOptions) -> tuple[str, Graph]:
+    """What kind of table it is, and its graph. The table is left with its header found, for a preview."""
     if not len(table.body):
-        raise ExplorerError("it is empty, or holds only comments")
-    kind = options.format
-    if kind is None and (options.source, options.target, options.relation) != (None, None, None):
-        kind = "edges"
-    headed = table.header or named_ends(table.body.cells(0))
-    if (kind == "matrix" or (kind is None and not headed)) and (matrix := matrix_graph(table, options)):
-        return "matrix", matrix
-    if kind is None and not headed and is_edge_index(table.body):
-        table.body = table.body.transposed()
-        table.notes.append("Read as an edge_index, with an edge in each column; --format edges reads each row as one.")
+        if table.header is None:
+            raise ExplorerError("it is empty, or holds only comments")
         return "edges", edges_graph(table, options)
-    if kind is None and (interactions := interactions_graph(table)):
-        return "edges", interactions
+    kind = options.format
+    if kind is None and _chooses_columns(options):
+        kind = "edges"
+    is_headed = table.header is not None or named_ends(table.body.cells(0)) is not None
+    if kind == "matrix" or (kind is None and not is_headed):
+        found = _without_header_row(table, options)
+        if found is not None:
+            return found
+    if kind is None and options.header is not False:
+        interactions = interactions_graph(table)
+        if interactions is not None:
+            return "edges", note_unused(interactions, options, ["two_mode"], "Cytoscape's table of interactions")
     if kind == "adjlist":
-        table.start_at(0, header=bool(options.header))
-        return "adjlist", adjacency_list_graph(table)
-    whole = replace(table, notes=list(table.notes))
+        return "adjlist", note_unused(_adjacency_lists(table, options), options, COLUMN_OPTIONS, "adjacency lists")
+
+    with_title = replace(table, notes=list(table.notes))
     find_header(table, options, of_nodes=kind == "nodes")
     if kind == "nodes" or (kind is None and is_node_table(table)):
-        graph = nodes_graph(table)
-        return "nodes", graph.noted("This is a table of nodes; to join it to its edges, open those with --nodes.")
+        graph = nodes_graph(table).noted("This is a table of nodes; open the file of edges with --nodes to join them.")
+        return "nodes", note_unused(graph, options, COLUMN_OPTIONS, "a table of nodes")
     if kind is None and table.header is None and is_adjacency_list(table.body):
-        # A short first list looks like a title.
-        lists = whole if not any(" " in cell for cell in whole.body.cells(0)) and whole.body.separator != " " else table
-        note = "Read as a node and its neighbours on each line; --format edges reads each line as one edge."
-        return "adjlist", adjacency_list_graph(lists).noted(note)
+        # A short first list looks like a title, unless it is prose.
+        starts_with_prose = with_title.body.separator == SPACE or SPACE in "".join(with_title.body.cells(0))
+        graph = adjacency_list_graph(table if starts_with_prose else with_title)
+        graph = graph.noted("Read as a node and its neighbours on each line; --format edges reads each as one edge.")
+        return "adjlist", note_unused(graph, options, COLUMN_OPTIONS, "adjacency lists")
     if kind is None:
         refuse_flags(table)
     return "edges", edges_graph(table, options)
 
 
-def _with_node_sheet(graph: Graph, book: Workbook, sheet: str, options: ReadOptions) -> Graph:
-    if (nodes := book.node_sheet()) is None or nodes == sheet or options.nodes is not None:
+def interpret_with_advice(table: Table, split: RowSplitter, options: ReadOptions) -> tuple[str, Graph]:
+    def read(changed: ReadOptions) -> Graph:
+        return interpret(without_comments(split(changed)), changed)[1]
+
+    try:
+        return interpret(table, options)
+    except UnclearTable as error:
+        raise with_tried_advice(error, options, read) from error
+
+
+def _read_rows(split: RowSplitter, options: ReadOptions) -> Graph:
+    return interpret_with_advice(without_comments(split(options)), split, options)[1]
+
+
+def sheet_splitter(book: Workbook, sheet: str) -> RowSplitter:
+    def split(options: ReadOptions) -> Rows:
+        return book.rows(sheet)
+
+    return split
+
+
+def with_node_sheet(graph: Graph, book: Workbook, sheet: str, options: ReadOptions) -> Graph:
+    nodes = book.node_sheet()
+    if nodes is None or nodes == sheet or options.nodes is not None:
         return graph
     with naming(f"sheet {nodes}"):
         return with_node_table(graph, without_comments(book.rows(nodes)), f"the sheet {nodes}")
 
 
 def read_table(source: Source, options: ReadOptions) -> Graph:
-    if source.suffix not in SHEET_SUFFIXES:
+    if not source.is_workbook:
         return read_text_table(source.text, options)
     book = Workbook(source)
     sheet = book.choose(options.sheet)
-    graph = _with_node_sheet(_interpret(without_comments(book.rows(sheet)), options)[1], book, sheet, options)
-    if options.sheet is None and (others := [name for name in book.names if name not in (sheet, book.node_sheet())]):
-        return graph.noted(f"Read the sheet {sheet}, not {listed(others, 4)}; --sheet chooses another.")
-    return graph
+    graph = with_node_sheet(_read_rows(sheet_splitter(book, sheet), options), book, sheet, options)
+    others = [name for name in book.names if name not in (sheet, book.node_sheet())]
+    if others and options.sheet is None:
+        graph = graph.noted(f"Read the sheet {sheet}, not {listed(others, 4)}; --sheet chooses another.")
+    return note_unused(graph, options, ["separator", "encoding"], "a workbook")
 
 
 def _in_notation(text: str, options: ReadOptions) -> Graph | None:
-    settled = (options.separator, options.header, options.source, options.target, options.relation)
-    return notation_graph(text, options) if settled == (None,) * 5 and options.format in (None, "edges") else None
+    table_options = (options.separator, options.header, options.source, options.target)
+    asks_for_table = any(option is not None for option in table_options) or options.format not in (None, "edges")
+    if asks_for_table or number_grid(text) is not None:
+        return None
+    return notation_graph(text, options)
 
 
 def read_text_table(text: str, options: ReadOptions) -> Graph:
-    text = number_grid(text) or text
-    return _in_notation(text, options) or _interpret(without_comments(split_rows(text, options.separator)), options)[1]
+    options = with_stated_direction(text, options)
+    graph = _in_notation(text, options)
+    if graph is not None:
+        graph = with_table_options(graph, options, "edges in this notation")
+    else:
+        graph = note_unused(_read_rows(partial(text_rows, text), options), options, ["sheet"], "a text file")
+    if options.directed is None:
+        return graph
+    notes = tuple(note for note in graph.notes if note != CALLED_DIRECTED)
+    return replace(graph, directed=options.directed, notes=notes)
 
 
 def is_notation(source: Source, options: ReadOptions) -> bool:
-    return (
-        source.suffix not in SHEET_SUFFIXES
-        and number_grid(source.text) is None
-        and _in_notation(source.text[:100_000].rpartition("\n")[0] or source.text, options) is not None
-    )
-
-
-def preview(
-    source: Source, options: ReadOptions, finish: Callable[[Graph], Graph] = lambda graph: graph
-) -> TablePreview:
-    book = Workbook(source) if source.suffix in SHEET_SUFFIXES else None
-    sheet = book.choose(options.sheet) if book else None
-    table, graph, kind, problem = Table(split_rows("")), Graph(), options.format or "edges", None
-    chosen: list[int | None] = [None, None, None]
-    try:
-        table = without_comments(book.rows(sheet) if book and sheet else table_rows(source, options))
-        kind, graph = _interpret(table, options)
-        graph = finish(_with_node_sheet(graph, book, sheet, options) if book and sheet else graph)
-    except LimitError:
-        raise
-    except ExplorerError as error:
-        problem = str(error)
-    if kind in ("edges", "triples"):
-        with suppress(ExplorerError):
-            columns = edge_columns(table, options)
-            chosen = [None if c is None or c >= table.width else c for c in astuple(columns)]
-    names, body = table.names, table.body
-    rows = (body.cells(row) for row in range(min(len(body), _ROWS_PREVIEWED)))
-    source_name, target_name, relation_name = (None if column is None else names[column] for column in chosen)
-    return TablePreview(
-        rows=tuple((*cells, *[""] * (len(names) - len(cells))) for cells in rows),
-        columns=tuple(names),
-        row_count=len(body),
-        format=kind,
-        header=table.header is not None,
-        separator=None if book else body.separator,
-        source=source_name,
-        target=target_name,
-        relation=relation_name,
-        directed=graph.directed if options.directed is None else options.directed,
-        two_mode=table.is_two_mode if options.two_mode is None else options.two_mode,
-        sheet=sheet,
-        sheets=book.names if book else (),
-        notes=(*source.notes, *graph.notes),
-        summary=graph.summary(),
-        problem=problem,
-    )
+    if source.is_workbook or number_grid(source.text) is not None:
+        return False
+    whole_lines = source.text[:100_000].rpartition("\n")[0]
+    return _in_notation(whole_lines or source.text, options) is not None

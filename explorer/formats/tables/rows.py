@@ -22,6 +22,7 @@ from explorer.formats.tables.cells import EMPTY, END, SPACE, chunks, coded_cells
 from explorer.formats.tables.column_names import named_ends
 from explorer.formats.values import guessed
 from explorer.graph import Column
+from explorer.graph.numbers import is_number
 from explorer.progress import report
 from explorer.prose import counted
 
@@ -31,7 +32,10 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACE, "whitespace": SPAC
 _AFTER_NUMBERS = re.compile(r"^([ \t]*+[0-9]++[,; \t]++[0-9][0-9.,; \t-]*+)(?<= )#.*", re.MULTILINE)
 _AFTER_WORDS = re.compile(r'^([^"#\n]++)(?<=[ \t])#[ \t].*', re.MULTILINE)
 #: A name with the apostrophe that keeps a spreadsheet from running it as a formula.
-GUARDED = re.compile(r"'[=+@-]")
+_GUARDED = re.compile(r"'+[=+@-]")
+#: A whole number as numpy's savetxt, R and spreadsheets write it: 3.000e+00.
+_EXPONENT_NOTATION = re.compile(r"-?[0-9](\.[0-9]*)?[eE]\+(0[0-9]|1[0-4])")
+_SEPARATORS = "\t;,|"
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +75,34 @@ class Rows:
             self.pool, codes, np.arange(count) * len(self), widths, lines, np.zeros(count, bool), self.separator
         )
 
+    def with_plain_integers(self, columns: Sequence[int]) -> Rows:
+        """With 3.000e+00 as 3 in these columns of names, if they hold only numbers."""
+        sample = "".join(self.pool).lower()
+        if "e+0" not in sample and "e+1" not in sample:
+            return self
+        used = np.flatnonzero(self.holds(self.block(columns))).tolist()
+        if not all(is_number(self.pool[code]) for code in used):
+            return self
+        index = {text: code for code, text in enumerate(self.pool)}
+        new_codes = np.arange(len(self.pool), dtype=self.codes.dtype)
+        for code in used:
+            text = self.pool[code]
+            if _EXPONENT_NOTATION.fullmatch(text) and float(text).is_integer():
+                new_codes[code] = index.setdefault(str(int(float(text))), len(index))
+        codes = self.codes.copy()
+        for column in columns:
+            places = self.starts[self.widths > column] + column
+            codes[places] = new_codes[self.codes[places]]
+        return replace(self, pool=list(index), codes=codes)
+
+    def spelled_as(self, names: Sequence[str]) -> Rows:
+        """With each cell that is one of the names but for invisible differences spelled as that name."""
+        taken = set(names)
+        spellings = {cleaned: name for name in names if (cleaned := cleaned_cell(name)) and cleaned not in taken}
+        if not spellings:
+            return self
+        return replace(self, pool=[spellings.get(text, text) for text in self.pool])
+
     def cells(self, row: int) -> list[str]:
         start = self.starts[row]
         return self.texts(self.codes[start : start + self.widths[row]])
@@ -104,7 +136,7 @@ class Rows:
         return Column(numbers[codes], tuple(self.texts(used)))
 
     def column(self, column: int) -> Column:
-        return guessed(self.text_column(self.at(column)))
+        return self.text_column(self.at(column)).as_numbers()
 
     def numbers(self, codes: Array) -> Array | None:
         """The codes as numbers of the same shape, or None if any is text."""
@@ -114,24 +146,50 @@ class Rows:
     def number_table(self, width: int, *, whole: bool = False) -> Array:
         """For formats that fix the layout: every row must be so many numbers."""
         codes = self.block(range(max(width, 1)))
-        used = np.flatnonzero(self.holds(codes))
-        values, fits = np.zeros(len(self.pool), dtype=np.int64 if whole else np.float64), np.zeros(len(self.pool), bool)
-        for code in used.tolist():
+        parse = _whole_number if whole else float
+        values = np.zeros(len(self.pool), dtype=np.int64 if whole else np.float64)
+        fits = np.zeros(len(self.pool), dtype=bool)
+        for code in np.flatnonzero(self.holds(codes)).tolist():
             with suppress(ValueError, OverflowError):
-                values[code], fits[code] = (int if whole else float)(self.pool[code]), True
-        if (wrong := (self.widths != width) | ~fits[codes].all(axis=1)).any():
-            raise ExplorerError(f"line {self.lines[wrong][0]}: expected {counted(width, 'whole ' * whole + 'number')}")
+                values[code] = parse(self.pool[code])
+                fits[code] = True
+        wrong = (self.widths != width) | ~fits[codes].all(axis=1)
+        if wrong.any():
+            expected = counted(width, "whole number" if whole else "number")
+            raise ExplorerError(f"line {self.lines[wrong][0]}: expected {expected}")
         return values[codes]
 
 
-def _cleaned(pool: list[str]) -> list[str]:
+def _whole_number(text: str) -> int:
+    """3, 3.0 or 3.000e+00. Any other text is a ValueError."""
+    if text.isdecimal():
+        return int(text)
+    number = float(text)
+    if not number.is_integer():
+        raise ValueError(text)
+    return int(number)
+
+
+def cleaned_cell(text: str) -> str:
     """Without the differences that nobody can see: spaces around a cell, no-break spaces, accents stored apart."""
+    if text.isascii():
+        return text.strip()
+    return unicodedata.normalize("NFC", text).replace("\xa0", SPACE).strip("\ufeff\u200b").strip()
+
+
+def unguarded(text: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it."""
+    return text[1:] if _GUARDED.match(text) else text
+
+
+def _cleaned(pool: list[str]) -> list[str]:
     joined = "".join(pool)
-    if not joined.isascii():
-        pool = [unicodedata.normalize("NFC", text).replace("\xa0", SPACE).strip("\ufeff\u200b") for text in pool]
-    pool = list(map(str.strip, pool))
-    known = set(pool) if "'" in joined else None
-    return [text[1:] if GUARDED.match(text) and text[1:] not in known else text for text in pool] if known else pool
+    pool = list(map(str.strip if joined.isascii() else cleaned_cell, pool))
+    if "'" not in joined:
+        return pool
+    # A file that holds both '=a and =a did not guard its cells, and means two names.
+    bare = {text for text in pool if not _GUARDED.match(text)}
+    return [text if unguarded(text) in bare else unguarded(text) for text in pool]
 
 
 def _rows(pool: list[str], codes: Array, separator: str | None, lines: Array | None = None) -> Rows:
@@ -210,19 +268,49 @@ def split_rows(text: str, separator: str | None = None) -> Rows:
     return _split_quoted(text, separator) if '"' in text else _rows(*coded_cells(text, separator), separator)
 
 
-def _guess_separator(text: str) -> str:
+def _sample_lines(text: str) -> list[str]:
+    """Lines from the top that are no comments, with the signs between quotes masked."""
+
+    def masked(quoted: re.Match[str]) -> str:
+        return re.sub(r"\W", "_", quoted[1])
+
     found = itertools.islice(re.finditer(r"\S[^\n]{0,20000}", text), 2000)
-    lines = [
-        re.sub(r'"([^"]*)"', lambda quoted: re.sub(r"\W", "_", quoted[1]), match[0].rstrip(SPACE)) for match in found
-    ]
-    lines = ([line for line in lines if not line.startswith(COMMENT_MARKS)] or lines)[:200]
-    for line, separator in itertools.product(lines[:20], "\t;,|"):
+    lines = [re.sub(r'"([^"]*)"', masked, match[0].rstrip(SPACE)) for match in found]
+    content = [line for line in lines if not line.startswith(COMMENT_MARKS)]
+    return (content or lines)[:200]
+
+
+def _commas_mark_decimals(lines: list[str], separator: str | None) -> bool:
+    """Whether, cut at this separator (None for spaces), the lines have commas only in numbers, as in "a b 0,5"."""
+    rows = [line.split(separator) for line in lines if "," in line]
+    # A title may hold commas too.
+    rows = list(itertools.dropwhile(lambda cells: not any(map(is_number, cells)), rows))
+    if not rows or not all(is_number(cell.strip()) for cells in rows for cell in cells if "," in cell):
+        return False
+    if len({len(cells) for cells in rows}) > 1:
+        return False
+    follow_two_names = all(len(cells) > 2 and "," not in cells[0] + cells[1] for cells in rows)
+    is_matrix = len(rows[0]) > 3 or len({line.count(",") for line in lines}) > 1
+    return follow_two_names or (is_matrix and all(len(cells) > 1 and all(map(is_number, cells[1:])) for cells in rows))
+
+
+def _guess_separator(text: str) -> str:
+    lines = _sample_lines(text)
+    for line, separator in itertools.product(lines[:20], _SEPARATORS):
         if named_ends(line.split(separator)):
             return separator
-    counts = {separator: sum(separator in line for line in lines) for separator in "\t;,|"}
+    counts = {separator: sum(separator in line for line in lines) for separator in _SEPARATORS}
     best = max(counts, key=counts.__getitem__)
-    if not counts[best] or 2 * counts[best] < sum(len(line.split()) > 1 or best in line for line in lines):
+    splittable = sum(len(line.split()) > 1 or best in line for line in lines)
+    if not counts[best] or 2 * counts[best] < splittable:
+        return SPACE
+    if best == "," and _commas_mark_decimals(lines, "|"):
+        return "|"
+    if best == "," and _commas_mark_decimals(lines, None):
         return SPACE
     # Typed by hand: tabs on some lines and spaces on others, or several tabs to line columns up.
-    uneven = len({line.rstrip().count("\t") for line in lines}) > 1
-    return SPACE if best == "\t" and uneven and len({len(line.split()) for line in lines}) == 1 else best
+    tabs_are_uneven = len({line.rstrip().count("\t") for line in lines}) > 1
+    words_are_even = len({len(line.split()) for line in lines}) == 1
+    if best == "\t" and tabs_are_uneven and words_are_even:
+        return SPACE
+    return best
