@@ -225,7 +225,7 @@ def _members(collection: Any) -> list[Any]:
     if hasattr(collection, "dataset") and hasattr(collection, "batch_size"):
         collection = collection.dataset  # in its own order, though the loader may shuffle
     is_iterable = hasattr(collection, "__iter__") or hasattr(collection, "__getitem__")
-    members = []
+    members: list[Any] = []
     for item in collection if is_iterable else ():
         if not _is_data(item):
             return []
