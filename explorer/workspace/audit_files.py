@@ -29,7 +29,6 @@ from explorer.workspace.document import Document, Drawing, joined
 
 MATRIX_SUFFIXES = (".npz", ".csv", ".tsv")
 _GROUPS_LISTED, _PAIRS_DRAWN, _MOST_DRAWN_NODES = 200, 6, 150
-_MEMBERS_NAMED = 3
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; background: #fff }
 body { max-width: 860px; margin: 2em auto; padding: 0 1em }
@@ -48,19 +47,16 @@ def conflict_cells(audit: Audit, conflict: Conflict, graph: Graph) -> tuple[str,
     target = audit.target
     # The pair comes first, so that even a shortened list shows two labels.
     members = list(dict.fromkeys([*conflict.pair, *conflict.members.tolist()]))
-    labels = [shortened(target.label_names[label], 24) for label in target.labels[members]]
+    labels = [target.label_names[label] for label in target.labels[members]]
     names = [
-        f"{target.item_name(graph, member)} (label {label})"
-        for member, label in zip(members[:_MEMBERS_NAMED], labels, strict=False)
+        f"{target.item_name(graph, member)} (label {shortened(label, 24)})"
+        for member, label in zip(members, labels, strict=True)
     ]
-    if len(members) > len(names):
-        names.append(f"{len(members) - len(names):,} more")
-    counts = Counter(target.labels[members].tolist())
-    held = [f"{target.label_names[label]} (×{count:,})" for label, count in counts.items()]
+    held = [f"{label} (×{count:,})" for label, count in Counter(labels).most_common()]
     verdict = VERDICTS[conflict.cause]
     if conflict.unavoidable and conflict.cause != "symmetric":
         verdict += f"; duplicates still force {counted(conflict.unavoidable, 'error')}"
-    return listed(names), listed(held, 4), f"{conflict.errors:,}", verdict
+    return listed(names, 3), listed(held, 3), f"{conflict.errors:,}", verdict
 
 
 def conflict_header(audit: Audit) -> tuple[str, str, str, str]:

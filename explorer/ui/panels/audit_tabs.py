@@ -118,7 +118,7 @@ class ConflictsTab(QWidget):
             self._rows.audit, self._rows.graph = audit, source.graph
             self._rows.endResetModel()
         if audit is not None:
-            for section in (1, 2):
+            for section in (0, 2):
                 self.table.horizontalHeader().setSectionResizeMode(section, QHeaderView.ResizeMode.ResizeToContents)
         self.veil.setVisible(not source.is_current)
         if audit is None or not source.is_current:
