@@ -130,12 +130,16 @@ def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> Ed
     relations, roles, notes = edge_relations(graph), _given_roles(graph), []
     low, high = np.minimum(graph.sources, graph.targets), np.maximum(graph.sources, graph.targets)
     reverses = number_rows(relations, low, high)
-    # Supervision should be like the test, and a given test may well hold pairs that other relations join in training.
-    is_given = "valid" in roles or "test" in roles
-    twins = reverses if is_given or relations_apart else number_rows(low, high)
+    same = number_rows(relations, graph.sources, graph.targets) if graph.directed else reverses
+    # Edges with one number stay together.
+    twins = reverses if relations_apart else number_rows(low, high)
+    if "valid" in roles and not relations_apart:
+        # Supervision should be like the given validation edges, which may have their reverses in training.
+        parts_reverses = np.isin(reverses[roles == "valid"], reverses[roles == "train"]).any()
+        twins = same if parts_reverses else reverses
     if "valid" not in roles:
         edges, drawn = np.flatnonzero(roles == "train"), ["valid"]
-        pile = _piles(edges, reverses if relations_apart else number_rows(low, high), relations, 10, seed)
+        pile = _piles(edges, twins, relations, 10, seed)
         roles[edges[pile == 1]] = "valid"
         if "test" not in roles:
             roles[edges[pile == 3]] = "test"
@@ -148,7 +152,6 @@ def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> Ed
         notes += _drawn_notes(graph, drawn)
 
     # A copy of an edge that already carries messages would give its own answer away.
-    same = number_rows(relations, graph.sources, graph.targets) if graph.directed else reverses
     seen = np.zeros(class_count(same), dtype=bool)
     for role in ("train", "supervision", "valid", "test"):
         if (copies := (roles == role) & seen[same]).any():

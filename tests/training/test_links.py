@@ -155,6 +155,15 @@ def test_a_random_split_keeps_an_edge_with_its_inverse_of_another_name(seed):
         assert len(edges) and set(edges.tolist()) == set(((edges + 80) % 160).tolist())
 
 
+@pytest.mark.parametrize("parted", [False, True])
+def test_supervision_parts_an_edge_from_its_reverse_only_where_the_given_validation_edges_do(parted):
+    graph = both_ways(generators.random_graph(20, 60, 1))
+    held = (np.minimum(graph.sources, graph.targets) == 0) & ((graph.sources == 0) | (not parted))
+    split = split_edges(replace(graph, edge_data={"split": Column.of_text(np.where(held, "valid", "train"))}), 0)
+    supervised = set(zip(graph.sources[split.scored("train")], graph.targets[split.scored("train")], strict=True))
+    assert any((tail, head) not in supervised for head, tail in supervised) == parted
+
+
 @pytest.mark.parametrize(
     ("name", "roles", "said"),
     [
