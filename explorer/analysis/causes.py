@@ -1,31 +1,37 @@
 """The one cause of a collision: the first in `CAUSES` that holds."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import suppress
 
 from explorer.analysis.run import Run
 from explorer.analysis.subjects import GraphPair, NodePair, Subject
+from explorer.analysis.unused_data import Addition, Changes, unused_attributes, unused_data
 from explorer.errors import ExplorerError, LimitError
-from explorer.refinement.symmetry import Budget
+from explorer.refinement.budget import Budget
+
+__all__ = ["CAUSES", "Changes", "find_cause", "unused_data"]
 
 #: Each cause, and how it reads in a list.
 CAUSES = {
     "rounding": "lost to rounding",
-    "input": "equal sums of the input numbers",
+    "input": "different inputs that pool alike",
     "weights": "these weights merge them",
     "readout": "lost in the readout",
     "depth": "the wrong number of layers",
     "ignored": "told apart only by unused data",
-    "aggregator": "lost in the aggregator",
     "anchors": "equally far from the anchors",
+    "aggregator": "lost in the aggregator",
     "symmetric": "symmetric",
     "beyond-wl": "beyond 1-WL",
     "undecided": "undecided",
 }
 
-Changes = dict[str, Any]
-#: Weights that reach the ideal partition unless the input itself is in the way.
+#: Weights that reach the ideal partition, unless that is only a bound.
 GENERIC_WEIGHTS: Changes = {"init": "seeded", "activation": "gelu", "width": 128, "dtype": "float64", "trained": None}
-_WEIGHT_NAMES = ("weight", "weights", "value")
+#: A model that reaches 1-WL whatever its input rows are.
+GENERAL_GIN: Changes = {"model": "gin", "options": {"form": "general"}}
+#: A table may have thousands of columns; past these, they are only tried together.
+_MAX_SINGLE_ATTRIBUTES = 20
 
 
 def as_categories(run: Run) -> Changes | None:
@@ -38,59 +44,59 @@ def as_categories(run: Run) -> Changes | None:
     return {"features": tuple(choice if f.numbers is None else f"{f.name}:category" for choice, f in pairs)}
 
 
-def unused_data(run: Run) -> list[tuple[str, Changes]]:
-    """Relations, direction and edge weights that the model is not given, each with the change that uses it."""
-    graph, settings = run.graph, run.settings
-    found: list[tuple[str, Changes]] = []
-    typed = graph.relations is not None or graph.node_types is not None
-    if typed and not (run.model.reads_relations or settings.use_relations):
-        found.append(("relations" if graph.relations is not None else "node types", {"use_relations": True}))
-    if settings.hidden_relations:
-        found.append(("hidden relations", {"hidden_relations": ()}))
-    if graph.directed and settings.direction != "both" and not settings.inverses:
-        found.append(("edges in both directions", {"direction": "both"}))
-    weights = [name for name, data in graph.edge_data.items() if name.lower() in _WEIGHT_NAMES and not data.is_text]
-    if weights and settings.edge_weight is None and weights[0] != settings.edge_feature:
-        found.append(("edge weights", {"edge_weight": weights[0]}))
-    if len(found) > 1:
-        together = {name: value for _, changes in found for name, value in changes.items()}
-        found.append((" and ".join(words for words, _ in found), together))
-    return found
+def additions(run: Run, *, singly: bool = False) -> list[Addition]:
+    """The unused data to try. Attributes go together, which shows whether any helps, and `singly` to show which."""
+    attributes = run.remembered("unused attributes", lambda: unused_attributes(run))
+    each = attributes[:-1][:_MAX_SINGLE_ATTRIBUTES] if singly else []
+    return [*run.remembered("unused data", lambda: unused_data(run)), *each, *attributes[-1:]]
 
 
-def helpful_data(run: Run, subject: Subject) -> tuple[str, Changes] | None:
+def _trials(run: Run, subject: Subject, singly: bool) -> Iterator[Addition]:
+    unused = additions(run, singly=singly)
+    if run.model.has_ideal:
+        yield from unused
+    if unused and not subject.ever_apart(run.wl_limit):
+        kept: Changes = {"use_relations": run.model.reads_relations or run.settings.use_relations}
+        if isinstance(subject, GraphPair) and run.settings.readout != "sum":
+            kept["readout"] = "sum"
+        for words, changes in unused:
+            dependent = "features" in changes or run.structure.has_dependent_inputs
+            yield words, {**kept, **changes, **(GENERAL_GIN if dependent else {"model": "gin", "options": {}})}
+
+
+def helpful_data(run: Run, subject: Subject, *, singly: bool = True) -> Iterator[Addition]:
     """Unused data that separates them: under this model or, where 1-WL too fails without it, under a sum."""
-    unused = unused_data(run)
-    trials = list(unused)
-    if unused and not subject.ever_apart(run.wl):
-        typed = run.model.reads_relations or run.settings.use_relations
-        trials += [
-            (words, {"use_relations": typed, **changes, "model": "gin", "options": {}}) for words, changes in unused
-        ]
-    for words, changes in trials:
-        try:
+    for words, changes in _trials(run, subject, singly):
+        with suppress(ExplorerError):  # this model cannot take that data, such as GCN with negative weights
             if subject.ever_apart(run.varied(**changes)):
-                return words, changes
-        except ExplorerError:
-            continue  # this model cannot take that data, such as GCN with negative weights
-    return None
+                yield words, changes
+
+
+def precise(run: Run) -> Changes:
+    return {"dtype": "float64", "device": "cpu"} if run.settings.device == "mps" else {"dtype": "float64"}
+
+
+def _cause_of_a_bound(run: Run, subject: Subject, layer: int) -> str:
+    """They differ in the ideal partition, but a maximum hides that from wide weights too."""
+    if isinstance(subject, GraphPair) and run.settings.readout == "max":
+        summed = run.varied(**GENERIC_WEIGHTS, readout="sum")
+        if summed.verdict_on("graph") == "exact" or not subject.collides(summed, layer):
+            return "readout"
+    return "input" if run.structure.has_dependent_inputs else "aggregator"
 
 
 def _accidental_cause(run: Run, subject: Subject, layer: int) -> str:
     if run.settings.dtype != "float64" and not subject.collides(run.varied(**precise(run)), layer):
         return "rounding"
-    categories = as_categories(run)
+    if run.verdict_on(subject.level) == "bound" and subject.collides(run.varied(**GENERIC_WEIGHTS), layer):
+        return _cause_of_a_bound(run, subject, layer)
+    # Numbers such as thirds add up alike in floats, although not as they are written.
+    categories = as_categories(run) if run.model.first_rule(run.prepared, run.settings) else None
     if categories is not None and subject.collides(run.varied(**GENERIC_WEIGHTS), layer):
-        try:
+        with suppress(LimitError):  # too many distinct numbers to try as categories
             if not subject.collides(run.varied(**GENERIC_WEIGHTS, **categories), layer):
                 return "input"
-        except LimitError:
-            pass  # too many distinct numbers to try as categories
     return "weights"
-
-
-def precise(run: Run) -> Changes:
-    return {"dtype": "float64", "device": "cpu"} if run.settings.device == "mps" else {"dtype": "float64"}
 
 
 def _depth_helps(run: Run, subject: Subject, budget: Budget) -> bool:
@@ -105,15 +111,24 @@ def _depth_helps(run: Run, subject: Subject, budget: Budget) -> bool:
 
 
 def _cause_in_the_model(run: Run, subject: Subject, layer: int, budget: Budget) -> str | None:
-    if subject.apart(run, run.ideal(layer)):
+    if subject.ideally_apart(run, layer):
         if run.verdict == "statistical":
             return "depth" if subject.ever_apart(run) else "weights"
         return _accidental_cause(run, subject, layer)
-    if isinstance(subject, GraphPair) and subject.apart(run.varied(readout="sum"), run.ideal(layer)):
+    summed = run.varied(readout="sum") if isinstance(subject, GraphPair) else run
+    if summed is not run and subject.ideally_apart(summed, layer):
         return "readout"
+    independent = summed.with_independent_inputs if run.model.pools_dependent_inputs(run, layer) else None
+    if independent is not None and subject.ideally_apart(independent, layer):
+        return "input"
     if _depth_helps(run, subject, budget):
         return "depth"
-    return None if helpful_data(run, subject) is None else "ignored"
+    if summed is not run and subject.ever_apart(summed):
+        return "readout"
+    # A model that keeps each node's own input gets back one layer later whatever its first sum lost.
+    if independent is not None and not run.model.costly and subject.ever_apart(independent):
+        return "input"
+    return None
 
 
 def _measured_cause(run: Run, subject: Subject, layer: int) -> str | None:
@@ -128,13 +143,18 @@ def _measured_cause(run: Run, subject: Subject, layer: int) -> str | None:
 def find_cause(run: Run, subject: Subject, layer: int, budget: Budget) -> str:
     """Why the two collide at this layer, given that they do."""
     try:
-        own = run.model.has_ideal
-        if cause := _cause_in_the_model(run, subject, layer, budget) if own else _measured_cause(run, subject, layer):
+        if run.model.has_ideal:
+            cause = _cause_in_the_model(run, subject, layer, budget)
+        else:
+            cause = _measured_cause(run, subject, layer)
+        if cause is not None:
             return cause
-        if subject.ever_apart(run.wl):
-            return "aggregator"
+        if any(helpful_data(run, subject, singly=False)):
+            return "ignored"
         if run.model.anchor_option and run.verdict == "given the draw":
             return "anchors"
+        if subject.ever_apart(run.wl_limit):
+            return "aggregator"
         return "symmetric" if subject.symmetric(run, budget) else "beyond-wl"
     except LimitError:
         return "undecided"

@@ -9,11 +9,13 @@ import numpy as np
 from explorer import progress
 from explorer.analysis.counterexample import hard_pairs
 from explorer.analysis.run import Run
+from explorer.analysis.subjects import GraphPair
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError
 from explorer.models import Settings
 from explorer.models.measured import Measured
 from explorer.models.own import OwnModel
+from explorer.models.settings import STABLE
 from explorer.prose import counted, listed, shortened
 
 
@@ -70,12 +72,11 @@ def measured_output(run: Run) -> Measured:
 
 def standings(run: Run) -> list[Standing]:
     """Of the nodes and, in a collection, of the graphs. Differences within the noise of renumbering do not count."""
-    wl, layer = run.wl, run.depth
-    found = [Standing.of("node", measured_output(run).node_classes, wl.ideal(layer), wl.refinement.stable())]
+    wl, limit, layer = run.wl, run.wl_limit, run.depth
+    found = [Standing.of("node", measured_output(run).node_classes, wl.ideal(layer), limit.refinement.stable())]
     if run.graph.graph_count > 1:
-        found.append(
-            Standing.of("graph", run.graph_classes(layer), wl.graph_classes(layer), wl.graph_classes(wl.depth))
-        )
+        stable = limit.graph_classes(limit.depth)
+        found.append(Standing.of("graph", run.graph_classes(layer), wl.graph_classes(layer), stable))
     return found
 
 
@@ -124,9 +125,11 @@ def findings(run: Run) -> list[Finding]:
 
 
 def hard_pair_results(settings: Settings) -> dict[str, bool]:
-    """For each of the library's hard pairs, whether the model separates it, on the pair's own input."""
+    """For each of the library's pairs that 1-WL cannot separate, whether the model does, on the pair's own input."""
     plain = Settings(**{name: getattr(settings, name) for name in ("model", "seed", "dtype", "device")})
-    pairs, results = hard_pairs(), dict[str, bool]()
+    wl = Settings(model="wl", layers=STABLE)
+    pairs = {title: pair for title, pair in hard_pairs().items() if not GraphPair(0, 1).ever_apart(Run(pair, wl))}
+    results: dict[str, bool] = {}
     for title, pair in pairs.items():
         progress.report("Trying the hard pairs", len(results) / len(pairs))
         first, second = Run(pair, plain).graph_classes(0)

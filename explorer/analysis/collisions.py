@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer import progress
-from explorer.analysis.causes import find_cause, unused_data
+from explorer.analysis.causes import additions, find_cause
 from explorer.analysis.run import Run
 from explorer.analysis.subjects import NodePair
 from explorer.arrays import Array, first_members, members_by_class, number_rows
@@ -35,12 +35,12 @@ def _finer_partitions(run: Run, layer: int) -> Iterator[Array]:
     if run.verdict != "statistical":
         with suppress(LimitError):
             yield run.refinement.finest
-    for _, changes in unused_data(run):
+    for _, changes in additions(run):
         try:
             yield run.varied(**changes).refinement.finest
         except ExplorerError:
             continue
-    yield run.wl.refinement.finest
+    yield run.wl_limit.refinement.finest
 
 
 def _stranger(run: Run, nodes: Array, budget: Budget) -> int:

@@ -1,22 +1,22 @@
-"""A time limit on any work that reports its progress."""
+"""A limit on the time that one model may take to give a verdict."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import copy_context
+import importlib
+from contextlib import AbstractContextManager
 
-from explorer import progress
-from explorer.errors import UndecidedError
+import numpy as np
+
+from explorer.analysis.run import Run
+from explorer.models.folklore import Folklore
+from explorer.refinement.budget import Budget
 
 
-@contextmanager
-def within(seconds: float) -> Iterator[None]:
-    outside, deadline = copy_context(), time.monotonic() + seconds
-
-    def listen(activity: str, fraction: float | None) -> None:
-        outside.run(progress.report, activity, fraction)
-        if time.monotonic() > deadline:
-            raise UndecidedError(f"it ran past its limit of {seconds:g} seconds")
-
-    with progress.listening(listen):
-        yield
+def within(seconds: float, run: Run, *, runs_weights: bool = False) -> AbstractContextManager[None]:
+    """Loading a library is no cost of the model's, so those that it needs are loaded first."""
+    importlib.import_module("scipy.sparse.csgraph")
+    if runs_weights or isinstance(run.model, Folklore) or run.verdict == "statistical":
+        importlib.import_module("torch")
+        importlib.import_module("scipy.special")
+    # Two small graphs side by side are still small; a collection of many is not.
+    sizes = np.bincount(run.graph.parts)
+    nodes = int(sizes.max(initial=0)) if len(sizes) <= 2 else run.graph.node_count
+    return Budget(seconds, "it").spending(nodes)

@@ -1,6 +1,5 @@
 """Every model's verdict on one pair, cheapest first."""
 
-import importlib
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -14,28 +13,41 @@ from explorer.analysis.subjects import GraphPair, LinkPair, Subject
 from explorer.errors import ExplorerError, LimitError, UndecidedError
 from explorer.graph import Graph
 from explorer.models import Model, all_models
-from explorer.models.folklore import Folklore
+from explorer.models.base import Verdict
 from explorer.models.settings import STABLE
 from explorer.prose import counted
-from explorer.refinement.symmetry import Budget
+from explorer.refinement.budget import Budget
 
 #: Each of the first four bounds those before it. Only in the fourth does each model bound the one before it.
 TIERS = ("Below 1-WL", "Equal to 1-WL", "Between 1-WL and 3-WL", "3-WL and above", "Outside the order")
-_EQUAL_TO_WL = ("wl", "gin", "sum")
+BELOW, EQUAL, BETWEEN, ABOVE, OUTSIDE = TIERS
 _RUNGS_KEPT = 500
 #: A click on a rung switches the model, and the other rungs must not be climbed again for that.
 _known: WeakKeyDictionary[Graph, dict[str, "Rung"]] = WeakKeyDictionary()
 
 
 def tier_of(model: Model, run: Run, subject: Subject) -> str:
-    """The order is known for default options. On a link, distance encoding marks both ends, which can beat 3-WL."""
+    """Where the model stands on this input, given enough layers. The order is known for default options."""
     altered = model is run.model and any(model.option(run.settings, o.name) != o.default for o in model.options)
-    both_ends = model.name == "de" and isinstance(subject, LinkPair)
-    if model.verdict != "exact" or (altered and model.has_weights) or both_ends:
-        return TIERS[4]
+    marks_both_ends = model.name == "de" and isinstance(subject, LinkPair)  # which can beat 3-WL
+    if model.verdict != "exact" or (altered and model.has_weights) or marks_both_ends:
+        return OUTSIDE
+    if not model.has_weights:
+        return ABOVE if model.beyond_wl else EQUAL
+    has_types = run.graph.relations is not None or run.graph.node_types is not None
+    misses_types = has_types and not (model.reads_relations or run.settings.use_relations)
     if model.beyond_wl:
-        return TIERS[2 if model.has_weights else 3]
-    return TIERS[model.name in _EQUAL_TO_WL]
+        return OUTSIDE if misses_types else BETWEEN
+    structure = run.wl.structure
+    if model.name == "sum":
+        return BELOW if misses_types else EQUAL
+    if model.name == "gin":
+        # Edge weights or dependent inputs can make up for the node's own term.
+        confuses_own = structure.kinds is None and (structure.weights is not None or structure.has_dependent_inputs)
+        return BELOW if misses_types or confuses_own else EQUAL
+    # 1-WL sees only the total weight of each colour, and takes a loop for one more neighbour.
+    replaces_loops = model.name in ("gcn", "gat") and run.graph.loop_count > 0
+    return OUTSIDE if structure.weights is not None or replaces_loops else BELOW
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,8 @@ class Rung:
     seconds: float = 0.0
     note: str = ""
     outcome: str = "no verdict"
+    #: Under "bound", only `separates=False` is certain.
+    verdict: Verdict | None = None
 
     @property
     def reason(self) -> str:
@@ -64,31 +78,32 @@ def _verdict(run: Run, subject: Subject) -> Rung:
     rung = Rung(run.model.name, run.label)
     if not subject.comparable(run):
         return replace(rung, outcome="not comparable", note="its anchors or signs are chosen for each graph")
-    note = "" if run.verdict == "exact" else run.verdict
-    if run.model.name == "exact" and isinstance(subject, GraphPair):
+    if run.model.name == "exact" and isinstance(subject, GraphPair) and run.settings.layers != 0:
         layers = None if subject.symmetric(run, Budget(math.inf)) else 1  # one search, where the orbits take many
     elif run.settings.layers == STABLE:
         layers = subject.needed_depth(run)
+    elif run.depth == 0:
+        layers = 0 if subject.separated(run, 0) else None
     else:
         layers = subject.needed_depth(run) if subject.separated(run, run.depth) else None
-    if layers is None and not (run.settings.layers == 0 and subject.separated(run, 0)):
-        outcome = "no difference seen" if run.verdict == "statistical" else "does not separate"
-        return replace(rung, separates=False, outcome=outcome, note=note)
-    depth = f", {counted(layers, 'layer' if run.model.has_weights else 'round')}" if layers else ""
-    return replace(
-        rung, separates=True, layers=layers, outcome=f"separates{depth * (rung.model != 'exact')}", note=note
-    )
+    verdict = run.verdict_on(subject.level)
+    rung = replace(rung, verdict=verdict, note="" if run.verdict == "exact" else run.verdict)
+    if layers is None:
+        outcome = "no difference seen" if verdict == "statistical" else "does not separate"
+        return replace(rung, separates=False, outcome=outcome)
+    outcome = "separates"
+    if verdict == "bound":
+        outcome, rung = "may separate", replace(rung, note=f"only an upper bound: {run.why_only_bound(subject.level)}")
+    if layers and run.model.name != "exact":
+        outcome += f", {counted(layers, 'layer' if run.model.has_weights else 'round')}"
+    return replace(rung, separates=True, layers=layers, outcome=outcome)
 
 
 def _timed_verdict(trial: Run, subject: Subject, seconds: float) -> Rung:
-    model = trial.model
-    if model.beyond_wl:  # loading a library is no cost of the model's
-        importlib.import_module("scipy.sparse.csgraph")
-        if isinstance(model, Folklore) or model.verdict == "statistical":
-            importlib.import_module("torch")
+    model, limit = trial.model, within(seconds, trial)
     start = time.perf_counter()
     try:
-        with within(seconds):
+        with limit:
             rung = _verdict(trial, subject)
     except ExplorerError as error:
         outcome = "past a limit" if isinstance(error, LimitError) else "cannot run"
@@ -98,7 +113,7 @@ def _timed_verdict(trial: Run, subject: Subject, seconds: float) -> Rung:
 
 
 def climb(run: Run, subject: Subject, seconds: float, starting: Callable[[], object] = lambda: None) -> Iterator[Rung]:
-    """Each model gets the run's input and depth, and `seconds` of time. The run's own model keeps its options.
+    """Each model gets the run's input and depth, and `seconds` to work. The run's own model keeps its options.
 
     `starting` is called before each rung that is not known yet.
     """
@@ -121,8 +136,12 @@ def input_notes(run: Run) -> list[str]:
     """What holds for every rung's input, and where the rungs' inputs differ."""
     notes = run.varied(model="wl").notes
     if not run.settings.use_relations and (run.graph.relations is not None or run.graph.node_types is not None):
-        readers = ", ".join(model.title for model in all_models().values() if model.reads_relations)
-        notes.append(f"Only {readers} are given the relations and node types, so the usual order need not hold.")
-    if run.structure.weights is not None or run.graph.loop_count:
-        notes.append("With loops or edge weights, a model below 1-WL may see more than 1-WL does.")
+        readers = ", ".join(
+            model.title for model in all_models().values() if model.reads_relations and model.has_weights
+        )
+        notes.append(f"Only {readers} and the tests are given the relations and node types.")
+    if run.structure.weights is not None:
+        notes.append("1-WL adds up the edge weights of each colour here, so a mean or a maximum may see more.")
+    if run.graph.loop_count:
+        notes.append("GCN and GAT tell a loop from a neighbour, which 1-WL cannot, so they may see more.")
     return notes

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from explorer.analysis.causes import GENERIC_WEIGHTS, Changes, as_categories, helpful_data, precise
+from explorer.analysis.causes import GENERAL_GIN, GENERIC_WEIGHTS, Changes, as_categories, helpful_data, precise
 from explorer.analysis.deadline import within
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import NodePair, Subject
+from explorer.analysis.subjects import GraphPair, NodePair, Subject
 from explorer.errors import ExplorerError
 from explorer.models import all_models
 from explorer.models.random_features import STABLE_LAYERS
@@ -15,7 +15,7 @@ from explorer.prose import counted, shortened
 from explorer.refinement.anchors import sets_text
 
 _RESEEDS = 3
-#: A remedy that takes longer than this to try is not offered.
+#: A remedy that takes more processor time than this to try is not offered.
 _TRIAL_SECONDS = 20.0
 
 
@@ -68,16 +68,36 @@ def _stronger_models(run: Run, subject: Subject, cause: str, typed: Changes) -> 
         yield f"Switch to P-GNN with the anchor {shortened(name, 24)}", anchors
 
 
+def _unpooled_input(run: Run, typed: Changes) -> Iterator[tuple[str, Changes]]:
+    if run.model.name == "gin":
+        yield "Use GIN's general form", {"form": "general"}
+    if (categories := as_categories(run)) is not None:
+        yield "Treat the numbers as categories", categories
+        yield "Use categories and seeded weights", {**GENERIC_WEIGHTS, **categories}
+    yield "", {}
+    yield "Switch to GIN (general form)", {**GENERAL_GIN, "init": "seeded", **typed}
+
+
+def _better_aggregators(run: Run, typed: Changes) -> Iterator[tuple[str, Changes]]:
+    if run.model.name in ("rgcn", "hgt"):
+        label = "Sum within each relation" if run.model.name == "rgcn" else "Switch to RGCN (sum)"
+        yield label, {"model": "rgcn", "within": "sum"}
+    yield "Set ε to ½" if run.model.name == "gin" else "Switch to GIN (sum)", {"model": "gin", "options": {}, **typed}
+    if run.structure.has_dependent_inputs:
+        yield "Switch to GIN (general form)", {**GENERAL_GIN, **typed}
+    if (weight := run.settings.edge_weight) is not None:
+        categories = {"edge_weight": None, "edge_feature": (*run.settings.edge_features, weight)}
+        yield "Treat the edge weights as categories", categories
+        yield "Treat the edge weights as categories in GIN", {**categories, **GENERAL_GIN, **typed}
+
+
 def _candidates(run: Run, subject: Subject, cause: str) -> Iterator[tuple[str, Changes]]:
     has_types = run.graph.relations is not None or run.graph.node_types is not None
     typed = {"use_relations": True} if run.model.reads_relations and has_types else {}
     if cause == "rounding":
         yield "Use float64", precise(run)
     elif cause == "input":
-        if run.model.name == "gin":
-            yield "Use GIN's general form", {"form": "general"}
-        yield "Treat the numbers as categories", as_categories(run) or {}
-        yield "Use categories and seeded weights", {**GENERIC_WEIGHTS, **(as_categories(run) or {})}
+        yield from _unpooled_input(run, typed)
     elif cause == "weights" and run.verdict == "statistical":
         if run.depth < STABLE_LAYERS:
             yield "", {"layers": STABLE_LAYERS}
@@ -88,20 +108,29 @@ def _candidates(run: Run, subject: Subject, cause: str) -> Iterator[tuple[str, C
         yield "Use sum readout", {"readout": "sum"}
     elif cause == "depth":
         yield "", {}
-    elif cause == "ignored" and (found := helpful_data(run, subject)) is not None:
-        yield f"Use {found[0]}" + (" in GIN" if "model" in found[1] else ""), found[1]
-    elif cause == "aggregator":
-        if run.model.name in ("rgcn", "hgt"):
-            label = "Sum within each relation" if run.model.name == "rgcn" else "Switch to RGCN (sum)"
-            yield label, {"model": "rgcn", "within": "sum"}
-        elif run.model.name == "pgnn" and isinstance(subject, NodePair):
-            yield from _other_anchors(run, subject)
-        label = "Set ε to ½" if run.model.name == "gin" else "Switch to GIN (sum)"
-        yield label, {"model": "gin", "options": {}, **typed}
+    elif cause == "ignored":
+        for words, changes in helpful_data(run, subject):
+            model = " in GIN" if changes.get("model", run.model.name) != run.model.name else ""
+            form = " (general form)" if changes.get("options") else ""
+            readout = ", with sum readout" if "readout" in changes else ""
+            yield f"Use {words}{model}{form}{readout}", changes
     elif cause == "anchors":
         yield from _other_anchors(run, subject)
-    else:
+    elif cause != "aggregator":
         yield from _stronger_models(run, subject, cause, typed)
+    # Under a bound, the remedies above may hold only in the ideal partition.
+    if cause == "aggregator" or (run.verdict_on(subject.level) == "bound" and cause not in ("symmetric", "beyond-wl")):
+        yield from _better_aggregators(run, typed)
+    if cause in ("depth", "aggregator"):
+        yield "Switch to 1-WL", {"model": "wl"}  # for depths that floats do not survive
+
+
+def _with_any_readout(run: Run, subject: Subject, cause: str) -> Iterator[tuple[str, Changes]]:
+    """Each candidate as it is and then, where the readout may be in its way too, with a sum."""
+    for label, changes in _candidates(run, subject, cause):
+        yield label, changes
+        if isinstance(subject, GraphPair) and changes.get("readout", run.settings.readout) != "sum":
+            yield f"{label}, with sum readout" if label else "Use sum readout", {**changes, "readout": "sum"}
 
 
 def _tried(run: Run, subject: Subject, layer: int, label: str, changes: Changes) -> Remedy | None:
@@ -129,12 +158,10 @@ def _tried(run: Run, subject: Subject, layer: int, label: str, changes: Changes)
 
 
 def find_remedy(run: Run, subject: Subject, layer: int, cause: str) -> Remedy | None:
-    candidates = list(_candidates(run, subject, cause))
-    if cause in ("depth", "aggregator"):
-        candidates.append(("Switch to 1-WL", {"model": "wl"}))  # for depths that floats do not survive
-    for label, changes in candidates:
+    for label, changes in _with_any_readout(run, subject, cause):
         try:
-            with within(_TRIAL_SECONDS):
+            trial = run.varied(**changes)
+            with within(_TRIAL_SECONDS, trial, runs_weights=trial.model.has_weights):
                 if (remedy := _tried(run, subject, layer, label, changes)) is not None:
                     return remedy
         except ExplorerError:

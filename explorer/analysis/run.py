@@ -18,7 +18,7 @@ from explorer.graph.parts import subgraph
 from explorer.models import Settings, find_model
 from explorer.models.base import Verdict
 from explorer.models.devices import reporting_memory, require_memory
-from explorer.models.network import Network, to_numpy
+from explorer.models.network import Network, check_depth, layer_width, to_numpy, weight_count
 from explorer.models.settings import STABLE
 from explorer.prose import listed
 from explorer.refinement.history import Refinement, carry_numbers
@@ -28,6 +28,7 @@ from explorer.refinement.symmetry import Coloured, Orbits
 _VARIANTS_KEPT = 10
 _RESULTS_KEPT = 8
 Result = TypeVar("Result")
+MAX_READOUT = "max readout keeps only the extremes, and loses the embeddings that lie between them"
 
 
 class Embeddings(NamedTuple):
@@ -38,8 +39,10 @@ class Embeddings(NamedTuple):
 
 
 class Run:
-    def __init__(self, graph: Graph, settings: Settings) -> None:
-        self.graph, self.settings = graph, settings
+    """`structure` takes the place of what the settings would choose from the graph."""
+
+    def __init__(self, graph: Graph, settings: Settings, structure: Structure | None = None) -> None:
+        self.graph, self.settings, self._given = graph, settings, structure
         self.model = find_model(settings.model)
         self.model.check(settings)
         self._actual: dict[int, Array] = {}
@@ -71,8 +74,7 @@ class Run:
             replace(f, classes=f.classes[nodes], numbers=None if f.numbers is None else f.numbers[nodes])
             for f in whole.features
         )
-        run.__dict__["structure"] = replace(run.structure, features=features)
-        return run
+        return Run(run.graph, self.settings, replace(run.structure, features=features))
 
     def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """A costly result that belongs to this run. The last few are kept."""
@@ -82,7 +84,20 @@ class Run:
 
     @cached_property
     def verdict(self) -> Verdict:
+        """What kind of verdicts the model gives on any input. `verdict_on` adds what this input changes."""
         return self.model.verdict_for(self.settings)
+
+    def why_only_bound(self, level: str) -> str | None:
+        """A clause on why nodes, links or graphs in different ideal classes may still collide for all weights."""
+        if self.verdict != "exact" or not (self.model.has_weights and self.model.has_ideal):
+            return None
+        reason = self.model.why_only_bound(self.structure, self.settings)
+        if reason is None and level == "graph" and self.settings.readout == "max":
+            return MAX_READOUT
+        return reason
+
+    def verdict_on(self, level: str) -> Verdict:
+        return "bound" if self.why_only_bound(level) else self.verdict
 
     @cached_property
     def label(self) -> str:
@@ -91,7 +106,7 @@ class Run:
     @cached_property
     def structure(self) -> Structure:
         """What the model is given."""
-        return self.model.structure(self.graph, self.settings)
+        return self.model.structure(self.graph, self.settings) if self._given is None else self._given
 
     @cached_property
     def prepared(self) -> Structure:
@@ -115,6 +130,18 @@ class Run:
         return run
 
     @cached_property
+    def wl_limit(self) -> Run:
+        """The limit of all message passing on this input: 1-WL on (weight, colour) pairs, with colours counted."""
+        if self.structure.weights is None and self.settings.readout == "sum":
+            return self.wl
+        return Run(self.graph, self.wl.settings.changed(readout="sum"), self.structure.with_weights_as_kinds())
+
+    @cached_property
+    def with_independent_inputs(self) -> Run:
+        """What the model could do if no two sums of input rows were alike. Only its ideal partition is of use."""
+        return Run(self.graph, self.settings, self.structure.with_independent_inputs())
+
+    @cached_property
     def depth(self) -> int:
         return self.model.stable_depth(self) if self.settings.layers == STABLE else int(self.settings.layers)
 
@@ -124,6 +151,12 @@ class Run:
         notes = [f"Not given to the model: {listed(self.structure.ignored)}."] if self.structure.ignored else []
         if self.graph.directed:
             notes.append(f"Messages run {DIRECTIONS['both' if self.settings.inverses else self.settings.direction]}.")
+        if reason := self.why_only_bound("graph" if self.graph.graph_count > 1 else "node"):
+            items = "graphs" if reason == MAX_READOUT else "nodes"
+            notes.append(
+                f"The verdict on {items} is only an upper bound: {reason}. What it merges is certain to collide; "
+                "what it separates may collide too, whatever the weights."
+            )
         return notes + self.model.notes(self)
 
     def stability(self) -> str:
@@ -155,17 +188,24 @@ class Run:
     def network(self) -> Network:
         return Network(self.model, self.prepared, self.settings, self.depth)
 
+    def _require_memory(self, keep_all: bool) -> None:
+        check_depth(self.depth)
+        counts, structure = self.class_counts(), self.prepared
+        rows = 4 * max(counts)
+        if keep_all:
+            rows += sum(counts)
+        if structure.kind_names:
+            rows += 3 * len(structure.senders)
+        numbers = rows * layer_width(self.settings, structure.input_width)
+        if "network" not in vars(self):
+            numbers += weight_count(self.model, structure, self.settings, self.depth, structure.input_width)
+        require_memory(numbers * self.settings.bytes_per_number, "use a narrower model or fewer layers")
+
     def _forward(self, keep_all: bool) -> Iterator[Embeddings]:
+        self._require_memory(keep_all)  # before torch loads, so that a refusal is quick
         import torch
 
         network = self.network
-        counts = self.class_counts()
-        rows_held = (
-            sum(counts) * keep_all + 4 * max(counts) + 3 * len(self.prepared.senders) * bool(self.prepared.kind_names)
-        )
-        require_memory(
-            rows_held * network.width * (8 if self.settings.dtype == "float64" else 4), "use a narrower model"
-        )
         with torch.no_grad(), reporting_memory():
             for layer, states in enumerate(self.model.states(network, self.refinement)):
                 progress.report(f"Running {self.label}", layer / max(self.depth, 1))

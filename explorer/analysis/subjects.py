@@ -13,6 +13,7 @@ from explorer.analysis.coincidence import relative_distance
 from explorer.analysis.run import Run
 from explorer.arrays import Array, number_rows
 from explorer.errors import ExplorerError
+from explorer.graph import Graph
 from explorer.models.base import LinkReading, pooled_classes, until_stable
 from explorer.models.settings import STABLE
 from explorer.prose import shortened
@@ -29,6 +30,8 @@ class Subject:
     second: int
     #: What it means for the two to be symmetric, as a sentence.
     symmetry: ClassVar[str]
+    #: "node", "link" or "graph".
+    level: ClassVar[str]
 
     def names(self, run: Run) -> str:
         raise NotImplementedError
@@ -65,6 +68,10 @@ class Subject:
             return layer <= run.depth and not self.collides(run, layer)
         return self.apart(run, self.history(run).ideal(layer))
 
+    def ideally_apart(self, run: Run, layer: int) -> bool:
+        """Whether the run's ideal partition at this layer separates the two."""
+        return self.apart(run, run.ideal(layer))
+
     def needed_depth(self, run: Run) -> int | None:
         """The fewest layers, from 1, with which this model separates them."""
         if run.verdict == "statistical":
@@ -88,6 +95,7 @@ class Subject:
 
 class NodePair(Subject):
     symmetry = "They are symmetric: an automorphism maps one onto the other"
+    level = "node"
 
     def names(self, run: Run) -> str:
         return " and ".join(shortened(run.graph.names[node], 40) for node in (self.first, self.second))
@@ -114,6 +122,7 @@ class NodePair(Subject):
 
 class GraphPair(Subject):
     symmetry = "They are isomorphic: the same graph, numbered differently"
+    level = "graph"
 
     def names(self, run: Run) -> str:
         return "Graphs A and B" if run.graph.graph_count == 2 else f"Graphs {self.first} and {self.second}"
@@ -121,6 +130,20 @@ class GraphPair(Subject):
     def apart(self, run: Run, classes: Array) -> bool:
         pooled = pooled_classes(run.graph, classes, run.settings.readout)
         return bool(pooled[self.first] != pooled[self.second])
+
+    def ideally_apart(self, run: Run, layer: int) -> bool:
+        if layer == 0 and run.model.pools_dependent_inputs(run, 0):
+            classes = run.graph_classes(0)
+            return bool(classes[self.first] != classes[self.second])
+        return super().ideally_apart(run, layer)
+
+    def separated(self, run: Run, layer: int) -> bool:
+        return self.ideally_apart(run, 0) if layer == 0 else super().separated(run, layer)
+
+    def first_apart(self, run: Run, since: int = 0) -> int | None:
+        if since == 0 and self.ideally_apart(run, 0):
+            return 0
+        return super().first_apart(run, max(since, 1))
 
     def distance(self, run: Run, layer: int) -> float:
         return float(relative_distance(run.readout(layer, self.first), run.readout(layer, self.second)))
@@ -134,8 +157,7 @@ class GraphPair(Subject):
             return bool(classes[self.first] == classes[self.second])
         if not run.model.has_weights:
             return not self.apart(run, run.ideal(layer))
-        row_of = run.embeddings(layer).row_of
-        return not self.apart(run, row_of) or self.distance(run, layer) <= run.settings.tolerance
+        return not self.ideally_apart(run, layer) or self.distance(run, layer) <= run.settings.tolerance
 
     def mapping(self, run: Run, budget: Budget) -> Array | None:
         """For each node of the first graph, in order, its image in the second."""
@@ -162,6 +184,7 @@ def link_classes(reading: LinkReading, classes: Array) -> Array:
 class LinkPair(Subject):
     """The links from `first` to `first_end` and from `second` to `second_end`, whether or not they are edges."""
 
+    level = "link"
     first_end: int
     second_end: int
 
@@ -189,6 +212,22 @@ class LinkPair(Subject):
         return not self.apart(
             run, run.actual(layer) if run.verdict == "statistical" else self.history(run).ideal(layer)
         )
+
+
+def named_nodes(graph: Graph, names: Sequence[str]) -> list[int]:
+    """The nodes that a user names. With two graphs open, a name needs its letter only to overrule this order:
+
+    the first of two nodes, or of two links, is looked for in A and then B; the second in B and then A. A link's second
+    end is looked for beside its first.
+    """
+    nodes: list[int] = []
+    for place, name in enumerate(names):
+        prefers_second = 2 * place >= len(names)
+        if len(names) == 4 and place % 2:
+            prefers_second = bool(graph.parts[nodes[-1]])
+        spellings = (name, *(f"{side}:{name}" for side in ("BA" if prefers_second else "AB")))
+        nodes.append(graph.index(next(filter(graph.has_node, spellings), name)))
+    return nodes
 
 
 def chosen_subject(run: Run, nodes: Sequence[int]) -> Subject | None:

@@ -7,11 +7,10 @@ from contextlib import suppress
 from explorer.analysis.causes import CAUSES
 from explorer.analysis.collisions import find_collisions
 from explorer.analysis.explain import explain
-from explorer.analysis.subjects import GraphPair, NodePair, Subject
+from explorer.analysis.subjects import GraphPair, NodePair, Subject, named_nodes
 from explorer.cli.command import Command, Output
 from explorer.cli.options import notes_of, open_arguments, run_for
 from explorer.errors import ExplorerError
-from explorer.graph import Graph
 from explorer.prose import counted, listed
 from explorer.refinement.symmetry import DEFAULT_SECONDS
 from explorer.workspace.exporting import export_embeddings
@@ -53,7 +52,7 @@ def _analyze(arguments: Namespace) -> Output:
     data = {
         "model": run.settings.model,
         "layers": depth,
-        "verdict": run.verdict,
+        "verdict": run.verdict_on("node"),
         "nodes": list(names),
         "ideal": run.ideal(depth).tolist(),
         "actual": run.actual(depth).tolist(),
@@ -65,9 +64,10 @@ def _analyze(arguments: Namespace) -> Output:
     if len(counts) > _COUNTS_PRINTED:
         counts[_COUNTS_PRINTED - 2 : -1] = ["…"]
     collisions = find_collisions(run, depth)
+    bound = ", an upper bound" if data["verdict"] == "bound" else ""
     lines = [
         f"{run.label}, {counted(depth, 'layer')}, on {run.graph.summary()}",
-        f"ideal classes from layer 0: {'  '.join(counts)} ({run.stability()})",
+        f"ideal classes from layer 0{bound}: {'  '.join(counts)} ({run.stability()})",
         f"actual classes at layer {depth}: {run.actual_count(depth):,}",
         counted(len(collisions), "group") + " of colliding nodes" + ":" * bool(collisions),
     ]
@@ -78,7 +78,7 @@ def _analyze(arguments: Namespace) -> Output:
     return Output(data, "\n".join(lines), notes_of(run))
 
 
-def _seconds(text: str) -> float:
+def seconds_argument(text: str) -> float:
     with suppress(ValueError):
         if float(text) >= 0:
             return float(text)
@@ -88,13 +88,9 @@ def _seconds(text: str) -> float:
 def _configure_explain(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE U V | A B [U V] [options]"
     parser.add_argument("what", nargs="+", metavar="ARGUMENT", help="a file and two nodes, or two graphs")
-    parser.add_argument("--budget", type=_seconds, default=DEFAULT_SECONDS, help="seconds for the symmetry search")
-
-
-def _node(graph: Graph, name: str, sides: str) -> int:
-    """With two graphs, a name without its letter is looked for on each of `sides` in turn."""
-    spellings = (name, *(f"{side}:{name}" for side in sides))
-    return graph.index(next(filter(graph.has_node, spellings), name))
+    parser.add_argument(
+        "--budget", type=seconds_argument, default=DEFAULT_SECONDS, help="processor seconds for the search"
+    )
 
 
 def _explain(arguments: Namespace) -> Output:
@@ -107,10 +103,11 @@ def _explain(arguments: Namespace) -> Output:
         raise ExplorerError(f"{files[0]}: name two of its nodes, or a second graph")
     subject: Subject = GraphPair(0, 1)
     if nodes:
-        subject = NodePair(_node(run.graph, nodes[0], "AB"), _node(run.graph, nodes[1], "BA"))
+        subject = NodePair(*named_nodes(run.graph, nodes))
     found = explain(run, subject, run.depth, arguments.budget)
     data = {
         "collide": found.collide,
+        "verdict": found.verdict,
         "cause": found.cause,
         "first_differ": found.first_differ,
         "text": found.text,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
-from explorer.arrays import Array, class_count, first_members
+from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError
 from explorer.models.network import Layer, Network, States
 from explorer.models.settings import STABLE, Settings
@@ -17,6 +17,7 @@ from explorer.models.weights import Draw, with_learned_inputs
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
+from explorer.refinement.linear import LinearPooling, pooled_input_classes
 from explorer.refinement.structure import Structure, build_structure
 
 if TYPE_CHECKING:
@@ -27,7 +28,9 @@ if TYPE_CHECKING:
     from explorer.models.neighbourhoods import Neighbourhoods
 
 #: "given the draw" holds for arbitrary choices, such as anchors or signs, so two graphs are then not comparable.
-Verdict = Literal["exact", "given the draw", "statistical"]
+#: Under "bound", what the ideal partition merges is certain to collide, but what it separates may collide too.
+Verdict = Literal["exact", "bound", "given the draw", "statistical"]
+SUMMED_WEIGHTS = "it adds up the edge weights of each colour, so one edge of weight 2 passes for two of weight 1"
 _POOLS = {"sum": fingerprints.multisets, "mean": fingerprints.distributions, "max": fingerprints.sets}
 
 
@@ -137,6 +140,10 @@ class Model:
     def verdict_for(self, settings: Settings) -> Verdict:
         return self.verdict
 
+    def why_only_bound(self, structure: Structure, settings: Settings) -> str | None:
+        """A clause on why its ideal partition of this input may be finer than any weights reach; None if it is not."""
+        return None
+
     def notes(self, run: Run) -> list[str]:
         """What a reader of this model's verdicts must know."""
         return []
@@ -163,12 +170,31 @@ class Model:
         """Whether the signature holds the node's own colour, so that classes never merge."""
         return True
 
+    def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling | None:
+        """How layer 1 adds up the input rows; None where each passes a nonlinear map first."""
+        return None
+
+    def first_rule(self, structure: Structure, settings: Settings) -> Rule | None:
+        """The rule of round 1, where different input rows could add up alike."""
+        pooling = self.input_pooling(structure, settings) if structure.has_dependent_inputs else None
+        return None if pooling is None else pooling.first_rule(structure)
+
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         ending: Literal["growth", "repeat"] = "growth" if self.only_splits(structure, settings) else "repeat"
-        return Refinement(structure.colours, self.rule(structure, settings), ending)
+        return Refinement(
+            structure.colours, self.rule(structure, settings), ending, self.first_rule(structure, settings)
+        )
 
     def stable_depth(self, run: Run) -> int:
-        return run.refinement.settle()
+        # Graphs whose input rows add up alike need one layer, even if it splits no class of nodes.
+        least = 1 if run.graph.graph_count > 1 and self.pools_dependent_inputs(run, 0) else 0
+        return max(run.refinement.settle(), least)
+
+    def pools_dependent_inputs(self, run: Run, layer: int) -> bool:
+        """Whether input rows that could add up alike are pooled as they are: by layer 1, or a readout of layer 0."""
+        if not (self.has_weights and self.has_ideal and run.structure.has_dependent_inputs):
+            return False
+        return layer == 0 or self.input_pooling(run.prepared, run.settings) is not None
 
     def input_follows_depth(self, settings: Settings) -> bool:
         """Whether `prepare` adds more with more layers, so that another depth is another refinement."""
@@ -184,10 +210,18 @@ class Model:
 
     def graph_classes(self, run: Run, layer: int) -> Array:
         """A class for each graph of a collection, as `compare` counts them."""
+        if layer == 0 and run.settings.readout != "max" and self.pools_dependent_inputs(run, 0):
+            return pooled_input_classes(run.prepared, run.settings.readout)
         return pooled_classes(run.graph, run.ideal(layer), run.settings.readout)
 
     def final_graph_classes(self, run: Run) -> Array:
-        """The same at the run's last layer, which a costly model need not reach once all graphs are apart."""
+        """The same at the run's last layer, which a costly model need not reach once all graphs are apart.
+
+        Where classes can merge again, `stable` has no last layer, and two graphs are apart if any depth parts them.
+        """
+        if run.settings.layers == STABLE and not self.only_splits(run.prepared, run.settings):
+            layers = range(1, max(run.depth, 1) + run.refinement.period)
+            return number_rows(*(self.graph_classes(run, layer) for layer in layers))
         if self.costly and run.settings.layers == STABLE:
             for layer in until_stable(run.refinement):
                 if class_count(classes := self.graph_classes(run, layer)) == len(classes):

@@ -4,13 +4,10 @@ With one-hot h and ε = ½, twice the aggregate is the integer vector s = 3h_v +
 node's own colour. If t_j is the vector of class j, then h′[j] = ReLU(1 − ‖s − t_j‖₁), and |a| = ReLU(a) + ReLU(−a).
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError, LimitError
-from explorer.refinement.features import Feature
 from explorer.refinement.structure import Structure
 from explorer.refinement.wl import WLRefinement
 
@@ -22,7 +19,7 @@ def one_hot_input(structure: Structure) -> Structure:
         raise ExplorerError("constructive weights are for plain edges, without relations, directions or edge weights")
     if len(structure.features) == 1 and structure.features[0].numbers is None:
         return structure
-    return replace(structure, features=(Feature("input class", structure.colours),))
+    return structure.with_independent_inputs()
 
 
 def constructive_weights(structure: Structure, layer: int) -> dict[str, Array]:

@@ -5,13 +5,18 @@ from __future__ import annotations
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from explorer.errors import DeviceMemoryError, ExplorerError, LimitError
 
 if TYPE_CHECKING:
     import torch
+
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+#: So few bytes are never refused, so that no small run depends on what else the machine is doing.
+_ALWAYS_FITS = 1_000_000
 
 
 def choose_device(name: str, dtype: str = "float32") -> torch.device:
@@ -42,11 +47,24 @@ def describe_device(device: torch.device) -> str:
     return f"{device} ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else str(device)
 
 
-def require_memory(needed_bytes: float, advice: str) -> None:
+def free_memory() -> int:
+    """The bytes that this process can still get, under a container's limit or `ulimit` too."""
     import psutil
 
-    free = psutil.virtual_memory().available
-    if needed_bytes > free:
+    free = [psutil.virtual_memory().available]
+    if sys.platform == "linux":
+        process = psutil.Process()
+        used = process.memory_info()
+        for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
+            if (limit := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
+                free.append(limit - taken)
+        with suppress(OSError, ValueError):  # outside a container, or "max"
+            free.append(int(_CONTAINER_LIMIT.read_text()) - used.rss)
+    return max(min(free), 0)
+
+
+def require_memory(needed_bytes: float, advice: str) -> None:
+    if needed_bytes > _ALWAYS_FITS and needed_bytes > (free := free_memory()):
         raise LimitError(
             f"this run needs about {needed_bytes / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free; {advice}"
         )
@@ -60,3 +78,7 @@ def reporting_memory() -> Iterator[None]:
         yield
     except torch.OutOfMemoryError as error:
         raise DeviceMemoryError("the GPU ran out of memory; choose the device cpu, or a narrower model") from error
+    except RuntimeError as error:
+        if "DefaultCPUAllocator" not in str(error):  # torch has no class for this failure
+            raise
+        raise LimitError("this machine ran out of memory; use a narrower model or fewer layers") from error

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _CODE_WIDTH = 10
 
 
-def _code(distances: Array) -> Array:
+def distance_code(distances: Array) -> Array:
     """One-hot for "unreachable" and 0 to 7 or more, then sin d, which keeps any two multisets of distances apart."""
     one_hot = np.eye(_CODE_WIDTH - 1)[np.minimum(distances + 1, _CODE_WIDTH - 2)]
     return np.concatenate([one_hot, np.sin(distances)[..., None]], axis=-1)
@@ -89,7 +89,9 @@ class DistanceEncoding(Rooted):
         if not self._fixed(structure, settings):
             return structure
         distances = self.distances(structure, settings, self.targets(structure, settings))
-        return structure.with_feature(Feature("distances", number_rows(*distances), _code(distances).sum(axis=0)))
+        return structure.with_feature(
+            Feature("distances", number_rows(*distances), distance_code(distances).sum(axis=0))
+        )
 
     def refine(self, structure: Structure, settings: Settings, roots: Array | None = None) -> Refinement:
         if self._fixed(structure, settings):
@@ -115,7 +117,7 @@ class DistanceEncoding(Rooted):
         import torch
 
         if layer.number == 1:
-            h = torch.cat([h, layer.network.tensor(_code(labels))], dim=1)
+            h = torch.cat([h, layer.network.tensor(distance_code(labels))], dim=1)
         return EncodedSum().forward(layer, h, hood)
 
     def states(self, network: Network, refinement: Refinement) -> Iterator[States]:

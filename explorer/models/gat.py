@@ -39,6 +39,11 @@ class GAT(Model):
     def blind_spot(self, settings: Settings) -> str:
         return "attention sums to one, so it keeps the proportions of the colours and loses their counts"
 
+    def why_only_bound(self, structure: Structure, settings: Settings) -> str | None:
+        if structure.weights is not None and (structure.has_numbers or (structure.weights <= 0).any()):
+            return "weighted messages can vanish or cancel, and attention then shows nothing of their senders"
+        return None
+
     def prepare(self, structure: Structure, settings: Settings) -> Structure:
         return structure.with_one_loop_each()
 

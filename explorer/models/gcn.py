@@ -17,7 +17,7 @@ from explorer.models.network import Layer
 from explorer.models.settings import Settings
 from explorer.models.weights import Draw
 from explorer.refinement import fingerprints
-from explorer.refinement.fingerprints import Rule
+from explorer.refinement.linear import LinearPooling
 from explorer.refinement.structure import Structure
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class GCN(Model):
     def only_splits(self, structure: Structure, settings: Settings) -> bool:
         return False
 
-    def rule(self, structure: Structure, settings: Settings) -> Rule:
+    def rule(self, structure: Structure, settings: Settings) -> LinearPooling:
         """Each coefficient is a fraction over √b, b squarefree. Such roots are independent, so b joins the key."""
         degrees, which = _exact_degrees(structure)
         factored = [_square_and_rest(degree.numerator * degree.denominator) for degree in degrees]
@@ -94,13 +94,10 @@ class GCN(Model):
         factors = fingerprints.times(rational[:, sender[first]], rational[:, receiver[first]])
         factors = fingerprints.times(factors, fingerprints.reciprocals(common))[:, pairs]
         factors = fingerprints.times(factors, fingerprints.arc_factors(structure))
+        return LinearPooling(structure, factors, keeps_own=False, groups=radical)
 
-        def rule(colours: Array) -> Array:
-            keys = fingerprints.message_keys(structure, colours) * len(radicals) + radical
-            totals = fingerprints.weighted_sums(structure.receivers, keys, factors, structure.node_count)
-            return fingerprints.classes_of(totals)
-
-        return rule
+    def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling:
+        return self.rule(structure, settings)
 
     def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
         draw.linear("linear", draw.inputs, draw.outputs, gain=2.0)

@@ -15,8 +15,8 @@ from explorer.models.settings import Settings
 from explorer.models.weights import Draw
 from explorer.models.wl import refine_by_wl
 from explorer.refinement import fingerprints
-from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
+from explorer.refinement.linear import LinearPooling
 from explorer.refinement.structure import Structure
 
 if TYPE_CHECKING:
@@ -54,28 +54,32 @@ class GIN(Model):
     def prepare(self, structure: Structure, settings: Settings) -> Structure:
         return one_hot_input(structure) if settings.init == "constructive" else structure
 
+    def _keeps_own_apart(self, structure: Structure, settings: Settings) -> bool:
+        """Whether no messages can pass for the node's own term, whatever the states are."""
+        if self.option(settings, "train_epsilon"):
+            return True
+        return structure.kinds is not None and self.option(settings, "epsilon") != -1
+
     def only_splits(self, structure: Structure, settings: Settings) -> bool:
         """Whether the sum reveals the node's own colour, which makes the signature that of 1-WL."""
-        epsilon = self.option(settings, "epsilon")
-        if self.option(settings, "train_epsilon") or (structure.kinds is not None and epsilon != -1):
-            return True
-        return structure.weights is None and not epsilon.is_integer()
+        has_fraction = not self.option(settings, "epsilon").is_integer()
+        return self._keeps_own_apart(structure, settings) or (structure.weights is None and has_fraction)
 
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         if self.only_splits(structure, settings):
-            return refine_by_wl(structure, settings)
+            return refine_by_wl(structure, settings, self.first_rule(structure, settings))
         return super().refine(structure, settings)
 
-    def rule(self, structure: Structure, settings: Settings) -> Rule:
+    def rule(self, structure: Structure, settings: Settings) -> LinearPooling:
         """The count of each colour among the neighbours, plus 1 + ε at the node's own."""
+        if self._keeps_own_apart(structure, settings):
+            return LinearPooling.summed(structure)
         own = fingerprints.residues([1 + fingerprints.decimal(self.option(settings, "epsilon"))])
         factors = np.hstack([fingerprints.arc_factors(structure), np.repeat(own, structure.node_count, axis=1)])
-        looped = structure.with_loops()
-        return lambda colours: fingerprints.classes_of(
-            fingerprints.weighted_sums(
-                looped.receivers, fingerprints.message_keys(looped, colours), factors, structure.node_count
-            )
-        )
+        return LinearPooling(structure.with_loops(), factors, keeps_own=False)
+
+    def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling | None:
+        return self.rule(structure, settings) if self.option(settings, "form") == "short" else None
 
     def works_in_blocks(self, settings: Settings) -> bool:
         return self.option(settings, "form") == "short" and settings.init != "constructive"

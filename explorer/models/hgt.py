@@ -43,6 +43,10 @@ class HGT(Model):
             "attention sums to one over all relations, which keeps the proportions of what arrives and loses the counts"
         )
 
+    def why_only_bound(self, structure: Structure, settings: Settings) -> str | None:
+        """Its messages have a bias, so no input makes them vanish."""
+        return GAT().why_only_bound(structure.with_independent_inputs(), settings)
+
     def rule(self, structure: Structure, settings: Settings) -> Rule:
         """The node's colour and the joint distribution of (relation, colour): that of any softmax with a skip."""
         return GAT().rule(structure, settings)

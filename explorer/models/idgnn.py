@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,9 @@ from explorer.models.network import Layer
 from explorer.models.rooted import Rooted
 from explorer.models.settings import Settings
 from explorer.models.weights import Draw
+from explorer.refinement.arcs import Arcs
+from explorer.refinement.fingerprints import PRIMES, Rule
+from explorer.refinement.linear import LinearPooling, projected_inputs
 from explorer.refinement.rooted import check_arcs, refine_whole_copies
 from explorer.refinement.structure import Structure
 
@@ -42,13 +46,25 @@ class IDGNN(Rooted):
     def labels(self, settings: Settings, hops: Array) -> Array:
         return (hops == 0).astype(np.int64)
 
+    def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling:
+        return LinearPooling.summed(structure)
+
+    def marked_first_rule(self, structure: Structure, copies: Arcs, origins: Array, marks: Array) -> Rule | None:
+        """Layer 1 adds up the rows [x ‖ mark·x]."""
+        if not structure.has_dependent_inputs:
+            return None
+        pooling = LinearPooling.summed(copies)
+        plain, marked = (projected_inputs(structure, entrywise=pooling.entrywise, copy=half) for half in (0, 1))
+        return partial(pooling.of_rows, (plain[:, origins] + marked[:, origins] * (marks > 0)) % PRIMES)
+
     def read_links(self, run: Run, links: Array) -> LinkReading:
         """Mark the source, and read both ends."""
         sources, which = np.unique(links[:, 0], return_inverse=True)
         count = run.graph.node_count
         check_arcs(len(sources) * count)
         marks = (sources[:, None] == np.arange(count)).astype(np.int64)
-        return LinkReading(refine_whole_copies(run.prepared, marks), links + which[:, None] * count)
+        refinement = refine_whole_copies(run.prepared, marks, partial(self.marked_first_rule, run.prepared))
+        return LinkReading(refinement, links + which[:, None] * count)
 
     def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
         draw.linear("own", draw.inputs, draw.outputs, bias=False)

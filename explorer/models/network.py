@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,10 +12,10 @@ import numpy as np
 from explorer import progress
 from explorer.arrays import Array
 from explorer.errors import ExplorerError, LimitError
-from explorer.models.devices import choose_device
+from explorer.models.devices import choose_device, reporting_memory, require_memory
 from explorer.models.neighbourhoods import Neighbourhoods
 from explorer.models.settings import MOST_WIDTH, Settings
-from explorer.models.weights import Draw
+from explorer.models.weights import BlankDraw, Draw
 from explorer.refinement.structure import Structure
 
 if TYPE_CHECKING:
@@ -66,35 +67,59 @@ class Layer:
         return getattr(functional, settings.activation)(h)
 
 
+def check_depth(depth: int) -> None:
+    if depth > MOST_TORCH_LAYERS:
+        raise LimitError(f"{depth:,} layers are past the limit of {MOST_TORCH_LAYERS} for a torch model; use wl")
+
+
+def layer_width(settings: Settings, input_width: int) -> int:
+    if settings.init == "textbook" and input_width > MOST_WIDTH:
+        raise LimitError(f"textbook weights are as wide as the input, which is past the limit of {MOST_WIDTH}")
+    return input_width if settings.init == "textbook" else settings.width
+
+
+def weight_count(model: Model, structure: Structure, settings: Settings, depth: int, input_width: int) -> int:
+    """How many weights the layers hold, found without drawing them. Constructive ones have a limit of their own."""
+    if settings.init == "constructive" or depth == 0:
+        return 0
+    width = layer_width(settings, input_width)
+    first, later = BlankDraw(1, input_width, width), BlankDraw(2, width, width)
+    model.declare(first, structure, settings)
+    if depth > 1:
+        model.declare(later, structure, settings)
+    return first.size + (depth - 1) * later.size
+
+
 class Network:
     """`structure` is the model's prepared one. `input_width` differs from its own only where inputs are learned."""
 
     def __init__(
         self, model: Model, structure: Structure, settings: Settings, depth: int, input_width: int | None = None
     ) -> None:
-        if depth > MOST_TORCH_LAYERS:
-            raise LimitError(f"{depth:,} layers are past the limit of {MOST_TORCH_LAYERS} for a torch model; use wl")
+        check_depth(depth)
         self.model, self.structure, self.settings, self.depth = model, structure, settings, depth
         self.input_width = input_width or structure.input_width
-        self.width = self.input_width if settings.init == "textbook" else settings.width
-        if self.width > MOST_WIDTH:
-            raise LimitError(f"textbook weights are as wide as the input, which is past the limit of {MOST_WIDTH}")
+        self.width = layer_width(settings, self.input_width)
+        count = weight_count(model, structure, settings, depth, self.input_width)
+        require_memory(count * settings.bytes_per_number, "use a narrower model or fewer layers")
         self.device = choose_device(settings.device, settings.dtype)
-        self.weights = {name: self.tensor(values) for name, values in self._arrays().items()}
+        arrays = self._drawn() if settings.trained is None else self._trained(settings.trained.arrays)
+        with reporting_memory():
+            self.weights = {name: self.tensor(values) for name, values in arrays}
 
-    def _arrays(self) -> dict[str, Array]:
-        arrays = {}
+    def _drawn(self) -> Iterator[tuple[str, Array]]:
+        """A layer at a time, so that only one is ever held in float64 beside its tensors."""
         for number in range(1, self.depth + 1):
+            progress.report("Drawing the weights", (number - 1) / self.depth)
             inputs = self.input_width if number == 1 else self.width
             draw = Draw(self.settings.seed, number, inputs, self.width, self.settings.init == "textbook")
             self.model.declare(draw, self.structure, self.settings)
-            arrays.update({f"layers.{number}.{name}": values for name, values in draw.arrays.items()})
-        if self.settings.trained is None:
-            return arrays
-        trained = self.settings.trained.arrays
-        if any(name not in trained or trained[name].shape != values.shape for name, values in arrays.items()):
+            yield from ((f"layers.{number}.{name}", values) for name, values in draw.arrays.items())
+
+    def _trained(self, trained: Mapping[str, Array]) -> Iterator[tuple[str, Array]]:
+        if any(name not in trained or trained[name].shape != values.shape for name, values in self._drawn()):
             raise ExplorerError("the trained weights do not fit this input or depth; train again, or drop them")
-        return dict(trained)
+        return iter(trained.items())
 
     def tensor(self, values: Array) -> Tensor:
         import torch

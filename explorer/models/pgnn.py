@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer import progress
-from explorer.arrays import Array, class_count, concatenated_ranges, first_members
+from explorer.arrays import Array, class_count, concatenated_ranges, first_members, number_rows
 from explorer.graph import Graph
 from explorer.models.base import Model, Option
 from explorer.models.network import Layer, Network, States
@@ -21,6 +21,7 @@ from explorer.prose import listed
 from explorer.refinement import fingerprints
 from explorer.refinement.anchors import Reach, find_reach, named_sets, sampled_sets
 from explorer.refinement.history import Refinement
+from explorer.refinement.linear import projected_inputs
 from explorer.refinement.structure import Structure
 
 if TYPE_CHECKING:
@@ -52,6 +53,13 @@ class _Positions:
 
     def __init__(self, structure: Anchored) -> None:
         self._structure, self._states, self._settled = structure, structure.colours, False
+        self._is_first_round = True
+
+    def _heard_by_zero_rows(self, heard: Array, nodes: Array) -> Array:
+        """A node whose input is all zeros hears only the product s·x of an anchor's closeness and input."""
+        reach, rows = self._structure.reach, projected_inputs(self._structure)
+        products = fingerprints.times(rows[:, reach.anchors], fingerprints.reciprocals(reach.distances + 1))
+        return np.where(rows[:, nodes].any(axis=0), heard, class_count(heard) + number_rows(*products))
 
     def __call__(self, before: Array) -> Array | None:
         count, reach, states = self._structure.node_count, self._structure.reach, self._states
@@ -60,11 +68,16 @@ class _Positions:
         sets, nodes = np.divmod(reach.slots, count)
         shares = fingerprints.reciprocals(np.bincount(reach.slots))[:, reach.slots]
         heard = (reach.distances + 1) * count + np.where(reach.distances < 0, 0, states[reach.anchors])
+        may_hide_distances = self._is_first_round and self._structure.has_numbers
+        self._is_first_round = False
+        if may_hide_distances:
+            heard = self._heard_by_zero_rows(heard, nodes)
         in_order, pooled = (
             fingerprints.classes_of(fingerprints.weighted_sums(nodes, keys, shares, count), states)
             for keys in (heard * len(self._structure.sets) + sets, heard)
         )
-        self._states, self._settled = pooled, class_count(pooled) == class_count(states)
+        self._states = pooled
+        self._settled = class_count(pooled) == class_count(states) and not may_hide_distances
         return None if self._settled and class_count(in_order) == class_count(before) else in_order
 
 
@@ -92,9 +105,6 @@ class PGNN(Model):
             rf"M_j = \mathrm{{mean}}_{{{over}}}\, \sigma(W_0 h_v + W_1\, s(v,u)\,(h_v \Vert h_u)),\quad "
             r"z_v[j] = \tanh(w \cdot M_j),\quad h_v' = \mathrm{mean}_j\, M_j"
         )
-
-    def blind_spot(self, settings: Settings) -> str:
-        return "it hears only its anchors, which are equally far from both, and never the neighbours"
 
     def anchor_sets(self, graph: Graph, settings: Settings) -> list[Array]:
         placed = named_sets(graph, self.option(settings, "anchors"))[0]

@@ -16,6 +16,7 @@ from explorer.models.wl import refine_by_wl
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
+from explorer.refinement.linear import LinearPooling
 from explorer.refinement.structure import Structure
 
 if TYPE_CHECKING:
@@ -81,24 +82,20 @@ class Sum(_Pooling):
     def pooled(self, over: str, settings: Settings) -> str:
         return rf"\sum_{{{over}}} h_u"
 
+    def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling:
+        return LinearPooling.summed(structure)
+
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
-        return refine_by_wl(structure, settings)
+        return refine_by_wl(structure, settings, self.first_rule(structure, settings))
 
     def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
         return hood.sum(hood.send(layer, h))
 
 
-def mean_rule(structure: Structure, keeps_own: bool) -> Rule:
+def mean_rule(structure: Structure, keeps_own: bool) -> LinearPooling:
     """The exact proportions of the colours that arrive."""
     shares = fingerprints.reciprocals(structure.degrees)[:, structure.receivers]
-    factors = fingerprints.times(fingerprints.arc_factors(structure), shares)
-
-    def rule(colours: Array) -> Array:
-        keys = fingerprints.message_keys(structure, colours)
-        proportions = fingerprints.weighted_sums(structure.receivers, keys, factors, structure.node_count)
-        return fingerprints.classes_of(proportions, colours if keeps_own else None)
-
-    return rule
+    return LinearPooling(structure, fingerprints.times(fingerprints.arc_factors(structure), shares), keeps_own)
 
 
 class Mean(_Pooling):
@@ -115,8 +112,11 @@ class Mean(_Pooling):
     def blind_spot(self, settings: Settings) -> str:
         return "a mean keeps the proportions of the colours and loses their counts"
 
-    def rule(self, structure: Structure, settings: Settings) -> Rule:
+    def rule(self, structure: Structure, settings: Settings) -> LinearPooling:
         return mean_rule(structure, keeps_own=not self.inside(settings))
+
+    def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling:
+        return self.rule(structure, settings)
 
     def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
         return hood.mean(hood.send(layer, h))
@@ -132,6 +132,17 @@ def _weighted_extremes(structure: Structure, keys: Array, weights: Array) -> Arr
     return number_rows(keys, lightest[groups], heaviest[groups])
 
 
+def why_max_is_bound(structure: Structure, projects: bool) -> str | None:
+    """One-hot rows are the corners of their convex hull, so each can be the maximum. Other rows may lie inside it."""
+    if structure.has_numbers:
+        return "a maximum keeps only the extremes, and loses the numbers that lie between them"
+    if structure.has_dependent_inputs and not projects:
+        return "a maximum of each entry keeps which categories occur, and loses which occur together"
+    if structure.weights is not None:
+        return "a maximum keeps only the extremes, and loses the weighted messages that lie between them"
+    return None
+
+
 class Max(_Pooling):
     name = "max"
     title = "Max"
@@ -145,6 +156,11 @@ class Max(_Pooling):
 
     def blind_spot(self, settings: Settings) -> str:
         return "a maximum keeps which colours are present and loses how many there are of each"
+
+    def why_only_bound(self, structure: Structure, settings: Settings) -> str | None:
+        if structure.kinds is not None and not self.projects(settings) and not structure.has_numbers:
+            return "a maximum over as few numbers as the input has lets one kind of edge hide another"
+        return why_max_is_bound(structure, self.projects(settings))
 
     def rule(self, structure: Structure, settings: Settings) -> Rule:
         def rule(colours: Array) -> Array:

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from explorer.arrays import Array, number_rows
-from explorer.models.base import Model, Option
+from explorer.models.base import SUMMED_WEIGHTS, Model, Option
 from explorer.models.neighbourhoods import Messages, Neighbourhoods
 from explorer.models.network import Layer
-from explorer.models.pooling import Max
+from explorer.models.pooling import Max, why_max_is_bound
 from explorer.models.settings import Settings
 from explorer.models.typed import arc_relations, declare_per_type, relation_names, typed_arcs
 from explorer.models.weights import Draw
@@ -23,6 +23,7 @@ from explorer.models.wl import refine_by_wl
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
+from explorer.refinement.linear import LinearPooling
 from explorer.refinement.structure import Structure
 
 if TYPE_CHECKING:
@@ -85,26 +86,36 @@ class RGCN(Model):
     def blind_spot(self, settings: Settings) -> str:
         if self.option(settings, "within") == "max":
             return "a maximum within each relation keeps which colours it brings and loses how many"
+        if self.option(settings, "within") == "sum":
+            return SUMMED_WEIGHTS
         return "it averages within each relation, which keeps the proportions of the colours and loses their counts"
+
+    def why_only_bound(self, structure: Structure, settings: Settings) -> str | None:
+        if self.option(settings, "within") != "max":
+            return None
+        return why_max_is_bound(structure, projects=self.option(settings, "per_type_before"))
 
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         if self.option(settings, "within") == "sum":
-            return refine_by_wl(structure, settings)
+            return refine_by_wl(structure, settings, self.first_rule(structure, settings))
         return super().refine(structure, settings)
 
     def rule(self, structure: Structure, settings: Settings) -> Rule:
         """The node's colour, and a distribution or a set for each relation. Every way across relations keeps those."""
         if self.option(settings, "within") == "max":
             return Max().rule(structure, settings)
-        shares = fingerprints.reciprocals(bundle_sizes(structure))
-        factors = fingerprints.times(fingerprints.arc_factors(structure), shares)
+        return self._pooling(structure, settings)
 
-        def rule(colours: Array) -> Array:
-            keys = fingerprints.message_keys(structure, colours)
-            proportions = fingerprints.weighted_sums(structure.receivers, keys, factors, structure.node_count)
-            return fingerprints.classes_of(proportions, colours)
+    def _pooling(self, structure: Structure, settings: Settings) -> LinearPooling:
+        factors = fingerprints.arc_factors(structure)
+        if self.option(settings, "within") == "mean":
+            factors = fingerprints.times(factors, fingerprints.reciprocals(bundle_sizes(structure)))
+        return LinearPooling(structure, factors, keeps_own=True, activates_kinds=False)
 
-        return rule
+    def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling | None:
+        if self.option(settings, "within") == "max" or self.option(settings, "per_type_before"):
+            return None
+        return self._pooling(structure, settings)
 
     def block_count(self, settings: Settings, inputs: int, outputs: int) -> int:
         return math.gcd(self.option(settings, "blocks"), inputs, outputs)

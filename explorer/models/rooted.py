@@ -16,6 +16,8 @@ from explorer.models.devices import require_memory
 from explorer.models.neighbourhoods import Neighbourhoods
 from explorer.models.network import Layer, Network, States
 from explorer.models.settings import STABLE, Settings
+from explorer.refinement.arcs import Arcs
+from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
 from explorer.refinement.rooted import Copies, RootedRefinement, rooted_copies
 from explorer.refinement.structure import Structure
@@ -46,11 +48,14 @@ class Rooted(Model):
     def rooted_forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods, labels: Array) -> Tensor:
         raise NotImplementedError
 
+    def marked_first_rule(self, structure: Structure, copies: Arcs, origins: Array, marks: Array) -> Rule | None:
+        """Round 1 on the marked copies, where it is not that of 1-WL."""
+        return None
+
     def refine(self, structure: Structure, settings: Settings, roots: Array | None = None) -> Refinement:
         asked = math.inf if settings.layers == STABLE or roots is not None else int(settings.layers)
-        return RootedRefinement(
-            structure, partial(self.radius, structure), partial(self.labels, settings), asked, roots
-        )
+        radius, labels = partial(self.radius, structure), partial(self.labels, settings)
+        return RootedRefinement(structure, radius, labels, asked, roots, partial(self.marked_first_rule, structure))
 
     def focused(self, run: Run, nodes: Array) -> Refinement:
         if run.refinement.stable_at is not None:

@@ -56,6 +56,9 @@ class Settings(Inputs):
         for name in ("features", "hidden_relations"):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(map(str, value)))
+        # One name stays plain text, as projects and exports hold it.
+        names = tuple(dict.fromkeys(map(str, self.edge_features)))
+        object.__setattr__(self, "edge_feature", names[0] if len(names) == 1 else names or None)
         if self.layers != STABLE:
             self._check_whole("layers", 0, MOST_LAYERS, ' or "stable"')
         self._check_whole("width", 1, MOST_WIDTH)
@@ -76,6 +79,11 @@ class Settings(Inputs):
     @property
     def tolerance(self) -> float:
         return TOLERANCES[self.dtype]
+
+    @property
+    def bytes_per_number(self) -> int:
+        """Half precisions are widened to float32 whenever they leave torch."""
+        return 8 if self.dtype == "float64" else 4
 
     @property
     def inputs(self) -> Inputs:

@@ -66,3 +66,18 @@ class Draw:
             self.normal("kinds", len(kind_names), width)
             if self.textbook:
                 self.arrays["kinds"] += np.arange(len(kind_names))[:, None]
+
+
+class BlankDraw(Draw):
+    """Only the shapes of a layer's weights. Its zeros are never touched, so they take no time and no memory."""
+
+    def __init__(self, layer: int, inputs: int, outputs: int) -> None:
+        super().__init__(0, layer, inputs, outputs, textbook=False)
+
+    def normal(self, name: str, *shape: int, spread: float = 1.0) -> None:
+        check_size(*shape)
+        self.arrays[name] = np.zeros(shape)
+
+    @property
+    def size(self) -> int:
+        return sum(values.size for values in self.arrays.values())

@@ -55,11 +55,12 @@ def device_rule(arcs: Arcs, device: torch.device) -> Rule:
     return rule
 
 
-def refine_by_wl(structure: Structure, settings: Settings) -> Refinement:
+def refine_by_wl(structure: Structure, settings: Settings, first_rule: Rule | None = None) -> Refinement:
     """1-WL from the input colours; on the chosen GPU where the graph is large and has no edge weights."""
     suits_device = len(structure.senders) >= DEVICE_ARCS and structure.weights is None
     device = accelerator(settings.device) if suits_device else None
-    return WLRefinement(structure, structure.colours, None if device is None else device_rule(structure, device))
+    rule = None if device is None else device_rule(structure, device)
+    return WLRefinement(structure, structure.colours, rule, first_rule)
 
 
 class WL(Model):

@@ -8,6 +8,7 @@ from explorer.arrays import Array, class_count, first_members
 from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph
 from explorer.prose import listed
+from explorer.refinement.exact_numbers import ExactNumbers
 
 ENCODINGS = ("category", "standard", "raw", "bins")
 #: Whole numbers with at most this many values are taken for category codes.
@@ -24,6 +25,8 @@ class Feature:
     numbers: Array | None = None
     #: What each class is called, for categories.
     labels: tuple[str, ...] = ()
+    #: The same rows as `numbers` in exact arithmetic, where they come from an attribute.
+    exact: ExactNumbers | None = None
 
     @property
     def width(self) -> int:
@@ -48,8 +51,8 @@ def categorical(name: str, column: Column) -> Feature:
 
 def _numeric(name: str, column: Column, standardise: bool) -> Feature:
     """A missing number takes the mean, and one more input marks its node."""
-    numbers = np.array(column.values, dtype=np.float64)
-    numbers = numbers[:, None] if numbers.ndim == 1 else numbers
+    written = column.values[:, None] if column.values.ndim == 1 else column.values
+    numbers = np.array(written, dtype=np.float64)
     if np.isinf(numbers).any():
         raise ExplorerError(f"attribute {name!r} holds an infinite number; use {name}:category or {name}:bins")
     missing = np.isnan(numbers)
@@ -60,12 +63,15 @@ def _numeric(name: str, column: Column, standardise: bool) -> Feature:
         numbers /= np.abs(numbers).max(axis=0, initial=np.finfo(float).tiny)
     mean = numbers.sum(axis=0) / known
     numbers = np.where(missing, mean, numbers)
+    centred = np.zeros(numbers.shape[1], dtype=bool)
     if standardise:
         spread = np.sqrt(((numbers - mean) ** 2).sum(axis=0) / known)
-        numbers = np.where(spread > 0, (numbers - mean) / np.where(spread > 0, spread, 1), numbers)
+        centred = spread > 0
+        numbers = np.where(centred, (numbers - mean) / np.where(centred, spread, 1), numbers)
     if missing.any():
         numbers = np.column_stack([numbers, missing.any(axis=1)])
-    return Feature(name, column.categories(), numbers)
+    classes = column.categories()
+    return Feature(name, classes, numbers, exact=ExactNumbers(written, classes, centred))
 
 
 def _binned(name: str, column: Column, bins: int) -> Feature:
@@ -108,6 +114,7 @@ def encode(graph: Graph, choice: str, *, standardise: bool = True) -> Feature:
             encoding = "standard" if standardise and column.values.ndim == 1 else "raw"
     if encoding == "category":
         return categorical(name, column)
+    column = column.as_numbers()
     if column.is_text:
         raise ExplorerError(f"attribute {name!r} holds text, so it can only be a category")
     if not encoding.startswith("bins"):

@@ -81,6 +81,10 @@ def residues_of(values: Array, convert: Callable[[float], Fraction] = decimal) -
     return residues(convert(value) for value in distinct.tolist())[:, which]
 
 
+def random_residues(keys: Array, salt: int = 0) -> Array:
+    return scramble(keys, salt, len(PRIMES)) % PRIMES
+
+
 def times(first: Array, second: Array) -> Array:
     return first * second % PRIMES
 
@@ -92,7 +96,7 @@ def reciprocals(counts: Array) -> Array:
 
 def weighted_sums(owners: Array, keys: Array, coefficients: Array, count: int) -> Fingerprints:
     """For each owner, the total coefficient (given as residues) of each key."""
-    terms = times(scramble(keys, lanes=len(PRIMES)) % PRIMES, coefficients)
+    terms = times(random_residues(keys), coefficients)
     totals = add_up(owners, terms, count, len(PRIMES)) % PRIMES
     return totals[:2] << np.uint64(32) | totals[2:]
 

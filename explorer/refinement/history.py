@@ -40,11 +40,19 @@ def carry_numbers(before: Array, classes: Array) -> Array:
 class Refinement:
     """The ideal partition at every round, computed as far as it is asked for.
 
-    Only the changes of each round are stored, so thousands of rounds fit in linear memory.
+    Only the changes of each round are stored, so thousands of rounds fit in linear memory. `first_rule` takes the place
+    of `rule` in round 1. It may merge classes whatever the `ending`, and it proves nothing about later rounds.
     """
 
-    def __init__(self, start: Array, rule: Callable[[Array], Array | None], ending: Ending = "growth") -> None:
+    def __init__(
+        self,
+        start: Array,
+        rule: Callable[[Array], Array | None],
+        ending: Ending = "growth",
+        first_rule: Callable[[Array], Array] | None = None,
+    ) -> None:
         self._rule = rule
+        self._first_rule = first_rule
         self._ending = ending
         self._start = frozen(start)
         self._latest = np.array(start, dtype=np.int64)
@@ -55,12 +63,14 @@ class Refinement:
         #: The first round whose partition comes again `period` rounds later; None while that is not known.
         self.stable_at: int | None = None
         self.period = 1
-        if ending == "repeat":
+        if ending == "repeat" and first_rule is None:
             self._repeats(start, 0)
 
     @property
     def only_splits(self) -> bool:
-        return self._ending != "repeat"
+        if self._ending == "repeat":
+            return False
+        return self._first_rule is None or class_count(number_rows(self._start, self.ideal(1))) == self.count(1)
 
     def _repeats(self, classes: Array, round_number: int) -> bool:
         digest = hashlib.blake2b(by_first_appearance(classes).tobytes()).digest()
@@ -74,27 +84,38 @@ class Refinement:
         self._latest[nodes] = numbers
         self._counts.append(count)
 
+    def _record_partition(self, classes: Array) -> None:
+        classes = carry_numbers(self._latest, classes)
+        changed = np.flatnonzero(classes != self._latest)
+        self._record(changed, classes[changed], class_count(classes))
+
     def _advance(self) -> None:
         done = len(self._changes)
         classes = self._rule(self._latest)
         if classes is None or (self._ending == "growth" and class_count(classes) == self._counts[-1]):
             self.stable_at = done
-        elif self.only_splits or not self._repeats(classes, done + 1):
-            classes = carry_numbers(self._latest, classes)
-            changed = np.flatnonzero(classes != self._latest)
-            self._record(changed, classes[changed], class_count(classes))
+        elif self._ending != "repeat" or not self._repeats(classes, done + 1):
+            self._record_partition(classes)
 
     def _stored_round(self, layer: int) -> int:
         while self.stable_at is None and len(self._changes) < layer:
             progress.report("Refining colours")
+            if self._first_rule is not None and not self._changes:
+                self._record_partition(self._first_rule(self._latest))
+                if self._ending == "repeat":
+                    self._repeats(self._latest, 1)
+                continue
             self._advance()
+            first_round_changed_nothing = self.stable_at == 1 and not len(self._changes[0][0])
+            if self._first_rule is not None and first_round_changed_nothing and self.period == 1:
+                self.stable_at = 0
         if self.stable_at is None or layer <= self.stable_at:
             return layer
         return self.stable_at + (layer - self.stable_at) % self.period
 
     def settle(self) -> int:
         """The round from which the partition repeats, or `MOST_ROUNDS` if it has not by then."""
-        self._stored_round(2**62 if self.only_splits else MOST_ROUNDS)
+        self._stored_round(MOST_ROUNDS if self._ending == "repeat" else 2**62)
         return MOST_ROUNDS if self.stable_at is None else self.stable_at
 
     def count(self, layer: int) -> int:
@@ -118,8 +139,10 @@ class Refinement:
 
     def first_round(self, holds: Callable[[Array], bool], since: int = 0) -> int | None:
         """The first round from `since` on whose partition separates something, looking on to stability."""
+        if since == 0 and self._first_rule is not None:
+            return 0 if holds(self.ideal(0)) else self.first_round(holds, since=1)
         rounds = range(since, max(self.settle(), since) + self.period)
-        if not self.only_splits:
+        if self._ending == "repeat":
             return next((layer for layer in rounds if holds(self.ideal(layer))), None)
         found = bisect_left(rounds, True, key=lambda layer: holds(self.ideal(layer)))
         return rounds[found] if found < len(rounds) else None
@@ -127,7 +150,7 @@ class Refinement:
     @cached_property
     def finest(self) -> Array:
         """The partition that separates two nodes when any layer after the input does."""
-        if self.only_splits:
+        if self._ending != "repeat":
             return self.stable()
         joint = self.ideal(1)
         for layer in range(2, self.settle() + self.period + 1):

@@ -15,6 +15,7 @@ from explorer import progress
 from explorer.arrays import Array, distinct_values, number_rows
 from explorer.errors import LimitError
 from explorer.refinement.arcs import Arcs
+from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
 from explorer.refinement.wl import WLRefinement
@@ -25,6 +26,10 @@ MOST_ARCS_AHEAD = 2_000_000
 #: Below this, copying whole components at once is cheaper than widening the balls step by step.
 _FEW_ARCS = 400_000
 _BATCH_ARCS = 2_000_000
+
+#: Takes the arcs of marked copies, the graph's node behind each of their nodes, and each one's mark. It gives the rule
+#: of round 1, or None where that is 1-WL's.
+MarkedFirstRule = Callable[[Arcs, Array, Array], Rule | None]
 
 
 def check_arcs(count: int, most: int = MOST_ARCS, advice: str = "use a smaller graph") -> None:
@@ -120,10 +125,17 @@ def whole_copies(structure: Structure, copies: int) -> Structure:
     )
 
 
-def refine_whole_copies(structure: Structure, labels: Array) -> Refinement:
+def refine_whole_copies(structure: Structure, labels: Array, first_rule: MarkedFirstRule | None = None) -> Refinement:
     """1-WL with one dictionary on a copy of the graph for each row of `labels`."""
-    start = number_rows(np.tile(structure.colours, len(labels)), labels.ravel())
-    return WLRefinement(whole_copies(structure, len(labels)), start)
+    origins = np.tile(np.arange(structure.node_count), len(labels))
+    return _refine_marked(structure, whole_copies(structure, len(labels)), origins, labels.ravel(), first_rule)
+
+
+def _refine_marked(
+    structure: Structure, copies: Arcs, origins: Array, marks: Array, first_rule: MarkedFirstRule | None
+) -> Refinement:
+    start = number_rows(structure.colours[origins], marks)
+    return WLRefinement(copies, start, first_rule=first_rule(copies, origins, marks) if first_rule else None)
 
 
 def _component_arcs(arcs: Arcs) -> Array:
@@ -146,8 +158,10 @@ class RootedRefinement(Refinement):
         labels: Callable[[Array], Array],
         asked: float,
         roots: Array | None = None,
+        first_rule: MarkedFirstRule | None = None,
     ) -> None:
         super().__init__(structure.colours, self._next_round, "told")
+        self._marked_first_rule = first_rule
         self._structure, self._radius, self._labels, self._asked = structure, radius, labels, asked
         self._roots = np.arange(structure.node_count) if roots is None else roots
         self._costs = _component_arcs(structure) if structure.node_count else np.zeros(0)
@@ -166,8 +180,8 @@ class RootedRefinement(Refinement):
             copies = rooted_copies(self._structure, roots, rounds, self._radius(rounds))
         else:
             copies = rooted_copies(self._structure, roots, rounds, self._radius(rounds), MOST_ARCS_AHEAD)
-        start = number_rows(self._structure.colours[copies.origins], self._labels(copies.hops))
-        return copies, WLRefinement(copies.structure, start)
+        marks = self._labels(copies.hops)
+        return copies, _refine_marked(self._structure, copies.structure, copies.origins, marks, self._marked_first_rule)
 
     def _next_round(self, colours: Array) -> Array | None:
         if self._refusal is None and (self._marked is None or self._round > self._marked[0].rounds):

@@ -30,13 +30,19 @@ class Inputs:
 
     #: Node attributes, each NAME or NAME:ENCODING. None takes the graph's default; () is constant input.
     features: tuple[str, ...] | None = None
-    edge_feature: str | None = None
+    #: An edge attribute, or several, whose joint category is the kind of each arc.
+    edge_feature: str | tuple[str, ...] | None = None
     edge_weight: str | None = None
     direction: str = "incoming"
     #: Give relations and node types to a model that does not read them by itself.
     use_relations: bool = False
     inverses: bool = False
     hidden_relations: tuple[str, ...] = ()
+
+    @property
+    def edge_features(self) -> tuple[str, ...]:
+        """`edge_feature` as a tuple, however many names it has."""
+        return (self.edge_feature,) if isinstance(self.edge_feature, str) else tuple(self.edge_feature or ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +63,30 @@ class Structure(Arcs):
         if not self.features:
             return np.zeros(self.node_count, dtype=np.int64)
         return number_rows(*(feature.classes for feature in self.features))
+
+    @property
+    def has_numbers(self) -> bool:
+        return any(feature.exact is not None for feature in self.features)
+
+    @property
+    def has_dependent_inputs(self) -> bool:
+        """Whether different input rows could add up alike. Those of one categorical feature never do."""
+        return len(self.features) > 1 or self.has_numbers
+
+    def with_independent_inputs(self) -> Structure:
+        """Each distinct input row as a category of its own."""
+        return replace(self, features=(Feature("input class", self.colours),))
+
+    def with_weights_as_kinds(self) -> Structure:
+        """Each arc delivers the pair (weight, colour), so that no two weights can add up to a third."""
+        if self.weights is None:
+            return self
+        values, ranks = np.unique(self.weights, return_inverse=True)
+        aspects = [(ranks, tuple(f"{value:g}" for value in values.tolist()))]
+        if self.kinds is not None:
+            aspects.insert(0, (self.kinds, self.kind_names))
+        kinds, kind_names = _kinds(aspects)
+        return replace(self, kinds=kinds, kind_names=kind_names, weights=None)
 
     @property
     def input_width(self) -> int:
@@ -108,7 +138,7 @@ class Structure(Arcs):
 
 
 def _edge_weights(graph: Graph, name: str) -> Array:
-    column = graph.edge_data[name]
+    column = graph.edge_data[name].as_numbers()
     if column.is_text or column.values.ndim != 1:
         raise ExplorerError(f"edge attribute {name!r} is not a number, so it cannot be a weight; use it as a category")
     if np.isinf(column.values).any():
@@ -150,10 +180,9 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
     features = [encode(graph, choice, standardise=standardise) for choice in choices]
     if typed and graph.node_types is not None:
         features.append(categorical(NODE_TYPE, graph.node_types))
-    edge_feature, edge_weight = (
-        None if name is None else attribute_name(name, list(graph.edge_data), "edge", graph.title)
-        for name in (inputs.edge_feature, inputs.edge_weight)
-    )
+    known = list(graph.edge_data)
+    edge_features = [attribute_name(name, known, "edge", graph.title) for name in inputs.edge_features]
+    edge_weight = None if inputs.edge_weight is None else attribute_name(inputs.edge_weight, known, "edge", graph.title)
 
     shown, sources, targets = np.arange(graph.edge_count), graph.sources, graph.targets
     if inputs.hidden_relations:
@@ -167,7 +196,7 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
         backward = sources != targets
     edges = np.concatenate([shown[forward], shown[backward]])
 
-    columns = [graph.relations if typed else None, graph.edge_data.get(edge_feature or "")]
+    columns = [graph.relations if typed else None, *(graph.edge_data[name] for name in edge_features)]
     aspects = [(f.classes[edges], f.labels) for f in (categorical("", c) for c in columns if c is not None)]
     if direction == "both":
         aspects.append((np.repeat([0, 1], len(shown)), ("", "(inverse)")))
@@ -185,5 +214,5 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
         kind_names=kind_names,
         edges=edges,
         two_way=direction == "ignored",
-        ignored=(*_ignored(graph, used, {edge_feature, edge_weight, "split"}, typed), *hidden),
+        ignored=(*_ignored(graph, used, {*edge_features, edge_weight, "split"}, typed), *hidden),
     )

@@ -5,33 +5,23 @@ Every mapping that is returned has been checked arc by arc.
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from explorer import progress
-from explorer.arrays import Array, by_first_appearance, class_count, members_by_class, number_rows
+from explorer.arrays import Array, by_first_appearance, class_count, first_members, members_by_class, number_rows
 from explorer.errors import UndecidedError
 from explorer.refinement.arcs import Arcs
+from explorer.refinement.budget import DEFAULT_SECONDS, Budget
 from explorer.refinement.fingerprints import classes_of, multisets
 from explorer.refinement.structure import Structure
 from explorer.refinement.wl import stable_colours
 
-DEFAULT_SECONDS = 10.0
+__all__ = ["DEFAULT_SECONDS", "Budget", "Coloured", "Orbits", "isomorphism"]
+
 _MOST_ARCS_AT_ONCE = 5_000_000
-
-
-class Budget:
-    def __init__(self, seconds: float = DEFAULT_SECONDS) -> None:
-        self._seconds = seconds
-        self._deadline = time.monotonic() + seconds
-
-    def spend(self) -> None:
-        progress.report("Searching for symmetries")
-        if time.monotonic() >= self._deadline:
-            raise UndecidedError(f"the symmetry search ran out of its {self._seconds:g} seconds")
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +114,7 @@ def _marked_classes(choices: list[tuple[Coloured, int]]) -> Array:
     return classes_of(multisets(owners, np.concatenate([graph.colours for graph in refined]), len(refined)))
 
 
-def _match_pieces(first: Coloured, second: Coloured, components: Array, budget: Budget) -> Array | None:
+def _match_pieces(first: Coloured, second: Coloured, components: Array) -> Array | None:
     """Independent pieces are matched one by one, which keeps the search shallow."""
     unmatched: dict[bytes, list[tuple[Array, Coloured]]] = {}
     for nodes, piece in second.pieces(second.arcs.components()):
@@ -133,7 +123,7 @@ def _match_pieces(first: Coloured, second: Coloured, components: Array, budget: 
     for nodes, piece in first.pieces(components):
         candidates = unmatched.get(np.sort(piece.colours).tobytes(), [])
         for place in reversed(range(len(candidates))):
-            found = np.zeros(1, dtype=np.int64) if len(piece) == 1 else _search(piece, candidates[place][1], budget)
+            found = np.zeros(1, dtype=np.int64) if len(piece) == 1 else _search(piece, candidates[place][1])
             if found is not None:
                 mapping[nodes] = candidates.pop(place)[0][found]
                 break
@@ -142,11 +132,11 @@ def _match_pieces(first: Coloured, second: Coloured, components: Array, budget: 
     return mapping
 
 
-def _branch(first: Coloured, second: Coloured, budget: Budget) -> Array | None:
+def _branch(first: Coloured, second: Coloured) -> Array | None:
     cell = int(np.bincount(first.colours).argmax())
     nodes, images = (np.flatnonzero(graph.colours == cell).tolist() for graph in (first, second))
     pinned, failed = first.marked(nodes[0]), second.marked(images[0])
-    if (found := _search(pinned, failed, budget)) is not None:
+    if (found := _search(pinned, failed)) is not None:
         return found
     classes = _marked_classes([(first, node) for node in nodes] + [(second, image) for image in images])
     own, others = np.split(classes, 2)
@@ -155,13 +145,13 @@ def _branch(first: Coloured, second: Coloured, budget: Budget) -> Array | None:
     for place in np.flatnonzero(others[1:] == own[0]).tolist():
         candidate = second.marked(images[place + 1])
         # A sibling that is symmetric to a failed one fails too; without this, CFI graphs take exponential time.
-        if _search(failed, candidate, budget) is None and (found := _search(pinned, candidate, budget)) is not None:
+        if _search(failed, candidate) is None and (found := _search(pinned, candidate)) is not None:
             return found
     return None
 
 
-def _search(first: Coloured, second: Coloured, budget: Budget) -> Array | None:
-    budget.spend()
+def _search(first: Coloured, second: Coloured) -> Array | None:
+    progress.report("Searching for symmetries")
     if len(first) != len(second) or len(first.senders) != len(second.senders):
         return None
     first, second = _refine_together(first, second)
@@ -177,7 +167,7 @@ def _search(first: Coloured, second: Coloured, budget: Budget) -> Array | None:
     if not len(rest):
         return None
     components = rest.arcs.components()
-    found = _match_pieces(rest, other, components, budget) if components.any() else _branch(rest, other, budget)
+    found = _match_pieces(rest, other, components) if components.any() else _branch(rest, other)
     if found is None:
         return None
     mapping[nodes] = images[found]
@@ -187,7 +177,8 @@ def _search(first: Coloured, second: Coloured, budget: Budget) -> Array | None:
 def isomorphism(first: Coloured, second: Coloured, budget: Budget) -> Array | None:
     """For each node of `first` its image in `second`, or None if there is no isomorphism."""
     try:
-        return _search(first, second, budget)
+        with budget.spending(max(len(first), len(second))):
+            return _search(first, second)
     except RecursionError:
         raise UndecidedError("the symmetry search went too deep") from None
 
@@ -199,11 +190,17 @@ class Orbits:
         self._cells = stable_colours(graph.arcs, graph.colours)
         refined = replace(graph, colours=self._cells)
         self._movable = refined.movable()
-        rest = refined.only(self._movable)
+        components = refined.only(self._movable).arcs.components()
+        # Nodes of one cell that touch only fixed nodes can always be swapped, as the leaves of a star can.
+        is_alone = np.bincount(components)[components] == 1
+        twins, self._movable = self._movable[is_alone], self._movable[~is_alone]
+        twin_cells = number_rows(self._cells[twins])
+        parents = np.arange(len(graph))
+        parents[twins] = twins[first_members(twin_cells)][twin_cells]
+        self._parent: list[int] = parents.tolist()
         self._piece_of = np.full(len(graph), -1)
-        self._piece_of[self._movable] = rest.arcs.components()
-        self._pieces = rest.pieces(self._piece_of[self._movable])
-        self._parent = list(range(len(graph)))
+        self._piece_of[self._movable] = number_rows(components[~is_alone])
+        self._pieces = refined.only(self._movable).pieces(self._piece_of[self._movable])
 
     def _root(self, node: int) -> int:
         while self._parent[node] != node:
@@ -224,7 +221,7 @@ class Orbits:
         if self._root(u) == self._root(v) or self._cells[u] != self._cells[v]:
             return self._root(u) == self._root(v)
         (nodes, first), (images, second) = self._marked_piece(u), self._marked_piece(v)
-        found = np.zeros(1, dtype=np.int64) if len(first) == len(second) == 1 else isomorphism(first, second, budget)
+        found = isomorphism(first, second, budget)
         if found is not None:
             for node, image in zip(nodes.tolist(), images[found].tolist(), strict=True):
                 self._parent[self._root(image)] = self._root(node)
@@ -239,11 +236,13 @@ class Orbits:
                     yield nodes[part].tolist()
 
     def partition(self, budget: Budget) -> Array:
-        for cell in self._cells_to_split(budget):
-            leaders: list[int] = []
-            for node in cell:
-                known = any(self._root(leader) == self._root(node) for leader in leaders)
-                if not known and not any(self.joins(leader, node, budget) for leader in leaders):
-                    leaders.append(node)
+        with budget.spending(len(self._movable)):
+            for cell in self._cells_to_split(budget):
+                leaders: list[int] = []
+                for node in cell:
+                    progress.report("Searching for symmetries")
+                    known = any(self._root(leader) == self._root(node) for leader in leaders)
+                    if not known and not any(self.joins(leader, node, budget) for leader in leaders):
+                        leaders.append(node)
         roots = number_rows(np.array([self._root(node) for node in range(len(self._parent))], dtype=np.int64))
         return by_first_appearance(roots) if class_count(roots) else roots

@@ -4,11 +4,13 @@ from collections import defaultdict
 
 import numpy as np
 
+from explorer import progress
 from explorer.arrays import Array, class_count, distinct_values, members_by_class, number_rows
 from explorer.refinement import fingerprints
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
+from explorer.refinement.linear import LinearPooling
 
 #: Most graphs settle within this many rounds; only then is the set-up of `_Frontier` worth its cost.
 _WHOLE_ROUNDS = 8
@@ -19,14 +21,7 @@ def wl_rule(arcs: Arcs) -> Rule:
     """With edge weights, the multiset becomes the total weight of each colour."""
     if arcs.weights is None:
         return lambda colours: fingerprints.classes_of(fingerprints.neighbour_multisets(arcs, colours), colours)
-    factors = fingerprints.arc_factors(arcs)
-
-    def weighted(colours: Array) -> Array:
-        keys = fingerprints.message_keys(arcs, colours)
-        totals = fingerprints.weighted_sums(arcs.receivers, keys, factors, arcs.node_count)
-        return fingerprints.classes_of(totals, colours)
-
-    return weighted
+    return LinearPooling.summed(arcs)
 
 
 class _Frontier:
@@ -103,8 +98,8 @@ def _thrifty_rule(arcs: Arcs) -> Rule:
 class WLRefinement(Refinement):
     """`rule` computes a whole round in place of numpy, such as on a GPU."""
 
-    def __init__(self, arcs: Arcs, start: Array, rule: Rule | None = None) -> None:
-        super().__init__(start, rule or _thrifty_rule(arcs))
+    def __init__(self, arcs: Arcs, start: Array, rule: Rule | None = None, first_rule: Rule | None = None) -> None:
+        super().__init__(start, rule or _thrifty_rule(arcs), first_rule=first_rule)
         self._arcs = arcs
         self._frontier: _Frontier | None = None
 
@@ -132,6 +127,7 @@ def stable_colours(arcs: Arcs, colours: Array) -> Array:
     """Only the final partition, without the cost of a history. `colours` may have gaps."""
     rule, count = wl_rule(arcs), -1
     for _ in range(4 * _WHOLE_ROUNDS):
+        progress.report("Refining colours")
         colours = rule(colours)
         if count == (count := class_count(colours)):
             return colours

@@ -16,7 +16,7 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import LimitError
 from explorer.models.devices import require_memory
-from explorer.models.distance import DistanceEncoding, _code
+from explorer.models.distance import DistanceEncoding, distance_code
 from explorer.models.encoded import EncodedSum
 from explorer.models.neighbourhoods import Neighbourhoods
 from explorer.models.network import Network
@@ -117,7 +117,7 @@ class MarkedPairs:
             ]
         h = x.index_select(0, network.indices(self._copies.origins[self._nodes[0]]))
         if self._by_distance:
-            h = torch.cat([h, network.tensor(_code(self._node_labels[:, self._nodes[0]]).sum(axis=0))], dim=1)
+            h = torch.cat([h, network.tensor(distance_code(self._node_labels[:, self._nodes[0]]).sum(axis=0))], dim=1)
         for number, neighbours in enumerate(self._neighbourhoods, 1):
             if self._by_distance:
                 h = EncodedSum().forward(network.layer(number), h, neighbours)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,8 +10,10 @@ import torch
 
 from explorer.analysis.coincidence import relative_distance
 from explorer.errors import DeviceMemoryError, LimitError
-from explorer.graph import generators
+from explorer.graph import Column, generators
 from explorer.models import all_models, devices, network, wl
+from explorer.models.network import weight_count
+from explorer.models.weights import Draw
 from explorer.refinement import fingerprints
 from tests.sample_graphs import drawn, run_of, untidy
 
@@ -109,3 +112,26 @@ explorer.refine(generators.path(9), device="auto")
 assert not {"torch", "PySide6"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "settings"), [(5, {"layers": 256}), (200_000, {"features": ("place",), "layers": 1})], ids=str
+)
+def test_weights_and_embeddings_both_count_before_anything_is_drawn(monkeypatch, nodes, settings):
+    monkeypatch.setattr(devices, "free_memory", lambda: 4 * 10**9)
+    monkeypatch.setattr(Draw, "normal", lambda *_, **__: pytest.fail("weights were drawn"))
+    graph = replace(generators.path(nodes), node_data={"place": Column.of_numbers(np.arange(nodes) / 2)})
+    with pytest.raises(LimitError, match=r"needs about \d\d\.\d GB, and 4\.0 GB are free"):
+        run_of(graph, width=4096, **settings).actual(1)
+
+
+@pytest.mark.parametrize("name", [name for name, model in all_models().items() if model.has_weights])
+def test_the_weights_are_counted_exactly(name):
+    run = run_of(generators.path(4), name, width=6)
+    counted = weight_count(run.model, run.prepared, run.settings, 3, run.prepared.input_width)
+    assert counted == sum(weight.numel() for weight in run.network.weights.values())
+
+
+def test_a_failed_allocation_on_the_cpu_is_one_line():
+    with pytest.raises(LimitError, match="ran out of memory"), devices.reporting_memory():
+        torch.empty(2**60, dtype=torch.uint8)

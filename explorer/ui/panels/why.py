@@ -65,9 +65,12 @@ class WhyPanel(QWidget):
         self.verdict, found = verdict, verdict.explanation
         self._device.setText(verdict.device)
         cause = found and found.cause
+        tags = [f"Cause: {CAUSES[cause]}"] if cause else []
+        if found and found.verdict == "bound":
+            tags.append("The ideal verdict is only an upper bound")
         for widget, text in (
             (self.headline, found and found.headline),
-            (self.cause, cause and f"Cause: {CAUSES[cause]}"),
+            (self.cause, "\n".join(tags)),
             (self.reason, found and found.reason),
             (self.hint, verdict.hint),
             (self.notes, " ".join(verdict.notes)),
@@ -78,9 +81,10 @@ class WhyPanel(QWidget):
         set_role(self.hint, "muted")
         self.fix.set_text(found.remedy.label if found and found.remedy else "")
         first = found.first_differ if found else None
-        self.show_it.setVisible(first is not None and self._session.layer != first <= self._session.depth)
+        is_another_layer = first is not None and first != self._session.layer and first <= self._session.depth
+        self.show_it.setVisible(is_another_layer)
         self.show_it.setText(f"Show layer {first}")
-        self.show_it.setToolTip("Go to the layer at which they first differ.")
+        self.show_it.setToolTip("Go to the first layer at which they can differ.")
         self.ladder.setVisible(cause in ("beyond-wl", "symmetric", "undecided"))
         self.fix.setEnabled(True)
         self.show_it.setEnabled(True)

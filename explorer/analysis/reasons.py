@@ -1,0 +1,147 @@
+"""Each cause of a collision, in plain sentences about the two items at hand."""
+
+import numpy as np
+
+from explorer.analysis.causes import helpful_data
+from explorer.analysis.run import MAX_READOUT, Run
+from explorer.analysis.subjects import GraphPair, NodePair, Subject
+from explorer.models.base import SUMMED_WEIGHTS
+from explorer.prose import listed, short_number
+
+
+def _values_between(run: Run, pair: NodePair) -> str:
+    """The numbers that only one of two nodes hears, where the input is one number and both hear the same extremes."""
+    structure = run.prepared
+    column = run.graph.node_data.get(structure.features[0].name) if len(structure.features) == 1 else None
+    if column is None or column.is_text or column.values.ndim != 1 or structure.weights is not None:
+        return ""
+    first, second = (np.unique(column.values[structure.senders_into(np.array([v]))]) for v in (pair.first, pair.second))
+    hidden = np.setxor1d(first, second)
+    if not (len(first) and len(second) and len(hidden)) or (first[0], first[-1]) != (second[0], second[-1]):
+        return ""
+    verb = "lies" if len(hidden) == 1 else "lie"
+    values = listed([short_number(value) for value in hidden.tolist()])
+    return f" Here {values} {verb} between {short_number(first[0])} and {short_number(first[-1])}."
+
+
+def _input(run: Run, subject: Subject, layer: int) -> str:
+    bound = run.model.why_only_bound(run.structure, run.settings)
+    if bound is not None and layer > 0:
+        example = _values_between(run, subject) if isinstance(subject, NodePair) and layer == 1 else ""
+        return f"Their inputs differ, but {bound}.{example}"
+    if run.structure.has_numbers:
+        return "Their inputs differ, but the numbers add up alike, whatever the weights: as 1 + 3 equals 2 + 2."
+    names = listed([repr(feature.name) for feature in run.structure.features])
+    return (
+        f"Their inputs differ, but they add up alike, whatever the weights: a sum counts the categories of {names} "
+        "apart, and loses which occur together."
+    )
+
+
+def _readout(run: Run, subject: Subject, layer: int) -> str:
+    if subject.ideally_apart(run, layer):
+        return f"Their colours differ, but {MAX_READOUT}."
+    summed = run.varied(readout="sum")
+    if run.model.has_ideal and not subject.ideally_apart(summed, layer):
+        where = f"at layer {subject.needed_depth(summed)}"
+        return f"Their colour counts differ {where}, but {run.settings.readout} readout loses that."
+    return f"Their colour counts differ, but {run.settings.readout} readout loses that."
+
+
+def _depth(run: Run, subject: Subject, layer: int) -> str:
+    name, apart = run.label, subject.needed_depth(run) or 0
+    if apart > run.depth and run.model.input_follows_depth(run.settings):
+        return f"Too few layers: {name} counts walks as long as it is deep, and tells them apart with {apart}."
+    if apart > layer and run.verdict_on(subject.level) == "bound":
+        return f"Too few layers: {name} cannot tell them apart before layer {apart}."
+    if apart > layer:
+        return f"Too few layers: {name} first tells them apart at layer {apart}."
+    return f"{name} tells them apart at layer {apart}, then merges them again."
+
+
+def _ignored(run: Run, subject: Subject, layer: int) -> str:
+    words, _ = next(helpful_data(run, subject))
+    return f"They differ in what {run.label} is not given. Using {words} would separate them."
+
+
+def _aggregator(run: Run, subject: Subject, layer: int) -> str:
+    if run.model.has_ideal and subject.ideally_apart(run, layer):
+        return f"What they hear differs, but {run.why_only_bound(subject.level)}."
+    test = "1-WL" if run.structure.weights is None else "1-WL on (weight, colour) pairs"
+    separates = f"{test} separates them at round {subject.first_apart(run.wl_limit, since=1) or 0}"
+    if not run.model.has_ideal:
+        return f"{separates}, but the output of {run.label} does not."
+    blind_spot = run.model.blind_spot(run.settings)
+    reaches_summed_wl = run.model.name in ("wl", "gin", "sum") or run.model.beyond_wl
+    if reaches_summed_wl and not subject.ever_apart(run.wl.varied(readout="sum")):
+        blind_spot = SUMMED_WEIGHTS
+    name = "1-WL on summed weights" if run.model.name == "wl" else run.label
+    return f"{separates}, but {name} never does: {blind_spot}."
+
+
+def _among_other_components(run: Run, pair: NodePair) -> bool:
+    """Whether the nodes lie in different graphs, one of which is not connected."""
+    parts = run.graph.parts[[pair.first, pair.second]]
+    return parts[0] != parts[1] and len(np.unique(run.structure.components()[np.isin(run.graph.parts, parts)])) > 2
+
+
+def _symmetric(run: Run, subject: Subject, layer: int) -> str:
+    if isinstance(subject, NodePair) and _among_other_components(run, subject):
+        return (
+            "They are symmetric: an isomorphism of their components maps one onto the other. Only a model that "
+            "sees position, or the other components of each graph, could tell them apart."
+        )
+    given = " on this input" if run.structure.ignored else ""
+    return f"{subject.symmetry}. No model that ignores numbering can tell them apart{given}, and often none needs to."
+
+
+def _beyond_wl(run: Run, subject: Subject, layer: int) -> str:
+    models = f"neither {run.label} nor 1-WL separates" if run.model.name != "wl" else "1-WL does not separate"
+    kind = "isomorphic" if isinstance(subject, GraphPair) else "symmetric"
+    depth = " at any depth" if run.model.has_ideal else ""
+    return f"They are not {kind}, yet {models} them{depth}."
+
+
+def _anchors(run: Run, subject: Subject, layer: int) -> str:
+    if run.model.name == "de":
+        return "The targets are equally far from both."
+    return "Every anchor set is equally far from both, and P-GNN hears only its anchors, never the neighbours."
+
+
+def _undecided(run: Run, subject: Subject, layer: int) -> str:
+    return (
+        "The search ran out of time or past a size limit, so it is undecided whether they are symmetric or a stronger "
+        "model could separate them."
+    )
+
+
+def _rounding(run: Run, subject: Subject, layer: int) -> str:
+    return f"Rounding hides it: these weights separate them in float64, but not in {run.settings.dtype}."
+
+
+def _weights(run: Run, subject: Subject, layer: int) -> str:
+    if run.verdict == "statistical":
+        return "They are not symmetric, but with these weights and draws their error bands overlap at every layer."
+    return f"{run.label} can separate them at this depth, but these particular weights do not."
+
+
+_REASONS = {
+    "rounding": _rounding,
+    "input": _input,
+    "weights": _weights,
+    "readout": _readout,
+    "depth": _depth,
+    "ignored": _ignored,
+    "anchors": _anchors,
+    "aggregator": _aggregator,
+    "symmetric": _symmetric,
+    "beyond-wl": _beyond_wl,
+    "undecided": _undecided,
+}
+
+
+def reason_for(run: Run, subject: Subject, layer: int, cause: str, distance: float | None) -> str:
+    reason = _REASONS[cause](run, subject, layer)
+    if distance and cause in ("rounding", "weights") and run.verdict != "statistical":
+        reason += f" Their distance is {distance:.2g}, and the tolerance {run.settings.tolerance:g}."
+    return reason
