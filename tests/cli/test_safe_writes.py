@@ -11,6 +11,7 @@ from explorer.cli.command import OUTPUT_ARGUMENTS
 from explorer.cli.program import all_commands
 from explorer.errors import ExplorerError
 from explorer.files import guarding, note_read, replacing, stamp_of
+from explorer.render import export
 
 FILES = {
     "ties.csv": "source,target\na,b\nb,c\nc,d\n",
@@ -77,6 +78,18 @@ def test_a_dangerous_output_is_refused_and_no_file_changes(folder, capsys, comma
     assert contents(folder) == before
 
 
+def test_the_files_read_from_a_folder_are_inputs_and_its_other_files_are_not(folder, capsys):
+    Path("facts").mkdir()
+    Path("facts/train.tsv").write_text("ann\tknows\tbo\nbo\tlikes\tcy\ncy\tknows\tann\n")
+    Path("facts/test.tsv").write_text("ann\tlikes\tcy\n")
+    before = contents(folder)
+    assert main(["convert", "facts", "facts/test.tsv"]) == 2
+    assert "one of the inputs" in capsys.readouterr().err
+    assert contents(folder) == before
+    for _ in range(2):
+        assert main(["convert", "facts", "facts/all.graphml"]) == 0
+
+
 def test_an_earlier_output_is_replaced(folder):
     assert main(["convert", "ties.csv", "rows.csv"]) == 0
     assert "a,b" in Path("rows.csv").read_text()
@@ -107,3 +120,14 @@ def test_a_file_that_changes_during_the_write_is_kept(folder):
         Path("rows.csv").write_text("theirs")
     assert Path("rows.csv").read_text() == "theirs"
     assert not [name for name in os.listdir() if name.startswith(".")]
+
+
+def test_the_images_beside_a_tikz_figure_replace_only_its_own(folder, qapp, monkeypatch):
+    monkeypatch.setitem(export.MOST_VECTORS, ".tex", 2)
+    Path("ties-pixels-1.png").write_text("precious")
+    assert main(["figure", "ties.csv", "--out", "ties.tex"]) == 0
+    images = sorted(folder.glob("ties-pixels-*"))
+    assert main(["figure", "ties.csv", "--out", "ties.tex"]) == 0
+    assert sorted(folder.glob("ties-pixels-*")) == images
+    assert "ties-pixels-2.png" in Path("ties.tex").read_text()
+    assert Path("ties-pixels-1.png").read_text() == "precious"
