@@ -89,10 +89,10 @@ class Document:
         graphs, settings = [drawing.graph for drawing in drawings], self.settings
         edge_data = {name.casefold() for graph in graphs for name in graph.edge_data}
         changes: dict[str, Any] = {
-            name: None
-            for name in ("edge_feature", "edge_weight")
-            if (getattr(settings, name) or "").casefold() not in edge_data
+            "edge_feature": tuple(name for name in settings.edge_features if name.casefold() in edge_data)
         }
+        if (settings.edge_weight or "").casefold() not in edge_data:
+            changes["edge_weight"] = None
         relations = {name for graph in graphs if graph.relations for name in graph.relations.levels or ()}
         changes["hidden_relations"] = tuple(name for name in settings.hidden_relations if name in relations)
         if settings.features:

@@ -1,16 +1,21 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
+from explorer.graph import Column
 from explorer.library import all_examples
 from explorer.scene.palette import DARK
 from explorer.ui.model_bar import presets
 from explorer.ui.registry import all_actions
 from explorer.ui.session import WORKSPACES
+from explorer.workspace.document import Document, Drawing
+from explorer.workspace.project import load_project
+from tests.sample_graphs import drawn
 from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, activate, click, pick, press, spot
 
 
@@ -120,6 +125,29 @@ def test_the_form_changes_the_model_and_the_input(window, settle):
     assert (settings.features, settings.activation, settings.edge_weight) == (("club",), "relu", "weight")
     assert window.timeline.track.overview.counts[0] == 2
     assert window.model_bar.input.currentText() == "club"
+
+
+def test_numbers_typed_as_text_and_several_edge_categories_show_in_the_form(window, settle, tmp_path):
+    texts = {"length": ["1.5", "2.5"], "kind": ["road", "rail"], "owner": ["city", "city"]}
+    graph = replace(
+        drawn("0-1 1-2"),
+        node_data={"height": Column.of_text(["3", "4.5", "3"])},
+        edge_data={name: Column.of_text(values) for name, values in texts.items()},
+    )
+    window.session.open(Document((Drawing.of(graph),)).with_settings(edge_feature=("kind", "owner")), "Open")
+    window.show_panel("model")
+    editors = window.panel("model").editors
+    assert editors["edge_feature"].currentText() == "kind + owner"
+    assert editors["edge_weight"].findText("kind") < 0
+    pick(editors["edge_weight"], "length")
+    pick(editors["feature height"], "standardised")
+    settle()
+    assert window.timeline.track.overview.counts[:2] == [2, 3]
+    window.documents.save_to(tmp_path / "roads.gnnx")
+    saved = load_project(tmp_path / "roads.gnnx")[0]
+    assert saved.settings == window.session.settings
+    plainer = Drawing.of(replace(graph, edge_data={"kind": graph.edge_data["kind"]}))
+    assert saved.with_drawings((plainer,)).settings.edge_features == ("kind",)
 
 
 def test_a_limit_shows_in_the_why_panel_and_the_window_goes_on(window, settle):

@@ -42,6 +42,11 @@ def _weight_options(model: Model) -> tuple[Option, ...]:
     )
 
 
+def _has_numbers(data: Column) -> bool:
+    """Also where a file typed them as text. The first texts decide, as reading a million would stall the window."""
+    return data.levels is None or not Column(data.values[:0], data.levels[:1000]).as_numbers().is_text
+
+
 class ModelPanel(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
@@ -110,7 +115,8 @@ class ModelPanel(QWidget):
 
         def show() -> None:
             current = getattr(self._session.settings, name)
-            editor.offer({**offered, current: offered.get(current, current)}.items(), current)
+            spelled = " + ".join(current) if isinstance(current, tuple) else current
+            editor.offer({**offered, current: offered.get(current, spelled)}.items(), current)
 
         self._add_row(name, title, editor, show)
 
@@ -135,7 +141,7 @@ class ModelPanel(QWidget):
             self._form.addRow(label(f"The first {_MOST_ATTRIBUTES} of {len(nodes):,}; --feature takes any.", "muted"))
         if edges:
             names = [(None, "none"), *((name, name) for name in edges)]
-            numeric = [(name, title) for name, title in names if name is None or not edges[name].is_text]
+            numeric = [(name, title) for name, title in names if name is None or _has_numbers(edges[name])]
             self._add_choice("edge_feature", "Edge category", names, "An edge attribute that messages carry.")
             self._add_choice("edge_weight", "Edge weight", numeric, "A factor on messages. A missing one counts as 1.")
 
@@ -152,7 +158,9 @@ class ModelPanel(QWidget):
     def _add_feature(self, name: str, data: Column) -> None:
         offered: dict[str | None, str] = {None: "not used"}
         offered.update(({"": "categories"} if data.is_text else _ENCODINGS).items())
-        if not data.is_text and data.values.ndim == 1:
+        if data.is_text and _has_numbers(data):
+            offered.update((encoding, _ENCODINGS[encoding]) for encoding in ("standard", "raw"))
+        if _has_numbers(data) and data.values.ndim == 1:
             offered["bins"] = f"{DEFAULT_BINS} bins"
 
         def pick(encoding: str | None) -> None:
