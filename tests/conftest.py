@@ -15,6 +15,14 @@ settings.load_profile("seeded")
 DATA = Path(os.environ.get("GNN_EXPLORER_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
+@pytest.fixture(autouse=True, scope="session")
+def no_progress_lines():
+    """A command reports its progress by the clock, so on a busy machine a test would find more on standard error."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("explorer.cli.program._PROGRESS_SECONDS", float("inf"))
+        yield
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public data sets, which the repository does not hold."""

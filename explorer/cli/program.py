@@ -19,6 +19,7 @@ from explorer.errors import ExplorerError
 from explorer.files import guarding
 
 PROGRAM = "gnn-explorer"
+_PROGRESS_SECONDS = 3.0
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,11 +31,11 @@ class _ProgressLine:
     """Says on standard error what a long run is doing, every few seconds."""
 
     def __init__(self) -> None:
-        self._due = time.monotonic() + 3
+        self._due = time.monotonic() + _PROGRESS_SECONDS
 
     def __call__(self, activity: str, fraction: float | None) -> None:
         if time.monotonic() > self._due:
-            self._due = time.monotonic() + 3
+            self._due = time.monotonic() + _PROGRESS_SECONDS
             print(activity + ("…" if fraction is None else f": {fraction:.0%}"), file=sys.stderr)
 
 

@@ -65,6 +65,7 @@ def contents(folder):
         ("convert ties.csv locked.csv", "read-only"),
         ("figure ties.csv --out locked.svg", "read-only"),
         ("train ties.csv --task injective --out new.gnnx --state-dict locked.pt", "read-only"),
+        ("train ties.csv --nodes people.csv --task node --save-predictions people.csv", "one of the inputs"),
         ("audit ties.csv --kernel same.csv --graph-embeddings ./same.csv", "two outputs"),
         ("audit work.gnnx --kernel soft.csv --graph-embeddings hard.csv", "two outputs"),
         ("embed ties.csv --model net.py:Net --out missing/rows.csv", "no folder missing"),
