@@ -14,13 +14,13 @@ _ITEMS = {"node": "node", "graph": "graph", "pair": "pair", "link": "edge"}
 #: The record's `filter` where link ranks leave out the other true answers and nothing else.
 STANDARD_FILTER = "standard"
 _LENIENT_WARNING = (
-    "These are not the standard filtered scores: version 0.1.0 left the query's own node out of the ranking, "
-    "which flatters them. Train again to compare with published figures."
+    "These scores come from an earlier version, which on graphs without loops left the query's own node out of the "
+    "ranking. That flatters them; train again to compare with published figures."
 )
 
 
 def has_lenient_filter(record: Record) -> bool:
-    """Whether these link scores were saved by version 0.1.0, which names no filter."""
+    """Whether these link scores were saved by the first release, which names no filter."""
     return record.get("task") == "link" and record.get("filter") != STANDARD_FILTER
 
 

@@ -125,7 +125,7 @@ def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> Ed
     """The split that the graph came with, or 80/10/10.
 
     A random split keeps all edges between two nodes together, so that no edge is given away by its inverse, whatever
-    that is called. `relations_apart` gives the split of version 0.1.0, which did so only within a relation.
+    that is called. `relations_apart` gives the first release's split, which did so only within a relation.
     """
     relations, roles, notes = edge_relations(graph), _given_roles(graph), []
     low, high = np.minimum(graph.sources, graph.targets), np.maximum(graph.sources, graph.targets)
