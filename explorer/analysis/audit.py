@@ -19,7 +19,7 @@ from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.models.measured import pooled_rows
 from explorer.models.network import MOST_TORCH_LAYERS
-from explorer.prose import counted
+from explorer.prose import counted, listed
 from explorer.refinement.symmetry import DEFAULT_SECONDS
 
 DEFAULT_MODELS = ("gin", "mean", "max")
@@ -52,6 +52,8 @@ class Curve:
     points: tuple[Point, ...]
     #: False for the user's own model, whose one output stands at every layer.
     is_ideal: bool
+    #: Whether the ideal partition is only an upper bound, so that weights may not reach these ceilings.
+    is_bound: bool = False
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,8 @@ class Audit:
         who = f"With {counted(self.last.layers, 'layer')}, {curve.title}"
         if not curve.is_ideal:
             who = f"A classifier on the output of {curve.title}"
+        if self.last.ceiling == 1 and curve.is_bound:
+            return f"{who} has a ceiling of at most 100% on these {items}: no error is proved, and none is ruled out."
         if self.last.ceiling == 1:
             return f"{who} has a ceiling of 100% on these {items}: none that differ in label collide."
         errors = sum(conflict.errors for conflict in self.conflicts)
@@ -95,6 +99,8 @@ class Audit:
     def findings(self) -> list[str]:
         """What follows the headline, as sentences."""
         last, found = self.last, []
+        if bounded := [curve.title for curve in self.curves if curve.is_bound]:
+            found.append(f"For {listed(bounded)} the ceilings are only upper bounds, which perhaps no weights reach.")
         if self.conflicts:
             best = self.duplicates_ceiling
             if best is None:
@@ -182,7 +188,8 @@ def _curve(run: Run, target: Target, notes: list[str]) -> Curve:
                 float(np.mean([target.ceiling(classes, labels) for labels in shuffles])),
             )
         )
-    return Curve(run.settings.model, run.label, tuple(points), run.model.has_ideal)
+    is_bound = run.verdict_on(target.level) == "bound"
+    return Curve(run.settings.model, run.label, tuple(points), run.model.has_ideal, is_bound)
 
 
 def audit(

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer import progress
-from explorer.analysis.causes import unused_data
 from explorer.analysis.run import Run
 from explorer.analysis.targets import Target, most_right
+from explorer.analysis.unused_data import unused_data
 from explorer.arrays import Array, members_by_class, number_rows
 from explorer.errors import ExplorerError, UndecidedError
 from explorer.models.settings import STABLE
@@ -20,6 +20,7 @@ from explorer.refinement.symmetry import Budget, Coloured, isomorphism
 #: Each cause of a conflict, as it reads in a list.
 VERDICTS = {
     "readout": "a sum readout separates them",
+    "input": "their inputs differ, but add up alike",
     "depth": "another depth separates them",
     "ignored": "unused data separates them",
     "aggregator": "1-WL separates them",
@@ -56,12 +57,14 @@ def _finer_partitions(run: Run, target: Target, layer: int) -> Iterator[tuple[st
     if target.level == "graph" and run.settings.readout != "sum":
         summed = run.varied(readout="sum")
         yield "readout", target.classes(summed, layer)
+    if run.model.pools_dependent_inputs(run, layer):
+        yield "input", target.classes(summed.with_independent_inputs, layer)
     if run.model.has_ideal:
         unused = [changes for _, changes in unused_data(run) if not target.leaks_through(run, changes)]
         for cause, changes in [("depth", {}), *(("ignored", changes) for changes in unused)]:
             with suppress(ExplorerError):  # past a limit, or data that this model cannot take
                 yield cause, _finest(run.varied(**changes), target)
-    yield "aggregator", _finest(summed.wl, target)
+    yield "aggregator", _finest(run.wl_limit, target)
 
 
 def _symmetry_test(run: Run, target: Target, budget: Budget) -> Callable[[int, int], bool]:

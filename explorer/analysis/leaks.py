@@ -39,7 +39,7 @@ def _recodes(values: Array, labels: Array) -> bool:
     # A copy for the training items alone has one placeholder, such as -1, for all the others.
     labels_per_value = np.bincount(values[first_members(number_rows(values, labels))])
     copied = labels_per_value[values] == 1
-    return (
+    return bool(
         np.count_nonzero(labels_per_value > 1) == 1
         and np.count_nonzero(labels_per_value == 1) > 1
         and _determines(labels[copied], values[copied])

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from explorer import progress
-from explorer.analysis.causes import Changes, unused_data
+from explorer.analysis.causes import GENERAL_GIN
 from explorer.analysis.run import Run
 from explorer.analysis.targets import Target, are_classes
+from explorer.analysis.unused_data import Changes, unused_data
 from explorer.arrays import class_count
 from explorer.errors import ExplorerError
 from explorer.graph import Column
@@ -61,6 +62,9 @@ def _candidates(run: Run, target: Target, has_room: bool) -> Iterator[tuple[str,
             yield "Use a sum readout", {"readout": "sum"}
         gin = {"model": "gin", "options": {}, **typed}
         yield "Switch to GIN (sum)", gin
+        if run.structure.has_dependent_inputs:
+            gin = {**gin, **GENERAL_GIN}
+            yield "Switch to GIN with an MLP before the sum", gin
         if not pools_by_sum:
             yield "Switch to GIN (sum) with a sum readout", {**gin, "readout": "sum"}
     if run.model.has_ideal:

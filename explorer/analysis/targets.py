@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.analysis.causes import Changes
 from explorer.analysis.leaks import copies_label, is_split
 from explorer.analysis.run import Run
+from explorer.analysis.unused_data import Changes
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph
@@ -96,7 +96,7 @@ class Target:
 
 
 def _reads_edge_attribute(settings: Settings, name: str) -> bool:
-    return name in (settings.edge_feature, settings.edge_weight)
+    return name in (*settings.edge_features, settings.edge_weight)
 
 
 def are_classes(column: Column) -> bool:

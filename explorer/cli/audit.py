@@ -74,6 +74,7 @@ def _data(found: Audit, graph: Graph) -> dict[str, Any]:
         "readout": found.settings.readout if target.level == "graph" else None,
         "majority": found.majority,
         "models": {curve.model: [asdict(point) for point in curve.points] for curve in found.curves},
+        "bound": [curve.model for curve in found.curves if curve.is_bound],
         "duplicates_ceiling": found.duplicates_ceiling,
         "groups": [
             {

@@ -27,6 +27,7 @@ from explorer.training.report import checksum
 from explorer.training.tasks import graph_job, node_job, pair_job
 
 _JOBS = {"injective": injective_job, "node": node_job, "graph": graph_job, "pair": pair_job, "link": link_job}
+_LEVELS = {"injective": "node", "node": "node", "graph": "graph", "pair": "link", "link": "link"}
 #: The weights of all checkpoints together stay near this many numbers, so that they can be kept for scrubbing.
 _CHECKPOINT_NUMBERS = 30_000_000
 _DIVERGED = 1000
@@ -208,6 +209,8 @@ def fit(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Setting
     with reporting_memory(), _repeatable(device.type == "cuda"):
         job = _JOBS[plan.task](graph, settings, plan)
         first = job.learners[0]
+        run = Run(graph, job.settings)
+        ceilings = {split: mean_scores([learner.ceilings(split) for learner in job.learners]) for split in first.sizes}
         record = {
             "task": plan.task,
             "model": find_model(settings.model).label(settings),
@@ -216,15 +219,14 @@ def fit(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Setting
             "planned": plan.epochs or default_epochs(plan.task, graph.node_count),
             "folds": len(job.learners),
             "sizes": first.sizes,
-            "ceilings": {
-                split: mean_scores([learner.ceilings(split) for learner in job.learners]) for split in first.sizes
-            },
+            "ceilings": ceilings,
             "history": [],
             "device": describe_device(device),
             "notes": [*notes, *job.notes],
             "data": f"{graph.title or 'a graph'} ({graph.summary()})",
             "checksum": checksum(graph),
-            "vocabulary": vocabulary_of(Run(graph, job.settings).structure),
+            "vocabulary": vocabulary_of(run.structure),
+            "bound": bool(ceilings["train"]) and run.verdict_on(_LEVELS[plan.task]) == "bound",
             **job.details,
         }
         return Fitted(_run(job, plan, record, publish), job.learners)

@@ -79,7 +79,9 @@ class MarkedPairs:
         readings, reading_of = np.unique(wanted, axis=0, return_inverse=True)
         copies = rooted_copies(run.prepared, readings[:, -1], run.depth, run.depth, MAX_COPIED_ARCS)
         labels = self._labels(run, copies, readings[_copy_numbers(copies), :-1])
-        refinement = WLRefinement(copies.structure, number_rows(run.prepared.colours[copies.origins], *labels))
+        start = number_rows(run.prepared.colours[copies.origins], *labels)
+        first_rule = run.model.marked_first_rule(run.prepared, copies.structure, copies.origins, labels[0])
+        refinement = WLRefinement(copies.structure, start, first_rule=first_rule)
 
         # Going back from the readings, each layer needs the classes that the next one hears.
         needed = read = copies.root_rows[reading_of.ravel()]

@@ -58,6 +58,14 @@ def bound_word(metric: str) -> str:
     return {"mse": "floor", "classes": "ideal"}.get(metric, "ceiling")
 
 
+def bound_text(record: Record, metric: str, value: float) -> str:
+    """Such as "ceiling 0.900". Where the ideal partition is only a bound, weights may not reach it."""
+    limit = ""
+    if record.get("bound"):
+        limit = "at least " if metric == "mse" else "at most "
+    return f"{bound_word(metric)} {limit}{score_text(metric, value)}"
+
+
 def result_split(record: Record) -> str:
     return list(record["sizes"])[-1]
 
@@ -66,6 +74,11 @@ def _injective(record: Record) -> str:
     metrics = record["metrics"]
     before, after, ideal = (metrics[f"classes_{when}"] for when in ("before", "after", "ideal"))
     gap = f"the smallest gap between two classes is {metrics['gap_after']:.2g}"
+    if after < ideal and record.get("bound"):
+        return (
+            f"The weights separate {after:,} of {ideal:,} ideal classes ({before:,} before training). "
+            "The ideal partition is only an upper bound here, so perhaps no weights separate them all."
+        )
     if after < ideal:
         return (
             f"Not injective: the weights separate {after:,} of {ideal:,} ideal classes ({before:,} before training). "
@@ -95,7 +108,7 @@ def outcome(record: Record) -> str:
             if metric == record["metric"] and "spread" in record:
                 text += f" ± {score_text(metric, record['spread'])}"
             if metric in record["ceilings"][split] and not metric.startswith("hits"):
-                text += f" ({bound_word(metric)} {score_text(metric, record['ceilings'][split][metric])})"
+                text += f" ({bound_text(record, metric, record['ceilings'][split][metric])})"
             scores.append(text)
     if record["folds"] > 1:
         return f"Mean over {record['folds']} test folds: {listed(scores)}."

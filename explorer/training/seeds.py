@@ -13,7 +13,7 @@ from explorer.training.learner import Table
 from explorer.training.loop import fit, mean_scores, stacked
 from explorer.training.metrics import Scores
 from explorer.training.plan import Plan
-from explorer.training.report import Record, bound_word, metric_title, outcome, result_split, score_text
+from explorer.training.report import Record, bound_text, metric_title, outcome, result_split, score_text
 
 MAX_SEEDS = 1000
 _INJECTIVE_TITLES = {"classes_after": "actual classes", "classes_ideal": "ideal classes"}
@@ -53,7 +53,7 @@ class SeededRuns:
             if not name.startswith("mrr_"):
                 text = f"{metric_title(record, name)} {score_text(name, mean)} ± {score_text(name, spreads[name])}"
                 if name in self.ceilings and not name.startswith("hits"):
-                    text += f" ({bound_word(name)} {score_text(name, self.ceilings[name])})"
+                    text += f" ({bound_text(record, name, self.ceilings[name])})"
                 summaries.append(text)
         return summaries
 

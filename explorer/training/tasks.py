@@ -11,7 +11,6 @@ from explorer.arrays import number_rows
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
 from explorer.models import Settings
-from explorer.models.base import pooled_classes
 from explorer.models.network import Network
 from explorer.refinement.features import attribute_name
 from explorer.training.learner import Job
@@ -69,7 +68,7 @@ def graph_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
     graphs = run.network.indices(target.items)
     items = Items(
         lambda network, x: _readout(run, run.model.full_forward(network, x)).index_select(0, graphs),
-        pooled_classes(graph, run.ideal(run.depth), settings.readout)[target.items],
+        run.graph_classes(run.depth)[target.items],
         {"graph": target.items.tolist()},
     )
     learners = [Supervised(run, items, target, split) for split in folds(target.strata, settings.seed)]

@@ -13,6 +13,7 @@ from explorer.scene.palette import PALETTE
 from explorer.training.predictions import mistakes, node_outputs
 from explorer.training.report import (
     Record,
+    bound_text,
     bound_word,
     checksum,
     choice,
@@ -55,7 +56,7 @@ def _score_chart(page: Page, rect: Rect, record: Record) -> Legend:
         name = "actual" if metric == "classes" else SPLIT_TITLES[split]
         legend.append((stroke(colour), f"{name} {score_text(metric, curve[now])}"))
         if split in bounds:
-            legend.append((stroke(colour, _DASH), f"{bound_word(metric)} {score_text(metric, bounds[split])}"))
+            legend.append((stroke(colour, _DASH), bound_text(record, metric, bounds[split])))
     return legend
 
 
@@ -82,7 +83,7 @@ def _bound_note(record: Record) -> str:
     if record["task"] == "injective":
         return "Two classes merge when their gap, relative to the largest entry, is below the tolerance."
     if record.get("bound"):
-        return "The ceiling is only a bound here: no weights pass it, and perhaps none reach it."
+        return f"The {bound_word(record['metric'])} is only a bound: no weights pass it, and perhaps none reach it."
     if record["ceilings"]["train"] and record["task"] == "link":
         return "The ceiling lets each answer beat all other ideal classes, and tie with its own."
     if record["ceilings"]["train"]:

@@ -198,3 +198,18 @@ def test_each_item_of_a_conflict_stands_beside_its_own_label(labels):
     shown = re.findall(r"(\d+) \(label (\w)\)", members)
     assert all(labels[int(graph)] == label for graph, label in shown) and shown[0][1] != shown[1][1]
     assert {label: int(count) for label, count in re.findall(r"(\w) \(×(\d)\)", counts)} == Counter(labels)
+
+
+def test_inputs_that_add_up_alike_lower_the_ceiling_and_are_named_as_the_cause():
+    stars = with_data(drawn("0-1 0-2 3-4 3-5"), size="ssbssb", shape="rrqrqr", label=["a", None, None, "b", None, None])
+    found = audited(stars, "label", features=("size", "shape"), layers=1)
+    assert (found.last.ceiling, [conflict.cause for conflict in found.conflicts]) == (0.5, ["input"])
+    lifted = audit(stars, found.settings.changed(**found.recommendation.changes), found.target)
+    assert lifted.last.ceiling == found.recommendation.ceiling == 1
+
+
+def test_a_ceiling_under_a_max_readout_is_called_a_bound():
+    graphs = labelled([star(3), drawn("0-1 1-2 2-0 2-3")], "ab")
+    exact, bound = (audited(graphs, readout=readout, layers=1) for readout in ("sum", "max"))
+    assert "a ceiling of 100%" in exact.headline() and "upper bounds" not in " ".join(exact.findings())
+    assert "a ceiling of at most 100%" in bound.headline() and "upper bounds" in bound.findings()[0]

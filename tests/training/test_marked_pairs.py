@@ -33,6 +33,8 @@ def test_every_trainable_model_whose_verdict_marks_a_link_marks_it_in_training()
 @pytest.mark.parametrize("seed", range(3))
 def test_pairs_collide_in_training_exactly_where_the_verdict_says_so(model, layers, seed):
     graph = generators.random_graph(14, 13, seed)
+    if seed == 1:  # numbers that add up alike
+        graph = replace(graph, node_data={"x": Column(np.arange(14) % 3 - 1.0)}, default_features=("x:raw",))
     if seed == 2:
         graph = replace(graph, relations=Column.of_text("pqp" * 4 + "q"))
     run = Run(graph, SMALL.changed(model=model, layers=layers, dtype="float64", use_relations=True))

@@ -14,6 +14,7 @@ from explorer.graph.parts import union
 from explorer.models import Settings, all_models
 from explorer.training import Plan, train
 from explorer.training.pairs import pair_target
+from explorer.training.report import outcome
 from explorer.training.splits import folds, holdout
 
 SMALL = Settings(width=16, layers=2, device="cpu")
@@ -165,7 +166,8 @@ def test_what_cannot_be_learned_gets_a_message(graph, plan, changes, message):
 def test_a_run_that_cannot_fit_is_refused_before_it_starts(monkeypatch):
     import psutil
 
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: type("Memory", (), {"available": 1000}))
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: type("Memory", (), {"available": 50_000}))
+    monkeypatch.setattr("explorer.models.devices._ALWAYS_FITS", 0)
     with pytest.raises(LimitError, match="narrower or shallower"):
         train(BY_DEGREE, SMALL, Plan("node"))
 
@@ -191,3 +193,26 @@ def test_a_gpu_repeats_itself_and_follows_the_cpu(task):
     )
     assert same_weights(first, again)
     assert first.trained.record["history"][-1]["loss"] == pytest.approx(cpu.trained.record["history"][-1]["loss"])
+
+
+@pytest.mark.parametrize(("readout", "said"), [("sum", "(ceiling 1.000)"), ("max", "(ceiling at most 1.000)")])
+def test_a_ceiling_that_is_only_a_bound_says_so(readout, said):
+    assert said in outcome(record_of(CYCLES, Plan("graph", epochs=1), readout=readout))
+
+
+def test_masks_and_copies_of_the_target_are_no_default_input_and_an_unused_split_is_announced():
+    random, labels = np.random.default_rng(0), BY_DEGREE.node_data["label"]
+    vectors = {
+        "words": random.random((60, 3)),
+        "code": np.eye(2)[labels.values],
+        "masks": random.random((60, 2)).round(),
+    }
+    graph = replace(RANDOM, node_data={"label": labels, **{name: Column(rows) for name, rows in vectors.items()}})
+    settings = train(graph, SMALL, Plan("node", epochs=1))
+    assert settings.features == ("words",)
+    assert any("('masks') is not used" in note for note in settings.trained.record["notes"])
+
+
+def test_fractions_that_a_file_types_as_text_are_regressed():
+    graph = labelled(RANDOM, [f"{number % 4}.5" for number in range(60)])
+    assert record_of(graph, Plan("node", epochs=1))["metric"] == "mse"
