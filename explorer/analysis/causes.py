@@ -91,7 +91,7 @@ def _accidental_cause(run: Run, subject: Subject, layer: int) -> str:
     if run.verdict_on(subject.level) == "bound" and subject.collides(run.varied(**GENERIC_WEIGHTS), layer):
         return _cause_of_a_bound(run, subject, layer)
     # Numbers such as thirds add up alike in floats, although not as they are written.
-    categories = as_categories(run) if run.model.first_rule(run.prepared, run.settings) else None
+    categories = as_categories(run) if run.model.pools_dependent_inputs(run, layer) else None
     if categories is not None and subject.collides(run.varied(**GENERIC_WEIGHTS), layer):
         with suppress(LimitError):  # too many distinct numbers to try as categories
             if not subject.collides(run.varied(**GENERIC_WEIGHTS, **categories), layer):

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from explorer import progress
+from explorer.analysis.causes import GENERIC_WEIGHTS
 from explorer.analysis.run import Run
+from explorer.analysis.subjects import GraphPair, NodePair
 from explorer.arrays import Array, concatenated_ranges, first_members, number_rows
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
@@ -48,6 +50,11 @@ class Query:
                 raise ExplorerError(
                     f"the verdicts of {model.label(settings)} depend on a random draw, so none is the smallest"
                 )
+
+    @property
+    def may_miss_pairs(self) -> bool:
+        """Whether the failing model can merge small graphs that its ideal partition separates."""
+        return Run(Graph(), self.on_plain_input().fails).verdict_on(self.level) == "bound"
 
     def on_plain_input(self) -> Query:
         """Without the choices of attributes, which only the user's collection has."""
@@ -94,7 +101,9 @@ class Search:
 
     @property
     def is_smallest(self) -> bool:
-        return self.found is not None and self.found.size[0] <= self.complete_to + 1
+        if self.found is None or self.query.may_miss_pairs:
+            return False
+        return self.found.size[0] <= self.complete_to + 1
 
     def headline(self) -> str:
         first, second = (described(settings) for settings in (self.query.separates, self.query.fails))
@@ -116,6 +125,8 @@ class Search:
         sentences = [f"Every {kind} of up to {counted(self.complete_to, 'node')}{paint} was tried."]
         if self.searched:
             sentences.append(f"Then {listed(self.searched)}.")
+        if self.query.may_miss_pairs:
+            sentences.append(f"With max readout, {described(self.query.fails)} may fail on more pairs than this finds.")
         if self.found is not None:
             sentences.append("None has fewer nodes." if self.is_smallest else "A smaller pair may exist.")
         elif self.query.colours == 1:
@@ -159,7 +170,14 @@ def _holds(example: Counterexample) -> bool:
     """Whether the pair is a counterexample on its own too, as the user will see it."""
     query, (first, second) = example.query, example.items
     together, apart = (_classes(example.graph, settings, query.level) for settings in (query.fails, query.separates))
-    return bool(together[first] == together[second] and apart[first] != apart[second])
+    if together[first] != together[second] or apart[first] == apart[second]:
+        return False
+    run = Run(example.graph, query.separates)
+    if run.verdict_on(query.level) != "bound":
+        return True
+    # An upper bound proves nothing, so some weights must separate them.
+    subject = GraphPair(first, second) if query.level == "graph" else NodePair(first, second)
+    return not subject.collides(run.varied(**GENERIC_WEIGHTS), run.depth)
 
 
 def _search_one_size(pool: Graph, numbers: Array, query: Query, source: str) -> Counterexample | None:

@@ -25,7 +25,8 @@ from explorer.refinement.history import Refinement, carry_numbers
 from explorer.refinement.structure import DIRECTIONS, Structure
 from explorer.refinement.symmetry import Coloured, Orbits
 
-_VARIANTS_KEPT = 10
+#: As many as finding one cause can ask for, or a list of collisions would compute them again for each group.
+_VARIANTS_KEPT = 18
 _RESULTS_KEPT = 8
 Result = TypeVar("Result")
 MAX_READOUT = "max readout keeps only the extremes, and loses the embeddings that lie between them"
@@ -135,6 +136,11 @@ class Run:
         if self.structure.weights is None and self.settings.readout == "sum":
             return self.wl
         return Run(self.graph, self.wl.settings.changed(readout="sum"), self.structure.with_weights_as_kinds())
+
+    @cached_property
+    def adds_up_input(self) -> bool:
+        """Whether layer 1 adds up the input rows as they are."""
+        return self.model.input_pooling(self.prepared, self.settings) is not None
 
     @cached_property
     def with_independent_inputs(self) -> Run:

@@ -194,7 +194,7 @@ class Model:
         """Whether input rows that could add up alike are pooled as they are: by layer 1, or a readout of layer 0."""
         if not (self.has_weights and self.has_ideal and run.structure.has_dependent_inputs):
             return False
-        return layer == 0 or self.input_pooling(run.prepared, run.settings) is not None
+        return layer == 0 or run.adds_up_input
 
     def input_follows_depth(self, settings: Settings) -> bool:
         """Whether `prepare` adds more with more layers, so that another depth is another refinement."""

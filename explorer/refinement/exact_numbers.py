@@ -18,14 +18,15 @@ _TENS = np.array([float(10**power) for power in range(23)])
 _MAX_DECIMALS = len(_TENS) - 1
 _MANTISSA_BITS = 53
 _MAX_BINARY_PLACES = 1130
-_ENTRIES_AT_ONCE = 1 << 16
+_ENTRIES_AT_ONCE = 1 << 13
 
 
 @cache
-def _powers(base: int, most: int) -> Array:
-    """The residues of base^k, for k from -most to most."""
-    powers = [[pow(base, k, prime) for k in range(-most, most + 1)] for prime in PRIMES[:, 0].tolist()]
-    return np.array(powers, dtype=np.uint64)
+def _scales() -> Array:
+    """The residues of the powers of ten, falling, and then of the powers of two, rising."""
+    powers = [(10, -k) for k in range(-_MAX_DECIMALS, _MAX_DECIMALS + 1)]
+    powers += [(2, k) for k in range(-_MAX_BINARY_PLACES, _MAX_BINARY_PLACES + 1)]
+    return np.array([[pow(base, k, prime) for base, k in powers] for prime in PRIMES[:, 0].tolist()], dtype=np.uint64)
 
 
 def written_residues(values: Array) -> Array:
@@ -38,12 +39,9 @@ def written_residues(values: Array) -> Array:
         is_decimal = (np.abs(digits) <= 10**_DIGITS) & (digits / up * down == values)
     mantissas, exponents = np.frexp(values)
     whole = np.where(is_decimal, digits, mantissas * 2.0**_MANTISSA_BITS).astype(np.int64)
-    scales = np.where(
-        is_decimal,
-        _powers(10, _MAX_DECIMALS)[:, _MAX_DECIMALS - decimals],
-        _powers(2, _MAX_BINARY_PLACES)[:, _MAX_BINARY_PLACES + exponents - _MANTISSA_BITS],
-    )
-    return times((whole % PRIMES.astype(np.int64)).astype(np.uint64), scales)
+    first_binary = 2 * _MAX_DECIMALS + 1 + _MAX_BINARY_PLACES - _MANTISSA_BITS
+    scales = _scales().take(np.where(is_decimal, _MAX_DECIMALS + decimals, first_binary + exponents), axis=1)
+    return times(fingerprints.reduced(whole[None].repeat(len(PRIMES), axis=0)).view(np.uint64), scales)
 
 
 class ExactNumbers:
@@ -102,6 +100,8 @@ class ExactNumbers:
             if entrywise:
                 value_keys = (residues[0] << np.uint64(32) | residues[1]).view(np.int64)
                 residues = fingerprints.random_residues(value_keys, salt=4) * residues.any(axis=0)
-            totals = fingerprints.add_up(rows, times(residues, directions[:, columns]), len(block), len(PRIMES))
+            totals = fingerprints.add_up(
+                rows, times(residues, directions.take(columns, axis=1)), len(block), len(PRIMES)
+            )
             result[:, start : start + len(block)] = totals + directions[:, -1:] * np.isnan(block).any(axis=1)
         return result % PRIMES

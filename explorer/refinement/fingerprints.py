@@ -81,12 +81,19 @@ def residues_of(values: Array, convert: Callable[[float], Fraction] = decimal) -
     return residues(convert(value) for value in distinct.tolist())[:, which]
 
 
+def reduced(numbers: Array) -> Array:
+    """`numbers % PRIMES`, in place. numpy divides by one scalar several times as fast as it takes remainders."""
+    for lane, prime in zip(numbers, PRIMES[:, 0].tolist(), strict=True):
+        lane -= lane // prime * prime
+    return numbers
+
+
 def random_residues(keys: Array, salt: int = 0) -> Array:
-    return scramble(keys, salt, len(PRIMES)) % PRIMES
+    return reduced(scramble(keys, salt, len(PRIMES)))
 
 
 def times(first: Array, second: Array) -> Array:
-    return first * second % PRIMES
+    return reduced(first * second)
 
 
 def reciprocals(counts: Array) -> Array:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.arrays import Array
+from explorer.arrays import Array, class_count
 from explorer.refinement import fingerprints
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.fingerprints import PRIMES, Rule
@@ -72,11 +72,16 @@ class LinearPooling:
         """The classes after pooling rows that `projected_inputs` gave."""
         if self.entrywise:
             rows = (rows + np.uint64(1)) % PRIMES  # σ(0 + e) is not zero, so every message is counted too
-        factors = fingerprints.times(self.factors, rows[:, self.arcs.senders])
+        factors = fingerprints.times(self.factors, rows.take(self.arcs.senders, axis=1))
         return self._classes(np.zeros_like(colours), factors, colours)
 
     def first_rule(self, structure: Structure) -> Rule:
-        return lambda colours: self.of_rows(projected_inputs(structure, entrywise=self.entrywise), colours)
+        def rule(colours: Array) -> Array:
+            if self.keeps_own and class_count(colours) == len(colours):
+                return colours
+            return self.of_rows(projected_inputs(structure, entrywise=self.entrywise), colours)
+
+        return rule
 
 
 def pooled_input_classes(structure: Structure, readout: str) -> Array:
