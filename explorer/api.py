@@ -14,7 +14,7 @@ from typing import Any
 from explorer.analysis.comparison import compare_pairs
 from explorer.analysis.explain import Explanation, explain
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, NodePair
+from explorer.analysis.subjects import GraphPair, NodePair, named_nodes
 from explorer.arrays import Array
 from explorer.display import require_display
 from explorer.errors import ExplorerError
@@ -51,6 +51,8 @@ class Partitions:
         self.notes: list[str] = [*run.graph.notes, *run.notes]
         #: The last layer: the one asked for, or the one at which the partition is stable.
         self.layers: int = run.depth
+        #: "exact", "bound", "given the draw" or "statistical".
+        self.verdict: str = run.verdict_on("node")
 
     def ideal(self, layer: int | str | None = None) -> Array:
         """A class number for each node, in the order of `graph.names`. By default, at the last layer."""
@@ -75,7 +77,7 @@ class Analysis(Partitions):
 
     def explain(self, u: object, v: object, layer: int | None = None) -> Explanation:
         """Whether the nodes of these names collide, and why."""
-        return explain(self._run, NodePair(self._run.graph.index(u), self._run.graph.index(v)), self._layer(layer))
+        return explain(self._run, NodePair(*named_nodes(self._run.graph, [str(u), str(v)])), self._layer(layer))
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,11 @@ class Comparison:
     #: Whether some weights separate the two graphs. None where a random draw makes them incomparable.
     separated: bool | None
     _run: Run = field(repr=False)
+
+    @property
+    def verdict(self) -> str:
+        """Under "bound", a collision is certain and a separation is not."""
+        return self._run.verdict_on("graph")
 
     def __bool__(self) -> bool:
         return bool(self.separated)

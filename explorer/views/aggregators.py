@@ -15,7 +15,7 @@ from explorer.scene.lettering import fitted
 from explorer.scene.page import NARROW, SMALL, Page
 from explorer.scene.palette import HUES
 from explorer.views.base import Context, View
-from explorer.views.controls import footnote, headline
+from explorer.views.controls import footnote, headline, verdict_word
 from explorer.views.graph import draw_graphs
 
 #: Larger graphs show the sizes of their classes in place of a drawing.
@@ -81,8 +81,9 @@ def _panel(page: Page, context: Context, name: str, run: Run, height: float, exp
     page.spot((0, 0, page.width, 20), hint=f"Use {_TITLES[name]}", action=Action(settings={"model": name}))
     page.text(6, 26, counted(run.refinement.count(layer), "class", "classes"), SMALL)
     if subject is not None:
-        apart = subject.apart(run, run.ideal(layer))
-        verdict, colour = ("separates", theme.good) if apart else ("collides", theme.bad)
+        apart = subject.ideally_apart(run, layer)
+        verdict = verdict_word(run, subject.level, apart)
+        colour = theme.good if apart else theme.bad
         page.text(page.width - 6, 26, verdict, SMALL, colour, "end", True)
     page.y, tall = 34, height - 37 - 20 * len(explained)
     if context.graph.node_count <= MOST_DRAWN:

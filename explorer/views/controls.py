@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from explorer.analysis.run import Run
 from explorer.models import Option
 from explorer.prose import shortened
 from explorer.refinement.structure import Structure
@@ -63,6 +64,13 @@ def footnote(page: Page, context: Context, notes: Sequence[str], omissions: Sequ
     """How to read the view, which is part of its legend, and what it leaves out, which is always said."""
     if text := " ".join([*omissions, *(notes if context.legend else ())]):
         page.note(text)
+
+
+def verdict_word(run: Run, level: str, apart: bool) -> str:
+    """What a run's ideal partition says of two nodes or graphs. Under an upper bound only a collision is certain."""
+    if not apart:
+        return "collides"
+    return "may separate" if run.verdict_on(level) == "bound" else "separates"
 
 
 def local_name(context: Context, node: int) -> str:

@@ -242,11 +242,11 @@ def build(context: Context) -> Scene:
     count, ideal = len(distinct.nodes), run.refinement.count(layer)
     text = f"At layer {layer}, {run.label} gives {counted(context.graph.node_count, 'node')} "
     text += counted(count, "distinct vector")
-    text += (
-        f"; other weights could reach {ideal:,}."
-        if count < ideal and run.verdict == "exact" and run.model.has_ideal
-        else "."
-    )
+    if count < ideal and run.model.has_ideal and run.verdict_on("node") == "exact":
+        text += f"; other weights could reach {ideal:,}"
+    elif count < ideal and run.verdict_on("node") == "bound":
+        text += f"; no weights could pass {ideal:,}"
+    text += "."
     hint = "" if context.selection else "Click a point or a node to list its nearest neighbours."
     height = float(np.clip(context.size[1] - (92 if hint and not context.figure else 78), 130, 0.5 * page.width))
     pages = paging(context, count, int((height - _TITLE) // _ROW))

@@ -15,7 +15,7 @@ from explorer.scene.lettering import text_width
 from explorer.scene.page import NARROW, SMALL, Page
 from explorer.scene.palette import HUES, class_name, mixed
 from explorer.views.base import Context, View
-from explorer.views.controls import footnote, headline
+from explorer.views.controls import footnote, headline, verdict_word
 
 _ROUNDS = 6
 _BARS = 14
@@ -53,15 +53,16 @@ def _readouts(page: Page, context: Context, parts: list[int]) -> None:
     across = 1 if page.width < NARROW else 3
     width = (page.inner_width - (across - 1) * gap) / across
     for place, readout in enumerate(READOUTS):
-        classes = run.varied(readout=readout).graph_classes(context.layer)
+        pooled = run.varied(readout=readout)
+        classes = pooled.graph_classes(context.layer)
         apart, left = classes[parts[0]] != classes[parts[1]], page.margin + place % across * (width + gap)
         page.y += 24 * (place >= across)
         rect, middle = (left, page.y, width, 21), page.y + 10.5
         chosen = readout == run.settings.readout and not context.figure
         page.box(rect, theme.panel, theme.accent * chosen, 4)
         x = page.text(left + 7, middle, f"{readout.capitalize()} readout", SMALL, bold=True) + 5
-        page.text(x, middle, "separates" if apart else "collides", SMALL, theme.good if apart else theme.bad, bold=True)
-        if width > 225:
+        page.text(x, middle, verdict_word(pooled, "graph", apart), SMALL, theme.good if apart else theme.bad, bold=True)
+        if width > 250:
             page.text(left + width - 7, middle, _KEEPS[readout], 9, theme.muted, "end")
         hint = f"It sees the {_KEEPS[readout]}. Click to use it."
         page.spot(rect, hint=hint, action=Action(settings={"readout": readout}))
@@ -153,6 +154,8 @@ def _finding(context: Context, parts: list[int], names: list[str]) -> str:
         reach = "in any round. That does not prove them isomorphic."
     if first is None:
         return f"{run.label} does not tell {pair} apart {reach}"
+    if run.verdict_on("node") == "bound":
+        return f"{run.label} may tell {pair} apart from round {first} on, and no sooner. They are not isomorphic."
     return f"{run.label} first tells {pair} apart in round {first}, so they are not isomorphic."
 
 

@@ -28,6 +28,8 @@ def _card(page: Page, context: Context, rect: Rect, model: Model, rung: Rung | N
     theme, (x, y, width, _) = page.theme, rect
     signs = {True: ("✓", theme.good), False: ("✗", theme.bad), None: ("–", theme.muted)}
     sign, colour = signs[rung.separates if rung else None]
+    if rung and rung.separates and rung.verdict == "bound":
+        sign, colour = "?", theme.muted
     fill = int(mixed(theme.background, theme.good, 0.16)) if rung and rung.separates else theme.panel
     page.box(rect, fill, theme.accent * (model is context.run.model and not context.figure), 4)
     title = context.run.label if model is context.run.model and context.run.settings.options else model.title
@@ -51,13 +53,16 @@ def _card(page: Page, context: Context, rect: Rect, model: Model, rung: Rung | N
 def _summary(run: Run, subject: Subject, rungs: dict[str, Rung]) -> str:
     names = subject.names(run)
     sure = [rung for rung in rungs.values() if rung.separates and not rung.note]
-    chancy = [rung.label for rung in rungs.values() if rung.separates and rung.note]
+    chancy = [rung.label for rung in rungs.values() if rung.separates and rung.verdict not in ("exact", "bound")]
+    bounded = [rung.label for rung in rungs.values() if rung.separates and rung.verdict == "bound"]
     if len(rungs) < len(all_models()):
         return f"{names}: {len(rungs)} of {len(all_models())} models tried so far."
     if sure:
-        count = sum(bool(rung.separates) for rung in rungs.values())
+        count = len(sure) + len(chancy)
         return f"{names}: {count} of {len(rungs)} models separate them. The cheapest is {sure[0].label}."
     drawn = f" With this draw, {listed(chancy)} can." if chancy else ""
+    if bounded:
+        drawn += f" {listed(bounded)} may."
     if rungs["exact"].separates is False:
         alike = "isomorphic" if isinstance(subject, GraphPair) else "symmetric"
         return f"{names} are {alike}, so no model that ignores numbering separates them.{drawn}"
@@ -86,8 +91,8 @@ def _scene(context: Context, subject: Subject, rungs: dict[str, Rung]) -> Scene:
                 y += _CARD
             page.y = max(page.y, y + 4)
     reading = [
-        "Given enough layers, a model separates whatever those before a < or above a ∧ do; no other order is claimed. "
-        "Random features are judged statistically, and P-GNN on one draw of anchors."
+        "Given enough layers and sum readout, a model separates whatever those before a < or above a ∧ do; no other "
+        "order is claimed. Random features are judged statistically, and P-GNN on one draw of anchors."
     ]
     reading += ["Click a model to switch to it."] * (not context.figure)
     stopped = [rung for rung in rungs.values() if rung.separates is None and rung.outcome != "not comparable"]

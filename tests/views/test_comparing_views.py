@@ -45,6 +45,11 @@ def test_only_sum_readout_tells_a_triangle_from_a_square():
     assert verdicts(scene) == ["separates", "collides", "collides"]
 
 
+def test_a_max_readout_only_may_separate():
+    scene = scene_of("histogram", side_by_side(generators.path(3), generators.cycle(4)))
+    assert line_with(scene, "Max readout").count("separates") == 2 and "may separate" in words(scene)
+
+
 @pytest.mark.parametrize(
     ("model", "finding"),
     [("gin", "does not prove them isomorphic"), ("3wl", "they are not isomorphic"), ("pgnn", "not comparable")],
