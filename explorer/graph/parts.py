@@ -11,6 +11,10 @@ from explorer.graph.column import Column, join_columns
 from explorer.graph.graph import Graph
 from explorer.prose import counted
 
+_SPLIT_RANKS = {"train": 0, "training": 0, "valid": 1, "val": 1, "validation": 1, "dev": 1}
+_LAST_SPLIT_RANK = 2
+_MAX_SPLIT_NOTES = 3
+
 
 def _take(data: Mapping[str, Column], indices: Array) -> dict[str, Column]:
     return {name: column.take(indices) for name, column in data.items()}
@@ -119,29 +123,75 @@ def side_by_side(first: Graph, second: Graph) -> Graph:
     return union([first, second], ["A:", "B:"])
 
 
+def _split_column(graph: Graph) -> Column | None:
+    return next((c for name, c in graph.edge_data.items() if name.lower() == "split" and c.is_text), None)
+
+
+def _first_by_split(groups: Array, split: Column) -> Array:
+    """The edge to keep of each group: one of the training set if there is one, else one of the validation set."""
+    ranks = []
+    for level in split.levels or ():
+        ranks.append(_SPLIT_RANKS.get(level.lower(), _LAST_SPLIT_RANK))
+    order = np.argsort(np.array([*ranks, _LAST_SPLIT_RANK])[split.values], kind="stable")
+    return order[first_members(groups[order])]
+
+
+def _split_notes(graph: Graph, split: Column, kept_copy: Array) -> list[str]:
+    """How many edges of one split were merged into an edge of another. `kept_copy` is that edge, for each edge."""
+    noun = "edge" if graph.relations is None else "triple"
+    levels = split.levels or ()
+    kept_split = split.values[kept_copy]
+    moved = (split.values != kept_split) & (split.values >= 0) & (kept_split >= 0)
+    pairs, counts = np.unique(np.stack([split.values[moved], kept_split[moved]], axis=1), axis=0, return_counts=True)
+    notes = []
+    for (own, other), count in zip(pairs.tolist()[:_MAX_SPLIT_NOTES], counts.tolist(), strict=False):
+        total = int((split.values == own).sum())
+        edges = counted(total, f"{levels[own]} {noun}")
+        if count > 1:
+            share = f"All {edges}" if count == total else f"{count:,} of the {edges}"
+            notes.append(f"{share} are in {levels[other]}, so they count as {levels[other]} only.")
+        else:
+            share = f"The only {levels[own]} {noun}" if total == 1 else f"1 of the {edges}"
+            notes.append(f"{share} is in {levels[other]}, so it counts as {levels[other]} only.")
+    return notes
+
+
+def _merge_note(graph: Graph, kept_copy: Array, merged: int, split: Column | None) -> str:
+    note = f"Merged {counted(merged, 'repeated edge')}"
+    if not graph.directed:
+        note += " (u-v and v-u count as one)"
+    differing = []
+    for name, column in graph.edge_data.items():
+        values = column.categories()
+        if column is not split and (values != values[kept_copy]).any():
+            differing.append(name)
+    if differing:
+        note += f"; where they differed in {', '.join(differing)}, the first one's value is kept"
+    return note + "."
+
+
 def merge_parallel(graph: Graph, distinct_by: Sequence[str] = ()) -> Graph:
     """Keep the first of the repeated edges of one relation, and note how many went.
 
-    Edges that differ in one of the attributes `distinct_by` are not repeats.
+    Edges that differ in one of the attributes `distinct_by`, named in any letter case, are not repeats. An edge that is
+    in several splits stays in the training set, so that it is never tested on.
     """
     low, high = graph.sources, graph.targets
     if not graph.directed:
         low, high = np.minimum(low, high), np.maximum(low, high)
-    # A name on the command line may be in any letter case.
     distinct = {name.casefold() for name in distinct_by}
-    columns = [graph.relations, *(column for name, column in graph.edge_data.items() if name.casefold() in distinct)]
-    same = number_rows(low * graph.node_count + high, *(c.categories() for c in columns if c is not None))
-    first = first_members(same)
-    if len(first) == graph.edge_count:
+    columns = [column for name, column in graph.edge_data.items() if name.casefold() in distinct]
+    if graph.relations is not None:
+        columns.append(graph.relations)
+    groups = number_rows(low * graph.node_count + high, *(column.categories() for column in columns))
+    kept = first_members(groups)
+    if len(kept) == graph.edge_count:
         return graph
-    note = f"Merged {counted(graph.edge_count - len(first), 'repeated edge')}"
-    if not graph.directed:
-        note += " (u-v and v-u count as one)"
-    differing = [
-        name
-        for name, column in graph.edge_data.items()
-        if ((values := column.categories()) != values[first][same]).any()
-    ]
-    if differing:
-        note += f"; where they differed in {', '.join(differing)}, the first one's value is kept"
-    return take_edges(graph, np.sort(first)).noted(note + ".")
+
+    split = _split_column(graph)
+    if split is not None:
+        kept = _first_by_split(groups, split)
+    notes = [_merge_note(graph, kept[groups], graph.edge_count - len(kept), split)]
+    if split is not None:
+        notes += _split_notes(graph, split, kept[groups])
+    return take_edges(graph, np.sort(kept)).noted(*notes)

@@ -338,3 +338,29 @@ def test_the_relation_none_holds_in_every_format(tmp_path):
     (tmp_path / "g.sif").write_text("a pp b")
     graph = read_graph(tmp_path / "g.sif", ReadOptions(relation="none"))
     assert (graph.relations, texts(graph.edge_data)) == (None, {"relation": ["pp"]})
+
+
+def test_a_matrix_with_a_name_missing_is_not_read_as_one_without_names(read):
+    with pytest.raises(ExplorerError, match="line 2: the row has no name"):
+        read("g.csv", ",1,2,3,4,5,6\n,0,1,0,0,0,0\n" + "".join(f"{row},1,0,0,0,0,0\n" for row in range(2, 7)))
+
+
+def test_a_table_of_one_column_is_refused(read):
+    with pytest.raises(ExplorerError, match="needs two columns"):
+        read("g.csv", "From\n1\n2\n3")
+
+
+@pytest.mark.parametrize("line", ["about 1, 2", "#DIV/0!, 2"])
+def test_a_damaged_first_line_of_a_tu_set_is_no_preamble(read, line):
+    with pytest.raises(ExplorerError, match="line 1: expected 2 whole numbers"):
+        read("T.zip", zipped({"T_A.txt": f"{line}\n2, 1", "T_graph_indicator.txt": "1\n1"}))
+
+
+def test_an_edge_in_two_splits_stays_in_the_training_set(read):
+    rows = ["a,b,test", "b,c,test", "b,c,valid", "a,b,train", "c,d,valid", "b,c,train"]
+    graph = read("g.csv", "\n".join(["from,to,Split", *rows]))
+    assert (edges(graph), graph.edge_data["Split"].texts()) == (["a-b", "c-d", "b-c"], ["train", "valid", "train"])
+    assert graph.notes[1:] == (
+        "All 2 test edges are in train, so they count as train only.",
+        "1 of the 2 valid edges is in train, so it counts as train only.",
+    )

@@ -6,7 +6,7 @@ from explorer.formats import ReadOptions, read_graph
 from explorer.ui import file_dialogs
 from explorer.ui.table_preview import TablePreviewDialog, ask_table_options
 from tests.formats.samples import workbook
-from tests.ui.gestures import LEFT, PLAIN, answer_dialog, edges, pick
+from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, answer_dialog, edges, pick
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def preview(qtbot, window, tmp_path):
 
 
 def settled(qtbot, dialog):
-    qtbot.waitUntil(lambda: dialog.up_to_date, timeout=60_000)
+    qtbot.waitUntil(lambda: dialog.up_to_date, timeout=PATIENCE_MS)
     return dialog
 
 

@@ -37,10 +37,11 @@ def tu_set_names(files: Sequence[Source]) -> list[str]:
     return sorted({match["set"] for match in matches if match and match["content"].lower() in ("a", "graph_indicator")})
 
 
-def _is_prose(cells: list[str]) -> bool:
+def _is_prose(cells: list[str], width: int) -> bool:
+    """A line of about the usual width that ends in a number is damaged data, and must not be skipped."""
     if is_number(cells[0]) or is_missing(cells[0]):
         return False
-    return cells[0].endswith(":") or len(cells) > 2 or not any(map(is_number, cells))
+    return cells[0].endswith(":") or len(cells) > width + 1 or not is_number(cells[-1])
 
 
 def _rows(file: Source, expected: int | None = None) -> Rows:
@@ -51,10 +52,11 @@ def _rows(file: Source, expected: int | None = None) -> Rows:
     rows = split_rows(text.replace(",", " "), "space")
     if len(rows) == expected:
         return rows
-    rows = rows[~rows.marked]
+    if len(rows) and rows.cells(len(rows) - 1) == ["```"]:
+        rows = rows[:-1]
     preamble: list[str] = []
     for row in range(min(len(rows) - (expected or 1), MAX_PREAMBLE_LINES)):
-        if not _is_prose(rows.cells(row)):
+        if not _is_prose(rows.cells(row), rows.widths[-1]):
             break
         preamble.append(" ".join(rows.cells(row)))
     if preamble:

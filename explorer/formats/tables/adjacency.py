@@ -10,7 +10,7 @@ from explorer.formats import limits
 from explorer.formats.options import ReadOptions
 from explorer.formats.parallel_edges import equal_but_for_rounding
 from explorer.formats.tables.advice import AS_EDGES, AS_LISTS, AS_NODES, Suggestion, UnclearTable, other_separators
-from explorer.formats.tables.cells import EMPTY
+from explorer.formats.tables.cells import EMPTY, SPACE
 from explorer.formats.tables.column_names import named_ends
 from explorer.formats.tables.header_detection import TOP, Table, flat_cells
 from explorer.formats.tables.rows import Rows
@@ -108,22 +108,27 @@ def _is_plainly_matrix(rows: Rows, matrix: Matrix) -> bool:
     return size > 5 or bool(np.isin(matrix.entries, (0, 1)).all()) or not matrix.entries.diagonal().any()
 
 
+def _name_fault(name: str) -> str:
+    return f"“{name}” is not along the top" if name else "the row has no name"
+
+
 def _without_extra_rows(table: Table) -> Rows:
     """Of a matrix with an empty corner, the rows that are named along its top. Others may hold units, not numbers."""
     rows = table.body
     corner, *top = rows.cells(0)
-    if corner or len(top) < 2 or not len(top) + 1 < len(rows) <= len(top) + 3:
+    if corner or len(top) < 2 or not len(top) + 1 <= len(rows) <= len(top) + 3:
         return rows
     names = set(map(_name_key, top))
     side = rows.texts(rows.at(0))
     extra = [row for row in range(1, len(rows)) if _name_key(side[row]) not in names]
+    if len(top) > 2 and len(rows) == len(top) + 1 and len(extra) == 1 and (len(top) > 3 or not side[extra[0]]):
+        raise ExplorerError(f"line {rows.lines[extra[0]]}: {_name_fault(side[extra[0]])}, so {_NOT_SQUARE}")
     # The index that pandas writes beside a list of edges runs on past the numbers of its columns.
     if len(rows) - len(extra) != len(top) + 1 or any(is_number(side[row]) for row in extra):
         return rows
     for row in extra:
         if any(map(is_number, rows.cells(row))):
-            fault = f"“{side[row]}” is not along the top" if side[row] else "the row has no name"
-            raise ExplorerError(f"line {rows.lines[row]}: {fault}, so {_NOT_SQUARE}")
+            raise ExplorerError(f"line {rows.lines[row]}: {_name_fault(side[row])}, so {_NOT_SQUARE}")
         table.notes.append(f"Skipped line {rows.lines[row]}, which is no row of the matrix.")
     return rows[np.delete(np.arange(len(rows)), extra)]
 
@@ -227,12 +232,12 @@ def is_adjacency_list(rows: Rows) -> bool:
     if each_node_starts_one_row:
         if len(lengths) > 2 or (later_is_node.all() and not names_are_numbers):
             return True
-    elif lengths[0] == 1 or (rows.separator != " " and not later_is_node.any()):
+    elif lengths[0] == 1 or (rows.separator != SPACE and not later_is_node.any()):
         return False
     odd = np.flatnonzero(rows.widths != rows.widths[0])[0]
     raise UnclearTable(
         f"line {rows.lines[odd]} has {rows.widths[odd]} cells and line {rows.lines[0]} has {rows.widths[0]}",
-        [AS_EDGES, AS_LISTS, *other_separators(rows.cells(odd))],
+        [AS_EDGES, AS_LISTS, *(other_separators(rows.cells(odd)) if rows.separator == SPACE else ())],
     )
 
 

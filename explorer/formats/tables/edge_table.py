@@ -72,7 +72,9 @@ def _check_widths(table: Table) -> None:
 
 def _refuse_first(rows: Rows, missing_end: str) -> None:
     if len(rows):
-        suggestions = [*other_separators(rows.cells(0)), AS_LISTS]
+        suggestions = other_separators(rows.cells(0))
+        if missing_end == "target":
+            suggestions.append(AS_LISTS)
         raise UnclearTable(f"line {rows.lines[0]}: the edge has no {missing_end}", suggestions)
 
 
@@ -166,6 +168,8 @@ def edges_graph(table: Table, options: ReadOptions) -> Graph:
     _name_row_numbers(table)
     columns = edge_columns(table, options)
     _check_widths(table)
+    if table.header and max(columns.source, columns.target) >= table.width:
+        raise UnclearTable("an edge needs two columns, and the table has one", other_separators(table.header))
     limits.check_size(edges=len(table.body))
     limits.check_count(len(table.body) * table.width, limits.MAX_CELLS, "cells")
     rows = table.body.with_plain_integers([columns.source, columns.target])

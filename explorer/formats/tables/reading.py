@@ -14,7 +14,7 @@ from explorer.formats.tables.cells import SPACE
 from explorer.formats.tables.column_names import named_ends
 from explorer.formats.tables.edge_index import edge_index_rows
 from explorer.formats.tables.edge_table import edges_graph, interactions_graph
-from explorer.formats.tables.header_detection import CALLED_DIRECTED, Table, find_header, without_comments
+from explorer.formats.tables.header_detection import CALLED_DIRECTED, TOP, Table, find_header, without_comments
 from explorer.formats.tables.node_table import is_node_table, nodes_graph, with_node_table
 from explorer.formats.tables.notations import notation_graph, number_grid
 from explorer.formats.tables.rows import Rows, split_rows
@@ -59,18 +59,24 @@ def _chooses_columns(options: ReadOptions) -> bool:
     return any(column is not None for column in (options.source, options.target, options.relation))
 
 
+def _is_title_above_numbers(cells: list[str]) -> bool:
+    starts_with_word = bool(cells[0]) and not is_number(cells[0])
+    lists_neighbours = len(cells) > 1 and all(map(is_number, cells[1:]))
+    return starts_with_word and not lists_neighbours and named_ends(cells) is None
+
+
 def _adjacency_lists(table: Table, options: ReadOptions) -> Graph:
-    """The first list may be short, so only a title above numbered nodes is told from it."""
+    """Any words may be a node and its neighbours, so a title is told only from numbered nodes."""
     rows = table.body
     title = 0
-    while title < min(len(rows) - 2, 5) and not any(map(is_number, rows.cells(title)[:1])):
+    while title < min(len(rows) - 2, TOP) and _is_title_above_numbers(rows.cells(title)):
         title += 1
-    if not all(map(is_number, rows.texts(rows[title:1000].at(0)))):
+    if not all(map(is_number, rows.texts(rows[title + 1 : 1000].at(0)))):
         title = 0
-    has_header = options.header
-    if has_header is None:
-        has_header = named_ends(rows.cells(title)) is not None
-    table.start_at(max(title - 1, 0) if options.header else title, header=has_header)
+    if options.header:
+        table.start_at(max(title - 1, 0), header=True)
+    else:
+        table.start_at(title, header=options.header is None and named_ends(rows.cells(title)) is not None)
     return adjacency_list_graph(table)
 
 
@@ -111,13 +117,17 @@ def interpret(table: Table, options: ReadOptions) -> tuple[str, Graph]:
     with_title = replace(table, notes=list(table.notes))
     find_header(table, options, of_nodes=kind == "nodes")
     if kind == "nodes" or (kind is None and is_node_table(table)):
-        graph = nodes_graph(table).noted("This is a table of nodes; open the file of edges with --nodes to join them.")
+        graph = nodes_graph(table).noted(
+            "This is a table of nodes; to join it to a file of edges, name it after --nodes."
+        )
         return "nodes", note_unused(graph, options, COLUMN_OPTIONS, "a table of nodes")
     if kind is None and table.header is None and is_adjacency_list(table.body):
         # A short first list looks like a title, unless it is prose.
         starts_with_prose = with_title.body.separator == SPACE or SPACE in "".join(with_title.body.cells(0))
         graph = adjacency_list_graph(table if starts_with_prose else with_title)
-        graph = graph.noted("Read as a node and its neighbours on each line; --format edges reads each as one edge.")
+        graph = graph.noted(
+            "Read as a node and its neighbours on each line; --format edges reads each line as one edge."
+        )
         return "adjlist", note_unused(graph, options, COLUMN_OPTIONS, "adjacency lists")
     if kind is None:
         refuse_flags(table)
