@@ -18,7 +18,7 @@ CAUSES = {
     "weights": "these weights merge them",
     "readout": "lost in the readout",
     "depth": "the wrong number of layers",
-    "ignored": "told apart only by unused data",
+    "ignored": "told apart by unused data",
     "anchors": "equally far from the anchors",
     "aggregator": "lost in the aggregator",
     "symmetric": "symmetric",

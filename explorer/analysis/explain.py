@@ -100,6 +100,8 @@ def explain(run: Run, subject: Subject, layer: int, seconds: float = DEFAULT_SEC
         return Explanation(False, None, first_differ, f"{names} differ{where}.", reason, distance, None, notes, verdict)
     cause = find_cause(run, subject, layer, Budget(seconds))
     reason = reason_for(run, subject, layer, cause, distance)
+    if (why := run.why_only_bound(subject.level)) and why in reason:
+        notes = tuple(note.replace(f": {why}", "") for note in notes)  # once is enough
     remedy = None if cause == "undecided" else find_remedy(run, subject, layer, cause)
     first_differ = _first_differ(run, subject, cause)
     return Explanation(True, cause, first_differ, f"{names} collide{where}.", reason, distance, remedy, notes, verdict)

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.analysis.leaks import is_split
 from explorer.analysis.run import Run
-from explorer.arrays import class_count, number_rows
+from explorer.arrays import Array, class_count, number_rows
 from explorer.graph import Column, Graph
 from explorer.prose import listed
 from explorer.refinement.features import split_choice
@@ -17,8 +17,8 @@ Changes = dict[str, Any]
 Addition = tuple[str, Changes]
 
 _WEIGHT_NAMES = ("weight", "weights", "value")
-_NAME_WORDS = {"name", "id", "uid", "uuid", "index", "idx", "key", "title", "caption"}
-_LABEL_NAMES = {"label", "labels", "y", "class", "target"}
+_NAME_WORDS = {"name", "names", "id", "ids", "uid", "uuid", "index", "idx", "key", "title", "caption"}
+_LABEL_WORDS = {"label", "labels", "y", "class", "target"}
 #: From this many items on, text that never repeats is taken for their names.
 _MIN_NAMED_ITEMS = 5
 
@@ -47,16 +47,21 @@ def unused_data(run: Run) -> list[Addition]:
     return found
 
 
-def _holds_names(name: str, column: Column, owners: np.ndarray) -> bool:
+def _words(name: str) -> set[str]:
+    """Those of `road name`, `road_name` or `roadName`, in lower case."""
+    return set(re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def _holds_names(name: str, column: Column, owners: Array) -> bool:
     """Whether it only identifies its items. `owners` gives each one's graph, as every graph may use the same names."""
-    if _NAME_WORDS & set(re.split(r"[\W_]+", name.casefold())):
-        return True
+    if _NAME_WORDS & _words(name):
+        return column.values.ndim == 1 and not np.nan_to_num(column.values % 1).any()  # a body mass index is no name
     if not column.is_text or np.bincount(owners).max(initial=0) < _MIN_NAMED_ITEMS:
         return False
     return class_count(number_rows(owners, column.values)) == len(column)
 
 
-def _is_data(name: str, column: Column, owners: np.ndarray) -> bool:
+def _is_data(name: str, column: Column, owners: Array) -> bool:
     varies = bool(column.categories().any())
     return varies and not is_split(name, column) and not _holds_names(name, column, owners)
 
@@ -68,7 +73,7 @@ def _chosen_features(run: Run) -> tuple[str, ...]:
 def _is_node_input(graph: Graph, name: str) -> bool:
     if name in graph.default_features:
         return True
-    return name.casefold() not in _LABEL_NAMES and _is_data(name, graph.node_data[name], graph.parts)
+    return not _LABEL_WORDS & _words(name) and _is_data(name, graph.node_data[name], graph.parts)
 
 
 def _node_attributes(run: Run) -> list[str]:

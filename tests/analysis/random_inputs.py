@@ -1,5 +1,7 @@
 """Seeded small graphs with every kind of input. Values are few, so that different sums often come out alike."""
 
+from functools import cache
+
 import numpy as np
 
 from explorer.graph import Column, Graph
@@ -54,6 +56,7 @@ def random_graph(random, nodes, *, directed=False, relations=False):
     )
 
 
+@cache
 def random_collection(seed, graphs, edges="plain", most_nodes=5):
     random = np.random.default_rng(seed)
     kind = {"directed": edges == "both ways" or seed % 3 == 1, "relations": edges in ("relations", "all")}

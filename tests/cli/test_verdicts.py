@@ -108,6 +108,11 @@ def test_only_a_sum_readout_counts_the_nodes(answer, readout, separated):
     assert found["distance"] == pytest.approx(separated / 2, abs=1e-6)
 
 
+@pytest.mark.parametrize(("readout", "separated"), [("sum", 1), ("mean", 0)])
+def test_random_features_keep_to_the_readout_too(answer, readout, separated):
+    assert answer(f"compare triangle.txt triangles.txt --model random --readout {readout}")["separated"] == separated
+
+
 @pytest.mark.parametrize("model", ["gin", "sum", "wl"])
 def test_summed_weights_are_not_the_limit_of_message_passing(answer, model):
     found = answer(f"explain flows.csv a c --weight weight --model {model}")
