@@ -25,23 +25,30 @@ from explorer.prose import counted, listed
 EMBEDDING_SUFFIXES = (".csv", ".tsv", ".npz", ".pt")
 
 
+def _json_value(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else str(value)
+
+
 def write_embeddings(path: PathLike, names: Sequence[str], rows: Array, settings: Mapping[str, Any]) -> None:
     """A table holds only names and numbers. NPZ holds `settings` as JSON text, and PT as a dictionary."""
-    suffix, rows = suffix_of(path), np.asarray(rows)
-    stated = json.dumps(
-        dict(settings), default=lambda value: value.item() if isinstance(value, np.generic) else str(value)
-    )
+    suffix = suffix_of(path)
+    rows = np.asarray(rows)
+    settings_text = json.dumps(dict(settings), default=_json_value)
     if suffix in (".csv", ".tsv"):
         header = ["node", *(f"e{column}" for column in range(rows.shape[1]))]
         write_table(path, header, ([name, *row.tolist()] for name, row in zip(names, rows, strict=True)))
     elif suffix == ".npz":
         with replacing(path) as temporary, temporary.open("wb") as stream:
-            np.savez(stream, nodes=np.array(list(names), dtype=str), embeddings=rows, settings=np.array(stated))
+            np.savez(stream, nodes=np.array(list(names), dtype=str), embeddings=rows, settings=np.array(settings_text))
     elif suffix == ".pt":
         import torch
 
         with replacing(path) as temporary, temporary.open("wb") as stream:
-            content = {"nodes": list(map(str, names)), "embeddings": torch.tensor(rows), "settings": json.loads(stated)}
+            content = {
+                "nodes": list(map(str, names)),
+                "embeddings": torch.tensor(rows),
+                "settings": json.loads(settings_text),
+            }
             torch.save(content, stream)
     else:
         raise ExplorerError(f"{path}: embeddings are written as {listed(EMBEDDING_SUFFIXES)}")
@@ -61,10 +68,12 @@ def read_embeddings(path: PathLike, graph: Graph) -> Array:
         for row, name in enumerate(names):
             if index.setdefault(name, row) != row:
                 raise ExplorerError(f"the node {name!r} has two rows")
-        if absent := [name for name in graph.names if name not in index]:
+        absent = [name for name in graph.names if name not in index]
+        if absent:
             raise ExplorerError(f"there is no row for {counted(len(absent), 'node')}: {listed_names(absent)}")
         rows = rows[[index[name] for name in graph.names]]
-        if not (finite := np.isfinite(rows).all(axis=1)).all():
+        finite = np.isfinite(rows).all(axis=1)
+        if not finite.all():
             raise ExplorerError(f"the row of {graph.names[int(np.argmin(finite))]!r} has a missing or infinite value")
         return rows if rows.dtype in (np.float32, np.float64) else rows.astype(np.float64)
 

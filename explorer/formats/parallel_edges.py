@@ -35,7 +35,7 @@ def _agrees(column: Column, forward: Array, backward: Array) -> bool:
     return equal_but_for_rounding(column.values[forward], column.values[backward])
 
 
-def folded(graph: Graph, options: ReadOptions) -> Graph:
+def merge_reverse_edges(graph: Graph, options: ReadOptions) -> Graph:
     """If every edge is listed in both directions with the same attributes, the graph with each edge once."""
     if options.directed:
         return replace(graph, directed=True)

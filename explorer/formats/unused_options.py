@@ -9,7 +9,7 @@ from dataclasses import replace
 from explorer.errors import ExplorerError
 from explorer.formats.options import ReadOptions
 from explorer.formats.values import unused_name
-from explorer.graph import Column, Graph
+from explorer.graph import Graph
 from explorer.prose import listed
 
 #: The options that say which columns of a table make an edge.
@@ -58,6 +58,5 @@ def _with_relation(graph: Graph, options: ReadOptions) -> Graph:
     if not matches:
         known = f"there are {listed(list(attributes), 10)}" if attributes else "the edges have none"
         raise ExplorerError(f"--relation: no edge attribute is named {wanted!r}; {known}")
-    column = attributes.pop(matches[0])
-    relations = column if column.is_text else Column.of_text(column.texts())
+    relations = attributes.pop(matches[0]).as_text()
     return replace(graph, edge_data=attributes, relations=relations)

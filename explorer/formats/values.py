@@ -13,7 +13,7 @@ from explorer.graph.numbers import parse_numbers
 from explorer.prose import listed
 
 
-def guessed(column: Column) -> Column:
+def numbers_if_possible(column: Column) -> Column:
     """A text column as numbers, if that is what all of its entries are. A point is taken to mark decimals."""
     numbers = parse_numbers(column.levels or ())
     if numbers is None:
@@ -60,7 +60,7 @@ def python_values(column: Column) -> list[Any]:
     return [None if all(entry is None for entry in row) else row for row in values.tolist()]
 
 
-def spelled(value: Any, separator: str = " ") -> str:
+def value_text(value: Any, separator: str = " ") -> str:
     """A value of `python_values` as text at full precision; `separator` parts a vector's entries."""
     if isinstance(value, list):
         return separator.join("nan" if number is None else repr(number) for number in value)
@@ -77,7 +77,7 @@ def numbered_names(count: int, first: int = 0) -> tuple[str, ...]:
     return tuple(map(str, range(first, first + count)))
 
 
-def dictionaries(data: Mapping[str, Column], count: int) -> list[dict[str, Any]]:
+def attribute_dictionaries(data: Mapping[str, Column], count: int) -> list[dict[str, Any]]:
     """For each item, the attributes that it has."""
     columns = {name: python_values(column) for name, column in data.items()}
     return [

@@ -4,36 +4,50 @@ from itertools import product
 
 import numpy as np
 
+from explorer.arrays import Array
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph.graph import Graph
 
-MOST_NODES = 20_000
+MAX_NODES = 20_000
+MAX_EDGES = 1_000_000
+#: The base drawing is spread out to make room for the gadgets.
+_BASE_SCALE = 2.6
+_GADGET_RADIUS = 44
+
+
+def _gadget_offsets(count: int) -> Array:
+    """Where the nodes that replace one base node are drawn: on a small circle around its place."""
+    if count == 1:
+        return np.zeros((1, 2))
+    angles = 2 * np.pi * (np.arange(count) + 0.5) / count
+    return _GADGET_RADIUS * np.column_stack([np.sin(angles), -np.cos(angles)])
 
 
 def _cfi_graph(base: Graph, neighbours: list[list[int]], twisted: set[int], title: str) -> Graph:
-    """A node for each even subset of each base node's edges. Two are joined when they agree on their common edge."""
+    """Each base node becomes a gadget, with a node for each even subset of its edges.
+
+    Nodes of neighbouring gadgets are joined when both or neither hold their common edge; across the `twisted` edge,
+    when exactly one does.
+    """
     names: list[str] = []
-    holding: dict[tuple[int, int, int], list[int]] = {}
-    places = []
+    drawing = []
+    # For (base node, neighbour, bit): the nodes of the first's gadget that hold (1) or lack (0) the edge between them.
+    members: dict[tuple[int, int, int], list[str]] = {}
     for node, others in enumerate(neighbours):
         subsets = [bits for bits in product((0, 1), repeat=len(others)) if sum(bits) % 2 == 0]
         for number, bits in enumerate(subsets):
-            for other, bit in zip(others, bits, strict=True):
-                holding.setdefault((node, other, bit), []).append(len(names))
             names.append(f"{base.names[node]}.{number}")
-            angle = 2 * np.pi * (number + 0.5) / len(subsets)
-            places.append((node, np.sin(angle) * (len(subsets) > 1), -np.cos(angle) * (len(subsets) > 1)))
-    edges = [
-        (names[u], names[v])
-        for (node, other, bit), members in holding.items()
-        if node < other
-        for u, v in product(members, holding.get((other, node, bit ^ ({node, other} == twisted)), []))
-    ]
-    positions = None
-    if base.positions is not None:
-        table = np.array(places)
-        positions = 2.6 * base.positions[table[:, 0].astype(np.int64)] + 44 * table[:, 1:]
-    return Graph.from_edges(edges, names, title=title, positions=positions)
+            for other, bit in zip(others, bits, strict=True):
+                members.setdefault((node, other, bit), []).append(names[-1])
+        if base.positions is not None:
+            drawing.append(_BASE_SCALE * base.positions[node] + _gadget_offsets(len(subsets)))
+
+    edges: list[tuple[str, str]] = []
+    for (node, other, bit), own in members.items():
+        if node < other:
+            other_bit = 1 - bit if {node, other} == twisted else bit
+            edges += product(own, members.get((other, node, other_bit), []))
+    return Graph.from_edges(edges, names, title=title, positions=np.vstack(drawing) if drawing else None)
 
 
 def cfi_pair(base: Graph) -> tuple[Graph, Graph]:
@@ -45,11 +59,14 @@ def cfi_pair(base: Graph) -> tuple[Graph, Graph]:
     for u, v in sorted(ends):
         neighbours[u].append(v)
         neighbours[v].append(u)
+    # The exponent is capped so that a hub is refused without computing a huge power.
     sizes = [2 ** min(max(len(others) - 1, 0), 40) for others in neighbours]
-    if sum(sizes) > MOST_NODES or sum(sizes[u] * sizes[v] // 2 for u, v in ends) > 50 * MOST_NODES:
+    if sum(sizes) > MAX_NODES or sum(sizes[u] * sizes[v] // 2 for u, v in ends) > MAX_EDGES:
         raise LimitError(
-            f"a base node of degree d becomes 2^(d−1) nodes, and CFI graphs are limited to {MOST_NODES:,} nodes and "
-            f"{50 * MOST_NODES:,} edges"
+            f"a base node of degree d becomes 2^(d−1) nodes, and CFI graphs are limited to {MAX_NODES:,} nodes and "
+            f"{MAX_EDGES:,} edges"
         )
     title = f"CFI({base.title})" if base.title else "CFI"
-    return _cfi_graph(base, neighbours, set(), title), _cfi_graph(base, neighbours, set(min(ends)), f"Twisted {title}")
+    untwisted = _cfi_graph(base, neighbours, set(), title)
+    twisted = _cfi_graph(base, neighbours, set(min(ends)), f"Twisted {title}")
+    return untwisted, twisted

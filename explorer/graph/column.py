@@ -51,9 +51,11 @@ class Column:
 
     @property
     def missing(self) -> Array:
+        """A mask of the items without a value. A vector is missing if any of its entries is."""
         if self.is_text:
             return self.values == MISSING
-        return np.asarray(np.isnan(self.values).any(axis=tuple(range(1, self.values.ndim))))
+        is_nan = np.isnan(self.values)
+        return is_nan if is_nan.ndim == 1 else np.asarray(is_nan.any(axis=1))
 
     def text(self, index: int) -> str | None:
         """One entry as text, or None where it is missing."""
@@ -62,6 +64,7 @@ class Column:
             return None if value == MISSING else self.levels[value]
         if np.isnan(value).all():
             return None
+        # Adding 0 turns -0.0 into 0.0.
         return " ".join(repr(number + 0).removesuffix(".0") for number in np.ravel(value).tolist())
 
     def texts(self) -> list[str | None]:
@@ -73,11 +76,15 @@ class Column:
             return np.zeros(0, dtype=np.int64)
         values = self.values
         if values.dtype.kind == "f":
+            # Floats are compared by their bits, once every NaN and both zeros have the same bits.
             values = np.where(np.isnan(values), np.nan, values + 0.0).astype(np.float64).view(np.int64)
         if values.ndim == 2:
             seen: dict[bytes, int] = {}
             return np.array([seen.setdefault(row.tobytes(), len(seen)) for row in values], dtype=np.int64)
         return by_first_appearance(number_rows(values))
+
+    def as_text(self) -> Column:
+        return self if self.is_text else Column.of_text(self.texts())
 
     def as_numbers(self) -> Column:
         """A text column as numbers, if all its entries spell numbers in only one way. Otherwise the column itself."""
@@ -97,7 +104,7 @@ class Column:
 
     def with_text(self, indices: Sequence[int] | Array, text: str | None) -> Column:
         """A text column in which the given entries are `text`."""
-        column = self if self.is_text else Column.of_text(self.texts())
+        column = self.as_text()
         levels = column.levels or ()
         if text is not None and text not in levels:
             levels += (text,)
@@ -123,7 +130,7 @@ def join_columns(columns: Sequence[Column | None], lengths: Sequence[int]) -> Co
     codes: dict[str, int] = {}
     blocks = []
     for column, length in zip(columns, lengths, strict=True):
-        text = Column.blank(length) if column is None else column if column.is_text else Column.of_text(column.texts())
+        text = Column.blank(length) if column is None else column.as_text()
         renumbered = [codes.setdefault(level, len(codes)) for level in text.levels or ()]
         blocks.append(np.array([*renumbered, MISSING], dtype=np.int64)[text.values])
     return Column(np.concatenate(blocks), tuple(codes))

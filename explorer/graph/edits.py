@@ -19,9 +19,11 @@ def _text_column(text: str | None) -> Column | None:
     return Column.of_text([text]) if text else None
 
 
-def _written(column: Column | None, length: int, numbers: Numbers, text: str | None) -> Column | None:
-    """None once no entry is left, so that a graph stops being typed when its last type goes."""
-    column = (Column.blank(length) if column is None else column).with_text(numbers, text or None)
+def _with_entries(column: Column | None, length: int, numbers: Numbers, text: str | None) -> Column | None:
+    """The column with these entries set. None once no entry is left, so a graph without types stops being typed."""
+    if column is None:
+        column = Column.blank(length)
+    column = column.with_text(numbers, text or None)
     return None if column.missing.all() else column
 
 
@@ -44,6 +46,7 @@ def append(graph: Graph, other: Graph) -> Graph:
 
 
 def add_node(graph: Graph, node_type: str | None = None) -> Graph:
+    """The new node gets the lowest free number as its name."""
     return append(graph, Graph(("",), directed=graph.directed, node_types=_text_column(node_type)))
 
 
@@ -84,14 +87,16 @@ def rename(graph: Graph, node: int, name: str) -> Graph:
     name = name.strip()
     if name == graph.names[node]:
         return graph
-    if not name or graph.has_node(name):
-        raise ExplorerError(f"another node is already named {name!r}" if name else "a node needs a name")
+    if not name:
+        raise ExplorerError("a node needs a name")
+    if graph.has_node(name):
+        raise ExplorerError(f"another node is already named {name!r}")
     return replace(graph, names=(*graph.names[:node], name, *graph.names[node + 1 :]))
 
 
 def paint(graph: Graph, nodes: Numbers, colour: str | None) -> Graph:
     """Paint is an input feature. None takes it off."""
-    column = _written(graph.node_data.get(COLOUR), graph.node_count, nodes, colour)
+    column = _with_entries(graph.node_data.get(COLOUR), graph.node_count, nodes, colour)
     data = {name: kept for name, kept in graph.node_data.items() if name != COLOUR}
     features = tuple(name for name in graph.default_features if name != COLOUR)
     if column is None:
@@ -100,11 +105,11 @@ def paint(graph: Graph, nodes: Numbers, colour: str | None) -> Graph:
 
 
 def set_type(graph: Graph, nodes: Numbers, node_type: str | None) -> Graph:
-    return replace(graph, node_types=_written(graph.node_types, graph.node_count, nodes, node_type))
+    return replace(graph, node_types=_with_entries(graph.node_types, graph.node_count, nodes, node_type))
 
 
 def set_relation(graph: Graph, edges: Numbers, relation: str | None) -> Graph:
-    return replace(graph, relations=_written(graph.relations, graph.edge_count, edges, relation))
+    return replace(graph, relations=_with_entries(graph.relations, graph.edge_count, edges, relation))
 
 
 def set_directed(graph: Graph, directed: bool) -> Graph:
@@ -114,7 +119,9 @@ def set_directed(graph: Graph, directed: bool) -> Graph:
 
 def reverse(graph: Graph, edges: Numbers) -> Graph:
     sources, targets = graph.sources.copy(), graph.targets.copy()
-    sources[np.asarray(edges)], targets[np.asarray(edges)] = graph.targets[edges], graph.sources[edges]
+    chosen = np.asarray(edges, dtype=np.int64)
+    sources[chosen] = graph.targets[chosen]
+    targets[chosen] = graph.sources[chosen]
     return replace(graph, sources=sources, targets=targets)
 
 
@@ -126,5 +133,6 @@ def neighbourhood(graph: Graph, nodes: Numbers, hops: int) -> Array:
         leaving = reached[graph.sources] != reached[graph.targets]
         if not leaving.any():
             break
-        reached[graph.sources[leaving]] = reached[graph.targets[leaving]] = True
+        reached[graph.sources[leaving]] = True
+        reached[graph.targets[leaving]] = True
     return np.flatnonzero(reached)

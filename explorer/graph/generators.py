@@ -11,7 +11,8 @@ from explorer.errors import ExplorerError, LimitError
 from explorer.graph.graph import Graph
 from explorer.graph.parts import merge_parallel
 
-MOST_GENERATED = 10_000_000
+MAX_GENERATED = 10_000_000
+#: The distance between neighbours in a drawing.
 _STEP = 80.0
 
 
@@ -29,15 +30,17 @@ def ring(count: int) -> Array:
 
 
 def _check_size(size: float) -> None:
-    if size > MOST_GENERATED:
-        raise LimitError(f"a generated graph is limited to {MOST_GENERATED:,} nodes and as many edges")
+    if size > MAX_GENERATED:
+        raise LimitError(f"a generated graph is limited to {MAX_GENERATED:,} nodes and as many edges")
 
 
 def path(nodes: int) -> Graph:
+    """A long path is drawn in rows that run right and left by turns."""
     steps = np.arange(nodes)
-    row = max(12, int(np.sqrt(2 * nodes)))
-    across = np.where(steps // row % 2, row - 1 - steps % row, steps % row)
-    return numbered(nodes, steps[:-1], steps[1:], f"Path {nodes}", np.column_stack([across, steps // row]) * _STEP)
+    row_length = max(12, int(np.sqrt(2 * nodes)))
+    rows, places = np.divmod(steps, row_length)
+    columns = np.where(rows % 2 == 1, row_length - 1 - places, places)
+    return numbered(nodes, steps[:-1], steps[1:], f"Path {nodes}", np.column_stack([columns, rows]) * _STEP)
 
 
 def cycle(nodes: int) -> Graph:
@@ -58,7 +61,9 @@ def complete(nodes: int) -> Graph:
 def grid(rows: int, columns: int) -> Graph:
     _check_size(2 * rows * columns)
     cells = np.arange(rows * columns).reshape(rows, columns)
-    sources, targets = np.append(cells[:, :-1], cells[:-1]), np.append(cells[:, 1:], cells[1:])
+    # Each cell is joined to the one on its right, and to the one below.
+    sources = np.append(cells[:, :-1], cells[:-1])
+    targets = np.append(cells[:, 1:], cells[1:])
     positions = np.column_stack([cells.ravel() % columns, cells.ravel() // columns]) * _STEP
     return numbered(cells.size, sources, targets, f"Grid {rows} × {columns}", positions)
 
@@ -69,7 +74,10 @@ def tree(branching: int, depth: int) -> Graph:
     children = np.arange(1, sum(sizes))
     spread = sizes[-1] * _STEP * 0.7
     drop = max(_STEP, spread / 2.5 / max(depth, 1))
-    levels = [np.column_stack([(np.arange(n) + 0.5) / n * spread, np.full(n, k * drop)]) for k, n in enumerate(sizes)]
+    levels = []
+    for level, size in enumerate(sizes):
+        across = (np.arange(size) + 0.5) / size * spread
+        levels.append(np.column_stack([across, np.full(size, level * drop)]))
     return numbered(sum(sizes), (children - 1) // branching, children, f"Tree {branching}, {depth}", np.vstack(levels))
 
 
@@ -79,6 +87,7 @@ def random_graph(nodes: int, edges: int, seed: int) -> Graph:
     if edges > pairs:
         raise ExplorerError(f"{nodes} nodes have room for only {pairs:,} edges")
     chosen = np.random.default_rng(seed).choice(pairs, edges, replace=False)
+    # The pair (u, v) with u < v has the number v (v - 1) / 2 + u; this solves for v.
     targets = ((1 + np.sqrt(1 + 8 * chosen)) / 2).astype(np.int64)
     return numbered(nodes, chosen - targets * (targets - 1) // 2, targets, f"Random {nodes}, {edges}")
 
@@ -102,9 +111,8 @@ def skip_links(nodes: int, skip: int) -> Graph:
         raise ExplorerError("the skip must be shorter than the cycle")
     steps = np.arange(nodes)
     targets = np.append(steps + 1, steps + skip) % nodes
-    return replace(
-        merge_parallel(numbered(nodes, np.tile(steps, 2), targets, f"C({nodes}, {skip})", ring(nodes))), notes=()
-    )
+    graph = numbered(nodes, np.tile(steps, 2), targets, f"C({nodes}, {skip})", ring(nodes))
+    return replace(merge_parallel(graph), notes=())
 
 
 @dataclass(frozen=True)
@@ -115,16 +123,16 @@ class Generator:
     arguments: dict[str, tuple[int, int, int]]
 
 
-_NODES = 1_000_000
+_MAX_NODES = 1_000_000
 _SEED = (0, 0, 2**31 - 1)
 GENERATORS = (
-    Generator("Path", path, {"nodes": (6, 1, _NODES)}),
-    Generator("Cycle", cycle, {"nodes": (6, 3, _NODES)}),
-    Generator("Star", star, {"leaves": (5, 1, _NODES)}),
+    Generator("Path", path, {"nodes": (6, 1, _MAX_NODES)}),
+    Generator("Cycle", cycle, {"nodes": (6, 3, _MAX_NODES)}),
+    Generator("Star", star, {"leaves": (5, 1, _MAX_NODES)}),
     Generator("Complete", complete, {"nodes": (4, 1, 4000)}),
     Generator("Grid", grid, {"rows": (4, 1, 2000), "columns": (5, 1, 2000)}),
     Generator("Tree", tree, {"branching": (2, 2, 1000), "depth": (3, 1, 22)}),
-    Generator("Random", random_graph, {"nodes": (16, 1, _NODES), "edges": (22, 0, MOST_GENERATED), "seed": _SEED}),
+    Generator("Random", random_graph, {"nodes": (16, 1, _MAX_NODES), "edges": (22, 0, MAX_GENERATED), "seed": _SEED}),
     Generator("Regular", regular, {"nodes": (12, 2, 100_000), "degree": (3, 1, 100), "seed": _SEED}),
-    Generator("Skip links", skip_links, {"nodes": (11, 4, _NODES), "skip": (2, 2, _NODES)}),
+    Generator("Skip links", skip_links, {"nodes": (11, 4, _MAX_NODES), "skip": (2, 2, _MAX_NODES)}),
 )

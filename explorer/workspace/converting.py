@@ -10,7 +10,7 @@ from explorer.models import Settings
 from explorer.prose import listed
 
 #: A long path takes thousands of rounds to settle; of the later ones only the last is written.
-_MOST_ROUNDS = 20
+_MAX_ROUNDS = 20
 
 
 def export_graph(graph: Graph, path: PathLike, colours: Settings | None = None) -> tuple[str, ...]:
@@ -28,7 +28,7 @@ def export_graph(graph: Graph, path: PathLike, colours: Settings | None = None) 
         added = {f"{prefix}_{run.depth}_{end}": Column.of_numbers(run.ideal(run.depth)[ends[end]]) for end in ends}
         graph = replace(graph, edge_data={**graph.edge_data, **added})
     else:
-        rounds = dict.fromkeys([*range(min(run.depth, _MOST_ROUNDS)), run.depth])
+        rounds = dict.fromkeys([*range(min(run.depth, _MAX_ROUNDS)), run.depth])
         added = {f"{prefix}_{layer}": Column.of_numbers(run.ideal(layer)) for layer in rounds}
         graph = replace(graph, node_data={**graph.node_data, **added})
     return (

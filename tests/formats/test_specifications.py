@@ -165,3 +165,8 @@ def test_matrix_market_agrees_with_scipy(tmp_path, layout, symmetry):
     graph, found = read_graph(tmp_path / "g.mtx", ReadOptions(directed=True)), np.zeros((7, 7))
     found[graph.sources, graph.targets] = graph.edge_data["weight"].values
     np.testing.assert_allclose(found, matrix)
+
+
+def test_a_json_list_of_graphs_is_a_labelled_collection(read):
+    graph = read("g.json", '[{"edges": [[0, 1]], "label": "a"}, {"edges": [[1, 2]], "graph": {"label": "b"}}]')
+    assert (edges(graph), graph.graph_data["label"].texts()) == (["0:0-0:1", "1:1-1:2"], ["a", "b"])

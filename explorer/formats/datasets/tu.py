@@ -9,7 +9,7 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats.options import ReadOptions
-from explorer.formats.parallel_edges import folded
+from explorer.formats.parallel_edges import merge_reverse_edges
 from explorer.formats.preamble import MAX_PREAMBLE_LINES, skipped_note
 from explorer.formats.source import Source, naming
 from explorer.formats.tables.rows import Rows, split_rows
@@ -130,4 +130,4 @@ def read_tu(members: Sequence[Source], options: ReadOptions) -> Graph:
     graph = replace(graph, part_starts=np.cumsum([0, *sizes]), graph_data=_attributes(files, "graph", len(sizes)))
     graph = graph.noted(*(f"{file.name}: {note}" for file in files.values() for note in file.notes))
     unused = [] if options.format == "tu" else ["format"]
-    return with_table_options(folded(graph, options), options, "a TU data set", unused)
+    return with_table_options(merge_reverse_edges(graph, options), options, "a TU data set", unused)

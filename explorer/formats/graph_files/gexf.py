@@ -6,10 +6,18 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from explorer.errors import ExplorerError
-from explorer.formats.graph_files.xml_files import document, escaped, events, required, type_of, typed, xml_value
+from explorer.formats.graph_builder import GraphBuilder, y_flipped
+from explorer.formats.graph_files.xml_files import (
+    escaped,
+    required,
+    type_of,
+    typed_value,
+    xml_document,
+    xml_events,
+    xml_value,
+)
 from explorer.formats.options import ReadOptions
-from explorer.formats.records import Records, y_flipped
-from explorer.formats.reserved_attributes import ROLES_KEY, flattened
+from explorer.formats.reserved_attributes import ROLES_KEY, roles_as_attributes
 from explorer.formats.source import Source
 from explorer.formats.values import python_values
 from explorer.graph import Column, Graph
@@ -26,72 +34,80 @@ class _Declared:
     titles: set[str] = field(default_factory=set)
     defaults: dict[str, Any] = field(default_factory=dict)
 
-    def add(self, attribute: Element, records: Records) -> None:
+    def add(self, attribute: Element, builder: GraphBuilder) -> None:
         key = required(attribute, "id")
-        title, kind = self.kinds[key] = attribute.get("title", key), attribute.get("type", "string").lower()
+        title = attribute.get("title", key)
+        kind = attribute.get("type", "string").lower()
+        self.kinds[key] = (title, kind)
         self.titles.add(title)
         if default := attribute.findtext("default"):
-            self.defaults[title] = typed(default, kind, title, records)
+            self.defaults[title] = typed_value(default, kind, title, builder)
 
-    def values(self, element: Element, records: Records) -> dict[str, Any]:
+    def values(self, element: Element, builder: GraphBuilder) -> dict[str, Any]:
         values = dict(self.defaults)
         if "label" not in self.titles and element.get("label"):
             values["label"] = element.get("label")
         for item in element.iterfind("attvalues/attvalue"):
             key = item.get("for", item.get("id", ""))
             title, kind = self.kinds.get(key, (key, "string"))
-            values[title] = typed(item.get("value", ""), kind, title, records)
+            values[title] = typed_value(item.get("value", ""), kind, title, builder)
         return values
 
 
-def _add_edge(element: Element, declared: _Declared, usual_type: str, records: Records) -> None:
-    values = declared.values(element, records)
+def _add_edge(element: Element, declared: _Declared, default_type: str, builder: GraphBuilder) -> None:
+    values = declared.values(element, builder)
     if "weight" in element.attrib:
-        values["weight"] = typed(element.attrib["weight"], "long", "weight", records)
+        values["weight"] = typed_value(element.attrib["weight"], "long", "weight", builder)
     if "kind" in element.attrib:
         values.setdefault("relation", element.get("kind"))
     source, target = required(element, "source"), required(element, "target")
-    edge_type = element.get("type", usual_type).lower()
-    records.edge(source, target, values, edge_type in ("directed", "mutual"))
+    edge_type = element.get("type", default_type).lower()
+    builder.edge(source, target, values, edge_type in ("directed", "mutual"))
     if edge_type == "mutual" and source != target:
-        records.edge(target, source, values, True)
+        builder.edge(target, source, values, True)
 
 
 def read_gexf(source: Source, options: ReadOptions) -> Graph:
-    records, nodes, edges = Records(), _Declared(), _Declared()
-    usual_type, roles, open_nodes = None, None, 0
-    for event, element in events(source, "gexf"):
+    builder = GraphBuilder()
+    nodes = _Declared()
+    edges = _Declared()
+    default_type = None
+    roles = None
+    open_nodes = 0  # More than one is open inside a group.
+    for event, element in xml_events(source, "gexf"):
         tag = element.tag
         if event == "start":
-            open_nodes += tag == "node"
-            if tag == "graph":
-                usual_type = element.get("defaultedgetype", "undirected").lower()
-                records.directed = usual_type in ("directed", "mutual")
+            if tag == "node":
+                open_nodes += 1
+            elif tag == "graph":
+                default_type = element.get("defaultedgetype", "undirected").lower()
+                builder.directed = default_type in ("directed", "mutual")
                 if element.get("mode") == "dynamic":
-                    records.note(
+                    builder.note(
                         "The graph changes over time: all its nodes and edges are read, with their last values."
                     )
         elif tag == "keywords" and (element.text or "").startswith(_ROLES_START):
             roles = (element.text or "").removeprefix(_ROLES_START)
         elif tag == "attributes":
+            declared = edges if element.get("class") == "edge" else nodes
             for attribute in element.iterfind("attribute"):
-                (edges if element.get("class") == "edge" else nodes).add(attribute, records)
+                declared.add(attribute, builder)
         elif tag == "node":
             open_nodes -= 1
             if open_nodes or "pid" in element.attrib:
-                records.note("The hierarchy is flattened: a group is a node, with no edges to its members.")
+                builder.note("The hierarchy is flattened: a group is a node, with no edges to its members.")
             place = element.find("position")
             position = None if place is None else (place.get("x"), place.get("y"))
-            records.node(required(element, "id"), nodes.values(element, records), position)
+            builder.node(required(element, "id"), nodes.values(element, builder), position)
         elif tag == "edge":
-            _add_edge(element, edges, usual_type or "undirected", records)
-    if usual_type is None:
+            _add_edge(element, edges, default_type or "undirected", builder)
+    if default_type is None:
         raise ExplorerError("it holds no graph")
     if "weight" not in edges.titles:
-        records.fill_edges("weight", 1)
-    records.drop_repeated_names("label")
-    graph = records.graph(options, roles=roles)
-    return y_flipped(graph) if records.positions else graph
+        builder.fill_edges("weight", 1)
+    builder.drop_repeated_names("label")
+    graph = builder.graph(options, roles=roles)
+    return y_flipped(graph) if builder.positions else graph
 
 
 def _declarations(owner: str, data: Mapping[str, Column]) -> Iterator[str]:
@@ -110,10 +126,10 @@ def _attvalues(prefix: str, data: Mapping[str, Column], count: int) -> Iterator[
             for number, values in enumerate(columns)
             if values[item] is not None
         )
-        yield inner and f"<attvalues>{inner}</attvalues>"
+        yield f"<attvalues>{inner}</attvalues>" if inner else ""
 
 
-def _pop_whole(data: dict[str, Column], name: str, *, is_text: bool) -> list[Any] | None:
+def _pop_built_in(data: dict[str, Column], name: str, *, is_text: bool) -> list[Any] | None:
     """The attribute, if it fits the place that GEXF has for it."""
     column = data.get(name)
     if column is None or column.is_text != is_text or column.values.ndim == 2 or column.missing.any():
@@ -123,7 +139,8 @@ def _pop_whole(data: dict[str, Column], name: str, *, is_text: bool) -> list[Any
 
 def _lines(graph: Graph, roles: str) -> Iterator[str]:
     nodes, edges = dict(graph.node_data), dict(graph.edge_data)
-    labels, weights = _pop_whole(nodes, "label", is_text=True), _pop_whole(edges, "weight", is_text=False)
+    labels = _pop_built_in(nodes, "label", is_text=True)
+    weights = _pop_built_in(edges, "weight", is_text=False)
     names = [escaped(name) for name in graph.names]
     yield '<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz" version="1.2">'
     yield f"  <meta><creator>GNN Explorer</creator><keywords>{_ROLES_START}{escaped(roles)}</keywords></meta>"
@@ -146,4 +163,4 @@ def _lines(graph: Graph, roles: str) -> Iterator[str]:
 
 
 def write_gexf(graph: Graph, notes: list[str]) -> Iterator[str]:
-    return document(_lines(*flattened(y_flipped(graph), positions=False)))
+    return xml_document(_lines(*roles_as_attributes(y_flipped(graph), positions=False)))

@@ -6,10 +6,18 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from explorer.errors import ExplorerError
-from explorer.formats.graph_files.xml_files import document, escaped, events, required, type_of, typed, xml_value
+from explorer.formats.graph_builder import GraphBuilder, as_collection
+from explorer.formats.graph_files.xml_files import (
+    escaped,
+    required,
+    type_of,
+    typed_value,
+    xml_document,
+    xml_events,
+    xml_value,
+)
 from explorer.formats.options import ReadOptions
-from explorer.formats.records import Records, collected
-from explorer.formats.reserved_attributes import ROLES_KEY, flattened
+from explorer.formats.reserved_attributes import ROLES_KEY, roles_as_attributes
 from explorer.formats.source import Source
 from explorer.formats.values import python_values
 from explorer.graph import Column, Graph
@@ -17,6 +25,8 @@ from explorer.graph import Column, Graph
 
 @dataclass(frozen=True)
 class _Key:
+    """The declaration of an attribute."""
+
     name: str
     kind: str = "string"
     domain: str = "all"
@@ -31,9 +41,16 @@ def _key(element: Element) -> _Key:
     return _Key(name, kind, element.get("for", "all"), element.findtext("default") or None)
 
 
-def _values(element: Element, keys: Mapping[str, _Key], defaults: list[_Key], records: Records) -> dict[str, Any]:
+def _yed_label(data: Element) -> str | None:
+    for item in data.iter():
+        if item.tag in ("NodeLabel", "EdgeLabel", "Label.Text") and item.text and item.text.strip():
+            return item.text.strip()
+    return None
+
+
+def _values(element: Element, keys: Mapping[str, _Key], defaults: list[_Key], builder: GraphBuilder) -> dict[str, Any]:
     values = {
-        key.name: typed(key.default or "", key.kind, key.name, records)
+        key.name: typed_value(key.default or "", key.kind, key.name, builder)
         for key in defaults
         if key.domain in (element.tag, "all")
     }
@@ -41,25 +58,27 @@ def _values(element: Element, keys: Mapping[str, _Key], defaults: list[_Key], re
         if data.tag != "data":
             continue
         if len(data):
-            labels = (item.text for item in data.iter() if item.tag in ("NodeLabel", "EdgeLabel", "Label.Text"))
-            if label := next((text.strip() for text in labels if text and text.strip()), None):
+            label = _yed_label(data)
+            if label is not None:
                 values.setdefault("label", label)
         else:
             key = keys.get(data.get("key", "")) or _Key(data.get("key", ""))
-            values[key.name] = typed(data.text or "", key.kind, key.name, records)
+            values[key.name] = typed_value(data.text or "", key.kind, key.name, builder)
     return values
 
 
-def _yed_centre(node: Element) -> tuple[Any, Any] | None:
-    for data in node:
-        for box in data.iter() if data.tag == "data" and len(data) else ():
-            if box.tag in ("Geometry", "RectD"):
-                sides = {name.lower(): value for name, value in box.items()}
-                try:
-                    x, y, width, height = (float(sides.get(side, 0)) for side in ("x", "y", "width", "height"))
-                except ValueError:
-                    return None
-                return x + width / 2, y + height / 2
+def _yed_centre(node: Element) -> tuple[float, float] | None:
+    drawings = [child for child in node if child.tag == "data" and len(child)]
+    for data in drawings:
+        for box in data.iter():
+            if box.tag not in ("Geometry", "RectD"):
+                continue
+            sides = {name.lower(): value for name, value in box.items()}
+            try:
+                x, y, width, height = (float(sides.get(side, 0)) for side in ("x", "y", "width", "height"))
+            except ValueError:
+                return None
+            return x + width / 2, y + height / 2
     return None
 
 
@@ -72,46 +91,50 @@ def _has_arrowhead(edge: Element) -> bool:
 def read_graphml(source: Source, options: ReadOptions) -> Graph:
     keys: dict[str, _Key] = {}
     defaults: list[_Key] = []
-    graphs, facts, records = [], [], Records()
-    arrows: set[bool] = set()
+    graphs = []
+    graph_values = []
+    builder = GraphBuilder()
+    drawn_as_stated = False  # whether any edge is undirected, or has an arrowhead
+    # The default direction of each <graph> that is open, the innermost last.
     directions: list[bool] = []
-    for event, element in events(source, "graphml"):
+    for event, element in xml_events(source, "graphml"):
         tag = element.tag
         if event == "start":
             if tag == "graph":
                 directions.append(element.get("edgedefault", "").lower() == "directed")
                 if len(directions) == 1:
-                    records = Records(directions[0])
+                    builder = GraphBuilder(directions[0])
                 else:
-                    records.note("Nested graphs are flattened: a group is a node, with no edges to its members.")
+                    builder.note("Nested graphs are flattened: a group is a node, with no edges to its members.")
         elif tag == "key":
             keys[element.get("id", "")] = _key(element)
             defaults = [key for key in keys.values() if key.default is not None]
         elif tag in ("node", "edge") and not directions:
             raise ExplorerError(f"one <{tag}> lies outside every <graph>")
         elif tag == "node":
-            records.node(required(element, "id"), _values(element, keys, defaults, records), _yed_centre(element))
+            builder.node(required(element, "id"), _values(element, keys, defaults, builder), _yed_centre(element))
         elif tag == "edge":
             directed = element.get("directed", str(directions[-1])).lower() in ("true", "1")
-            arrows.add(not directed or _has_arrowhead(element))
+            drawn_as_stated = drawn_as_stated or not directed or _has_arrowhead(element)
             ends = required(element, "source"), required(element, "target")
-            records.edge(*ends, _values(element, keys, defaults, records), directed)
+            builder.edge(*ends, _values(element, keys, defaults, builder), directed)
         elif tag == "hyperedge":
             raise ExplorerError("it has hyperedges, which a graph cannot hold; make each a node joined to its members")
         elif tag == "graph":
             directions.pop()
             if not directions:
-                facts.append(_values(element, keys, [], records))
-                graphs.append(records.graph(options, roles=facts[-1].get(ROLES_KEY)))
-    graph = collected(graphs, facts)
-    if arrows == {False} and options.directed is None:
+                graph_values.append(_values(element, keys, [], builder))
+                graphs.append(builder.graph(options, roles=graph_values[-1].get(ROLES_KEY)))
+    graph = as_collection(graphs, graph_values)
+    if graph.edge_count and not drawn_as_stated and options.directed is None:
         return graph.noted("The file says directed, but draws no arrowheads; --undirected drops the direction.")
     return graph
 
 
 def _keys(domain: str, data: Mapping[str, Column]) -> Iterator[str]:
     for number, (name, column) in enumerate(data.items()):
-        start, kind = f'  <key id="{domain[0]}{number}" for="{domain}" attr.name="{escaped(name)}"', type_of(column)
+        start = f'  <key id="{domain[0]}{number}" for="{domain}" attr.name="{escaped(name)}"'
+        kind = type_of(column)
         if kind.startswith("list"):
             yield f'{start} attr.type="string"><desc>{kind}</desc></key>'
         else:
@@ -147,4 +170,4 @@ def _lines(graph: Graph, roles: str) -> Iterator[str]:
 
 
 def write_graphml(graph: Graph, notes: list[str]) -> Iterator[str]:
-    return document(_lines(*flattened(graph)))
+    return xml_document(_lines(*roles_as_attributes(graph)))

@@ -1,6 +1,5 @@
 """Matrix Market: the entry in row i and column j is an edge from i to j."""
 
-import itertools
 import re
 
 import numpy as np
@@ -25,16 +24,29 @@ _BANNER = re.compile(
 def _dense_places(height: int, width: int, symmetry: str) -> Array:
     """The array layout runs down each column, from the diagonal if the matrix is symmetric."""
     if symmetry == "general":
-        return np.indices((width, height)).reshape(2, -1)[::-1].T
-    return np.stack(np.triu_indices(height, symmetry == "skew-symmetric")[::-1], axis=1)
+        columns, rows = np.indices((width, height)).reshape(2, -1)
+    else:
+        columns, rows = np.triu_indices(height, k=1 if symmetry == "skew-symmetric" else 0)
+    return np.stack([rows, columns], axis=1)
+
+
+def _dense_count(height: int, width: int, symmetry: str) -> int:
+    if symmetry == "general":
+        return height * width
+    if symmetry == "skew-symmetric":
+        return height * (height - 1) // 2
+    return height * (height + 1) // 2
 
 
 def _entries(rows: Rows, shape: list[int], symmetry: str, value_count: int) -> tuple[Array, Array]:
     """The place of each entry, from 0, and its values."""
     height, width, *stated = shape
-    triangle = height * (height + (-1 if symmetry == "skew-symmetric" else 1)) // 2
-    count = stated[0] if stated else height * width if symmetry == "general" else triangle
-    limits.check_count(count, *((limits.MAX_EDGES, "edges") if stated else (limits.MAX_CELLS, "cells")))
+    if stated:  # Only the coordinate layout states how many entries follow.
+        count = stated[0]
+        limits.check_size(edges=count)
+    else:
+        count = _dense_count(height, width, symmetry)
+        limits.check_count(count, limits.MAX_CELLS, "cells")
     if len(rows) != count:
         raise ExplorerError(f"it states {count:,} entries but holds {len(rows):,}; it may be cut off")
     if not stated:
@@ -43,17 +55,20 @@ def _entries(rows: Rows, shape: list[int], symmetry: str, value_count: int) -> t
         return _dense_places(height, width, symmetry)[filled], values[filled]
     table = rows.number_table(2 + value_count)
     places = table[:, :2]
-    if (outside := ~((places >= 1) & (places <= [height, width]) & (places == places.round())).all(axis=1)).any():
+    outside = ((places < 1) | (places > [height, width]) | (places != places.round())).any(axis=1)
+    if outside.any():
         raise ExplorerError(f"line {rows.lines[outside][0]}: the entry is outside the {height:,} × {width:,} matrix")
     return places.astype(np.int64) - 1, table[:, 2:]
 
 
 def read_matrix_market(source: Source, options: ReadOptions) -> Graph:
-    if not (banner := _BANNER.match(source.text)):
+    banner = _BANNER.match(source.text)
+    if banner is None:
         raise ExplorerError("expected a banner such as %%MatrixMarket matrix coordinate real general")
     layout, kind, symmetry = (word.lower() for word in banner.groups())
+    # A quotation mark in a comment must not open a quoted cell.
     rows = split_rows(source.text.replace('"', "'"), "space")
-    rows = rows[~rows.marked]
+    rows = rows[~rows.has_comment_mark]
     if not len(rows):
         raise ExplorerError("it is cut off before the matrix's size")
     shape = rows[:1].number_table(3 if layout == "coordinate" else 2, whole=True)[0].tolist()
@@ -65,7 +80,7 @@ def read_matrix_market(source: Source, options: ReadOptions) -> Graph:
     places, values = _entries(rows[1:], shape, symmetry, len(names))
     data = {name: Column(values[:, number].copy()) for number, name in enumerate(names)}
     if height != width:
-        sides = itertools.chain((f"r{row + 1}" for row in range(height)), (f"c{c + 1}" for c in range(width)))
+        sides = [f"r{row + 1}" for row in range(height)] + [f"c{column + 1}" for column in range(width)]
         note = "The matrix is not square, so its rows (r1, r2, …) and its columns (c1, c2, …) are different nodes."
         return Graph(tuple(sides), places[:, 0].copy(), places[:, 1] + height, edge_data=data, notes=(note,))
     graph = Graph(

@@ -6,8 +6,8 @@ from typing import Any
 
 from explorer.errors import ExplorerError
 from explorer.formats import limits
+from explorer.formats.graph_builder import GraphBuilder
 from explorer.formats.options import ReadOptions
-from explorer.formats.records import Records
 from explorer.formats.source import Source
 from explorer.graph import Graph
 from explorer.prose import counted
@@ -75,9 +75,13 @@ def _triples(text: str) -> Iterator[tuple[str, str, Any, str]]:
 
     try:
         for quad in parser:
-            predicate, end = quad.predicate, quad.object
-            kind = "literal" if isinstance(end, rdf.Literal) else "type" if predicate.value == _TYPE else "edge"
-            yield name(quad.subject), name(predicate), _literal(end) if kind == "literal" else name(end), kind
+            subject, predicate = name(quad.subject), name(quad.predicate)
+            if isinstance(quad.object, rdf.Literal):
+                yield subject, predicate, _literal(quad.object), "literal"
+            elif quad.predicate.value == _TYPE:
+                yield subject, predicate, name(quad.object), "type"
+            else:
+                yield subject, predicate, name(quad.object), "edge"
     except SyntaxError as error:
         cause = error.msg.partition(": ")[2] or error.msg
         raise ExplorerError(f"line {error.lineno}: this is not Turtle or N-Triples ({cause[:200]})") from error
@@ -85,14 +89,21 @@ def _triples(text: str) -> Iterator[tuple[str, str, Any, str]]:
 
 def _check_nesting(text: str) -> None:
     """The parser recurses on triples within triples, and would crash."""
+    if "<<" not in text:
+        return
     depth = 0
-    for mark, _ in _QUOTING.findall(text) if "<<" in text else ():
-        limits.check_nesting(depth := max(0, depth + (mark == "<<") - (mark == ">>")))
+    for mark, _ in _QUOTING.findall(text):
+        if mark == "<<":
+            depth += 1
+            limits.check_nesting(depth)
+        elif mark == ">>":
+            depth = max(0, depth - 1)
 
 
 def read_rdf(source: Source, options: ReadOptions) -> Graph:
     _check_nesting(source.text)
-    records, literal_count = Records(directed=True), 0
+    builder = GraphBuilder(directed=True)
+    literal_count = 0
     described: dict[str, dict[str, set[Any]]] = {}
     for subject, predicate, end, kind in _triples(source.text):
         values = described.setdefault(subject, {})
@@ -101,16 +112,16 @@ def read_rdf(source: Source, options: ReadOptions) -> Graph:
             values.setdefault(predicate, set()).add(end)
             continue
         described.setdefault(end, {})
-        records.edge(subject, end, {"relation": predicate})
+        builder.edge(subject, end, {"relation": predicate})
         if kind == "type":
             values.setdefault("node_type", set()).add(end)
     if not described:
         raise ExplorerError("it holds no triple")
     for node, values in described.items():
-        records.node(node, {name: _joined(found) for name, found in values.items()})
+        builder.node(node, {name: _joined(found) for name, found in values.items()})
     if literal_count:
-        records.note(f"Read {counted(literal_count, 'triple')} with a literal object as node attributes, not as edges.")
-    return records.graph(options)
+        builder.note(f"Read {counted(literal_count, 'triple')} with a literal object as node attributes, not as edges.")
+    return builder.graph(options)
 
 
 def _joined(values: set[Any]) -> Any:

@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from explorer.errors import ExplorerError, LimitError
 from explorer.formats import limits
-from explorer.formats.records import Records
+from explorer.formats.graph_builder import GraphBuilder
 from explorer.formats.source import Source
-from explorer.formats.values import spelled
+from explorer.formats.values import value_text
 from explorer.graph import Column
 from explorer.graph.numbers import parse_numbers
 
@@ -29,7 +29,7 @@ def _xml_bytes(source: Source) -> bytes:
     return re.sub(r"<\?xml\s[^>]*\?>", "", source.text, count=1).encode(errors="replace")
 
 
-def events(source: Source, root: str) -> Iterator[tuple[str, Element]]:
+def xml_events(source: Source, root: str) -> Iterator[tuple[str, Element]]:
     """("start" or "end", element), with tags stripped of their namespace. Finished nodes and edges are dropped."""
     from defusedxml import DefusedXmlException, ElementTree
 
@@ -66,7 +66,8 @@ def events(source: Source, root: str) -> Iterator[tuple[str, Element]]:
 
 
 def required(element: Element, name: str) -> str:
-    if (value := element.get(name)) is None:
+    value = element.get(name)
+    if value is None:
         raise ExplorerError(f"one <{element.tag}> has no {name}")
     return value
 
@@ -75,7 +76,7 @@ def _number(text: str) -> int | float:
     return int(text) if text.strip().lstrip("+-").isdigit() else float(text)
 
 
-def typed(text: str, kind: str, name: str, records: Records) -> Any:
+def typed_value(text: str, kind: str, name: str, builder: GraphBuilder) -> Any:
     """A value of a declared type. One that does not fit is missing, and noted."""
     if kind in (*_WHOLE_TYPES, *_REAL_TYPES, "boolean") and not text.strip():
         return None
@@ -85,15 +86,20 @@ def typed(text: str, kind: str, name: str, records: Records) -> Any:
         if kind.removeprefix("list") in _WHOLE_TYPES + _REAL_TYPES:
             return [_number(entry) for entry in re.findall(r"[^\s,;|\[\]()]+", text)] or None
     except ValueError:
-        records.note(f"Skipped values of {name} that are not of its type, {kind}.")
+        builder.note(f"Skipped values of {name} that are not of its type, {kind}.")
         return None
-    if kind == "liststring" and (entries := parse_numbers(re.findall(r"[^\s,;|\[\]]+", text))) is not None:
-        return entries.tolist()
-    return text.strip().lower() in ("true", "1") if kind == "boolean" else text
+    if kind == "liststring":
+        entries = parse_numbers(re.findall(r"[^\s,;|\[\]]+", text))
+        return text if entries is None else entries.tolist()
+    if kind == "boolean":
+        return text.strip().lower() in ("true", "1")
+    return text
 
 
 def type_of(column: Column) -> str:
-    kind = "string" if column.is_text else "long" if column.values.dtype.kind == "i" else "double"
+    if column.is_text:
+        return "string"
+    kind = "long" if column.values.dtype.kind == "i" else "double"
     return f"list{kind}" if column.values.ndim == 2 else kind
 
 
@@ -103,7 +109,7 @@ def escaped(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-def document(lines: Iterable[str]) -> Iterator[str]:
+def xml_document(lines: Iterable[str]) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     for line in lines:
         yield line + "\n"
@@ -111,5 +117,5 @@ def document(lines: Iterable[str]) -> Iterator[str]:
 
 def xml_value(value: Any, separator: str = " ") -> str:
     """A value of `python_values`, escaped. Infinity is spelled as Gephi and other Java programs read it."""
-    text = spelled(value, separator)
+    text = value_text(value, separator)
     return escaped(text) if isinstance(value, str) else text.replace("inf", "Infinity")

@@ -8,9 +8,9 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
+from explorer.formats.graph_builder import y_flipped
 from explorer.formats.options import ReadOptions
-from explorer.formats.parallel_edges import folded
-from explorer.formats.records import y_flipped
+from explorer.formats.parallel_edges import merge_reverse_edges
 from explorer.formats.values import collection_names, numbered_names
 from explorer.graph import Column, Graph
 from explorer.graph.column import join_columns
@@ -283,5 +283,5 @@ def from_pyg(data: Any) -> Graph:
         return _from_collection([data])
     else:
         return _from_heterogeneous(data)
-    each_once = folded(graph, ReadOptions())
+    each_once = merge_reverse_edges(graph, ReadOptions())
     return graph if each_once is graph else replace(each_once, directed=False)

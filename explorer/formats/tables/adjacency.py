@@ -12,7 +12,7 @@ from explorer.formats.parallel_edges import equal_but_for_rounding
 from explorer.formats.tables.advice import AS_EDGES, AS_LISTS, AS_NODES, Suggestion, UnclearTable, other_separators
 from explorer.formats.tables.cells import EMPTY, SPACE
 from explorer.formats.tables.column_names import named_ends
-from explorer.formats.tables.header_detection import TOP, Table, flat_cells
+from explorer.formats.tables.header_detection import TOP_ROWS, Table, flat_cells
 from explorer.formats.tables.rows import Rows
 from explorer.formats.tables.table_warnings import decimal_point_warning
 from explorer.formats.unused_options import note_unused
@@ -138,11 +138,11 @@ def _has_names_on_two_sides(rows: Rows) -> bool:
     names = set(rows.cells(0)) - {""}
     if len(rows) > 2 * rows.width or len(names) < 3 or any(map(is_number, names)):
         return False
-    sides = (set(rows.texts(rows[1:].at(column))) for column in (0, rows.width - 1))
-    return (
-        any(len(names - side) <= 1 for side in sides)
-        and sum(map(is_number, rows.cells(len(rows) - 1))) >= len(names) - 1
-    )
+    left = set(rows.texts(rows[1:].at(0)))
+    right = set(rows.texts(rows[1:].at(rows.width - 1)))
+    names_run_down = len(names - left) <= 1 or len(names - right) <= 1
+    ends_in_numbers = sum(map(is_number, rows.cells(len(rows) - 1))) >= len(names) - 1
+    return names_run_down and ends_in_numbers
 
 
 def _ends_in_totals(entries: Array) -> bool:
@@ -155,8 +155,9 @@ def _ends_in_totals(entries: Array) -> bool:
 def matrix_graph(table: Table, options: ReadOptions) -> Graph | None:
     """The graph, if the table is an adjacency matrix. Row i, column j is the edge from i to j."""
     asked = options.format == "matrix"
-    table.body = rows = _without_extra_rows(table)
-    for top in range(max(0, len(rows) - rows.width - 1), min(len(rows), TOP)):
+    table.body = _without_extra_rows(table)
+    rows = table.body
+    for top in range(max(0, len(rows) - rows.width - 1), min(len(rows), TOP_ROWS)):
         # Only prose may stand above it: the last rows of any numeric edge list are square.
         if top and sum(map(is_number, rows.cells(top - 1))) * 2 >= rows.widths[top - 1]:
             break
@@ -189,13 +190,15 @@ def _entry_texts(rows: Rows, matrix: Matrix) -> list[str]:
     return rows.texts(rows.block(range(max(rows.width - size, 0), max(rows.width, 1))).ravel())
 
 
-def refuse_flags(table: Table) -> None:
+def refuse_binary_table(table: Table) -> None:
     """Many rows of nothing but 0 and 1 are a matrix that is not square, and no edges between two nodes so named."""
     rows = table.body
     if len(rows) < 3 or rows.width < 3 or (table.header and named_ends(table.header)):
         return
-    flags = set(rows.texts(rows[:1000].block(range(1, min(rows.width, 20))).ravel()))
-    if flags - {""} <= {"0", "1", "0.0", "1.0"} and (rows.width > 3 or set(rows.texts(rows[:1000].at(0))) <= flags):
+    entries = set(rows.texts(rows[:1000].block(range(1, min(rows.width, 20))).ravel()))
+    first_cells = set(rows.texts(rows[:1000].at(0)))
+    is_binary = entries <= {"", "0", "1", "0.0", "1.0"}
+    if is_binary and (rows.width > 3 or first_cells <= entries):
         raise UnclearTable(
             "it looks like a matrix of 0 and 1, but is not square with the same names along the top and the side",
             [AS_NODES, AS_EDGES],
@@ -226,9 +229,9 @@ def is_adjacency_list(rows: Rows) -> bool:
     if all(map(is_number, later_texts)) and not could_be_node_numbers:
         return False
 
-    each_node_starts_one_row = rows.holds(rows.at(0)).sum() == len(rows)
+    each_node_starts_one_row = rows.pool_mask(rows.at(0)).sum() == len(rows)
     lengths = np.unique(rows.widths)
-    later_is_node = rows.holds(rows.block([0, 1]))[later_cells]
+    later_is_node = rows.pool_mask(rows.block([0, 1]))[later_cells]
     if each_node_starts_one_row:
         if len(lengths) > 2 or (later_is_node.all() and not names_are_numbers):
             return True
@@ -247,9 +250,12 @@ def adjacency_list_graph(table: Table) -> Graph:
     if gaps.any():
         raise ExplorerError(f"line {rows.lines[gaps][0]}: the first cell, which names the node, is empty")
     codes, row_of = flat_cells(rows)
-    codes, row_of = codes[codes != EMPTY], row_of[codes != EMPTY]
+    is_filled = codes != EMPTY
+    codes = codes[is_filled]
+    row_of = row_of[is_filled]
     limits.check_size(edges=len(codes) - len(rows))
     nodes = rows.text_column(codes)
     is_first = np.diff(row_of, prepend=-1) > 0
-    sources = nodes.values[is_first][row_of[~is_first]]
+    node_of_row = nodes.values[is_first]
+    sources = node_of_row[row_of[~is_first]]
     return Graph(nodes.levels or (), sources, nodes.values[~is_first], notes=tuple(table.notes))

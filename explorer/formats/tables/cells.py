@@ -20,16 +20,17 @@ EMPTY, END = 0, 1
 #: As a separator, any run of white space.
 SPACE = " "
 _CHUNK = 2**20
+#: The bytes in one integer.
 _WORD = 8
+#: The multiplier of Fibonacci hashing.
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+#: Entry k masks all but the first k bytes of an integer.
 _LEADING_BYTES = np.array([2**64 - 2 ** (64 - 8 * count) for count in range(_WORD + 1)], dtype=np.uint64)
 
 
 def new_pool() -> defaultdict[str, int]:
-    """Gives each new text the next code."""
-    pool: defaultdict[str, int] = defaultdict(itertools.count().__next__)
-    pool[""], pool["\0"]
-    return pool
+    """A dictionary that gives each new text the next code. A NUL, which no cell holds, stands for END."""
+    return defaultdict(itertools.count(END + 1).__next__, {"": EMPTY, "\0": END})
 
 
 def chunks(text: str) -> Iterator[str]:
@@ -37,8 +38,10 @@ def chunks(text: str) -> Iterator[str]:
     start = 0
     while start < len(text):
         report("Reading", start / len(text))
-        end = text.find("\n", start + _CHUNK) + 1 or len(text)
-        yield text[start:end] if text[end - 1] == "\n" else text[start:end] + "\n"
+        line_feed = text.find("\n", start + _CHUNK)
+        end = len(text) if line_feed < 0 else line_feed + 1
+        chunk = text[start:end]
+        yield chunk if chunk.endswith("\n") else chunk + "\n"
         start = end
 
 
@@ -47,14 +50,17 @@ def _keys(chunk: str, separator: str, pool: defaultdict[str, int]) -> tuple[Arra
     if separator == SPACE:
         chunk = chunk.replace("\t", SPACE) if chunk.isascii() else re.sub(r"[^\S\n ]", SPACE, chunk)
     elif not separator.isascii():
-        chunk, separator = chunk.replace(separator, "\0"), "\0"
+        chunk = chunk.replace(separator, "\0")
+        separator = "\0"
     data = chunk.encode(errors="replace")
     letters = np.frombuffer(data, np.uint8)
     stops = np.flatnonzero((letters == ord(separator)) | (letters == ord("\n")))
     lengths = np.diff(stops, prepend=-1) - 1
+    # Entry i is the eight bytes from byte i on, read as one big-endian integer.
     words = np.ndarray(len(data), ">u8", data + bytes(_WORD), strides=(1,))
     keys = words[stops - lengths] & _LEADING_BYTES[np.minimum(lengths, _WORD)]
-    if (is_long := lengths > _WORD).any():
+    is_long = lengths > _WORD
+    if is_long.any():
         cells = itertools.compress(chunk.replace("\n", separator).split(separator), is_long.tolist())
         keys[is_long] = np.fromiter(map(pool.__getitem__, cells), np.uint64)
     kept = lengths > 0 if separator == SPACE else np.ones(len(keys), dtype=bool)
@@ -67,7 +73,7 @@ def _places(blocks: list[Array], distinct: Array) -> Iterator[Array]:
     table = np.zeros(2**bits, dtype=np.int32)
 
     def slots(keys: Array) -> Array:
-        return (((keys ^ keys >> 32) * _GOLDEN_RATIO) >> 64 - bits).astype(np.intp)
+        return (((keys ^ (keys >> 32)) * _GOLDEN_RATIO) >> (64 - bits)).astype(np.intp)
 
     table[slots(distinct)] = np.arange(len(distinct))
     for keys in blocks:
@@ -80,16 +86,20 @@ def _places(blocks: list[Array], distinct: Array) -> Iterator[Array]:
 
 def coded_cells(text: str, separator: str) -> tuple[list[str], Array]:
     """The distinct texts, and the code of every cell in turn, with END after each line."""
-    pool, count = new_pool(), 0
-    blocks, line_ends = [np.zeros(0, dtype=np.uint64)], [np.zeros(0, dtype=np.int64)]
+    pool = new_pool()
+    count = 0
+    blocks = [np.zeros(0, dtype=np.uint64)]
+    line_ends = [np.zeros(0, dtype=np.int64)]
     for chunk in chunks(text):
         keys, ends = _keys(chunk, separator, pool)
         blocks.append(keys)
         line_ends.append(ends + count)
-        limits.check_count(count := count + len(keys), limits.MAX_CELLS, "cells")
+        count += len(keys)
+        limits.check_count(count, limits.MAX_CELLS, "cells")
     # The pool's codes sort before every short cell, so with each of them present they keep their numbers.
     distinct = np.concatenate([np.arange(len(pool), dtype=np.uint64), *blocks])
     distinct.sort()
     distinct = distinct[np.append(True, distinct[1:] != distinct[:-1])]
     short = [cell.decode() for cell in distinct[len(pool) :].astype(">u8").view(f"S{_WORD}").tolist()]
-    return [*pool, *short], np.insert(np.concatenate([*_places(blocks, distinct)]), np.concatenate(line_ends), END)
+    codes = np.concatenate(list(_places(blocks, distinct)))
+    return [*pool, *short], np.insert(codes, np.concatenate(line_ends), END)

@@ -10,8 +10,8 @@ from explorer.formats.tables.column_names import (
     TRIPLE_LETTERS,
     find_column,
     named_ends,
+    normalised,
     paired_columns,
-    plain,
 )
 from explorer.formats.tables.header_detection import Table
 from explorer.formats.tables.rows import Rows
@@ -38,11 +38,11 @@ _HEAD_TAIL_RELATION = EdgeColumns(source=0, target=1, relation=2)
 
 def shared_names(rows: Rows, first: int, second: int) -> int:
     """How many distinct texts are in both columns."""
-    return int((rows.holds(rows.at(first)) & rows.holds(rows.at(second))).sum())
+    return int((rows.pool_mask(rows.at(first)) & rows.pool_mask(rows.at(second))).sum())
 
 
 def _distinct(rows: Rows, column: int) -> int:
-    return int(rows.holds(rows.at(column)).sum())
+    return int(rows.pool_mask(rows.at(column)).sum())
 
 
 def _is_numeric(rows: Rows, column: int) -> bool:
@@ -58,7 +58,7 @@ def _pair_after_row_ids(table: Table) -> EdgeColumns | None:
     pair = paired_columns(table.header or [])
     if pair is None or pair[0] == 0 or _distinct(rows, 0) < len(rows):
         return None
-    first_is_id = plain((table.header or [""])[0]).endswith("id")
+    first_is_id = normalised((table.header or [""])[0]).endswith("id")
     if shared_names(rows, *pair) > shared_names(rows, 0, 1) or (first_is_id and pair[0] == 1):
         return EdgeColumns(*pair)
     return None
@@ -79,7 +79,7 @@ def _guess_columns(table: Table, triples: bool) -> EdgeColumns:
         raise ExplorerError(_TOO_NARROW)
     if table.width < 3:
         return EdgeColumns()
-    if [plain(cell) for cell in table.header or ()] in TRIPLE_LETTERS:
+    if [normalised(cell) for cell in table.header or ()] in TRIPLE_LETTERS:
         return _HEAD_RELATION_TAIL
     if table.header and not table.header[0]:
         return _guess_after_index(table, triples)

@@ -6,11 +6,11 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.formats import limits
+from explorer.formats.graph_builder import with_direction
 from explorer.formats.options import ReadOptions
-from explorer.formats.records import with_direction
 from explorer.formats.tables.advice import AS_LISTS, UnclearTable, other_separators
 from explorer.formats.tables.cells import EMPTY
-from explorer.formats.tables.column_names import NODE_NAMES, find_column, name_two_kinds, named_ends, plain
+from explorer.formats.tables.column_names import NODE_NAMES, find_column, name_two_kinds, named_ends, normalised
 from explorer.formats.tables.edge_columns import EdgeColumns, edge_columns, shared_names
 from explorer.formats.tables.header_detection import CALLED_DIRECTED, Table
 from explorer.formats.tables.node_table import joined_with_nodes, nodes_graph, with_isolated_nodes
@@ -84,11 +84,11 @@ def _lone_sources(table: Table, lone: Rows, column: int, edges: Rows) -> list[st
     if table.header is None and len(lone) >= len(edges):
         _refuse_first(lone, "target")
     # A cell with a separator that no other name holds is an edge that was parted differently.
-    known = "".join(edges.texts(np.flatnonzero(edges.holds(edges.at(column)))))
+    known = "".join(edges.texts(np.flatnonzero(edges.pool_mask(edges.at(column)))))
     signs = [sign for sign in "\t;,| " if sign not in known]
     if edges.separator is not None:
         _refuse_first(lone[np.array([any(sign in name for sign in signs) for name in names])], "target")
-    if plain(names[-1]) in _TOTALS and lone.lines[-1] == table.body.lines[-1]:
+    if normalised(names[-1]) in _TOTALS and lone.lines[-1] == table.body.lines[-1]:
         table.notes.append(f"Skipped line {lone.lines[-1]}, the table's total.")
         names.pop()
     if names:
@@ -124,7 +124,7 @@ def _pop_direction(data: dict[str, Column]) -> Array | None:
     """Gephi's Type column, as a flag for each edge. An empty cell takes the first direction stated."""
     for name, column in data.items():
         levels = [level.lower() for level in column.levels or ()]
-        if plain(name) == "type" and levels and set(levels) <= {"directed", "undirected"}:
+        if normalised(name) == "type" and levels and set(levels) <= {"directed", "undirected"}:
             del data[name]
             is_directed = np.array([level == "directed" for level in levels])
             return is_directed[np.maximum(column.values, 0)]

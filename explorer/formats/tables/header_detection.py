@@ -13,14 +13,14 @@ from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.options import ReadOptions
 from explorer.formats.tables.cells import EMPTY, SPACE
-from explorer.formats.tables.column_names import NODE_NAMES, find_column, named_ends, plain, sounds_like_header
-from explorer.formats.tables.rows import COMMENT_MARKS, Rows
+from explorer.formats.tables.column_names import NODE_NAMES, find_column, named_ends, normalised, sounds_like_header
+from explorer.formats.tables.rows import COMMENT_MARKS, Rows, start_with_comment_mark
 from explorer.formats.values import numbered_names, unused_name
 from explorer.graph.numbers import is_missing, is_number
 from explorer.prose import counted, listed, shortened
 
 #: A title and a header are looked for in so many rows.
-TOP = 20
+TOP_ROWS = 20
 CALLED_DIRECTED = "A comment calls the graph directed, but it is read as undirected; --directed keeps the arrows."
 #: A comment mark that is glued to a word, as in a hashtag.
 _GLUED_MARK = re.compile(r"(#|%|//)[^\s#%/]")
@@ -29,6 +29,8 @@ _NO_NAME = re.compile(r":?[-=–—]*:?")
 
 @dataclass(eq=False)
 class Table:
+    """Rows on their way to a graph. Each step of the reading moves what it recognises out of the body."""
+
     body: Rows
     header: list[str] | None = None
     notes: list[str] = field(default_factory=list)
@@ -43,7 +45,11 @@ class Table:
         names: dict[str, None] = {}
         limits.check_count(self.width, limits.MAX_ATTRIBUTES, "columns")
         for number, name in itertools.zip_longest(range(1, self.width + 1), self.header or []):
-            names[unused_name(name if name and name not in names else f"{name or 'column'} {number}", names)] = None
+            if not name:
+                name = f"column {number}"
+            elif name in names:
+                name = f"{name} {number}"
+            names[unused_name(name, names)] = None
         return list(names)
 
     @property
@@ -54,7 +60,9 @@ class Table:
         """The column with this name, or with this number from 1."""
         names = self.names
         numbers = list(numbered_names(len(names), 1))
-        for spellings in [numbers] if isinstance(wanted, int) else [names, [name.lower() for name in names], numbers]:
+        lowered = [name.lower() for name in names]
+        ways_to_name = [numbers] if isinstance(wanted, int) else [names, lowered, numbers]
+        for spellings in ways_to_name:
             for spelling in (str(wanted), str(wanted).lower()):
                 if spelling in spellings:
                     return spellings.index(spelling)
@@ -65,18 +73,20 @@ class Table:
         if row:
             first = shortened(" ".join(self.body.cells(0)), 40)
             self.notes.append(f"Skipped {counted(row, 'line')} above the table, starting with “{first}”.")
+        if not header:
+            self.body = self.body[row:]
+            return
         top = self.body[row : row + 1]
-        if header:
-            self.header = top.cells(0)
-        self.body = self.body[row + header :]
-        if header and len(self.body):
+        self.header = top.cells(0)
+        self.body = self.body[row + 1 :]
+        if len(self.body):
             self._drop_units()
             self._drop_repeats(top)
 
     def _drop_units(self) -> None:
         """A row of units, or Markdown's rule, under the header."""
         cells = self.body.cells(0)
-        is_blank = all(_NO_NAME.fullmatch(cell) for cell in (*cells, "")[:2]) and not any(map(is_number, cells))
+        is_blank = all(_NO_NAME.fullmatch(cell) for cell in cells[:2]) and not any(map(is_number, cells))
         if is_blank and len(self.body) > 1 and not recurs(self.body, 0, 1):
             self.notes.append(f"Skipped line {self.body.lines[0]}, under the header, which names no node.")
             self.body = self.body[1:]
@@ -95,27 +105,27 @@ class Table:
 
 def _comment_rows(rows: Rows, notes: list[str]) -> Array:
     """A mask of the comments. "#a,#b" may be an edge between hashtags; "# a,b" never is."""
-    is_glued = np.fromiter(map(str.startswith, rows.pool, itertools.repeat(COMMENT_MARKS)), bool, len(rows.pool))
+    is_glued = start_with_comment_mark(rows.pool)
     is_glued[is_glued] = [bool(_GLUED_MARK.match(text)) for text in rows.texts(np.flatnonzero(is_glued))]
-    data = rows[~rows.marked]
+    data = rows[~rows.has_comment_mark]
     data_widths = data.widths if len(data) else 2
-    like_data = rows.marked & is_glued[rows.at(0)] & (rows.widths >= 2) & np.isin(rows.widths, data_widths)
+    like_data = rows.has_comment_mark & is_glued[rows.at(0)] & (rows.widths >= 2) & np.isin(rows.widths, data_widths)
     if not like_data.any():
-        return rows.marked
+        return rows.has_comment_mark
     if len(data) and rows.separator != SPACE and named_ends(data.cells(0)):
-        return rows.marked & ~(like_data & (rows.lines > data.lines[0]))
-    last_leading = int(np.argmin(rows.marked)) - 1
+        return rows.has_comment_mark & ~(like_data & (rows.lines > data.lines[0]))
+    last_leading = int(np.argmin(rows.has_comment_mark)) - 1
     if named_ends(rows.cells(0)):
         like_data[0] = False
-    if is_glued[rows[~rows.marked | like_data].at(1)].any():
-        return rows.marked & ~like_data
+    if is_glued[rows[~rows.has_comment_mark | like_data].at(1)].any():
+        return rows.has_comment_mark & ~like_data
     if last_leading >= 0 and _is_comment_header(_comment_cells(rows, last_leading), data):
         like_data[last_leading] = False
     if like_data.any():
         count = counted(int(like_data.sum()), "line")
         line = rows.lines[like_data][0]
         notes.append(f"Skipped {count} as comments, first line {line}; quote a name that starts with # or %.")
-    return rows.marked
+    return rows.has_comment_mark
 
 
 def _comment_cells(rows: Rows, row: int) -> list[str]:
@@ -148,7 +158,7 @@ def _is_comment_header(cells: list[str], body: Rows) -> bool:
 
 def without_comments(rows: Rows) -> Table:
     """The rows that are no comments. A comment that names the columns becomes the header."""
-    if not rows.marked.any():
+    if not rows.has_comment_mark.any():
         return Table(_without_margin(rows))
     notes: list[str] = []
     is_comment = _comment_rows(rows, notes)
@@ -156,7 +166,7 @@ def without_comments(rows: Rows) -> Table:
     leading = int(np.argmin(is_comment)) if len(table.body) else len(rows)
     if not leading:
         return table
-    comments = [" ".join(rows.cells(row)) for row in range(min(leading, TOP))]
+    comments = [" ".join(rows.cells(row)) for row in range(min(leading, TOP_ROWS))]
     if any(re.search(r"\bdirected\b|^% asym\b", comment, re.IGNORECASE) for comment in comments):
         notes.append(CALLED_DIRECTED)
     table.is_two_mode = comments[0].startswith("% bip ")  # KONECT
@@ -177,7 +187,7 @@ def recurs(rows: Rows, row: int, below: int) -> bool:
     """Whether one of the row's first three cells is a cell from row `below` on. Data recurs; headings do not."""
     rest = rows[below:]
     own = rows.codes[rows.starts[row] : rows.starts[row] + min(rows.widths[row], 3)]
-    return any(rows.holds(rest.at(column))[own].any() for column in range(min(rest.width, 3)))
+    return any(rows.pool_mask(rest.at(column))[own].any() for column in range(min(rest.width, 3)))
 
 
 def _all_numbers(rows: Rows, column: int) -> bool:
@@ -195,8 +205,8 @@ def _heads_numbers(rows: Rows, row: int) -> bool:
 
 
 def _usual_width(rows: Rows) -> int:
-    if len(rows) > TOP:
-        return int(np.bincount(rows.widths[TOP : 50 * TOP]).argmax())
+    if len(rows) > TOP_ROWS:
+        return int(np.bincount(rows.widths[TOP_ROWS : 50 * TOP_ROWS]).argmax())
     # The last row is furthest from any title, but a node alone says nothing of the others.
     several_cells = rows.widths[rows.widths > 1]
     return int(several_cells[-1]) if len(several_cells) else 1
@@ -205,7 +215,7 @@ def _usual_width(rows: Rows) -> int:
 def title_rows(rows: Rows) -> int:
     """How many rows at the top are prose: unlike the even rows below, and sharing no cell with them."""
     width = _usual_width(rows)
-    is_odd = rows.widths[:TOP] != width
+    is_odd = rows.widths[:TOP_ROWS] != width
     count = len(is_odd) if is_odd.all() else int(np.argmin(is_odd))
     if is_odd.any():
         # Above even rows of numbers, a line of the title may have the usual width by chance.
@@ -229,24 +239,35 @@ def title_rows(rows: Rows) -> int:
     return count if count < len(rows) else 0
 
 
-def _states_sizes(rows: Rows) -> bool | None:
-    """True if the first row must be the numbers of nodes and edges, False if it may be, else None."""
-    cells, rest = rows.cells(0), rows[1:]
-    if len(cells) not in (2, 3) or cells[-1] != str(len(rest)) or not all(map(str.isdecimal, cells)) or len(rest) < 2:
-        return None
-    size, ends = rows.numbers(rows[:1].at(0)), rest.numbers(rest.block([0, 1]))
-    if size is None or ends is None or not ends.max() <= size[0] <= 2 * ends.max() + 1:
-        return None
-    return bool(len(cells) not in rest.widths or (len(cells) == 2 and len(rest) > size[0] + 1))
+def _may_state_sizes(rows: Rows) -> bool:
+    """Whether the first row fits the numbers of nodes and of edges in the rest."""
+    cells = rows.cells(0)
+    rest = rows[1:]
+    if len(cells) not in (2, 3) or len(rest) < 2 or not all(map(str.isdecimal, cells)) or cells[-1] != str(len(rest)):
+        return False
+    node_count = rows.numbers(rows[:1].at(0))
+    ends = rest.numbers(rest.block([0, 1]))
+    if node_count is None or ends is None:
+        return False
+    return bool(ends.max() <= node_count[0] <= 2 * ends.max() + 1)
+
+
+def _cannot_be_edge(rows: Rows) -> bool:
+    """For a first row that may state the sizes: whether it is unlike the rest, or its second number is no node."""
+    cells = rows.cells(0)
+    rest = rows[1:]
+    return len(cells) not in rest.widths or (len(cells) == 2 and len(rest) > int(cells[0]) + 1)
 
 
 def _lone_counts(rows: Rows) -> int:
     """How many lines at the top hold only the number of nodes or of edges, as in textbooks and contests."""
     count = int(np.argmax(rows.widths > 1))
-    cells, rest = rows.texts(rows[:count].at(0)), rows[count:]
+    cells = rows.texts(rows[:count].at(0))
+    rest = rows[count:]
     if count not in (1, 2) or (rest.widths != rest.width).any() or not all(map(str.isdecimal, cells)):
         return 0
-    return count if int(cells[-1][:20]) in (len(rest), rows.holds(rest.block([0, 1])).sum()) else 0
+    node_count = rows.pool_mask(rest.block([0, 1])).sum()
+    return count if int(cells[-1][:20]) in (len(rest), node_count) else 0
 
 
 def _numbers_its_columns(rows: Rows) -> bool:
@@ -260,7 +281,7 @@ def _numbers_its_columns(rows: Rows) -> bool:
 
 def _named_header_row(rows: Rows, wanted: set[str]) -> int | None:
     """The first row that holds the columns that the user named, or names the ends of an edge."""
-    for row in range(min(len(rows), TOP)):
+    for row in range(min(len(rows), TOP_ROWS)):
         cells = rows.cells(row)
         if wanted and wanted <= {cell.lower() for cell in cells}:
             return row
@@ -277,9 +298,9 @@ def _skip_counts(table: Table, row: int) -> bool:
     if skipped:
         table.notes.append(f"Line {rows.lines[0]} was read as the number of nodes or edges, and skipped.")
     else:
-        is_certain = _states_sizes(rows)
-        if is_certain is None:
+        if not _may_state_sizes(rows):
             return False
+        is_certain = _cannot_be_edge(rows)
         skipped = 1 if is_certain else 0
         ending = ", and was skipped." if is_certain else "; if so, --header skips it."
         table.notes.append(f"Line {rows.lines[0]} may state the numbers of nodes and edges{ending}")
@@ -331,12 +352,13 @@ def _heads_ends(rows: Rows, row: int, ends: tuple[int, int]) -> bool:
     cells = rows.cells(row)
     if rows.separator == SPACE and (len(cells) > max(rows[row + 1 :].width, 3) or len(set(cells)) < len(cells)):
         return False  # a sentence such as "Flights from Oslo to Rome"
-    if plain(cells[ends[0]]) in ("source", "from") and not row:
+    if normalised(cells[ends[0]]) in ("source", "from") and row == 0:
         return True
     sources, targets = rows.at(ends[0]), rows.at(ends[1])
-    pair = [sources[row], targets[row]]
-    other = (sources != pair[0]) | (targets != pair[1])
-    return not rows.holds(np.concatenate([sources[other], targets[other]]))[pair].any()
+    headings = [sources[row], targets[row]]
+    is_other_row = (sources != headings[0]) | (targets != headings[1])
+    is_node = rows.pool_mask(np.concatenate([sources[is_other_row], targets[is_other_row]]))
+    return not is_node[headings].any()
 
 
 def flat_cells(rows: Rows, first: int = 0) -> tuple[Array, Array]:

@@ -1,17 +1,18 @@
 """Tables with a row for each node: on their own, or as attributes for a graph."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats.options import ReadOptions
 from explorer.formats.reserved_attributes import with_roles
 from explorer.formats.tables.cells import EMPTY
 from explorer.formats.tables.column_names import NODE_NAMES, find_column, named_ends
-from explorer.formats.tables.header_detection import TOP, Table, find_header, title_rows
+from explorer.formats.tables.header_detection import TOP_ROWS, Table, find_header, title_rows
+from explorer.formats.tables.rows import Rows
 from explorer.formats.tables.table_warnings import point_warnings, with_warnings
 from explorer.formats.values import listed_names
 from explorer.graph import Column, Graph
@@ -20,48 +21,64 @@ from explorer.prose import counted, listed
 
 #: Without a header, a run of at least so many columns of numbers is one vector.
 _VECTOR_WIDTH = 2
+#: The names are looked for in so many columns.
+_MAX_KEY_COLUMN = 50
 
 
 def _named_key(table: Table) -> int | None:
-    columns = (find_column(table.header or [], [name]) for name in NODE_NAMES)
-    return next((column for column in columns if column is not None), None)
+    """The column whose heading says that it names the nodes. "id" is preferred to "name"."""
+    for name in NODE_NAMES:
+        column = find_column(table.header or [], [name])
+        if column is not None:
+            return column
+    return None
 
 
 def is_node_table(table: Table) -> bool:
     """Whether the header names a node and no edge, and no other column refers to those nodes."""
-    key, rows = _named_key(table), table.body
+    rows = table.body
+    key = _named_key(table)
     if key is None or named_ends(table.header or []):
         return False
     names = rows.at(key)
-    known = rows.holds(names)
-    if known.sum() < np.count_nonzero(names):
-        return False
-    others = [rows.at(column) for column in range(min(table.width, 3)) if column != key]
-    columns = [codes for codes in others if known[codes].mean() > 0.5 and (codes != names).mean() > 0.5]
-    return all(rows.numbers(codes) is not None for codes in columns)
+    is_node = rows.pool_mask(names)
+    if is_node.sum() < np.count_nonzero(names):
+        return False  # Some name is on several rows.
+    for column in range(min(table.width, 3)):
+        codes = rows.at(column)
+        names_other_nodes = is_node[codes].mean() > 0.5 and (codes != names).mean() > 0.5
+        if names_other_nodes and rows.numbers(codes) is None:
+            return False
+    return True
+
+
+def _unnamed_attributes(rows: Rows, columns: list[int]) -> dict[str, Column]:
+    """Without a header, the last column is the label and any numbers before it are a vector, as in cora.content."""
+    label = rows.text_column(rows.at(columns[-1]))
+    last = rows.column(columns[-1])
+    ends_in_fractions = last.values.dtype.kind == "f"
+    if len(columns) == 1:
+        return {"label": last if ends_in_fractions else label}
+    vectors = rows.numbers(rows.block(columns[:-1])) if len(columns) > _VECTOR_WIDTH else None
+    if vectors is None:
+        return {f"column {column + 1}": rows.column(column) for column in columns}
+    short = rows[rows.widths < rows.width]
+    if len(short):
+        raise ExplorerError(f"line {short.lines[0]}: {short.widths[0]} cells where others have {rows.width}")
+    if ends_in_fractions:
+        return {"features": Column(np.column_stack([vectors, last.values]))}
+    return {"words": Column(vectors), "label": label}
 
 
 def _attributes(table: Table, key: int) -> dict[str, Column]:
     rows = table.body
-    others = [column for column in range(table.width) if column != key]
-    if table.header is not None:
-        names = table.names
-        return {names[column]: rows.column(column) for column in others if rows.at(column).any()}
-    if not others:
+    columns = [column for column in range(table.width) if column != key]
+    if not columns:
         return {}
-    label = rows.text_column(rows.at(others[-1]))
-    if len(others) == 1:
-        return {"label": column if (column := rows.column(others[0])).values.dtype.kind == "f" else label}
-    if len(others) > _VECTOR_WIDTH and (vectors := rows.numbers(rows.block(others[:-1]))) is not None:
-        if (short := rows.widths < rows.width).any():
-            raise ExplorerError(
-                f"line {rows.lines[short][0]}: {rows.widths[short][0]} cells where others have {rows.width}"
-            )
-        last = rows.column(others[-1]).values
-        if last.dtype.kind == "f":
-            return {"features": Column(np.column_stack([vectors, last]))}
-        return {"words": Column(vectors), "label": label}
-    return {f"column {column + 1}": rows.column(column) for column in others}
+    if table.header is None:
+        return _unnamed_attributes(rows, columns)
+    names = table.names
+    return {names[column]: rows.column(column) for column in columns if rows.at(column).any()}
 
 
 def nodes_graph(table: Table, key: int | None = None) -> Graph:
@@ -78,44 +95,72 @@ def nodes_graph(table: Table, key: int | None = None) -> Graph:
         if first != row and rows.cells(first) != rows.cells(row):
             lines = f"lines {rows.lines[first]} and {rows.lines[row]}"
             raise ExplorerError(f"{lines} give different values for the node {rows.pool[code]!r}")
-    table.body = rows = rows[np.array(list(seen.values()), dtype=np.int64)]
+    rows = rows[np.array(list(seen.values()), dtype=np.int64)]
+    table.body = rows
     graph = Graph(tuple(rows.texts(rows.at(key))), node_data=_attributes(table, key), notes=tuple(table.notes))
     return with_warnings(with_roles(graph, None)).noted(*point_warnings(table, skipped=[key]))
 
 
-def keyed_by(table: Table, graph: Graph) -> int:
-    """Settle the header of a table about `graph`, and find the column that names its nodes."""
-    if not len(table.body):
-        raise ExplorerError("the table is empty")
-    table.body = rows = table.body.with_plain_integers([0]).spelled_as(graph.names)
-    is_node = np.array([graph.has_node(text) for text in rows.pool])
-    found = [int((rows.holds(rows.at(column)) & is_node).sum()) for column in range(min(rows.width, 50))]
-    if not max(found):
-        example = f"; the graph's names look like {graph.names[0]!r}" if graph.names else ""
-        raise ExplorerError(f"no row names a node of the graph{example}")
-    key, top = int(np.argmax(found)), title_rows(rows)
-    above = itertools.takewhile(lambda row: not is_node[rows[:TOP].at(key)[row]], range(min(len(rows), TOP)))
-    top = next((row for row in above if find_column(rows.cells(row)[key : key + 1], NODE_NAMES) is not None), top)
-    cells = rows.cells(top)
+def _names_key(cells: list[str], key: int) -> bool:
+    return find_column(cells[key : key + 1], NODE_NAMES) is not None
+
+
+def _find_node_header(table: Table, key: int, is_node: Array) -> None:
+    """`is_node` says which texts of the pool name a node of the graph."""
+    rows = table.body
+    key_is_node = is_node[rows[:TOP_ROWS].at(key)]
+    top = title_rows(rows)
     if table.header is not None:
         table.start_at(top, header=False)
-    elif find_column(cells[key : key + 1], NODE_NAMES) is not None:
+        return
+    for row in range(len(key_is_node)):
+        if key_is_node[row]:
+            break
+        if _names_key(rows.cells(row), key):
+            table.start_at(row, header=True)
+            return
+    cells = rows.cells(top)
+    if _names_key(cells, key):
         table.start_at(top, header=True)
-    elif key < len(cells) and graph.has_node(cells[key]) and find_column(cells, NODE_NAMES) is None:
+    elif is_node[rows[top : top + 1].at(key)[0]] and find_column(cells, NODE_NAMES) is None:
         table.start_at(top, header=False)
     else:
         find_header(table, ReadOptions(), of_nodes=True)
-        # With only words to go by, a first row that is no node and whose values never recur is the header.
-        below = table.body[1:]
-        repeats = any(rows.holds(below.at(column))[table.body.at(column)[0]] for column in range(min(rows.width, 50)))
-        if table.header is None and not repeats:
+        if table.header is None and not _first_row_recurs(table.body):
             table.start_at(0, header=True)
+
+
+def _first_row_recurs(rows: Rows) -> bool:
+    """With only words to go by, a first row that is no node and whose values never recur is the header."""
+    for column in range(min(rows.width, _MAX_KEY_COLUMN)):
+        codes = rows.at(column)
+        if codes[0] != EMPTY and codes[0] in codes[1:]:
+            return True
+    return False
+
+
+def find_key_column(table: Table, graph: Graph) -> int:
+    """Settle the header of a table about `graph`, and find the column that names its nodes."""
+    if not len(table.body):
+        raise ExplorerError("the table is empty")
+    table.body = table.body.with_plain_integers([0]).spelled_as(graph.names)
+    rows = table.body
+    is_node = np.array([graph.has_node(text) for text in rows.pool])
+    columns = range(min(rows.width, _MAX_KEY_COLUMN))
+    node_counts = [int((rows.pool_mask(rows.at(column)) & is_node).sum()) for column in columns]
+    if not any(node_counts):
+        example = f"; the graph's names look like {graph.names[0]!r}" if graph.names else ""
+        raise ExplorerError(f"no row names a node of the graph{example}")
+    key = int(np.argmax(node_counts))
+    _find_node_header(table, key, is_node)
     named = _named_key(table)
-    return named if named is not None and named < len(found) and found[named] == found[key] else key
+    if named is not None and named in columns and node_counts[named] == node_counts[key]:
+        return named
+    return key
 
 
 def with_node_table(graph: Graph, table: Table, title: str) -> Graph:
-    return joined_with_nodes(graph, nodes_graph(table, keyed_by(table, graph)), title)
+    return joined_with_nodes(graph, nodes_graph(table, find_key_column(table, graph)), title)
 
 
 def with_isolated_nodes(graph: Graph, names: Sequence[str]) -> Graph:

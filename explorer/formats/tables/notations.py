@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from explorer.errors import ExplorerError
+from explorer.formats.graph_builder import GraphBuilder
 from explorer.formats.options import ReadOptions
 from explorer.formats.preamble import skipped_note
-from explorer.formats.records import Records
 from explorer.formats.source import numbered_lines
+from explorer.formats.tables.rows import COMMENT_MARKS
 from explorer.graph import Graph
 from explorer.graph.numbers import is_number
 
-#: Adds a line's edges to the records, and says whether the line is in its notation.
-LineReader = Callable[[str, Records], bool]
+#: Adds a line's edges to the builder, and says whether the line is in its notation.
+LineReader = Callable[[str, GraphBuilder], bool]
 
 _MAX_TITLE_LINES = 3
 _LINK = re.compile(r"\s*(<->|<-|-?->|→|--?|–|—)\s*")
@@ -30,7 +31,8 @@ _GRID = re.compile(rf"\s*+(?:\w++\s*+=\s*+)?(?:[\w.]++\()?\[\s*+((?:{_NUMBERS}[,
 
 def number_grid(text: str) -> str | None:
     """A matrix or an edge_index as Python prints it, as plain rows. Rows of two numbers are pairs in any reading."""
-    if not (grid := _GRID.fullmatch(text)):
+    grid = _GRID.fullmatch(text)
+    if grid is None:
         return None
     rows = [row.replace(",", " ").split() for row in re.findall(r"\[([^]]*)\]", grid[1])]
     if len(rows[0]) < 3 or any(len(row) != len(rows[0]) for row in rows):
@@ -38,35 +40,53 @@ def number_grid(text: str) -> str | None:
     return "\n".join(" ".join(cell.removesuffix(".") for cell in row) for row in rows)
 
 
-def _dictionary(text: str, records: Records) -> dict[str, Any]:
+def _dictionary(text: str, builder: GraphBuilder) -> dict[str, Any]:
+    """numpy prints its numbers as np.float64(0.5), which is no literal."""
     literal = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", text[:100_000])
     try:
-        return {} if literal == "{}" else {str(key): value for key, value in ast.literal_eval(literal).items()}
+        if literal == "{}":
+            return {}
+        return {str(key): value for key, value in ast.literal_eval(literal).items()}
     except (ValueError, TypeError, SyntaxError, AttributeError, RecursionError, MemoryError):
-        records.note("Skipped the attributes of edges where they are not plain values.")
+        builder.note("Skipped the attributes of edges where they are not plain values.")
         return {}
 
 
-def _with_dictionary(line: str, records: Records) -> bool:
-    """networkx's default edge list."""
-    if match := _DICTIONARY_LINE.fullmatch(line):
-        records.edge(match[1], match[2], _dictionary(match[3], records))
-    return match is not None
-
-
-def _tuples(line: str, records: Records) -> bool:
-    if not re.fullmatch(r"(\w+\s*=)?[][(){},;\s]*", _TUPLE.sub("", line)):
+def _read_dictionary_line(line: str, builder: GraphBuilder) -> bool:
+    """networkx's default edge list: a b {'weight': 2}."""
+    match = _DICTIONARY_LINE.fullmatch(line)
+    if match is None:
         return False
-    for *ends, extra in _TUPLE.findall(line):
-        values: dict[str, Any] = {"relation": extra.strip("'\"")} if extra else {}
-        if extra.startswith("{") or (is_number(extra) and "," not in extra):
-            values = _dictionary(extra, records) if extra.startswith("{") else {"weight": float(extra)}
-        source, target = (end[1:-1] if end[0] in "'\"" else end for end in ends)
-        records.edge(source, target, values)
+    source, target, attributes = match.groups()
+    builder.edge(source, target, _dictionary(attributes, builder))
     return True
 
 
-def _chains(line: str, records: Records) -> bool:
+def _unquoted(item: str) -> str:
+    return item[1:-1] if item[0] in "'\"" else item
+
+
+def _third_item(item: str, builder: GraphBuilder) -> dict[str, Any]:
+    if not item:
+        return {}
+    if item.startswith("{"):
+        return _dictionary(item, builder)
+    if is_number(item) and item.count(".") < 2:
+        return {"weight": float(item)}
+    return {"relation": _unquoted(item)}
+
+
+def _read_tuples(line: str, builder: GraphBuilder) -> bool:
+    """Python's pairs and triples: edges = [(0, 1), (1, 2, 0.5)]."""
+    if not re.fullmatch(r"(\w+\s*=)?[][(){},;\s]*", _TUPLE.sub("", line)):
+        return False
+    for source, target, third in _TUPLE.findall(line):
+        builder.edge(_unquoted(source), _unquoted(target), _third_item(third, builder))
+    return True
+
+
+def _read_chains(line: str, builder: GraphBuilder) -> bool:
+    """Names joined by arrows or dashes: a -> b -> c, or 0-1, 1-2, 2-0."""
     chains = [chain.strip() for chain in re.split("[,;]", line) if chain.strip()]
     if not all(re.fullmatch(f"{_CHAIN}|{_NAME}", chain) for chain in chains):
         return False
@@ -77,43 +97,46 @@ def _chains(line: str, records: Records) -> bool:
         pieces = _LINK.split(chain)
         names = pieces[0::2]
         for name in names:
-            records.describe(name, {})
+            builder.describe(name, {})
         for source, link, target in zip(names, pieces[1::2], names[1:], strict=False):
             if link != "<-":
-                records.edge(source, target, {}, link in ("->", "-->", "→", "<->"))
+                builder.edge(source, target, {}, link in ("->", "-->", "→", "<->"))
             if link in ("<-", "<->"):
-                records.edge(target, source, {}, True)
+                builder.edge(target, source, {}, True)
     return True
 
 
-def _neighbours(line: str, records: Records) -> bool:
-    if not (match := re.fullmatch(rf"({_NAME}) ?:(?:\s+\[?([\w.,\s]*+)\]?,?)?", line)):
+def _read_neighbours(line: str, builder: GraphBuilder) -> bool:
+    """A node, a colon and its neighbours: a: b c."""
+    match = re.fullmatch(rf"({_NAME}) ?:(?:\s+\[?([\w.,\s]*+)\]?,?)?", line)
+    if match is None:
         return False
     others = re.findall(_NAME, match[2] or "")
     for name in (match[1], *others):
-        records.describe(name, {})
+        builder.describe(name, {})
     for other in others:
-        records.edge(match[1], other, {})
+        builder.edge(match[1], other, {})
     return True
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, line in numbered_lines(text) if not line.startswith(("#", "%", "//", "```")))
+    return ((number, line) for number, line in numbered_lines(text) if not line.startswith(COMMENT_MARKS))
 
 
 def _fits(add_line: LineReader, head: list[str], min_edges: int) -> bool:
-    records = Records()
-    return all(add_line(line, records) for line in head) and records.edge_count >= min_edges
+    builder = GraphBuilder()
+    return all(add_line(line, builder) for line in head) and builder.edge_count >= min_edges
 
 
 def notation_graph(text: str, options: ReadOptions) -> Graph | None:
     """The graph, if the text starts in one of these notations, at once or under a title."""
-    head = [line for _, line in _lines(text[: text.find("\n", 2000) + 1 or None])]
+    head_end = text.find("\n", 2000)
+    head = [line for _, line in _lines(text if head_end < 0 else text[:head_end])]
     for skipped in range(min(_MAX_TITLE_LINES, len(head)) + 1):
         title, content = head[:skipped], head[skipped:]
         if title and not _is_title(title[-1], content):
             break
-        for add_line in (_with_dictionary, _tuples, _chains, _neighbours):
+        for add_line in (_read_dictionary_line, _read_tuples, _read_chains, _read_neighbours):
             if _fits(add_line, content, min_edges=len(title) + 1):
                 return _read_lines(text, add_line, title, options)
     return None
@@ -126,10 +149,10 @@ def _is_title(line: str, below: list[str]) -> bool:
 
 
 def _read_lines(text: str, add_line: LineReader, title: list[str], options: ReadOptions) -> Graph:
-    records = Records()
+    builder = GraphBuilder()
     if title:
-        records.note(skipped_note(title, "edges"))
+        builder.note(skipped_note(title, "edges"))
     for number, line in itertools.islice(_lines(text), len(title), None):
-        if not add_line(line, records):
+        if not add_line(line, builder):
             raise ExplorerError(f"line {number}: expected edges written as on the first lines")
-    return records.graph(options)
+    return builder.graph(options)

@@ -8,13 +8,13 @@ from functools import partial
 from explorer.errors import ExplorerError
 from explorer.formats.options import ReadOptions
 from explorer.formats.source import Source, naming
-from explorer.formats.tables.adjacency import adjacency_list_graph, is_adjacency_list, matrix_graph, refuse_flags
+from explorer.formats.tables.adjacency import adjacency_list_graph, is_adjacency_list, matrix_graph, refuse_binary_table
 from explorer.formats.tables.advice import UnclearTable, with_tried_advice
 from explorer.formats.tables.cells import SPACE
 from explorer.formats.tables.column_names import named_ends
 from explorer.formats.tables.edge_index import edge_index_rows
 from explorer.formats.tables.edge_table import edges_graph, interactions_graph
-from explorer.formats.tables.header_detection import CALLED_DIRECTED, TOP, Table, find_header, without_comments
+from explorer.formats.tables.header_detection import CALLED_DIRECTED, TOP_ROWS, Table, find_header, without_comments
 from explorer.formats.tables.node_table import is_node_table, nodes_graph, with_node_table
 from explorer.formats.tables.notations import notation_graph, number_grid
 from explorer.formats.tables.rows import Rows, split_rows
@@ -69,7 +69,7 @@ def _adjacency_lists(table: Table, options: ReadOptions) -> Graph:
     """Any words may be a node and its neighbours, so a title is told only from numbered nodes."""
     rows = table.body
     title = 0
-    while title < min(len(rows) - 2, TOP) and _is_title_above_numbers(rows.cells(title)):
+    while title < min(len(rows) - 2, TOP_ROWS) and _is_title_above_numbers(rows.cells(title)):
         title += 1
     if not all(map(is_number, rows.texts(rows[title + 1 : 1000].at(0)))):
         title = 0
@@ -130,7 +130,7 @@ def interpret(table: Table, options: ReadOptions) -> tuple[str, Graph]:
         )
         return "adjlist", note_unused(graph, options, COLUMN_OPTIONS, "adjacency lists")
     if kind is None:
-        refuse_flags(table)
+        refuse_binary_table(table)
     return "edges", edges_graph(table, options)
 
 

@@ -20,7 +20,7 @@ from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.tables.cells import EMPTY, END, SPACE, chunks, coded_cells, new_pool
 from explorer.formats.tables.column_names import named_ends
-from explorer.formats.values import guessed
+from explorer.formats.values import numbers_if_possible
 from explorer.graph import Column
 from explorer.graph.numbers import is_number
 from explorer.progress import report
@@ -35,6 +35,8 @@ _AFTER_WORDS = re.compile(r'^([^"#\n]++)(?<=[ \t])#[ \t].*', re.MULTILINE)
 _GUARDED = re.compile(r"'+[=+@-]")
 #: A whole number as numpy's savetxt, R and spreadsheets write it: 3.000e+00.
 _EXPONENT_NOTATION = re.compile(r"-?[0-9](\.[0-9]*)?[eE]\+(0[0-9]|1[0-4])")
+#: Follows the last line. It is a row of its own unless a quotation is still open.
+_END_OF_TEXT = "\0"
 _SEPARATORS = "\t;,|"
 
 
@@ -42,14 +44,16 @@ _SEPARATORS = "\t;,|"
 class Rows:
     """Row r holds the texts `pool[codes[starts[r] + c]]` for c below `widths[r]`. No row is empty or ends in a gap."""
 
+    #: Every distinct text once. A cell's code is its text's index here, so equal cells have equal codes.
     pool: list[str]
+    #: The cells of all rows, end to end.
     codes: Array
     starts: Array
     widths: Array
     #: Each row's line in the file, from 1.
     lines: Array
     #: Whether the row starts with an unquoted comment mark.
-    marked: Array
+    has_comment_mark: Array
     separator: str | None = None
 
     def __len__(self) -> int:
@@ -57,7 +61,11 @@ class Rows:
 
     def __getitem__(self, kept: slice | Array) -> Rows:
         return replace(
-            self, starts=self.starts[kept], widths=self.widths[kept], lines=self.lines[kept], marked=self.marked[kept]
+            self,
+            starts=self.starts[kept],
+            widths=self.widths[kept],
+            lines=self.lines[kept],
+            has_comment_mark=self.has_comment_mark[kept],
         )
 
     @cached_property
@@ -69,10 +77,14 @@ class Rows:
 
     def transposed(self) -> Rows:
         """Each column as a row. The rows must be full."""
-        count, codes = self.width, self.block(range(self.width)).T.ravel()
-        widths, lines = np.full(count, len(self), dtype=np.int32), np.full(count, self.lines[0])
-        return Rows(
-            self.pool, codes, np.arange(count) * len(self), widths, lines, np.zeros(count, bool), self.separator
+        count = self.width
+        return replace(
+            self,
+            codes=self.block(range(count)).T.ravel(),
+            starts=np.arange(count) * len(self),
+            widths=np.full(count, len(self), dtype=np.int32),
+            lines=np.full(count, self.lines[0]),
+            has_comment_mark=np.zeros(count, dtype=bool),
         )
 
     def with_plain_integers(self, columns: Sequence[int]) -> Rows:
@@ -80,7 +92,7 @@ class Rows:
         sample = "".join(self.pool).lower()
         if "e+0" not in sample and "e+1" not in sample:
             return self
-        used = np.flatnonzero(self.holds(self.block(columns))).tolist()
+        used = np.flatnonzero(self.pool_mask(self.block(columns))).tolist()
         if not all(is_number(self.pool[code]) for code in used):
             return self
         index = {text: code for code, text in enumerate(self.pool)}
@@ -115,10 +127,11 @@ class Rows:
         return np.where(self.widths > column, self.codes.take(self.starts + column, mode="clip"), EMPTY)
 
     def block(self, columns: Sequence[int]) -> Array:
+        """The codes of several columns, as a matrix."""
         limits.check_count(len(self) * len(columns), limits.MAX_CELLS, "cells")
         return np.stack([self.at(column) for column in columns], axis=1)
 
-    def holds(self, codes: Array) -> Array:
+    def pool_mask(self, codes: Array) -> Array:
         """A mask over the pool of the texts among `codes`."""
         mask = np.zeros(len(self.pool), dtype=bool)
         mask[codes] = True
@@ -129,18 +142,19 @@ class Rows:
         """The codes as text, with its levels in the order of first appearance."""
         flat = codes.ravel()
         first = first_members(flat)
-        first[:1] = len(flat)
+        first[:1] = len(flat)  # EMPTY is no level, so it counts as never appearing.
         used = flat[np.sort(first[first < len(flat)])]
         numbers = np.full(max(len(first), 1), -1, dtype=np.int64)
         numbers[used] = np.arange(len(used))
         return Column(numbers[codes], tuple(self.texts(used)))
 
     def column(self, column: int) -> Column:
+        """One column as an attribute: numbers if its cells are, else text."""
         return self.text_column(self.at(column)).as_numbers()
 
     def numbers(self, codes: Array) -> Array | None:
         """The codes as numbers of the same shape, or None if any is text."""
-        column = guessed(self.text_column(codes))
+        column = numbers_if_possible(self.text_column(codes))
         return None if column.is_text else column.values
 
     def number_table(self, width: int, *, whole: bool = False) -> Array:
@@ -149,7 +163,7 @@ class Rows:
         parse = _whole_number if whole else float
         values = np.zeros(len(self.pool), dtype=np.int64 if whole else np.float64)
         fits = np.zeros(len(self.pool), dtype=bool)
-        for code in np.flatnonzero(self.holds(codes)).tolist():
+        for code in np.flatnonzero(self.pool_mask(codes)).tolist():
             with suppress(ValueError, OverflowError):
                 values[code] = parse(self.pool[code])
                 fits[code] = True
@@ -197,24 +211,33 @@ def _rows(pool: list[str], codes: Array, separator: str | None, lines: Array | N
     cleaned = _cleaned(pool)
     if cleaned != pool:
         merged = new_pool()
-        codes = np.array(list(map(merged.__getitem__, cleaned)), dtype=np.int32)[codes]
+        new_codes = np.array([merged[text] for text in cleaned], dtype=np.int32)
+        codes = new_codes[codes]
         pool = list(merged)
     ends = np.flatnonzero(codes == END)
     starts = np.concatenate([[0], ends[:-1] + 1])[: len(ends)]
     if (codes == EMPTY).any():
+        # Each row ends after its last cell that is not empty.
         last_filled = np.maximum.accumulate(np.where(codes > END, np.arange(len(codes), dtype=np.int32), -1))
         ends = last_filled[ends] + 1
-    is_marked = np.fromiter(map(str.startswith, pool, itertools.repeat(COMMENT_MARKS)), bool, len(pool))
-    lines = np.arange(1, len(starts) + 1, dtype=np.int32) if lines is None else lines
-    rows = Rows(pool, codes, starts, (ends - starts).astype(np.int32), lines, is_marked[codes[starts]], separator)
-    return rows if (rows.widths > 0).all() else rows[rows.widths > 0]
+    if lines is None:
+        lines = np.arange(1, len(starts) + 1, dtype=np.int32)
+    widths = (ends - starts).astype(np.int32)
+    rows = Rows(pool, codes, starts, widths, lines, start_with_comment_mark(pool)[codes[starts]], separator)
+    return rows if (widths > 0).all() else rows[widths > 0]
+
+
+def start_with_comment_mark(texts: list[str]) -> Array:
+    return np.fromiter(map(str.startswith, texts, itertools.repeat(COMMENT_MARKS)), bool, len(texts))
 
 
 def rows_of(records: Iterable[tuple[int, Sequence[str]]], separator: str | None = None) -> Rows:
     """Rows from pairs of a line number and its cells."""
-    pool, codes, lines = new_pool(), array("i"), array("i")
+    pool = new_pool()
+    codes = array("i")
+    lines = array("i")
     for line, cells in records:
-        if not line % 50_000:
+        if line % 50_000 == 0:
             report("Reading")
         codes.extend(map(pool.__getitem__, cells))
         codes.append(END)
@@ -222,42 +245,56 @@ def rows_of(records: Iterable[tuple[int, Sequence[str]]], separator: str | None 
     return _rows(list(pool), np.array(codes, dtype=np.int32), separator, np.array(lines))
 
 
-def _split_quoted(text: str, separator: str) -> Rows:
-    quoted_starts, done = [], 0
+class _QuotedText:
+    """Text with quotation marks, which Python's csv module reads more slowly than `coded_cells` could."""
 
-    def lines() -> Iterator[str]:
-        for number, line in enumerate(itertools.chain.from_iterable(map(io.StringIO, chunks(text))), 1):
+    def __init__(self, text: str, separator: str) -> None:
+        self._text = text
+        self._separator = separator
+        self._reader = csv.reader(self._lines(), delimiter=separator, skipinitialspace=True)
+        #: The last line of the last whole row. A row may span lines between quotes.
+        self._last_line = 0
+        #: The lines that start with a quotation mark, and so are no comments.
+        self._quoted_lines: list[int] = []
+
+    def _lines(self) -> Iterator[str]:
+        lines = itertools.chain.from_iterable(map(io.StringIO, chunks(self._text)))
+        for number, line in enumerate(lines, 1):
             if line.lstrip().startswith('"'):
-                quoted_starts.append(number)
-            if line.startswith(("# ", "% ")) and line.count('"') % 2 and reader.line_num == done:
-                line = line.replace('"', "")
-            if separator == SPACE and "\t" in line:
-                line = re.sub(r'("[^"]*")|\t', lambda found: found[1] or SPACE, line)
-            yield line.strip(SPACE) if separator == SPACE else line
-        yield "\0"
+                self._quoted_lines.append(number)
+            starts_row = self._reader.line_num == self._last_line
+            if starts_row and line.startswith(("# ", "% ")) and line.count('"') % 2:
+                line = line.replace('"', "")  # A stray quote in a comment would swallow the rows below.
+            if self._separator == SPACE:
+                if "\t" in line:
+                    line = re.sub(r'("[^"]*")|\t', lambda found: found[1] or SPACE, line)
+                line = line.strip(SPACE)
+            yield line
+        yield _END_OF_TEXT
 
-    def records() -> Iterator[tuple[int, list[str]]]:
-        nonlocal done
-        try:
-            for cells in reader:
-                if cells == ["\0"]:
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        # The csv module's one complaint here is of a cell over 128 kB, which is what an open quote makes.
+        with suppress(csv.Error):
+            for cells in self._reader:
+                if cells == [_END_OF_TEXT]:
                     return
-                if cells and cells[-1].endswith("\0"):
+                if cells and cells[-1].endswith(_END_OF_TEXT):
                     break
-                yield done + 1, cells
-                done = reader.line_num
-        except csv.Error:
-            pass  # Its one complaint here is of a cell over 128 kB, which is what an open quote makes.
-        raise ExplorerError(f"line {done + 1}: a quotation mark is never closed")
+                yield self._last_line + 1, cells
+                self._last_line = self._reader.line_num
+        raise ExplorerError(f"line {self._last_line + 1}: a quotation mark is never closed")
 
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
-    rows = rows_of(records(), separator)
-    return replace(rows, marked=rows.marked & ~np.isin(rows.lines, quoted_starts))
+    def rows(self) -> Rows:
+        rows = rows_of(self._records(), self._separator)
+        return replace(rows, has_comment_mark=rows.has_comment_mark & ~np.isin(rows.lines, self._quoted_lines))
 
 
 def split_rows(text: str, separator: str | None = None) -> Rows:
-    if stated := re.match(r'"?sep=(.)"?[,;\t]*\n', text):  # Excel's hint
-        text, separator = text[stated.end() - 1 :], separator or stated[1]
+    """The separator is one character or its name. Without one, it is guessed."""
+    excel_hint = re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text)
+    if excel_hint:
+        text = text[excel_hint.end() :]
+        separator = separator or excel_hint[1]
     if "#" in text:
         text = _AFTER_NUMBERS.sub(r"\1", text)
     separator = _SEPARATOR_NAMES.get(separator.lower(), separator) if separator else _guess_separator(text)
@@ -265,7 +302,10 @@ def split_rows(text: str, separator: str | None = None) -> Rows:
         raise ExplorerError(f"--separator takes one character, tab, space, comma or semicolon, not {separator!r}")
     if separator == SPACE and "#" in text:
         text = _AFTER_WORDS.sub(r"\1", text)
-    return _split_quoted(text, separator) if '"' in text else _rows(*coded_cells(text, separator), separator)
+    if '"' in text:
+        return _QuotedText(text, separator).rows()
+    pool, codes = coded_cells(text, separator)
+    return _rows(pool, codes, separator)
 
 
 def _sample_lines(text: str) -> list[str]:

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from explorer.files import PathLike
-from explorer.formats.export_warnings import note_losses
+from explorer.formats.export_warnings import edge_list_warnings
 from explorer.formats.source import suffix_of
-from explorer.formats.tables.column_names import RELATION_NAMES, plain
+from explorer.formats.tables.column_names import RELATION_NAMES, normalised
 from explorer.formats.tables.rows import cleaned_cell
-from explorer.formats.values import dictionaries, python_values, spelled, unused_name
+from explorer.formats.values import attribute_dictionaries, python_values, unused_name, value_text
 from explorer.formats.writing import write_text
 from explorer.graph import Column, Graph
 from explorer.prose import listed
@@ -27,7 +27,7 @@ _SPACE = " "
 
 def _cell(value: Any, separator: str) -> str:
     if not isinstance(value, str):
-        return spelled(value.item() if isinstance(value, np.generic) else value)
+        return value_text(value.item() if isinstance(value, np.generic) else value)
     if _NEEDS_APOSTROPHE.match(value) and not _NUMBER.fullmatch(value):
         value = "'" + value
     if separator in value or _NEEDS_QUOTES.search(value):
@@ -54,7 +54,7 @@ def _edge_columns(graph: Graph, states_direction: bool) -> dict[str, Column]:
         direction = "Directed" if graph.directed else "Undirected"
         columns["type"] = Column(np.zeros(graph.edge_count, dtype=np.int64), (direction,))
     for name, column in graph.edge_data.items():
-        title = f"{name} attribute" if plain(name) in RELATION_NAMES else name
+        title = f"{name} attribute" if normalised(name) in RELATION_NAMES else name
         columns[unused_name(title, {"source", "target", *columns})] = column
     return columns
 
@@ -75,7 +75,7 @@ def _note_table_losses(graph: Graph, notes: list[str]) -> None:
         lost.append(f"the types of {listed(retyped, 4)}")
     if any(not name or name != cleaned_cell(name) for name in graph.names):
         lost.append("empty names, and spaces around names")
-    note_losses(graph, "an edge list", notes, holds={"edge data"}, also=lost)
+    notes += edge_list_warnings(graph, lost)
 
 
 def _edge_lines(graph: Graph, columns: dict[str, Column], separator: str) -> Iterator[str]:
@@ -143,8 +143,8 @@ def write_networkx_edge_list(graph: Graph, notes: list[str]) -> Iterator[str]:
     if not columns or not graph.edge_count or has_only_weights or _names_networkx_misreads(graph):
         yield from write_edge_list(graph, notes)
         return
-    note_losses(graph, "an edge list", notes, holds={"edge data"})
+    notes += edge_list_warnings(graph)
     yield _direction_comment(graph)
-    attributes = dictionaries(columns, graph.edge_count)
+    attributes = attribute_dictionaries(columns, graph.edge_count)
     for source, target, values in zip(graph.sources.tolist(), graph.targets.tolist(), attributes, strict=True):
         yield f"{graph.names[source]} {graph.names[target]} {_literal(values)}\n"

@@ -11,21 +11,24 @@ from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.options import ReadOptions
 from explorer.formats.reserved_attributes import ROLES_KEY, with_roles
-from explorer.formats.values import column_of, guessed, listed_names
+from explorer.formats.values import column_of, listed_names, numbers_if_possible
 from explorer.graph import Column, Graph
 from explorer.graph.parts import take_edges, union
 from explorer.progress import report
 from explorer.prose import counted
 
+#: For each attribute, its value by the number of the node or edge.
 Attributes = dict[str, dict[int, Any]]
 
 _CHECK_EVERY = 1000
 
 
 def with_direction(graph: Graph, arcs: Array, options: ReadOptions) -> Graph:
-    """Settle the direction of a graph in which each edge states its own."""
+    """Settle the direction of a graph in which each edge states its own. `arcs` says which are directed."""
+    if not len(arcs):
+        return graph
     if arcs.all() or not arcs.any():
-        return replace(graph, directed=bool(arcs[0])) if len(arcs) else graph
+        return replace(graph, directed=bool(arcs[0]))
     mix = f"The file mixes {counted(int(arcs.sum()), 'directed edge')} with {int((~arcs).sum()):,} undirected"
     if not options.directed:
         return replace(graph, directed=False).noted(f"{mix}; all are read as undirected unless you use --directed.")
@@ -38,14 +41,14 @@ def with_direction(graph: Graph, arcs: Array, options: ReadOptions) -> Graph:
     ).noted(f"{mix}; each undirected edge is read as an arc in both directions.")
 
 
-def collected(graphs: Sequence[Graph], facts: Sequence[Mapping[str, Any]] = ()) -> Graph:
-    """`facts` holds what the file states about each whole graph. In a collection, its plain values are kept."""
+def as_collection(graphs: Sequence[Graph], graph_values: Sequence[Mapping[str, Any]] = ()) -> Graph:
+    """`graph_values` holds what the file states about each whole graph. In a collection, its plain values are kept."""
     if not graphs:
         raise ExplorerError("it holds no graph")
     if len(graphs) == 1:
         return graphs[0]
     stated: Attributes = {}
-    for number, values in enumerate(facts):
+    for number, values in enumerate(graph_values):
         for key, value in values.items():
             if key != ROLES_KEY and isinstance(value, str | int | float):
                 stated.setdefault(key, {})[number] = value
@@ -53,8 +56,8 @@ def collected(graphs: Sequence[Graph], facts: Sequence[Mapping[str, Any]] = ()) 
     return replace(whole, graph_data={**_columns(stated, len(graphs), untyped=False), **whole.graph_data})
 
 
-class Records:
-    """Nodes may be declared before or after the edges that use them."""
+class GraphBuilder:
+    """Collects nodes and edges, and then builds the graph. A node may be declared after the edges that use it."""
 
     def __init__(self, directed: bool = False, names: Sequence[str] = ()) -> None:
         self.directed = directed
@@ -83,7 +86,7 @@ class Records:
             self.node_values.setdefault(key, {})[number] = value
         if position is not None:
             self.positions[number] = position
-        if not number % _CHECK_EVERY:
+        if number % _CHECK_EVERY == 0:
             report("Reading nodes")
             _check_values(self.node_values, number)
 
@@ -92,7 +95,7 @@ class Records:
         self.describe_edge(number, values)
         self._ends += (source, target)
         self._arcs.append(directed)
-        if not number % _CHECK_EVERY:
+        if number % _CHECK_EVERY == 0:
             report("Reading edges")
             _check_values(self.edge_values, number)
             limits.check_size(len(self.index), number)
@@ -116,8 +119,9 @@ class Records:
         self.notes[note] = None
 
     def graph(self, options: ReadOptions, *, untyped: bool = False, roles: Any = None) -> Graph:
-        """`untyped` is for formats that write numbers as text. `roles` is what `roles.flattened` stored."""
-        declared, index = len(self.index), self.index
+        """`untyped` is for formats that write numbers as text. `roles` is what `roles_as_attributes` stored."""
+        index = self.index
+        declared = len(index)
         ends = np.array([index.setdefault(name, len(index)) for name in self._ends], dtype=np.int64)
         names = tuple(index)
         if declared and len(names) > declared:
@@ -135,7 +139,8 @@ class Records:
             positions=self._drawing(),
         )
         arcs = np.array([self.directed if arc is None else arc for arc in self._arcs], dtype=bool)
-        return with_direction(with_roles(graph.noted(*self.notes), roles), arcs, options)
+        graph = with_roles(graph.noted(*self.notes), roles)
+        return with_direction(graph, arcs, options)
 
     def _drawing(self) -> Array | None:
         if not self.positions:
@@ -157,11 +162,17 @@ def _check_values(attributes: Attributes, length: int) -> None:
 
 def _columns(attributes: Attributes, length: int, untyped: bool) -> dict[str, Column]:
     _check_values(attributes, length)
-    columns = {name: column_of(list(map(values.get, range(length)))) for name, values in attributes.items()}
-    typed = (name for name in columns if untyped and name not in ("label", "relation"))
-    return columns | {name: guessed(columns[name]) for name in typed}
+    columns = {}
+    for name, values in attributes.items():
+        column = column_of([values.get(item) for item in range(length)])
+        if untyped and name not in ("label", "relation"):
+            column = numbers_if_possible(column)
+        columns[name] = column
+    return columns
 
 
 def y_flipped(graph: Graph) -> Graph:
     """Between a format whose y points up and the canvas, where it points down."""
-    return graph if graph.positions is None else replace(graph, positions=graph.positions * [1, -1] + 0.0)
+    if graph.positions is None:
+        return graph
+    return replace(graph, positions=graph.positions * [1, -1] + 0.0)  # Adding 0.0 turns -0.0 into 0.0.
