@@ -100,6 +100,7 @@ def pair_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
     target.require(5, "pair")
     settings, notes = without_target(graph, settings, target.name)
     run = sized_run(graph, settings)
+    notes += unused_split_notes(graph.node_data)
     marked = None
     if marks_pairs(run):
         drawn = len(target.items)

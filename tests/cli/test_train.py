@@ -130,3 +130,12 @@ def test_seeds_give_the_mean_and_spread_of_single_runs_and_all_their_ranks(karat
         run_program(["train", karate, "--task", "link", "--epochs", "3", "--width", "8", "--seed=4", "--seeds=3"]) == 0
     )
     assert f"3 seeds: filtered MRR {np.mean(scores):.3f} ± {result['spread']:.3f}" in capsys.readouterr().out
+
+
+def test_files_whose_held_out_triples_are_all_in_train_are_split_anew_and_both_are_said(tmp_path, capsys):
+    triples = [f"n{number}\tnext\tn{number + 1}\n" for number in range(30)]
+    for name, lines in {"train": triples, "valid": triples[:4], "test": triples[4:11]}.items():
+        (tmp_path / f"{name}.txt").write_text("".join(lines), encoding="utf-8")
+    assert run_program(["train", str(tmp_path), "--task", "link", "--epochs", "1", "--width", "8"]) == 0
+    notes = capsys.readouterr().err
+    assert "All 7 test triples are in train" in notes and "a random tenth of the training edges" in notes
