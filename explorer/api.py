@@ -13,23 +13,23 @@ from typing import Any
 
 from explorer.analysis.comparison import compare_pairs
 from explorer.analysis.explain import Explanation, explain
+from explorer.analysis.pairs import GraphPair, NodePair, named_nodes
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, NodePair, named_nodes
 from explorer.arrays import Array
 from explorer.display import require_display
 from explorer.errors import ExplorerError
+from explorer.export.embeddings import checked_layer
 from explorer.files import PathLike
 from explorer.formats import ReadOptions, write_embeddings
 from explorer.graph import Graph
 from explorer.graph.parts import side_by_side
 from explorer.models import Settings
-from explorer.models.own import ObjectModel
+from explorer.models.custom.model import ObjectModel
+from explorer.models.custom.user_code import refuse_while_loading
 from explorer.models.registry import adopt
 from explorer.models.settings import STABLE
-from explorer.models.user_code import refuse_while_loading
 from explorer.prose import listed
 from explorer.workspace.document import Document, Drawing, joined
-from explorer.workspace.exporting import checked_layer
 from explorer.workspace.opening import open_file
 from explorer.workspace.project import SUFFIX, save_project
 

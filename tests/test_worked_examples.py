@@ -9,7 +9,7 @@ import pytest
 
 from explorer import from_networkx
 from explorer.analysis.comparison import compare_all_pairs, histograms, subtree_kernel
-from explorer.analysis.subjects import GraphPair, LinkPair, NodePair
+from explorer.analysis.pairs import GraphPair, LinkPair, NodePair
 from explorer.analysis.trees import trees_of
 from explorer.arrays import class_count, members_by_class
 from explorer.graph.generators import skip_links

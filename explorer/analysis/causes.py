@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from explorer.analysis.pairs import GraphPair, NodePair, Subject
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, NodePair, Subject
 from explorer.analysis.unused_data import Addition, Changes, unused_attributes, unused_data
 from explorer.errors import ExplorerError, LimitError
 from explorer.refinement.budget import Budget

@@ -8,13 +8,13 @@ import numpy as np
 
 from explorer import progress
 from explorer.analysis.counterexample import hard_pairs
+from explorer.analysis.pairs import GraphPair
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError
 from explorer.models import Settings
-from explorer.models.measured import Measured
-from explorer.models.own import OwnModel
+from explorer.models.custom.empirical_partition import Measured
+from explorer.models.custom.model import OwnModel
 from explorer.models.settings import STABLE
 from explorer.prose import counted, listed, shortened
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from explorer import progress
 from explorer.analysis.causes import additions, find_cause
+from explorer.analysis.pairs import NodePair
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import NodePair
 from explorer.arrays import Array, first_members, members_by_class, number_rows
 from explorer.errors import ExplorerError, LimitError, UndecidedError
 from explorer.refinement.symmetry import Budget

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer import progress
+from explorer.analysis.pairs import GraphPair
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair
 from explorer.arrays import Array, class_count
 from explorer.errors import ExplorerError
 from explorer.models.settings import STABLE

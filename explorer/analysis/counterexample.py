@@ -10,8 +10,8 @@ import numpy as np
 
 from explorer import progress
 from explorer.analysis.causes import GENERIC_WEIGHTS
+from explorer.analysis.pairs import GraphPair, NodePair
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, NodePair
 from explorer.arrays import Array, concatenated_ranges, first_members, number_rows
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
@@ -19,7 +19,7 @@ from explorer.graph.parts import part, side_by_side, subgraph, union
 from explorer.library import all_examples
 from explorer.library.small_graphs import MOST_NODES, PAINTS, all_graphs
 from explorer.models import Settings, find_model
-from explorer.models.own import OwnModel, TableModel
+from explorer.models.custom.model import OwnModel, TableModel
 from explorer.prose import counted, listed
 
 LEVELS = ("graph", "node")

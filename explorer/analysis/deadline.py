@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 import numpy as np
 
 from explorer.analysis.run import Run
-from explorer.models.folklore import Folklore
+from explorer.models.builtin.folklore import Folklore
 from explorer.refinement.budget import Budget
 
 

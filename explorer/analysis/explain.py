@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from explorer.analysis.causes import find_cause
 from explorer.analysis.coincidence import NEAR_MISS
+from explorer.analysis.pairs import LinkPair, Subject
 from explorer.analysis.reasons import reason_for
 from explorer.analysis.remedies import Remedy, find_remedy
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import LinkPair, Subject
 from explorer.models.base import Verdict
 from explorer.refinement.budget import DEFAULT_SECONDS, Budget
 

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 from explorer import progress
 from explorer.analysis.deadline import within
+from explorer.analysis.pairs import GraphPair, LinkPair, Subject
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, LinkPair, Subject
 from explorer.errors import ExplorerError, LimitError, UndecidedError
 from explorer.graph import Graph
 from explorer.models import Model, all_models

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array, members_by_class, number_rows
-from explorer.models.network import to_numpy
+from explorer.models.runtime.network import to_numpy
 from explorer.refinement.arcs import Arcs
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from explorer.analysis.causes import helpful_data
+from explorer.analysis.pairs import GraphPair, NodePair, Subject
 from explorer.analysis.run import MAX_READOUT, Run
-from explorer.analysis.subjects import GraphPair, NodePair, Subject
 from explorer.models.base import SUMMED_WEIGHTS
 from explorer.prose import listed, short_number
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from explorer.analysis.causes import GENERAL_GIN, GENERIC_WEIGHTS, Changes, as_categories, helpful_data, precise
 from explorer.analysis.deadline import within
+from explorer.analysis.pairs import GraphPair, NodePair, Subject
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, NodePair, Subject
 from explorer.errors import ExplorerError
 from explorer.models import all_models
-from explorer.models.random_features import STABLE_LAYERS
+from explorer.models.builtin.random_features import STABLE_LAYERS
 from explorer.models.settings import STABLE
 from explorer.prose import counted, shortened
 from explorer.refinement.anchors import sets_text

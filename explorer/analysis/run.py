@@ -17,8 +17,8 @@ from explorer.graph import Graph
 from explorer.graph.parts import subgraph
 from explorer.models import Settings, find_model
 from explorer.models.base import Verdict
-from explorer.models.devices import reporting_memory, require_memory
-from explorer.models.network import Network, check_depth, layer_width, to_numpy, weight_count
+from explorer.models.runtime.devices import reporting_memory, require_memory
+from explorer.models.runtime.network import Network, check_depth, layer_width, to_numpy, weight_count
 from explorer.models.settings import STABLE
 from explorer.prose import listed
 from explorer.refinement.history import Refinement, carry_numbers

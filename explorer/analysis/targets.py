@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.analysis.leaks import copies_label, is_split
+from explorer.analysis.audit.leaks import copies_label, is_split
 from explorer.analysis.run import Run
 from explorer.analysis.unused_data import Changes
 from explorer.arrays import Array, class_count, first_members, number_rows

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.analysis.leaks import is_split
+from explorer.analysis.audit.leaks import is_split
 from explorer.analysis.run import Run
 from explorer.arrays import Array, class_count, number_rows
 from explorer.graph import Column, Graph

@@ -7,13 +7,13 @@ from contextlib import suppress
 from explorer.analysis.causes import CAUSES
 from explorer.analysis.collisions import find_collisions
 from explorer.analysis.explain import explain
-from explorer.analysis.subjects import GraphPair, NodePair, Subject, named_nodes
+from explorer.analysis.pairs import GraphPair, NodePair, Subject, named_nodes
 from explorer.cli.command import Command, Output
 from explorer.cli.options import notes_of, open_arguments, run_for
 from explorer.errors import ExplorerError
+from explorer.export.embeddings import export_embeddings
 from explorer.prose import counted, listed
 from explorer.refinement.symmetry import DEFAULT_SECONDS
-from explorer.workspace.exporting import export_embeddings
 
 _GROUPS_PRINTED = 10
 _COUNTS_PRINTED = 20

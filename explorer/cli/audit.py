@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from explorer.analysis.audit import DEFAULT_MODELS, Audit, audit
+from explorer.analysis.audit.ceilings import DEFAULT_MODELS, Audit, audit
 from explorer.analysis.targets import find_target
 from explorer.cli.command import Command, Output
 from explorer.cli.options import open_arguments, setting_changes
 from explorer.errors import ExplorerError
+from explorer.export import audit_report
+from explorer.export.figure_files import write_figure
 from explorer.formats import suffix_of
 from explorer.graph import Graph
 from explorer.prose import counted
 from explorer.refinement.symmetry import DEFAULT_SECONDS
-from explorer.render.export import write_figure
 from explorer.scene.audit import HEADER, plot_scene, table_rows
 from explorer.scene.palette import LIGHT
-from explorer.workspace import audit_files
 
 _GROUPS_PRINTED = 10
 
@@ -28,7 +28,7 @@ def _configure(parser: ArgumentParser) -> None:
     add("--label", metavar="NAME", help="the node attribute to predict (default: the graphs' labels)")
     add("--report", metavar="X.html", help="write the audit as one self-contained page")
     add("--plot", metavar="X", help="write the plot, as .svg, .pdf, .png or .tex")
-    matrices = ", ".join(audit_files.MATRIX_SUFFIXES)
+    matrices = ", ".join(audit_report.MATRIX_SUFFIXES)
     add("--graph-embeddings", metavar="X", help=f"write each graph's embedding and label, as {matrices}")
     add("--kernel", metavar="X", help=f"write the WL subtree kernel matrix and the labels, as {matrices}")
     add("--budget", type=float, default=DEFAULT_SECONDS, help="seconds for the search for duplicates")
@@ -51,9 +51,9 @@ def _text(found: Audit, graph: Graph) -> str:
         *_columns([HEADER, *table_rows(found)], range(1, len(HEADER))),
     ]
     if found.conflicts:
-        rows = [audit_files.conflict_cells(found, conflict, graph) for conflict in found.conflicts[:_GROUPS_PRINTED]]
+        rows = [audit_report.conflict_cells(found, conflict, graph) for conflict in found.conflicts[:_GROUPS_PRINTED]]
         lines += ["", f"Colliding with different labels: {counted(len(found.conflicts), 'group')}"]
-        lines += _columns([audit_files.conflict_header(found), *rows], [2])
+        lines += _columns([audit_report.conflict_header(found), *rows], [2])
         lines += [f"and {len(found.conflicts) - len(rows):,} more (--json has all)"] * (
             len(found.conflicts) > len(rows)
         )
@@ -98,7 +98,7 @@ def _audit(arguments: Namespace) -> Output:
     if arguments.feature and target.hidden_from(graph, opened.settings) != opened.settings:
         raise ExplorerError(f"{arguments.file}: {target.name!r} is the label, so it cannot be a --feature too")
     for path in filter(None, (arguments.graph_embeddings, arguments.kernel)):
-        audit_files.check_matrix(graph, path)
+        audit_report.check_matrix(graph, path)
     beside = () if "model" in setting_changes(arguments) else DEFAULT_MODELS
     found = audit(graph, opened.settings, target, beside, arguments.budget)
     notes = list(found.notes)
@@ -107,9 +107,9 @@ def _audit(arguments: Namespace) -> Output:
             plot_scene(found, (720, 330), LIGHT), arguments.plot, 2 if suffix_of(arguments.plot) == ".png" else 1
         )
     for path, write in (
-        (arguments.report, audit_files.write_report),
-        (arguments.graph_embeddings, audit_files.write_graph_embeddings),
-        (arguments.kernel, audit_files.write_kernel),
+        (arguments.report, audit_report.write_report),
+        (arguments.graph_embeddings, audit_report.write_graph_embeddings),
+        (arguments.kernel, audit_report.write_kernel),
     ):
         if path:
             write(found, graph, path)

@@ -12,7 +12,7 @@ from explorer.cli.options import notes_of, run_for, setting_changes
 from explorer.errors import ExplorerError
 from explorer.library.small_graphs import all_graphs
 from explorer.models import Settings
-from explorer.models.own import FileModel
+from explorer.models.custom.model import FileModel
 from explorer.prose import counted
 
 #: Without a file, the model is run on all graphs of this size.

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from explorer.analysis.comparison import Tally, compare_all_pairs, compare_pairs
 from explorer.analysis.explain import NOT_COMPARABLE
 from explorer.analysis.ladder import TIERS, climb, input_notes, tier_of
+from explorer.analysis.pairs import chosen_subject, named_nodes
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import chosen_subject, named_nodes
 from explorer.cli.analysis import seconds_argument
 from explorer.cli.command import Command, Output
 from explorer.cli.options import notes_of, run_for

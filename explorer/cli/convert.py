@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from explorer.cli.command import Command, Output
 from explorer.cli.options import open_arguments, setting_changes
+from explorer.export.graphs import export_graph
 from explorer.formats import WRITE_FILTERS
-from explorer.workspace.converting import export_graph
 from explorer.workspace.project import SUFFIX, save_project
 
 

@@ -6,13 +6,13 @@ from typing import Any
 from explorer.analysis.run import Run
 from explorer.cli.command import Command, Output
 from explorer.cli.options import notes_of, open_arguments
+from explorer.export.embeddings import checked_layer
+from explorer.export.figure_files import DPI, FIGURE_SUFFIXES, figure_suffix, write_sheet
+from explorer.export.figures import GRAPH, PAPER_FONT_SIZE, Figure, compose
 from explorer.graph import Graph
-from explorer.render.export import DPI, FIGURE_SUFFIXES, figure_suffix, write_sheet
 from explorer.scene.palette import FIGURE_THEMES
 from explorer.scene.size import WIDTHS, Size
 from explorer.views import Context, View, all_views, find_view
-from explorer.workspace.exporting import checked_layer
-from explorer.workspace.figures import GRAPH, PAPER_FONT_SIZE, Figure, compose
 
 _DEFAULT_SIZES = {".png": "1440", ".gif": "960", ".svg": "720", ".pdf": "720", ".tex": "text"}
 

@@ -13,7 +13,7 @@ from explorer.formats import write_digraph6, write_graph6
 from explorer.graph import Graph
 from explorer.models import Settings, all_models, find_model
 from explorer.models.settings import STABLE
-from explorer.workspace.audit_jobs import project_of
+from explorer.worker.audit_jobs import project_of
 from explorer.workspace.project import SUFFIX, is_project, save_project
 
 

@@ -14,7 +14,7 @@ def _configure(parser: ArgumentParser) -> None:
 
 
 def _list() -> Output:
-    from explorer.workspace.lessons import all_lessons
+    from explorer.lessons import all_lessons
 
     lessons, lines, chapter = all_lessons(), [], ""
     for number, lesson in enumerate(lessons.values(), 1):
@@ -27,8 +27,8 @@ def _list() -> Output:
 
 
 def _check(names: list[str]) -> Output:
-    from explorer.workspace.lessons import find_lesson
-    from explorer.workspace.lessons.playing import problems
+    from explorer.lessons import find_lesson
+    from explorer.lessons.playing import problems
 
     lessons = list(map(find_lesson, names))
     for name, lesson in zip(names, lessons, strict=True):

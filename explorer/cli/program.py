@@ -1,20 +1,18 @@
 """Parses the command line, runs a subcommand or the window, and turns bad input into one line."""
 
 import argparse
-import importlib
 import io
 import json
 import os
-import pkgutil
 import sys
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NoReturn
 
 from explorer import progress
 from explorer.cli.command import Command, named_inputs, named_outputs
 from explorer.cli.options import add_shared_options
+from explorer.discovery import declared_in
 from explorer.errors import ExplorerError
 from explorer.files import guarding
 
@@ -40,8 +38,7 @@ class _ProgressLine:
 
 
 def all_commands() -> dict[str, Command]:
-    modules = pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}.")
-    found = [command for module in modules for command in getattr(importlib.import_module(module.name), "COMMANDS", ())]
+    found = declared_in("explorer.cli", "COMMANDS")
     return {command.name: command for command in sorted(found, key=lambda command: command.rank)}
 
 

@@ -14,8 +14,8 @@ from explorer.training.learner import Table
 from explorer.training.plan import DECODERS, LINK_EPOCHS_FOR_MANY, MANY_NODES, NARROW_WIDTH
 from explorer.training.report import Record, choice, outcome, result_split
 from explorer.training.seeds import train_seeds
+from explorer.workspace.checkpoints import check_state_dict_path, export_state_dict, with_training
 from explorer.workspace.project import SUFFIX, is_project, save_project
-from explorer.workspace.trained import check_state_dict_path, export_state_dict, with_training
 
 
 def _configure(parser: ArgumentParser) -> None:

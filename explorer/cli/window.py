@@ -85,7 +85,7 @@ def _check(arguments: Namespace) -> None:
     if arguments.example and arguments.example not in all_examples():
         raise ExplorerError(f"there is no example {arguments.example!r}; choose from {', '.join(all_examples())}")
     if arguments.lesson:
-        from explorer.workspace.lessons import find_lesson
+        from explorer.lessons import find_lesson
 
         find_lesson(arguments.lesson)
     settings = Settings().changed(**setting_changes(arguments))

@@ -1,12 +1,11 @@
 """Graphs that come with the app: every module of this package lists some in `EXAMPLES`."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from explorer.discovery import declared_in
 from explorer.graph import Graph
 
 SHELVES = ("Worked examples", "Hard pairs", "Real networks")
@@ -33,7 +32,6 @@ class Example:
 
 @cache
 def all_examples() -> dict[str, Example]:
-    modules = pkgutil.iter_modules(__path__, f"{__name__}.")
-    found = [example for module in modules for example in getattr(importlib.import_module(module.name), "EXAMPLES", ())]
+    found = declared_in("explorer.library", "EXAMPLES")
     found.sort(key=lambda example: (SHELVES.index(example.shelf), example.rank))
     return {example.name: example for example in found}

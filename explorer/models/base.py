@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError
-from explorer.models.network import Layer, Network, States
+from explorer.models.runtime.network import Layer, Network, States
+from explorer.models.runtime.vocabulary import in_vocabulary
+from explorer.models.runtime.weights import Draw, with_learned_inputs
 from explorer.models.settings import STABLE, Settings
-from explorer.models.vocabulary import in_vocabulary
-from explorer.models.weights import Draw, with_learned_inputs
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.history import Refinement
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from explorer.analysis.run import Run
     from explorer.graph import Graph
-    from explorer.models.neighbourhoods import Neighbourhoods
+    from explorer.models.runtime.neighbourhoods import Neighbourhoods
 
 #: "given the draw" holds for arbitrary choices, such as anchors or signs, so two graphs are then not comparable.
 #: Under "bound", what the ideal partition merges is certain to collide, but what it separates may collide too.

@@ -1,15 +1,13 @@
-"""Finds the models: every module of this package that lists some in `MODELS`, and the user's own."""
+"""Finds the models: every module of `builtin` that lists some in `MODELS`, and the user's own."""
 
-import importlib
 import os
-import pkgutil
 from functools import cache
-from pathlib import Path
 from weakref import WeakValueDictionary
 
+from explorer.discovery import declared_in
 from explorer.errors import ExplorerError
 from explorer.models.base import Model
-from explorer.models.own import ObjectModel, named_model
+from explorer.models.custom.model import ObjectModel, named_model
 
 _in_use: WeakValueDictionary[str, Model] = WeakValueDictionary()
 
@@ -17,8 +15,7 @@ _in_use: WeakValueDictionary[str, Model] = WeakValueDictionary()
 @cache
 def all_models() -> dict[str, Model]:
     """The built-in models by name, cheapest first."""
-    modules = pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}.")
-    found = [model for module in modules for model in getattr(importlib.import_module(module.name), "MODELS", ())]
+    found = declared_in("explorer.models.builtin", "MODELS")
     return {model.name: model for model in sorted(found, key=lambda model: model.rank)}
 
 

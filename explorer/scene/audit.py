@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from explorer.analysis.audit import Audit, Curve, Point, percent
+from explorer.analysis.audit.ceilings import Audit, Curve, Point, percent
 from explorer.scene.chart import Chart
 from explorer.scene.items import Item, Marks, Scene
 from explorer.scene.page import SMALL, Page, stroke

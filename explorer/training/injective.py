@@ -13,7 +13,7 @@ from explorer.arrays import Array, by_first_appearance, first_members
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
 from explorer.models import Settings
-from explorer.models.network import Layer, Network, to_numpy
+from explorer.models.runtime.network import Layer, Network, to_numpy
 from explorer.models.settings import TrainedWeights
 from explorer.training.learner import Job, Learner, Table, learning
 from explorer.training.memory import sized_run

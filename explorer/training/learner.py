@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from explorer.arrays import Array, first_members
 from explorer.errors import ExplorerError
 from explorer.models import Settings
-from explorer.models.network import Network, to_numpy
+from explorer.models.runtime.network import Network, to_numpy
 from explorer.training.metrics import Scores
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
 from explorer.models import Settings
-from explorer.models.network import Network, to_numpy
+from explorer.models.runtime.network import Network, to_numpy
 from explorer.models.settings import LEARNED_INPUTS, STABLE, TrainedWeights
 from explorer.training import metrics
 from explorer.training.learner import Job, Learner, Table

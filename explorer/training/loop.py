@@ -15,9 +15,9 @@ from explorer.arrays import Array
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
 from explorer.models import Settings, find_model
-from explorer.models.devices import choose_device, describe_device, reporting_memory
+from explorer.models.runtime.devices import choose_device, describe_device, reporting_memory
+from explorer.models.runtime.vocabulary import vocabulary_of
 from explorer.models.settings import TrainedWeights
-from explorer.models.vocabulary import vocabulary_of
 from explorer.training.injective import injective_job
 from explorer.training.learner import Job, Learner, Table
 from explorer.training.links import link_job

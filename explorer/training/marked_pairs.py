@@ -15,12 +15,12 @@ from explorer import progress
 from explorer.analysis.run import Run
 from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import LimitError
-from explorer.models.devices import require_memory
-from explorer.models.distance import DistanceEncoding, distance_code
-from explorer.models.encoded import EncodedSum
-from explorer.models.neighbourhoods import Neighbourhoods
-from explorer.models.network import Network
-from explorer.models.rooted import Rooted
+from explorer.models.builtin.distance import DistanceEncoding, distance_code
+from explorer.models.builtin.encoded import EncodedSum
+from explorer.models.builtin.rooted import Rooted
+from explorer.models.runtime.devices import require_memory
+from explorer.models.runtime.neighbourhoods import Neighbourhoods
+from explorer.models.runtime.network import Network
 from explorer.refinement.anchors import distances_to
 from explorer.refinement.rooted import Copies, rooted_copies
 from explorer.refinement.wl import WLRefinement

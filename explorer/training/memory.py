@@ -3,7 +3,7 @@
 from explorer.analysis.run import Run
 from explorer.graph import Graph
 from explorer.models import Settings
-from explorer.models.devices import require_memory
+from explorer.models.runtime.devices import require_memory
 
 #: Each weight has a gradient, two moments and a copy from the best epoch.
 _COPIES_OF_A_WEIGHT = 5

@@ -5,7 +5,7 @@ import numpy as np
 from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.graph import Graph
-from explorer.models.network import to_numpy
+from explorer.models.runtime.network import to_numpy
 from explorer.training.supervised import head_outputs
 from explorer.training.targets import column_target
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array, class_count
-from explorer.models.network import Network, to_numpy
+from explorer.models.builtin.relation_weights import Groups
+from explorer.models.runtime.network import Network, to_numpy
+from explorer.models.runtime.weights import Draw
 from explorer.models.settings import LEARNED_INPUTS
-from explorer.models.typed import Groups
-from explorer.models.weights import Draw
 from explorer.training.learner import by_class, dropped, finite, standardising
 from explorer.training.plan import DECODERS, MANY_NODES
 from explorer.training.queries import Queries

@@ -10,8 +10,8 @@ import numpy as np
 from explorer.analysis.run import Run
 from explorer.arrays import Array, number_rows
 from explorer.errors import ExplorerError
-from explorer.models.network import Network, to_numpy
-from explorer.models.weights import Draw
+from explorer.models.runtime.network import Network, to_numpy
+from explorer.models.runtime.weights import Draw
 from explorer.training import metrics
 from explorer.training.learner import Learner, Table, by_class, dropped, finite, learning, standardising
 from explorer.training.metrics import Scores

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorer import progress
-from explorer.analysis.leaks import copies_label, is_split
+from explorer.analysis.audit.leaks import copies_label, is_split
 from explorer.arrays import Array, class_count
 from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph

@@ -11,7 +11,7 @@ from explorer.arrays import number_rows
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
 from explorer.models import Settings
-from explorer.models.network import Network
+from explorer.models.runtime.network import Network
 from explorer.refinement.features import attribute_name
 from explorer.training.learner import Job
 from explorer.training.marked_pairs import MarkedPairs, fitting_copies, marks_pairs

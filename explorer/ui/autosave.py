@@ -14,9 +14,9 @@ from explorer.formats import ReadOptions
 from explorer.ui import preferences
 from explorer.ui.jobs import Job
 from explorer.ui.session import Notice, Session
+from explorer.worker.server import WorkerDied
 from explorer.workspace import loading
 from explorer.workspace.project import SUFFIX, save_project
-from explorer.workspace.worker import WorkerDied
 
 _DELAY_MS, _LARGE_DELAY_MS, _LONGEST_DELAY_MS = 2000, 20_000, 60_000
 _QUIET_RETRIES = 2

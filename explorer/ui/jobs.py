@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 
 from explorer.errors import ExplorerError
-from explorer.workspace import worker
+from explorer.worker import server
 
 #: How long a cancelled job may take to notice before its process is ended. A job that is merely superseded gets
 #: longer, since it may be in the middle of importing torch, and a new process would start that again.
@@ -88,7 +88,7 @@ class Worker(QObject):
 
     def tell(self, job: Job, word: str) -> None:
         if job is self._running and self.process is not None:
-            self.process.write(worker.framed(word, self._number))
+            self.process.write(server.framed(word, self._number))
 
     def drop(self, job: Job, grace_ms: int = _SUPERSEDED_GRACE_MS) -> None:
         job.finished = True
@@ -121,12 +121,12 @@ class Worker(QObject):
 
     def _start_process(self) -> QProcess:
         self.process = process = QProcess(self)
-        self._packer, self._received = worker.Packer(), bytearray()
+        self._packer, self._received = server.Packer(), bytearray()
         process.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
         process.readyReadStandardOutput.connect(self._read)
         process.finished.connect(self._died)
         process.errorOccurred.connect(lambda _: QTimer.singleShot(0, process, self._died))
-        program, *arguments = worker.command()
+        program, *arguments = server.command()
         process.start(program, arguments)
         return process
 
@@ -144,13 +144,13 @@ class Worker(QObject):
         job = self._running
         self._end_process()
         if job is not None:
-            self._finish(job, "failed", worker.WorkerDied("the worker process stopped; it may have run out of memory"))
+            self._finish(job, "failed", server.WorkerDied("the worker process stopped; it may have run out of memory"))
 
     def _read(self) -> None:
         if self.process is None:
             return
         self._received += self.process.readAllStandardOutput().data()
-        for kind, number, value in worker.unframed(self._received):
+        for kind, number, value in server.unframed(self._received):
             job = self._running
             if job is None or number != self._number:
                 continue
@@ -169,7 +169,7 @@ class Worker(QObject):
         if wanted and kind == "cancelled":
             self._queue = sorted([job, *self._queue], key=lambda waiting: waiting.priority)
         QTimer.singleShot(0, self, self._advance)
-        if isinstance(value, worker.WorkerFault):
+        if isinstance(value, server.WorkerFault):
             self.faulted.emit(value)
         if wanted and kind != "cancelled":
             (job.done if kind == "done" else job.failed)(value)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
+
+from explorer.discovery import declared_in
 
 if TYPE_CHECKING:
     from PySide6.QtGui import QKeySequence
@@ -56,10 +55,7 @@ class MenuAction:
 
 
 def _listed(name: str) -> list[Any]:
-    found: list[Any] = []
-    for package in ("menus", "panels"):
-        for module in pkgutil.iter_modules([str(Path(__file__).parent / package)], f"{__package__}.{package}."):
-            found += getattr(importlib.import_module(module.name), name, ())
+    found = declared_in("explorer.ui.menus", name) + declared_in("explorer.ui.panels", name)
     return sorted(found, key=lambda part: part.rank)
 
 

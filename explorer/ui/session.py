@@ -16,8 +16,8 @@ from explorer.models import Settings, find_model
 from explorer.scene.items import Action, Overlay
 from explorer.scene.palette import LIGHT, Theme
 from explorer.ui.jobs import Job, Jobs
+from explorer.worker.queries import LAST, Request
 from explorer.workspace import editing
-from explorer.workspace.answers import LAST, Request
 from explorer.workspace.document import Document, Drawing
 from explorer.workspace.history import History, Origin
 

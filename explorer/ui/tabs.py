@@ -25,7 +25,7 @@ from explorer.ui.scene_view import SceneView
 from explorer.ui.session import WORKSPACES, Session
 from explorer.ui.widgets import ElidedLabel, caption, column, holder, option_editor, row, show_value, tooltip
 from explorer.views import View, all_views
-from explorer.workspace import answers
+from explorer.worker import queries
 
 
 class ViewPage(QWidget):
@@ -48,7 +48,7 @@ class ViewPage(QWidget):
         self._live = Live(
             session,
             self.scene_view,
-            answers.view_scene,
+            queries.view_scene,
             lambda: (session.request(view.uses_positions), view.name, self.scene_view.room, self._options),
             self._show,
             self._show_error,

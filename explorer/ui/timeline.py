@@ -8,7 +8,7 @@ from explorer.prose import counted
 from explorer.ui.live import Live
 from explorer.ui.session import Session
 from explorer.ui.widgets import label, row
-from explorer.workspace import answers
+from explorer.worker import queries
 
 _PLAY_MS = 900
 
@@ -17,7 +17,7 @@ class Track(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.overview = answers.Overview([])
+        self.overview = queries.Overview([])
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Timeline")
@@ -101,10 +101,10 @@ class Timeline(QWidget):
         self._live = Live(
             session,
             self.track,
-            answers.overview,
+            queries.overview,
             lambda: (session.request(),),
             self._show,
-            lambda _: self._show(answers.Overview([])),
+            lambda _: self._show(queries.Overview([])),
             priority=1,
             activity="Refining colours",
             publishes=True,
@@ -113,7 +113,7 @@ class Timeline(QWidget):
         session.look_changed.connect(self._live.refresh)
         session.opened.connect(self.player.stop)
 
-    def _show(self, overview: answers.Overview) -> None:
+    def _show(self, overview: queries.Overview) -> None:
         self.track.overview = overview
         self.stability.setText(overview.stability)
         self._session.set_found_depth(max(len(overview.counts) - 1, 0))

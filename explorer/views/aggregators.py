@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from explorer.analysis.pairs import GraphPair, NodePair, Subject
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, NodePair, Subject
 from explorer.prose import counted
 from explorer.scene.drawing import Look
 from explorer.scene.items import Action, Boxes, Highlight, Overlay, Scene

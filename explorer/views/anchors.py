@@ -9,8 +9,8 @@ from explorer.analysis.distortion import ALL_PAIRS_UP_TO, measure_stretch
 from explorer.arrays import Array
 from explorer.graph import Graph
 from explorer.models import Option, Settings
-from explorer.models.network import to_numpy
-from explorer.models.pgnn import PGNN, Anchored, anchored
+from explorer.models.builtin.pgnn import PGNN, Anchored, anchored
+from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted, listed, short_number, shortened
 from explorer.refinement.anchors import named_sets, toggled
 from explorer.scene.chart import Chart

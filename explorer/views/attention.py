@@ -4,9 +4,9 @@ import numpy as np
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array
-from explorer.models.hgt import HGT
-from explorer.models.network import to_numpy
-from explorer.models.typed import arc_relations, relation_names
+from explorer.models.builtin.hgt import HGT
+from explorer.models.builtin.relation_weights import arc_relations, relation_names
+from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted
 from explorer.scene.drawing import DETAILED_EDGES
 from explorer.scene.items import Highlight, Lines, Overlay, Scene

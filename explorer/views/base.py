@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import importlib
 import json
-import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Any
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array
+from explorer.discovery import declared_in
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
 from explorer.graph.parts import part
@@ -147,8 +145,7 @@ class View:
 @cache
 def all_views() -> dict[str, View]:
     """Every view that a module of this package lists in `VIEWS`."""
-    modules = pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}.")
-    found = [view for module in modules for view in getattr(importlib.import_module(module.name), "VIEWS", ())]
+    found = declared_in("explorer.views", "VIEWS")
     return {view.name: view for view in sorted(found, key=lambda view: view.rank)}
 
 

@@ -3,7 +3,7 @@
 from explorer.analysis.checkup import Finding, findings, hard_pair_finding, hard_pair_results
 from explorer.analysis.run import Run
 from explorer.errors import ExplorerError
-from explorer.models.own import TableModel
+from explorer.models.custom.model import TableModel
 from explorer.scene.items import Action, Scene
 from explorer.scene.page import SIZE, Page
 from explorer.views.base import Context, View

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.arrays import Array, members_by_class, number_rows
 from explorer.graph import Graph
 from explorer.models import Option, Settings
-from explorer.models.distance import DistanceEncoding
+from explorer.models.builtin.distance import DistanceEncoding
 from explorer.refinement.anchors import named_sets, sets_text, toggled
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.lettering import fitted

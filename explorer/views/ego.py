@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from explorer.analysis.subjects import NodePair
+from explorer.analysis.pairs import NodePair
 from explorer.analysis.trees import Trees
 from explorer.arrays import Array, members_by_class, number_rows
 from explorer.errors import LimitError

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.analysis.ladder import TIERS, Rung, climb, input_notes, tier_of
+from explorer.analysis.pairs import GraphPair, NodePair, Subject, chosen_subject
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, NodePair, Subject, chosen_subject
 from explorer.errors import ExplorerError
 from explorer.models import Model, Option, all_models
 from explorer.models.settings import STABLE

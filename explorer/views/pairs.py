@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from explorer.arrays import Array, members_by_class
-from explorer.models.folklore import Folklore
+from explorer.models.builtin.folklore import Folklore
 from explorer.prose import counted
 from explorer.refinement.history import Refinement
 from explorer.scene.items import Action, Boxes, Highlight, Overlay, Scene, Texts

@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.models import Option
-from explorer.models.random_features import RandomFeatures, draw_noise
+from explorer.models.builtin.random_features import RandomFeatures, draw_noise
 from explorer.prose import counted, short_number
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.walks import ClosedWalks, adjacency

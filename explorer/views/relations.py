@@ -8,9 +8,9 @@ import numpy as np
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array, first_members, number_rows
-from explorer.models.network import to_numpy
-from explorer.models.rgcn import RGCN
-from explorer.models.typed import arc_relations, relation_names
+from explorer.models.builtin.relation_weights import arc_relations, relation_names
+from explorer.models.builtin.rgcn import RGCN
+from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted
 from explorer.refinement.structure import Structure
 from explorer.scene.items import Action, Highlight, Lines, Overlay, Scene

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.analysis.messages import Message, heard, update_of
-from explorer.analysis.subjects import NodePair
+from explorer.analysis.pairs import NodePair
 from explorer.arrays import Array, first_members
 from explorer.prose import counted, short_number, shortened
 from explorer.scene.items import Action, Highlight, Overlay, Scene

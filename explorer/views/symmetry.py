@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from explorer.analysis.subjects import GraphPair
+from explorer.analysis.pairs import GraphPair
 from explorer.arrays import Array, members_by_class
 from explorer.errors import UndecidedError
-from explorer.models.exact import Exact
+from explorer.models.builtin.exact import Exact
 from explorer.prose import counted
 from explorer.refinement.symmetry import Budget, Coloured, isomorphism
 from explorer.scene.items import Action, Highlight, Overlay, Scene

@@ -3,8 +3,8 @@
 import numpy as np
 
 from explorer.arrays import Array
-from explorer.models.gps import GPS
-from explorer.models.network import to_numpy
+from explorer.models.builtin.gps import GPS
+from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted, short_number
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.lettering import fitted

@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.arrays import Array, by_first_appearance, members_by_class, number_rows
 from explorer.models import Option
-from explorer.models.idgnn_fast import IDGNNFast
+from explorer.models.builtin.idgnn_fast import IDGNNFast
 from explorer.prose import counted, short_number
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.structure import Structure

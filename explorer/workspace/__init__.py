@@ -1,1 +1,1 @@
-"""The state of a window, without Qt: the document, its history and file, the library, and the workers."""
+"""The open document, without Qt: its edits, its undo history and its project file."""

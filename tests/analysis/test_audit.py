@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 import explorer
-from explorer.analysis.audit import DEFAULT_MODELS, audit, percent
+from explorer.analysis.audit.ceilings import DEFAULT_MODELS, audit, percent
 from explorer.analysis.targets import find_target
 from explorer.errors import ExplorerError
+from explorer.export.audit_report import conflict_cells
 from explorer.formats import to_networkx
 from explorer.graph import Column
 from explorer.graph.generators import cycle, path, random_graph, star
 from explorer.graph.parts import shuffled, union
 from explorer.models import Settings
-from explorer.workspace.audit_files import conflict_cells
 from tests import own_models
 from tests.sample_graphs import drawn
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from explorer import from_networkx
-from explorer.analysis.audit import audit
+from explorer.analysis.audit.ceilings import audit
 from explorer.analysis.comparison import compare_pairs
 from explorer.analysis.explain import explain
 from explorer.analysis.ladder import ABOVE, BELOW, BETWEEN, EQUAL, climb, tier_of
+from explorer.analysis.pairs import GraphPair, NodePair
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import GraphPair, NodePair
 from explorer.analysis.targets import find_target
 from explorer.graph import Column
 from explorer.graph.parts import part, side_by_side

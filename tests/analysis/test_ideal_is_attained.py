@@ -5,7 +5,7 @@ import pytest
 
 from explorer.analysis.coincidence import coinciding
 from explorer.arrays import number_rows
-from explorer.models.measured import pooled_rows
+from explorer.models.custom.empirical_partition import pooled_rows
 from tests.analysis.random_inputs import EDGES, FEATURES, random_collection
 from tests.sample_graphs import refines, run_of, same_partition
 

@@ -1,7 +1,7 @@
 import pytest
 
 from explorer.analysis.explain import explain_links
-from explorer.analysis.subjects import LinkPair
+from explorer.analysis.pairs import LinkPair
 from explorer.graph.generators import path
 from explorer.models import all_models
 from tests.sample_graphs import run_of

@@ -8,8 +8,8 @@ import torch
 
 from explorer.analysis.run import Run
 from explorer.cli.program import run_program
+from explorer.workspace.checkpoints import checkpoints, scrubbed
 from explorer.workspace.project import load_project
-from explorer.workspace.trained import checkpoints, scrubbed
 from tests.promises.programs import RELEASE
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from explorer import from_networkx
-from explorer.analysis.subjects import GraphPair, NodePair, link_classes, with_reversed
+from explorer.analysis.pairs import GraphPair, NodePair, link_classes, with_reversed
 from explorer.graph.generators import path, regular
 from explorer.graph.parts import shuffled, side_by_side, union
 from explorer.refinement import rooted

@@ -11,9 +11,11 @@ import torch
 from explorer.analysis.coincidence import relative_distance
 from explorer.errors import DeviceMemoryError, LimitError
 from explorer.graph import Column, generators
-from explorer.models import all_models, devices, network, wl
-from explorer.models.network import weight_count
-from explorer.models.weights import Draw
+from explorer.models import all_models
+from explorer.models.builtin import wl
+from explorer.models.runtime import devices, network
+from explorer.models.runtime.network import weight_count
+from explorer.models.runtime.weights import Draw
 from explorer.refinement import fingerprints
 from tests.sample_graphs import drawn, run_of, untidy
 

@@ -6,7 +6,7 @@ import pytest
 from explorer import from_networkx
 from explorer.analysis.checkup import hard_pair_results
 from explorer.analysis.counterexample import Query, find_counterexample
-from explorer.analysis.subjects import GraphPair
+from explorer.analysis.pairs import GraphPair
 from explorer.arrays import class_count
 from explorer.library.small_graphs import all_graphs
 from explorer.models import Settings

@@ -16,7 +16,7 @@ from explorer.formats import write_embeddings
 from explorer.graph.generators import cycle, path, random_graph, star
 from explorer.graph.parts import both_ways, part, shuffled, side_by_side, union
 from explorer.library.small_graphs import all_graphs
-from explorer.models.measured import overlapping
+from explorer.models.custom.empirical_partition import overlapping
 from tests import own_models
 from tests.sample_graphs import drawn, refines, run_of, same_partition, untidy
 

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from explorer.analysis.explain import explain
+from explorer.analysis.pairs import NodePair
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import NodePair
 from explorer.arrays import by_first_appearance
 from explorer.graph import Column, Graph
 from explorer.library import all_examples

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from explorer.workspace.lessons import find_lesson, playing
+from explorer.lessons import find_lesson, playing
+from explorer.workspace.checkpoints import checkpoints, scrubbed
 from explorer.workspace.project import load_project, save_project
-from explorer.workspace.trained import checkpoints, scrubbed
 from tests.promises import programs
 from tests.promises.comparing import differences
 

@@ -10,7 +10,7 @@ import pytest
 from explorer import from_networkx, progress
 from explorer.analysis.explain import explain
 from explorer.analysis.ladder import climb
-from explorer.analysis.subjects import NodePair
+from explorer.analysis.pairs import NodePair
 from explorer.errors import UndecidedError
 from explorer.graph import generators
 from explorer.refinement import symmetry

@@ -11,7 +11,7 @@ import pytest
 
 from explorer import ExplorerError, from_networkx
 from explorer.analysis.comparison import compare_all_pairs
-from explorer.analysis.subjects import GraphPair
+from explorer.analysis.pairs import GraphPair
 from explorer.errors import LimitError, UndecidedError
 from explorer.graph.cfi import cfi_pair
 from explorer.graph.generators import complete, cycle, grid, path, regular, star, tree

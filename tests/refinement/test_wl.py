@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from explorer import from_networkx, progress
-from explorer.analysis.subjects import GraphPair
+from explorer.analysis.pairs import GraphPair
 from explorer.errors import Cancelled
 from explorer.graph import Column, generators
 from explorer.graph.parts import side_by_side, union

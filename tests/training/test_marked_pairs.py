@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from explorer.analysis.pairs import link_classes, with_reversed
 from explorer.analysis.run import Run
-from explorer.analysis.subjects import link_classes, with_reversed
 from explorer.arrays import by_first_appearance, number_rows
 from explorer.graph import Column, generators
 from explorer.models import Settings, all_models

@@ -167,7 +167,7 @@ def test_a_run_that_cannot_fit_is_refused_before_it_starts(monkeypatch):
     import psutil
 
     monkeypatch.setattr(psutil, "virtual_memory", lambda: type("Memory", (), {"available": 50_000}))
-    monkeypatch.setattr("explorer.models.devices._ALWAYS_FITS", 0)
+    monkeypatch.setattr("explorer.models.runtime.devices._ALWAYS_FITS", 0)
     with pytest.raises(LimitError, match="narrower or shallower"):
         train(BY_DEGREE, SMALL, Plan("node"))
 

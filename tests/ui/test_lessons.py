@@ -1,11 +1,11 @@
 import pytest
 from PySide6.QtTest import QTest
 
+from explorer.lessons import all_lessons
 from explorer.ui.panels.lesson_progress import all_progress
 from explorer.ui.panels.lesson_recorder import RecordDialog
 from explorer.ui.scene_view import SceneView
 from explorer.workspace import editing
-from explorer.workspace.lessons import all_lessons
 from tests.ui.gestures import LEFT, PLAIN, drag, edges, press
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from explorer.cli.program import run_program
 from explorer.errors import ExplorerError
+from explorer.lessons import all_lessons, find_lesson, playing
+from explorer.lessons.reading import MOST_BYTES
+from explorer.lessons.recording import record_step
 from explorer.models import Settings
-from explorer.workspace.lessons import all_lessons, find_lesson, playing
-from explorer.workspace.lessons.reading import MOST_BYTES
-from explorer.workspace.lessons.recording import record_step
 
 SMALL = """
 title = "Paths"

@@ -11,7 +11,7 @@ from explorer.scene.palette import ClassStyles
 from explorer.ui.canvas.canvas import Canvas
 from explorer.ui.canvas.toolbox import Toolbox
 from explorer.ui.session import Session
-from explorer.workspace import answers
+from explorer.worker import queries
 from explorer.workspace.document import Drawing
 
 
@@ -20,7 +20,7 @@ class Stage(QSplitter):
         super().__init__(Qt.Orientation.Horizontal, childrenCollapsible=False)
         self.session, self.toolbox = session, Toolbox(self)
         self.canvases = tuple(Canvas(session, side, self.toolbox) for side in (0, 1))
-        self._colours = answers.Colours(ClassStyles(), {})
+        self._colours = queries.Colours(ClassStyles(), {})
         self._failed = False
         for canvas in self.canvases:
             self.addWidget(canvas)
@@ -62,7 +62,7 @@ class Stage(QSplitter):
         session = self.session
         if session.layer not in self._colours.classes and not self._failed:
             try:
-                found = answers.inline_colours(session.request())
+                found = queries.inline_colours(session.request())
             except ExplorerError:
                 found = None  # the Why panel says what is wrong
             if found is not None:
@@ -78,7 +78,7 @@ class Stage(QSplitter):
             now = self.session.request()
             return (now.graphs, now.settings, now.colouring) == (request.graphs, request.settings, request.colouring)
 
-        def arrived(colours: answers.Colours) -> None:
+        def arrived(colours: queries.Colours) -> None:
             if current():
                 self._colours = colours
                 self._show()
@@ -89,7 +89,7 @@ class Stage(QSplitter):
                 self._show()
 
         more = {"failed": failed, "cancelled": failed, "key": self, "priority": 0, "activity": "Refining colours"}
-        self.session.ask(answers.colours, request, done=arrived, **more)
+        self.session.ask(queries.colours, request, done=arrived, **more)
 
     def _show(self) -> None:
         session, document = self.session, self.session.document

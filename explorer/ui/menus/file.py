@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
+from explorer.export.graphs import export_graph
 from explorer.formats import READ_FILTERS, WRITE_FILTERS, ReadOptions
 from explorer.ui import file_dialogs, preferences
 from explorer.ui.registry import MenuAction
-from explorer.workspace import answers, loading
-from explorer.workspace.converting import export_graph
+from explorer.worker import queries
+from explorer.workspace import loading
 from explorer.workspace.document import Document, Drawing
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def _export_embeddings(window: Window) -> None:
     session = window.session
     title = f"Export the embeddings of layer {session.layer}"
     path = file_dialogs.ask_save(window, title, _EMBEDDINGS, f"{Path(window.documents.name).stem} embeddings")
-    _with(path, lambda to: session.ask(answers.save_embeddings, session.request(), str(to), done=session.say))
+    _with(path, lambda to: session.ask(queries.save_embeddings, session.request(), str(to), done=session.say))
 
 
 def _export_graph(window: Window) -> None:

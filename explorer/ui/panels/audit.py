@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
-from explorer.analysis.audit import Audit, percent
+from explorer.analysis.audit.ceilings import Audit, percent
 from explorer.analysis.targets import label_choices
 from explorer.errors import ExplorerError
+from explorer.export import audit_report
 from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.prose import shortened
@@ -20,7 +21,7 @@ from explorer.ui import file_dialogs
 from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.session import sentence
 from explorer.ui.widgets import Choice, WrappingButton, button, column, holder, label, scrolling, set_role
-from explorer.workspace import audit_files, audit_jobs
+from explorer.worker import audit_jobs
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -41,9 +42,9 @@ class _Export(NamedTuple):
 
 
 _EXPORTS = {
-    "audit-report": _Export("Audit report", audit_files.write_report, ("Web page (*.html)",), False),
-    "graph-embeddings": _Export("Graph embeddings", audit_files.write_graph_embeddings, _MATRICES, True),
-    "kernel": _Export("WL kernel matrix", audit_files.write_kernel, _MATRICES, True),
+    "audit-report": _Export("Audit report", audit_report.write_report, ("Web page (*.html)",), False),
+    "graph-embeddings": _Export("Graph embeddings", audit_report.write_graph_embeddings, _MATRICES, True),
+    "kernel": _Export("WL kernel matrix", audit_report.write_kernel, _MATRICES, True),
 }
 
 

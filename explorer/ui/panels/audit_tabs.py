@@ -11,7 +11,8 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView, QWidget
 
-from explorer.analysis.audit import Audit
+from explorer.analysis.audit.ceilings import Audit
+from explorer.export.audit_report import conflict_cells, conflict_header
 from explorer.graph import Graph
 from explorer.prose import counted
 from explorer.scene.audit import numbers_scene, plot_scene
@@ -21,8 +22,7 @@ from explorer.ui.panels.audit import WORKSPACE, audit_panel
 from explorer.ui.registry import Panel
 from explorer.ui.scene_view import SceneView
 from explorer.ui.widgets import column, label, tooltip
-from explorer.workspace.answers import LAST
-from explorer.workspace.audit_files import conflict_cells, conflict_header
+from explorer.worker.queries import LAST
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

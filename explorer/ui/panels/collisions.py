@@ -14,7 +14,7 @@ from explorer.ui.live import Live
 from explorer.ui.registry import Panel
 from explorer.ui.session import Session
 from explorer.ui.widgets import column, configured, label
-from explorer.workspace import answers
+from explorer.worker import queries
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -25,7 +25,7 @@ Index = QModelIndex | QPersistentModelIndex
 class _Groups(QAbstractListModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.found = answers.Collisions([], np.zeros(0, dtype=np.int64), "")
+        self.found = queries.Collisions([], np.zeros(0, dtype=np.int64), "")
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.found.groups)
@@ -82,21 +82,21 @@ class CollisionsPanel(QWidget):
         self.setLayout(column(head, self.list))
         arguments = lambda: (session.request(),)  # noqa: E731
         self._live = Live(
-            session, self, answers.collisions, arguments, self._show, self._fail, 5, "Finding causes", True
+            session, self, queries.collisions, arguments, self._show, self._fail, 5, "Finding causes", True
         )
         session.analysis_changed.connect(self._refresh)
         session.layer_changed.connect(self._refresh)
         session.selection_changed.connect(self.list.viewport().update)
 
     @property
-    def groups(self) -> list[answers.Group]:
+    def groups(self) -> list[queries.Group]:
         return self._groups.found.groups
 
     def _refresh(self) -> None:
         self._current = False
         self._live.refresh()
 
-    def _show(self, found: answers.Collisions) -> None:
+    def _show(self, found: queries.Collisions) -> None:
         scrolled = self.list.verticalScrollBar().value()
         self._groups.beginResetModel()
         self._groups.found, self._current = found, True
@@ -105,7 +105,7 @@ class CollisionsPanel(QWidget):
         self.summary.setText(found.summary)
 
     def _fail(self, _: str) -> None:
-        self._show(answers.Collisions([], np.zeros(0, dtype=np.int64), "Not known: see above."))
+        self._show(queries.Collisions([], np.zeros(0, dtype=np.int64), "Not known: see above."))
 
     def _pick(self, index: QModelIndex) -> None:
         if self._current:

@@ -13,16 +13,16 @@ from PySide6.QtGui import QGuiApplication, QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QSizePolicy
 
 from explorer.errors import ExplorerError
-from explorer.render import requests
+from explorer.export.figures import GRAPH
 from explorer.render.pictures import FRAME_MILLISECONDS
-from explorer.render.requests import Copied, Order, Preview
 from explorer.ui import file_dialogs
 from explorer.ui.live import Live
 from explorer.ui.panels.figure_form import FORMATS, FigureForm, figure_of, remembered_choices
 from explorer.ui.registry import MenuAction
 from explorer.ui.session import sentence
 from explorer.ui.widgets import Choice, button, column, label, row, set_role, tooltip
-from explorer.workspace.figures import GRAPH
+from explorer.worker import figure_jobs
+from explorer.worker.figure_jobs import Copied, Order, Preview
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -68,7 +68,7 @@ def _copy(window: Window, order: Order, title: str, say: Callable[[str], object]
             atexit.register(QGuiApplication.clipboard().clear)
         say(f"Copied {title} as an image and as SVG.")
 
-    window.session.ask(requests.for_clipboard, order, done=done, activity="Copying the figure", key="copy", **more)
+    window.session.ask(figure_jobs.for_clipboard, order, done=done, activity="Copying the figure", key="copy", **more)
 
 
 def _say(line: QLabel, text: str, role: str) -> None:
@@ -113,7 +113,14 @@ class ExportDialog(QDialog):
         self._resized = QTimer(self, singleShot=True, interval=80)
         self._resized.timeout.connect(self._refresh)
         self._live = Live(
-            window.session, self.picture, requests.preview, self._asked, self._show, self._fail, 1, "Drawing the figure"
+            window.session,
+            self.picture,
+            figure_jobs.preview,
+            self._asked,
+            self._show,
+            self._fail,
+            1,
+            "Drawing the figure",
         )
         self.resize(940, 560)
         self._refresh()
@@ -172,7 +179,9 @@ class ExportDialog(QDialog):
         if path is not None:
             self.form.remember()
             say, failed = self._answers()
-            window.session.ask(requests.save, self.order(), path, done=say, failed=failed, activity="Saving the figure")
+            window.session.ask(
+                figure_jobs.save, self.order(), path, done=say, failed=failed, activity="Saving the figure"
+            )
 
 
 def _copy_in_focus(window: Window) -> None:

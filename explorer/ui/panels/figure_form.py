@@ -7,12 +7,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from explorer.errors import ExplorerError
+from explorer.export.figure_files import DPI
+from explorer.export.figures import PAPER_FONT_SIZE, Figure
 from explorer.models import Option
-from explorer.render.export import DPI
 from explorer.scene.size import POINTS, WIDTHS, Size
 from explorer.ui import preferences
 from explorer.ui.widgets import Choice, option_editor, show_value, tooltip
-from explorer.workspace.figures import PAPER_FONT_SIZE, Figure
 
 FORMATS = {".pdf": "PDF", ".svg": "SVG", ".tex": "TikZ", ".png": "PNG", ".gif": "GIF of the layers"}
 _THEMES = {"light": "Light", "dark": "Dark", "grey": "Greyscale-safe"}

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 from explorer.analysis.counterexample import Query, Search, described
 from explorer.library.small_graphs import MOST_NODES, PAINTS
 from explorer.models import Settings, all_models
-from explorer.models.own import FileModel
+from explorer.models.custom.model import FileModel
 from explorer.models.settings import STABLE
 from explorer.prose import shortened
 from explorer.ui.jobs import Job
@@ -18,7 +18,7 @@ from explorer.ui.model_bar import model_of, presets
 from explorer.ui.registry import MenuAction
 from explorer.ui.session import sentence
 from explorer.ui.widgets import Choice, button, caption, column, label, row, set_role, spin_box
-from explorer.workspace import audit_jobs
+from explorer.worker import audit_jobs
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

@@ -10,6 +10,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 
 from explorer.errors import ExplorerError
+from explorer.lessons import all_lessons, find_lesson, playing
+from explorer.lessons.lesson import Lesson, Step
 from explorer.ui.panels.lesson_card import Card
 from explorer.ui.panels.lesson_progress import remember_step, step_to_resume
 from explorer.ui.registry import Panel
@@ -17,8 +19,6 @@ from explorer.ui.session import sentence
 from explorer.ui.widgets import label
 from explorer.workspace.document import Document
 from explorer.workspace.history import Origin
-from explorer.workspace.lessons import all_lessons, find_lesson, playing
-from explorer.workspace.lessons.lesson import Lesson, Step
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

@@ -10,6 +10,8 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolButton, QWidget
 
+from explorer.lessons.lesson import Lesson, Step
+from explorer.lessons.playing import Line
 from explorer.render.painting import paint
 from explorer.scene.items import Formula
 from explorer.ui.session import Session
@@ -25,8 +27,6 @@ from explorer.ui.widgets import (
     scrolling,
     set_role,
 )
-from explorer.workspace.lessons.lesson import Lesson, Step
-from explorer.workspace.lessons.playing import Line
 
 FORMULA_SIZE, _FORMULA_GAP = 16.0, 7.0
 

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from explorer.lessons.lesson import Lesson
 from explorer.ui import preferences
-from explorer.workspace.lessons.lesson import Lesson
 
 
 class Progress(NamedTuple):

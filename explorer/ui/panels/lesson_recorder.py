@@ -9,15 +9,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit
 
 from explorer.errors import ExplorerError
+from explorer.lessons.lesson import Lesson
+from explorer.lessons.reading import SUFFIX
+from explorer.lessons.recording import record_step
 from explorer.prose import counted
 from explorer.ui import preferences
 from explorer.ui.panels.lessons import LESSON_FILTER, player
 from explorer.ui.registry import MenuAction
 from explorer.ui.session import sentence
 from explorer.ui.widgets import button, label, row
-from explorer.workspace.lessons.lesson import Lesson
-from explorer.workspace.lessons.reading import SUFFIX
-from explorer.workspace.lessons.recording import record_step
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

@@ -9,13 +9,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QMessageBox, QTreeWidget, QTreeWidgetItem
 
+from explorer.lessons import all_lessons
+from explorer.lessons.reading import OWN_CHAPTER, SUFFIX
 from explorer.ui import file_dialogs
 from explorer.ui.panels.lesson import LessonPanel
 from explorer.ui.panels.lesson_progress import Progress, all_progress, forget_progress
 from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.widgets import configured, tooltip
-from explorer.workspace.lessons import all_lessons
-from explorer.workspace.lessons.reading import OWN_CHAPTER, SUFFIX
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QInputDialog
 
 from explorer.formats import READ_FILTERS
 from explorer.models import find_model
-from explorer.models.own import TABLE_SUFFIXES
-from explorer.models.user_code import defined_names
+from explorer.models.custom.model import TABLE_SUFFIXES
+from explorer.models.custom.user_code import defined_names
 from explorer.ui import file_dialogs
 from explorer.ui.registry import MenuAction
-from explorer.workspace import audit_jobs
+from explorer.worker import audit_jobs
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

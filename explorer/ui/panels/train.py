@@ -17,8 +17,8 @@ from explorer.ui.panels.train_weights import WeightsBox
 from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.session import sentence
 from explorer.ui.widgets import button, column, holder, label, row, scrolling, set_role
+from explorer.workspace.checkpoints import train_graphs, with_training
 from explorer.workspace.document import Document
-from explorer.workspace.trained import train_graphs, with_training
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

@@ -12,7 +12,7 @@ from explorer.training.targets import NODE_TARGETS, PAIR_TARGETS, label_columns,
 from explorer.ui.model_bar import chosen_features
 from explorer.ui.session import Session
 from explorer.ui.widgets import Choice, configured, label, spin_box, tooltip
-from explorer.workspace.trained import suggested_task
+from explorer.workspace.checkpoints import suggested_task
 
 _MOST_TARGETS = 60
 

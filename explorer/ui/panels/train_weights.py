@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QSlider, QWidget
 from explorer.ui import file_dialogs
 from explorer.ui.registry import MenuAction
 from explorer.ui.widgets import button, column, configured, label
+from explorer.workspace.checkpoints import STATE_DICT_SUFFIXES, checkpoints, export_state_dict, scrubbed
 from explorer.workspace.document import Document
-from explorer.workspace.trained import STATE_DICT_SUFFIXES, checkpoints, export_state_dict, scrubbed
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

@@ -12,7 +12,7 @@ from explorer.scene.items import Action
 from explorer.ui.live import Live
 from explorer.ui.registry import Panel
 from explorer.ui.widgets import WrappingButton, button, column, holder, label, row, scrolling, set_role
-from explorer.workspace import answers
+from explorer.worker import queries
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -26,7 +26,7 @@ class WhyPanel(QWidget):
         super().__init__()
         self._session = session = window.session
         self._device = window.status.device
-        self.verdict = answers.Verdict(None, "")
+        self.verdict = queries.Verdict(None, "")
         self.headline, self.cause, self.reason = label(), label(role="muted"), label()
         self.hint, self.notes = label("Starting the engine…", "muted"), label(role="muted")
         self.fix = WrappingButton(self._apply_remedy, "This change has been tried, and it ends the collision.")
@@ -42,12 +42,12 @@ class WhyPanel(QWidget):
         body = holder(column(label("Why", "heading"), *texts[:3], self.fix, buttons, *texts[3:], None, margin=10))
         self.setLayout(column(scrolling(body)))
         self._of_links = False
-        self._live = Live(session, body, answers.verdict, self._asked, self._show, self._show_error, 3, "Comparing")
+        self._live = Live(session, body, queries.verdict, self._asked, self._show, self._show_error, 3, "Comparing")
         for signal in (session.analysis_changed, session.selection_changed, session.layer_changed):
             signal.connect(self._refresh)
         session.view_changed.connect(self._follow_tab)
 
-    def _asked(self) -> tuple[answers.Request, bool]:
+    def _asked(self) -> tuple[queries.Request, bool]:
         return self._session.request(), self._of_links
 
     def _follow_tab(self) -> None:
@@ -61,7 +61,7 @@ class WhyPanel(QWidget):
         self.show_it.setEnabled(False)
         self._live.refresh()
 
-    def _show(self, verdict: answers.Verdict) -> None:
+    def _show(self, verdict: queries.Verdict) -> None:
         self.verdict, found = verdict, verdict.explanation
         self._device.setText(verdict.device)
         cause = found and found.cause
@@ -90,7 +90,7 @@ class WhyPanel(QWidget):
         self.show_it.setEnabled(True)
 
     def _show_error(self, text: str) -> None:
-        self._show(answers.Verdict(None, text, device=self._device.text()))
+        self._show(queries.Verdict(None, text, device=self._device.text()))
         set_role(self.hint, "bad")
 
     def _apply_remedy(self) -> None:

@@ -1,0 +1,1 @@
+"""Writes figures, embeddings, coloured graphs and reports. Only pixels and PDF need Qt."""

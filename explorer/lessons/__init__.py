@@ -1,0 +1,35 @@
+"""Lessons: data files whose steps set up the workspace, and whose answers and claims the engine measures."""
+
+from functools import cache
+from pathlib import Path
+
+from explorer.errors import ExplorerError
+from explorer.files import RESOURCES, PathLike
+from explorer.lessons.lesson import Lesson
+from explorer.lessons.reading import SUFFIX, read_lesson
+
+
+def _bundled() -> dict[str, Path]:
+    """A file is named NUMBER-NAME.toml."""
+    return {path.stem.partition("-")[2]: path for path in sorted((RESOURCES / "lessons").glob(f"*{SUFFIX}"))}
+
+
+@cache
+def _read_bundled(name: str) -> Lesson:
+    return read_lesson(_bundled()[name], name)
+
+
+def all_lessons() -> dict[str, Lesson]:
+    """The lessons that come with the app, in the order of the course."""
+    return {name: _read_bundled(name) for name in _bundled()}
+
+
+def find_lesson(name: PathLike) -> Lesson:
+    """By its name, its number in the course, or the path of its file."""
+    names, path = list(_bundled()), Path(name)
+    known = {**{str(number): each for number, each in enumerate(names, 1)}, **{each: each for each in names}}
+    if (key := str(name).lower()) in known:
+        return _read_bundled(known[key])
+    if path.suffix.lower() != SUFFIX:
+        raise ExplorerError(f"there is no lesson {str(name)!r}; choose from {', '.join(names)}, or FILE{SUFFIX}")
+    return read_lesson(path)

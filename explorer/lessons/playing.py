@@ -1,0 +1,141 @@
+"""Sets up a lesson's steps and checks answers, tasks and claims. The window runs these in its workers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from explorer import progress
+from explorer.analysis.run import Run
+from explorer.arrays import Array
+from explorer.errors import ExplorerError
+from explorer.formats import ReadOptions
+from explorer.lessons.lesson import Fact, Lesson, Prediction, SetUp, Step, Task
+from explorer.lessons.measures import COMPARISONS, MEASURES, agree
+from explorer.library import all_examples
+from explorer.prose import shortened
+from explorer.scene.lettering import typeset
+from explorer.training import Plan, train
+from explorer.workspace import editing, loading
+from explorer.workspace.document import Document, Drawing
+from explorer.workspace.multisets import with_bag
+
+
+class Line(NamedTuple):
+    """A typeset line of a formula, at size 1."""
+
+    outlines: Sequence[Array]
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A step that is ready to show."""
+
+    document: Document
+    #: As `Session.open` takes it.
+    state: dict[str, Any]
+    formula: tuple[Line, ...]
+    notes: tuple[str, ...]
+
+
+def typeset_line(latex: str) -> Line:
+    try:
+        return Line(*typeset(latex))
+    except (ValueError, RecursionError) as error:
+        raise ExplorerError(f"the formula {shortened(latex, 60)!r} cannot be typeset") from error
+
+
+def _loaded(set_up: SetUp) -> loading.Loaded:
+    source = set_up.source
+    if isinstance(source, Path):
+        return loading.load([source], ReadOptions(), {})
+    graphs = all_examples()[source].build() if isinstance(source, str) else source
+    return loading.Loaded(Document(tuple(map(Drawing.of, graphs))), {}, ())
+
+
+def stage(step: Step) -> Staged:
+    loaded = _loaded(step.set_up)
+    document, state = loaded.document, {**loaded.state, **step.set_up.state}
+    for changes in step.set_up.changes:
+        document = document.with_settings(**changes)
+    if step.set_up.select is not None:
+        state["selection"] = [document.whole.index(name) for name in step.set_up.select]
+    return Staged(document, state, tuple(map(typeset_line, step.formula)), loaded.notes)
+
+
+def while_asking(staged: Staged, prediction: Prediction) -> Staged:
+    """The step as it shows while its question is open, so that the colours do not answer it."""
+    document = staged.document.with_settings(**prediction.changes)
+    return replace(staged, document=document, state={**staged.state, "layer": prediction.layer})
+
+
+def measure(fact: Fact, document: Document) -> Any:
+    run = Run(document.whole, document.settings.changed(**fact.changes))
+    if fact.layer is not None and fact.layer > run.depth:
+        run = run.varied(layers=fact.layer)
+    return MEASURES[fact.measure].take(run, run.depth if fact.layer is None else fact.layer, fact.of)
+
+
+def holds(fact: Fact, document: Document) -> bool:
+    return COMPARISONS[fact.comparison](measure(fact, document), fact.value)
+
+
+def right_choice(prediction: Prediction, document: Document) -> str:
+    """The engine decides, whatever the lesson's author expected."""
+    value = True if prediction.fact is None else measure(prediction.fact, document)
+    for choice, stated in prediction.choices.items():
+        if agree(value, stated):
+            return choice
+    raise ExplorerError(f"the engine's answer is {value!r}, which is not among the choices")
+
+
+def unmet(goals: Sequence[Fact], document: Document) -> str | None:
+    """What to tell the learner about the first goal that does not hold, or None if all do."""
+    if not document.node_count:
+        return "The canvas is empty."
+    return next((goal.otherwise or "Not yet." for goal in goals if not holds(goal, document)), None)
+
+
+def solved(task: Task, document: Document) -> Document:
+    solution = task.solution
+    for side, bag in enumerate(solution.bags):
+        document = with_bag(document, side, bag)
+    for ends in solution.join:
+        document = editing.join(document, [document.whole.index(name) for name in ends], task.relation)
+    for colour, names in solution.paint.items():
+        document = editing.paint(document, [document.whole.index(name) for name in names], colour)
+    document = document.with_settings(**solution.changes)
+    if solution.train:
+        document = replace(document, settings=train(document.whole, document.settings, Plan(solution.train)))
+    return document
+
+
+def _step_problems(step: Step) -> Iterator[str]:
+    document = stage(step).document
+    facts = {f"claim {number}": claim for number, claim in enumerate(step.claims, 1)}
+    if step.prediction is not None and step.prediction.fact is not None:
+        facts["the answer"] = step.prediction.fact
+    for name, fact in facts.items():
+        if not COMPARISONS[fact.comparison](value := measure(fact, document), fact.value):
+            stated = f"{fact.comparison.replace('_', ' ')} {fact.value!r}"
+            yield f"{name} says that {fact.measure} {stated}, but the engine finds {shortened(repr(value), 200)}"
+    if step.task is not None:
+        if unmet(step.task.goals, document) is None:
+            yield "the task is done before the learner starts"
+        if (left := unmet(step.task.goals, solved(step.task, document))) is not None:
+            yield f"the solution does not meet the goals: {left}"
+
+
+def problems(lesson: Lesson) -> list[str]:
+    """Plays the lesson through, and lists each claim, answer or solution that the engine does not bear out."""
+    found = []
+    for number, step in enumerate(lesson.steps, 1):
+        progress.report(f"Playing {lesson.title}", (number - 1) / len(lesson.steps))
+        try:
+            for problem in _step_problems(step):
+                found.append(f"step {number}: {problem}")
+        except ExplorerError as error:
+            found.append(f"step {number}: {error}")
+    return found

@@ -1,0 +1,125 @@
+"""Reads a lesson's file. docs/lessons.md describes its keys."""
+
+import os
+import tomllib
+from pathlib import Path
+
+from explorer.errors import ExplorerError, LimitError
+from explorer.lessons.entries import Entries
+from explorer.lessons.lesson import Fact, Lesson, Prediction, SetUp, Solution, Step, Task
+from explorer.lessons.measures import COMPARISONS, MEASURES, agree
+from explorer.lessons.set_ups import (
+    SET_UP_KEYS,
+    check_changes,
+    read_bags,
+    read_changes,
+    read_paint,
+    read_set_up,
+)
+from explorer.training.plan import TASKS
+
+SUFFIX = ".toml"
+MOST_BYTES = 1_000_000
+OWN_CHAPTER = "Your own lessons"
+_STEP_KEYS = ("title", "text", "formula", *SET_UP_KEYS, "panel", "predict", "build", "claims")
+_FACT_KEYS = ("fact", "of", "layer", "with", *COMPARISONS)
+_TOOLS = ("select", "node", "edge", "paint", "erase")
+
+
+def _fact(entries: Entries, set_up: SetUp) -> Fact:
+    entries.text("fact")
+    name, of = entries.choice("fact", MEASURES), entries.names("of")
+    if not MEASURES[name].accepts(of):
+        entries.fail(f"{name} is a fact of {MEASURES[name].of}")
+    comparisons = [key for key in COMPARISONS if key in entries]
+    if len(comparisons) != 1:
+        entries.fail(f"a fact needs exactly one of {', '.join(COMPARISONS)}")
+    comparison, value = comparisons[0], entries.values[comparisons[0]]
+    if comparison.startswith("at_") and type(value) not in (int, float):
+        entries.fail(f"{comparison} must be a number")
+    changes = read_changes(entries, "with")
+    check_changes(entries, set_up.source, *set_up.changes, changes)
+    layer = entries.count("layer") if "layer" in entries else None
+    return Fact(name, of, layer, changes, comparison, value, entries.get("otherwise", ""))
+
+
+def _prediction(step: Entries, set_up: SetUp) -> Prediction:
+    entries = step.table("predict", ("question", "choices", "answer", "explanation", "layer", "settings"))
+    fact = _fact(entries.table("answer", _FACT_KEYS), set_up) if "answer" in entries else None
+    choices, right = entries.table("choices").values, True if fact is None else fact.value
+    if fact is not None and fact.comparison != "is":
+        entries.fail("an answer says what its fact is, with the key 'is'")
+    if len(choices) < 2 or sum(agree(right, value) for value in choices.values()) != 1:
+        entries.fail(f"choices needs two or more entries, just one of which has the value {str(right).lower()}")
+    changes = read_changes(entries, "settings")
+    check_changes(entries, set_up.source, *set_up.changes, changes)
+    question, explanation = entries.text("question"), entries.get("explanation", "")
+    return Prediction(question, choices, fact, explanation, entries.count("layer"), changes)
+
+
+def _solution(task: Entries, set_up: SetUp) -> Solution:
+    entries = task.table("solution", ("join", "paint", "bags", "settings", "train"))
+    if not entries.values:
+        task.fail("solution is missing")
+    join = tuple(tuple(edge.split("-")) for edge in entries.names("join"))
+    if any(len(ends) != 2 for ends in join):
+        entries.fail("join lists edges, as in '1-3 2-4'")
+    changes = read_changes(entries, "settings")
+    check_changes(entries, set_up.source, *set_up.changes, changes)
+    return Solution(join, read_paint(entries), read_bags(entries), changes, entries.choice("train", TASKS))
+
+
+def _task(step: Entries, set_up: SetUp) -> Task:
+    entries = step.table("build", ("task", "goals", "solution", "explanation", "tool", "relation"))
+    goals = tuple(_fact(goal, set_up) for goal in entries.tables("goals", "goal", (*_FACT_KEYS, "otherwise")))
+    if not goals:
+        entries.fail("goals is missing")
+    tools = entries.choice("tool", _TOOLS, "select"), entries.get("relation", "") or None
+    return Task(entries.text("task"), goals, _solution(entries, set_up), entries.get("explanation", ""), *tools)
+
+
+def _step(entries: Entries, before: SetUp | None, folder: Path) -> Step:
+    if "predict" in entries and "build" in entries:
+        entries.fail("give either predict or build, not both")
+    set_up = read_set_up(entries, before, folder)
+    return Step(
+        entries.text("title"),
+        entries.get("text", ""),
+        set_up,
+        entries.texts("formula"),
+        entries.choice("panel", ("model", "train", "library")),
+        _prediction(entries, set_up) if "predict" in entries else None,
+        _task(entries, set_up) if "build" in entries else None,
+        tuple(_fact(claim, set_up) for claim in entries.tables("claims", "claim", _FACT_KEYS)),
+    )
+
+
+def lesson_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise LimitError(f"{path}: a lesson is limited to {MOST_BYTES:,} bytes")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise ExplorerError(f"{path}: cannot read: {error.strerror or error}") from error
+    except UnicodeError as error:
+        raise ExplorerError(f"{path}: a lesson must be saved as UTF-8 text") from error
+
+
+def parse_lesson(text: str, path: Path, name: str = "") -> Lesson:
+    try:
+        values = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        advice = "; put LaTeX between single quotes" * ("escaped" in str(error) or "hex" in str(error))
+        raise ExplorerError(f"{path}: not a TOML file: {error}{advice}") from error
+    entries = Entries(values, str(path), ("title", "chapter", "summary", "papers", "steps"))
+    path, steps = Path(os.path.abspath(path)), list[Step]()
+    for step in entries.tables("steps", "step", _STEP_KEYS):
+        steps.append(_step(step, steps[-1].set_up if steps else None, path.parent))
+    if not steps:
+        entries.fail("it has no steps; each begins with [[steps]]")
+    title, chapter, summary = entries.text("title"), entries.get("chapter", OWN_CHAPTER), entries.get("summary", "")
+    return Lesson(name or str(path), title, chapter, summary, tuple(steps), entries.texts("papers"))
+
+
+def read_lesson(path: Path, name: str = "") -> Lesson:
+    return parse_lesson(lesson_text(path), path, name)

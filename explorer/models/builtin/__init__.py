@@ -1,0 +1,1 @@
+"""One file for each model that comes with the app, beside the parts that several of them share."""

@@ -1,0 +1,109 @@
+"""Orbits and isomorphism: the bound on every model that ignores how the nodes are numbered."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from explorer import progress
+from explorer.arrays import Array, members_by_class, number_rows
+from explorer.models.base import LinkReading, Model, Option, pooled_classes
+from explorer.models.builtin.idgnn import IDGNN
+from explorer.models.runtime.devices import choose_device
+from explorer.models.settings import Settings
+from explorer.refinement.history import Refinement
+from explorer.refinement.structure import Structure
+from explorer.refinement.symmetry import Budget, Coloured, Orbits, isomorphism
+from explorer.refinement.tuples import MOST_NODES, Tuples
+from explorer.refinement.wl import stable_colours
+
+if TYPE_CHECKING:
+    from explorer.analysis.run import Run
+
+SEARCH_SECONDS = 60.0
+#: More graphs than this with one 1-WL histogram are sorted by a stronger invariant before any two are searched.
+_CROWD = 8
+_TRIPLES_UP_TO = 64
+
+
+def one_step(start: Array, classes: Array) -> Refinement:
+    """A partition that is found at once, as a history of one round."""
+    return Refinement(start, lambda colours: number_rows(colours, classes))
+
+
+def orbit_refinement(structure: Structure, seconds: float) -> Refinement:
+    """Nodes of two graphs share an orbit only if an isomorphism of the whole graphs joins them."""
+
+    @cache
+    def search() -> Array:
+        orbits = Orbits(Coloured.of(structure)).partition(Budget(seconds))
+        return number_rows(orbits, pooled_classes(structure.graph, orbits, "sum")[structure.graph.parts])
+
+    return Refinement(structure.colours, lambda colours: search())
+
+
+def _isomorphism_classes(graphs: list[Coloured], buckets: Array, seconds: float) -> Array:
+    """Only graphs of one bucket are searched, each pair with a budget of its own."""
+    classes = np.arange(len(graphs))
+    for done, members in enumerate(members_by_class(buckets)):
+        progress.report("Testing for isomorphism", done / len(graphs))
+        leaders: list[int] = []
+        for graph in members.tolist():
+            alike = (
+                other for other in leaders if isomorphism(graphs[other], graphs[graph], Budget(seconds)) is not None
+            )
+            classes[graph] = next(alike, graph)
+            leaders += [graph] if classes[graph] == graph else []
+    return number_rows(classes)
+
+
+class Exact(Model):
+    name = "exact"
+    title = "Exact (symmetry)"
+    summary = "Searches for true symmetries: the orbits of the nodes, and isomorphisms between graphs."
+    rank = 42
+    has_weights = False
+    reads_relations = True
+    beyond_wl = True
+    costly = True
+    passes_messages = False
+    views = ("symmetry", "ties")
+    options = (
+        Option("search_seconds", "Search time", SEARCH_SECONDS, "Seconds before a search gives up.", (), 0, 86400),
+    )
+
+    def equation(self, settings: Settings) -> str:
+        return r"u \sim v \;\Leftrightarrow\; \pi(u) = v \ \ \mathrm{for\ an\ automorphism}\ \pi"
+
+    def refine(self, structure: Structure, settings: Settings) -> Refinement:
+        return orbit_refinement(structure, self.option(settings, "search_seconds"))
+
+    def read_links(self, run: Run, links: Array) -> LinkReading:
+        whole, parts = Coloured.of(run.structure), run.graph.parts
+        marked = [whole.marked(u).marked(v).only(np.flatnonzero(parts == parts[u])) for u, v in links.tolist()]
+        refinement, ends = IDGNN().read_links(run, links)
+        buckets = number_rows(*refinement.stable()[ends].T)
+        classes = _isomorphism_classes(marked, buckets, self.option(run.settings, "search_seconds"))
+        items = np.repeat(np.arange(len(links))[:, None], 2, axis=1)
+        return LinkReading(one_step(np.zeros(len(links), dtype=np.int64), classes), items)
+
+    def final_graph_classes(self, run: Run) -> Array:
+        if run.settings.layers == 0:
+            return super().final_graph_classes(run)
+        graph, whole = run.graph, Coloured.of(run.structure)
+        buckets = pooled_classes(graph, stable_colours(whole.arcs, whole.colours), "sum")
+        sizes, stronger = np.bincount(graph.parts, minlength=graph.graph_count), np.zeros_like(buckets)
+        for length, low, high in ((3, 0, _TRIPLES_UP_TO), (2, _TRIPLES_UP_TO, MOST_NODES[2])):
+            if len(
+                crowded := np.flatnonzero((np.bincount(buckets)[buckets] > _CROWD) & (sizes > low) & (sizes <= high))
+            ):
+                tuples = Tuples(run.structure, length, choose_device(run.settings.device, "float64"))
+                stronger[crowded] = tuples.graph_classes(crowded, most_rounds=5 - length)
+        graphs = [piece for _, piece in whole.pieces(graph.parts)]
+        graphs += [whole.only(np.zeros(0, dtype=np.int64))] * (graph.graph_count - len(graphs))
+        return _isomorphism_classes(graphs, number_rows(buckets, stronger), self.option(run.settings, "search_seconds"))
+
+
+MODELS = (Exact(),)

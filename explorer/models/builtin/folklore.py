@@ -1,0 +1,78 @@
+"""3-WL and 4-WL, computed as the folklore tests 2-FWL and 3-FWL of Cai, Fürer and Immerman (1992)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.models.base import LinkReading, Model
+from explorer.models.runtime.devices import choose_device, reporting_memory
+from explorer.models.settings import STABLE, Settings
+from explorer.refinement.history import Refinement
+from explorer.refinement.structure import Structure
+from explorer.refinement.tuples import TupleRefinement, Tuples, check_size
+
+if TYPE_CHECKING:
+    from explorer.analysis.run import Run
+
+
+class Folklore(Model):
+    has_weights = False
+    reads_relations = True
+    beyond_wl = True
+    costly = True
+    passes_messages = False
+    #: How many nodes a coloured tuple has.
+    length: ClassVar[int]
+
+    def tuples(self, structure: Structure, settings: Settings) -> Tuples:
+        check_size(structure, self.length)  # before torch loads, so that a refusal is quick
+        return Tuples(structure, self.length, choose_device(settings.device, "float64"))
+
+    def refine(self, structure: Structure, settings: Settings) -> Refinement:
+        """A node has the colour of the tuple that repeats it."""
+        diagonal = np.repeat(np.arange(structure.node_count)[:, None], 2, axis=1)
+        return TupleRefinement(self.tuples(structure, settings), diagonal, structure.colours, reporting_memory)
+
+    def read_links(self, run: Run, links: Array) -> LinkReading:
+        refinement = TupleRefinement(self.tuples(run.structure, run.settings), links, None, reporting_memory)
+        return LinkReading(refinement, np.repeat(np.arange(len(links))[:, None], 2, axis=1))
+
+    def final_graph_classes(self, run: Run) -> Array:
+        if run.settings.layers != STABLE:
+            return super().final_graph_classes(run)
+        tuples = self.tuples(run.structure, run.settings)
+        with reporting_memory():
+            return tuples.graph_classes(np.arange(run.graph.graph_count))
+
+
+class ThreeWL(Folklore):
+    name = "3wl"
+    title = "3-WL"
+    summary = "Colours pairs of nodes, and refines each by all the triangles that it forms with a third node."
+    rank = 40
+    length = 2
+    views = ("pairs", "ties")
+
+    def equation(self, settings: Settings) -> str:
+        return r"c_{uv}' = \mathrm{HASH}\left(c_{uv},\ \{\!\!\{\, (c_{uw}, c_{wv}) : w \in V \,\}\!\!\}\right)"
+
+
+class FourWL(Folklore):
+    name = "4wl"
+    title = "4-WL"
+    summary = "Colours triples of nodes, and refines each by what it forms with every fourth node."
+    rank = 41
+    length = 3
+    views = ("pairs", "ties")
+
+    def equation(self, settings: Settings) -> str:
+        return (
+            r"c_{uvx}' = \mathrm{HASH}\left(c_{uvx},\ "
+            r"\{\!\!\{\, (c_{wvx}, c_{uwx}, c_{uvw}) : w \in V \,\}\!\!\}\right)"
+        )
+
+
+MODELS = (ThreeWL(), FourWL())

@@ -1,0 +1,78 @@
+"""GAT: Veličković, Cucurull, Casanova, Romero, Liò and Bengio, Graph Attention Networks (2018)."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from explorer.arrays import number_rows
+from explorer.models.base import Model
+from explorer.models.builtin.pooling import mean_rule
+from explorer.models.runtime.neighbourhoods import Neighbourhoods
+from explorer.models.runtime.network import Layer
+from explorer.models.runtime.weights import Draw
+from explorer.models.settings import Settings
+from explorer.refinement.fingerprints import Rule
+from explorer.refinement.structure import Structure
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+_SLOPE = 0.2
+
+
+class GAT(Model):
+    name = "gat"
+    title = "GAT"
+    summary = "Averages the node and its neighbours with learned attention. Like a mean, it cannot count."
+    rank = 15
+
+    def equation(self, settings: Settings) -> str:
+        return (
+            r"h_v' = \sigma(W \sum_{u \in N(v) \cup \{v\}} \alpha_{vu} h_u),\quad "
+            r"\alpha_{vu} = \mathrm{softmax}_u\, \mathrm{LeakyReLU}(a_1 \cdot W h_v + a_2 \cdot W h_u)"
+        )
+
+    def blind_spot(self, settings: Settings) -> str:
+        return "attention sums to one, so it keeps the proportions of the colours and loses their counts"
+
+    def why_only_bound(self, structure: Structure, settings: Settings) -> str | None:
+        if structure.weights is not None and (structure.has_numbers or (structure.weights <= 0).any()):
+            return "weighted messages can vanish or cancel, and attention then shows nothing of their senders"
+        return None
+
+    def prepare(self, structure: Structure, settings: Settings) -> Structure:
+        return structure.with_one_loop_each()
+
+    def rule(self, structure: Structure, settings: Settings) -> Rule:
+        if structure.weights is None:
+            return mean_rule(structure, keeps_own=True)
+        # Weights scale the messages but not the softmax, so the plain proportions count as well.
+        weighted, plain = mean_rule(structure, True), mean_rule(replace(structure, weights=None), True)
+        return lambda colours: number_rows(weighted(colours), plain(colours))
+
+    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+        draw.linear("linear", draw.inputs, draw.outputs, gain=2.0)
+        draw.normal("receiver", draw.outputs, spread=0.5 / np.sqrt(draw.outputs))
+        draw.normal("sender", draw.outputs, spread=0.5 / np.sqrt(draw.outputs))
+        draw.arc_kinds(structure.kind_names, draw.inputs)
+
+    def coefficients(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        from torch.nn.functional import leaky_relu
+
+        messages, weight = hood.send(layer, h), layer["linear.weight"]
+        of_receiver = (hood.own(h) @ (layer["receiver"] @ weight)).index_select(0, hood.receivers)
+        of_sender = (messages.table @ (layer["sender"] @ weight)).index_select(0, messages.rows)
+        return hood.softmax(leaky_relu(of_receiver + of_sender, _SLOPE)[:, None])[:, 0]
+
+    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        return hood.sum(hood.send(layer, h), self.coefficients(layer, h, hood))
+
+    def update(self, layer: Layer, own: Tensor, aggregate: Tensor) -> Tensor:
+        return layer.linear("linear", aggregate)
+
+
+MODELS = (GAT(),)

@@ -1,0 +1,118 @@
+"""GCN: Kipf and Welling, Semi-Supervised Classification with Graph Convolutional Networks (2017)."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from explorer import progress
+from explorer.arrays import Array, first_members, number_rows
+from explorer.errors import ExplorerError
+from explorer.models.base import Model
+from explorer.models.runtime.neighbourhoods import Neighbourhoods
+from explorer.models.runtime.network import Layer
+from explorer.models.runtime.weights import Draw
+from explorer.models.settings import Settings
+from explorer.refinement import fingerprints
+from explorer.refinement.linear import LinearPooling
+from explorer.refinement.structure import Structure
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+#: Factoring by these is exact for degrees below 10⁹; past that, the partition can only be too fine.
+_PRIMES = [n for n in range(2, 1000) if all(n % factor for factor in range(2, math.isqrt(n) + 1))]
+
+
+def _square_and_rest(number: int) -> tuple[int, int]:
+    """a and b with number = a²b and b squarefree."""
+    progress.report("Refining colours")
+    root, rest = 1, 1
+    for factor in [prime for prime in _PRIMES if number % prime == 0]:
+        while number % (factor * factor) == 0:
+            number, root = number // (factor * factor), root * factor
+        if number % factor == 0:
+            number, rest = number // factor, rest * factor
+    return (root * math.isqrt(number), rest) if math.isqrt(number) ** 2 == number else (root, rest * number)
+
+
+def _exact_degrees(structure: Structure) -> tuple[list[Fraction], Array]:
+    """The distinct degrees, loop included, and which of them each node has."""
+    if structure.weights is None:
+        distinct, which = np.unique(structure.degrees, return_inverse=True)
+        return [Fraction(degree) for degree in distinct.tolist()], which
+    distinct, which = np.unique(structure.weights, return_inverse=True)
+    weights = [fingerprints.decimal(weight) for weight in distinct.tolist()]
+    unit = math.lcm(*{weight.denominator for weight in weights})
+    whole = np.array([weight.numerator * (unit // weight.denominator) for weight in weights], dtype=object)
+    degrees = np.zeros(structure.node_count, dtype=object)
+    np.add.at(degrees, structure.receivers, whole[which])
+    if min(degrees, default=1) <= 0:
+        raise ExplorerError("GCN divides by the square root of each weighted degree, and one of them is not positive")
+    numbers = {degree: number for number, degree in enumerate(dict.fromkeys(degrees))}
+    return [Fraction(degree, unit) for degree in numbers], np.array(
+        [numbers[degree] for degree in degrees], dtype=np.int64
+    )
+
+
+class GCN(Model):
+    name = "gcn"
+    title = "GCN (Kipf)"
+    summary = "Weights each message by the degrees of both its ends, so it sees a step further than a mean."
+    rank = 14
+
+    def equation(self, settings: Settings) -> str:
+        return r"h_v' = \sigma(W \sum_{u \in N(v) \cup \{v\}} h_u \,/ \sqrt{(d_u+1)(d_v+1)}\,)"
+
+    def blind_spot(self, settings: Settings) -> str:
+        return "dividing by the degrees can cancel the counts, and the node is pooled with its neighbours"
+
+    def prepare(self, structure: Structure, settings: Settings) -> Structure:
+        return structure.with_one_loop_each()
+
+    def only_splits(self, structure: Structure, settings: Settings) -> bool:
+        return False
+
+    def rule(self, structure: Structure, settings: Settings) -> LinearPooling:
+        """Each coefficient is a fraction over √b, b squarefree. Such roots are independent, so b joins the key."""
+        degrees, which = _exact_degrees(structure)
+        factored = [_square_and_rest(degree.numerator * degree.denominator) for degree in degrees]
+        rational = fingerprints.residues(
+            Fraction(d.denominator, a) for d, (a, _) in zip(degrees, factored, strict=True)
+        )
+        rests = np.array([rest for _, rest in factored], dtype=object)
+        sender, receiver = which[structure.senders], which[structure.receivers]
+        pairs = number_rows(sender * len(degrees) + receiver)
+        first = first_members(pairs)
+        b, d = rests[sender[first]], rests[receiver[first]]
+        common = np.gcd(b, d)
+        radicals: dict[int, int] = {}
+        radical = np.array([radicals.setdefault(r, len(radicals)) for r in b * d // common**2], dtype=np.int64)[pairs]
+        factors = fingerprints.times(rational[:, sender[first]], rational[:, receiver[first]])
+        factors = fingerprints.times(factors, fingerprints.reciprocals(common))[:, pairs]
+        factors = fingerprints.times(factors, fingerprints.arc_factors(structure))
+        return LinearPooling(structure, factors, keeps_own=False, groups=radical)
+
+    def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling:
+        return self.rule(structure, settings)
+
+    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+        draw.linear("linear", draw.inputs, draw.outputs, gain=2.0)
+        draw.arc_kinds(structure.kind_names, draw.inputs)
+
+    def coefficients(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        arcs = hood.structure
+        degrees = np.bincount(arcs.receivers, arcs.weights, arcs.node_count)
+        return hood.per_arc(1 / np.sqrt(degrees[arcs.senders] * degrees[arcs.receivers]))
+
+    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        return hood.sum(hood.send(layer, h), self.coefficients(layer, h, hood))
+
+    def update(self, layer: Layer, own: Tensor, aggregate: Tensor) -> Tensor:
+        return layer.linear("linear", aggregate)
+
+
+MODELS = (GCN(),)

@@ -1,0 +1,116 @@
+"""GIN: Xu, Hu, Leskovec and Jegelka, How Powerful are Graph Neural Networks? (2019)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from explorer.errors import ExplorerError
+from explorer.models.base import Model, Option
+from explorer.models.builtin.constructive import constructive_weights, one_hot_input
+from explorer.models.builtin.wl import refine_by_wl
+from explorer.models.runtime.neighbourhoods import Neighbourhoods
+from explorer.models.runtime.network import Layer
+from explorer.models.runtime.weights import Draw
+from explorer.models.settings import Settings
+from explorer.refinement import fingerprints
+from explorer.refinement.history import Refinement
+from explorer.refinement.linear import LinearPooling
+from explorer.refinement.structure import Structure
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class GIN(Model):
+    name = "gin"
+    title = "GIN"
+    summary = "Sums the neighbours, adds the node itself 1 + ε times, and applies an MLP. As strong as 1-WL."
+    rank = 10
+    options = (
+        Option("epsilon", "ε", 0.5, "The node counts 1 + ε times. A whole number can merge what 1-WL separates."),
+        Option("train_epsilon", "Trainable ε", False, "Make ε a weight that starts at the value above."),
+        Option("form", "Form", "short", "The general form applies an MLP before the sum too.", ("short", "general")),
+    )
+    presets: ClassVar = {"GIN": {}, "GIN-0": {"epsilon": 0.0}, "GIN (general form)": {"form": "general"}}
+    inits = ("seeded", "textbook", "constructive")
+
+    def check(self, settings: Settings) -> None:
+        super().check(settings)
+        if settings.init == "constructive" and any(self.option(settings, o.name) != o.default for o in self.options):
+            raise ExplorerError("constructive weights are for GIN's short form with ε fixed at ½")
+
+    def equation(self, settings: Settings) -> str:
+        if self.option(settings, "form") == "general":
+            return (
+                r"h_v' = \mathrm{MLP}_\Phi((1+\epsilon)\,\mathrm{MLP}_f(h_v) + \sum_{u \in N(v)} \mathrm{MLP}_f(h_u))"
+            )
+        return r"h_v' = \mathrm{MLP}((1+\epsilon)\,h_v + \sum_{u \in N(v)} h_u)"
+
+    def blind_spot(self, settings: Settings) -> str:
+        return f"with ε fixed at {self.option(settings, 'epsilon'):g}, a node's own term passes for neighbours"
+
+    def prepare(self, structure: Structure, settings: Settings) -> Structure:
+        return one_hot_input(structure) if settings.init == "constructive" else structure
+
+    def _keeps_own_apart(self, structure: Structure, settings: Settings) -> bool:
+        """Whether no messages can pass for the node's own term, whatever the states are."""
+        if self.option(settings, "train_epsilon"):
+            return True
+        return structure.kinds is not None and self.option(settings, "epsilon") != -1
+
+    def only_splits(self, structure: Structure, settings: Settings) -> bool:
+        """Whether the sum reveals the node's own colour, which makes the signature that of 1-WL."""
+        has_fraction = not self.option(settings, "epsilon").is_integer()
+        return self._keeps_own_apart(structure, settings) or (structure.weights is None and has_fraction)
+
+    def refine(self, structure: Structure, settings: Settings) -> Refinement:
+        if self.only_splits(structure, settings):
+            return refine_by_wl(structure, settings, self.first_rule(structure, settings))
+        return super().refine(structure, settings)
+
+    def rule(self, structure: Structure, settings: Settings) -> LinearPooling:
+        """The count of each colour among the neighbours, plus 1 + ε at the node's own."""
+        if self._keeps_own_apart(structure, settings):
+            return LinearPooling.summed(structure)
+        own = fingerprints.residues([1 + fingerprints.decimal(self.option(settings, "epsilon"))])
+        factors = np.hstack([fingerprints.arc_factors(structure), np.repeat(own, structure.node_count, axis=1)])
+        return LinearPooling(structure.with_loops(), factors, keeps_own=False)
+
+    def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling | None:
+        return self.rule(structure, settings) if self.option(settings, "form") == "short" else None
+
+    def works_in_blocks(self, settings: Settings) -> bool:
+        return self.option(settings, "form") == "short" and settings.init != "constructive"
+
+    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+        if settings.init == "constructive":
+            draw.arrays.update(constructive_weights(structure, draw.layer))
+            return
+        width = draw.inputs
+        if self.option(settings, "form") == "general":
+            draw.linear("f.0", width, draw.outputs)
+            draw.linear("f.1", draw.outputs, width := draw.outputs)
+        draw.linear("mlp.0", width, draw.outputs)
+        draw.linear("mlp.1", draw.outputs, draw.outputs)
+        draw.arc_kinds(structure.kind_names, width)
+        if self.option(settings, "train_epsilon"):
+            draw.arrays["epsilon"] = np.array([self.option(settings, "epsilon")])
+
+    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        if layer.option("form") == "general":
+            h = layer.linear("f.1", layer.activate(layer.linear("f.0", h)))
+        heard = hood.sum(hood.send(layer, h))
+        if layer.option("train_epsilon"):
+            return heard + (1 + layer["epsilon"]) * hood.own(h)
+        return heard.add(hood.own(h), alpha=1 + layer.option("epsilon"))
+
+    def forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        from torch import relu
+
+        activate = relu if layer.network.settings.init == "constructive" else layer.activate
+        return activate(layer.linear("mlp.1", activate(layer.linear("mlp.0", self.aggregate(layer, h, hood)))))
+
+
+MODELS = (GIN(),)

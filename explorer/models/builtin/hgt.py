@@ -1,0 +1,100 @@
+"""HGT: Hu, Dong, Wang and Sun, Heterogeneous Graph Transformer (2020)."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from explorer.models.base import Model, Option
+from explorer.models.builtin.gat import GAT
+from explorer.models.builtin.relation_weights import declare_per_type, relation_names, typed_arcs
+from explorer.models.runtime.neighbourhoods import Neighbourhoods
+from explorer.models.runtime.network import Layer
+from explorer.models.runtime.weights import Draw
+from explorer.models.settings import Settings
+from explorer.refinement.fingerprints import Rule
+from explorer.refinement.structure import Structure
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class HGT(Model):
+    name = "hgt"
+    title = "HGT"
+    summary = "Attends over all incoming edges, with weights for each node type and each relation."
+    rank = 21
+    reads_relations = True
+    inits = ("seeded",)
+    views = ("attention", "schema")
+    options = (
+        Option("heads", "Heads", 2, "Attention heads; fewer where they do not divide the width.", least=1, most=256),
+    )
+
+    def equation(self, settings: Settings) -> str:
+        return (
+            r"h_v' = \sigma(g\, A_{\tau(v)} \mathrm{GELU}(\sum_{(u,r)} \alpha_{vur}\, V_u W_r^{msg})"
+            r" + (1-g)\, h_v),\quad "
+            r"\alpha_{vur} = \mathrm{softmax}_{(u,r)}\, \mu_r K_u W_r^{att} \cdot Q_v / \sqrt{d}"
+        )
+
+    def blind_spot(self, settings: Settings) -> str:
+        return (
+            "attention sums to one over all relations, which keeps the proportions of what arrives and loses the counts"
+        )
+
+    def why_only_bound(self, structure: Structure, settings: Settings) -> str | None:
+        """Its messages have a bias, so no input makes them vanish."""
+        return GAT().why_only_bound(structure.with_independent_inputs(), settings)
+
+    def rule(self, structure: Structure, settings: Settings) -> Rule:
+        """The node's colour and the joint distribution of (relation, colour): that of any softmax with a skip."""
+        return GAT().rule(structure, settings)
+
+    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+        relations, width = len(relation_names(structure)), draw.outputs
+        heads = math.gcd(self.option(settings, "heads"), width)
+        if draw.layer == 1:  # the skip needs equal widths
+            declare_per_type(draw, "input", structure, draw.inputs, width)
+        for name in ("key", "query", "value", "out"):
+            declare_per_type(draw, name, structure, width, width)
+        draw.matrices("attention", relations, width, width, heads)
+        draw.matrices("message", relations, width, width, heads, gain=3.0)
+        draw.normal("prior", relations, heads, spread=0.1)
+        draw.arrays["prior"] += 1
+        draw.normal("skip", len(draw.arrays["out.bias"]), 1, spread=0.1)
+
+    def _input(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        return typed_arcs(hood).input_types.linear(layer, "input", h) if layer.number == 1 else h
+
+    def _sent(self, layer: Layer, h: Tensor, hood: Neighbourhoods, by_type: str, by_relation: str) -> Tensor:
+        """Arcs × heads × head width."""
+        typed = typed_arcs(hood)
+        rows = typed.input_types.linear(layer, by_type, self._input(layer, h, hood)).index_select(0, hood.senders)
+        return typed.arc_relations.transform(rows, layer[by_relation]).unflatten(1, layer[by_relation].shape[1:3])
+
+    def attention(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        """Arcs × heads."""
+        typed, keys = typed_arcs(hood), self._sent(layer, h, hood, "key", "attention")
+        queries = typed.output_types.linear(layer, "query", hood.own(self._input(layer, h, hood)))
+        products = (keys * queries.index_select(0, hood.receivers).view(keys.shape)).sum(2)
+        priors = layer["prior"].index_select(0, typed.arc_relations.groups)
+        return hood.softmax(products * priors / math.sqrt(keys.shape[2]))
+
+    def coefficients(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        return self.attention(layer, h, hood).mean(1)
+
+    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        weighted = self._sent(layer, h, hood, "value", "message") * self.attention(layer, h, hood)[:, :, None]
+        return hood.sum(hood.each(weighted.flatten(1)))
+
+    def forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        from torch.nn.functional import gelu
+
+        types = typed_arcs(hood).output_types
+        heard = types.linear(layer, "out", gelu(self.aggregate(layer, h, hood)))
+        gate = layer["skip"].sigmoid().index_select(0, types.groups)
+        return layer.activate(gate * heard + (1 - gate) * hood.own(self._input(layer, h, hood)))
+
+
+MODELS = (HGT(),)

@@ -1,0 +1,187 @@
+"""P-GNN: You, Ying and Leskovec, Position-aware Graph Neural Networks (2019)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from explorer import progress
+from explorer.arrays import Array, class_count, concatenated_ranges, first_members, number_rows
+from explorer.graph import Graph
+from explorer.models.base import Model, Option
+from explorer.models.runtime.network import Layer, Network, States
+from explorer.models.runtime.weights import Draw
+from explorer.models.settings import Settings
+from explorer.prose import listed
+from explorer.refinement import fingerprints
+from explorer.refinement.anchors import Reach, find_reach, named_sets, sampled_sets
+from explorer.refinement.history import Refinement
+from explorer.refinement.linear import projected_inputs
+from explorer.refinement.structure import Structure
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from explorer.analysis.run import Run
+
+_SLOTS_AT_ONCE = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Anchored(Structure):
+    sets: tuple[Array, ...] = ()
+    cutoff: float = math.inf
+    nearest: bool = True
+
+    @cached_property
+    def reach(self) -> Reach:
+        return find_reach(self, list(self.sets), self.cutoff, self.nearest)
+
+
+def anchored(structure: Structure) -> Anchored:
+    assert isinstance(structure, Anchored), "P-GNN needs its prepared structure"
+    return structure
+
+
+class _Positions:
+    """The rule for z, which holds the classes of h between rounds. Both only split."""
+
+    def __init__(self, structure: Anchored) -> None:
+        self._structure, self._states, self._settled = structure, structure.colours, False
+        self._is_first_round = True
+
+    def _heard_by_zero_rows(self, heard: Array, nodes: Array) -> Array:
+        """A node whose input is all zeros hears only the product s·x of an anchor's closeness and input."""
+        reach, rows = self._structure.reach, projected_inputs(self._structure)
+        products = fingerprints.times(rows[:, reach.anchors], fingerprints.reciprocals(reach.distances + 1))
+        return np.where(rows[:, nodes].any(axis=0), heard, class_count(heard) + number_rows(*products))
+
+    def __call__(self, before: Array) -> Array | None:
+        count, reach, states = self._structure.node_count, self._structure.reach, self._states
+        if self._settled or not count:
+            return None
+        sets, nodes = np.divmod(reach.slots, count)
+        shares = fingerprints.reciprocals(np.bincount(reach.slots))[:, reach.slots]
+        heard = (reach.distances + 1) * count + np.where(reach.distances < 0, 0, states[reach.anchors])
+        may_hide_distances = self._is_first_round and self._structure.has_numbers
+        self._is_first_round = False
+        if may_hide_distances:
+            heard = self._heard_by_zero_rows(heard, nodes)
+        in_order, pooled = (
+            fingerprints.classes_of(fingerprints.weighted_sums(nodes, keys, shares, count), states)
+            for keys in (heard * len(self._structure.sets) + sets, heard)
+        )
+        self._states = pooled
+        self._settled = class_count(pooled) == class_count(states) and not may_hide_distances
+        return None if self._settled and class_count(in_order) == class_count(before) else in_order
+
+
+class PGNN(Model):
+    name = "pgnn"
+    title = "P-GNN"
+    summary = "Places each node by its distances to random sets of anchors, so it can tell even symmetric nodes apart."
+    rank = 37
+    verdict = "given the draw"
+    inits = ("seeded",)
+    beyond_wl = True
+    passes_messages = False
+    anchor_option = "anchors"
+    views = ("anchors",)
+    options = (
+        Option("anchors", "Anchor sets", "", "Node names, as in '2; 3; 1,2'. Without any, sets are drawn by the seed."),
+        Option("copies", "Sets per scale (c)", 1.0, "Draw c·log₂n sets at each scale.", (), 0.01, 100),
+        Option("cutoff", "Cut-off (q)", 0, "Anchors over q hops away count as unreachable; 0 for none.", (), 0, 1000),
+        Option("members", "Heard of each set", "nearest", "The nearest anchors, or all.", ("nearest", "all")),
+    )
+
+    def equation(self, settings: Settings) -> str:
+        over = r"u \in S_j" + (r"\ \mathrm{nearest}" if self.option(settings, "members") == "nearest" else "")
+        return (
+            rf"M_j = \mathrm{{mean}}_{{{over}}}\, \sigma(W_0 h_v + W_1\, s(v,u)\,(h_v \Vert h_u)),\quad "
+            r"z_v[j] = \tanh(w \cdot M_j),\quad h_v' = \mathrm{mean}_j\, M_j"
+        )
+
+    def anchor_sets(self, graph: Graph, settings: Settings) -> list[Array]:
+        placed = named_sets(graph, self.option(settings, "anchors"))[0]
+        return placed or sampled_sets(graph, settings.seed, self.option(settings, "copies"))
+
+    def notes(self, run: Run) -> list[str]:
+        placed, missing = named_sets(run.graph, self.option(run.settings, "anchors"))
+        which = "these anchor sets" if placed else f"the anchor sets drawn with seed {run.settings.seed}"
+        notes = [f"This verdict holds for {which}; others could give another."]
+        if missing:
+            notes.append(f"Left out of the anchor sets, as no node has the name: {listed(missing)}.")
+        if run.structure.kinds is not None or run.structure.weights is not None:
+            notes.append("P-GNN counts hops, so the kinds and weights of edges play no part.")
+        return notes
+
+    def provenance(self, structure: Structure, settings: Settings) -> dict[str, Any]:
+        names = structure.graph.names
+        return {"anchor_sets": [[names[node] for node in nodes.tolist()] for nodes in anchored(structure).sets]}
+
+    def prepare(self, structure: Structure, settings: Settings) -> Structure:
+        return Anchored(
+            **{field.name: getattr(structure, field.name) for field in fields(Structure)},
+            sets=tuple(self.anchor_sets(structure.graph, settings)),
+            cutoff=self.option(settings, "cutoff") or math.inf,
+            nearest=self.option(settings, "members") == "nearest",
+        )
+
+    def refine(self, structure: Structure, settings: Settings) -> Refinement:
+        return Refinement(structure.colours, _Positions(anchored(structure)), "told")
+
+    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+        draw.linear("own", draw.inputs, draw.outputs)
+        draw.linear("near", draw.inputs, draw.outputs, bias=False, gain=2.0)
+        draw.linear("anchor", draw.inputs, draw.outputs, bias=False, gain=2.0)
+        draw.normal("w", draw.outputs, spread=0.5 / math.sqrt(draw.outputs))
+
+    def set_messages(self, layer: Layer, h: Tensor, slots: Array) -> Tensor:
+        """M_j for each of the slots (set × n + node). W₁ is applied to its two halves once per node."""
+        from torch.nn.functional import embedding_bag
+
+        network, reach = layer.network, anchored(layer.network.structure).reach
+        starts = np.searchsorted(reach.slots, slots)
+        lengths = np.searchsorted(reach.slots, slots, side="right") - starts
+        entries = concatenated_ranges(starts, lengths)
+        nodes, anchors = network.indices(reach.slots[entries] % len(h)), network.indices(reach.anchors[entries])
+        closeness = network.tensor(reach.closeness(entries)[:, None])
+        pair = layer.linear("near", h).index_select(0, nodes) + layer.linear("anchor", h).index_select(0, anchors)
+        messages = layer.activate(layer.linear("own", h).index_select(0, nodes) + closeness * pair)
+        offsets = network.indices(np.cumsum(lengths) - lengths)
+        return embedding_bag(network.indices(np.arange(len(entries))), messages, offsets, mode="mean")
+
+    def passes(self, network: Network, x: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+        """z and h′ of each layer."""
+        import torch
+
+        count, sets = len(x), len(anchored(network.structure).sets)
+        step = max(1, _SLOTS_AT_ONCE // max(count, 1))
+        for number in range(1, network.depth + 1):
+            layer, positions, total = network.layer(number), [], x.new_zeros(count, network.width)
+            for first in range(0, sets, step):
+                progress.report("Running P-GNN", first / sets)
+                last = min(first + step, sets)
+                messages = self.set_messages(layer, x, np.arange(first * count, last * count))
+                messages = messages.view(last - first, count, network.width)
+                positions.append((messages @ layer["w"]).tanh().T)
+                total = total + messages.sum(dim=0)
+            yield torch.cat(positions, dim=1), (x := total / sets)
+
+    def states(self, network: Network, refinement: Refinement) -> Iterator[States]:
+        x = network.tensor(network.structure.input_rows(np.arange(network.structure.node_count)))
+        for number, rows in enumerate([x, *(z for z, _ in self.passes(network, x))]):
+            classes = refinement.ideal(number)
+            yield States(rows.index_select(0, network.indices(first_members(classes))), classes)
+
+    def full_forward(self, network: Network, x: Tensor) -> Tensor:
+        """The position output z, with a column for each anchor set."""
+        return [x, *(z for z, _ in self.passes(network, x))][-1]
+
+
+MODELS = (PGNN(),)

@@ -1,0 +1,181 @@
+"""Sum, mean and max over the neighbours, as in GraphSAGE: Hamilton, Ying and Leskovec (2017)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from explorer.arrays import Array, class_count, number_rows
+from explorer.models.base import Model, Option
+from explorer.models.builtin.wl import refine_by_wl
+from explorer.models.runtime.neighbourhoods import Neighbourhoods
+from explorer.models.runtime.network import Layer
+from explorer.models.runtime.weights import Draw
+from explorer.models.settings import Settings
+from explorer.refinement import fingerprints
+from explorer.refinement.fingerprints import Rule
+from explorer.refinement.history import Refinement
+from explorer.refinement.linear import LinearPooling
+from explorer.refinement.structure import Structure
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_PLACE = Option(
+    "node",
+    "The node itself",
+    "apart",
+    "Keep the node apart from its neighbours, or pool it with them.",
+    ("apart", "inside"),
+)
+_PROJECT = Option("project", "MLP before the max", True, "Transform each neighbour before pooling.")
+
+
+class _Pooling(Model):
+    """W₀h + W₁·pool(neighbours) with the node apart; W·pool(neighbours and node) with it inside."""
+
+    def inside(self, settings: Settings) -> bool:
+        return _PLACE in self.options and self.option(settings, "node") == "inside"
+
+    def projects(self, settings: Settings) -> bool:
+        return _PROJECT in self.options and self.option(settings, "project")
+
+    def pooled(self, over: str, settings: Settings) -> str:
+        raise NotImplementedError
+
+    def equation(self, settings: Settings) -> str:
+        if self.inside(settings):
+            return r"h_v' = \sigma(W \cdot " + self.pooled(r"u \in N(v) \cup \{v\}", settings) + ")"
+        return r"h_v' = \sigma(W_0 h_v + W_1 \cdot " + self.pooled(r"u \in N(v)", settings) + ")"
+
+    def prepare(self, structure: Structure, settings: Settings) -> Structure:
+        return structure.with_loops() if self.inside(settings) else structure
+
+    def only_splits(self, structure: Structure, settings: Settings) -> bool:
+        return not self.inside(settings)
+
+    def works_in_blocks(self, settings: Settings) -> bool:
+        return not self.projects(settings)
+
+    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+        width = draw.inputs
+        if self.projects(settings):
+            # Projected into as few numbers as the input has, one colour would often hide another.
+            draw.linear("project", width, width := draw.outputs)
+        draw.linear("neighbours", width, draw.outputs, gain=1.5)
+        if not self.inside(settings):
+            draw.linear("own", draw.inputs, draw.outputs, bias=False)
+        draw.arc_kinds(structure.kind_names, width)
+
+    def update(self, layer: Layer, own: Tensor, aggregate: Tensor) -> Tensor:
+        pooled = layer.linear("neighbours", aggregate)
+        return pooled if self.inside(layer.network.settings) else pooled + layer.linear("own", own)
+
+
+class Sum(_Pooling):
+    name = "sum"
+    title = "Sum (GraphConv)"
+    summary = "Sums the neighbours, with a separate weight for the node itself. As strong as 1-WL."
+    rank = 11
+
+    def pooled(self, over: str, settings: Settings) -> str:
+        return rf"\sum_{{{over}}} h_u"
+
+    def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling:
+        return LinearPooling.summed(structure)
+
+    def refine(self, structure: Structure, settings: Settings) -> Refinement:
+        return refine_by_wl(structure, settings, self.first_rule(structure, settings))
+
+    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        return hood.sum(hood.send(layer, h))
+
+
+def mean_rule(structure: Structure, keeps_own: bool) -> LinearPooling:
+    """The exact proportions of the colours that arrive."""
+    shares = fingerprints.reciprocals(structure.degrees)[:, structure.receivers]
+    return LinearPooling(structure, fingerprints.times(fingerprints.arc_factors(structure), shares), keeps_own)
+
+
+class Mean(_Pooling):
+    name = "mean"
+    title = "Mean"
+    summary = "Averages the neighbours, so it sees the proportions of their colours and not the counts."
+    rank = 12
+    options = (_PLACE,)
+    presets: ClassVar = {"GCN (mean-pool)": {}, "Mean (node inside)": {"node": "inside"}}
+
+    def pooled(self, over: str, settings: Settings) -> str:
+        return rf"\mathrm{{mean}}_{{{over}}}\, h_u"
+
+    def blind_spot(self, settings: Settings) -> str:
+        return "a mean keeps the proportions of the colours and loses their counts"
+
+    def rule(self, structure: Structure, settings: Settings) -> LinearPooling:
+        return mean_rule(structure, keeps_own=not self.inside(settings))
+
+    def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling:
+        return self.rule(structure, settings)
+
+    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        return hood.mean(hood.send(layer, h))
+
+
+def _weighted_extremes(structure: Structure, keys: Array, weights: Array) -> Array:
+    """Among messages of one colour, only the lightest and the heaviest can be the maximum."""
+    groups = number_rows(structure.receivers, keys)
+    ranks = np.unique(weights, return_inverse=True)[1]
+    lightest, heaviest = np.full(class_count(groups), len(ranks)), np.zeros(class_count(groups), dtype=np.int64)
+    np.minimum.at(lightest, groups, ranks)
+    np.maximum.at(heaviest, groups, ranks)
+    return number_rows(keys, lightest[groups], heaviest[groups])
+
+
+def why_max_is_bound(structure: Structure, projects: bool) -> str | None:
+    """One-hot rows are the corners of their convex hull, so each can be the maximum. Other rows may lie inside it."""
+    if structure.has_numbers:
+        return "a maximum keeps only the extremes, and loses the numbers that lie between them"
+    if structure.has_dependent_inputs and not projects:
+        return "a maximum of each entry keeps which categories occur, and loses which occur together"
+    if structure.weights is not None:
+        return "a maximum keeps only the extremes, and loses the weighted messages that lie between them"
+    return None
+
+
+class Max(_Pooling):
+    name = "max"
+    title = "Max"
+    summary = "Takes the largest entry among the neighbours, so it sees only which colours are present."
+    rank = 13
+    options = (_PLACE, _PROJECT)
+    presets: ClassVar = {"GraphSAGE (MLP + max-pool)": {}, "Max (node inside)": {"node": "inside"}}
+
+    def pooled(self, over: str, settings: Settings) -> str:
+        return rf"\mathrm{{max}}_{{{over}}}\, " + (r"\mathrm{MLP}(h_u)" if self.projects(settings) else "h_u")
+
+    def blind_spot(self, settings: Settings) -> str:
+        return "a maximum keeps which colours are present and loses how many there are of each"
+
+    def why_only_bound(self, structure: Structure, settings: Settings) -> str | None:
+        if structure.kinds is not None and not self.projects(settings) and not structure.has_numbers:
+            return "a maximum over as few numbers as the input has lets one kind of edge hide another"
+        return why_max_is_bound(structure, self.projects(settings))
+
+    def rule(self, structure: Structure, settings: Settings) -> Rule:
+        def rule(colours: Array) -> Array:
+            keys = fingerprints.message_keys(structure, colours)
+            if structure.weights is not None:
+                keys = _weighted_extremes(structure, keys, structure.weights)
+            present = fingerprints.sets(structure.receivers, keys, structure.node_count)
+            return fingerprints.classes_of(present, None if self.inside(settings) else colours)
+
+        return rule
+
+    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+        if layer.option("project"):
+            h = layer.activate(layer.linear("project", h))
+        return hood.max(hood.send(layer, h))
+
+
+MODELS = (Sum(), Mean(), Max())

@@ -1,0 +1,1 @@
+"""What runs a built-in model in torch: its weights, its device and the pooling over neighbours."""

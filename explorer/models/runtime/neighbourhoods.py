@@ -1,0 +1,95 @@
+"""Pooling over in-neighbours in torch, in an order that is the same on every run and device."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.refinement.structure import Structure
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from explorer.models.runtime.network import Layer, Network
+
+
+class Messages(NamedTuple):
+    """Arc i carries `table[rows[i]]`. Where arcs share rows, no row per arc is ever built."""
+
+    table: Tensor
+    rows: Tensor
+
+
+class Neighbourhoods:
+    """The arcs into `nodes`, for a layer whose input has node v in row `row_of[v]`. It gives one row per node."""
+
+    def __init__(self, network: Network, structure: Structure, nodes: Array, row_of: Array) -> None:
+        self.network, self.structure, self.nodes, self.row_of = network, structure, nodes, row_of
+        self.degrees = structure.degrees[nodes]
+        self.senders = network.indices(row_of.take(structure.senders_into(nodes)))
+        self._starts = network.indices(np.cumsum(self.degrees) - self.degrees)
+        self._own_rows = network.indices(row_of[nodes])
+        self.weights = None if structure.weights is None else self.per_arc(structure.weights)
+
+    @cached_property
+    def arcs(self) -> Array:
+        return self.structure.into(self.nodes)
+
+    @cached_property
+    def receivers(self) -> Tensor:
+        """The output row of each arc."""
+        return self.network.indices(np.repeat(np.arange(len(self.nodes)), self.degrees))
+
+    @cached_property
+    def kinds(self) -> Tensor | None:
+        return None if self.structure.kinds is None else self.network.indices(self.structure.kinds[self.arcs])
+
+    def per_arc(self, values: Array) -> Tensor:
+        """From a number for each arc of the structure, those of these arcs."""
+        return self.network.tensor(values[self.arcs])
+
+    def own(self, h: Tensor) -> Tensor:
+        return h.index_select(0, self._own_rows)
+
+    def each(self, rows: Tensor) -> Messages:
+        """Messages given as one row per arc."""
+        return Messages(rows, self.network.indices(np.arange(len(self.senders))))
+
+    def send(self, layer: Layer, h: Tensor) -> Messages:
+        """The senders' states or, where arcs have kinds, σ(state + the kind's vector), as in GINE."""
+        if self.kinds is None or not len(self.senders):
+            return Messages(h, self.senders)
+        return self.each(layer.activate(h.index_select(0, self.senders) + layer["kinds"].index_select(0, self.kinds)))
+
+    def _pool(self, messages: Messages, mode: str, factors: Tensor | None = None) -> Tensor:
+        from torch.nn.functional import embedding_bag
+
+        if not len(self.senders):
+            return messages.table.new_zeros(len(self.nodes), messages.table.shape[1])
+        table = messages.table.contiguous()
+        return embedding_bag(messages.rows, table, self._starts, mode=mode, per_sample_weights=factors)
+
+    def total(self, messages: Messages, factors: Tensor | None = None) -> Tensor:
+        """The sum, each message times its factor; edge weights are not applied."""
+        return self._pool(messages, "sum", factors)
+
+    def sum(self, messages: Messages, factors: Tensor | None = None) -> Tensor:
+        if self.weights is not None:
+            factors = self.weights if factors is None else factors * self.weights
+        return self.total(messages, factors)
+
+    def mean(self, messages: Messages) -> Tensor:
+        return self.sum(messages) / self.network.tensor(np.maximum(self.degrees, 1)[:, None])
+
+    def max(self, messages: Messages) -> Tensor:
+        if self.weights is not None:
+            messages = self.each(messages.table[messages.rows] * self.weights[:, None])
+        return self._pool(messages, "max")
+
+    def softmax(self, scores: Tensor) -> Tensor:
+        """Normalise scores (arcs × heads) over the arcs into each node."""
+        raised = (scores - self._pool(self.each(scores.detach()), "max")[self.receivers]).exp()
+        return raised / self.total(self.each(raised)).index_select(0, self.receivers)

@@ -1,0 +1,157 @@
+"""The process that runs torch and long jobs for the window, and the messages between the two.
+
+Messages are pickles that travel only on the private pipes between a window and its own child.
+"""
+
+import io
+import os
+import pickle
+import struct
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, BinaryIO
+
+from explorer import progress
+from explorer.errors import Cancelled, ExplorerError, LimitError
+from explorer.graph import Graph
+from explorer.models.settings import TrainedWeights
+
+_LENGTH = struct.Struct("!Q")
+_SHARED_KEPT = 8
+_REPORT_EVERY = 0.1
+
+
+class WorkerFault(ExplorerError):
+    """A job met a fault of the program itself. Its traceback goes to standard error."""
+
+
+class WorkerDied(ExplorerError):
+    """The process ended in the middle of a job."""
+
+
+def command() -> list[str]:
+    """Starts a worker that finds the same modules as this process."""
+    program = "import sys; sys.path[:] = sys.argv[1:]; from explorer.worker.server import serve; serve()"
+    return [sys.executable, "-c", program, *sys.path]
+
+
+def framed(*message: Any) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return _LENGTH.pack(len(data)) + data
+
+
+def unframed(buffer: bytearray) -> Iterator[tuple[Any, ...]]:
+    """Takes the whole messages off the front of `buffer`."""
+    while len(buffer) >= _LENGTH.size and len(buffer) >= (end := _LENGTH.size + _LENGTH.unpack_from(buffer)[0]):
+        data = buffer[_LENGTH.size : end]
+        del buffer[:end]
+        yield pickle.loads(data)
+
+
+class Packer:
+    """Packs calls for one worker. Graphs and weights travel once, and keep their identity there."""
+
+    def __init__(self) -> None:
+        self._shared: dict[int, Any] = {}
+
+    def pack(self, number: int, function: Callable[..., Any], arguments: tuple[Any, ...], publishes: bool) -> bytes:
+        used: dict[int, Any] = {}
+
+        class Sharing(pickle.Pickler):
+            def persistent_id(self, value: Any) -> int | None:
+                if not isinstance(value, Graph | TrainedWeights):
+                    return None
+                used[id(value)] = value
+                return id(value)
+
+        Sharing(call := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump((function, arguments))
+        new = {key: value for key, value in used.items() if key not in self._shared}
+        older = [(key, value) for key, value in self._shared.items() if key not in used]
+        self._shared = {**dict(older[-_SHARED_KEPT:]), **used}
+        return framed("run", number, list(self._shared), pickle.dumps(new), call.getvalue(), publishes)
+
+
+class _Server:
+    def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
+        self._requests, self._replies = requests, replies
+        self._calls: SimpleQueue[tuple[Any, ...]] = SimpleQueue()
+        self._shared: dict[int, Any] = {}
+        self._cancelled = self._paused = -1
+
+    def listen(self) -> None:
+        while len(header := self._requests.read(_LENGTH.size)) == _LENGTH.size:
+            try:
+                kind, number, *rest = pickle.loads(self._requests.read(*_LENGTH.unpack(header)))
+            except (pickle.UnpicklingError, EOFError):
+                break
+            if kind == "run":
+                self._calls.put((number, *rest))
+            elif kind == "cancel":
+                self._cancelled = number
+            else:
+                self._paused = number if kind == "pause" else -1
+        os._exit(0)  # the window has gone, whatever the job is doing
+
+    def _send(self, *message: Any) -> None:
+        data = framed(*message)
+        with suppress(OSError):
+            self._replies.write(data)
+            self._replies.flush()
+
+    def _run(self, number: int, kept: list[int], new: bytes, call: bytes, publishes: bool) -> Any:
+        known = {**self._shared, **pickle.loads(new)}
+        self._shared = {key: known[key] for key in kept}
+
+        class Sharing(pickle.Unpickler):
+            def persistent_load(self, key: int) -> Any:
+                return known[key]
+
+        function, arguments = Sharing(io.BytesIO(call)).load()
+        due = time.monotonic() + _REPORT_EVERY
+
+        def report(activity: str, fraction: float | None) -> None:
+            nonlocal due
+            while self._paused == number and self._cancelled != number:
+                time.sleep(0.05)
+            if self._cancelled == number:
+                raise Cancelled
+            if time.monotonic() > due:
+                due = time.monotonic() + _REPORT_EVERY
+                self._send("progress", number, (activity, fraction))
+
+        keywords = {"publish": lambda value: self._send("partial", number, value)} if publishes else {}
+        with progress.listening(report):
+            return function(*arguments, **keywords)
+
+    def work(self) -> None:
+        while True:
+            number, *call = self._calls.get()
+            try:
+                self._send("done", number, self._run(number, *call))
+            except Cancelled:
+                self._send("cancelled", number, None)
+            except ExplorerError as error:
+                self._send("failed", number, error)
+            except MemoryError:
+                self._send("failed", number, LimitError("this machine ran out of memory"))
+            except Exception as error:
+                traceback.print_exc()
+                self._send("failed", number, WorkerFault(f"an internal error: {type(error).__name__}: {error}"))
+
+
+def serve() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # A user's model may print or read; neither must touch the pipes.
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    # Spinning torch threads would fight the window for its core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    server = _Server(requests, replies)
+    threading.Thread(target=server.listen, daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        server.work()
