@@ -220,6 +220,8 @@ class Orbits:
         """Whether an automorphism maps u to v."""
         if self._root(u) == self._root(v) or self._cells[u] != self._cells[v]:
             return self._root(u) == self._root(v)
+        if self._piece_of[u] < 0 or self._piece_of[v] < 0:
+            return False  # one stands alone with its loops, where the other has neighbours
         (nodes, first), (images, second) = self._marked_piece(u), self._marked_piece(v)
         found = isomorphism(first, second, budget)
         if found is not None:

@@ -1,5 +1,6 @@
 """Seeded small graphs with every kind of input. Values are few, so that different sums often come out alike."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -56,8 +57,16 @@ def random_graph(random, nodes, *, directed=False, relations=False):
     )
 
 
+def _untidied(graph, random):
+    """With loops, and weights that are zero or cancel."""
+    targets = np.where(random.random(graph.edge_count) < 0.2, graph.sources, graph.targets)
+    weights = Column.of_numbers(random.choice([-1.0, 0.0, 1.0, 1.0, 2.0], graph.edge_count))
+    return replace(graph, targets=targets, edge_data={**graph.edge_data, "weight": weights})
+
+
 @cache
-def random_collection(seed, graphs, edges="plain", most_nodes=5):
+def random_collection(seed, graphs, edges="plain", most_nodes=5, untidy=False):
     random = np.random.default_rng(seed)
     kind = {"directed": edges == "both ways" or seed % 3 == 1, "relations": edges in ("relations", "all")}
-    return union([random_graph(random, int(random.integers(2, most_nodes + 1)), **kind) for _ in range(graphs)])
+    graph = union([random_graph(random, int(random.integers(2, most_nodes + 1)), **kind) for _ in range(graphs)])
+    return _untidied(graph, random) if untidy else graph

@@ -35,7 +35,7 @@ def only_given(graph, settings):
     )
 
 
-def case(seed, layers=(0, 1, 1, 2, "stable")):
+def case(seed, layers=(0, 1, 1, 2, "stable"), untidy=False):
     """Two graphs, and two nodes or the graphs themselves. Where it can, it picks two that collide or nearly do."""
     random = np.random.default_rng(seed)
 
@@ -45,7 +45,7 @@ def case(seed, layers=(0, 1, 1, 2, "stable")):
     edges = pick([*EDGES, "plain", "weights"])
     settings = {"features": pick([*FEATURES.values(), ()]), **EDGES[edges], "model": MODELS[seed % len(MODELS)]}
     settings |= {"layers": pick(layers), "readout": pick(["sum", "mean", "max"]), "width": 96, "dtype": "float64"}
-    collection = random_collection(seed, 40, edges)
+    collection = random_collection(seed, 40, edges, untidy=untidy)
     if random.random() < 0.75:
         collection = only_given(collection, settings)
     whole, of_graphs = run_of(collection, **settings), random.random() < 0.5
@@ -60,6 +60,10 @@ def case(seed, layers=(0, 1, 1, 2, "stable")):
     offsets = collection.part_starts[owners[[first, second]]]
     nodes = int(first - offsets[0]), int(second - offsets[1] + graph.part_starts[1])
     return run_of(graph, **settings), NodePair(*nodes)
+
+
+def untidy_case(seed):
+    return case(seed, untidy=True)
 
 
 def regular_case(seed):
@@ -107,7 +111,13 @@ def apart_by_plain_wl(run, subject):
 
 
 @pytest.mark.parametrize(
-    ("make", "seed"), [*((case, seed) for seed in range(CASES)), *((regular_case, seed) for seed in range(30))]
+    ("make", "seed"),
+    [
+        *((case, seed) for seed in range(CASES)),
+        *((regular_case, seed) for seed in range(30)),
+        # GCN refuses weighted degrees that are not positive.
+        *((untidy_case, seed) for seed in range(60) if MODELS[seed % len(MODELS)] != "gcn"),
+    ],
 )
 def test_every_cause_is_true_and_every_remedy_works(make, seed):
     run, subject = make(seed)

@@ -110,7 +110,8 @@ def test_only_a_sum_readout_counts_the_nodes(answer, readout, separated):
 
 @pytest.mark.parametrize(("readout", "separated"), [("sum", 1), ("mean", 0)])
 def test_random_features_keep_to_the_readout_too(answer, readout, separated):
-    assert answer(f"compare triangle.txt triangles.txt --model random --readout {readout}")["separated"] == separated
+    found = answer(f"compare triangle.txt triangles.txt --model random --layers 2 --readout {readout}")
+    assert found["separated"] == separated
 
 
 @pytest.mark.parametrize("model", ["gin", "sum", "wl"])

@@ -68,6 +68,12 @@ def test_the_leaves_of_a_star_are_one_orbit_without_a_search():
     assert sorted(np.bincount(run.ideal(1))) == [1, 20_000]
 
 
+def test_a_lone_loop_is_not_symmetric_to_the_end_of_an_edge():
+    orbits = run_of(drawn("a-a b-c d-d"), "exact").orbits
+    assert not orbits.joins(0, 1, Budget()) and not orbits.joins(2, 3, Budget())
+    assert orbits.partition(Budget()).tolist() == [0, 1, 1, 0]
+
+
 def test_a_mapping_is_checked_even_if_the_colours_are_wrong(monkeypatch):
     """Fingerprints could merge two colours by chance. Here the hubs' arcs differ, and refinement fails to show it."""
     monkeypatch.setattr(symmetry, "stable_colours", lambda arcs, colours: np.unique(colours, return_inverse=True)[1])
