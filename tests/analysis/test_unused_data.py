@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from explorer.analysis.explain import explain
-from explorer.analysis.subjects import NodePair
+from explorer.analysis.pairs import NodePair
 from explorer.graph import Column, generators
 from tests.sample_graphs import run_of
 
