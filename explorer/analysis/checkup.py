@@ -36,7 +36,7 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Standing:
+class WLComparison:
     """How the output classes the nodes, or the graphs of a collection, beside 1-WL."""
 
     level: str
@@ -49,7 +49,7 @@ class Standing:
     beyond: Gap
 
     @classmethod
-    def of(cls, level: str, own: Array, wl: Array, stable: Array) -> Standing:
+    def of(cls, level: str, own: Array, wl: Array, stable: Array) -> WLComparison:
         own, wl, stable = map(number_rows, (own, wl, stable))
         return cls(level, len(own), class_count(own), class_count(wl), Gap.between(own, wl), Gap.between(stable, own))
 
@@ -70,13 +70,13 @@ def measured_output(run: Run) -> Measured:
     return run.model.measured(run.prepared, run.settings)
 
 
-def standings(run: Run) -> list[Standing]:
+def standings(run: Run) -> list[WLComparison]:
     """Of the nodes and, in a collection, of the graphs. Differences within the noise of renumbering do not count."""
     wl, limit, layer = run.wl, run.wl_limit, run.depth
-    found = [Standing.of("node", measured_output(run).node_classes, wl.ideal(layer), limit.refinement.stable())]
+    found = [WLComparison.of("node", measured_output(run).node_classes, wl.ideal(layer), limit.refinement.stable())]
     if run.graph.graph_count > 1:
         stable = limit.graph_classes(limit.depth)
-        found.append(Standing.of("graph", run.graph_classes(layer), wl.graph_classes(layer), stable))
+        found.append(WLComparison.of("graph", run.graph_classes(layer), wl.graph_classes(layer), stable))
     return found
 
 
@@ -96,7 +96,7 @@ def _numbering(run: Run) -> Finding:
     return Finding("bad", "Renumbering", text, (node,))
 
 
-def _against_wl(run: Run, standing: Standing) -> list[Finding]:
+def _against_wl(run: Run, standing: WLComparison) -> list[Finding]:
     def shown(gap: Gap) -> tuple[str, tuple[int, ...]]:
         pair = gap.witness or ()
         if standing.level == "graph":

@@ -17,14 +17,14 @@ from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
 from explorer.graph.parts import part, side_by_side, subgraph, union
 from explorer.library import all_examples
-from explorer.library.small_graphs import MOST_NODES, PAINTS, all_graphs
+from explorer.library.small_graphs import MAX_NODES, PAINTS, all_graphs
 from explorer.models import Settings, find_model
 from explorer.models.custom.model import OwnModel, TableModel
 from explorer.prose import counted, listed
 
 LEVELS = ("graph", "node")
 #: How many pairs of one size may fail their second trial before that size is given up.
-_MOST_RETRIES = 30
+_MAX_RETRIES = 30
 _SMALL = "the small graphs"
 PLAIN_INPUT: dict[str, Any] = {"features": None, "edge_feature": None, "edge_weight": None, "hidden_relations": ()}
 
@@ -196,13 +196,13 @@ def _search_one_size(pool: Graph, numbers: Array, query: Query, source: str) -> 
     edges = np.bincount(graphs.parts[graphs.sources], minlength=len(numbers))
     pairs = _cheapest_pairs(together, _classes(graphs, query.separates, query.level), edges[owners])
     size = graphs.node_count // len(numbers)
-    for first, second in pairs[:_MOST_RETRIES].tolist():
+    for first, second in pairs[:_MAX_RETRIES].tolist():
         chosen = tuple(part(pool, int(number)) for number in dict.fromkeys(numbers[owners[[first, second]]]))
         nodes = (first % size, second % size) if query.level == "node" else None
         if _holds(example := Counterexample(chosen, nodes, source, query)):
             return example
-    if len(pairs) > _MOST_RETRIES:
-        raise LimitError(f"the first {_MOST_RETRIES} pairs among them did not hold when run alone")
+    if len(pairs) > _MAX_RETRIES:
+        raise LimitError(f"the first {_MAX_RETRIES} pairs among them did not hold when run alone")
     return None
 
 
@@ -217,8 +217,8 @@ def _eligible(pool: Graph, connected: bool) -> Array:
 
 def _search_small(search: Search) -> None:
     query = search.query.on_plain_input()
-    for size in range(1, MOST_NODES + 1):
-        progress.report(f"Trying every graph of {counted(size, 'node')}", size / (MOST_NODES + 1))
+    for size in range(1, MAX_NODES + 1):
+        progress.report(f"Trying every graph of {counted(size, 'node')}", size / (MAX_NODES + 1))
         try:
             pool = all_graphs(size, query.colours)
             search.found = _search_one_size(pool, np.flatnonzero(_eligible(pool, query.connected)), query, _SMALL)

@@ -23,7 +23,7 @@ TIERS = ("Below 1-WL", "Equal to 1-WL", "Between 1-WL and 3-WL", "3-WL and above
 BELOW, EQUAL, BETWEEN, ABOVE, OUTSIDE = TIERS
 _RUNGS_KEPT = 500
 #: A click on a rung switches the model, and the other rungs must not be climbed again for that.
-_known: WeakKeyDictionary[Graph, dict[str, "Rung"]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Graph, dict[str, "ModelVerdict"]] = WeakKeyDictionary()
 
 
 def tier_of(model: Model, run: Run, subject: Subject) -> str:
@@ -51,7 +51,7 @@ def tier_of(model: Model, run: Run, subject: Subject) -> str:
 
 
 @dataclass(frozen=True)
-class Rung:
+class ModelVerdict:
     model: str
     label: str
     #: None where there is no verdict; the note then says why.
@@ -74,8 +74,8 @@ class Rung:
         return f"{self.seconds:.1f} s" if self.seconds >= 1 else f"{max(1, round(self.seconds * 1000))} ms"
 
 
-def _verdict(run: Run, subject: Subject) -> Rung:
-    rung = Rung(run.model.name, run.label)
+def _verdict(run: Run, subject: Subject) -> ModelVerdict:
+    rung = ModelVerdict(run.model.name, run.label)
     if not subject.comparable(run):
         return replace(rung, outcome="not comparable", note="its anchors or signs are chosen for each graph")
     if run.model.name == "exact" and isinstance(subject, GraphPair) and run.settings.layers != 0:
@@ -99,7 +99,7 @@ def _verdict(run: Run, subject: Subject) -> Rung:
     return replace(rung, separates=True, layers=layers, outcome=outcome)
 
 
-def _timed_verdict(trial: Run, subject: Subject, seconds: float) -> Rung:
+def _timed_verdict(trial: Run, subject: Subject, seconds: float) -> ModelVerdict:
     model, limit = trial.model, within(seconds, trial)
     start = time.perf_counter()
     try:
@@ -108,11 +108,13 @@ def _timed_verdict(trial: Run, subject: Subject, seconds: float) -> Rung:
     except ExplorerError as error:
         outcome = "past a limit" if isinstance(error, LimitError) else "cannot run"
         outcome = "out of time" if isinstance(error, UndecidedError) else outcome
-        rung = Rung(model.name, trial.label, note=str(error), outcome=outcome)
+        rung = ModelVerdict(model.name, trial.label, note=str(error), outcome=outcome)
     return replace(rung, seconds=time.perf_counter() - start)
 
 
-def climb(run: Run, subject: Subject, seconds: float, starting: Callable[[], object] = lambda: None) -> Iterator[Rung]:
+def compare_models(
+    run: Run, subject: Subject, seconds: float, starting: Callable[[], object] = lambda: None
+) -> Iterator[ModelVerdict]:
     """Each model gets the run's input and depth, and `seconds` to work. The run's own model keeps its options.
 
     `starting` is called before each rung that is not known yet.

@@ -63,10 +63,10 @@ def update_of(run: Run, layer: int, node: int) -> Update:
     rows, row_of = run.embeddings(layer - 1)
     network = run.network
     weights, states = network.layer(layer), network.tensor(rows)
-    hood = network.neighbourhoods(np.array([node]), row_of)
+    neighbours = network.neighbourhoods(np.array([node]), row_of)
     with torch.no_grad():
-        found = run.model.coefficients(weights, states, hood)
-        aggregate = to_numpy(run.model.aggregate(weights, states, hood)).ravel()
+        found = run.model.coefficients(weights, states, neighbours)
+        aggregate = to_numpy(run.model.aggregate(weights, states, neighbours)).ravel()
     coefficients = None if found is None else to_numpy(found if found.ndim == 1 else found.mean(dim=1))
     own_factor = None
     if any(option.name == "epsilon" for option in run.model.options):

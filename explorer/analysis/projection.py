@@ -7,7 +7,7 @@ import numpy as np
 from explorer.arrays import Array
 
 #: The axes are fitted to at most this many rows, evenly spread.
-MOST_FITTED = 4000
+MAX_FITTED = 4000
 _BATCH = 1 << 14
 
 
@@ -26,7 +26,7 @@ def compressed(rows: Array) -> Array:
 
 def principal_plane(rows: Array) -> Projection:
     """The first two principal components. Each axis has its largest entry positive, so that pictures never flip."""
-    fitted = rows[:: -(-len(rows) // MOST_FITTED)]
+    fitted = rows[:: -(-len(rows) // MAX_FITTED)]
     centre = fitted.mean(axis=0)
     _, spreads, axes = np.linalg.svd(fitted - centre, full_matrices=False)
     count = int((spreads[:2] > 1e-9 * spreads[0]).sum())  # a direction of pure float noise is no axis

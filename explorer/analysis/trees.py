@@ -20,7 +20,7 @@ from explorer.refinement.wl import WLRefinement
 EXACT_SIZE = 2.0**53
 #: Counting stops here.
 HUGE_SIZE = 1e290
-MOST_LEVELS = 24
+MAX_LEVELS = 24
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Branch:
 class Difference:
     """Two trees agree above `depth`. `paths` are arcs from each root to `nodes`, whose children differ.
 
-    At depth 0 the roots' own inputs differ. Paths end after `MOST_LEVELS`, at nodes whose subtrees differ.
+    At depth 0 the roots' own inputs differ. Paths end after `MAX_LEVELS`, at nodes whose subtrees differ.
     """
 
     depth: int
@@ -116,7 +116,7 @@ class Trees:
         if depth is None:
             return None
         paths: tuple[list[int], list[int]] = ([], [])
-        for height in range(depth - 1, 0, -1)[:MOST_LEVELS]:
+        for height in range(depth - 1, 0, -1)[:MAX_LEVELS]:
             progress.report("Comparing the trees")
             arcs = self._unmatched(first, second, height)
             for path, arc in zip(paths, arcs, strict=True):
@@ -176,7 +176,7 @@ class _Growth:
         return Branch(nodes, height, arc, closed=bool(height and self.trees.arcs.degrees[nodes[0]]), marked=marked)
 
     def _may_open(self, branch: Branch) -> bool:
-        return branch.closed and self.depth - branch.height < MOST_LEVELS
+        return branch.closed and self.depth - branch.height < MAX_LEVELS
 
     def _share(self, branch: Branch) -> int:
         widest = self.widest if branch.arc >= 0 else self.room if self.depth == 1 else 2 * self.widest

@@ -26,7 +26,7 @@ def _configure(parser: ArgumentParser) -> None:
     )
 
 
-def _standing(run: Run, standing: checkup.Standing) -> dict[str, Any]:
+def _standing(run: Run, standing: checkup.WLComparison) -> dict[str, Any]:
     plain = asdict(standing)
     for gap in (plain["short"], plain["beyond"]):
         if gap["witness"] and standing.level == "node":

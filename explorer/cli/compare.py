@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from explorer.analysis.comparison import Tally, compare_all_pairs, compare_pairs
 from explorer.analysis.explain import NOT_COMPARABLE
-from explorer.analysis.ladder import TIERS, climb, input_notes, tier_of
+from explorer.analysis.ladder import TIERS, compare_models, input_notes, tier_of
 from explorer.analysis.pairs import chosen_subject, named_nodes
 from explorer.analysis.run import Run
 from explorer.cli.analysis import seconds_argument
@@ -74,7 +74,7 @@ def _ladder(arguments: Namespace) -> Output:
     subject = chosen_subject(run, nodes) if len(nodes) in (0, 2, 4) else None
     if subject is None:
         raise ExplorerError(f"{arguments.files[0]}: name a second graph, or give --node two or four times")
-    rungs = list(climb(run, subject, arguments.budget))
+    rungs = list(compare_models(run, subject, arguments.budget))
     data: dict[str, dict[str, object]] = {
         "separates": {rung.model: rung.separates for rung in rungs},
         "layers": {rung.model: rung.layers for rung in rungs},

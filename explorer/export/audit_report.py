@@ -28,7 +28,7 @@ from explorer.views.graph import graph_scene
 from explorer.workspace.document import Document, Drawing, joined
 
 MATRIX_SUFFIXES = (".npz", ".csv", ".tsv")
-_GROUPS_LISTED, _PAIRS_DRAWN, _MOST_DRAWN_NODES = 200, 6, 150
+_GROUPS_LISTED, _PAIRS_DRAWN, _MAX_DRAWN_NODES = 200, 6, 150
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; background: #fff }
 body { max-width: 860px; margin: 2em auto; padding: 0 1em }
@@ -83,7 +83,7 @@ def _inline(scene: Scene) -> str:
 
 def _drawn_pairs(audit: Audit, graph: Graph) -> Iterator[str]:
     target, sizes = audit.target, np.bincount(graph.parts, minlength=graph.graph_count)[audit.target.items]
-    small = [c for c in audit.conflicts if 0 < sizes[list(c.pair)].sum() <= _MOST_DRAWN_NODES]
+    small = [c for c in audit.conflicts if 0 < sizes[list(c.pair)].sum() <= _MAX_DRAWN_NODES]
     for conflict in small[:_PAIRS_DRAWN]:
         progress.report("Drawing the pairs")
         document = pair_document(audit, conflict, graph)

@@ -19,7 +19,7 @@ from explorer.scene.tikz import to_tikz
 
 FIGURE_SUFFIXES = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG", ".tex": "TikZ", ".gif": "GIF"}
 #: The most shapes that stay vectors. Viewers crawl beyond the first two, and TeX runs out of memory beyond the third.
-MOST_VECTORS = {".svg": 30_000, ".pdf": 30_000, ".tex": 8_000}
+MAX_VECTORS = {".svg": 30_000, ".pdf": 30_000, ".tex": 8_000}
 DPI = 300
 
 
@@ -35,7 +35,7 @@ def pixel_scale(sheet: Sheet, dpi: float = DPI) -> float:
 
 def vector_scene(sheet: Sheet, suffix: str, dpi: float = DPI, all_vectors: bool = False) -> tuple[Scene, list[str]]:
     """The scene as that format will hold it, and a note on whatever became pixels."""
-    most = sys.maxsize if all_vectors else MOST_VECTORS[suffix]
+    most = sys.maxsize if all_vectors else MAX_VECTORS[suffix]
     scene, gone = rasterised(sheet.scenes[-1], most, sheet.scale * dpi / 72)
     what = listed([f"{count:,} {kind}" for kind, count in gone.items()])
     note = f"{what} are an image, as {FIGURE_SUFFIXES[suffix]} keeps at most {most:,} shapes as vectors."
@@ -76,7 +76,7 @@ def write_sheet(sheet: Sheet, path: PathLike, dpi: float = DPI, all_vectors: boo
         raise ExplorerError(f"the resolution must be from 18 to 2,400 dots per inch, not {dpi:g}")
     with replacing(path) as temporary:
         scene = sheet.scenes[-1]
-        if suffix in MOST_VECTORS:
+        if suffix in MAX_VECTORS:
             scene, said = vector_scene(sheet, suffix, dpi, all_vectors)
             notes += said
         if suffix == ".svg":

@@ -22,8 +22,8 @@ from explorer.views.graph import draw_graphs, graph_scene, key_entries
 
 GRAPH = "graph"
 PAPER_FONT_SIZE = 8.0
-MOST_PANELS = 24
-MOST_FRAMES = 60
+MAX_PANELS = 24
+MAX_FRAMES = 60
 #: A figure in pixels is laid out this wide and then scaled, so that it has the same proportions at every size.
 _LAYOUT_WIDTH = 720
 _NARROWEST_ROUND = 125
@@ -119,8 +119,8 @@ def _stacked(context: Context, panels: list[tuple[str, Scene]]) -> Scene:
 def _panels(figure: Figure, context: Context, height: float | None) -> Scene:
     width, rounds = context.size[0], figure.rounds and context.graph.node_count > 0
     entries = [(name, context.layer) for name in figure.views]
-    if rounds and context.layer >= MOST_PANELS:
-        raise LimitError(f"{context.layer + 1:,} rounds are past the limit of {MOST_PANELS} in one figure")
+    if rounds and context.layer >= MAX_PANELS:
+        raise LimitError(f"{context.layer + 1:,} rounds are past the limit of {MAX_PANELS} in one figure")
     if rounds and figure.views[0] != GRAPH:
         entries[:1] = [(figure.views[0], layer) for layer in range(context.layer + 1)]
     share = None if height is None else height / len(entries) - MARGIN * (len(entries) > 1)
@@ -180,8 +180,8 @@ def compose(figure: Figure, context: Context, animated: bool = False) -> Sheet:
     )
     if not animated:
         return sheet_of(figure, [_panels(figure, context, height)])
-    if context.layer >= MOST_FRAMES:
-        raise LimitError(f"{context.layer + 1:,} frames are past the limit of {MOST_FRAMES} in one animation")
+    if context.layer >= MAX_FRAMES:
+        raise LimitError(f"{context.layer + 1:,} frames are past the limit of {MAX_FRAMES} in one animation")
     still, inner = replace(figure, rounds=False), height and max(height - MARGIN, 1)
     frames = [
         _stacked(context, [(f"Layer {layer}", _panels(still, replace(context, layer=layer), inner))])

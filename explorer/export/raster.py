@@ -7,7 +7,7 @@ from explorer.display import require_qt
 from explorer.scene.items import Boxes, Item, Lines, Marks, Picture, Polygons, Scene
 from explorer.scene.transforms import flattened
 
-_MOST_SIDE = 6000
+_MAX_SIDE = 6000
 
 
 def _shapes(item: Item) -> tuple[str, int]:
@@ -37,7 +37,7 @@ def rasterised(scene: Scene, most: int, pixels_per_unit: float) -> tuple[Scene, 
         from explorer.render.pictures import transparent_png
 
         kind, run = runs[number]
-        scale = min(pixels_per_unit, _MOST_SIDE / max(scene.width, scene.height))
+        scale = min(pixels_per_unit, _MAX_SIDE / max(scene.width, scene.height))
         png = transparent_png(replace(scene, items=run), scale)
         runs[number] = kind, [Picture((0, 0, scene.width, scene.height), png)]
         left, gone[kind] = left - counts[number], gone.get(kind, 0) + counts[number]

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.graph import Graph
-from explorer.layout.stress import MOST_ROUNDS, fit_distances
+from explorer.layout.stress import MAX_ROUNDS, fit_distances
 
 #: The length of a typical edge, in the canvas's units.
 EDGE_LENGTH = 80.0
@@ -52,7 +52,7 @@ def automatic_layout(graph: Graph) -> Array:
     sizes = np.bincount(component)
     order = np.lexsort((component, -sizes[component]))
     adjacency, sizes = adjacency[order][:, order], np.sort(sizes)[::-1]
-    rounds = int(np.clip(_FITTING_WORK / (1 + (sizes[sizes <= _ALL_PAIRS_NODES] ** 2).sum()), 5, MOST_ROUNDS))
+    rounds = int(np.clip(_FITTING_WORK / (1 + (sizes[sizes <= _ALL_PAIRS_NODES] ** 2).sum()), 5, MAX_ROUNDS))
 
     drawings, boxes, done = [], [], 0
     for size, alike in reversed(np.transpose(np.unique(sizes, return_counts=True)).tolist()):

@@ -8,7 +8,7 @@ import numpy as np
 from explorer import progress
 from explorer.arrays import Array
 
-MOST_ROUNDS = 150
+MAX_ROUNDS = 150
 #: Symmetric graphs have poor local optima, so tiny ones get a few more starts, from random places.
 _TINY_NODES, _TINY_STARTS = 12, 3
 
@@ -55,7 +55,7 @@ def fit_distances(adjacency: Array, rounds: int) -> Array:
     distances = _path_lengths(adjacency)
     noise = np.random.default_rng(0).normal(size=(_TINY_STARTS, 1, count, 2)) @ np.array([1, 1j])
     starts = [_classical_scaling(distances) + 1e-3 * noise[0]]
-    if count <= _TINY_NODES and rounds == MOST_ROUNDS:
+    if count <= _TINY_NODES and rounds == MAX_ROUNDS:
         starts += [np.repeat(start, graphs, axis=0) for start in noise[1:]]
     stresses, drawings = zip(*(_majorise(distances, start, rounds) for start in starts), strict=True)
     best = np.array(drawings)[np.argmin(stresses, axis=0), np.arange(graphs)]

@@ -54,7 +54,7 @@ class Solution:
 
 
 @dataclass(frozen=True)
-class Task:
+class Exercise:
     instruction: str
     goals: tuple[Fact, ...]
     solution: Solution
@@ -86,7 +86,7 @@ class Step:
     #: A panel of the left bar to bring up.
     panel: str = ""
     prediction: Prediction | None = None
-    task: Task | None = None
+    task: Exercise | None = None
     claims: tuple[Fact, ...] = ()
 
 

@@ -10,7 +10,7 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import ReadOptions
-from explorer.lessons.lesson import Fact, Lesson, Prediction, SetUp, Step, Task
+from explorer.lessons.lesson import Exercise, Fact, Lesson, Prediction, SetUp, Step
 from explorer.lessons.measures import COMPARISONS, MEASURES, agree
 from explorer.library import all_examples
 from explorer.prose import shortened
@@ -98,7 +98,7 @@ def unmet(goals: Sequence[Fact], document: Document) -> str | None:
     return next((goal.otherwise or "Not yet." for goal in goals if not holds(goal, document)), None)
 
 
-def solved(task: Task, document: Document) -> Document:
+def solved(task: Exercise, document: Document) -> Document:
     solution = task.solution
     for side, bag in enumerate(solution.bags):
         document = with_bag(document, side, bag)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from explorer.errors import ExplorerError, LimitError
 from explorer.lessons.entries import Entries
-from explorer.lessons.lesson import Fact, Lesson, Prediction, SetUp, Solution, Step, Task
+from explorer.lessons.lesson import Exercise, Fact, Lesson, Prediction, SetUp, Solution, Step
 from explorer.lessons.measures import COMPARISONS, MEASURES, agree
 from explorer.lessons.set_ups import (
     SET_UP_KEYS,
@@ -19,7 +19,7 @@ from explorer.lessons.set_ups import (
 from explorer.training.plan import TASKS
 
 SUFFIX = ".toml"
-MOST_BYTES = 1_000_000
+MAX_BYTES = 1_000_000
 OWN_CHAPTER = "Your own lessons"
 _STEP_KEYS = ("title", "text", "formula", *SET_UP_KEYS, "panel", "predict", "build", "claims")
 _FACT_KEYS = ("fact", "of", "layer", "with", *COMPARISONS)
@@ -69,13 +69,13 @@ def _solution(task: Entries, set_up: SetUp) -> Solution:
     return Solution(join, read_paint(entries), read_bags(entries), changes, entries.choice("train", TASKS))
 
 
-def _task(step: Entries, set_up: SetUp) -> Task:
+def _task(step: Entries, set_up: SetUp) -> Exercise:
     entries = step.table("build", ("task", "goals", "solution", "explanation", "tool", "relation"))
     goals = tuple(_fact(goal, set_up) for goal in entries.tables("goals", "goal", (*_FACT_KEYS, "otherwise")))
     if not goals:
         entries.fail("goals is missing")
     tools = entries.choice("tool", _TOOLS, "select"), entries.get("relation", "") or None
-    return Task(entries.text("task"), goals, _solution(entries, set_up), entries.get("explanation", ""), *tools)
+    return Exercise(entries.text("task"), goals, _solution(entries, set_up), entries.get("explanation", ""), *tools)
 
 
 def _step(entries: Entries, before: SetUp | None, folder: Path) -> Step:
@@ -96,8 +96,8 @@ def _step(entries: Entries, before: SetUp | None, folder: Path) -> Step:
 
 def lesson_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise LimitError(f"{path}: a lesson is limited to {MOST_BYTES:,} bytes")
+        if path.stat().st_size > MAX_BYTES:
+            raise LimitError(f"{path}: a lesson is limited to {MAX_BYTES:,} bytes")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise ExplorerError(f"{path}: cannot read: {error.strerror or error}") from error

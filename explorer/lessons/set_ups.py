@@ -13,7 +13,7 @@ from explorer.library.worked import described_graph
 from explorer.models import Settings, all_models
 from explorer.scene.palette import PALETTE
 from explorer.views import all_views
-from explorer.workspace.multisets import MOST_TOKENS, TOKENS, bag_graph
+from explorer.workspace.multisets import MAX_TOKENS, TOKENS, bag_graph
 from explorer.workspace.project import SUFFIX, is_project
 
 _SOURCES = ("example", "graphs", "bags", "project")
@@ -56,8 +56,8 @@ def read_paint(entries: Entries) -> dict[str, tuple[str, ...]]:
 
 def read_bags(entries: Entries) -> tuple[tuple[str, ...], ...]:
     bags = tuple(tuple(bag.split()) for bag in entries.texts("bags"))
-    if "bags" in entries and (len(bags) != 2 or any(len(bag) > MOST_TOKENS or set(bag) - set(TOKENS) for bag in bags)):
-        entries.fail(f"bags must be two texts, each of up to {MOST_TOKENS} words out of {', '.join(TOKENS)}")
+    if "bags" in entries and (len(bags) != 2 or any(len(bag) > MAX_TOKENS or set(bag) - set(TOKENS) for bag in bags)):
+        entries.fail(f"bags must be two texts, each of up to {MAX_TOKENS} words out of {', '.join(TOKENS)}")
     return bags
 
 

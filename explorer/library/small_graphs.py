@@ -15,9 +15,9 @@ from explorer.formats import collection_names
 from explorer.graph import Column, Graph
 from explorer.graph.graph import COLOUR
 
-MOST_NODES = 7
+MAX_NODES = 7
 #: Paintings of one size, before those that are symmetric are dropped. Two colours fit at seven nodes, three at six.
-MOST_PAINTINGS = 200_000
+MAX_PAINTINGS = 200_000
 PAINTS = ("sky", "orange", "green", "yellow", "blue", "red")
 
 
@@ -45,8 +45,8 @@ def _paintings(edges: Array, orders: Array, every: Array) -> Array:
 def all_graphs(size: int, colours: int = 1) -> Graph:
     """The collection of all graphs with so many nodes, each painted in every way with up to so many colours."""
     shapes = _atlas()[size]
-    if len(shapes) * colours**size > MOST_PAINTINGS:
-        raise LimitError(f"{colours} colours on {size} nodes are past the limit of {MOST_PAINTINGS:,} paintings")
+    if len(shapes) * colours**size > MAX_PAINTINGS:
+        raise LimitError(f"{colours} colours on {size} nodes are past the limit of {MAX_PAINTINGS:,} paintings")
     node_data = {}
     if colours > 1:
         orders = np.array(list(itertools.permutations(range(size))))

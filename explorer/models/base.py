@@ -12,7 +12,7 @@ from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError
 from explorer.models.runtime.network import Layer, Network, States
 from explorer.models.runtime.vocabulary import in_vocabulary
-from explorer.models.runtime.weights import Draw, with_learned_inputs
+from explorer.models.runtime.weights import WeightInit, with_learned_inputs
 from explorer.models.settings import STABLE, Settings
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
@@ -230,23 +230,23 @@ class Model:
 
     # The torch model
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         """Draw one layer's weights."""
         raise NotImplementedError
 
-    def coefficients(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor | None:
+    def coefficients(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor | None:
         """The factor that the layer puts on each arc's message, if any."""
         return None
 
-    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+    def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         raise NotImplementedError
 
     def update(self, layer: Layer, own: Tensor, aggregate: Tensor) -> Tensor:
         """The new state, before the activation."""
         raise NotImplementedError
 
-    def forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        return layer.activate(self.update(layer, hood.own(h), self.aggregate(layer, h, hood)))
+    def forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        return layer.activate(self.update(layer, neighbours.own(h), self.aggregate(layer, h, neighbours)))
 
     def works_in_blocks(self, settings: Settings) -> bool:
         """Whether `forward` touches only the rows that its nodes hear, so that a block of nodes costs its share."""

@@ -20,8 +20,8 @@ TOLERANCES = {"float64": 1e-12, "float32": 1e-6, "float16": 2e-3, "bfloat16": 2e
 READOUTS = ("sum", "mean", "max")
 #: "constructive" weights exist only for the models that list them in `Model.inits`.
 INITS = ("seeded", "textbook", "constructive")
-MOST_LAYERS = 100_000
-MOST_WIDTH = 4096
+MAX_LAYERS = 100_000
+MAX_WIDTH = 4096
 #: The trained array that holds a row of input for each node, where inputs were learned.
 LEARNED_INPUTS = "inputs"
 
@@ -60,8 +60,8 @@ class Settings(Inputs):
         names = tuple(dict.fromkeys(map(str, self.edge_features)))
         object.__setattr__(self, "edge_feature", names[0] if len(names) == 1 else names or None)
         if self.layers != STABLE:
-            self._check_whole("layers", 0, MOST_LAYERS, ' or "stable"')
-        self._check_whole("width", 1, MOST_WIDTH)
+            self._check_whole("layers", 0, MAX_LAYERS, ' or "stable"')
+        self._check_whole("width", 1, MAX_WIDTH)
         self._check_whole("seed", 0, 2**31 - 1)
         choices = {"activation": ACTIVATIONS, "dtype": TOLERANCES, "init": INITS, "readout": READOUTS}
         for name, allowed in (*choices.items(), ("direction", DIRECTIONS)):

@@ -14,13 +14,13 @@ from explorer.graph import Graph
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.walks import adjacency
 
-MOST_ENTRIES = 10_000_000
+MAX_ENTRIES = 10_000_000
 
 
 def _check_entries(count: int) -> None:
-    if count > MOST_ENTRIES:
+    if count > MAX_ENTRIES:
         raise LimitError(
-            f"P-GNN needs at least {count:,} pairs of a node and an anchor here, past the limit of {MOST_ENTRIES:,}; "
+            f"P-GNN needs at least {count:,} pairs of a node and an anchor here, past the limit of {MAX_ENTRIES:,}; "
             "use fewer sets (a smaller c) and only the nearest anchors"
         )
 
@@ -98,7 +98,7 @@ def _nearest(arcs: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
         found.append((slots, anchors, np.full(len(slots), len(found))))
         degrees = outward.degrees[slots % count]
         onward = []
-        for some in np.array_split(np.arange(len(slots)), 1 + degrees.sum() // MOST_ENTRIES):
+        for some in np.array_split(np.arange(len(slots)), 1 + degrees.sum() // MAX_ENTRIES):
             nodes = slots[some] % count
             ahead = np.repeat(slots[some] - nodes, degrees[some]) + outward.senders[outward.into(nodes)]
             onward.append(distinct_values((ahead * count + np.repeat(anchors[some], degrees[some]))[~reached[ahead]]))

@@ -12,7 +12,7 @@ from explorer.refinement.exact_numbers import ExactNumbers
 
 ENCODINGS = ("category", "standard", "raw", "bins")
 #: Whole numbers with at most this many values are taken for category codes.
-MOST_CODES = 64
+MAX_CODES = 64
 DEFAULT_BINS = 5
 
 
@@ -108,7 +108,7 @@ def encode(graph: Graph, choice: str, *, standardise: bool = True) -> Feature:
     column = graph.node_data[name]
     if not encoding:
         are_codes = column.values.dtype.kind == "i" and column.values.ndim == 1
-        if column.is_text or (are_codes and len(np.unique(column.values)) <= MOST_CODES):
+        if column.is_text or (are_codes and len(np.unique(column.values)) <= MAX_CODES):
             encoding = "category"
         else:
             encoding = "standard" if standardise and column.values.ndim == 1 else "raw"

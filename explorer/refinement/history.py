@@ -12,7 +12,7 @@ from explorer import progress
 from explorer.arrays import Array, by_first_appearance, class_count, first_members, frozen, number_rows
 
 #: Models that can merge classes need not settle, so the search for a repeat ends here.
-MOST_ROUNDS = 500
+MAX_ROUNDS = 500
 _REMEMBERED = 12
 
 #: "growth": classes only split, and the first round without a split ends it. "repeat": classes may merge, and it ends
@@ -114,9 +114,9 @@ class Refinement:
         return self.stable_at + (layer - self.stable_at) % self.period
 
     def settle(self) -> int:
-        """The round from which the partition repeats, or `MOST_ROUNDS` if it has not by then."""
-        self._stored_round(MOST_ROUNDS if self._ending == "repeat" else 2**62)
-        return MOST_ROUNDS if self.stable_at is None else self.stable_at
+        """The round from which the partition repeats, or `MAX_ROUNDS` if it has not by then."""
+        self._stored_round(MAX_ROUNDS if self._ending == "repeat" else 2**62)
+        return MAX_ROUNDS if self.stable_at is None else self.stable_at
 
     def count(self, layer: int) -> int:
         return self._counts[self._stored_round(layer)]

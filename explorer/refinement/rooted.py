@@ -20,9 +20,9 @@ from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
 from explorer.refinement.wl import WLRefinement
 
-MOST_ARCS = 30_000_000
+MAX_ARCS = 30_000_000
 #: The limit for rounds past those that were asked for, which only say whether more layers would help.
-MOST_ARCS_AHEAD = 2_000_000
+MAX_ARCS_AHEAD = 2_000_000
 #: Below this, copying whole components at once is cheaper than widening the balls step by step.
 _FEW_ARCS = 400_000
 _BATCH_ARCS = 2_000_000
@@ -32,7 +32,7 @@ _BATCH_ARCS = 2_000_000
 MarkedFirstRule = Callable[[Arcs, Array, Array], Rule | None]
 
 
-def check_arcs(count: int, most: int = MOST_ARCS, advice: str = "use a smaller graph") -> None:
+def check_arcs(count: int, most: int = MAX_ARCS, advice: str = "use a smaller graph") -> None:
     if count > most:
         raise LimitError(f"the marked copies of this graph are past the limit of {most:,} arcs; {advice}")
 
@@ -91,7 +91,7 @@ def _rewired(structure: Structure, arcs: Array, count: int, senders: Array, rece
     return replace(structure.take_arcs(arcs), node_count=count, senders=senders, receivers=receivers, features=())
 
 
-def rooted_copies(structure: Structure, roots: Array, rounds: float, radius: float, most: int = MOST_ARCS) -> Copies:
+def rooted_copies(structure: Structure, roots: Array, rounds: float, radius: float, most: int = MAX_ARCS) -> Copies:
     count = structure.node_count
     levels = _balls(structure, roots, rounds, radius, most)
     keys = np.concatenate([roots[:0], *levels])
@@ -179,7 +179,7 @@ class RootedRefinement(Refinement):
             rounds = int(min(rounds, self._asked))
             copies = rooted_copies(self._structure, roots, rounds, self._radius(rounds))
         else:
-            copies = rooted_copies(self._structure, roots, rounds, self._radius(rounds), MOST_ARCS_AHEAD)
+            copies = rooted_copies(self._structure, roots, rounds, self._radius(rounds), MAX_ARCS_AHEAD)
         marks = self._labels(copies.hops)
         return copies, _refine_marked(self._structure, copies.structure, copies.origins, marks, self._marked_first_rule)
 

@@ -11,7 +11,7 @@ from explorer.refinement.arcs import Arcs
 from explorer.refinement.features import Feature
 from explorer.refinement.walks import adjacency, simple_arcs
 
-MOST_NODES = 3000
+MAX_NODES = 3000
 #: Eigenvalues this close count as one. Nearer than that, float64 could not tell their eigenvectors apart either.
 _SAME_VALUE = 1e-6
 _SAME_ENTRY = 1e-8
@@ -57,8 +57,8 @@ def cycles_from_spectrum(spectrum: Spectrum) -> tuple[int, int, int, int]:
 
 def dense_adjacencies(arcs: Arcs, parts: Array) -> list[tuple[Array, Array]]:
     """The nodes and the simple adjacency matrix of each graph."""
-    if (largest := int(np.bincount(parts).max(initial=0))) > MOST_NODES:
-        raise LimitError(f"eigenvectors are limited to graphs of {MOST_NODES:,} nodes, and this one has {largest:,}")
+    if (largest := int(np.bincount(parts).max(initial=0))) > MAX_NODES:
+        raise LimitError(f"eigenvectors are limited to graphs of {MAX_NODES:,} nodes, and this one has {largest:,}")
     matrix = adjacency(simple_arcs(arcs)).astype(np.float64)
     return [(nodes, matrix[nodes][:, nodes].toarray()) for nodes in members_by_class(parts) if len(nodes)]
 

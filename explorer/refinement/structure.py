@@ -20,7 +20,7 @@ DIRECTIONS = {
     "both": "both ways, told apart",
     "ignored": "both ways, alike",
 }
-MOST_INPUT_NUMBERS = 200_000_000
+MAX_INPUT_NUMBERS = 200_000_000
 NODE_TYPE = "node type"
 
 
@@ -93,10 +93,10 @@ class Structure(Arcs):
         return sum(feature.width for feature in self.features) or 1
 
     def input_rows(self, nodes: Array) -> Array:
-        if len(nodes) * self.input_width > MOST_INPUT_NUMBERS:
+        if len(nodes) * self.input_width > MAX_INPUT_NUMBERS:
             raise LimitError(
                 f"the input is {len(nodes):,} rows of {self.input_width:,} numbers, past the limit of "
-                f"{MOST_INPUT_NUMBERS:,}; choose features with fewer categories"
+                f"{MAX_INPUT_NUMBERS:,}; choose features with fewer categories"
             )
         return np.hstack([f.rows(nodes) for f in self.features]) if self.features else np.ones((len(nodes), 1))
 

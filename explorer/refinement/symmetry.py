@@ -21,7 +21,7 @@ from explorer.refinement.wl import stable_colours
 
 __all__ = ["DEFAULT_SECONDS", "Budget", "Coloured", "Orbits", "isomorphism"]
 
-_MOST_ARCS_AT_ONCE = 5_000_000
+_MAX_ARCS_AT_ONCE = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ def _marked_classes(choices: list[tuple[Coloured, int]]) -> Array:
 
     That is far cheaper than a search for each. Where it would take too much memory, all get one class.
     """
-    if sum(len(graph) + len(graph.senders) for graph, _ in choices) > _MOST_ARCS_AT_ONCE:
+    if sum(len(graph) + len(graph.senders) for graph, _ in choices) > _MAX_ARCS_AT_ONCE:
         return np.zeros(len(choices), dtype=np.int64)
     refined = _refine_together(*(graph.marked(node) for graph, node in choices))
     owners = np.repeat(np.arange(len(refined)), [len(graph) for graph in refined])

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 #: The largest graph, by the length of the tuples. For pairs, 2048 × 2²¹ × 2²¹ is just what float64 holds exactly.
-MOST_NODES = {2: 2048, 3: 256}
-MOST_TUPLES = 40_000_000
+MAX_NODES = {2: 2048, 3: 256}
+MAX_TUPLES = 40_000_000
 _BATCH_TUPLES = 4_000_000
 #: Products held at once: what fits a processor's cache, or what keeps a GPU busy.
 _BLOCK = {"cpu": 1 << 18, "cuda": 1 << 26}
@@ -149,9 +149,9 @@ class Tuples:
 
 def check_size(structure: Structure, length: int) -> None:
     largest = int(np.bincount(structure.graph.parts).max(initial=0))
-    if largest > MOST_NODES[length]:
+    if largest > MAX_NODES[length]:
         raise LimitError(
-            f"{length + 1}-WL is limited to graphs of {MOST_NODES[length]:,} nodes, and this one has {largest:,}"
+            f"{length + 1}-WL is limited to graphs of {MAX_NODES[length]:,} nodes, and this one has {largest:,}"
         )
 
 
@@ -164,8 +164,8 @@ class TupleRefinement(Refinement):
     def __init__(
         self, tuples: Tuples, pairs: Array, start: Array | None, guard: Callable[[], AbstractContextManager[None]]
     ) -> None:
-        if (total := int((tuples.sizes**tuples.length).sum())) > MOST_TUPLES:
-            raise LimitError(f"these graphs have {total:,} tuples of nodes, past the limit of {MOST_TUPLES:,}")
+        if (total := int((tuples.sizes**tuples.length).sum())) > MAX_TUPLES:
+            raise LimitError(f"these graphs have {total:,} tuples of nodes, past the limit of {MAX_TUPLES:,}")
         self._tuples, self._pairs, self._guard = tuples, pairs, guard
         with guard():
             self._stacks = [tuples.stack(parts) for parts in tuples.by_size(np.arange(len(tuples.sizes)))]

@@ -11,8 +11,8 @@ from explorer.errors import LimitError
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.features import Feature
 
-MOST_PRODUCTS = 2_000_000_000
-MOST_ENTRIES = 40_000_000
+MAX_PRODUCTS = 2_000_000_000
+MAX_ENTRIES = 40_000_000
 #: Counts are compared modulo these, which is exact below 2⁸⁸. Sums of a million products of residues fit in 64 bits.
 _PRIMES = (4194301, 4194287, 4194277, 4194271)
 
@@ -33,10 +33,10 @@ def _diagonals(matrix: Any, length: int, prime: int | None = None) -> Iterator[A
         progress.report("Counting closed walks", power / length)
         if power % 2 and shorter is not None:
             products = int(sizes[longer.indices].sum())
-            if products * ((length - power) // 2 + 1) > MOST_PRODUCTS or min(products, len(sizes) ** 2) > MOST_ENTRIES:
+            if products * ((length - power) // 2 + 1) > MAX_PRODUCTS or min(products, len(sizes) ** 2) > MAX_ENTRIES:
                 raise LimitError(
-                    f"closed walks of length {length:,} here are past the limit of {MOST_PRODUCTS:,} multiplications "
-                    f"or {MOST_ENTRIES:,} matrix entries; use shorter walks"
+                    f"closed walks of length {length:,} here are past the limit of {MAX_PRODUCTS:,} multiplications "
+                    f"or {MAX_ENTRIES:,} matrix entries; use shorter walks"
                 )
             longer = longer @ matrix
             longer.data = longer.data if prime is None else longer.data % np.uint64(prime)

@@ -12,7 +12,7 @@ from explorer.errors import LimitError
 from explorer.render.painting import paint
 from explorer.scene.items import Scene
 
-MOST_PIXELS = 200_000_000
+MAX_PIXELS = 200_000_000
 FRAME_MILLISECONDS = 1200
 _PDF_DOTS_PER_POINT = 10
 
@@ -39,9 +39,9 @@ def _paint_scene(device: QPaintDevice, scene: Scene, scale: float) -> None:
 
 def pixel_size(scene: Scene, scale: float, frames: int = 1) -> tuple[int, int]:
     width, height = max(1, round(scene.width * scale)), max(1, round(scene.height * scale))
-    if width * height * frames > MOST_PIXELS or max(width, height) > 32_000:
+    if width * height * frames > MAX_PIXELS or max(width, height) > 32_000:
         size = f"{frames} frames of " * (frames > 1) + f"{width:,} × {height:,}"
-        raise LimitError(f"{size} pixels are past the limit of {MOST_PIXELS:,}, and 32,000 a side")
+        raise LimitError(f"{size} pixels are past the limit of {MAX_PIXELS:,}, and 32,000 a side")
     return width, height
 
 

@@ -10,7 +10,7 @@ from explorer.errors import ExplorerError
 POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72.0, "pt": 1.0}
 #: Usual widths in centimetres: one column of two, the text of a one-column paper, and both columns.
 WIDTHS = {"column": 8.5, "text": 14.0, "page": 17.5}
-LEAST, MOST_POINTS, MOST_PIXELS = 16, 14_400, 32_000
+LEAST, MAX_POINTS, MAX_PIXELS = 16, 14_400, 32_000
 _LENGTH = r"(\d+(?:\.\d*)?|\.\d+)(cm|mm|in|pt|px)?"
 
 
@@ -23,7 +23,7 @@ class Size:
     physical: bool = False
 
     def __post_init__(self) -> None:
-        most, unit = (MOST_POINTS, "points") if self.physical else (MOST_PIXELS, "pixels")
+        most, unit = (MAX_POINTS, "points") if self.physical else (MAX_PIXELS, "pixels")
         for side in (self.width, self.width if self.height is None else self.height):
             if not LEAST <= side <= most:
                 raise ExplorerError(f"each side of a figure must be from {LEAST} to {most:,} {unit}, not {side:g}")

@@ -15,7 +15,7 @@ from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.models.runtime.network import Layer, Network, to_numpy
 from explorer.models.settings import TrainedWeights
-from explorer.training.learner import Job, Learner, Table, learning
+from explorer.training.learner import Learner, Table, TrainingSetUp, learning
 from explorer.training.memory import sized_run
 from explorer.training.metrics import Scores
 from explorer.training.plan import Plan
@@ -23,7 +23,7 @@ from explorer.training.plan import Plan
 if TYPE_CHECKING:
     from torch import Tensor
 
-MOST_CLASSES = 20_000
+MAX_CLASSES = 20_000
 _NEIGHBOURS = 3
 _ALIVE = 0.1
 
@@ -118,7 +118,7 @@ class Injective(Learner):
         }
 
 
-def injective_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
+def injective_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
     run = sized_run(graph, settings)
     if run.model.verdict_for(run.settings) == "statistical":
         raise ExplorerError(f"{run.label} has no ideal partition for its weights to reach")
@@ -126,7 +126,7 @@ def injective_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
     if classes < 2 or not run.depth:
         reason = "gives every node the same class" if classes < 2 else "has no layers"
         raise ExplorerError(f"{run.label} {reason} here, so there is nothing to train apart")
-    if classes > MOST_CLASSES:
-        raise LimitError(f"{classes:,} ideal classes are past the limit of {MOST_CLASSES:,} for the task injective")
+    if classes > MAX_CLASSES:
+        raise LimitError(f"{classes:,} ideal classes are past the limit of {MAX_CLASSES:,} for the task injective")
     details = {"tolerance": settings.tolerance}
-    return Job(run.settings, [Injective(run)], "separate all its ideal classes", run.notes, details)
+    return TrainingSetUp(run.settings, [Injective(run)], "separate all its ideal classes", run.notes, details)

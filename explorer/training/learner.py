@@ -62,7 +62,7 @@ class Learner:
 
 
 @dataclass(frozen=True)
-class Job:
+class TrainingSetUp:
     """A task, made ready. Cross-validation has a learner for each fold."""
 
     settings: Settings

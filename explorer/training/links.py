@@ -16,7 +16,7 @@ from explorer.models import Settings
 from explorer.models.runtime.network import Network, to_numpy
 from explorer.models.settings import LEARNED_INPUTS, STABLE, TrainedWeights
 from explorer.training import metrics
-from explorer.training.learner import Job, Learner, Table
+from explorer.training.learner import Learner, Table, TrainingSetUp
 from explorer.training.marked_pairs import marks_pairs
 from explorer.training.memory import sized_run
 from explorer.training.metrics import Scores
@@ -169,7 +169,7 @@ def _learning_inputs(graph: Graph, settings: Settings) -> Settings:
     )
 
 
-def link_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
+def link_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
     if settings.layers == STABLE:
         raise ExplorerError("link prediction needs a number of layers, not 'stable'")
     split = split_edges(graph, settings.seed)
@@ -186,4 +186,4 @@ def link_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
         )
     goal = f"predict links, with {DECODERS[plan.decoder]} as its decoder"
     details = {"learned_inputs": settings.features is None, "filter": STANDARD_FILTER}
-    return Job(settings, [Links(scorer)], goal, [*notes, *run.notes], details)
+    return TrainingSetUp(settings, [Links(scorer)], goal, [*notes, *run.notes], details)

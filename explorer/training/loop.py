@@ -19,7 +19,7 @@ from explorer.models.runtime.devices import choose_device, describe_device, repo
 from explorer.models.runtime.vocabulary import vocabulary_of
 from explorer.models.settings import TrainedWeights
 from explorer.training.injective import injective_job
-from explorer.training.learner import Job, Learner, Table
+from explorer.training.learner import Learner, Table, TrainingSetUp
 from explorer.training.links import link_job
 from explorer.training.metrics import Scores
 from explorer.training.plan import TASKS, Plan, default_epochs
@@ -144,7 +144,9 @@ def at_epoch(settings: Settings, arrays: Mapping[str, Array], record: dict[str, 
     return settings.changed(trained=TrainedWeights(arrays, description, record={**record, "epoch": epoch}))
 
 
-def _run(job: Job, plan: Plan, record: dict[str, Any], publish: Callable[[Settings], None] | None) -> Settings:
+def _run(
+    job: TrainingSetUp, plan: Plan, record: dict[str, Any], publish: Callable[[Settings], None] | None
+) -> Settings:
     defaults, first = TASKS[plan.task], job.learners[0]
     epochs = record["planned"]
     trainers = [_Trainer(learner, plan.rate or defaults.rate, defaults.decay) for learner in job.learners]

@@ -9,8 +9,8 @@ from explorer.graph import Graph
 from explorer.training.splits import stream
 from explorer.training.targets import PAIR_TARGETS, Target, column_target, resolved_label, simple_networkx, usual_label
 
-MOST_PAIRS = 8000
-_MOST_SOURCES = 400
+MAX_PAIRS = 8000
+_MAX_SOURCES = 400
 
 
 def _sampled(groups: Array, within: bool, random: np.random.Generator) -> Array:
@@ -19,7 +19,7 @@ def _sampled(groups: Array, within: bool, random: np.random.Generator) -> Array:
     places, group_ends = np.arange(len(groups)), np.cumsum(np.bincount(groups))[groups[order]]
     starts, stops = (places + 1, group_ends) if within else (group_ends, len(groups))
     before = np.concatenate([[0], np.cumsum(stops - starts)])
-    chosen = random.choice(before[-1], min(before[-1], MOST_PAIRS // 2), replace=False)
+    chosen = random.choice(before[-1], min(before[-1], MAX_PAIRS // 2), replace=False)
     first = np.searchsorted(before, chosen, "right") - 1
     return np.column_stack([order[first], order[starts[first] + chosen - before[first]]])
 
@@ -42,12 +42,12 @@ def _distances(graph: Graph, random: np.random.Generator) -> Target:
 
     count = graph.node_count
     matrix = csr_array((np.ones(graph.edge_count), (graph.sources, graph.targets)), shape=(count, count))
-    sources, done = random.permutation(count)[:_MOST_SOURCES], np.zeros(count, dtype=bool)
+    sources, done = random.permutation(count)[:_MAX_SOURCES], np.zeros(count, dtype=bool)
     rows = []
     for number, source in enumerate(sources):
         progress.report("Measuring distances", number / len(sources))
         hops, done[source] = dijkstra(matrix, directed=False, indices=source, unweighted=True), True
-        others = random.permutation(np.flatnonzero(np.isfinite(hops) & ~done))[: MOST_PAIRS // len(sources)]
+        others = random.permutation(np.flatnonzero(np.isfinite(hops) & ~done))[: MAX_PAIRS // len(sources)]
         rows += [(source, other, hops[other]) for other in others]
     table = np.array(rows).reshape(-1, 3)
     return Target("distance", table[:, :2].astype(np.int64), table[:, 2])

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from explorer.errors import ExplorerError
 
-MOST_EPOCHS = 1_000_000
-MOST_RATE = 1000.0
+MAX_EPOCHS = 1_000_000
+MAX_RATE = 1000.0
 #: At this width seeded weights often merge classes, which gives the task injective something to do.
 NARROW_WIDTH = 4
 #: Past this many nodes an epoch of link prediction takes most of a second, so it gets fewer.
@@ -62,9 +62,9 @@ class Plan:
         for name, allowed in (("task", TASKS), ("decoder", DECODERS)):
             if getattr(self, name) not in allowed:
                 raise ExplorerError(f"{name} must be one of {', '.join(allowed)}, not {getattr(self, name)!r}")
-        if self.epochs is not None and not 1 <= self.epochs <= MOST_EPOCHS:
-            raise ExplorerError(f"epochs must be from 1 to {MOST_EPOCHS:,}, not {self.epochs}")
-        if self.rate is not None and not 0 < self.rate <= MOST_RATE:
-            raise ExplorerError(f"the learning rate must be above 0 and at most {MOST_RATE:g}, not {self.rate:g}")
+        if self.epochs is not None and not 1 <= self.epochs <= MAX_EPOCHS:
+            raise ExplorerError(f"epochs must be from 1 to {MAX_EPOCHS:,}, not {self.epochs}")
+        if self.rate is not None and not 0 < self.rate <= MAX_RATE:
+            raise ExplorerError(f"the learning rate must be above 0 and at most {MAX_RATE:g}, not {self.rate:g}")
         if self.label is not None and self.task in ("injective", "link"):
             raise ExplorerError(f"the task {self.task} takes no label")

@@ -11,7 +11,7 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array, class_count
 from explorer.models.builtin.relation_weights import Groups
 from explorer.models.runtime.network import Network, to_numpy
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import LEARNED_INPUTS
 from explorer.training.learner import by_class, dropped, finite, standardising
 from explorer.training.plan import DECODERS, MANY_NODES
@@ -36,7 +36,7 @@ def trained_decoder(run: Run) -> str | None:
 
 def decoder_weights(run: Run, decoder: str, inputs: int) -> dict[str, Array]:
     relations, width = max(class_count(edge_relations(run.graph)), 1), 2 * max(run.settings.width, 8)
-    draw = Draw(run.settings.seed, 0, inputs, width, False)
+    draw = WeightInit(run.settings.seed, 0, inputs, width, False)
     draw.linear("decoder.project", inputs, width)
     if decoder == "bilinear":
         draw.matrices("decoder.bilinear", relations, width, width, gain=width**-0.5)

@@ -11,7 +11,7 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array, number_rows
 from explorer.errors import ExplorerError
 from explorer.models.runtime.network import Network, to_numpy
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.training import metrics
 from explorer.training.learner import Learner, Table, by_class, dropped, finite, learning, standardising
 from explorer.training.metrics import Scores
@@ -67,7 +67,7 @@ class Supervised(Learner):
         )
         self._shift, self._scale = shift, scale
         with torch.no_grad():
-            head = Draw(run.settings.seed, 0, self._rows(self._input).shape[1], len(target.labels) or 1, False)
+            head = WeightInit(run.settings.seed, 0, self._rows(self._input).shape[1], len(target.labels) or 1, False)
         head.linear("head.0", head.inputs, _HIDDEN)
         head.linear("head.1", _HIDDEN, head.outputs, gain=0.3)
         self.weights = learning(network, head.arrays)

@@ -14,11 +14,11 @@ from explorer.graph import Column, Graph
 from explorer.graph.graph import COLOUR
 from explorer.models import Settings
 from explorer.prose import counted, listed
-from explorer.refinement.features import MOST_CODES, attribute_name, categorical, split_choice
+from explorer.refinement.features import MAX_CODES, attribute_name, categorical, split_choice
 
 NODE_TARGETS = {"clustering": "the clustering coefficient", "triangles": "the number of triangles"}
 PAIR_TARGETS = {"community": "same community (found by Louvain)", "distance": "distance"}
-MOST_LABELS = 1000
+MAX_LABELS = 1000
 _USUAL_NAMES = ("label", COLOUR, "class", "y", "community", "club")
 
 
@@ -57,11 +57,11 @@ def column_target(name: str, column: Column) -> Target:
     values = column.values[items]
     if not np.isfinite(values).all():
         raise ExplorerError(f"{name!r} holds an infinite number")
-    if not column.is_text and ((values % 1).any() or len(np.unique(values)) > MOST_CODES):
+    if not column.is_text and ((values % 1).any() or len(np.unique(values)) > MAX_CODES):
         return Target(name, items, values.astype(np.float64))
     feature = categorical(name, column.take(items))
-    if class_count(feature.classes) > MOST_LABELS:
-        raise ExplorerError(f"{name!r} has {class_count(feature.classes):,} classes, past the limit of {MOST_LABELS:,}")
+    if class_count(feature.classes) > MAX_LABELS:
+        raise ExplorerError(f"{name!r} has {class_count(feature.classes):,} classes, past the limit of {MAX_LABELS:,}")
     return Target(name, items, feature.classes, feature.labels)
 
 

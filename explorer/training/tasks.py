@@ -13,7 +13,7 @@ from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.models.runtime.network import Network
 from explorer.refinement.features import attribute_name
-from explorer.training.learner import Job
+from explorer.training.learner import TrainingSetUp
 from explorer.training.marked_pairs import MarkedPairs, fitting_copies, marks_pairs
 from explorer.training.memory import sized_run
 from explorer.training.pairs import pair_target
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 
-def node_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
+def node_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
     target = node_target(graph, plan.label)
     target.require(5, "node")
     settings, notes = without_target(graph, settings, target.name)
@@ -42,7 +42,7 @@ def node_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
     notes += unused_split_notes(graph.node_data)
     what = repr(target.name) if target.name in graph.node_data else NODE_TARGETS[target.name]
     details = {"target": target.name, "labels": list(target.labels)}
-    return Job(run.settings, [learner], f"predict {what} of each node", [*notes, *run.notes], details)
+    return TrainingSetUp(run.settings, [learner], f"predict {what} of each node", [*notes, *run.notes], details)
 
 
 def _readout(run: Run, h: Tensor) -> Tensor:
@@ -54,7 +54,7 @@ def _readout(run: Run, h: Tensor) -> Tensor:
     )
 
 
-def graph_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
+def graph_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
     label = plan.label or usual_label(graph.graph_data)
     if label is None or graph.graph_count == 1:
         raise ExplorerError(
@@ -73,7 +73,9 @@ def graph_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
     )
     learners = [Supervised(run, items, target, split) for split in folds(target.strata, settings.seed)]
     notes = [*unused_split_notes(graph.graph_data), *run.notes]
-    return Job(run.settings, learners, f"predict {name!r} of each graph", notes, {"labels": list(target.labels)})
+    return TrainingSetUp(
+        run.settings, learners, f"predict {name!r} of each graph", notes, {"labels": list(target.labels)}
+    )
 
 
 def _pair_items(run: Run, target: Target, marked: MarkedPairs | None) -> Items:
@@ -95,7 +97,7 @@ def _pair_items(run: Run, target: Target, marked: MarkedPairs | None) -> Items:
     return Items(embed, number_rows(*np.sort(end_classes, axis=1).T), {"first": first_names, "second": second_names})
 
 
-def pair_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
+def pair_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
     target, goal = pair_target(graph, plan.label, settings.seed)
     target.require(5, "pair")
     settings, notes = without_target(graph, settings, target.name)
@@ -111,4 +113,4 @@ def pair_job(graph: Graph, settings: Settings, plan: Plan) -> Job:
                 "pairs that other models get. Fewer layers leave room for more."
             )
     learner = Supervised(run, _pair_items(run, target, marked), target, holdout(target.strata, settings.seed))
-    return Job(run.settings, [learner], goal, [*notes, *run.notes], {"labels": list(target.labels)})
+    return TrainingSetUp(run.settings, [learner], goal, [*notes, *run.notes], {"labels": list(target.labels)})

@@ -16,7 +16,7 @@ from explorer.worker import server
 #: longer, since it may be in the middle of importing torch, and a new process would start that again.
 _CANCEL_GRACE_MS, _SUPERSEDED_GRACE_MS = 500, 15_000
 #: Each worker may hold torch and a large graph, so further long jobs wait their turn.
-MOST_LONG_WORKERS = 3
+MAX_LONG_WORKERS = 3
 _numbers = count()
 
 
@@ -196,7 +196,7 @@ class Jobs(QObject):
     def start_long(self, job: Job) -> Job:
         self.drop_keyed(job.key)
         moving = [other for other in self._workers[1:] if not any(each.paused for each in other.jobs)]
-        if all(other.jobs for other in moving) and len(moving) < MOST_LONG_WORKERS:
+        if all(other.jobs for other in moving) and len(moving) < MAX_LONG_WORKERS:
             return self._new_worker().submit(job)
         return min(moving, key=lambda other: len(other.jobs)).submit(job)
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.errors import ExplorerError
 from explorer.models import Model, Settings, all_models, find_model
-from explorer.models.settings import MOST_LAYERS, STABLE
+from explorer.models.settings import MAX_LAYERS, STABLE
 from explorer.prose import listed, shortened
 from explorer.ui.session import Session
 from explorer.ui.widgets import Choice, label, row, spin_box, tooltip
@@ -52,7 +52,7 @@ class ModelBar(QWidget):
         self._session, self._show_all_settings = session, show_all_settings
         self.model = Choice(self._pick_model, characters=20)
         self.model.setMinimumWidth(110)  # it gives way before the tool bar hides the workspaces
-        self.layers = spin_box(-1, MOST_LAYERS, self._pick_layers, "The depth. One below 0 is “stable”.")
+        self.layers = spin_box(-1, MAX_LAYERS, self._pick_layers, "The depth. One below 0 is “stable”.")
         self.layers.setSpecialValueText(STABLE)
         self.input = Choice(self._pick_input, "The node attributes that the model is given.", 8)
         self.seed = spin_box(0, 2**31 - 1, lambda seed: session.change_settings("Change seed", seed=seed))

@@ -9,7 +9,7 @@ from explorer.scene.items import Hotspot, Scene
 from explorer.ui.session import Session
 from explorer.ui.widgets import column, label, set_role, tooltip
 
-_MOST_OUTLINED = 200
+_MAX_OUTLINED = 200
 
 
 class SceneView(QAbstractScrollArea):
@@ -99,7 +99,7 @@ class SceneView(QAbstractScrollArea):
             self._picture = self._painted()
         hovered = set(self.session.hover)
         spots = self.scene.hotspots if self.scene and hovered else ()
-        lit = [spot for spot in spots if not hovered.isdisjoint(spot.nodes)][:_MOST_OUTLINED]
+        lit = [spot for spot in spots if not hovered.isdisjoint(spot.nodes)][:_MAX_OUTLINED]
         with QPainter(self.viewport()) as painter:
             painter.drawPixmap(0, 0, self._picture)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

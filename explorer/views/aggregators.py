@@ -19,7 +19,7 @@ from explorer.views.controls import footnote, headline, verdict_word
 from explorer.views.graph import draw_graphs
 
 #: Larger graphs show the sizes of their classes in place of a drawing.
-MOST_DRAWN = 300
+MAX_DRAWN = 300
 _BARS = 24
 #: The square points that a node needs for its name to be read.
 _NAME_AREA = 1200
@@ -86,7 +86,7 @@ def _panel(page: Page, context: Context, name: str, run: Run, height: float, exp
         colour = theme.good if apart else theme.bad
         page.text(page.width - 6, 26, verdict, SMALL, colour, "end", True)
     page.y, tall = 34, height - 37 - 20 * len(explained)
-    if context.graph.node_count <= MOST_DRAWN:
+    if context.graph.node_count <= MAX_DRAWN:
         ring = Highlight(theme.accent, nodes=np.array(context.selection, dtype=np.int64))
         look = Look(
             theme,
@@ -126,7 +126,7 @@ def build(context: Context) -> Scene:
         page.y += 8
     page.y -= 4
     notes = [f"Below: what each keeps of the neighbours at layer {context.layer - 1}."] * bool(explained)
-    if context.graph.node_count > MOST_DRAWN:
+    if context.graph.node_count > MAX_DRAWN:
         notes.append(f"Too large to draw four times: the bars are the {_BARS} largest classes, on a log scale.")
     if runs["wl"].refinement.count(0) == 1 and plain:
         notes.append("Mean and max need unequal inputs" + ": paint some nodes" * (not context.figure) + ".")

@@ -28,9 +28,11 @@ def attention_into(run: Run, layer: int, nodes: Array) -> tuple[Array, Array]:
     import torch
 
     rows, row_of = run.embeddings(layer - 1)
-    hood = run.network.neighbourhoods(nodes, row_of)
+    neighbours = run.network.neighbourhoods(nodes, row_of)
     with torch.no_grad():
-        return hood.arcs, to_numpy(HGT().attention(run.network.layer(layer), run.network.tensor(rows), hood))
+        return neighbours.arcs, to_numpy(
+            HGT().attention(run.network.layer(layer), run.network.tensor(rows), neighbours)
+        )
 
 
 def _traces(context: Context, run: Run, arcs: Array, shares: Array) -> tuple[Highlight, ...]:

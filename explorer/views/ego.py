@@ -24,7 +24,7 @@ from explorer.views.controls import Button, footnote, headline, local_name
 from explorer.views.focus import arrange, beside, focus, room_left
 from explorer.views.graph import draw_graph
 
-_MOST_DRAWN = 60
+_MAX_DRAWN = 60
 #: A larger ego network is drawn in rings, since its places on the canvas would crowd around the root.
 _AS_ON_CANVAS = 20
 _RETURNS_LISTED = 8
@@ -47,7 +47,7 @@ def _rings(context: Context, nodes: Array) -> Array:
 
 
 def _draw_ego(page: Page, context: Context, root: int, width: float, height: float) -> None:
-    nodes = _ego(context, root)[:_MOST_DRAWN]
+    nodes = _ego(context, root)[:_MAX_DRAWN]
     graph = replace(subgraph(context.graph, nodes), names=tuple(local_name(context, node) for node in nodes))
     sends = graph.sources == 0
     if not context.run.structure.two_way and context.run.settings.direction == "outgoing":
@@ -67,7 +67,7 @@ def _draw_tree(page: Page, context: Context, root: int, left: float, height: flo
     structure, theme = context.run.structure, context.theme
     marks = (np.arange(structure.node_count) == root).astype(np.int64)
     trees = Trees(structure, number_rows(structure.colours, marks))
-    below = not all(fits_inside(local_name(context, node)) for node in _ego(context, root)[:_MOST_DRAWN])
+    below = not all(fits_inside(local_name(context, node)) for node in _ego(context, root)[:_MAX_DRAWN])
     slot, room = 4 * NAME_SIZE if below else 2 * RADIUS + 4, page.width - left
     tree = trees.grow(root, context.layer, max(3, int(room // slot)), None, lambda _: marks, False)
     levels = max(context.layer - branch.height for branch in tree.walk())
@@ -130,7 +130,7 @@ def build(context: Context) -> Scene:
     text, buttons = _verdict(context, roots)
     headline(page, context, text, buttons, "Select two nodes to compare them." * (len(roots) < 2))
     egos = [_ego(context, root) for root in roots]
-    crowded = any(len(ego) > _MOST_DRAWN for ego in egos)
+    crowded = any(len(ego) > _MAX_DRAWN for ego in egos)
     height = room_left(page, context, 44 + 18 * crowded, 120)
     columns = beside(page, *[1 / len(roots)] * len(roots))
     for column, root in zip(columns, roots, strict=True):
@@ -142,7 +142,7 @@ def build(context: Context) -> Scene:
         (stroke(theme.edge), "MSG₀, from the others"),
     ]
     page.legend(entries if context.legend else [])
-    footnote(page, context, [], [f"Only the nearest {_MOST_DRAWN} nodes are drawn."] * crowded)
+    footnote(page, context, [], [f"Only the nearest {_MAX_DRAWN} nodes are drawn."] * crowded)
     structure = context.run.structure
     sent = Highlight(theme.bad, "root, and MSG₁", np.array(roots), structure.edges[np.isin(structure.senders, roots)])
     caption = f"The {context.layer}-hop ego network{'s' * (len(roots) > 1)} of {context.names(roots)}."

@@ -18,12 +18,12 @@ from explorer.scene.palette import HUES, ClassStyles, diverging, ink_on, translu
 from explorer.views.base import Context, View
 from explorer.views.controls import PAGE, Button, Paging, footnote, headline, paging
 
-MOST_POINTS = 4000
+MAX_POINTS = 4000
 #: Up to this many points carry names, and up to ten times as many answer the mouse.
 _NAMED_POINTS = 30
 #: Up to this many are large enough to hold their count.
 _LARGE_POINTS = 12
-_MOST_COLUMNS = 128
+_MAX_COLUMNS = 128
 _ROW = 15.0
 _TITLE = 18.0
 
@@ -112,11 +112,11 @@ def _scatter(page: Page, distinct: _Distinct, height: float) -> list[str]:
     """Returns what the reader must know about it."""
     context, theme, count = distinct.context, page.theme, len(distinct.nodes)
     entries = np.arange(count)
-    if count > MOST_POINTS:
-        kept = min(max(distinct.selected, MOST_POINTS // 8), MOST_POINTS)
+    if count > MAX_POINTS:
+        kept = min(max(distinct.selected, MAX_POINTS // 8), MAX_POINTS)
         # Drawn by node, so that a new selection keeps the sample.
         lots = np.random.default_rng(0).random(context.graph.node_count)[distinct.nodes[kept:]]
-        entries = np.append(entries[:kept], kept + np.sort(np.argsort(lots)[: MOST_POINTS - kept]))
+        entries = np.append(entries[:kept], kept + np.sort(np.argsort(lots)[: MAX_POINTS - kept]))
     rows = distinct.rows[entries].astype(np.float64)
     lengths = np.linalg.norm(rows, axis=1)
     squeezed = count > _NAMED_POINTS and lengths.max() > 8 * np.median(lengths) > 0
@@ -167,7 +167,7 @@ def _row_label(page: Page, distinct: _Distinct, entry: int, y: float, width: flo
 
 def _heat_map(page: Page, distinct: _Distinct, pages: Paging, height: float) -> list[str]:
     context, entries = distinct.context, range(len(distinct.nodes))[pages.shown]
-    values, theme = distinct.rows[pages.shown, :_MOST_COLUMNS], page.theme
+    values, theme = distinct.rows[pages.shown, :_MAX_COLUMNS], page.theme
     peaks = np.abs(values).max(axis=1, keepdims=True)
     # One hub would leave all other rows blank.
     by_row = peaks.max() > 10 * peaks.min() and values.shape[1] > 6
@@ -198,9 +198,9 @@ def _heat_map(page: Page, distinct: _Distinct, pages: Paging, height: float) -> 
 
 def _omissions(distinct: _Distinct, pages: Paging) -> list[str]:
     count, columns = distinct.rows.shape
-    notes = [f"A sample of {MOST_POINTS:,} of the {count:,} points is drawn."] * (count > MOST_POINTS)
+    notes = [f"A sample of {MAX_POINTS:,} of the {count:,} points is drawn."] * (count > MAX_POINTS)
     notes += [f"The heat map shows rows {pages.span}."] * bool(pages.span)
-    return notes + [f"Of {columns:,} entries, the first {_MOST_COLUMNS} are drawn."] * (columns > _MOST_COLUMNS)
+    return notes + [f"Of {columns:,} entries, the first {_MAX_COLUMNS} are drawn."] * (columns > _MAX_COLUMNS)
 
 
 def _nearest(page: Page, distinct: _Distinct, height: float) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.analysis.ladder import TIERS, Rung, climb, input_notes, tier_of
+from explorer.analysis.ladder import TIERS, ModelVerdict, compare_models, input_notes, tier_of
 from explorer.analysis.pairs import GraphPair, NodePair, Subject, chosen_subject
 from explorer.analysis.run import Run
 from explorer.errors import ExplorerError
@@ -24,7 +24,7 @@ _NARROWEST = 128.0
 _HINT = "Select two nodes to try every model on them, or four for two links. With two graphs open, select none."
 
 
-def _card(page: Page, context: Context, rect: Rect, model: Model, rung: Rung | None) -> None:
+def _card(page: Page, context: Context, rect: Rect, model: Model, rung: ModelVerdict | None) -> None:
     theme, (x, y, width, _) = page.theme, rect
     signs = {True: ("✓", theme.good), False: ("✗", theme.bad), None: ("–", theme.muted)}
     sign, colour = signs[rung.separates if rung else None]
@@ -50,7 +50,7 @@ def _card(page: Page, context: Context, rect: Rect, model: Model, rung: Rung | N
     page.spot(rect, hint=f"{title}: {rung.outcome}{note}, in {rung.cost}. {model.summary}", action=action)
 
 
-def _summary(run: Run, subject: Subject, rungs: dict[str, Rung]) -> str:
+def _summary(run: Run, subject: Subject, rungs: dict[str, ModelVerdict]) -> str:
     names = subject.names(run)
     sure = [rung for rung in rungs.values() if rung.separates and not rung.note]
     chancy = [rung.label for rung in rungs.values() if rung.separates and rung.verdict not in ("exact", "bound")]
@@ -69,7 +69,7 @@ def _summary(run: Run, subject: Subject, rungs: dict[str, Rung]) -> str:
     return f"{names}: no model separates them for certain within its limits.{drawn}"
 
 
-def _scene(context: Context, subject: Subject, rungs: dict[str, Rung]) -> Scene:
+def _scene(context: Context, subject: Subject, rungs: dict[str, ModelVerdict]) -> Scene:
     page, theme = context.page(), context.theme
     headline(page, context, _summary(context.run, subject, rungs))
     across = max(1, min(len(TIERS), int((page.inner_width + _GAP) // (_NARROWEST + _GAP))))
@@ -118,9 +118,9 @@ def build(context: Context) -> Scene:
     if (subject := _subject(context)) is None:
         return context.message(_HINT)
     endless = Run(context.graph, replace(context.run.settings, layers=STABLE, trained=None))
-    rungs: dict[str, Rung] = {}
+    rungs: dict[str, ModelVerdict] = {}
     try:
-        for rung in climb(
+        for rung in compare_models(
             endless, subject, context.options["seconds"], lambda: context.publish(_scene(context, subject, rungs))
         ):
             rungs[rung.model] = rung

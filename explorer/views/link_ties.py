@@ -13,7 +13,7 @@ from explorer.views.base import Context, View
 from explorer.views.controls import footnote, headline
 from explorer.views.focus import Chip, chips, finished
 
-_MOST_LINKS = 24
+_MAX_LINKS = 24
 _GROUPS_SHOWN = 5
 _HINT = "Select two nodes of one graph as a link, whether or not an edge joins them."
 
@@ -35,7 +35,7 @@ def _tied(context: Context, link: tuple[int, int], classes: Array) -> tuple[list
     for source in [link[0], *sources[sources != link[0]].tolist()]:
         for target in targets[(parts[targets] == parts[source]) & (targets != source)].tolist():
             if (source, target) not in found and not (two_way and (target, source) in found):
-                if len(found) == _MOST_LINKS:
+                if len(found) == _MAX_LINKS:
                     return found, False
                 found.append((source, target))
     return found, True
@@ -85,7 +85,7 @@ def build(context: Context) -> Scene:
         row("Still tied" if len(groups[0]) > 1 else "Now alone", groups[0], theme.bad if len(groups[0]) > 1 else None)
         for number, group in enumerate(groups[1:_GROUPS_SHOWN], 1):
             row("Separated" * (number == 1), group, theme.good)
-    omissions = [f"Only {_MOST_LINKS} links are tried."] * (not complete)
+    omissions = [f"Only {_MAX_LINKS} links are tried."] * (not complete)
     omissions += [f"{len(groups) - _GROUPS_SHOWN} more classes are not listed."] * (len(groups) > _GROUPS_SHOWN)
     footnote(page, context, ["Links in one row get one score, whatever the weights."] * (len(links) > 1), omissions)
     marks = (

@@ -16,7 +16,7 @@ from explorer.views.base import Context, View
 from explorer.views.controls import footnote, headline, local_name
 from explorer.views.focus import arrange, beside, room_left
 
-MOST_NODES = 200
+MAX_NODES = 200
 _GUTTER = 18.0
 _CLICKABLE_CELL = 3.5
 
@@ -70,8 +70,8 @@ def _draw_signature(page: Page, colours: Array, u: int, v: int, most: int) -> No
 
 def build(context: Context) -> Scene:
     run, graph, page = context.run, context.graph, context.page()
-    if graph.graph_count > 2 or np.bincount(graph.parts).max() > MOST_NODES:
-        return context.message(f"The matrix of pairs is drawn for one or two graphs of up to {MOST_NODES} nodes.")
+    if graph.graph_count > 2 or np.bincount(graph.parts).max() > MAX_NODES:
+        return context.message(f"The matrix of pairs is drawn for one or two graphs of up to {MAX_NODES} nodes.")
     test = run if isinstance(run.model, Folklore) else run.varied(model="3wl")
     sides = [nodes for nodes in members_by_class(graph.parts) if len(nodes)]
     pairs = np.vstack([np.column_stack([np.repeat(nodes, len(nodes)), np.tile(nodes, len(nodes))]) for nodes in sides])

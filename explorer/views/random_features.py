@@ -16,7 +16,7 @@ from explorer.views.base import Context, View
 from explorer.views.controls import Button, footnote, headline
 from explorer.views.focus import arrange, asks_for, badges_of, beside, finished, focus, room_left, signed
 
-_MOST_DRAWS = 2000
+_MAX_DRAWS = 2000
 _LONGEST = 12
 
 
@@ -69,7 +69,7 @@ def build(context: Context) -> Scene:
     if not isinstance(model, RandomFeatures):
         return asks_for(context, "random", build, "random numbers as input, and their mean")
     nodes, steps, draws = focus(context), context.options["steps"], model.option(run.settings, "draws")
-    shape = (min(draws, _MOST_DRAWS), context.graph.node_count)
+    shape = (min(draws, _MAX_DRAWS), context.graph.node_count)
     noise = draw_noise(model.option(run.settings, "noise"), model.generator(run.settings), shape)
     buttons = [
         Button("k −", Action(options={"steps": max(1, steps - 1)}), "Shorter walks"),
@@ -104,7 +104,7 @@ def build(context: Context) -> Scene:
         f"The chart follows the simplest such model, {counted(steps, 'plain sum')} of the numbers r. Its mean "
         f"converges on the closed walks of {counted(steps, 'step')}. Its bands are ± 2 standard errors."
     ]
-    footnote(right, context, notes, [f"The first {_MOST_DRAWS:,} draws are shown."] * (draws > _MOST_DRAWS))
+    footnote(right, context, notes, [f"The first {_MAX_DRAWS:,} draws are shown."] * (draws > _MAX_DRAWS))
     arrange(page, [left, right])
     fills, reading = signed(context, noise[0])
     overlay = Overlay(

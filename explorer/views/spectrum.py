@@ -16,7 +16,7 @@ from explorer.views.controls import Button, footnote, headline
 from explorer.views.focus import arrange, badges_of, beside, finished, room_left, signed
 
 Spectra = list[tuple[Array, Spectrum]]
-_MOST_CLICKABLE = 300
+_MAX_CLICKABLE = 300
 
 
 def _spectra(context: Context, matrix: str) -> Spectra:
@@ -58,7 +58,7 @@ def _draw_values(page: Page, context: Context, spectra: Spectra, height: float, 
             page.add(Marks(np.array([[x, y]]), radius, colour if reach else theme.background, side, colour, 1.2))
             if painted in space:
                 page.add(Marks(np.array([[x, y]]), radius + 3.5, 0, side, theme.ink, 1))
-            if len(own) <= _MOST_CLICKABLE:
+            if len(own) <= _MAX_CLICKABLE:
                 rank = space[0] + 1 if laplacian else len(spectrum.values) - space[-1]
                 hint = f"λ = {_value(value)}, {counted(len(space), 'time')}; {reach:.1%} of a constant input"
                 page.spot((x - 4, y - 6, 8, foot - y + 6), hint=hint, action=Action(options={"vector": int(rank)}))

@@ -17,7 +17,7 @@ from explorer.views.controls import PAGE, footnote, headline, local_name, paging
 from explorer.views.focus import BADGED_NODES, Chip, chips, finished
 
 _ROW = 62.0
-_MOST_LINKS = 200
+_MAX_LINKS = 200
 _MEMBERS_SHOWN = 40
 
 
@@ -63,7 +63,7 @@ def _isomorphism(context: Context, images: Array) -> Scene:
 def _automorphism(context: Context, mapping: Array, u: int, v: int) -> Scene:
     moved = np.flatnonzero(mapping != np.arange(len(mapping)))
     moved = np.append(u, moved[moved != u])
-    links = np.column_stack([moved, mapping[moved]])[:_MOST_LINKS]
+    links = np.column_stack([moved, mapping[moved]])[:_MAX_LINKS]
     mark = Highlight(context.theme.accent, "maps to", links=np.unique(np.sort(links), axis=0), width=1.4, dash=(3, 2))
     overlay = Overlay(moved, (mark,), badges=_badges(context, moved, mapping[moved]), caption="The nodes that move.")
     text = f"{context.names([u, v])} are symmetric. This automorphism moves {counted(len(moved), 'node')}."

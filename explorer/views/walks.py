@@ -24,7 +24,7 @@ from explorer.views.base import Context, View
 from explorer.views.controls import PAGE, Button, footnote, headline, paging
 from explorer.views.focus import finished, focus
 
-_SHORTEST, _LONGEST, _MOST_STEPS = 5, 10, 200
+_SHORTEST, _LONGEST, _MAX_STEPS = 5, 10, 200
 _GROUPED_NODES = 200
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -141,11 +141,11 @@ VIEWS = (
         build,
         rank=61,
         options=(
-            Option("length", "Longest walk", 0, "The longest walk listed; 0 follows the model.", (), 0, _MOST_STEPS),
+            Option("length", "Longest walk", 0, "The longest walk listed; 0 follows the model.", (), 0, _MAX_STEPS),
         ),
         button_options=(
             PAGE,
-            Option("steps", "Steps", 0, "Draw the closed walks of this length; 0 for none.", (), 0, _MOST_STEPS),
+            Option("steps", "Steps", 0, "Draw the closed walks of this length; 0 for none.", (), 0, _MAX_STEPS),
             Option("at", "Node", "", "The name of the node whose walks are drawn; by default the selected one."),
             Option("walk", "Walk", 1, "Which of them to trace."),
         ),

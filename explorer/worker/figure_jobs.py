@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from explorer import progress
-from explorer.export.figure_files import MOST_VECTORS, figure_suffix, pixel_scale, svg_text, vector_scene, write_sheet
+from explorer.export.figure_files import MAX_VECTORS, figure_suffix, pixel_scale, svg_text, vector_scene, write_sheet
 from explorer.export.figures import Figure, Sheet, compose, sheet_of
 from explorer.prose import counted
 from explorer.render.pictures import pixel_size, png_bytes, to_image
@@ -45,10 +45,10 @@ def preview(order: Order, suffix: str, room: tuple[int, int]) -> Preview:
     if sheet.physical:
         centimetres = sheet.scale / POINTS["cm"]
         sizes.append(f"{last.width * centimetres:.1f} × {last.height * centimetres:.1f} cm")
-    if suffix in MOST_VECTORS:
+    if suffix in MAX_VECTORS:
         scene, said = vector_scene(sheet, suffix, order.dpi)
         scenes, notes = (scene,), notes + said
-    if suffix not in MOST_VECTORS or not sheet.physical:
+    if suffix not in MAX_VECTORS or not sheet.physical:
         sizes.append("{:,} × {:,} pixels".format(*pixel_size(last, pixel_scale(sheet, order.dpi), len(scenes))))
     frames = []
     for scene in scenes:

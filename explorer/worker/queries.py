@@ -139,7 +139,7 @@ def verdict(request: Request, of_links: bool = False) -> Verdict:
     return Verdict(found, hint, found.notes if found else tuple(run.notes), device)
 
 
-class Group(NamedTuple):
+class CollisionRow(NamedTuple):
     """Colliding nodes, as a row of a list."""
 
     names: str
@@ -149,7 +149,7 @@ class Group(NamedTuple):
 
 
 class Collisions(NamedTuple):
-    groups: list[Group]
+    groups: list[CollisionRow]
     classes: Array
     summary: str
 
@@ -159,10 +159,10 @@ def collisions(request: Request, publish: Callable[[Collisions], None]) -> Colli
     if not run.graph.node_count:
         return Collisions([], np.zeros(0, dtype=np.int64), "")
 
-    def row(nodes: Array, cause: str, witness: tuple[int, int]) -> Group:
+    def row(nodes: Array, cause: str, witness: tuple[int, int]) -> CollisionRow:
         names = [shortened(run.graph.names[node], 16) for node in nodes[:_NAMES_LISTED].tolist()]
         text = listed(names, _NAMES_LISTED) if len(names) == len(nodes) else ", ".join([*names, "…"])
-        return Group(text, len(nodes), cause, witness)
+        return CollisionRow(text, len(nodes), cause, witness)
 
     classes = run.actual(layer)
     groups = colliding_groups(classes)

@@ -21,7 +21,7 @@ from explorer.workspace.document import CHECKPOINTS, Document, joined
 
 STATE_DICT_SUFFIXES = (".pt", ".pth")
 #: A document keeps checkpoints up to this many numbers, evenly spread over the run.
-_MOST_NUMBERS = 12_000_000
+_MAX_NUMBERS = 12_000_000
 
 Checkpoints = dict[int, dict[str, Array]]
 
@@ -46,7 +46,7 @@ def train_graphs(
 def with_training(document: Document, settings: Settings, passed: Sequence[Settings]) -> Document:
     """The document with trained settings, and the checkpoints that the run passed on its way."""
     assert settings.trained is not None
-    room = _MOST_NUMBERS // sum(values.size for values in settings.trained.arrays.values())
+    room = _MAX_NUMBERS // sum(values.size for values in settings.trained.arrays.values())
     spread = np.rint(np.linspace(0, len(passed) - 1, min(room, len(passed)))).astype(int)
     chosen = [*(passed[number] for number in spread), settings]
     kept = {each.trained.record["epoch"]: dict(each.trained.arrays) for each in chosen if each.trained is not None}

@@ -19,7 +19,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     document: Document
     #: What led here, as a verb: "Add node".
     label: str
@@ -29,11 +29,11 @@ class Step:
 
 class History:
     def __init__(self, document: Document) -> None:
-        self._steps = [Step(document, "", Origin(document))]
+        self._steps = [UndoStep(document, "", Origin(document))]
         self._at = 0
 
     @property
-    def current(self) -> Step:
+    def current(self) -> UndoStep:
         return self._steps[self._at]
 
     @property
@@ -56,7 +56,7 @@ class History:
         return now.drawings != origin.document.drawings or newly_trained
 
     def push(self, document: Document, label: str, selection: tuple[int, ...], origin: Origin | None = None) -> None:
-        self._steps[self._at + 1 :] = [Step(document, label, origin or self.current.origin, selection)]
+        self._steps[self._at + 1 :] = [UndoStep(document, label, origin or self.current.origin, selection)]
         self._at += 1
 
     def amend(self, document: Document) -> None:

@@ -11,7 +11,7 @@ from explorer.layout import EDGE_LENGTH
 from explorer.workspace.document import Document, Drawing
 
 TOKENS = ("yellow", "blue", "green", "red")
-MOST_TOKENS = 12
+MAX_TOKENS = 12
 _HUB = "v"
 Vector = tuple[Fraction, ...]
 
@@ -41,7 +41,7 @@ def _tokens(graph: Graph) -> tuple[str, ...] | None:
         return None
     ends = np.sort([graph.sources, graph.targets], axis=0)
     is_star = not ends[0].any() and sorted(ends[1].tolist()) == list(range(1, graph.node_count))
-    colours = graph.node_data[COLOUR].texts()[1:] if is_star and graph.node_count <= MOST_TOKENS + 1 else [None]
+    colours = graph.node_data[COLOUR].texts()[1:] if is_star and graph.node_count <= MAX_TOKENS + 1 else [None]
     return tuple(map(str, colours)) if set(colours) <= set(TOKENS) else None
 
 

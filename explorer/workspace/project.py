@@ -22,7 +22,7 @@ from explorer.workspace.document import Document, Drawing
 SUFFIX = ".gnnx"
 FORMAT = "gnn-explorer project"
 VERSION = 1
-MOST_UNPACKED_BYTES = 1_500_000_000
+MAX_UNPACKED_BYTES = 1_500_000_000
 _INDEX = "project.json"
 _ARRAY = "$array"
 
@@ -164,8 +164,8 @@ def load_project(path: PathLike) -> tuple[Document, dict[str, Any]]:
     note_read(path)
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
-                raise LimitError(f"{path}: it unpacks to more than the limit of {MOST_UNPACKED_BYTES:,} bytes")
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise LimitError(f"{path}: it unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes")
 
             def restored(plain: dict[str, Any]) -> Any:
                 return (

@@ -10,7 +10,7 @@ from explorer import from_networkx
 from explorer.analysis.audit.ceilings import audit
 from explorer.analysis.comparison import compare_pairs
 from explorer.analysis.explain import explain
-from explorer.analysis.ladder import ABOVE, BELOW, BETWEEN, EQUAL, climb, tier_of
+from explorer.analysis.ladder import ABOVE, BELOW, BETWEEN, EQUAL, compare_models, tier_of
 from explorer.analysis.pairs import GraphPair, NodePair
 from explorer.analysis.run import Run
 from explorer.analysis.targets import find_target
@@ -141,7 +141,7 @@ def test_every_cause_is_true_and_every_remedy_works(make, seed):
 def test_ladder_compare_and_audit_agree_with_explain(seed):
     run, subject = case(seed, layers=(0, 1, 2))
     found = explain(run, subject, run.depth)
-    rung = next(rung for rung in climb(run, subject, 60) if rung.model == run.model.name)
+    rung = next(rung for rung in compare_models(run, subject, 60) if rung.model == run.model.name)
     assert rung.verdict == found.verdict
     assert rung.separates == (not found.collide) or (found.verdict == "bound" and rung.separates)
     if isinstance(subject, GraphPair):
@@ -157,7 +157,7 @@ def test_ladder_compare_and_audit_agree_with_explain(seed):
 def test_given_enough_layers_each_tier_bounds_those_before_it(seed):
     run, subject = case(seed, layers=("stable",))
     run = run.varied(readout="sum")
-    rungs = {rung.model: rung.separates for rung in climb(run, subject, 60)}
+    rungs = {rung.model: rung.separates for rung in compare_models(run, subject, 60)}
     tiers = [BELOW, EQUAL, BETWEEN, ABOVE]
     verdicts = [[rungs[name] for name in rungs if tier_of(find_model(name), run, subject) == tier] for tier in tiers]
     for place, verdict in enumerate(verdicts):

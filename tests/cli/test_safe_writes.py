@@ -124,7 +124,7 @@ def test_a_file_that_changes_during_the_write_is_kept(folder):
 
 
 def test_the_images_beside_a_tikz_figure_replace_only_its_own(folder, qapp, monkeypatch):
-    monkeypatch.setitem(figure_files.MOST_VECTORS, ".tex", 2)
+    monkeypatch.setitem(figure_files.MAX_VECTORS, ".tex", 2)
     Path("ties-pixels-1.png").write_text("precious")
     assert main(["figure", "ties.csv", "--out", "ties.tex"]) == 0
     images = sorted(folder.glob("ties-pixels-*"))

@@ -15,7 +15,7 @@ from explorer.models import all_models
 from explorer.models.builtin import wl
 from explorer.models.runtime import devices, network
 from explorer.models.runtime.network import weight_count
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.refinement import fingerprints
 from tests.sample_graphs import drawn, run_of, untidy
 
@@ -121,7 +121,7 @@ assert not {"torch", "PySide6"} & set(sys.modules)
 )
 def test_weights_and_embeddings_both_count_before_anything_is_drawn(monkeypatch, nodes, settings):
     monkeypatch.setattr(devices, "free_memory", lambda: 4 * 10**9)
-    monkeypatch.setattr(Draw, "normal", lambda *_, **__: pytest.fail("weights were drawn"))
+    monkeypatch.setattr(WeightInit, "normal", lambda *_, **__: pytest.fail("weights were drawn"))
     graph = replace(generators.path(nodes), node_data={"place": Column.of_numbers(np.arange(nodes) / 2)})
     with pytest.raises(LimitError, match=r"needs about \d\d\.\d GB, and 4\.0 GB are free"):
         run_of(graph, width=4096, **settings).actual(1)

@@ -9,7 +9,7 @@ import pytest
 
 from explorer import from_networkx, progress
 from explorer.analysis.explain import explain
-from explorer.analysis.ladder import climb
+from explorer.analysis.ladder import compare_models
 from explorer.analysis.pairs import NodePair
 from explorer.errors import UndecidedError
 from explorer.graph import generators
@@ -36,7 +36,7 @@ def test_small_graphs_are_always_decided(monkeypatch):
     racing(monkeypatch, "thread_time")
     found = explain(run, NodePair(0, 1), run.depth, seconds=0.001)
     assert found.cause == "beyond-wl" and found.remedy is not None
-    assert all(rung.separates is not None for rung in climb(run, NodePair(0, 1), 0.001))
+    assert all(rung.separates is not None for rung in compare_models(run, NodePair(0, 1), 0.001))
 
 
 def test_work_on_a_large_graph_spends_it(monkeypatch):

@@ -98,7 +98,7 @@ def test_a_bad_choice_names_the_cause(choice, message):
 
 
 def test_a_huge_one_hot_input_is_refused(monkeypatch):
-    monkeypatch.setattr(structure, "MOST_INPUT_NUMBERS", 50)
+    monkeypatch.setattr(structure, "MAX_INPUT_NUMBERS", 50)
     with pytest.raises(LimitError, match="fewer categories"):
         run_of(holding(x=np.arange(10)), features=("x",)).embedding(0)
 

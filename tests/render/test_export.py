@@ -147,7 +147,7 @@ def test_rounds_stand_in_a_row_and_the_graph_takes_the_overlay_of_the_next_panel
 
 @pytest.mark.parametrize("suffix", [".svg", ".pdf", ".tex"])
 def test_too_many_edges_become_an_image_and_the_nodes_stay_vectors(tmp_path, suffix, monkeypatch):
-    monkeypatch.setitem(figure_files.MOST_VECTORS, suffix, 300)
+    monkeypatch.setitem(figure_files.MAX_VECTORS, suffix, 300)
     drawn, path = sheet(generators.complete(40), size=Size(300)), tmp_path / f"my 100%{suffix}"
     assert write_sheet(drawn, path)[0].startswith("780 lines are an image")
     if suffix == ".svg":

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from explorer.graph.generators import cycle
-from explorer.ui.jobs import MOST_LONG_WORKERS, Job, Jobs
+from explorer.ui.jobs import MAX_LONG_WORKERS, Job, Jobs
 from explorer.worker import server
 from tests.ui import worker_jobs
 from tests.ui.gestures import PATIENCE_MS
@@ -92,10 +92,10 @@ def test_a_long_job_does_not_hold_up_the_views(own_jobs, submit, results, qtbot)
 
 
 def test_a_crowd_of_long_jobs_shares_a_few_workers(own_jobs, results, qtbot):
-    for _ in range(3 * MOST_LONG_WORKERS):
+    for _ in range(3 * MAX_LONG_WORKERS):
         own_jobs.start_long(Job(os.getpid, (), results.append, results.append))
-    qtbot.waitUntil(lambda: len(results) == 3 * MOST_LONG_WORKERS, timeout=PATIENCE_MS)
-    assert len(set(results)) == MOST_LONG_WORKERS
+    qtbot.waitUntil(lambda: len(results) == 3 * MAX_LONG_WORKERS, timeout=PATIENCE_MS)
+    assert len(set(results)) == MAX_LONG_WORKERS
 
 
 def test_a_worker_exits_with_its_window_even_in_the_middle_of_a_job():

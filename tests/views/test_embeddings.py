@@ -8,7 +8,7 @@ from explorer.analysis.projection import principal_plane
 from explorer.graph import Column, generators
 from explorer.scene.items import Marks
 from explorer.views import find_view
-from explorer.views.embeddings import MOST_POINTS
+from explorer.views.embeddings import MAX_POINTS
 from tests.reading_scenes import FIVE, action_of, context_for, items_of, line_with, scene_of, words
 
 
@@ -58,7 +58,7 @@ def test_the_heat_map_pages_through_every_row():
 def test_a_sample_says_so_even_without_a_legend():
     context = replace(context_for(generators.random_graph(5000, 20000, 0), width=16), figure=True, legend=False)
     scene = find_view("embeddings").scene(context)
-    assert len(items_of(scene, Marks)[0].centres) == MOST_POINTS
+    assert len(items_of(scene, Marks)[0].centres) == MAX_POINTS
     assert f"A sample of 4,000 of the {context.run.actual_count(3):,} points" in words(scene)
 
 

@@ -7,7 +7,7 @@ import pytest
 from explorer.cli.program import run_program
 from explorer.errors import ExplorerError
 from explorer.lessons import all_lessons, find_lesson, playing
-from explorer.lessons.reading import MOST_BYTES
+from explorer.lessons.reading import MAX_BYTES
 from explorer.lessons.recording import record_step
 from explorer.models import Settings
 
@@ -82,7 +82,7 @@ def test_the_engine_and_not_the_author_decides_a_prediction():
         ('"The ends"', '"\\sum"', "put LaTeX between single quotes"),
         ('"collide", of = "a c"', '"cause", of = "a b c"', "cause is a fact of two nodes"),
         ("a-b b-c", "a b", "an edge reads a-b"),
-        ('"Paths"', '"Paths"\n' + "#" * MOST_BYTES, "limited to"),
+        ('"Paths"', '"Paths"\n' + "#" * MAX_BYTES, "limited to"),
     ],
     ids=lambda text: text[:20],
 )

@@ -108,7 +108,7 @@ def test_a_damaged_file_gives_the_clear_error_or_opens_equal(tmp_path):
 def test_a_newer_format_and_an_oversized_file_are_refused_by_name(tmp_path, monkeypatch):
     with pytest.raises(ExplorerError, match="newer GNN Explorer"):
         load_project(rewritten(FIRST_FORMAT, tmp_path / "a.gnnx", lambda index, _: index.update(version=99)))
-    monkeypatch.setattr(project, "MOST_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(project, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(ExplorerError, match="limit of 1,000 bytes"):
         load_project(FIRST_FORMAT)
 

@@ -18,7 +18,7 @@ from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.models.custom.empirical_partition import pooled_rows
-from explorer.models.runtime.network import MOST_TORCH_LAYERS
+from explorer.models.runtime.network import MAX_TORCH_LAYERS
 from explorer.prose import counted, listed
 from explorer.refinement.symmetry import DEFAULT_SECONDS
 
@@ -160,8 +160,8 @@ def _structure_only(run: Run, target: Target, layer: int) -> float | None:
 
 
 def _curve(run: Run, target: Target, notes: list[str]) -> Curve:
-    if run.depth > MOST_TORCH_LAYERS:
-        raise LimitError(f"an audit is limited to {MOST_TORCH_LAYERS} layers, not {run.depth:,}")
+    if run.depth > MAX_TORCH_LAYERS:
+        raise LimitError(f"an audit is limited to {MAX_TORCH_LAYERS} layers, not {run.depth:,}")
     random = np.random.default_rng(run.settings.seed)
     shuffles = [random.permutation(target.labels) for _ in range(_SHUFFLES)]
     points: list[Point] = []

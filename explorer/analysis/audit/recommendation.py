@@ -15,7 +15,7 @@ from explorer.errors import ExplorerError
 from explorer.graph import Column
 from explorer.models import all_models
 from explorer.prose import counted
-from explorer.refinement.features import MOST_CODES, split_choice
+from explorer.refinement.features import MAX_CODES, split_choice
 
 #: How many layers more a change may need.
 _DEEPER = 8
@@ -31,7 +31,7 @@ class Recommendation:
 
 def _is_category(column: Column) -> bool:
     """Few values, each shared: names and serial numbers would lift any ceiling and teach nothing."""
-    return are_classes(column) and 1 < class_count(column.categories()) <= min(MOST_CODES, len(column) // 2)
+    return are_classes(column) and 1 < class_count(column.categories()) <= min(MAX_CODES, len(column) // 2)
 
 
 def _more_input(run: Run, target: Target) -> Iterator[tuple[str, Changes]]:

@@ -11,7 +11,7 @@ from explorer.errors import ExplorerError, LimitError
 from explorer.refinement.structure import Structure
 from explorer.refinement.wl import WLRefinement
 
-MOST_CLASSES = 1000
+MAX_CLASSES = 1000
 
 
 def one_hot_input(structure: Structure) -> Structure:
@@ -26,10 +26,10 @@ def constructive_weights(structure: Structure, layer: int) -> dict[str, Array]:
     """One layer's two linear maps, which hold only for this graph."""
     refinement = WLRefinement(structure, structure.colours)
     before, nodes = refinement.ideal(layer - 1), first_members(refinement.ideal(layer))
-    if len(nodes) > MOST_CLASSES:
+    if len(nodes) > MAX_CLASSES:
         raise LimitError(
             f"constructive weights have a unit for each class, and layer {layer} has {len(nodes):,} classes, "
-            f"past the limit of {MOST_CLASSES:,}"
+            f"past the limit of {MAX_CLASSES:,}"
         )
     classes, inputs = np.arange(len(nodes)), max(class_count(before), 1)
     vectors = np.zeros((len(nodes), inputs), dtype=np.int64)

@@ -13,7 +13,7 @@ from explorer.models.builtin.encoded import SUM_LAYER, EncodedSum
 from explorer.models.builtin.rooted import Rooted
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer, Network, States
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.prose import listed
 from explorer.refinement.anchors import distances_to, named_sets
@@ -109,16 +109,16 @@ class DistanceEncoding(Rooted):
         labels = number_rows(*distances).reshape(len(ends), count)
         return LinkReading(refine_whole_copies(run.structure, labels), links + which.reshape(-1, 1) * count)
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         layers = EncodedSum() if self._fixed(structure, settings) else _EachNodeItsOwnTarget()
         layers.declare(draw, structure, settings)
 
-    def rooted_forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods, labels: Array) -> Tensor:
+    def rooted_forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods, labels: Array) -> Tensor:
         import torch
 
         if layer.number == 1:
             h = torch.cat([h, layer.network.tensor(distance_code(labels))], dim=1)
-        return EncodedSum().forward(layer, h, hood)
+        return EncodedSum().forward(layer, h, neighbours)
 
     def states(self, network: Network, refinement: Refinement) -> Iterator[States]:
         if self._fixed(network.structure, network.settings):

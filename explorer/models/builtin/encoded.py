@@ -8,7 +8,7 @@ from explorer.models.base import Model
 from explorer.models.builtin.wl import refine_by_wl
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
@@ -30,7 +30,7 @@ class EncodedSum(Model):
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         return refine_by_wl(structure, settings)
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         inputs = draw.inputs
         if draw.layer == 1:
             draw.linear("encode", inputs := inputs + self.late_inputs, draw.outputs, gain=2.0)
@@ -38,8 +38,10 @@ class EncodedSum(Model):
         draw.linear("neighbours", draw.outputs, draw.outputs)
         draw.arc_kinds(structure.kind_names, draw.outputs)
 
-    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        return hood.sum(hood.send(layer, layer.activate(layer.linear("encode", h)) if layer.number == 1 else h))
+    def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        return neighbours.sum(
+            neighbours.send(layer, layer.activate(layer.linear("encode", h)) if layer.number == 1 else h)
+        )
 
     def update(self, layer: Layer, own: Tensor, aggregate: Tensor) -> Tensor:
         return layer.linear("own", own) + layer.linear("neighbours", aggregate)

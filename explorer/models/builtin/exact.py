@@ -16,7 +16,7 @@ from explorer.models.settings import Settings
 from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
 from explorer.refinement.symmetry import Budget, Coloured, Orbits, isomorphism
-from explorer.refinement.tuples import MOST_NODES, Tuples
+from explorer.refinement.tuples import MAX_NODES, Tuples
 from explorer.refinement.wl import stable_colours
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class Exact(Model):
         graph, whole = run.graph, Coloured.of(run.structure)
         buckets = pooled_classes(graph, stable_colours(whole.arcs, whole.colours), "sum")
         sizes, stronger = np.bincount(graph.parts, minlength=graph.graph_count), np.zeros_like(buckets)
-        for length, low, high in ((3, 0, _TRIPLES_UP_TO), (2, _TRIPLES_UP_TO, MOST_NODES[2])):
+        for length, low, high in ((3, 0, _TRIPLES_UP_TO), (2, _TRIPLES_UP_TO, MAX_NODES[2])):
             if len(
                 crowded := np.flatnonzero((np.bincount(buckets)[buckets] > _CROWD) & (sizes > low) & (sizes <= high))
             ):

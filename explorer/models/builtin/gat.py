@@ -12,7 +12,7 @@ from explorer.models.base import Model
 from explorer.models.builtin.pooling import mean_rule
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.structure import Structure
@@ -54,22 +54,22 @@ class GAT(Model):
         weighted, plain = mean_rule(structure, True), mean_rule(replace(structure, weights=None), True)
         return lambda colours: number_rows(weighted(colours), plain(colours))
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         draw.linear("linear", draw.inputs, draw.outputs, gain=2.0)
         draw.normal("receiver", draw.outputs, spread=0.5 / np.sqrt(draw.outputs))
         draw.normal("sender", draw.outputs, spread=0.5 / np.sqrt(draw.outputs))
         draw.arc_kinds(structure.kind_names, draw.inputs)
 
-    def coefficients(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+    def coefficients(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         from torch.nn.functional import leaky_relu
 
-        messages, weight = hood.send(layer, h), layer["linear.weight"]
-        of_receiver = (hood.own(h) @ (layer["receiver"] @ weight)).index_select(0, hood.receivers)
+        messages, weight = neighbours.send(layer, h), layer["linear.weight"]
+        of_receiver = (neighbours.own(h) @ (layer["receiver"] @ weight)).index_select(0, neighbours.receivers)
         of_sender = (messages.table @ (layer["sender"] @ weight)).index_select(0, messages.rows)
-        return hood.softmax(leaky_relu(of_receiver + of_sender, _SLOPE)[:, None])[:, 0]
+        return neighbours.softmax(leaky_relu(of_receiver + of_sender, _SLOPE)[:, None])[:, 0]
 
-    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        return hood.sum(hood.send(layer, h), self.coefficients(layer, h, hood))
+    def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        return neighbours.sum(neighbours.send(layer, h), self.coefficients(layer, h, neighbours))
 
     def update(self, layer: Layer, own: Tensor, aggregate: Tensor) -> Tensor:
         return layer.linear("linear", aggregate)

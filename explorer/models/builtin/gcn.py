@@ -14,7 +14,7 @@ from explorer.errors import ExplorerError
 from explorer.models.base import Model
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.refinement import fingerprints
 from explorer.refinement.linear import LinearPooling
@@ -99,17 +99,17 @@ class GCN(Model):
     def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling:
         return self.rule(structure, settings)
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         draw.linear("linear", draw.inputs, draw.outputs, gain=2.0)
         draw.arc_kinds(structure.kind_names, draw.inputs)
 
-    def coefficients(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        arcs = hood.structure
+    def coefficients(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        arcs = neighbours.structure
         degrees = np.bincount(arcs.receivers, arcs.weights, arcs.node_count)
-        return hood.per_arc(1 / np.sqrt(degrees[arcs.senders] * degrees[arcs.receivers]))
+        return neighbours.per_arc(1 / np.sqrt(degrees[arcs.senders] * degrees[arcs.receivers]))
 
-    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        return hood.sum(hood.send(layer, h), self.coefficients(layer, h, hood))
+    def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        return neighbours.sum(neighbours.send(layer, h), self.coefficients(layer, h, neighbours))
 
     def update(self, layer: Layer, own: Tensor, aggregate: Tensor) -> Tensor:
         return layer.linear("linear", aggregate)

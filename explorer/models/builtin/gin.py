@@ -12,7 +12,7 @@ from explorer.models.builtin.constructive import constructive_weights, one_hot_i
 from explorer.models.builtin.wl import refine_by_wl
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.refinement import fingerprints
 from explorer.refinement.history import Refinement
@@ -84,7 +84,7 @@ class GIN(Model):
     def works_in_blocks(self, settings: Settings) -> bool:
         return self.option(settings, "form") == "short" and settings.init != "constructive"
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         if settings.init == "constructive":
             draw.arrays.update(constructive_weights(structure, draw.layer))
             return
@@ -98,19 +98,19 @@ class GIN(Model):
         if self.option(settings, "train_epsilon"):
             draw.arrays["epsilon"] = np.array([self.option(settings, "epsilon")])
 
-    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+    def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         if layer.option("form") == "general":
             h = layer.linear("f.1", layer.activate(layer.linear("f.0", h)))
-        heard = hood.sum(hood.send(layer, h))
+        heard = neighbours.sum(neighbours.send(layer, h))
         if layer.option("train_epsilon"):
-            return heard + (1 + layer["epsilon"]) * hood.own(h)
-        return heard.add(hood.own(h), alpha=1 + layer.option("epsilon"))
+            return heard + (1 + layer["epsilon"]) * neighbours.own(h)
+        return heard.add(neighbours.own(h), alpha=1 + layer.option("epsilon"))
 
-    def forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+    def forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         from torch import relu
 
         activate = relu if layer.network.settings.init == "constructive" else layer.activate
-        return activate(layer.linear("mlp.1", activate(layer.linear("mlp.0", self.aggregate(layer, h, hood)))))
+        return activate(layer.linear("mlp.1", activate(layer.linear("mlp.0", self.aggregate(layer, h, neighbours)))))
 
 
 MODELS = (GIN(),)

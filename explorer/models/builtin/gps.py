@@ -12,7 +12,7 @@ from explorer.errors import LimitError
 from explorer.models.base import Model, Option, Verdict, pooled_classes
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.spectra import eigenvector_feature, laplacian_spectra, projector_feature
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from explorer.analysis.run import Run
 
-MOST_NODES = 20_000
+MAX_NODES = 20_000
 
 
 class GPS(Model):
@@ -83,8 +83,8 @@ class GPS(Model):
 
     def prepare(self, structure: Structure, settings: Settings) -> Structure:
         parts, count = structure.graph.parts, structure.node_count
-        if (largest := int(np.bincount(parts).max(initial=0))) > MOST_NODES:
-            raise LimitError(f"attention is limited to graphs of {MOST_NODES:,} nodes, and this one has {largest:,}")
+        if (largest := int(np.bincount(parts).max(initial=0))) > MAX_NODES:
+            raise LimitError(f"attention is limited to graphs of {MAX_NODES:,} nodes, and this one has {largest:,}")
         encoding, size = self.option(settings, "positional"), self.option(settings, "dimensions")
         if encoding == "none":
             return structure
@@ -100,7 +100,7 @@ class GPS(Model):
         graph, local = structure.graph, wl_rule(structure) if self.option(settings, "local") else np.asarray
         return lambda colours: number_rows(local(colours), pooled_classes(graph, colours, "mean")[graph.parts])
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         width = draw.outputs
         if draw.layer == 1:
             draw.linear("encode", draw.inputs, width, gain=2.0)
@@ -122,15 +122,15 @@ class GPS(Model):
         scores = layer.linear("key", h[layer.network.indices(rows)]) @ layer.linear("query", h[row])
         return (scores / h.shape[1] ** 0.5).softmax(dim=0)
 
-    def _attend(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+    def _attend(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         import torch
         from torch.nn.functional import scaled_dot_product_attention
 
-        network, parts = layer.network, hood.structure.graph.parts
-        order = np.argsort(parts[hood.nodes], kind="stable")
-        asking, counts = np.unique(parts[hood.nodes], return_counts=True)
-        queries = layer.linear("query", hood.own(h)).index_select(0, network.indices(order))
-        every = h.index_select(0, network.indices(hood.row_of))
+        network, parts = layer.network, neighbours.structure.graph.parts
+        order = np.argsort(parts[neighbours.nodes], kind="stable")
+        asking, counts = np.unique(parts[neighbours.nodes], return_counts=True)
+        queries = layer.linear("query", neighbours.own(h)).index_select(0, network.indices(order))
+        every = h.index_select(0, network.indices(neighbours.row_of))
         sizes = np.bincount(parts).tolist()
         keys, values = (layer.linear(name, every).split(sizes) for name in ("key", "value"))
         heard = [queries[:0]]
@@ -140,12 +140,17 @@ class GPS(Model):
             heard.append(scaled_dot_product_attention(*heads)[0, 0])
         return layer.linear("out", torch.cat(heard).index_select(0, network.indices(np.argsort(order))))
 
-    def forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+    def forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         h = self._encoded(layer, h)
-        own = hood.own(h)
-        mixed = own + self._attend(layer, h, hood)
+        own = neighbours.own(h)
+        mixed = own + self._attend(layer, h, neighbours)
         if layer.option("local"):
-            mixed = mixed + own + layer.linear("own", own) + layer.linear("neighbours", hood.sum(hood.send(layer, h)))
+            mixed = (
+                mixed
+                + own
+                + layer.linear("own", own)
+                + layer.linear("neighbours", neighbours.sum(neighbours.send(layer, h)))
+            )
         return mixed + layer.linear("mlp.1", layer.activate(layer.linear("mlp.0", mixed)))
 
 

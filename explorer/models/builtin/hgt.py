@@ -10,7 +10,7 @@ from explorer.models.builtin.gat import GAT
 from explorer.models.builtin.relation_weights import declare_per_type, relation_names, typed_arcs
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.refinement.fingerprints import Rule
 from explorer.refinement.structure import Structure
@@ -51,7 +51,7 @@ class HGT(Model):
         """The node's colour and the joint distribution of (relation, colour): that of any softmax with a skip."""
         return GAT().rule(structure, settings)
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         relations, width = len(relation_names(structure)), draw.outputs
         heads = math.gcd(self.option(settings, "heads"), width)
         if draw.layer == 1:  # the skip needs equal widths
@@ -64,37 +64,41 @@ class HGT(Model):
         draw.arrays["prior"] += 1
         draw.normal("skip", len(draw.arrays["out.bias"]), 1, spread=0.1)
 
-    def _input(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        return typed_arcs(hood).input_types.linear(layer, "input", h) if layer.number == 1 else h
+    def _input(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        return typed_arcs(neighbours).input_types.linear(layer, "input", h) if layer.number == 1 else h
 
-    def _sent(self, layer: Layer, h: Tensor, hood: Neighbourhoods, by_type: str, by_relation: str) -> Tensor:
+    def _sent(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods, by_type: str, by_relation: str) -> Tensor:
         """Arcs × heads × head width."""
-        typed = typed_arcs(hood)
-        rows = typed.input_types.linear(layer, by_type, self._input(layer, h, hood)).index_select(0, hood.senders)
+        typed = typed_arcs(neighbours)
+        rows = typed.input_types.linear(layer, by_type, self._input(layer, h, neighbours)).index_select(
+            0, neighbours.senders
+        )
         return typed.arc_relations.transform(rows, layer[by_relation]).unflatten(1, layer[by_relation].shape[1:3])
 
-    def attention(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+    def attention(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         """Arcs × heads."""
-        typed, keys = typed_arcs(hood), self._sent(layer, h, hood, "key", "attention")
-        queries = typed.output_types.linear(layer, "query", hood.own(self._input(layer, h, hood)))
-        products = (keys * queries.index_select(0, hood.receivers).view(keys.shape)).sum(2)
+        typed, keys = typed_arcs(neighbours), self._sent(layer, h, neighbours, "key", "attention")
+        queries = typed.output_types.linear(layer, "query", neighbours.own(self._input(layer, h, neighbours)))
+        products = (keys * queries.index_select(0, neighbours.receivers).view(keys.shape)).sum(2)
         priors = layer["prior"].index_select(0, typed.arc_relations.groups)
-        return hood.softmax(products * priors / math.sqrt(keys.shape[2]))
+        return neighbours.softmax(products * priors / math.sqrt(keys.shape[2]))
 
-    def coefficients(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        return self.attention(layer, h, hood).mean(1)
+    def coefficients(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        return self.attention(layer, h, neighbours).mean(1)
 
-    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        weighted = self._sent(layer, h, hood, "value", "message") * self.attention(layer, h, hood)[:, :, None]
-        return hood.sum(hood.each(weighted.flatten(1)))
+    def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        weighted = (
+            self._sent(layer, h, neighbours, "value", "message") * self.attention(layer, h, neighbours)[:, :, None]
+        )
+        return neighbours.sum(neighbours.each(weighted.flatten(1)))
 
-    def forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+    def forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         from torch.nn.functional import gelu
 
-        types = typed_arcs(hood).output_types
-        heard = types.linear(layer, "out", gelu(self.aggregate(layer, h, hood)))
+        types = typed_arcs(neighbours).output_types
+        heard = types.linear(layer, "out", gelu(self.aggregate(layer, h, neighbours)))
         gate = layer["skip"].sigmoid().index_select(0, types.groups)
-        return layer.activate(gate * heard + (1 - gate) * hood.own(self._input(layer, h, hood)))
+        return layer.activate(gate * heard + (1 - gate) * neighbours.own(self._input(layer, h, neighbours)))
 
 
 MODELS = (HGT(),)

@@ -12,7 +12,7 @@ from explorer.models.base import LinkReading
 from explorer.models.builtin.rooted import Rooted
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.fingerprints import PRIMES, Rule
@@ -66,18 +66,18 @@ class IDGNN(Rooted):
         refinement = refine_whole_copies(run.prepared, marks, partial(self.marked_first_rule, run.prepared))
         return LinkReading(refinement, links + which[:, None] * count)
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         draw.linear("own", draw.inputs, draw.outputs, bias=False)
         draw.linear("neighbours", 2 * draw.inputs, draw.outputs, gain=2.0)
         draw.arc_kinds(structure.kind_names, 2 * draw.inputs)
 
-    def rooted_forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods, labels: Array) -> Tensor:
+    def rooted_forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods, labels: Array) -> Tensor:
         """Everyone sends [h ‖ 0] and the root [h ‖ h], so one matrix holds both MSG₀ and MSG₁."""
         import torch
 
         sent = torch.cat([h, h * layer.network.tensor(labels[:, None])], dim=1)
-        heard = layer.linear("neighbours", hood.sum(hood.send(layer, sent)))
-        return layer.activate(layer.linear("own", hood.own(h)) + heard)
+        heard = layer.linear("neighbours", neighbours.sum(neighbours.send(layer, sent)))
+        return layer.activate(layer.linear("own", neighbours.own(h)) + heard)
 
 
 MODELS = (IDGNN(),)

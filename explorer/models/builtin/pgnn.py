@@ -15,7 +15,7 @@ from explorer.arrays import Array, class_count, concatenated_ranges, first_membe
 from explorer.graph import Graph
 from explorer.models.base import Model, Option
 from explorer.models.runtime.network import Layer, Network, States
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.prose import listed
 from explorer.refinement import fingerprints
@@ -135,7 +135,7 @@ class PGNN(Model):
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         return Refinement(structure.colours, _Positions(anchored(structure)), "told")
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         draw.linear("own", draw.inputs, draw.outputs)
         draw.linear("near", draw.inputs, draw.outputs, bias=False, gain=2.0)
         draw.linear("anchor", draw.inputs, draw.outputs, bias=False, gain=2.0)

@@ -11,7 +11,7 @@ from explorer.models.base import Model, Option
 from explorer.models.builtin.wl import refine_by_wl
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
@@ -58,7 +58,7 @@ class _Pooling(Model):
     def works_in_blocks(self, settings: Settings) -> bool:
         return not self.projects(settings)
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         width = draw.inputs
         if self.projects(settings):
             # Projected into as few numbers as the input has, one colour would often hide another.
@@ -88,8 +88,8 @@ class Sum(_Pooling):
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         return refine_by_wl(structure, settings, self.first_rule(structure, settings))
 
-    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        return hood.sum(hood.send(layer, h))
+    def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        return neighbours.sum(neighbours.send(layer, h))
 
 
 def mean_rule(structure: Structure, keeps_own: bool) -> LinearPooling:
@@ -118,8 +118,8 @@ class Mean(_Pooling):
     def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling:
         return self.rule(structure, settings)
 
-    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        return hood.mean(hood.send(layer, h))
+    def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        return neighbours.mean(neighbours.send(layer, h))
 
 
 def _weighted_extremes(structure: Structure, keys: Array, weights: Array) -> Array:
@@ -172,10 +172,10 @@ class Max(_Pooling):
 
         return rule
 
-    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+    def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         if layer.option("project"):
             h = layer.activate(layer.linear("project", h))
-        return hood.max(hood.send(layer, h))
+        return neighbours.max(neighbours.send(layer, h))
 
 
 MODELS = (Sum(), Mean(), Max())

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
     from explorer.analysis.run import Run
 
-MOST_NODES = 5000
+MAX_NODES = 5000
 #: The half-width of an error band, in standard errors. It is wider for few draws.
 BAND = 5.0
 #: Means never settle as partitions do, so `stable` takes this many layers.
@@ -130,9 +130,9 @@ class RandomFeatures(EncodedSum):
         return {"verdict": self.verdict_for(settings), "draws": self.option(settings, "draws")}
 
     def prepare(self, structure: Structure, settings: Settings) -> Structure:
-        if structure.node_count > MOST_NODES:
+        if structure.node_count > MAX_NODES:
             raise LimitError(
-                f"random features are limited to {MOST_NODES:,} nodes, and there are {structure.node_count:,}"
+                f"random features are limited to {MAX_NODES:,} nodes, and there are {structure.node_count:,}"
             )
         return structure
 
@@ -165,10 +165,10 @@ class RandomFeatures(EncodedSum):
         import torch
 
         nodes, numbers = np.arange(noise.size), network.tensor(noise.reshape(-1, 1))
-        hood = Neighbourhoods(network, whole_copies(network.structure, len(noise)), nodes, nodes)
+        neighbours = Neighbourhoods(network, whole_copies(network.structure, len(noise)), nodes, nodes)
         h = torch.cat([x.repeat(len(noise), 1), numbers], dim=1)
         for number in range(1, network.depth + 1):
-            h = self.forward(network.layer(number), h, hood)
+            h = self.forward(network.layer(number), h, neighbours)
             half = h.shape[1] // 2
             yield torch.cat([h[:, :half], numbers * h[:, half:]], dim=1).view(*noise.shape, h.shape[1])
 

@@ -11,7 +11,7 @@ import numpy as np
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer, Network
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.refinement.features import Feature, categorical
 from explorer.refinement.structure import NODE_TYPE, Structure
 
@@ -36,7 +36,7 @@ def node_types(structure: Structure) -> Feature:
     return given[-1] if given else categorical(NODE_TYPE, column)
 
 
-def declare_per_type(draw: Draw, name: str, structure: Structure, inputs: int, outputs: int) -> None:
+def declare_per_type(draw: WeightInit, name: str, structure: Structure, inputs: int, outputs: int) -> None:
     types = node_types(structure).width
     draw.matrices(f"{name}.weight", types, inputs, outputs)
     draw.normal(f"{name}.bias", types, outputs, spread=0.2)
@@ -75,10 +75,10 @@ class Groups:
 class TypedArcs:
     """Neighbourhoods, sorted out by type and relation. A bundle is the arcs of one relation into one node."""
 
-    def __init__(self, hood: Neighbourhoods) -> None:
-        self._hood = proxy(hood)
-        self._relations = arc_relations(hood.structure)[hood.arcs]
-        self._receivers = np.repeat(np.arange(len(hood.nodes)), hood.degrees)
+    def __init__(self, neighbours: Neighbourhoods) -> None:
+        self._hood = proxy(neighbours)
+        self._relations = arc_relations(neighbours.structure)[neighbours.arcs]
+        self._receivers = np.repeat(np.arange(len(neighbours.nodes)), neighbours.degrees)
 
     @cached_property
     def _types(self) -> Array:
@@ -116,9 +116,11 @@ class TypedArcs:
     @cached_property
     def within(self) -> Neighbourhoods:
         """Pools the layer's input rows into a row for each bundle."""
-        hood, arcs = self._hood, self._hood.structure
-        weights = None if arcs.weights is None else arcs.weights[hood.arcs]
-        return self._pooling(hood.row_of[arcs.senders[hood.arcs]], self.bundle_of, class_count(self.bundle_of), weights)
+        neighbours, arcs = self._hood, self._hood.structure
+        weights = None if arcs.weights is None else arcs.weights[neighbours.arcs]
+        return self._pooling(
+            neighbours.row_of[arcs.senders[neighbours.arcs]], self.bundle_of, class_count(self.bundle_of), weights
+        )
 
     @cached_property
     def across(self) -> Neighbourhoods:
@@ -127,8 +129,8 @@ class TypedArcs:
         return self._pooling(np.arange(len(receivers)), receivers, len(self._hood.nodes))
 
 
-def typed_arcs(hood: Neighbourhoods) -> TypedArcs:
+def typed_arcs(neighbours: Neighbourhoods) -> TypedArcs:
     """Kept on the neighbourhoods, since training passes over the same ones in every epoch."""
-    if "typed_arcs" not in vars(hood):
-        vars(hood)["typed_arcs"] = TypedArcs(hood)
-    return vars(hood)["typed_arcs"]
+    if "typed_arcs" not in vars(neighbours):
+        vars(neighbours)["typed_arcs"] = TypedArcs(neighbours)
+    return vars(neighbours)["typed_arcs"]

@@ -18,7 +18,7 @@ from explorer.models.builtin.relation_weights import arc_relations, declare_per_
 from explorer.models.builtin.wl import refine_by_wl
 from explorer.models.runtime.neighbourhoods import Messages, Neighbourhoods
 from explorer.models.runtime.network import Layer
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
@@ -130,7 +130,7 @@ class RGCN(Model):
         )
         return {name: count + matrix + outputs for name, count in zip(DECOMPOSITIONS, counts, strict=True)}
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         relations, inputs, outputs = len(relation_names(structure)), draw.inputs, draw.outputs
         if draw.layer == 1 and self.option(settings, "per_type_before"):
             declare_per_type(draw, "before", structure, inputs, inputs := outputs)
@@ -157,24 +157,28 @@ class RGCN(Model):
             return layer["relations"]
         return (layer["mixture"] @ layer["bases"].flatten(1)).unflatten(1, layer["bases"].shape[1:])
 
-    def typed_input(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+    def typed_input(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         if layer.number == 1 and layer.option("per_type_before"):
-            return layer.activate(typed_arcs(hood).input_types.linear(layer, "before", h))
+            return layer.activate(typed_arcs(neighbours).input_types.linear(layer, "before", h))
         return h
 
-    def bundle_messages(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
+    def bundle_messages(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         """W_r times the pooled senders, for each relation that reaches each node."""
-        typed = typed_arcs(hood)
+        typed = typed_arcs(neighbours)
         pool = getattr(typed.within, layer.option("within"))
-        pooled = pool(Messages(self.typed_input(layer, h, hood), typed.within.senders))
+        pooled = pool(Messages(self.typed_input(layer, h, neighbours), typed.within.senders))
         return typed.bundle_relations.transform(pooled, self.matrices(layer))
 
-    def coefficients(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor | None:
-        return hood.per_arc(1 / bundle_sizes(hood.structure)) if layer.option("within") == "mean" else None
+    def coefficients(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor | None:
+        return neighbours.per_arc(1 / bundle_sizes(neighbours.structure)) if layer.option("within") == "mean" else None
 
-    def aggregate(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        typed, across, relations = typed_arcs(hood), layer.option("across"), len(relation_names(hood.structure))
-        rows = self.bundle_messages(layer, h, hood)
+    def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        typed, across, relations = (
+            typed_arcs(neighbours),
+            layer.option("across"),
+            len(relation_names(neighbours.structure)),
+        )
+        rows = self.bundle_messages(layer, h, neighbours)
         if across == "concat":  # a linear map of the concatenation is the sum of a map of each part
             rows = typed.bundle_relations.transform(rows, layer["concat"])
         messages = Messages(rows, typed.across.senders)
@@ -184,13 +188,13 @@ class RGCN(Model):
         largest = typed.across.max(messages)
         return largest.where(layer.network.indices(typed.across.degrees)[:, None] == relations, largest.clamp(min=0))
 
-    def own_term(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        return layer.linear("own", hood.own(self.typed_input(layer, h, hood)))
+    def own_term(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        return layer.linear("own", neighbours.own(self.typed_input(layer, h, neighbours)))
 
-    def forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods) -> Tensor:
-        h = layer.activate(self.own_term(layer, h, hood) + self.aggregate(layer, h, hood))
+    def forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        h = layer.activate(self.own_term(layer, h, neighbours) + self.aggregate(layer, h, neighbours))
         if layer.option("per_type_after"):
-            h = layer.activate(typed_arcs(hood).output_types.linear(layer, "after", h))
+            h = layer.activate(typed_arcs(neighbours).output_types.linear(layer, "after", h))
         return h
 
 

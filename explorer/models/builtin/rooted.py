@@ -45,7 +45,7 @@ class Rooted(Model):
         """What each node is told, given its distance to the root."""
         raise NotImplementedError
 
-    def rooted_forward(self, layer: Layer, h: Tensor, hood: Neighbourhoods, labels: Array) -> Tensor:
+    def rooted_forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods, labels: Array) -> Tensor:
         raise NotImplementedError
 
     def marked_first_rule(self, structure: Structure, copies: Arcs, origins: Array, marks: Array) -> Rule | None:
@@ -75,8 +75,8 @@ class Rooted(Model):
         for number in range(1, network.depth + 1):
             # Nodes stand in order of distance, so those that can still reach their root come first.
             needed = np.flatnonzero(copies.hops <= network.depth - number)
-            hood = Neighbourhoods(network, copies.structure, needed, np.arange(len(h)))
-            h = self.rooted_forward(network.layer(number), h, hood, labels[: len(h)])
+            neighbours = Neighbourhoods(network, copies.structure, needed, np.arange(len(h)))
+            h = self.rooted_forward(network.layer(number), h, neighbours, labels[: len(h)])
             yield h.index_select(0, roots)
 
     def states(self, network: Network, refinement: Refinement) -> Iterator[States]:

@@ -25,7 +25,7 @@ from explorer.models.custom.empirical_partition import Measured
 from explorer.models.custom.forward import OwnForward, seeded
 from explorer.models.custom.user_code import blaming, load_object
 from explorer.models.runtime.network import Network, States
-from explorer.models.runtime.weights import Draw
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
@@ -80,7 +80,7 @@ class OwnModel(Model):
     def graph_classes(self, run: Run, layer: int) -> Array:
         return self.measured(run.prepared, run.settings).graph_classes(run.settings.readout)
 
-    def declare(self, draw: Draw, structure: Structure, settings: Settings) -> None:
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         """Its weights are its own."""
 
     def states(self, network: Network, refinement: Refinement) -> Iterator[States]:

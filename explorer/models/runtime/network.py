@@ -14,8 +14,8 @@ from explorer.arrays import Array
 from explorer.errors import ExplorerError, LimitError
 from explorer.models.runtime.devices import choose_device, reporting_memory, require_memory
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
-from explorer.models.runtime.weights import BlankDraw, Draw
-from explorer.models.settings import MOST_WIDTH, Settings
+from explorer.models.runtime.weights import BlankDraw, WeightInit
+from explorer.models.settings import MAX_WIDTH, Settings
 from explorer.refinement.structure import Structure
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from explorer.models.base import Model
 
-MOST_TORCH_LAYERS = 256
+MAX_TORCH_LAYERS = 256
 BLOCK_NODES = 12_288
 
 
@@ -68,13 +68,13 @@ class Layer:
 
 
 def check_depth(depth: int) -> None:
-    if depth > MOST_TORCH_LAYERS:
-        raise LimitError(f"{depth:,} layers are past the limit of {MOST_TORCH_LAYERS} for a torch model; use wl")
+    if depth > MAX_TORCH_LAYERS:
+        raise LimitError(f"{depth:,} layers are past the limit of {MAX_TORCH_LAYERS} for a torch model; use wl")
 
 
 def layer_width(settings: Settings, input_width: int) -> int:
-    if settings.init == "textbook" and input_width > MOST_WIDTH:
-        raise LimitError(f"textbook weights are as wide as the input, which is past the limit of {MOST_WIDTH}")
+    if settings.init == "textbook" and input_width > MAX_WIDTH:
+        raise LimitError(f"textbook weights are as wide as the input, which is past the limit of {MAX_WIDTH}")
     return input_width if settings.init == "textbook" else settings.width
 
 
@@ -112,7 +112,7 @@ class Network:
         for number in range(1, self.depth + 1):
             progress.report("Drawing the weights", (number - 1) / self.depth)
             inputs = self.input_width if number == 1 else self.width
-            draw = Draw(self.settings.seed, number, inputs, self.width, self.settings.init == "textbook")
+            draw = WeightInit(self.settings.seed, number, inputs, self.width, self.settings.init == "textbook")
             self.model.declare(draw, self.structure, self.settings)
             yield from ((f"layers.{number}.{name}", values) for name, values in draw.arrays.items())
 

@@ -10,13 +10,13 @@ from explorer.errors import ExplorerError, LimitError
 from explorer.refinement.features import Feature
 from explorer.refinement.structure import Structure
 
-MOST_WEIGHTS = 100_000_000
+MAX_WEIGHTS = 100_000_000
 
 
 def check_size(*shape: int) -> None:
-    if math.prod(shape) > MOST_WEIGHTS:
+    if math.prod(shape) > MAX_WEIGHTS:
         raise LimitError(
-            f"one layer would hold {math.prod(shape):,} weights, past the limit of {MOST_WEIGHTS:,}; "
+            f"one layer would hold {math.prod(shape):,} weights, past the limit of {MAX_WEIGHTS:,}; "
             "use a narrower model or input"
         )
 
@@ -32,7 +32,7 @@ def with_learned_inputs(structure: Structure, rows: Array | None) -> Structure:
     return replace(structure, features=(Feature("learned input", np.arange(len(rows)), rows),))
 
 
-class Draw:
+class WeightInit:
     """Collects the weights of one layer, which takes `inputs` numbers per node to `outputs`."""
 
     def __init__(self, seed: int, layer: int, inputs: int, outputs: int, textbook: bool) -> None:
@@ -68,7 +68,7 @@ class Draw:
                 self.arrays["kinds"] += np.arange(len(kind_names))[:, None]
 
 
-class BlankDraw(Draw):
+class BlankDraw(WeightInit):
     """Only the shapes of a layer's weights. Its zeros are never touched, so they take no time and no memory."""
 
     def __init__(self, layer: int, inputs: int, outputs: int) -> None:

@@ -10,7 +10,7 @@ from explorer.scene.page import SMALL, Page, dot, stroke
 from explorer.scene.palette import relation_style, translucent
 
 _ROW, _TOP, _NAME_WIDTH = 15.0, 26.0, 110.0
-_MOST_ROWS = 12
+_MAX_ROWS = 12
 
 
 def _named(column: Column | None) -> list[tuple[int, str]]:
@@ -22,7 +22,7 @@ def _named(column: Column | None) -> list[tuple[int, str]]:
 def key_items(graph: Graph, look: Look, hidden: tuple[str, ...], height: float) -> list[Item]:
     painted_over = any(len(mark.edges) == graph.edge_count for mark in look.overlay.highlights)
     theme, types, relations = look.theme, _named(graph.node_types), _named(None if painted_over else graph.relations)
-    room = min(_MOST_ROWS, int((height - _TOP) // _ROW) - 1)
+    room = min(_MAX_ROWS, int((height - _TOP) // _ROW) - 1)
     if room < 1 or not (types or relations):
         return []
     entries: list[tuple[Item, str]] = [

@@ -142,7 +142,7 @@ def _node_colours(frame: Frame, look: Look, nodes: Array) -> Array:
     return colours
 
 
-class Layer(QObject):
+class CachedImage(QObject):
     """Until a new image is whole, the last one stands in for it, moved and scaled to the present camera."""
 
     changed = Signal()

@@ -12,7 +12,7 @@ from explorer.ui.widgets import Choice, ElidedLabel, button, configured, holder,
 
 #: The colours that can be painted, in the order of the keys 1 to 9. Unpainted nodes have the palette's first.
 PAINTS = tuple(PALETTE)[1:10]
-_MOST_OFFERED = 200
+_MAX_OFFERED = 200
 
 
 def _name_box(placeholder: str) -> QComboBox:
@@ -26,7 +26,7 @@ def _name_box(placeholder: str) -> QComboBox:
 
 
 def names_in(columns: list[Column | None]) -> list[str]:
-    return list(dict.fromkeys(name for column in columns if column for name in column.levels or ()))[:_MOST_OFFERED]
+    return list(dict.fromkeys(name for column in columns if column for name in column.levels or ()))[:_MAX_OFFERED]
 
 
 class ToolStrip(QWidget):

@@ -22,13 +22,13 @@ from explorer.scene.drawing import (
 from explorer.scene.items import Item, Lines, Marks
 from explorer.scene.palette import translucent
 from explorer.ui.canvas.key import key_items
-from explorer.ui.canvas.layers import Camera, Frame, Layer, drawn_edges, drawn_nodes
+from explorer.ui.canvas.layers import CachedImage, Camera, Frame, drawn_edges, drawn_nodes
 from explorer.ui.session import Session
 from explorer.workspace.document import Drawing
 
 #: Up to so many nodes and edges, a change is painted before the next frame, and so is every move of the camera.
 _REDRAWN_AT_ONCE, _REDRAWN_WHILE_MOVING = 6000, 500
-_MOST_LIVE = 2000
+_MAX_LIVE = 2000
 _TITLE_HEIGHT = 20
 _NO_NODES = np.zeros(0, dtype=np.int64)
 
@@ -49,7 +49,7 @@ class Surface(QWidget):
         self._moving, self._moving_edges, self._offset = _NO_NODES, _NO_NODES, np.zeros(2)
         self._spacing, self._fitted = np.inf, True
         self._frame: Frame | None = None
-        self._edges, self._nodes = Layer(self), Layer(self)
+        self._edges, self._nodes = CachedImage(self), CachedImage(self)
         self._rest = QTimer(self, singleShot=True, interval=70)
         self._rest.timeout.connect(self._redraw)
         for layer in (self._edges, self._nodes):
@@ -149,7 +149,7 @@ class Surface(QWidget):
             if self.focus is not None:
                 ends = self.graph.sources[touching], self.graph.targets[touching]
                 touching = touching[np.isin(ends[0], shown) & np.isin(ends[1], shown)]
-            self._moving, self._moving_edges = nodes, touching[:_MOST_LIVE]
+            self._moving, self._moving_edges = nodes, touching[:_MAX_LIVE]
             self._redraw()
         self.update()
 
@@ -201,7 +201,7 @@ class Surface(QWidget):
     def _moving_items(self) -> tuple[list[Item], list[Item]]:
         if not len(self._moving):
             return [], []
-        graph, nodes, edges = self.graph, self._moving[:_MOST_LIVE], self._moving_edges
+        graph, nodes, edges = self.graph, self._moving[:_MAX_LIVE], self._moving_edges
         involved = np.concatenate([nodes, graph.sources[edges], graph.targets[edges]])
         points = np.zeros((graph.node_count, 2))
         points[involved] = self._live_points(involved)
@@ -218,7 +218,7 @@ class Surface(QWidget):
         if self.radius < 4:  # a crowd of coloured dots would swallow a bare ring
             rings.insert(1, (session.selection, 0, session.theme.background, 7))
         for nodes, fill, stroke, width in rings:
-            if len(here := self.local(nodes[:_MOST_LIVE])):
+            if len(here := self.local(nodes[:_MAX_LIVE])):
                 here = here if self.focus is None else here[np.isin(here, self.focus[0])]
                 items.append(Marks(self._live_points(here), radius + (4 if stroke else 6), fill, 0, stroke, width))
         if session.edge is not None and session.edge[0] == self.side:

@@ -89,7 +89,7 @@ class CollisionsPanel(QWidget):
         session.selection_changed.connect(self.list.viewport().update)
 
     @property
-    def groups(self) -> list[queries.Group]:
+    def groups(self) -> list[queries.CollisionRow]:
         return self._groups.found.groups
 
     def _refresh(self) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 
 from explorer.analysis.counterexample import Query, Search, described
-from explorer.library.small_graphs import MOST_NODES, PAINTS
+from explorer.library.small_graphs import MAX_NODES, PAINTS
 from explorer.models import Settings, all_models
 from explorer.models.custom.model import FileModel
 from explorer.models.settings import STABLE
@@ -23,7 +23,7 @@ from explorer.worker import audit_jobs
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-_MOST_LAYERS = 64
+_MAX_LAYERS = 64
 
 
 def _offered(settings: Settings) -> dict[str, Settings]:
@@ -42,7 +42,7 @@ class _Side(QWidget):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.model, self.layers = Choice(lambda _: None, characters=24), spin_box(0, _MOST_LAYERS, lambda _: None)
+        self.model, self.layers = Choice(lambda _: None, characters=24), spin_box(0, _MAX_LAYERS, lambda _: None)
         self.layers.setSpecialValueText(STABLE)
         self.model.setAccessibleName(name)
         self.layers.setAccessibleName(f"{name}: layers")
@@ -84,7 +84,7 @@ class FindDialog(QDialog):
             ("", column(self.connected, self.collection)),
         ):
             form.addRow(title, editor)
-        scope = label(f"It tries every graph of up to {MOST_NODES} nodes, and then the library's hard pairs.", "muted")
+        scope = label(f"It tries every graph of up to {MAX_NODES} nodes, and then the library's hard pairs.", "muted")
         self.setLayout(
             column(form, scope, self.status, None, row(None, button("Close", self.reject), self.search), margin=14)
         )

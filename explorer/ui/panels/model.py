@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 from explorer.errors import ExplorerError
 from explorer.graph import Column
 from explorer.models import Model, Option
-from explorer.models.settings import ACTIVATIONS, MOST_WIDTH, READOUTS, TOLERANCES
+from explorer.models.settings import ACTIVATIONS, MAX_WIDTH, READOUTS, TOLERANCES
 from explorer.prose import shortened
 from explorer.refinement.features import DEFAULT_BINS, split_choice
 from explorer.refinement.structure import DIRECTIONS
@@ -23,7 +23,7 @@ from explorer.ui.widgets import Choice, column, label, option_editor, scrolling,
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-_MOST_ATTRIBUTES, _LABEL_CHARACTERS = 60, 12
+_MAX_ATTRIBUTES, _LABEL_CHARACTERS = 60, 12
 _ENCODINGS = {"": "automatic", "category": "categories", "standard": "standardised", "raw": "as it is"}
 _TOLERANCES = ", ".join(f"{tolerance:g} in {name}" for name, tolerance in TOLERANCES.items())
 _READOUT = Option("readout", "Readout", "sum", "How the nodes of a graph are pooled into one vector.", READOUTS)
@@ -36,7 +36,7 @@ _TYPED = (
 def _weight_options(model: Model) -> tuple[Option, ...]:
     return (
         Option("init", "Weights", "seeded", "Textbook weights are identities, and give readable numbers.", model.inits),
-        Option("width", "Width", 64, "The length of each embedding.", least=1, most=MOST_WIDTH),
+        Option("width", "Width", 64, "The length of each embedding.", least=1, most=MAX_WIDTH),
         Option("activation", "Activation", "gelu", "ReLU can merge what the model could separate.", ACTIVATIONS),
         Option("dtype", "Precision", "float32", f"Embeddings coincide within {_TOLERANCES}.", tuple(TOLERANCES)),
     )
@@ -135,10 +135,10 @@ class ModelPanel(QWidget):
         self._form.addRow(label("Input", "heading"))
         if not nodes:
             self._form.addRow(label("Every node starts alike. Paint some, or load attributes.", "muted"))
-        for name, data in list(nodes.items())[:_MOST_ATTRIBUTES]:
+        for name, data in list(nodes.items())[:_MAX_ATTRIBUTES]:
             self._add_feature(name, data)
-        if len(nodes) > _MOST_ATTRIBUTES:
-            self._form.addRow(label(f"The first {_MOST_ATTRIBUTES} of {len(nodes):,}; --feature takes any.", "muted"))
+        if len(nodes) > _MAX_ATTRIBUTES:
+            self._form.addRow(label(f"The first {_MAX_ATTRIBUTES} of {len(nodes):,}; --feature takes any.", "muted"))
         if edges:
             names = [(None, "none"), *((name, name) for name in edges)]
             numeric = [(name, title) for name, title in names if name is None or _has_numbers(edges[name])]

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from explorer.scene.palette import PALETTE, ink_on
 from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.widgets import button, column, label, row
-from explorer.workspace.multisets import MOST_TOKENS, TOKENS, bags_in, empty_bags, hubs, pooled, with_bag
+from explorer.workspace.multisets import MAX_TOKENS, TOKENS, bags_in, empty_bags, hubs, pooled, with_bag
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -88,8 +88,8 @@ class BagLab(QWidget):
     def _move(self, token: Token, target: int | None) -> None:
         if target == token.side:
             return
-        if target is not None and len(self.bags[target]) >= MOST_TOKENS:
-            self._session.say(f"A bag holds at most {MOST_TOKENS} tokens.")
+        if target is not None and len(self.bags[target]) >= MAX_TOKENS:
+            self._session.say(f"A bag holds at most {MAX_TOKENS} tokens.")
             return
         document = self._session.document
         if token.side is not None:

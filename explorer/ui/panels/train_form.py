@@ -7,14 +7,14 @@ from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.prose import shortened
 from explorer.training import TASKS, Plan
-from explorer.training.plan import DECODERS, MOST_EPOCHS, MOST_RATE, default_epochs
+from explorer.training.plan import DECODERS, MAX_EPOCHS, MAX_RATE, default_epochs
 from explorer.training.targets import NODE_TARGETS, PAIR_TARGETS, label_columns, usual_label
 from explorer.ui.model_bar import chosen_features
 from explorer.ui.session import Session
 from explorer.ui.widgets import Choice, configured, label, spin_box, tooltip
 from explorer.workspace.checkpoints import suggested_task
 
-_MOST_TARGETS = 60
+_MAX_TARGETS = 60
 
 
 class TrainForm(QWidget):
@@ -34,8 +34,8 @@ class TrainForm(QWidget):
         self.inverses.setToolTip(tooltip("Every edge also sends a message against its arrow."))
         self.learned = QCheckBox("Learn each node's input")
         self.learned.setToolTip(tooltip("Without it the model gets the input of the tool bar, and a class must tie."))
-        self.epochs = spin_box(1, MOST_EPOCHS, lambda _: None, "How many steps the optimiser takes.")
-        self.rate = QDoubleSpinBox(decimals=5, minimum=1e-5, maximum=MOST_RATE, singleStep=0.005)
+        self.epochs = spin_box(1, MAX_EPOCHS, lambda _: None, "How many steps the optimiser takes.")
+        self.rate = QDoubleSpinBox(decimals=5, minimum=1e-5, maximum=MAX_RATE, singleStep=0.005)
         self.rate.setToolTip(tooltip("The learning rate of AdamW."))
         self._summary = label(role="muted")
         self._rows = rows = QFormLayout(self)
@@ -100,7 +100,7 @@ class TrainForm(QWidget):
             tables = [(document.collection or document.graphs[0]).graph_data]
         else:
             tables = [graph.node_data for graph in document.graphs]
-        names = [name for table in tables for name in label_columns(table)][:_MOST_TARGETS]
+        names = [name for table in tables for name in label_columns(table)][:_MAX_TARGETS]
         titles = {name: shortened(f"same {name}" if task == "pair" else name, 40) for name in names}
         computed = {"node": NODE_TARGETS, "pair": PAIR_TARGETS}.get(task, {})
         titles |= {name: text.removeprefix("the ") for name, text in computed.items() if name not in titles}
