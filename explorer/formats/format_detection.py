@@ -6,7 +6,7 @@ from dataclasses import replace
 from explorer.errors import ExplorerError
 from explorer.formats.catalogue import ALIASES, BY_SUFFIX, FORMAT_NAMES, FORMATS, starts_like
 from explorer.formats.options import ReadOptions
-from explorer.formats.preamble import lines_before, title_lines, without_first_lines
+from explorer.formats.preamble import lines_before, possible_title, title_lines, without_first_lines
 from explorer.formats.source import Source
 
 #: Stands for a table whose rows will show whether it holds edges, a matrix or something else.
@@ -103,7 +103,7 @@ def _format_by_content(head: str) -> str:
     by_keywords = _format_by_keywords(head)
     if by_keywords is not None:
         return by_keywords
-    if starts_like(head, "graph6"):
+    if _content_starts_like(head, "graph6"):
         return "graph6"
     if _content_starts_like(head, "gin"):
         return "gin"
@@ -113,10 +113,13 @@ def _format_by_content(head: str) -> str:
 
 
 def without_preamble(source: Source, name: str) -> Source:
-    """For a format that is no table. Tables find their own titles, among their rows."""
+    """For adjacency lists, and formats that are no table. Other tables find their titles among their rows."""
     first_line = FORMATS[name].first_line
     if first_line is None:
-        return without_first_lines(source, title_lines(source.text[:1_000_000]))
+        count = title_lines(source.text)
+        if count == 0:
+            source.notes += possible_title(source.text)
+        return without_first_lines(source, count)
     if name not in _WITHOUT_KEYWORDS and starts_like(source.head, name):
         return source
     return without_first_lines(source, lines_before(source.head, first_line))

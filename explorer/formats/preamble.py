@@ -10,6 +10,7 @@ _COMMENT_MARKS = ("#", "%", "//", "/*", "c ")
 _CLOSING_FENCE = re.compile(r"\n```\s*\Z")
 #: Where any words make a valid line, only a short title is told from the content.
 _MAX_TITLE_LINES = 5
+_SAMPLE_CHARACTERS = 1_000_000
 
 
 def skipped_note(lines: list[str], content: str) -> str:
@@ -25,26 +26,51 @@ def lines_before(text: str, first_line: str) -> int:
     return 0
 
 
+def _words_by_line(text: str) -> list[list[str]]:
+    return [re.findall(r"[^\s,;]+", line) for line in text[:_SAMPLE_CHARACTERS].split("\n")]
+
+
+def _content(lines: list[list[str]]) -> list[list[str]]:
+    return [words for words in lines if words and not words[0].startswith("#")]
+
+
+def _stands_apart(title: list[list[str]], rest: list[list[str]]) -> bool:
+    """Whether no line of the title starts with a number, a comment mark or a name of the rest."""
+    names = {word for words in rest for word in words}
+    first_words = [word for words in title for word in words[:2]]
+    return not any(word in names or word.isdecimal() or word.startswith("#") for word in first_words)
+
+
+def _may_be_sentence(words: list[str]) -> bool:
+    return len(words) > 1 and len(words[0]) > 1 and words[0].istitle()
+
+
 def title_lines(text: str) -> int:
     """For formats without keywords: how many lines at the top are unlike the rest, and name none of its nodes."""
-    lines = [line.split() for line in text.split("\n")]
-    if lines[0] and lines[0][0].startswith("```"):
+    if text.startswith("```"):
         return 1
+    lines = _words_by_line(text)
     for count in range(min(_MAX_TITLE_LINES, len(lines) - 1), 0, -1):
         title = [words for words in lines[:count] if words]
-        rest = [words for words in lines[count:] if words and not words[0].startswith("#")]
-        if not title or len(rest) < 2 or any(words[0].startswith("#") for words in title):
+        rest = _content(lines[count:])
+        if not title or len(rest) < 2 or not _stands_apart(title, rest):
             continue
-        names = {word for words in rest for word in words}
-        if any(word in names or word.isdecimal() for words in title for word in words[:2]):
-            continue
-        is_set_apart = not lines[count] and all(len(words) > 1 for words in title)
-        rest_is_numbered = all(words[0].isdecimal() for words in rest)
+        lists_numbered_nodes = len(title[-1]) > 1 and all(map(str.isdecimal, title[-1][1:]))
+        if all(words[0].isdecimal() for words in rest) and not lists_numbered_nodes:
+            return count
         lengths = {len(words) for words in rest}
-        is_longer = "\t" not in text and len(rest) > 2 and all(len(words) > max(lengths) for words in title)
-        if is_set_apart or rest_is_numbered or (is_longer and len(lengths) == 1):
+        breaks_pattern = "\t" not in text and len(lengths) == 1 and all(len(words) not in lengths for words in title)
+        if all(map(_may_be_sentence, title)) and (not lines[count] or breaks_pattern):
             return count
     return 0
+
+
+def possible_title(text: str) -> list[str]:
+    """A note, if a first line that is read as data could be a title."""
+    first, *rest = _words_by_line(text)
+    if _may_be_sentence(first) and len(_content(rest)) > 1 and _stands_apart([first], _content(rest)):
+        return ["Line 1 names no node of the other lines, and is read as data; if it is a title, start it with “# ”."]
+    return []
 
 
 def without_first_lines(source: Source, count: int) -> Source:

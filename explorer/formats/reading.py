@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from explorer.errors import ExplorerError
+from explorer.errors import ExplorerError, LimitError
 from explorer.files import PathLike
 from explorer.formats import limits
-from explorer.formats.catalogue import BY_SUFFIX, FORMATS, TABLE_SUFFIXES, function_at
+from explorer.formats.catalogue import BY_SUFFIX, FORMATS, TABLE_SUFFIXES, function_at, starts_like
 from explorer.formats.datasets.splits import joined_splits, split_files
 from explorer.formats.datasets.tu import read_tu, tu_set_name, tu_set_names
 from explorer.formats.format_detection import (
@@ -29,6 +29,8 @@ from explorer.graph.parts import merge_parallel, part
 from explorer.prose import listed
 
 _DEFAULTS = ReadOptions()
+#: After any comments, a line of two numbered nodes and perhaps a weight.
+_STARTS_WITH_EDGE = re.compile(r"\s*+([#%][^\n]*+\s*+)*+[0-9]++[ \t,;]++[0-9]++([ \t,;]++[0-9.]++)?[ \t]*+\n")
 _NODE_TABLE_NAME = re.compile(r"node|vertices|label|\.content")
 
 
@@ -97,15 +99,42 @@ def _read_file(source: Source, options: ReadOptions) -> Graph:
     kind = format_of(source, options)
     if kind == "tu":
         raise ExplorerError("a TU data set is a folder or a zip archive")
+    if kind == "adjlist" and options.header is None and not source.is_workbook:
+        source = without_preamble(source, kind)
     if is_table_format(kind):
         graph = read_table(source, as_table_options(options, kind))
         if options.format is None and source.suffix not in TABLE_SUFFIXES and not source.is_workbook:
             graph = _checked_as_table(graph)
     else:
         source = without_preamble(source, kind)
-        graph = function_at(FORMATS[kind].reader)(source, replace(options, format=kind))
+        graph = _read_graph_file(source, kind, options)
         graph = with_table_options(graph, options, f"a {kind} file")
     return graph.noted(*source.notes)
+
+
+def _read_graph_file(source: Source, kind: str, options: ReadOptions) -> Graph:
+    try:
+        graph: Graph = function_at(FORMATS[kind].reader)(source, replace(options, format=kind))
+    except LimitError:
+        raise
+    except ExplorerError as error:
+        table = _as_plain_edge_list(source, options)
+        if table is None:
+            raise
+        raise ExplorerError(f"{error}; --format edges reads it as a list of edges ({table.summary()})") from error
+    return graph
+
+
+def _as_plain_edge_list(source: Source, options: ReadOptions) -> Graph | None:
+    """The graph, if the file is a list of edges under another format's suffix, as downloads often are."""
+    if not _STARTS_WITH_EDGE.match(source.head) or starts_like(source.head, "mtx"):
+        return None
+    try:
+        graph = finish(read_table(source, replace(options, format="edges")), options)
+    except ExplorerError:
+        return None
+    has_words = any(column.is_text for column in graph.edge_data.values())
+    return None if has_words or graph.relations is not None else graph
 
 
 def _checked_as_table(graph: Graph) -> Graph:

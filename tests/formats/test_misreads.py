@@ -364,3 +364,46 @@ def test_an_edge_in_two_splits_stays_in_the_training_set(read):
         "All 2 test edges are in train, so they count as train only.",
         "1 of the 2 valid edges is in train, so it counts as train only.",
     )
+
+
+def test_a_node_alone_may_have_a_space_in_its_name(read):
+    assert read("g.csv", "Source,Target,Weight\na,b,1\nNew York,,").names == ("a", "b", "New York")
+
+
+@pytest.mark.parametrize("header", ["id,u,v", "edge_id,a,b", "#id,u,v"])
+def test_the_ids_of_edges_are_no_nodes(read, header):
+    assert edges(read("g.csv", f"{header}\n70,1,2\n71,2,3\n72,3,1")) == ["1-2", "2-3", "3-1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("g.txt", "My matrix\n[[0, 1, 0], [1, 0, 1], [0, 1, 0]]", ["0-1", "1-2"]),
+        ("g.txt", "One small graph\n\nB_\nB?", ["0:0-0:1"]),
+        ("g.sif", "My proteins\na pp b\nb pp c", ["a-b", "b-c"]),
+        ("g.adjlist", "My old friends\n\na b c\nb c\nc", ["a-b", "a-c", "b-c"]),
+    ],
+)
+def test_a_title_is_skipped_where_no_keyword_marks_the_start(read, name, text, expected):
+    graph = read(name, text)
+    assert edges(graph) == expected
+    assert any(note.startswith("Skipped 1 line") for note in graph.notes)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("g.sif", "Proteins of yeast\na pp b\nb pp c"),
+        ("g.tgf", "My graph\na A\nb B\n#\na b"),
+        ("g.adjlist", "My pals\na b c\nb c"),
+    ],
+)
+def test_a_first_line_that_may_be_a_title_or_data_gets_a_note_that_works(read, name, text):
+    assert "start it with “# ”" in " ".join(read(name, text).notes)
+    assert set(read(name, "# " + text).names) <= set("abc")
+
+
+@pytest.mark.parametrize("suffix", [".net", ".gml", ".mtx"])
+def test_a_list_of_edges_under_another_suffix_is_named(read, suffix):
+    with pytest.raises(ExplorerError, match=r"--format edges reads it as a list of edges \(3 nodes, 2 edges\)"):
+        read(f"g{suffix}", "% downloaded\n1 2\n2 3\n")

@@ -54,8 +54,10 @@ def named_ends(header: Sequence[str]) -> tuple[int, int] | None:
 
 
 def _are_pair(first: str, second: str) -> bool:
-    """Such as "protein1" and "protein2", or "Interactor A" and "Interactor B"."""
+    """Such as "protein1" and "protein2", "Interactor A" and "Interactor B", or the letters of a formula."""
     first, second = normalised(first), normalised(second)
+    if (first, second) in (("u", "v"), ("i", "j"), ("a", "b")):
+        return True
     return len(first) > 3 and first[:-1] == second[:-1] and first[-1] + second[-1] in ("12", "ab")
 
 
@@ -74,7 +76,8 @@ def sounds_like_header(cells: Sequence[str]) -> bool:
         return False
     if names[:2] in (["u", "v"], ["i", "j"]) or names in TRIPLE_LETTERS or list(cells[:2]) == ["V1", "V2"]:
         return True
-    return _are_pair(cells[0], cells[1]) or all(_KIND_OF_THING.fullmatch(name) for name in names[:2])
+    is_pair_of_words = len(names[0]) > 1 and _are_pair(cells[0], cells[1])
+    return is_pair_of_words or all(_KIND_OF_THING.fullmatch(name) for name in names[:2])
 
 
 def name_two_kinds(first: str, second: str) -> bool:

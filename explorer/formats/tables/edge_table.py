@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.arrays import Array
+from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.graph_builder import with_direction
 from explorer.formats.options import ReadOptions
@@ -63,31 +64,33 @@ def _check_widths(table: Table) -> None:
     too_long = rows.widths > len(table.header)
     if too_long.any() and not too_long.all():
         row = int(np.argmax(too_long))
-        raise UnclearTable(
+        raise ExplorerError(
             f"line {rows.lines[row]}: {rows.widths[row]} cells under a header of {len(table.header)}; "
-            "quote a name that holds the separator",
-            other_separators(rows.cells(row)),
+            "quote a name that holds the separator"
         )
 
 
-def _refuse_first(rows: Rows, missing_end: str) -> None:
-    if len(rows):
-        suggestions = other_separators(rows.cells(0))
-        if missing_end == "target":
-            suggestions.append(AS_LISTS)
-        raise UnclearTable(f"line {rows.lines[0]}: the edge has no {missing_end}", suggestions)
+def _refuse_first(table: Table, rows: Rows, missing_end: str) -> None:
+    """Advice must leave a header whole, and must not turn a column of attributes into nodes."""
+    if not len(rows):
+        return
+    suggestions = other_separators(rows.cells(0)) if table.header is None else []
+    if missing_end == "target" and len(table.header or ()) <= 2:
+        suggestions.append(AS_LISTS)
+    raise UnclearTable(f"line {rows.lines[0]}: the edge has no {missing_end}", suggestions)
 
 
 def _lone_sources(table: Table, lone: Rows, column: int, edges: Rows) -> list[str]:
     """The nodes on rows without a target, which is how Gephi and spreadsheets list an isolated node."""
     names = lone.texts(lone.at(column))
     if table.header is None and len(lone) >= len(edges):
-        _refuse_first(lone, "target")
+        _refuse_first(table, lone, "target")
     # A cell with a separator that no other name holds is an edge that was parted differently.
     known = "".join(edges.texts(np.flatnonzero(edges.pool_mask(edges.at(column)))))
-    signs = [sign for sign in "\t;,| " if sign not in known]
+    separators = "\t;,|" if table.header else "\t;,| "
+    signs = [sign for sign in separators if sign not in known]
     if edges.separator is not None:
-        _refuse_first(lone[np.array([any(sign in name for sign in signs) for name in names])], "target")
+        _refuse_first(table, lone[np.array([any(sign in name for sign in signs) for name in names])], "target")
     if normalised(names[-1]) in _TOTALS and lone.lines[-1] == table.body.lines[-1]:
         table.notes.append(f"Skipped line {lone.lines[-1]}, the table's total.")
         names.pop()
@@ -177,7 +180,7 @@ def edges_graph(table: Table, options: ReadOptions) -> Graph:
     has_target = rows.at(columns.target) != EMPTY
     is_edge = has_source & has_target
     edges = rows if is_edge.all() else rows[is_edge]
-    _refuse_first(rows[has_target & ~has_source], "source")
+    _refuse_first(table, rows[has_target & ~has_source], "source")
 
     ends = edges.text_column(edges.block([columns.source, columns.target]))
     data = _edge_attributes(table, edges, columns)

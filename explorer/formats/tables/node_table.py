@@ -40,6 +40,9 @@ def is_node_table(table: Table) -> bool:
     key = _named_key(table)
     if key is None or named_ends(table.header or []):
         return False
+    heads_ends = [cell.lower() for cell in table.header or ()][1:3] == ["u", "v"]
+    if heads_ends and rows.pool_mask(rows.at(1))[rows.at(2)].mean() > 0.5:
+        return False  # The ids are those of edges.
     names = rows.at(key)
     is_node = rows.pool_mask(names)
     if is_node.sum() < np.count_nonzero(names):

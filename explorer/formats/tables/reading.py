@@ -7,6 +7,7 @@ from functools import partial
 
 from explorer.errors import ExplorerError
 from explorer.formats.options import ReadOptions
+from explorer.formats.preamble import lines_before, skipped_note
 from explorer.formats.source import Source, naming
 from explorer.formats.tables.adjacency import adjacency_list_graph, is_adjacency_list, matrix_graph, refuse_binary_table
 from explorer.formats.tables.advice import UnclearTable, with_tried_advice
@@ -26,6 +27,8 @@ from explorer.prose import listed
 
 #: The first line of an edge list that this package writes.
 _DIRECTION_COMMENT = re.compile(r"# directed: (true|false)\n")
+#: The first line of an array as Python prints it.
+_GRID_START = r"(\w+\s*=\s*)?([\w.]+\()?\["
 #: Cuts the file into rows, with the separator of the options.
 RowSplitter = Callable[[ReadOptions], Rows]
 
@@ -184,6 +187,9 @@ def _in_notation(text: str, options: ReadOptions) -> Graph | None:
 
 
 def read_text_table(text: str, options: ReadOptions) -> Graph:
+    *title, content = text.split("\n", lines_before(text[:10_000], _GRID_START))
+    if any(map(str.strip, title)) and number_grid(content) is not None:
+        return read_text_table(content, options).noted(skipped_note([line for line in title if line.strip()], "array"))
     options = with_stated_direction(text, options)
     graph = _in_notation(text, options)
     if graph is not None:
