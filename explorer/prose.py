@@ -9,8 +9,12 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 def listed(items: Sequence[str], most: int = 6) -> str:
     """Items as "a, b and c", or "a, b and 7 more"."""
-    shown = list(items) if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+    shown = list(items)
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(items) - most + 1:,} more"]
+    if len(shown) < 2:
+        return "".join(shown)
+    return f"{', '.join(shown[:-1])} and {shown[-1]}"
 
 
 def shortened(text: str, most: int) -> str:

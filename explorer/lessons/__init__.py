@@ -26,10 +26,11 @@ def all_lessons() -> dict[str, Lesson]:
 
 def find_lesson(name: PathLike) -> Lesson:
     """By its name, its number in the course, or the path of its file."""
-    names, path = list(_bundled()), Path(name)
-    known = {**{str(number): each for number, each in enumerate(names, 1)}, **{each: each for each in names}}
-    if (key := str(name).lower()) in known:
-        return _read_bundled(known[key])
+    names = list(_bundled())
+    for number, bundled_name in enumerate(names, 1):
+        if str(name).lower() in (bundled_name, str(number)):
+            return _read_bundled(bundled_name)
+    path = Path(name)
     if path.suffix.lower() != SUFFIX:
         raise ExplorerError(f"there is no lesson {str(name)!r}; choose from {', '.join(names)}, or FILE{SUFFIX}")
     return read_lesson(path)

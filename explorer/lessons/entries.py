@@ -58,7 +58,10 @@ class Entries:
 
     def names(self, key: str) -> tuple[str, ...]:
         """Names between spaces, or a list of names that may hold spaces."""
-        return tuple(value.split()) if isinstance(value := self.values.get(key), str) else self.texts(key)
+        value = self.values.get(key)
+        if isinstance(value, str):
+            return tuple(value.split())
+        return self.texts(key)
 
     def choice(self, key: str, allowed: Collection[str], default: str = "") -> str:
         if (value := self.get(key, default)) not in allowed and key in self:

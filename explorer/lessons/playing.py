@@ -57,7 +57,8 @@ def _loaded(set_up: SetUp) -> loading.Loaded:
 
 def stage(step: Step) -> Staged:
     loaded = _loaded(step.set_up)
-    document, state = loaded.document, {**loaded.state, **step.set_up.state}
+    document = loaded.document
+    state = {**loaded.state, **step.set_up.state}
     for changes in step.set_up.changes:
         document = document.with_settings(**changes)
     if step.set_up.select is not None:
@@ -118,7 +119,8 @@ def _step_problems(step: Step) -> Iterator[str]:
     if step.prediction is not None and step.prediction.fact is not None:
         facts["the answer"] = step.prediction.fact
     for name, fact in facts.items():
-        if not COMPARISONS[fact.comparison](value := measure(fact, document), fact.value):
+        value = measure(fact, document)
+        if not COMPARISONS[fact.comparison](value, fact.value):
             stated = f"{fact.comparison.replace('_', ' ')} {fact.value!r}"
             yield f"{name} says that {fact.measure} {stated}, but the engine finds {shortened(repr(value), 200)}"
     if step.task is not None:

@@ -46,7 +46,8 @@ def _fact(entries: Entries, set_up: SetUp) -> Fact:
 def _prediction(step: Entries, set_up: SetUp) -> Prediction:
     entries = step.table("predict", ("question", "choices", "answer", "explanation", "layer", "settings"))
     fact = _fact(entries.table("answer", _FACT_KEYS), set_up) if "answer" in entries else None
-    choices, right = entries.table("choices").values, True if fact is None else fact.value
+    choices = entries.table("choices").values
+    right = True if fact is None else fact.value
     if fact is not None and fact.comparison != "is":
         entries.fail("an answer says what its fact is, with the key 'is'")
     if len(choices) < 2 or sum(agree(right, value) for value in choices.values()) != 1:
@@ -74,8 +75,14 @@ def _task(step: Entries, set_up: SetUp) -> Exercise:
     goals = tuple(_fact(goal, set_up) for goal in entries.tables("goals", "goal", (*_FACT_KEYS, "otherwise")))
     if not goals:
         entries.fail("goals is missing")
-    tools = entries.choice("tool", _TOOLS, "select"), entries.get("relation", "") or None
-    return Exercise(entries.text("task"), goals, _solution(entries, set_up), entries.get("explanation", ""), *tools)
+    return Exercise(
+        instruction=entries.text("task"),
+        goals=goals,
+        solution=_solution(entries, set_up),
+        explanation=entries.get("explanation", ""),
+        tool=entries.choice("tool", _TOOLS, "select"),
+        relation=entries.get("relation", "") or None,
+    )
 
 
 def _step(entries: Entries, before: SetUp | None, folder: Path) -> Step:
@@ -109,16 +116,25 @@ def parse_lesson(text: str, path: Path, name: str = "") -> Lesson:
     try:
         values = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        advice = "; put LaTeX between single quotes" * ("escaped" in str(error) or "hex" in str(error))
-        raise ExplorerError(f"{path}: not a TOML file: {error}{advice}") from error
+        message = f"{path}: not a TOML file: {error}"
+        if "escaped" in str(error) or "hex" in str(error):
+            message += "; put LaTeX between single quotes"
+        raise ExplorerError(message) from error
     entries = Entries(values, str(path), ("title", "chapter", "summary", "papers", "steps"))
-    path, steps = Path(os.path.abspath(path)), list[Step]()
+    path = Path(os.path.abspath(path))
+    steps: list[Step] = []
     for step in entries.tables("steps", "step", _STEP_KEYS):
         steps.append(_step(step, steps[-1].set_up if steps else None, path.parent))
     if not steps:
         entries.fail("it has no steps; each begins with [[steps]]")
-    title, chapter, summary = entries.text("title"), entries.get("chapter", OWN_CHAPTER), entries.get("summary", "")
-    return Lesson(name or str(path), title, chapter, summary, tuple(steps), entries.texts("papers"))
+    return Lesson(
+        name=name or str(path),
+        title=entries.text("title"),
+        chapter=entries.get("chapter", OWN_CHAPTER),
+        summary=entries.get("summary", ""),
+        steps=tuple(steps),
+        papers=entries.texts("papers"),
+    )
 
 
 def read_lesson(path: Path, name: str = "") -> Lesson:

@@ -66,9 +66,12 @@ def _is_number(value: Any) -> bool:
 
 
 def _graph(entries: Entries) -> Graph:
-    edges, places, numbers = entries.get("edges", ""), entries.table("at").values, entries.table("numbers").values
+    edges = entries.get("edges", "")
+    places = entries.table("at").values
+    numbers = entries.table("numbers").values
     for edge in edges.split():
-        if len(parts := edge.split("-")) not in (2, 3) or not all(parts):
+        parts = edge.split("-")
+        if len(parts) not in (2, 3) or not all(parts):
             entries.fail(f"an edge reads a-b or a-relation-b, not {edge!r}")
     for name, place in places.items():
         if not (isinstance(place, list) and len(place) == 2 and all(map(_is_number, place))):

@@ -13,7 +13,7 @@ from explorer.layout import EDGE_LENGTH
 from explorer.library import Example
 
 
-def _joined(count: int, adjacent: Callable[[int, int], object], title: str, positions: np.ndarray | None) -> Graph:
+def _from_rule(count: int, adjacent: Callable[[int, int], object], title: str, positions: np.ndarray | None) -> Graph:
     sources, targets = zip(*(pair for pair in combinations(range(count), 2) if adjacent(*pair)), strict=True)
     return numbered(count, sources, targets, title, positions)
 
@@ -44,8 +44,8 @@ def cones() -> tuple[Graph, Graph]:
     """A hub joined to a hexagon, and to two triangles."""
     places = np.vstack([ring(6) * 1.5, [0, 0]])
     return (
-        _joined(7, lambda u, v: v == 6 or v - u in (1, 5), "Cone over a hexagon", places),
-        _joined(7, lambda u, v: v == 6 or u // 3 == v // 3, "Cone over two triangles", places),
+        _from_rule(7, lambda u, v: v == 6 or v - u in (1, 5), "Cone over a hexagon", places),
+        _from_rule(7, lambda u, v: v == 6 or u // 3 == v // 3, "Cone over two triangles", places),
     )
 
 
@@ -62,27 +62,28 @@ def cube_and_hoffman() -> tuple[Graph, Graph]:
         return (u ^ v).bit_count() == 1
 
     def in_hoffman(u: int, v: int) -> bool:
-        return in_cube(u, v) != any(a in switched and b.bit_count() == 2 for a, b in ((u, v), (v, u)))
+        is_switched = any(a in switched and b.bit_count() == 2 for a, b in ((u, v), (v, u)))
+        return not in_cube(u, v) if is_switched else in_cube(u, v)
 
     levels = np.array([node.bit_count() for node in range(16)])
     across = [(levels[:node] == level).sum() - ((levels == level).sum() - 1) / 2 for node, level in enumerate(levels)]
     places = np.column_stack([levels * 1.3, np.array(across) * 0.8]) * EDGE_LENGTH
-    return _joined(16, in_cube, "4-cube", places), _joined(16, in_hoffman, "Hoffman", places)
+    return _from_rule(16, in_cube, "4-cube", places), _joined(16, in_hoffman, "Hoffman", places)
 
 
 def shrikhande_and_rook() -> tuple[Graph, Graph]:
     """Node 4a + b is the pair (a, b) modulo 4."""
     steps = {(1, 0), (3, 0), (0, 1), (0, 3), (1, 1), (3, 3)}
     return (
-        _joined(16, lambda u, v: ((u // 4 - v // 4) % 4, (u - v) % 4) in steps, "Shrikhande", ring(16)),
-        _joined(16, lambda u, v: u // 4 == v // 4 or u % 4 == v % 4, "Rook 4 × 4", ring(16)),
+        _from_rule(16, lambda u, v: ((u // 4 - v // 4) % 4, (u - v) % 4) in steps, "Shrikhande", ring(16)),
+        _from_rule(16, lambda u, v: u // 4 == v // 4 or u % 4 == v % 4, "Rook 4 × 4", ring(16)),
     )
 
 
 def _prism_and_bipartite() -> tuple[Graph, Graph]:
     return (
-        _joined(6, lambda u, v: v - u in (2, 3, 4), "Prism", ring(6)),
-        _joined(6, lambda u, v: (v - u) % 2, "K(3, 3)", ring(6)),
+        _from_rule(6, lambda u, v: v - u in (2, 3, 4), "Prism", ring(6)),
+        _from_rule(6, lambda u, v: (v - u) % 2, "K(3, 3)", ring(6)),
     )
 
 

@@ -20,7 +20,7 @@ TRAINING_OUTCOMES = ("metrics", "ceiling", "best_epoch", "folds", "spread", "siz
 
 
 @pytest.fixture(autouse=True)
-def inputs(tmp_path, monkeypatch):
+def inputs(tmp_path, monkeypatch, qapp):
     programs.copy_inputs(tmp_path)
     monkeypatch.chdir(tmp_path)
 

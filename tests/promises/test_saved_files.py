@@ -15,7 +15,7 @@ TRAINED = [name for name in PROJECTS if name.startswith("trained")]
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
+def folder(tmp_path, monkeypatch, qapp):
     monkeypatch.chdir(tmp_path)
 
 
