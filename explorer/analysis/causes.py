@@ -7,29 +7,32 @@ from explorer.analysis.pairs import GraphPair, NodePair, Subject
 from explorer.analysis.run import Run
 from explorer.analysis.unused_data import Addition, Changes, unused_attributes, unused_data
 from explorer.errors import ExplorerError, LimitError
+from explorer.models import (
+    Cause,
+    Reference,
+    reference_changes,
+)
+from explorer.models.declarations import GENERIC_WEIGHTS
 from explorer.refinement.budget import Budget
 
 __all__ = ["CAUSES", "Changes", "find_cause", "unused_data"]
 
 #: Each cause, and how it reads in a list.
 CAUSES = {
-    "rounding": "lost to rounding",
-    "input": "different inputs that pool alike",
-    "weights": "these weights merge them",
-    "readout": "lost in the readout",
-    "depth": "the wrong number of layers",
-    "ignored": "told apart by unused data",
-    "anchors": "equally far from the anchors",
-    "aggregator": "lost in the aggregator",
-    "symmetric": "symmetric",
-    "beyond-wl": "beyond 1-WL",
-    "undecided": "undecided",
+    Cause.ROUNDING: "lost to rounding",
+    Cause.INPUT: "different inputs that pool alike",
+    Cause.WEIGHTS: "these weights merge them",
+    Cause.READOUT: "lost in the readout",
+    Cause.DEPTH: "the wrong number of layers",
+    Cause.IGNORED: "told apart by unused data",
+    Cause.ANCHORS: "equally far from the anchors",
+    Cause.AGGREGATOR: "lost in the aggregator",
+    Cause.SYMMETRIC: Cause.SYMMETRIC,
+    Cause.BEYOND_WL: "beyond 1-WL",
+    Cause.UNDECIDED: Cause.UNDECIDED,
 }
 
-#: Weights that reach the ideal partition, unless that is only a bound.
-GENERIC_WEIGHTS: Changes = {"init": "seeded", "activation": "gelu", "width": 128, "dtype": "float64", "trained": None}
-#: A model that reaches 1-WL whatever its input rows are.
-GENERAL_GIN: Changes = {"model": "gin", "options": {"form": "general"}}
+GENERAL_GIN = reference_changes(Reference.GENERAL_SUM_NETWORK)
 #: A table may have thousands of columns; past these, they are only tried together.
 _MAX_SINGLE_ATTRIBUTES = 20
 
@@ -61,7 +64,8 @@ def _trials(run: Run, subject: Subject, singly: bool) -> Iterator[Addition]:
             kept["readout"] = "sum"
         for words, changes in unused:
             dependent = "features" in changes or run.structure.has_dependent_inputs
-            yield words, {**kept, **changes, **(GENERAL_GIN if dependent else {"model": "gin", "options": {}})}
+            network = Reference.GENERAL_SUM_NETWORK if dependent else Reference.SUM_NETWORK
+            yield words, {**kept, **changes, **reference_changes(network)}
 
 
 def helpful_data(run: Run, subject: Subject, *, singly: bool = True) -> Iterator[Addition]:
@@ -76,27 +80,27 @@ def precise(run: Run) -> Changes:
     return {"dtype": "float64", "device": "cpu"} if run.settings.device == "mps" else {"dtype": "float64"}
 
 
-def _cause_of_a_bound(run: Run, subject: Subject, layer: int) -> str:
+def _cause_of_a_bound(run: Run, subject: Subject, layer: int) -> Cause:
     """They differ in the ideal partition, but a maximum hides that from wide weights too."""
     if isinstance(subject, GraphPair) and run.settings.readout == "max":
         summed = run.varied(**GENERIC_WEIGHTS, readout="sum")
         if summed.verdict_on("graph") == "exact" or not subject.collides(summed, layer):
-            return "readout"
-    return "input" if run.structure.has_dependent_inputs else "aggregator"
+            return Cause.READOUT
+    return Cause.INPUT if run.structure.has_dependent_inputs else Cause.AGGREGATOR
 
 
-def _accidental_cause(run: Run, subject: Subject, layer: int) -> str:
+def _accidental_cause(run: Run, subject: Subject, layer: int) -> Cause:
     if run.settings.dtype != "float64" and not subject.collides(run.varied(**precise(run)), layer):
-        return "rounding"
+        return Cause.ROUNDING
     if run.verdict_on(subject.level) == "bound" and subject.collides(run.varied(**GENERIC_WEIGHTS), layer):
         return _cause_of_a_bound(run, subject, layer)
     # Numbers such as thirds add up alike in floats, although not as they are written.
-    categories = as_categories(run) if run.model.pools_dependent_inputs(run, layer) else None
+    categories = as_categories(run) if run.pools_dependent_inputs(layer) else None
     if categories is not None and subject.collides(run.varied(**GENERIC_WEIGHTS), layer):
         with suppress(LimitError):  # too many distinct numbers to try as categories
             if not subject.collides(run.varied(**GENERIC_WEIGHTS, **categories), layer):
-                return "input"
-    return "weights"
+                return Cause.INPUT
+    return Cause.WEIGHTS
 
 
 def _depth_helps(run: Run, subject: Subject, budget: Budget) -> bool:
@@ -110,37 +114,37 @@ def _depth_helps(run: Run, subject: Subject, budget: Budget) -> bool:
     return subject.ever_apart(run)
 
 
-def _cause_in_the_model(run: Run, subject: Subject, layer: int, budget: Budget) -> str | None:
+def _cause_in_the_model(run: Run, subject: Subject, layer: int, budget: Budget) -> Cause | None:
     if subject.ideally_apart(run, layer):
         if run.verdict == "statistical":
-            return "depth" if subject.ever_apart(run) else "weights"
+            return Cause.DEPTH if subject.ever_apart(run) else Cause.WEIGHTS
         return _accidental_cause(run, subject, layer)
     summed = run.varied(readout="sum") if isinstance(subject, GraphPair) else run
     if summed is not run and subject.ideally_apart(summed, layer):
-        return "readout"
-    independent = summed.with_independent_inputs if run.model.pools_dependent_inputs(run, layer) else None
+        return Cause.READOUT
+    independent = summed.with_independent_inputs if run.pools_dependent_inputs(layer) else None
     if independent is not None and subject.ideally_apart(independent, layer):
-        return "input"
+        return Cause.INPUT
     if _depth_helps(run, subject, budget):
-        return "depth"
+        return Cause.DEPTH
     if summed is not run and subject.ever_apart(summed):
-        return "readout"
+        return Cause.READOUT
     # A model that keeps each node's own input gets back one layer later whatever its first sum lost.
     if independent is not None and not run.model.costly and subject.ever_apart(independent):
-        return "input"
+        return Cause.INPUT
     return None
 
 
-def _measured_cause(run: Run, subject: Subject, layer: int) -> str | None:
+def _measured_cause(run: Run, subject: Subject, layer: int) -> Cause | None:
     """Of a model without an ideal partition, only what can be tried out is known."""
     if run.settings.dtype != "float64" and not subject.collides(run.varied(**precise(run)), layer):
-        return "rounding"
+        return Cause.ROUNDING
     if isinstance(subject, GraphPair) and not subject.collides(run.varied(readout="sum"), layer):
-        return "readout"
+        return Cause.READOUT
     return None
 
 
-def find_cause(run: Run, subject: Subject, layer: int, budget: Budget) -> str:
+def find_cause(run: Run, subject: Subject, layer: int, budget: Budget) -> Cause:
     """Why the two collide at this layer, given that they do."""
     try:
         if run.model.has_ideal:
@@ -150,11 +154,11 @@ def find_cause(run: Run, subject: Subject, layer: int, budget: Budget) -> str:
         if cause is not None:
             return cause
         if any(helpful_data(run, subject, singly=False)):
-            return "ignored"
-        if run.model.anchor_option and run.verdict == "given the draw":
-            return "anchors"
+            return Cause.IGNORED
+        if run.model.anchor_blind_spot and run.verdict == "given the draw":
+            return Cause.ANCHORS
         if subject.ever_apart(run.wl_limit):
-            return "aggregator"
-        return "symmetric" if subject.symmetric(run, budget) else "beyond-wl"
+            return Cause.AGGREGATOR
+        return Cause.SYMMETRIC if subject.symmetric(run, budget) else Cause.BEYOND_WL
     except LimitError:
-        return "undecided"
+        return Cause.UNDECIDED

@@ -12,7 +12,11 @@ from explorer.analysis.pairs import GraphPair
 from explorer.analysis.run import Run
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError
-from explorer.models import Settings
+from explorer.models import (
+    Reference,
+    Settings,
+    reference_model,
+)
 from explorer.models.custom.empirical_partition import Measured
 from explorer.models.custom.model import OwnModel
 from explorer.models.settings import STABLE
@@ -127,7 +131,7 @@ def findings(run: Run) -> list[Finding]:
 def hard_pair_results(settings: Settings) -> dict[str, bool]:
     """For each of the library's pairs that 1-WL cannot separate, whether the model does, on the pair's own input."""
     plain = Settings(**{name: getattr(settings, name) for name in ("model", "seed", "dtype", "device")})
-    wl = Settings(model="wl", layers=STABLE)
+    wl = Settings(model=reference_model(Reference.WL_TEST).name, layers=STABLE)
     pairs = {title: pair for title, pair in hard_pairs().items() if not GraphPair(0, 1).ever_apart(Run(pair, wl))}
     results: dict[str, bool] = {}
     for title, pair in pairs.items():

@@ -12,6 +12,9 @@ from explorer.analysis.pairs import NodePair
 from explorer.analysis.run import Run
 from explorer.arrays import Array, first_members, members_by_class, number_rows
 from explorer.errors import ExplorerError, LimitError, UndecidedError
+from explorer.models import (
+    Cause,
+)
 from explorer.refinement.symmetry import Budget
 
 
@@ -20,7 +23,7 @@ class Collision:
     nodes: Array
     #: Two of the nodes that show the cause. Other pairs in the group may have a cause further down the list.
     witness: NodePair
-    cause: str
+    cause: Cause
 
 
 def colliding_groups(classes: Array) -> list[Array]:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from explorer import progress
-from explorer.analysis.causes import GENERIC_WEIGHTS
 from explorer.analysis.pairs import GraphPair, NodePair
 from explorer.analysis.run import Run
 from explorer.arrays import Array, concatenated_ranges, first_members, number_rows
@@ -18,9 +17,14 @@ from explorer.graph import Graph
 from explorer.graph.parts import part, side_by_side, subgraph, union
 from explorer.library import all_examples
 from explorer.library.small_graphs import MAX_NODES, PAINTS, all_graphs
-from explorer.models import Settings, find_model
+from explorer.models import (
+    Settings,
+    find_model,
+)
 from explorer.models.custom.model import OwnModel, TableModel
+from explorer.models.declarations import GENERIC_WEIGHTS
 from explorer.prose import counted, listed
+from explorer.refinement.structure import Inputs, build_structure
 
 LEVELS = ("graph", "node")
 #: How many pairs of one size may fail their second trial before that size is given up.
@@ -210,7 +214,7 @@ def _eligible(pool: Graph, connected: bool) -> Array:
     """The number of nodes of each graph, or 0 where it is not to be searched."""
     sizes = np.bincount(pool.parts, minlength=pool.graph_count)
     if connected:
-        pieces = first_members(Run(pool, Settings(model="wl", features=())).structure.components())
+        pieces = first_members(build_structure(pool, Inputs(features=()), reads_relations=True).components())
         sizes[np.bincount(pool.parts[pieces], minlength=len(sizes)) > 1] = 0
     return sizes
 

@@ -6,14 +6,17 @@ from contextlib import AbstractContextManager
 import numpy as np
 
 from explorer.analysis.run import Run
-from explorer.models.builtin.folklore import Folklore
+from explorer.models import (
+    ExactRefinement,
+)
 from explorer.refinement.budget import Budget
 
 
 def within(seconds: float, run: Run, *, runs_weights: bool = False) -> AbstractContextManager[None]:
     """Loading a library is no cost of the model's, so those that it needs are loaded first."""
     importlib.import_module("scipy.sparse.csgraph")
-    if runs_weights or isinstance(run.model, Folklore) or run.verdict == "statistical":
+    refines_with_torch = isinstance(run.model, ExactRefinement) and run.model.refines_with_torch
+    if runs_weights or refines_with_torch or run.verdict == "statistical":
         importlib.import_module("torch")
         importlib.import_module("scipy.special")
     # Two small graphs side by side are still small; a collection of many is not.

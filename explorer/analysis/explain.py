@@ -8,7 +8,10 @@ from explorer.analysis.pairs import LinkPair, Subject
 from explorer.analysis.reasons import reason_for
 from explorer.analysis.remedies import Remedy, find_remedy
 from explorer.analysis.run import Run
-from explorer.models.base import Verdict
+from explorer.models import (
+    Cause,
+)
+from explorer.models.declarations import Verdict
 from explorer.refinement.budget import DEFAULT_SECONDS, Budget
 
 NOT_COMPARABLE = (
@@ -21,8 +24,8 @@ NOT_COMPARABLE = (
 class Explanation:
     #: None where the two are not comparable under this model.
     collide: bool | None
-    #: One of `CAUSES`; None if they differ.
-    cause: str | None
+    #: None if they differ.
+    cause: Cause | None
     #: The first layer whose ideal partition separates them, looking on to stability.
     first_differ: int | None
     headline: str
@@ -63,13 +66,13 @@ def _difference(run: Run, subject: Subject, first_differ: int | None, distance: 
     return " ".join(sentences)
 
 
-def _first_differ(run: Run, subject: Subject, cause: str | None) -> int | None:
+def _first_differ(run: Run, subject: Subject, cause: Cause | None) -> int | None:
     if run.verdict == "statistical":
         return 0 if subject.separated(run, 0) else subject.needed_depth(run)
-    if run.model.costly and cause in ("ignored", "symmetric", "beyond-wl", "undecided"):
+    if run.model.costly and cause in (Cause.IGNORED, Cause.SYMMETRIC, Cause.BEYOND_WL, Cause.UNDECIDED):
         return 0 if subject.separated(run, 0) else None
     first = subject.first_apart(run if run.model.has_ideal else run.wl_limit)
-    deeper = cause == "depth" and (first is None or first > run.depth)
+    deeper = cause == Cause.DEPTH and (first is None or first > run.depth)
     return subject.needed_depth(run) if deeper else first
 
 
@@ -102,6 +105,6 @@ def explain(run: Run, subject: Subject, layer: int, seconds: float = DEFAULT_SEC
     reason = reason_for(run, subject, layer, cause, distance)
     if (why := run.why_only_bound(subject.level)) and why in reason:
         notes = tuple(note.replace(f": {why}", "") for note in notes)  # once is enough
-    remedy = None if cause == "undecided" else find_remedy(run, subject, layer, cause)
+    remedy = None if cause == Cause.UNDECIDED else find_remedy(run, subject, layer, cause)
     first_differ = _first_differ(run, subject, cause)
     return Explanation(True, cause, first_differ, f"{names} collide{where}.", reason, distance, remedy, notes, verdict)

@@ -8,46 +8,33 @@ from weakref import WeakKeyDictionary
 
 from explorer import progress
 from explorer.analysis.deadline import within
-from explorer.analysis.pairs import GraphPair, LinkPair, Subject
+from explorer.analysis.hierarchy import TIERS, Hierarchy
+from explorer.analysis.pairs import GraphPair, Subject
 from explorer.analysis.run import Run
 from explorer.errors import ExplorerError, LimitError, UndecidedError
 from explorer.graph import Graph
-from explorer.models import Model, all_models
-from explorer.models.base import Verdict
+from explorer.models import (
+    Model,
+    Reference,
+    all_models,
+    reference_model,
+)
+from explorer.models.declarations import Verdict
+from explorer.models.roles import MessagePassingNetwork
 from explorer.models.settings import STABLE
-from explorer.prose import counted
+from explorer.prose import counted, listed
 from explorer.refinement.budget import Budget
 
-#: Each of the first four bounds those before it. Only in the fourth does each model bound the one before it.
-TIERS = ("Below 1-WL", "Equal to 1-WL", "Between 1-WL and 3-WL", "3-WL and above", "Outside the order")
-BELOW, EQUAL, BETWEEN, ABOVE, OUTSIDE = TIERS
+__all__ = ["TIERS", "ModelVerdict", "compare_models", "input_notes", "tier_of"]
+
 _RUNGS_KEPT = 500
 #: A click on a rung switches the model, and the other rungs must not be climbed again for that.
 _known: WeakKeyDictionary[Graph, dict[str, "ModelVerdict"]] = WeakKeyDictionary()
 
 
 def tier_of(model: Model, run: Run, subject: Subject) -> str:
-    """Where the model stands on this input, given enough layers. The order is known for default options."""
-    altered = model is run.model and any(model.option(run.settings, o.name) != o.default for o in model.options)
-    marks_both_ends = model.name == "de" and isinstance(subject, LinkPair)  # which can beat 3-WL
-    if model.verdict != "exact" or (altered and model.has_weights) or marks_both_ends:
-        return OUTSIDE
-    if not model.has_weights:
-        return ABOVE if model.beyond_wl else EQUAL
-    has_types = run.graph.relations is not None or run.graph.node_types is not None
-    misses_types = has_types and not (model.reads_relations or run.settings.use_relations)
-    if model.beyond_wl:
-        return OUTSIDE if misses_types else BETWEEN
-    structure = run.wl.structure
-    if model.name == "sum":
-        return BELOW if misses_types else EQUAL
-    if model.name == "gin":
-        # Edge weights or dependent inputs can make up for the node's own term.
-        confuses_own = structure.kinds is None and (structure.weights is not None or structure.has_dependent_inputs)
-        return BELOW if misses_types or confuses_own else EQUAL
-    # 1-WL sees only the total weight of each colour, and takes a loop for one more neighbour.
-    replaces_loops = model.name in ("gcn", "gat") and run.graph.loop_count > 0
-    return OUTSIDE if structure.weights is not None or replaces_loops else BELOW
+    """Where the model stands on this input, given enough layers: one of `TIERS`."""
+    return Hierarchy(run, subject.level).tier(model)
 
 
 @dataclass(frozen=True)
@@ -78,7 +65,8 @@ def _verdict(run: Run, subject: Subject) -> ModelVerdict:
     rung = ModelVerdict(run.model.name, run.label)
     if not subject.comparable(run):
         return replace(rung, outcome="not comparable", note="its anchors or signs are chosen for each graph")
-    if run.model.name == "exact" and isinstance(subject, GraphPair) and run.settings.layers != 0:
+    is_search = Reference.ISOMORPHISM_TEST in run.model.serves_as
+    if is_search and isinstance(subject, GraphPair) and run.settings.layers != 0:
         layers = None if subject.symmetric(run, Budget(math.inf)) else 1  # one search, where the orbits take many
     elif run.settings.layers == STABLE:
         layers = subject.needed_depth(run)
@@ -94,7 +82,7 @@ def _verdict(run: Run, subject: Subject) -> ModelVerdict:
     outcome = "separates"
     if verdict == "bound":
         outcome, rung = "may separate", replace(rung, note=f"only an upper bound: {run.why_only_bound(subject.level)}")
-    if layers and run.model.name != "exact":
+    if layers and not is_search:
         outcome += f", {counted(layers, 'layer' if run.model.has_weights else 'round')}"
     return replace(rung, separates=True, layers=layers, outcome=outcome)
 
@@ -136,7 +124,7 @@ def compare_models(
 
 def input_notes(run: Run) -> list[str]:
     """What holds for every rung's input, and where the rungs' inputs differ."""
-    notes = run.varied(model="wl").notes
+    notes = run.varied(model=reference_model(Reference.WL_TEST).name).notes
     if not run.settings.use_relations and (run.graph.relations is not None or run.graph.node_types is not None):
         readers = ", ".join(
             model.title for model in all_models().values() if model.reads_relations and model.has_weights
@@ -145,5 +133,7 @@ def input_notes(run: Run) -> list[str]:
     if run.structure.weights is not None:
         notes.append("1-WL adds up the edge weights of each colour here, so a mean or a maximum may see more.")
     if run.graph.loop_count:
-        notes.append("GCN and GAT tell a loop from a neighbour, which 1-WL cannot, so they may see more.")
+        networks = [model for model in all_models().values() if isinstance(model, MessagePassingNetwork)]
+        titles = listed([model.title for model in networks if model.replaces_loops])
+        notes.append(f"{titles} tell a loop from a neighbour, which 1-WL cannot, so they may see more.")
     return notes

@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array, members_by_class, number_rows
+from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.network import to_numpy
 from explorer.refinement.arcs import Arcs
 
@@ -50,7 +51,7 @@ class Update:
 
     messages: list[Message]
     aggregate: Array
-    #: GIN's 1 + ε; None where the node's own state is no term of the aggregate.
+    #: Such as 1 + ε; None where the node's own state is no term of the aggregate.
     own_factor: float | None
     #: Whether one of the messages is the node's own, by a loop that the model adds.
     pools_itself: bool
@@ -60,16 +61,16 @@ def update_of(run: Run, layer: int, node: int) -> Update:
     """The real numbers, from the very torch layer that made the embeddings."""
     import torch
 
+    model = run.model
+    assert isinstance(model, MessagePassingNetwork)
     rows, row_of = run.embeddings(layer - 1)
     network = run.network
     weights, states = network.layer(layer), network.tensor(rows)
     neighbours = network.neighbourhoods(np.array([node]), row_of)
     with torch.no_grad():
-        found = run.model.coefficients(weights, states, neighbours)
-        aggregate = to_numpy(run.model.aggregate(weights, states, neighbours)).ravel()
+        found = model.coefficients(weights, states, neighbours)
+        aggregate = to_numpy(model.aggregate(weights, states, neighbours)).ravel()
     coefficients = None if found is None else to_numpy(found if found.ndim == 1 else found.mean(dim=1))
-    own_factor = None
-    if any(option.name == "epsilon" for option in run.model.options):
-        own_factor = 1 + float(network.weights.get(f"layers.{layer}.epsilon", weights.option("epsilon")))
+    own_factor = model.own_factor(weights)
     pools_itself = bool((run.prepared.edges[run.prepared.into(np.array([node]))] < 0).any())
     return Update(heard(run.prepared, node, row_of, coefficients), aggregate, own_factor, pools_itself)

@@ -14,10 +14,11 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array, number_rows
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
-from explorer.models.base import LinkReading, pooled_classes, until_stable
+from explorer.models.base import LinkReading
 from explorer.models.settings import STABLE
 from explorer.prose import shortened
 from explorer.refinement.history import Refinement
+from explorer.refinement.readouts import pooled_classes
 from explorer.refinement.symmetry import Budget, Coloured, isomorphism
 
 #: Depths up to this are tried before a model whose input follows its depth is taken to its end.
@@ -53,7 +54,7 @@ class Subject:
         """The first layer whose ideal partition separates them, looking on to stability."""
         history = self.history(run)
         if run.model.costly and history.only_splits:
-            return next((k for k in until_stable(history, since) if self.apart(run, history.ideal(k))), None)
+            return next((k for k in history.until_stable(since) if self.apart(run, history.ideal(k))), None)
         return history.first_round(lambda classes: self.apart(run, classes), since)
 
     def history(self, run: Run) -> Refinement:
@@ -114,7 +115,7 @@ class NodePair(Subject):
         return run.orbits.joins(self.first, self.second, budget)
 
     def history(self, run: Run) -> Refinement:
-        return run.model.focused(run, np.unique([self.first, self.second]))
+        return run.focused(np.unique([self.first, self.second]))
 
     def ever_apart(self, run: Run) -> bool:
         return super().ever_apart(run) if run.model.costly else self.apart(run, run.refinement.finest)
@@ -132,7 +133,7 @@ class GraphPair(Subject):
         return bool(pooled[self.first] != pooled[self.second])
 
     def ideally_apart(self, run: Run, layer: int) -> bool:
-        if layer == 0 and run.model.pools_dependent_inputs(run, 0):
+        if layer == 0 and run.pools_dependent_inputs(0):
             classes = run.graph_classes(0)
             return bool(classes[self.first] != classes[self.second])
         return super().ideally_apart(run, layer)

@@ -5,7 +5,12 @@ import numpy as np
 from explorer.analysis.causes import helpful_data
 from explorer.analysis.pairs import GraphPair, NodePair, Subject
 from explorer.analysis.run import MAX_READOUT, Run
-from explorer.models.base import SUMMED_WEIGHTS
+from explorer.models import (
+    EQUAL_TO_WL,
+    Cause,
+    Reference,
+)
+from explorer.models.declarations import SUMMED_WEIGHTS
 from explorer.prose import listed, short_number
 
 
@@ -25,7 +30,7 @@ def _values_between(run: Run, pair: NodePair) -> str:
 
 
 def _input(run: Run, subject: Subject, layer: int) -> str:
-    bound = run.model.why_only_bound(run.structure, run.settings)
+    bound = run.exact_model.why_only_bound(run.structure, run.settings)
     if bound is not None and layer > 0:
         example = _values_between(run, subject) if isinstance(subject, NodePair) and layer == 1 else ""
         return f"Their inputs differ, but {bound}.{example}"
@@ -64,6 +69,10 @@ def _ignored(run: Run, subject: Subject, layer: int) -> str:
     return f"They differ in what {run.label} is not given. Using {words} would separate them."
 
 
+def _is_wl(run: Run) -> bool:
+    return Reference.WL_TEST in run.model.serves_as
+
+
 def _aggregator(run: Run, subject: Subject, layer: int) -> str:
     if run.model.has_ideal and subject.ideally_apart(run, layer):
         return f"What they hear differs, but {run.why_only_bound(subject.level)}."
@@ -71,11 +80,11 @@ def _aggregator(run: Run, subject: Subject, layer: int) -> str:
     separates = f"{test} separates them at round {subject.first_apart(run.wl_limit, since=1) or 0}"
     if not run.model.has_ideal:
         return f"{separates}, but the output of {run.label} does not."
-    blind_spot = run.model.blind_spot(run.settings)
-    reaches_summed_wl = run.model.name in ("wl", "gin", "sum") or run.model.beyond_wl
+    blind_spot = run.exact_model.blind_spot(run.settings)
+    reaches_summed_wl = run.model.bounds == EQUAL_TO_WL or run.model.beyond_wl
     if reaches_summed_wl and not subject.ever_apart(run.wl.varied(readout="sum")):
         blind_spot = SUMMED_WEIGHTS
-    name = "1-WL on summed weights" if run.model.name == "wl" else run.label
+    name = "1-WL on summed weights" if _is_wl(run) else run.label
     return f"{separates}, but {name} never does: {blind_spot}."
 
 
@@ -96,16 +105,14 @@ def _symmetric(run: Run, subject: Subject, layer: int) -> str:
 
 
 def _beyond_wl(run: Run, subject: Subject, layer: int) -> str:
-    models = f"neither {run.label} nor 1-WL separates" if run.model.name != "wl" else "1-WL does not separate"
+    models = "1-WL does not separate" if _is_wl(run) else f"neither {run.label} nor 1-WL separates"
     kind = "isomorphic" if isinstance(subject, GraphPair) else "symmetric"
     depth = " at any depth" if run.model.has_ideal else ""
     return f"They are not {kind}, yet {models} them{depth}."
 
 
 def _anchors(run: Run, subject: Subject, layer: int) -> str:
-    if run.model.name == "de":
-        return "The targets are equally far from both."
-    return "Every anchor set is equally far from both, and P-GNN hears only its anchors, never the neighbours."
+    return str(run.model.anchor_blind_spot)
 
 
 def _undecided(run: Run, subject: Subject, layer: int) -> str:
@@ -126,22 +133,22 @@ def _weights(run: Run, subject: Subject, layer: int) -> str:
 
 
 _REASONS = {
-    "rounding": _rounding,
-    "input": _input,
-    "weights": _weights,
-    "readout": _readout,
-    "depth": _depth,
-    "ignored": _ignored,
-    "anchors": _anchors,
-    "aggregator": _aggregator,
-    "symmetric": _symmetric,
-    "beyond-wl": _beyond_wl,
-    "undecided": _undecided,
+    Cause.ROUNDING: _rounding,
+    Cause.INPUT: _input,
+    Cause.WEIGHTS: _weights,
+    Cause.READOUT: _readout,
+    Cause.DEPTH: _depth,
+    Cause.IGNORED: _ignored,
+    Cause.ANCHORS: _anchors,
+    Cause.AGGREGATOR: _aggregator,
+    Cause.SYMMETRIC: _symmetric,
+    Cause.BEYOND_WL: _beyond_wl,
+    Cause.UNDECIDED: _undecided,
 }
 
 
-def reason_for(run: Run, subject: Subject, layer: int, cause: str, distance: float | None) -> str:
+def reason_for(run: Run, subject: Subject, layer: int, cause: Cause, distance: float | None) -> str:
     reason = _REASONS[cause](run, subject, layer)
-    if distance and cause in ("rounding", "weights") and run.verdict != "statistical":
+    if distance and cause in (Cause.ROUNDING, Cause.WEIGHTS) and run.verdict != "statistical":
         reason += f" Their distance is {distance:.2g}, and the tolerance {run.settings.tolerance:g}."
     return reason

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,15 +15,28 @@ from explorer.arrays import Array, class_count
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
 from explorer.graph.parts import subgraph
-from explorer.models import Settings, find_model
-from explorer.models.base import Verdict
-from explorer.models.runtime.devices import reporting_memory, require_memory
+from explorer.models import (
+    ExactRefinement,
+    LayerTrace,
+    Reference,
+    Settings,
+    TorchNetwork,
+    find_model,
+    reference_model,
+)
+from explorer.models.declarations import Verdict
+from explorer.models.roles import ExactNetwork
+from explorer.models.runtime.devices import choose_device, reporting_memory, require_memory
 from explorer.models.runtime.network import Network, check_depth, layer_width, to_numpy, weight_count
 from explorer.models.settings import STABLE
 from explorer.prose import listed
 from explorer.refinement.history import Refinement, carry_numbers
 from explorer.refinement.structure import DIRECTIONS, Structure
 from explorer.refinement.symmetry import Coloured, Orbits
+from explorer.refinement.wl import WLRefinement
+
+if TYPE_CHECKING:
+    import torch
 
 #: As many as finding one cause can ask for, or a list of collisions would compute them again for each group.
 _VARIANTS_KEPT = 18
@@ -39,12 +52,26 @@ class Embeddings(NamedTuple):
     row_of: Array
 
 
-class Run:
-    """`structure` takes the place of what the settings would choose from the graph."""
+class Refined(NamedTuple):
+    """What runs can share when they differ only in their weights, precision or readout."""
 
-    def __init__(self, graph: Graph, settings: Settings, structure: Structure | None = None) -> None:
-        self.graph, self.settings, self._given = graph, settings, structure
-        self.model = find_model(settings.model)
+    prepared: Structure
+    refinement: Refinement
+
+
+class Run:
+    """`structure` takes the place of what the settings would choose from the graph, and `refined` of what follows."""
+
+    def __init__(
+        self, graph: Graph, settings: Settings, structure: Structure | None = None, refined: Refined | None = None
+    ) -> None:
+        self.graph = graph
+        self.settings = settings
+        self._given = structure
+        self._refined = refined
+        #: None while torch has not run.
+        self.device_used: torch.device | None = None
+        self.model: Any = find_model(settings.model)
         self.model.check(settings)
         self._actual: dict[int, Array] = {}
         self._variants: list[Run] = []
@@ -56,11 +83,12 @@ class Run:
         for run in (self, *self._variants):
             if run.settings == settings:
                 return run
-        run = Run(self.graph, settings)
         same_input = settings.learned_inputs is self.settings.learned_inputs
         same_input &= settings.vocabulary == self.settings.vocabulary
         if same_input and set(changes) <= {"width", "activation", "dtype", "device", "readout", "trained"}:
-            run.__dict__.update(structure=self.structure, prepared=self.prepared, refinement=self.refinement)
+            run = Run(self.graph, settings, self.structure, Refined(self.prepared, self.refinement))
+        else:
+            run = Run(self.graph, settings)
         self._variants = [*self._variants[-_VARIANTS_KEPT:], run]
         return run
 
@@ -83,6 +111,20 @@ class Run:
             self._results = dict([*list(self._results.items())[-_RESULTS_KEPT:], (key, compute())])
         return self._results[key]
 
+    @property
+    def exact_model(self) -> ExactRefinement:
+        """The model, where it must have an ideal partition."""
+        if not isinstance(self.model, ExactRefinement):
+            raise ExplorerError(f"{self.label} has no ideal partition")
+        return self.model
+
+    @property
+    def torch_model(self) -> TorchNetwork:
+        """The model, where it must be a network whose weights can be drawn and trained."""
+        if not isinstance(self.model, TorchNetwork):
+            raise ExplorerError(f"{self.label} has no weights to draw or train")
+        return self.model
+
     @cached_property
     def verdict(self) -> Verdict:
         """What kind of verdicts the model gives on any input. `verdict_on` adds what this input changes."""
@@ -90,7 +132,7 @@ class Run:
 
     def why_only_bound(self, level: str) -> str | None:
         """A clause on why nodes, links or graphs in different ideal classes may still collide for all weights."""
-        if self.verdict != "exact" or not (self.model.has_weights and self.model.has_ideal):
+        if self.verdict != "exact" or not isinstance(self.model, ExactNetwork):
             return None
         reason = self.model.why_only_bound(self.structure, self.settings)
         if reason is None and level == "graph" and self.settings.readout == "max":
@@ -112,11 +154,22 @@ class Run:
     @cached_property
     def prepared(self) -> Structure:
         """The same with what the model adds to it."""
+        if self._refined is not None:
+            return self._refined.prepared
         return self.model.prepare(self.structure, self.settings)
 
     @cached_property
     def refinement(self) -> Refinement:
-        return self.model.refine(self.prepared, self.settings)
+        """The ideal partition at every layer. A model that has none is held against that of 1-WL."""
+        if self._refined is not None:
+            return self._refined.refinement
+        if isinstance(self.model, ExactRefinement):
+            return self.model.refine(self.prepared, self.settings)
+        return WLRefinement(self.prepared, self.prepared.colours)
+
+    def focused(self, nodes: Array) -> Refinement:
+        """A refinement that need be right only about these nodes, where that is cheaper."""
+        return self.model.focused(self, nodes) if isinstance(self.model, ExactRefinement) else self.refinement
 
     @cached_property
     def orbits(self) -> Orbits:
@@ -125,10 +178,15 @@ class Run:
     @property
     def wl(self) -> Run:
         """1-WL on just what this model is given."""
-        run = self.varied(model="wl", layers=STABLE)
-        if run is not self:
-            run.__dict__.setdefault("structure", self.structure)
-        return run
+        return self if self._wl_settings == self.settings else self._separate_wl
+
+    @cached_property
+    def _wl_settings(self) -> Settings:
+        return self.settings.changed(model=reference_model(Reference.WL_TEST).name, layers=STABLE)
+
+    @cached_property
+    def _separate_wl(self) -> Run:
+        return Run(self.graph, self._wl_settings, self.structure)
 
     @cached_property
     def wl_limit(self) -> Run:
@@ -140,7 +198,15 @@ class Run:
     @cached_property
     def adds_up_input(self) -> bool:
         """Whether layer 1 adds up the input rows as they are."""
+        if not isinstance(self.model, ExactRefinement):
+            return False
         return self.model.input_pooling(self.prepared, self.settings) is not None
+
+    def pools_dependent_inputs(self, layer: int) -> bool:
+        """Whether input rows that could add up alike are pooled as they are: by layer 1, or a readout of layer 0."""
+        if not (isinstance(self.model, ExactNetwork) and self.structure.has_dependent_inputs):
+            return False
+        return layer == 0 or self.adds_up_input
 
     @cached_property
     def with_independent_inputs(self) -> Run:
@@ -192,7 +258,9 @@ class Run:
 
     @cached_property
     def network(self) -> Network:
-        return Network(self.model, self.prepared, self.settings, self.depth)
+        network = Network(self.torch_model, self.prepared, self.settings, self.depth)
+        self.device_used = network.device
+        return network
 
     def _require_memory(self, keep_all: bool) -> None:
         check_depth(self.depth)
@@ -203,7 +271,7 @@ class Run:
         if structure.kind_names:
             rows += 3 * len(structure.senders)
         numbers = rows * layer_width(self.settings, structure.input_width)
-        if "network" not in vars(self):
+        if isinstance(self.model, TorchNetwork) and self.device_used is None:  # the weights are still to be drawn
             numbers += weight_count(self.model, structure, self.settings, self.depth, structure.input_width)
         require_memory(numbers * self.settings.bytes_per_number, "use a narrower model or fewer layers")
 
@@ -211,9 +279,10 @@ class Run:
         self._require_memory(keep_all)  # before torch loads, so that a refusal is quick
         import torch
 
-        network = self.network
+        assert isinstance(self.model, LayerTrace)
+        self.device_used = choose_device(self.settings.device, self.settings.dtype)
         with torch.no_grad(), reporting_memory():
-            for layer, states in enumerate(self.model.states(network, self.refinement)):
+            for layer, states in enumerate(self.model.trace(self)):
                 progress.report(f"Running {self.label}", layer / max(self.depth, 1))
                 if keep_all or layer == self.depth:
                     if not np.isfinite(rows := to_numpy(states.rows)).all():
@@ -251,7 +320,7 @@ class Run:
 
     def actual(self, layer: int) -> Array:
         """Classes of nodes whose embeddings coincide. Where nothing merges, the numbers are the ideal ones."""
-        if not self.model.has_weights:
+        if not isinstance(self.model, LayerTrace):
             return self.ideal(layer)
         if layer not in self._actual:
             self._actual[layer] = carry_numbers(self.ideal(layer), self.model.actual(self, layer))

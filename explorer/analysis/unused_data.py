@@ -1,7 +1,6 @@
 """What a graph holds that a model is not given, and the changes of settings that would give it."""
 
 import re
-from typing import Any
 
 import numpy as np
 
@@ -9,10 +8,10 @@ from explorer.analysis.audit.leaks import is_split
 from explorer.analysis.run import Run
 from explorer.arrays import Array, class_count, number_rows
 from explorer.graph import Column, Graph
+from explorer.models.declarations import Changes
 from explorer.prose import listed
 from explorer.refinement.features import split_choice
 
-Changes = dict[str, Any]
 #: What would be used, in words, and the change that uses it.
 Addition = tuple[str, Changes]
 

@@ -8,6 +8,7 @@ from explorer.discovery import declared_in
 from explorer.errors import ExplorerError
 from explorer.models.base import Model
 from explorer.models.custom.model import ObjectModel, named_model
+from explorer.models.declarations import Changes, Family, Reference
 
 _in_use: WeakValueDictionary[str, Model] = WeakValueDictionary()
 
@@ -17,6 +18,23 @@ def all_models() -> dict[str, Model]:
     """The built-in models by name, cheapest first."""
     found = declared_in("explorer.models.builtin", "MODELS")
     return {model.name: model for model in sorted(found, key=lambda model: model.rank)}
+
+
+def models_by_family() -> dict[Family, list[Model]]:
+    """The built-in models, grouped and ordered as menus show them."""
+    groups = {family: [model for model in all_models().values() if model.family is family] for family in Family}
+    return {family: models for family, models in groups.items() if models}
+
+
+def reference_model(reference: Reference) -> Model:
+    """The model that serves as this reference, such as the 1-WL test."""
+    return next(model for model in all_models().values() if reference in model.serves_as)
+
+
+def reference_changes(reference: Reference) -> Changes:
+    """The arguments of `Settings.changed` that switch to that model, with the options that it needs."""
+    model = reference_model(reference)
+    return {"model": model.name, "options": dict(model.serves_as[reference])}
 
 
 def find_model(name: str) -> Model:

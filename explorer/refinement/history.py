@@ -1,8 +1,9 @@
 """The partitions of the nodes, round after round."""
 
 import hashlib
+import itertools
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Literal
 
@@ -136,6 +137,14 @@ class Refinement:
 
     def stable(self) -> Array:
         return self.ideal(self.settle())
+
+    def until_stable(self, since: int = 0) -> Iterator[int]:
+        """The rounds of a refinement that only splits, each computed no sooner than it is asked for."""
+        for layer in itertools.count(since):
+            self._stored_round(layer)
+            yield layer
+            if self.stable_at is not None and layer >= self.stable_at:
+                return
 
     def first_round(self, holds: Callable[[Array], bool], since: int = 0) -> int | None:
         """The first round from `since` on whose partition separates something, looking on to stability."""

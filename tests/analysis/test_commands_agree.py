@@ -10,7 +10,8 @@ from explorer import from_networkx
 from explorer.analysis.audit.ceilings import audit
 from explorer.analysis.comparison import compare_pairs
 from explorer.analysis.explain import explain
-from explorer.analysis.ladder import ABOVE, BELOW, BETWEEN, EQUAL, compare_models, tier_of
+from explorer.analysis.hierarchy import ABOVE, BELOW, BETWEEN, EQUAL
+from explorer.analysis.ladder import compare_models, tier_of
 from explorer.analysis.pairs import GraphPair, NodePair
 from explorer.analysis.run import Run
 from explorer.analysis.targets import find_target

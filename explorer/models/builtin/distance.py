@@ -8,15 +8,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer.arrays import Array, number_rows
-from explorer.models.base import LinkReading, Option, Verdict
+from explorer.models.base import LinkReading
 from explorer.models.builtin.encoded import SUM_LAYER, EncodedSum
 from explorer.models.builtin.rooted import Rooted
+from explorer.models.declarations import (
+    NO_BOUNDS,
+    Bounds,
+    Case,
+    Cause,
+    Failure,
+    Family,
+    Suggestion,
+    Verdict,
+)
+from explorer.models.model_run import ModelRun
+from explorer.models.options import Option
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer, Network, States
 from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
-from explorer.prose import listed
-from explorer.refinement.anchors import distances_to, named_sets
+from explorer.prose import listed, shortened
+from explorer.refinement.anchors import distances_to, named_sets, sets_text
 from explorer.refinement.features import Feature
 from explorer.refinement.history import Refinement
 from explorer.refinement.rooted import check_arcs, refine_whole_copies
@@ -24,8 +36,6 @@ from explorer.refinement.structure import Structure
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-    from explorer.analysis.run import Run
 
 _CODE_WIDTH = 10
 
@@ -46,8 +56,10 @@ class DistanceEncoding(Rooted):
     name = "de"
     title = "Distance encoding"
     summary = "Labels every node with its distance to a target node or set, then sums the neighbours as usual."
+    family = Family.BEYOND_WL
     rank = 32
-    anchor_option = "targets"
+    bounds = Bounds(lower=("idgnn",), upper=("3wl",))
+    anchor_blind_spot = "The targets are equally far from both."
     views = ("distances", "ties")
     options = (
         Option("targets", "Target set", "", "Node names, as in 'a,b'. Without any, each node is its own target."),
@@ -60,6 +72,15 @@ class DistanceEncoding(Rooted):
     def verdict_for(self, settings: Settings) -> Verdict:
         return "given the draw" if self.option(settings, "targets").strip() else "exact"
 
+    def bounds_in(self, case: Case) -> Bounds:
+        if case.level == "link":
+            return NO_BOUNDS  # it marks both ends, which can beat 3-WL
+        return super().bounds_in(case)
+
+    def own_remedies(self, failure: Failure) -> Iterator[Suggestion]:
+        if failure.cause == Cause.ANCHORS and failure.node is not None:
+            yield f"Make {shortened(failure.node, 24)} the target", {"targets": sets_text([[failure.node]])}
+
     def targets(self, structure: Structure, settings: Settings) -> Array:
         sets = named_sets(structure.graph, self.option(settings, "targets"))[0]
         return np.unique(np.concatenate(sets)) if sets else np.zeros(0, dtype=np.int64)
@@ -67,7 +88,7 @@ class DistanceEncoding(Rooted):
     def _fixed(self, structure: Structure, settings: Settings) -> bool:
         return bool(len(self.targets(structure, settings)))
 
-    def notes(self, run: Run) -> list[str]:
+    def notes(self, run: ModelRun) -> list[str]:
         missing = named_sets(run.graph, self.option(run.settings, "targets"))[1]
         return [f"Left out of the target set, as no node has the name: {listed(missing)}."] if missing else []
 
@@ -98,7 +119,7 @@ class DistanceEncoding(Rooted):
             return EncodedSum().refine(structure, settings)
         return super().refine(structure, settings, roots)
 
-    def read_links(self, run: Run, links: Array) -> LinkReading:
+    def read_links(self, run: ModelRun, links: Array) -> LinkReading:
         """Each link's two ends are the target set."""
         if self._fixed(run.structure, run.settings):
             return super().read_links(run, links)

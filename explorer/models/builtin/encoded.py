@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from explorer.models.base import Model
 from explorer.models.builtin.wl import refine_by_wl
+from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -19,11 +19,10 @@ if TYPE_CHECKING:
 SUM_LAYER = r"h_v' = \sigma(W_0 h_v + W_1 \sum_{u \in N(v)} h_u)"
 
 
-class EncodedSum(Model):
+class EncodedSum(MessagePassingNetwork):
     """Layer 1 sends σ(Ex) rather than x: a plain sum would lose which label came with which added feature."""
 
     inits = ("seeded",)
-    beyond_wl = True
     #: Inputs that the model adds while it runs, beyond those of its prepared structure.
     late_inputs = 0
 

@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 import numpy as np
 
 from explorer import progress
 from explorer.arrays import Array, members_by_class, number_rows
-from explorer.models.base import LinkReading, Model, Option, pooled_classes
+from explorer.models.base import LinkReading
 from explorer.models.builtin.idgnn import IDGNN
+from explorer.models.declarations import (
+    Bounds,
+    Family,
+    Reference,
+)
+from explorer.models.model_run import ModelRun
+from explorer.models.options import Option
+from explorer.models.roles import ExactRefinement
 from explorer.models.runtime.devices import choose_device
 from explorer.models.settings import Settings
 from explorer.refinement.history import Refinement
+from explorer.refinement.readouts import pooled_classes
 from explorer.refinement.structure import Structure
 from explorer.refinement.symmetry import Budget, Coloured, Orbits, isomorphism
 from explorer.refinement.tuples import MAX_NODES, Tuples
 from explorer.refinement.wl import stable_colours
-
-if TYPE_CHECKING:
-    from explorer.analysis.run import Run
 
 SEARCH_SECONDS = 60.0
 #: More graphs than this with one 1-WL histogram are sorted by a stronger invariant before any two are searched.
@@ -59,16 +65,16 @@ def _isomorphism_classes(graphs: list[Coloured], buckets: Array, seconds: float)
     return number_rows(classes)
 
 
-class Exact(Model):
+class Exact(ExactRefinement):
     name = "exact"
     title = "Exact (symmetry)"
     summary = "Searches for true symmetries: the orbits of the nodes, and isomorphisms between graphs."
+    family = Family.TESTS
     rank = 42
-    has_weights = False
+    bounds = Bounds(lower=("4wl",))
+    serves_as: ClassVar = {Reference.ISOMORPHISM_TEST: {}}
     reads_relations = True
-    beyond_wl = True
     costly = True
-    passes_messages = False
     views = ("symmetry", "ties")
     options = (
         Option("search_seconds", "Search time", SEARCH_SECONDS, "Seconds before a search gives up.", (), 0, 86400),
@@ -80,7 +86,7 @@ class Exact(Model):
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         return orbit_refinement(structure, self.option(settings, "search_seconds"))
 
-    def read_links(self, run: Run, links: Array) -> LinkReading:
+    def read_links(self, run: ModelRun, links: Array) -> LinkReading:
         whole, parts = Coloured.of(run.structure), run.graph.parts
         marked = [whole.marked(u).marked(v).only(np.flatnonzero(parts == parts[u])) for u, v in links.tolist()]
         refinement, ends = IDGNN().read_links(run, links)
@@ -89,7 +95,7 @@ class Exact(Model):
         items = np.repeat(np.arange(len(links))[:, None], 2, axis=1)
         return LinkReading(one_step(np.zeros(len(links), dtype=np.int64), classes), items)
 
-    def final_graph_classes(self, run: Run) -> Array:
+    def final_graph_classes(self, run: ModelRun) -> Array:
         if run.settings.layers == 0:
             return super().final_graph_classes(run)
         graph, whole = run.graph, Coloured.of(run.structure)

@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from explorer.arrays import Array
-from explorer.models.base import LinkReading, Model
+from explorer.models.base import LinkReading
+from explorer.models.declarations import (
+    Bounds,
+    Family,
+    Reference,
+)
+from explorer.models.model_run import ModelRun
+from explorer.models.roles import ExactRefinement
 from explorer.models.runtime.devices import choose_device, reporting_memory
 from explorer.models.settings import STABLE, Settings
 from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
 from explorer.refinement.tuples import TupleRefinement, Tuples, check_size
 
-if TYPE_CHECKING:
-    from explorer.analysis.run import Run
 
-
-class Folklore(Model):
-    has_weights = False
+class Folklore(ExactRefinement):
     reads_relations = True
-    beyond_wl = True
     costly = True
-    passes_messages = False
+    refines_with_torch = True
     #: How many nodes a coloured tuple has.
     length: ClassVar[int]
 
@@ -36,11 +38,11 @@ class Folklore(Model):
         diagonal = np.repeat(np.arange(structure.node_count)[:, None], 2, axis=1)
         return TupleRefinement(self.tuples(structure, settings), diagonal, structure.colours, reporting_memory)
 
-    def read_links(self, run: Run, links: Array) -> LinkReading:
+    def read_links(self, run: ModelRun, links: Array) -> LinkReading:
         refinement = TupleRefinement(self.tuples(run.structure, run.settings), links, None, reporting_memory)
         return LinkReading(refinement, np.repeat(np.arange(len(links))[:, None], 2, axis=1))
 
-    def final_graph_classes(self, run: Run) -> Array:
+    def final_graph_classes(self, run: ModelRun) -> Array:
         if run.settings.layers != STABLE:
             return super().final_graph_classes(run)
         tuples = self.tuples(run.structure, run.settings)
@@ -52,7 +54,10 @@ class ThreeWL(Folklore):
     name = "3wl"
     title = "3-WL"
     summary = "Colours pairs of nodes, and refines each by all the triangles that it forms with a third node."
+    family = Family.TESTS
     rank = 40
+    bounds = Bounds(lower=("wl",))
+    serves_as: ClassVar = {Reference.THREE_WL_TEST: {}}
     length = 2
     views = ("pairs", "ties")
 
@@ -64,7 +69,9 @@ class FourWL(Folklore):
     name = "4wl"
     title = "4-WL"
     summary = "Colours triples of nodes, and refines each by what it forms with every fourth node."
+    family = Family.TESTS
     rank = 41
+    bounds = Bounds(lower=("3wl",))
     length = 3
     views = ("pairs", "ties")
 

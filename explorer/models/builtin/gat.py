@@ -8,8 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from explorer.arrays import number_rows
-from explorer.models.base import Model
 from explorer.models.builtin.pooling import mean_rule
+from explorer.models.declarations import (
+    BELOW_WL,
+    Family,
+)
+from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -24,11 +28,14 @@ if TYPE_CHECKING:
 _SLOPE = 0.2
 
 
-class GAT(Model):
+class GAT(MessagePassingNetwork):
     name = "gat"
     title = "GAT"
     summary = "Averages the node and its neighbours with learned attention. Like a mean, it cannot count."
+    family = Family.MESSAGE_PASSING
     rank = 15
+    bounds = BELOW_WL
+    replaces_loops = True
 
     def equation(self, settings: Settings) -> str:
         return (
@@ -43,9 +50,6 @@ class GAT(Model):
         if structure.weights is not None and (structure.has_numbers or (structure.weights <= 0).any()):
             return "weighted messages can vanish or cancel, and attention then shows nothing of their senders"
         return None
-
-    def prepare(self, structure: Structure, settings: Settings) -> Structure:
-        return structure.with_one_loop_each()
 
     def rule(self, structure: Structure, settings: Settings) -> Rule:
         if structure.weights is None:

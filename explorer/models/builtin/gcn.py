@@ -11,7 +11,11 @@ import numpy as np
 from explorer import progress
 from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import ExplorerError
-from explorer.models.base import Model
+from explorer.models.declarations import (
+    BELOW_WL,
+    Family,
+)
+from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -58,20 +62,20 @@ def _exact_degrees(structure: Structure) -> tuple[list[Fraction], Array]:
     )
 
 
-class GCN(Model):
+class GCN(MessagePassingNetwork):
     name = "gcn"
     title = "GCN (Kipf)"
     summary = "Weights each message by the degrees of both its ends, so it sees a step further than a mean."
+    family = Family.MESSAGE_PASSING
     rank = 14
+    bounds = BELOW_WL
+    replaces_loops = True
 
     def equation(self, settings: Settings) -> str:
         return r"h_v' = \sigma(W \sum_{u \in N(v) \cup \{v\}} h_u \,/ \sqrt{(d_u+1)(d_v+1)}\,)"
 
     def blind_spot(self, settings: Settings) -> str:
         return "dividing by the degrees can cancel the counts, and the node is pooled with its neighbours"
-
-    def prepare(self, structure: Structure, settings: Settings) -> Structure:
-        return structure.with_one_loop_each()
 
     def only_splits(self, structure: Structure, settings: Settings) -> bool:
         return False

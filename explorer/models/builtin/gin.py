@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from explorer.errors import ExplorerError
-from explorer.models.base import Model, Option
 from explorer.models.builtin.constructive import constructive_weights, one_hot_input
 from explorer.models.builtin.wl import refine_by_wl
+from explorer.models.declarations import (
+    EQUAL_TO_WL,
+    GENERIC_WEIGHTS,
+    Bounds,
+    Case,
+    Cause,
+    Failure,
+    Family,
+    Reference,
+    Suggestion,
+)
+from explorer.models.options import Option
+from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -23,11 +37,14 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 
-class GIN(Model):
+class GIN(MessagePassingNetwork):
     name = "gin"
     title = "GIN"
     summary = "Sums the neighbours, adds the node itself 1 + ε times, and applies an MLP. As strong as 1-WL."
+    family = Family.MESSAGE_PASSING
     rank = 10
+    bounds = EQUAL_TO_WL
+    serves_as: ClassVar = {Reference.SUM_NETWORK: {}, Reference.GENERAL_SUM_NETWORK: {"form": "general"}}
     options = (
         Option("epsilon", "ε", 0.5, "The node counts 1 + ε times. A whole number can merge what 1-WL separates."),
         Option("train_epsilon", "Trainable ε", False, "Make ε a weight that starts at the value above."),
@@ -38,7 +55,7 @@ class GIN(Model):
 
     def check(self, settings: Settings) -> None:
         super().check(settings)
-        if settings.init == "constructive" and any(self.option(settings, o.name) != o.default for o in self.options):
+        if settings.init == "constructive" and not self.has_default_options(settings):
             raise ExplorerError("constructive weights are for GIN's short form with ε fixed at ½")
 
     def equation(self, settings: Settings) -> str:
@@ -50,6 +67,31 @@ class GIN(Model):
 
     def blind_spot(self, settings: Settings) -> str:
         return f"with ε fixed at {self.option(settings, 'epsilon'):g}, a node's own term passes for neighbours"
+
+    def bounds_in(self, case: Case) -> Bounds:
+        bounds = super().bounds_in(case)
+        structure = case.structure
+        # Edge weights or dependent inputs can make up for the node's own term.
+        if structure.kinds is None and (structure.weights is not None or structure.has_dependent_inputs):
+            return replace(bounds, lower=())
+        return bounds
+
+    def own_remedies(self, failure: Failure) -> Iterator[Suggestion]:
+        if failure.cause == Cause.INPUT:
+            yield "Use GIN's general form", {"form": "general"}
+
+    def remedies(self, failure: Failure) -> Iterator[Suggestion]:
+        short_form = {"model": self.name, "options": {}}
+        general_form = {"model": self.name, "options": {"form": "general"}, **failure.same_input}
+        if failure.cause == Cause.WEIGHTS:
+            yield "Switch to GIN with ε = ½", {**GENERIC_WEIGHTS, **short_form}
+        elif failure.cause == Cause.INPUT:
+            yield "Switch to GIN (general form)", {**general_form, "init": "seeded"}
+        elif failure.cause == Cause.AGGREGATOR:
+            label = "Set ε to ½" if failure.model == self.name else "Switch to GIN (sum)"
+            yield label, {**short_form, **failure.same_input}
+            if failure.run.structure.has_dependent_inputs:
+                yield "Switch to GIN (general form)", general_form
 
     def prepare(self, structure: Structure, settings: Settings) -> Structure:
         return one_hot_input(structure) if settings.init == "constructive" else structure
@@ -97,6 +139,9 @@ class GIN(Model):
         draw.arc_kinds(structure.kind_names, width)
         if self.option(settings, "train_epsilon"):
             draw.arrays["epsilon"] = np.array([self.option(settings, "epsilon")])
+
+    def own_factor(self, layer: Layer) -> float:
+        return 1 + float(layer["epsilon"] if layer.option("train_epsilon") else layer.option("epsilon"))
 
     def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         if layer.option("form") == "general":

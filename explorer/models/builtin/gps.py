@@ -9,12 +9,20 @@ import numpy as np
 from explorer import progress
 from explorer.arrays import Array, number_rows
 from explorer.errors import LimitError
-from explorer.models.base import Model, Option, Verdict, pooled_classes
+from explorer.models.declarations import (
+    BETWEEN_WL_AND_3WL,
+    Family,
+    Verdict,
+)
+from explorer.models.model_run import ModelRun
+from explorer.models.options import Option
+from explorer.models.roles import ExactNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.refinement.fingerprints import Rule
+from explorer.refinement.readouts import pooled_classes
 from explorer.refinement.spectra import eigenvector_feature, laplacian_spectra, projector_feature
 from explorer.refinement.structure import Structure
 from explorer.refinement.walks import return_feature
@@ -23,19 +31,17 @@ from explorer.refinement.wl import wl_rule
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from explorer.analysis.run import Run
-
 MAX_NODES = 20_000
 
 
-class GPS(Model):
+class GPS(ExactNetwork):
     name = "gps"
     title = "Graph transformer"
     summary = "Every node attends to all others, beside a sum over its neighbours. Its power is in the encoding."
+    family = Family.BEYOND_WL
     rank = 35
+    bounds = BETWEEN_WL_AND_3WL
     inits = ("seeded",)
-    beyond_wl = True
-    passes_messages = False
     views = ("transformer", "spectrum")
     options = (
         Option(
@@ -66,7 +72,7 @@ class GPS(Model):
     def verdict_for(self, settings: Settings) -> Verdict:
         return "given the draw" if self.option(settings, "positional") == "laplacian" else "exact"
 
-    def notes(self, run: Run) -> list[str]:
+    def notes(self, run: ModelRun) -> list[str]:
         if self.option(run.settings, "positional") != "laplacian":
             return []
         notes = ["The sign of each eigenvector is arbitrary, so a difference may say nothing about the graph."]

@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from explorer.models.base import Model, Option
 from explorer.models.builtin.gat import GAT
 from explorer.models.builtin.relation_weights import declare_per_type, relation_names, typed_arcs
+from explorer.models.declarations import (
+    BELOW_WL,
+    Cause,
+    Failure,
+    Family,
+    Suggestion,
+)
+from explorer.models.options import Option
+from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -19,11 +28,13 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 
-class HGT(Model):
+class HGT(MessagePassingNetwork):
     name = "hgt"
     title = "HGT"
     summary = "Attends over all incoming edges, with weights for each node type and each relation."
+    family = Family.RELATIONS
     rank = 21
+    bounds = BELOW_WL
     reads_relations = True
     inits = ("seeded",)
     views = ("attention", "schema")
@@ -46,6 +57,10 @@ class HGT(Model):
     def why_only_bound(self, structure: Structure, settings: Settings) -> str | None:
         """Its messages have a bias, so no input makes them vanish."""
         return GAT().why_only_bound(structure.with_independent_inputs(), settings)
+
+    def own_remedies(self, failure: Failure) -> Iterator[Suggestion]:
+        if failure.cause == Cause.AGGREGATOR:
+            yield "Switch to RGCN (sum)", {"model": "rgcn", "within": "sum"}
 
     def rule(self, structure: Structure, settings: Settings) -> Rule:
         """The node's colour and the joint distribution of (relation, colour): that of any softmax with a skip."""

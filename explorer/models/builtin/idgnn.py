@@ -10,6 +10,11 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.models.base import LinkReading
 from explorer.models.builtin.rooted import Rooted
+from explorer.models.declarations import (
+    BETWEEN_WL_AND_3WL,
+    Family,
+)
+from explorer.models.model_run import ModelRun
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -23,14 +28,14 @@ from explorer.refinement.structure import Structure
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from explorer.analysis.run import Run
-
 
 class IDGNN(Rooted):
     name = "idgnn"
     title = "ID-GNN"
     summary = "Marks each node in turn in its own ego network, so it notices walks that return: it can count cycles."
+    family = Family.BEYOND_WL
     rank = 31
+    bounds = BETWEEN_WL_AND_3WL
     views = ("ego", "ties")
 
     def equation(self, settings: Settings) -> str:
@@ -57,7 +62,7 @@ class IDGNN(Rooted):
         plain, marked = (projected_inputs(structure, entrywise=pooling.entrywise, copy=half) for half in (0, 1))
         return partial(pooling.of_rows, (plain[:, origins] + marked[:, origins] * (marks > 0)) % PRIMES)
 
-    def read_links(self, run: Run, links: Array) -> LinkReading:
+    def read_links(self, run: ModelRun, links: Array) -> LinkReading:
         """Mark the source, and read both ends."""
         sources, which = np.unique(links[:, 0], return_inverse=True)
         count = run.graph.node_count

@@ -6,8 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from explorer.models.base import Option
 from explorer.models.builtin.encoded import SUM_LAYER, EncodedSum
+from explorer.models.declarations import (
+    BETWEEN_WL_AND_3WL,
+    Family,
+)
+from explorer.models.options import Option
 from explorer.models.settings import STABLE, Settings
 from explorer.refinement.structure import Structure
 from explorer.refinement.walks import closed_walk_feature, return_feature
@@ -17,7 +21,9 @@ class IDGNNFast(EncodedSum):
     name = "idgnn-fast"
     title = "ID-GNN-Fast"
     summary = "Gives each node its counts of closed walks as input, then sums the neighbours as usual."
+    family = Family.BEYOND_WL
     rank = 30
+    bounds = BETWEEN_WL_AND_3WL
     costly = True
     views = ("walks", "spectrum")
     options = (

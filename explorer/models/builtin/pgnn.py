@@ -13,21 +13,28 @@ import numpy as np
 from explorer import progress
 from explorer.arrays import Array, class_count, concatenated_ranges, first_members, number_rows
 from explorer.graph import Graph
-from explorer.models.base import Model, Option
+from explorer.models.declarations import (
+    RESEEDS,
+    Cause,
+    Failure,
+    Family,
+    Suggestion,
+)
+from explorer.models.model_run import ModelRun
+from explorer.models.options import Option
+from explorer.models.roles import ExactNetwork
 from explorer.models.runtime.network import Layer, Network, States
 from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
-from explorer.prose import listed
+from explorer.prose import listed, shortened
 from explorer.refinement import fingerprints
-from explorer.refinement.anchors import Reach, find_reach, named_sets, sampled_sets
+from explorer.refinement.anchors import Reach, find_reach, named_sets, sampled_sets, sets_text
 from explorer.refinement.history import Refinement
 from explorer.refinement.linear import projected_inputs
 from explorer.refinement.structure import Structure
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-    from explorer.analysis.run import Run
 
 _SLOTS_AT_ONCE = 50_000
 
@@ -81,16 +88,17 @@ class _Positions:
         return None if self._settled and class_count(in_order) == class_count(before) else in_order
 
 
-class PGNN(Model):
+class PGNN(ExactNetwork):
     name = "pgnn"
     title = "P-GNN"
     summary = "Places each node by its distances to random sets of anchors, so it can tell even symmetric nodes apart."
+    family = Family.POSITION
     rank = 37
     verdict = "given the draw"
     inits = ("seeded",)
-    beyond_wl = True
-    passes_messages = False
-    anchor_option = "anchors"
+    anchor_blind_spot = (
+        "Every anchor set is equally far from both, and P-GNN hears only its anchors, never the neighbours."
+    )
     views = ("anchors",)
     options = (
         Option("anchors", "Anchor sets", "", "Node names, as in '2; 3; 1,2'. Without any, sets are drawn by the seed."),
@@ -110,7 +118,7 @@ class PGNN(Model):
         placed = named_sets(graph, self.option(settings, "anchors"))[0]
         return placed or sampled_sets(graph, settings.seed, self.option(settings, "copies"))
 
-    def notes(self, run: Run) -> list[str]:
+    def notes(self, run: ModelRun) -> list[str]:
         placed, missing = named_sets(run.graph, self.option(run.settings, "anchors"))
         which = "these anchor sets" if placed else f"the anchor sets drawn with seed {run.settings.seed}"
         notes = [f"This verdict holds for {which}; others could give another."]
@@ -123,6 +131,24 @@ class PGNN(Model):
     def provenance(self, structure: Structure, settings: Settings) -> dict[str, Any]:
         names = structure.graph.names
         return {"anchor_sets": [[names[node] for node in nodes.tolist()] for nodes in anchored(structure).sets]}
+
+    def own_remedies(self, failure: Failure) -> Iterator[Suggestion]:
+        if failure.cause != Cause.ANCHORS or failure.node is None:
+            return
+        settings = failure.run.settings
+        if not self.option(settings, "anchors"):
+            for seed in range(settings.seed + 1, settings.seed + 1 + RESEEDS):
+                yield f"Redraw the sets with seed {seed}", {"seed": seed}
+        sets = self.provenance(failure.run.prepared, settings)["anchor_sets"]
+        yield f"Add the set {{{shortened(failure.node, 24)}}}", {"anchors": sets_text([*sets, [failure.node]])}
+
+    def remedies(self, failure: Failure) -> Iterator[Suggestion]:
+        """Only anchors can tell symmetric nodes apart, and nothing can tell isomorphic graphs apart."""
+        if failure.cause == Cause.SYMMETRIC and failure.node is not None:
+            switch = failure.switch_to(self.name)
+            yield "Switch to P-GNN", switch
+            label = f"Switch to P-GNN with the anchor {shortened(failure.node, 24)}"
+            yield label, {**switch, "anchors": sets_text([[failure.node]])}
 
     def prepare(self, structure: Structure, settings: Settings) -> Structure:
         return Anchored(

@@ -7,8 +7,15 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from explorer.arrays import Array, class_count, number_rows
-from explorer.models.base import Model, Option
 from explorer.models.builtin.wl import refine_by_wl
+from explorer.models.declarations import (
+    BELOW_WL,
+    EQUAL_TO_WL,
+    Family,
+    Reference,
+)
+from explorer.models.options import Option
+from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -32,7 +39,7 @@ _PLACE = Option(
 _PROJECT = Option("project", "MLP before the max", True, "Transform each neighbour before pooling.")
 
 
-class _Pooling(Model):
+class _Pooling(MessagePassingNetwork):
     """W₀h + W₁·pool(neighbours) with the node apart; W·pool(neighbours and node) with it inside."""
 
     def inside(self, settings: Settings) -> bool:
@@ -77,7 +84,9 @@ class Sum(_Pooling):
     name = "sum"
     title = "Sum (GraphConv)"
     summary = "Sums the neighbours, with a separate weight for the node itself. As strong as 1-WL."
+    family = Family.MESSAGE_PASSING
     rank = 11
+    bounds = EQUAL_TO_WL
 
     def pooled(self, over: str, settings: Settings) -> str:
         return rf"\sum_{{{over}}} h_u"
@@ -102,7 +111,10 @@ class Mean(_Pooling):
     name = "mean"
     title = "Mean"
     summary = "Averages the neighbours, so it sees the proportions of their colours and not the counts."
+    family = Family.MESSAGE_PASSING
     rank = 12
+    bounds = BELOW_WL
+    serves_as: ClassVar = {Reference.MEAN_NETWORK: {}}
     options = (_PLACE,)
     presets: ClassVar = {"GCN (mean-pool)": {}, "Mean (node inside)": {"node": "inside"}}
 
@@ -147,7 +159,10 @@ class Max(_Pooling):
     name = "max"
     title = "Max"
     summary = "Takes the largest entry among the neighbours, so it sees only which colours are present."
+    family = Family.MESSAGE_PASSING
     rank = 13
+    bounds = BELOW_WL
+    serves_as: ClassVar = {Reference.MAX_NETWORK: {}}
     options = (_PLACE, _PROJECT)
     presets: ClassVar = {"GraphSAGE (MLP + max-pool)": {}, "Max (node inside)": {"node": "inside"}}
 

@@ -17,11 +17,21 @@ import numpy as np
 from explorer import progress
 from explorer.arrays import Array, number_rows
 from explorer.errors import LimitError
-from explorer.models.base import Option, Verdict
 from explorer.models.builtin.encoded import SUM_LAYER, EncodedSum
 from explorer.models.builtin.exact import SEARCH_SECONDS, one_step, orbit_refinement
+from explorer.models.declarations import (
+    Cause,
+    Failure,
+    Family,
+    Suggestion,
+    Verdict,
+)
+from explorer.models.model_run import ModelRun
+from explorer.models.options import Option
+from explorer.models.roles import ExactNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
-from explorer.models.runtime.network import Network, States, to_numpy
+from explorer.models.runtime.network import Layer, Network, States, to_numpy
+from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import STABLE, Settings
 from explorer.refinement.history import Refinement
 from explorer.refinement.rooted import whole_copies
@@ -29,8 +39,6 @@ from explorer.refinement.structure import Structure
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-    from explorer.analysis.run import Run
 
 MAX_NODES = 5000
 #: The half-width of an error band, in standard errors. It is wider for few draws.
@@ -92,15 +100,19 @@ _estimates: WeakKeyDictionary[Network, list[tuple[Estimate, Estimate]]] = WeakKe
 _steps: WeakKeyDictionary[Network, Iterator[int]] = WeakKeyDictionary()
 
 
-class RandomFeatures(EncodedSum):
+class _LayersWithNoise(EncodedSum):
+    late_inputs = 1
+
+
+class RandomFeatures(ExactNetwork):
     name = "random"
     title = "Random features"
     summary = "Gives each node a random number, and averages the output over many draws. Its verdicts are statistical."
+    family = Family.POSITION
     rank = 36
     verdict = "statistical"
+    inits = ("seeded",)
     costly = True
-    passes_messages = False
-    late_inputs = 1
     views = ("random",)
     options = (
         Option("draws", "Draws", 1000, "How many draws the output is averaged over.", (), 1, 100_000),
@@ -117,7 +129,7 @@ class RandomFeatures(EncodedSum):
     def verdict_for(self, settings: Settings) -> Verdict:
         return "given the draw" if self.option(settings, "draws") == 1 else "statistical"
 
-    def notes(self, run: Run) -> list[str]:
+    def notes(self, run: ModelRun) -> list[str]:
         if (draws := self.option(run.settings, "draws")) == 1:
             return ["One draw tells even symmetric nodes apart, and the next draw would do so differently."]
         return [
@@ -128,6 +140,11 @@ class RandomFeatures(EncodedSum):
 
     def provenance(self, structure: Structure, settings: Settings) -> dict[str, Any]:
         return {"verdict": self.verdict_for(settings), "draws": self.option(settings, "draws")}
+
+    def own_remedies(self, failure: Failure) -> Iterator[Suggestion]:
+        is_statistical = self.verdict_for(failure.run.settings) == "statistical"
+        if failure.cause == Cause.WEIGHTS and is_statistical and failure.run.depth < STABLE_LAYERS:
+            yield "", {"layers": STABLE_LAYERS}
 
     def prepare(self, structure: Structure, settings: Settings) -> Structure:
         if structure.node_count > MAX_NODES:
@@ -141,22 +158,28 @@ class RandomFeatures(EncodedSum):
             return one_step(structure.colours, np.arange(structure.node_count))
         return orbit_refinement(structure, SEARCH_SECONDS)
 
-    def stable_depth(self, run: Run) -> int:
+    def stable_depth(self, run: ModelRun) -> int:
         return STABLE_LAYERS
 
-    def actual(self, run: Run, layer: int) -> Array:
+    def actual(self, run: ModelRun, layer: int) -> Array:
         if not layer:
             return super().actual(run, layer)
         return self.estimates(run.network)[layer - 1][0].classes(run.settings.tolerance)
 
-    def graph_classes(self, run: Run, layer: int) -> Array:
+    def graph_classes(self, run: ModelRun, layer: int) -> Array:
         if not layer:
             return super().graph_classes(run, layer)
         return self.estimates(run.network)[layer - 1][1].classes(run.settings.tolerance)
 
-    def final_graph_classes(self, run: Run) -> Array:
+    def final_graph_classes(self, run: ModelRun) -> Array:
         layers = range(run.depth + 1) if run.settings.layers == STABLE else [run.depth]
         return number_rows(*(self.graph_classes(run, layer) for layer in layers))
+
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
+        _LayersWithNoise().declare(draw, structure, settings)
+
+    def forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+        return _LayersWithNoise().forward(layer, h, neighbours)
 
     def _outputs(self, network: Network, x: Tensor, noise: Array) -> Iterator[Tensor]:
         """Each layer's output (draws × n × width). Half its channels are multiplied by the node's own number, which

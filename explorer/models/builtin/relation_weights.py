@@ -9,8 +9,8 @@ from weakref import proxy
 import numpy as np
 
 from explorer.arrays import Array, class_count, first_members, number_rows
-from explorer.models.runtime.neighbourhoods import Neighbourhoods
-from explorer.models.runtime.network import Layer, Network
+from explorer.models.runtime.neighbourhoods import Neighbourhoods, TensorFactory
+from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
 from explorer.refinement.features import Feature, categorical
 from explorer.refinement.structure import NODE_TYPE, Structure
@@ -45,7 +45,7 @@ def declare_per_type(draw: WeightInit, name: str, structure: Structure, inputs: 
 class Groups:
     """Rows that each belong to one group, and are multiplied by that group's matrix."""
 
-    def __init__(self, network: Network, groups: Array) -> None:
+    def __init__(self, network: TensorFactory, groups: Array) -> None:
         order = np.argsort(groups, kind="stable")
         self.groups = network.indices(groups)
         self._sizes = np.bincount(groups).tolist()
@@ -76,28 +76,28 @@ class TypedArcs:
     """Neighbourhoods, sorted out by type and relation. A bundle is the arcs of one relation into one node."""
 
     def __init__(self, neighbours: Neighbourhoods) -> None:
-        self._hood = proxy(neighbours)
+        self._neighbours = proxy(neighbours)
         self._relations = arc_relations(neighbours.structure)[neighbours.arcs]
         self._receivers = np.repeat(np.arange(len(neighbours.nodes)), neighbours.degrees)
 
     @cached_property
     def _types(self) -> Array:
-        return node_types(self._hood.structure).classes
+        return node_types(self._neighbours.structure).classes
 
     @cached_property
     def input_types(self) -> Groups:
         """Nodes that share a row share a type, since types are part of the input."""
-        types = np.zeros(class_count(self._hood.row_of), dtype=np.int64)
-        types[self._hood.row_of] = self._types
-        return Groups(self._hood.network, types)
+        types = np.zeros(class_count(self._neighbours.row_of), dtype=np.int64)
+        types[self._neighbours.row_of] = self._types
+        return Groups(self._neighbours.network, types)
 
     @cached_property
     def output_types(self) -> Groups:
-        return Groups(self._hood.network, self._types[self._hood.nodes])
+        return Groups(self._neighbours.network, self._types[self._neighbours.nodes])
 
     @cached_property
     def arc_relations(self) -> Groups:
-        return Groups(self._hood.network, self._relations)
+        return Groups(self._neighbours.network, self._relations)
 
     @cached_property
     def bundle_of(self) -> Array:
@@ -105,18 +105,18 @@ class TypedArcs:
 
     @cached_property
     def bundle_relations(self) -> Groups:
-        return Groups(self._hood.network, self._relations[first_members(self.bundle_of)])
+        return Groups(self._neighbours.network, self._relations[first_members(self.bundle_of)])
 
     def _pooling(self, senders: Array, receivers: Array, count: int, weights: Array | None = None) -> Neighbourhoods:
         rows = np.arange(max(count, class_count(senders)))
         return Neighbourhoods(
-            self._hood.network, Structure(count, senders, receivers, None, weights), rows[:count], rows
+            self._neighbours.network, Structure(count, senders, receivers, None, weights), rows[:count], rows
         )
 
     @cached_property
     def within(self) -> Neighbourhoods:
         """Pools the layer's input rows into a row for each bundle."""
-        neighbours, arcs = self._hood, self._hood.structure
+        neighbours, arcs = self._neighbours, self._neighbours.structure
         weights = None if arcs.weights is None else arcs.weights[neighbours.arcs]
         return self._pooling(
             neighbours.row_of[arcs.senders[neighbours.arcs]], self.bundle_of, class_count(self.bundle_of), weights
@@ -126,11 +126,11 @@ class TypedArcs:
     def across(self) -> Neighbourhoods:
         """Pools the bundles' rows into a row for each node."""
         receivers = self._receivers[first_members(self.bundle_of)]
-        return self._pooling(np.arange(len(receivers)), receivers, len(self._hood.nodes))
+        return self._pooling(np.arange(len(receivers)), receivers, len(self._neighbours.nodes))
 
 
 def typed_arcs(neighbours: Neighbourhoods) -> TypedArcs:
     """Kept on the neighbourhoods, since training passes over the same ones in every epoch."""
-    if "typed_arcs" not in vars(neighbours):
-        vars(neighbours)["typed_arcs"] = TypedArcs(neighbours)
-    return vars(neighbours)["typed_arcs"]
+    if TypedArcs not in neighbours.derived:
+        neighbours.derived[TypedArcs] = TypedArcs(neighbours)
+    return neighbours.derived[TypedArcs]

@@ -7,15 +7,25 @@ layers for each node type before and after.
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from explorer.arrays import Array, number_rows
-from explorer.models.base import SUMMED_WEIGHTS, Model, Option
 from explorer.models.builtin.pooling import Max, why_max_is_bound
 from explorer.models.builtin.relation_weights import arc_relations, declare_per_type, relation_names, typed_arcs
 from explorer.models.builtin.wl import refine_by_wl
+from explorer.models.declarations import (
+    BELOW_WL,
+    SUMMED_WEIGHTS,
+    Cause,
+    Failure,
+    Family,
+    Suggestion,
+)
+from explorer.models.options import Option
+from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Messages, Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -38,11 +48,13 @@ def bundle_sizes(structure: Structure) -> Array:
     return np.bincount(bundles)[bundles]
 
 
-class RGCN(Model):
+class RGCN(MessagePassingNetwork):
     name = "rgcn"
     title = "RGCN"
     summary = "Pools the neighbours of each relation apart, and gives each relation a matrix of its own."
+    family = Family.RELATIONS
     rank = 20
+    bounds = BELOW_WL
     reads_relations = True
     views = ("relations", "schema")
     options = (
@@ -94,6 +106,10 @@ class RGCN(Model):
         if self.option(settings, "within") != "max":
             return None
         return why_max_is_bound(structure, projects=self.option(settings, "per_type_before"))
+
+    def own_remedies(self, failure: Failure) -> Iterator[Suggestion]:
+        if failure.cause == Cause.AGGREGATOR:
+            yield "Sum within each relation", {"model": self.name, "within": "sum"}
 
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         if self.option(settings, "within") == "sum":

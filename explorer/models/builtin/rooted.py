@@ -11,7 +11,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from explorer.arrays import Array, first_members
-from explorer.models.base import Model
+from explorer.models.model_run import ModelRun
+from explorer.models.roles import ExactNetwork
 from explorer.models.runtime.devices import require_memory
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer, Network, States
@@ -25,17 +26,13 @@ from explorer.refinement.structure import Structure
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from explorer.analysis.run import Run
-
 #: Training runs one network again and again.
 _every_root: WeakKeyDictionary[Network, Copies] = WeakKeyDictionary()
 
 
-class Rooted(Model):
+class Rooted(ExactNetwork):
     inits = ("seeded",)
-    beyond_wl = True
     costly = True
-    passes_messages = False
 
     def radius(self, structure: Structure, rounds: int) -> int:
         """How far from a root its copy must differ from the unmarked graph."""
@@ -57,7 +54,7 @@ class Rooted(Model):
         radius, labels = partial(self.radius, structure), partial(self.labels, settings)
         return RootedRefinement(structure, radius, labels, asked, roots, partial(self.marked_first_rule, structure))
 
-    def focused(self, run: Run, nodes: Array) -> Refinement:
+    def focused(self, run: ModelRun, nodes: Array) -> Refinement:
         if run.refinement.stable_at is not None:
             return run.refinement
         return run.remembered(("focused", *nodes.tolist()), lambda: self.refine(run.prepared, run.settings, nodes))

@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
 
 from explorer.arrays import Array, class_count
-from explorer.models.base import Model
+from explorer.models.declarations import (
+    EQUAL_TO_WL,
+    Cause,
+    Failure,
+    Family,
+    Reference,
+    Suggestion,
+)
+from explorer.models.roles import ExactRefinement, MessagePassing
 from explorer.models.runtime.devices import accelerator, reporting_memory
 from explorer.models.settings import Settings
 from explorer.refinement.arcs import Arcs
@@ -63,16 +72,22 @@ def refine_by_wl(structure: Structure, settings: Settings, first_rule: Rule | No
     return WLRefinement(structure, structure.colours, rule, first_rule)
 
 
-class WL(Model):
+class WL(ExactRefinement, MessagePassing):
     name = "wl"
     title = "1-WL"
     summary = "Gives two nodes one colour when their own colours and the multisets of their neighbours' colours agree."
+    family = Family.TESTS
     rank = 0
-    has_weights = False
+    bounds = EQUAL_TO_WL
+    serves_as: ClassVar = {Reference.WL_TEST: {}}
     reads_relations = True
 
     def equation(self, settings: Settings) -> str:
         return r"c_v' = \mathrm{HASH}\left(c_v,\ \{\!\!\{\, c_u : u \in N(v) \,\}\!\!\}\right)"
+
+    def remedies(self, failure: Failure) -> Iterator[Suggestion]:
+        if failure.cause in (Cause.DEPTH, Cause.AGGREGATOR):
+            yield "Switch to 1-WL", {"model": self.name}  # for depths that floats do not survive
 
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         return refine_by_wl(structure, settings)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,53 +20,45 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import read_embeddings
-from explorer.models.base import Model
 from explorer.models.custom.empirical_partition import Measured
 from explorer.models.custom.forward import OwnForward, seeded
 from explorer.models.custom.user_code import blaming, load_object
-from explorer.models.runtime.network import Network, States
-from explorer.models.runtime.weights import WeightInit
+from explorer.models.declarations import (
+    Family,
+)
+from explorer.models.model_run import ModelRun
+from explorer.models.roles import LayerTrace
+from explorer.models.runtime.network import States
 from explorer.models.settings import Settings
-from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
-from explorer.refinement.wl import WLRefinement
-
-if TYPE_CHECKING:
-    from explorer.analysis.run import Run
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".emb", ".xlsx", ".npz", ".gz", ".pt")
 
 _objects = itertools.count(1)
 
 
-class OwnModel(Model):
-    """It has one output, which stands at every layer, and 1-WL's partition in place of an ideal one."""
+class OwnModel(LayerTrace):
+    """It has no ideal partition. Its trace is its one output, which stands at every layer."""
 
+    family = Family.CUSTOM
     rank = 1000
-    has_ideal = False
     reads_relations = True
-    passes_messages = False
     inits = ("seeded",)
     views = ("checkup",)
 
     def __init__(self, name: str, title: str) -> None:
-        vars(self).update(name=name, title=title)
+        self.name = name
+        self.title = title
         self._measured: WeakKeyDictionary[Structure, dict[object, Measured]] = WeakKeyDictionary()
 
     def equation(self, settings: Settings) -> str:
         return r"H = \mathrm{forward}(X,\ \mathrm{edge\_index})"
 
-    def blind_spot(self, settings: Settings) -> str:
-        return "its output is the same for both"
-
-    def notes(self, run: Run) -> list[str]:
+    def notes(self, run: ModelRun) -> list[str]:
         notes = [f"{self.title} has no ideal partition: the ideal classes are those of 1-WL."]
         if any(measured.seen_to_vary for measured in self._measured.get(run.prepared, {}).values()):
             notes.append("Renumbering changes its output. Graphs that differ by no more than that count as equal.")
         return notes
-
-    def refine(self, structure: Structure, settings: Settings) -> Refinement:
-        return WLRefinement(structure, structure.colours)
 
     def measure(self, structure: Structure, settings: Settings) -> Measured:
         raise NotImplementedError
@@ -77,17 +69,17 @@ class OwnModel(Model):
             known[key] = self.measure(replace(structure), settings)  # a copy, or the result would keep its key alive
         return known[key]
 
-    def graph_classes(self, run: Run, layer: int) -> Array:
+    def graph_classes(self, run: ModelRun, layer: int) -> Array:
         return self.measured(run.prepared, run.settings).graph_classes(run.settings.readout)
 
-    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
-        """Its weights are its own."""
+    def trace(self, run: ModelRun) -> Iterator[States]:
+        import torch
 
-    def states(self, network: Network, refinement: Refinement) -> Iterator[States]:
-        rows = self.measured(network.structure, network.settings).rows
-        return itertools.repeat(States(network.tensor(rows), np.arange(len(rows))), network.depth + 1)
+        rows = self.measured(run.prepared, run.settings).rows
+        output = torch.tensor(rows, dtype=getattr(torch, run.settings.dtype))
+        return itertools.repeat(States(output, np.arange(len(rows))), run.depth + 1)
 
-    def actual(self, run: Run, layer: int) -> Array:
+    def actual(self, run: ModelRun, layer: int) -> Array:
         measured = self.measured(run.prepared, run.settings)
         # Where it had to compute in float32, the order of its sums would pass for differences.
         if measured.tolerance > run.settings.tolerance and not measured.numbering_matters:

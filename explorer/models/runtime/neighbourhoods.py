@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,7 +13,21 @@ from explorer.refinement.structure import Structure
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from explorer.models.runtime.network import Layer, Network
+
+class TensorFactory(Protocol):
+    """Makes tensors on one device and in one precision, as a `Network` does."""
+
+    def tensor(self, values: Array) -> Tensor: ...
+
+    def indices(self, values: Array) -> Tensor: ...
+
+
+class LayerWeights(Protocol):
+    """What sending needs of a `Layer`."""
+
+    def __getitem__(self, name: str) -> Tensor: ...
+
+    def activate(self, h: Tensor) -> Tensor: ...
 
 
 class Messages(NamedTuple):
@@ -26,13 +40,15 @@ class Messages(NamedTuple):
 class Neighbourhoods:
     """The arcs into `nodes`, for a layer whose input has node v in row `row_of[v]`. It gives one row per node."""
 
-    def __init__(self, network: Network, structure: Structure, nodes: Array, row_of: Array) -> None:
+    def __init__(self, network: TensorFactory, structure: Structure, nodes: Array, row_of: Array) -> None:
         self.network, self.structure, self.nodes, self.row_of = network, structure, nodes, row_of
         self.degrees = structure.degrees[nodes]
         self.senders = network.indices(row_of.take(structure.senders_into(nodes)))
         self._starts = network.indices(np.cumsum(self.degrees) - self.degrees)
         self._own_rows = network.indices(row_of[nodes])
         self.weights = None if structure.weights is None else self.per_arc(structure.weights)
+        #: What layers work out from these arcs and keep for the next pass, by its class.
+        self.derived: dict[type, Any] = {}
 
     @cached_property
     def arcs(self) -> Array:
@@ -58,7 +74,7 @@ class Neighbourhoods:
         """Messages given as one row per arc."""
         return Messages(rows, self.network.indices(np.arange(len(self.senders))))
 
-    def send(self, layer: Layer, h: Tensor) -> Messages:
+    def send(self, layer: LayerWeights, h: Tensor) -> Messages:
         """The senders' states or, where arcs have kinds, σ(state + the kind's vector), as in GINE."""
         if self.kinds is None or not len(self.senders):
             return Messages(h, self.senders)

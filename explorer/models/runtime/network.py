@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,8 +21,6 @@ from explorer.refinement.structure import Structure
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from explorer.models.base import Model
-
 MAX_TORCH_LAYERS = 256
 BLOCK_NODES = 12_288
 
@@ -34,6 +32,18 @@ class States(NamedTuple):
     row_of: Array
 
 
+class Architecture(Protocol):
+    """What a network needs of its model. The role `TorchNetwork` provides it."""
+
+    def option(self, settings: Settings, name: str) -> Any: ...
+
+    def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None: ...
+
+    def forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor: ...
+
+    def full_forward(self, network: Network, x: Tensor) -> Tensor: ...
+
+
 def to_numpy(tensor: Tensor) -> Array:
     """numpy has no bfloat16, so half precisions widen to float32, which holds them exactly."""
     tensor = tensor.detach().cpu()
@@ -42,7 +52,7 @@ def to_numpy(tensor: Tensor) -> Array:
 
 @dataclass(frozen=True)
 class Layer:
-    """One layer's view of the network: `layer["name"]` is a weight that `Model.declare` drew."""
+    """One layer's view of the network: `layer["name"]` is a weight that the model's `declare` drew."""
 
     network: Network
     number: int
@@ -78,7 +88,7 @@ def layer_width(settings: Settings, input_width: int) -> int:
     return input_width if settings.init == "textbook" else settings.width
 
 
-def weight_count(model: Model, structure: Structure, settings: Settings, depth: int, input_width: int) -> int:
+def weight_count(model: Architecture, structure: Structure, settings: Settings, depth: int, input_width: int) -> int:
     """How many weights the layers hold, found without drawing them. Constructive ones have a limit of their own."""
     if settings.init == "constructive" or depth == 0:
         return 0
@@ -94,7 +104,7 @@ class Network:
     """`structure` is the model's prepared one. `input_width` differs from its own only where inputs are learned."""
 
     def __init__(
-        self, model: Model, structure: Structure, settings: Settings, depth: int, input_width: int | None = None
+        self, model: Architecture, structure: Structure, settings: Settings, depth: int, input_width: int | None = None
     ) -> None:
         check_depth(depth)
         self.model, self.structure, self.settings, self.depth = model, structure, settings, depth

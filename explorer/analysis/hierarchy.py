@@ -1,0 +1,43 @@
+"""The partial order of the models on one input, from the bounds that each declares."""
+
+from explorer.analysis.run import Run
+from explorer.models import Model, Reference, all_models, reference_model
+from explorer.models.declarations import Case
+
+#: Each of the first four bounds those before it.
+TIERS = ("Below 1-WL", "Equal to 1-WL", "Between 1-WL and 3-WL", "3-WL and above", "Outside the order")
+BELOW, EQUAL, BETWEEN, ABOVE, OUTSIDE = TIERS
+
+
+class Hierarchy:
+    """On the run's input, for a `level` of "node", "link" or "graph". Only the run's own model keeps its options."""
+
+    def __init__(self, run: Run, level: str) -> None:
+        #: Pairs of names, the weaker first, as the models declare them.
+        self.arrows: set[tuple[str, str]] = set()
+        for name, model in {**all_models(), run.model.name: run.model}.items():
+            settings = run.settings if model is run.model else run.settings.changed(model=name)
+            bounds = model.bounds_in(Case(run.structure, settings, level))
+            self.arrows.update((weaker, name) for weaker in bounds.lower)
+            self.arrows.update((name, stronger) for stronger in bounds.upper)
+
+    def is_at_most(self, weaker: Model, stronger: Model) -> bool:
+        """Whether, given enough layers and a sum readout, `stronger` is known to separate whatever `weaker` does."""
+        reached: set[str] = set()
+        frontier = {weaker.name}
+        while frontier:
+            reached |= frontier
+            frontier = {head for tail, head in self.arrows if tail in frontier} - reached
+        return stronger.name in reached
+
+    def tier(self, model: Model) -> str:
+        """One of `TIERS`."""
+        wl = reference_model(Reference.WL_TEST)
+        three_wl = reference_model(Reference.THREE_WL_TEST)
+        if self.is_at_most(model, wl):
+            return EQUAL if self.is_at_most(wl, model) else BELOW
+        if self.is_at_most(three_wl, model):
+            return ABOVE
+        if self.is_at_most(wl, model) and self.is_at_most(model, three_wl):
+            return BETWEEN
+        return OUTSIDE
