@@ -128,5 +128,5 @@ def injective_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp
         raise ExplorerError(f"{run.label} {reason} here, so there is nothing to train apart")
     if classes > MAX_CLASSES:
         raise LimitError(f"{classes:,} ideal classes are past the limit of {MAX_CLASSES:,} for the task injective")
-    details = {"tolerance": settings.tolerance}
-    return TrainingSetUp(run.settings, [Injective(run)], "separate all its ideal classes", run.notes, details)
+    goal = "separate all its ideal classes"
+    return TrainingSetUp(run.settings, [Injective(run)], goal, run.notes, tolerance=settings.tolerance)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from explorer.arrays import Array, first_members
@@ -70,8 +70,12 @@ class TrainingSetUp:
     #: What is learned, as in "trained to ...".
     goal: str
     notes: Sequence[str] = ()
-    #: What else the record keeps, as plain JSON.
-    details: dict[str, Any] = field(default_factory=dict)
+    #: These are kept in the `TrainingRecord`, which describes them.
+    target: str | None = None
+    labels: tuple[str, ...] = ()
+    tolerance: float | None = None
+    learned_inputs: bool = False
+    filter: str | None = None
 
 
 def learning(network: Network, extra: dict[str, Array]) -> dict[str, Tensor]:

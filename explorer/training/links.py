@@ -22,7 +22,7 @@ from explorer.training.memory import sized_run
 from explorer.training.metrics import Scores
 from explorer.training.plan import DECODERS, Plan
 from explorer.training.queries import KnownEdges, Queries
-from explorer.training.report import STANDARD_FILTER
+from explorer.training.record import STANDARD_FILTER
 from explorer.training.scorer import LOOP_SCORES, LinkScorer, tied_for_all_weights
 from explorer.training.splits import split_edges, stream
 
@@ -185,5 +185,11 @@ def link_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
             "as its verdict on two links does. The task pair does mark it."
         )
     goal = f"predict links, with {DECODERS[plan.decoder]} as its decoder"
-    details = {"learned_inputs": settings.features is None, "filter": STANDARD_FILTER}
-    return TrainingSetUp(settings, [Links(scorer)], goal, [*notes, *run.notes], details)
+    return TrainingSetUp(
+        settings,
+        [Links(scorer)],
+        goal,
+        [*notes, *run.notes],
+        learned_inputs=settings.features is None,
+        filter=STANDARD_FILTER,
+    )

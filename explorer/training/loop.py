@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from explorer.training.learner import Learner, Table, TrainingSetUp
 from explorer.training.links import link_job
 from explorer.training.metrics import Scores
 from explorer.training.plan import TASKS, Plan, default_epochs
+from explorer.training.record import CurvePoint, TrainingRecord, TrainingTask
 from explorer.training.report import checksum
 from explorer.training.tasks import graph_job, node_job, pair_job
 
@@ -138,36 +138,10 @@ def _trainable(graph: Graph, settings: Settings) -> tuple[Settings, list[str]]:
     return settings.changed(init="seeded", dtype=dtype, trained=None), notes
 
 
-def at_epoch(settings: Settings, arrays: Mapping[str, Array], record: dict[str, Any], epoch: int) -> Settings:
+def at_epoch(settings: Settings, arrays: Mapping[str, Array], record: TrainingRecord, epoch: int) -> Settings:
     """The settings with one epoch's weights."""
-    description = f"trained for {epoch:,} of {record['planned']:,} epochs to {record['goal']}"
-    return settings.changed(trained=TrainedWeights(arrays, description, record={**record, "epoch": epoch}))
-
-
-def _run(
-    job: TrainingSetUp, plan: Plan, record: dict[str, Any], publish: Callable[[Settings], None] | None
-) -> Settings:
-    defaults, first = TASKS[plan.task], job.learners[0]
-    epochs = record["planned"]
-    trainers = [_Trainer(learner, plan.rate or defaults.rate, defaults.decay) for learner in job.learners]
-    due = checkpoint_epochs(epochs, sum(weight.numel() for weight in first.weights.values()))
-    losses: list[float] = []
-    for epoch in range(epochs + 1):
-        for trainer in trainers if epoch else ():
-            progress.report(f"Training, epoch {epoch:,} of {epochs:,}", epoch / epochs)
-            losses.append(trainer.step(epoch, epochs))
-        if epoch in due:
-            checked = [trainer.check(epoch) for trainer in trainers]
-            point: dict[str, Any] = {split: mean_scores([scores[split] for scores in checked]) for split in checked[0]}
-            point |= {"epoch": epoch, "loss": float(np.mean(losses)) if losses else None}
-            record, losses = {**record, "history": [*record["history"], point]}, []
-            if publish is not None:
-                publish(at_epoch(job.settings, first.arrays(), record, epoch))
-    results = [trainer.result() for trainer in trainers]
-    record = {**record, "metrics": mean_scores(results), "best_epoch": trainers[0].best_epoch}
-    if len(results) > 1:
-        record["spread"] = float(np.std([scores[first.metric] for scores in results]))
-    return at_epoch(job.settings, trainers[0].best_arrays, record, trainers[0].best_epoch)
+    description = f"trained for {epoch:,} of {record.planned:,} epochs to {record.goal}"
+    return settings.changed(trained=TrainedWeights(arrays, description, record=replace(record, epoch=epoch).to_json()))
 
 
 @dataclass(frozen=True)
@@ -175,6 +149,7 @@ class Fitted:
     """A finished run. Each learner holds the weights of its kept epoch."""
 
     settings: Settings
+    record: TrainingRecord
     learners: Sequence[Learner]
 
     def predictions(self) -> Table:
@@ -184,6 +159,40 @@ class Fitted:
         with torch.no_grad():
             tables = [learner.predictions() for learner in self.learners]
         return stacked(dict(enumerate(tables)), "fold")
+
+
+def _run(
+    setup: TrainingSetUp, plan: Plan, record: TrainingRecord, publish: Callable[[Settings], None] | None
+) -> Fitted:
+    defaults = TASKS[plan.task]
+    first = setup.learners[0]
+    epochs = record.planned
+    trainers = [_Trainer(learner, plan.rate or defaults.rate, defaults.decay) for learner in setup.learners]
+    due = checkpoint_epochs(epochs, sum(weight.numel() for weight in first.weights.values()))
+    losses: list[float] = []
+    for epoch in range(epochs + 1):
+        if epoch > 0:  # epoch 0 only measures the seeded weights
+            for trainer in trainers:
+                progress.report(f"Training, epoch {epoch:,} of {epochs:,}", epoch / epochs)
+                losses.append(trainer.step(epoch, epochs))
+        if epoch in due:
+            record = replace(record, history=(*record.history, _measure(trainers, epoch, losses)))
+            losses = []
+            if publish is not None:
+                publish(at_epoch(setup.settings, first.arrays(), record, epoch))
+
+    results = [trainer.result() for trainer in trainers]
+    best_epoch = trainers[0].best_epoch
+    record = replace(record, metrics=mean_scores(results), best_epoch=best_epoch, epoch=best_epoch)
+    if len(results) > 1:
+        record = replace(record, spread=float(np.std([scores[first.metric] for scores in results])))
+    return Fitted(at_epoch(setup.settings, trainers[0].best_arrays, record, best_epoch), record, setup.learners)
+
+
+def _measure(trainers: Sequence[_Trainer], epoch: int, losses: Sequence[float]) -> CurvePoint:
+    folds = [trainer.check(epoch) for trainer in trainers]
+    scores = {split: mean_scores([fold[split] for fold in folds]) for split in folds[0]}
+    return CurvePoint(epoch, float(np.mean(losses)) if losses else None, scores)
 
 
 def stacked(tables: Mapping[int, Table], key: str) -> Table:
@@ -197,7 +206,7 @@ def stacked(tables: Mapping[int, Table], key: str) -> Table:
 
 
 def train(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Settings], None] | None = None) -> Settings:
-    """Settings that hold the best epoch's weights, whose `record` has the curves and the held-out `metrics`.
+    """Settings that hold the best epoch's weights, with the curves and held-out scores for `record_of`.
 
     `publish` gets the same for each checkpoint on the way. In cross-validation the weights are the first fold's.
     """
@@ -209,26 +218,29 @@ def fit(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Setting
     settings, notes = _trainable(graph, settings)
     device = choose_device(settings.device, settings.dtype)
     with reporting_memory(), _repeatable(device.type == "cuda"):
-        job = _JOBS[plan.task](graph, settings, plan)
-        first = job.learners[0]
-        run = Run(graph, job.settings)
-        ceilings = {split: mean_scores([learner.ceilings(split) for learner in job.learners]) for split in first.sizes}
-        record = {
-            "task": plan.task,
-            "model": find_model(settings.model).label(settings),
-            "goal": job.goal,
-            "metric": first.metric,
-            "planned": plan.epochs or default_epochs(plan.task, graph.node_count),
-            "folds": len(job.learners),
-            "sizes": first.sizes,
-            "ceilings": ceilings,
-            "history": [],
-            "device": describe_device(device),
-            "notes": [*notes, *job.notes],
-            "data": f"{graph.title or 'a graph'} ({graph.summary()})",
-            "checksum": checksum(graph),
-            "vocabulary": vocabulary_of(run.structure),
-            "bound": bool(ceilings["train"]) and run.verdict_on(_LEVELS[plan.task]) == "bound",
-            **job.details,
-        }
-        return Fitted(_run(job, plan, record, publish), job.learners)
+        setup = _JOBS[plan.task](graph, settings, plan)
+        first = setup.learners[0]
+        run = Run(graph, setup.settings)
+        ceilings = {split: mean_scores([each.ceilings(split) for each in setup.learners]) for split in first.sizes}
+        record = TrainingRecord(
+            task=TrainingTask(plan.task),
+            model=find_model(settings.model).label(settings),
+            goal=setup.goal,
+            metric=first.metric,
+            planned=plan.epochs or default_epochs(plan.task, graph.node_count),
+            folds=len(setup.learners),
+            sizes=first.sizes,
+            ceilings=ceilings,
+            device=describe_device(device),
+            notes=(*notes, *setup.notes),
+            data=f"{graph.title or 'a graph'} ({graph.summary()})",
+            checksum=checksum(graph),
+            vocabulary=vocabulary_of(run.structure),
+            bound=bool(ceilings["train"]) and run.verdict_on(_LEVELS[plan.task]) == "bound",
+            tolerance=setup.tolerance,
+            target=setup.target,
+            labels=setup.labels,
+            learned_inputs=setup.learned_inputs,
+            filter=setup.filter,
+        )
+        return _run(setup, plan, record, publish)

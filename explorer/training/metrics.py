@@ -3,8 +3,8 @@
 import numpy as np
 
 from explorer.arrays import Array, class_count, first_members, number_rows
+from explorer.training.record import Scores as Scores
 
-Scores = dict[str, float]
 HITS = (1, 3, 10)
 METRIC_TITLES = {
     "accuracy": "accuracy",

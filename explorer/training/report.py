@@ -1,37 +1,35 @@
 """A run's record in sentences, for the command and the window alike."""
 
 import zlib
-from collections.abc import Mapping
 from typing import Any
 
 from explorer.graph import Graph
 from explorer.prose import counted, listed, short_number
 from explorer.training.metrics import METRIC_TITLES
+from explorer.training.record import TrainingRecord, TrainingTask
 from explorer.training.splits import SPLIT_TITLES
 
-Record = Mapping[str, Any]
+Record = Any
 _ITEMS = {"node": "node", "graph": "graph", "pair": "pair", "link": "edge"}
-#: The record's `filter` where link ranks leave out the other true answers and nothing else.
-STANDARD_FILTER = "standard"
 _LENIENT_WARNING = (
     "These scores come from an earlier version, which on graphs without loops left the query's own node out of the "
     "ranking. That flatters them; train again to compare with published figures."
 )
 
 
-def has_lenient_filter(record: Record) -> bool:
-    """Whether these link scores were saved by the first release, which names no filter."""
-    return record.get("task") == "link" and record.get("filter") != STANDARD_FILTER
+def _typed(record: Record) -> TrainingRecord:
+    """For callers that still pass the record's JSON."""
+    return record if isinstance(record, TrainingRecord) else TrainingRecord.from_json(record)
 
 
 def metric_title(record: Record, metric: str) -> str:
-    if metric == "mrr" and has_lenient_filter(record):
+    if metric == "mrr" and _typed(record).has_lenient_filter:
         return "non-standard MRR"
     return METRIC_TITLES.get(metric, metric.capitalize())
 
 
 def filter_warnings(record: Record) -> list[str]:
-    return [_LENIENT_WARNING] if has_lenient_filter(record) else []
+    return [_LENIENT_WARNING] if _typed(record).has_lenient_filter else []
 
 
 def checksum(graph: Graph) -> int:
@@ -44,13 +42,11 @@ def checksum(graph: Graph) -> int:
 
 
 def score_text(metric: str, value: float) -> str:
-    return (
-        f"{value:,.0f}"
-        if metric == "classes"
-        else short_number(value, 3)
-        if metric == "mse"
-        else f"{value:.3f}".replace("-0.000", "0.000").replace("-", "−")
-    )
+    if metric == "classes":
+        return f"{value:,.0f}"
+    if metric == "mse":
+        return short_number(value, 3)
+    return f"{value:.3f}".replace("-0.000", "0.000").replace("-", "−")
 
 
 def bound_word(metric: str) -> str:
@@ -61,20 +57,20 @@ def bound_word(metric: str) -> str:
 def bound_text(record: Record, metric: str, value: float) -> str:
     """Such as "ceiling 0.900". Where the ideal partition is only a bound, weights may not reach it."""
     limit = ""
-    if record.get("bound"):
+    if _typed(record).bound:
         limit = "at least " if metric == "mse" else "at most "
     return f"{bound_word(metric)} {limit}{score_text(metric, value)}"
 
 
 def result_split(record: Record) -> str:
-    return list(record["sizes"])[-1]
+    return _typed(record).result_split
 
 
-def _injective(record: Record) -> str:
-    metrics = record["metrics"]
+def _injective(record: TrainingRecord) -> str:
+    metrics = record.result
     before, after, ideal = (metrics[f"classes_{when}"] for when in ("before", "after", "ideal"))
     gap = f"the smallest gap between two classes is {metrics['gap_after']:.2g}"
-    if after < ideal and record.get("bound"):
+    if after < ideal and record.bound:
         return (
             f"The weights separate {after:,} of {ideal:,} ideal classes ({before:,} before training). "
             "The ideal partition is only an upper bound here, so perhaps no weights separate them all."
@@ -90,46 +86,59 @@ def _injective(record: Record) -> str:
             f"{gap}, and was {metrics['gap_before']:.2g}. "
             "A narrow ReLU model has more to learn."
         )
-    reached = next(point["epoch"] for point in record["history"] if point["train"]["classes"] == ideal)
+    counts = record.curve("train", "classes")
+    reached = next((epoch for epoch, count in zip(record.epochs, counts, strict=True) if count == ideal), record.epoch)
     return (
         f"Injective: from {before:,} actual classes to all {ideal:,} ideal ones by epoch {reached:,}; "
-        f"{gap}, against a tolerance of {record['tolerance']:g}."
+        f"{gap}, against a tolerance of {record.tolerance:g}."
     )
+
+
+def _scores_with_ceilings(record: TrainingRecord) -> list[str]:
+    ceilings = record.ceilings[record.result_split]
+    texts = []
+    for metric, value in record.result.items():
+        if metric.startswith("mrr_"):
+            continue
+        text = f"{metric_title(record, metric)} {score_text(metric, value)}"
+        if metric == record.metric and record.spread is not None:
+            text += f" ± {score_text(metric, record.spread)}"
+        if metric in ceilings and not metric.startswith("hits"):
+            text += f" ({bound_text(record, metric, ceilings[metric])})"
+        texts.append(text)
+    return texts
 
 
 def outcome(record: Record) -> str:
     """What a finished run reached."""
-    if record["task"] == "injective":
+    record = _typed(record)
+    if record.task == TrainingTask.INJECTIVE:
         return _injective(record)
-    split, scores = result_split(record), []
-    for metric, value in record["metrics"].items():
-        if not metric.startswith("mrr_"):
-            text = f"{metric_title(record, metric)} {score_text(metric, value)}"
-            if metric == record["metric"] and "spread" in record:
-                text += f" ± {score_text(metric, record['spread'])}"
-            if metric in record["ceilings"][split] and not metric.startswith("hits"):
-                text += f" ({bound_text(record, metric, record['ceilings'][split][metric])})"
-            scores.append(text)
-    if record["folds"] > 1:
-        return f"Mean over {record['folds']} test folds: {listed(scores)}."
-    items = counted(record["sizes"][split], f"{SPLIT_TITLES[split]} {_ITEMS[record['task']]}")
-    text = f"On {items}: {listed(scores)}."
-    low, high = (record["metrics"].get(f"mrr_{way}", 0) for way in ("pessimistic", "optimistic"))
-    return text + f" Ties put the MRR between {low:.3f} and {high:.3f}." * (high - low >= 0.001)
+    scores = listed(_scores_with_ceilings(record))
+    if record.folds > 1:
+        return f"Mean over {record.folds} test folds: {scores}."
+    split = record.result_split
+    items = counted(record.sizes[split], f"{SPLIT_TITLES[split]} {_ITEMS[record.task]}")
+    text = f"On {items}: {scores}."
+    low = record.result.get("mrr_pessimistic", 0)
+    high = record.result.get("mrr_optimistic", 0)
+    if high - low >= 0.001:
+        text += f" Ties put the MRR between {low:.3f} and {high:.3f}."
+    return text
 
 
 def choice(record: Record) -> str:
     """Which epoch was kept, and what chose it."""
-    if record["folds"] > 1:
+    record = _typed(record)
+    if record.folds > 1:
         return (
             "Each fold keeps the epoch of its lowest validation loss; the weights are the first fold's, from "
-            f"epoch {record['best_epoch']:,}."
+            f"epoch {record.best_epoch:,}."
         )
-    kept = f"Epoch {record['best_epoch']:,} of {record['planned']:,} is kept"
-    if record["task"] == "injective":
+    kept = f"Epoch {record.best_epoch:,} of {record.planned:,} is kept"
+    if record.task == TrainingTask.INJECTIVE:
         return f"{kept}: it has the most classes, then the widest gap."
-    if result_split(record) != "test":
+    if record.result_split != "test":
         return f"{kept}."
-    return (
-        f"{kept}, chosen by the validation {'edges' if record['task'] == 'link' else 'loss'}; the test chose nothing."
-    )
+    criterion = "edges" if record.task == TrainingTask.LINK else "loss"
+    return f"{kept}, chosen by the validation {criterion}; the test chose nothing."

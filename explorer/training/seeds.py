@@ -13,7 +13,8 @@ from explorer.training.learner import Table
 from explorer.training.loop import fit, mean_scores, stacked
 from explorer.training.metrics import Scores
 from explorer.training.plan import Plan
-from explorer.training.report import Record, bound_text, metric_title, outcome, result_split, score_text
+from explorer.training.record import TrainingRecord, TrainingTask
+from explorer.training.report import bound_text, metric_title, outcome, score_text
 
 MAX_SEEDS = 1000
 _INJECTIVE_TITLES = {"classes_after": "actual classes", "classes_ideal": "ideal classes"}
@@ -23,30 +24,37 @@ _INJECTIVE_TITLES = {"classes_after": "actual classes", "classes_ideal": "ideal 
 class SeededRuns:
     #: The first seed's trained settings. The other seeds' weights are not kept.
     first: Settings
-    records: dict[int, Record]
+    records: dict[int, TrainingRecord]
     #: Empty unless they were asked for.
     predictions: Table
 
     @property
+    def record(self) -> TrainingRecord:
+        """The first seed's."""
+        return self.records[self.first.seed]
+
+    @property
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for record in self.records.values() for note in record["notes"]))
+        return list(dict.fromkeys(note for record in self.records.values() for note in record.notes))
 
     @property
     def means(self) -> Scores:
-        return mean_scores([record["metrics"] for record in self.records.values()])
+        return mean_scores([record.result for record in self.records.values()])
 
     @property
     def spreads(self) -> Scores:
         """The sample standard deviation of each score, which needs two seeds."""
-        return {name: stdev(record["metrics"][name] for record in self.records.values()) for name in self.means}
+        return {name: stdev(record.result[name] for record in self.records.values()) for name in self.means}
 
     @property
     def ceilings(self) -> Scores:
-        return mean_scores([record["ceilings"][result_split(record)] for record in self.records.values()])
+        return mean_scores([record.ceilings[record.result_split] for record in self.records.values()])
 
     def _summaries(self) -> list[str]:
-        record, means, spreads = self.records[self.first.seed], self.means, self.spreads
-        if record["task"] == "injective":
+        record = self.record
+        means = self.means
+        spreads = self.spreads
+        if record.task == TrainingTask.INJECTIVE:
             return [f"{means[name]:,.1f} ± {spreads[name]:,.1f} {title}" for name, title in _INJECTIVE_TITLES.items()]
         summaries = []
         for name, mean in means.items():
@@ -62,7 +70,7 @@ class SeededRuns:
         return [*each, f"Mean ± standard deviation over {len(each):,} seeds: {listed(self._summaries())}."]
 
     def to_dict(self) -> dict[str, Any]:
-        metric = self.records[self.first.seed]["metric"]
+        metric = self.record.metric
         return {
             "metrics": self.means,
             "ceiling": self.ceilings,
@@ -70,7 +78,7 @@ class SeededRuns:
             "spreads": self.spreads,
             "seeds": list(self.records),
             "runs": [
-                {"seed": seed, "metrics": record["metrics"], "best_epoch": record["best_epoch"]}
+                {"seed": seed, "metrics": record.result, "best_epoch": record.best_epoch}
                 for seed, record in self.records.items()
             ],
         }
@@ -89,14 +97,13 @@ def train_seeds(
     if not 1 <= count <= MAX_SEEDS:
         raise ExplorerError(f"seeds must be from 1 to {MAX_SEEDS:,}, not {count}")
     first = settings
-    records: dict[int, Record] = {}
+    records: dict[int, TrainingRecord] = {}
     tables: dict[int, Table] = {}
     # Made before any run, so that a seed past the limit costs nothing.
     for seeded in [settings.changed(seed=settings.seed + offset) for offset in range(count)]:
         is_first = not records
         fitted = fit(graph, seeded, plan, publish if is_first else None)
-        assert fitted.settings.trained is not None
-        records[seeded.seed] = fitted.settings.trained.record
+        records[seeded.seed] = fitted.record
         if is_first:
             first = fitted.settings
         if with_predictions:

@@ -41,8 +41,14 @@ def node_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
     learner = Supervised(run, items, target, split)
     notes += unused_split_notes(graph.node_data)
     what = repr(target.name) if target.name in graph.node_data else NODE_TARGETS[target.name]
-    details = {"target": target.name, "labels": list(target.labels)}
-    return TrainingSetUp(run.settings, [learner], f"predict {what} of each node", [*notes, *run.notes], details)
+    return TrainingSetUp(
+        run.settings,
+        [learner],
+        f"predict {what} of each node",
+        [*notes, *run.notes],
+        target=target.name,
+        labels=target.labels,
+    )
 
 
 def _readout(run: Run, h: Tensor) -> Tensor:
@@ -73,9 +79,7 @@ def graph_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
     )
     learners = [Supervised(run, items, target, split) for split in folds(target.strata, settings.seed)]
     notes = [*unused_split_notes(graph.graph_data), *run.notes]
-    return TrainingSetUp(
-        run.settings, learners, f"predict {name!r} of each graph", notes, {"labels": list(target.labels)}
-    )
+    return TrainingSetUp(run.settings, learners, f"predict {name!r} of each graph", notes, labels=target.labels)
 
 
 def _pair_items(run: Run, target: Target, marked: MarkedPairs | None) -> Items:
@@ -113,4 +117,4 @@ def pair_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
                 "pairs that other models get. Fewer layers leave room for more."
             )
     learner = Supervised(run, _pair_items(run, target, marked), target, holdout(target.strata, settings.seed))
-    return TrainingSetUp(run.settings, [learner], goal, [*notes, *run.notes], {"labels": list(target.labels)})
+    return TrainingSetUp(run.settings, [learner], goal, [*notes, *run.notes], labels=target.labels)

@@ -10,7 +10,7 @@ from explorer.arrays import Array
 from explorer.training import metrics
 from explorer.training.plan import Plan
 from explorer.training.queries import KnownEdges, Queries
-from explorer.training.report import has_lenient_filter
+from explorer.training.record import record_of
 from explorer.training.scorer import LinkScorer, tied_for_all_weights, trained_decoder
 from explorer.training.splits import split_edges
 
@@ -49,10 +49,11 @@ class Ranking:
 
 class Walkthrough:
     def __init__(self, run: Run) -> None:
-        self.run, trained = run, run.settings.trained
+        self.run = run
+        record = record_of(run.settings)
         # The held-out edges must be those that the weights never saw.
-        is_early = trained is not None and has_lenient_filter(trained.record)
-        self.split = split_edges(run.graph, run.settings.seed, relations_apart=is_early)
+        is_first_release = record is not None and record.has_lenient_filter
+        self.split = split_edges(run.graph, run.settings.seed, relations_apart=is_first_release)
         self.decoder = trained_decoder(run) or Plan.decoder
         self._known = KnownEdges(run.graph, np.arange(run.graph.edge_count))
 

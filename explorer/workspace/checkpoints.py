@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from explorer.models import Settings
 from explorer.models.settings import TrainedWeights
 from explorer.prose import counted
 from explorer.training.loop import at_epoch, train
-from explorer.training.plan import TASKS, Plan
+from explorer.training.plan import Plan
+from explorer.training.record import TrainingRecord, readable_record, record_of
 from explorer.training.splits import split_column
 from explorer.training.targets import usual_label
 from explorer.workspace.document import CHECKPOINTS, Document, joined
@@ -23,17 +25,35 @@ STATE_DICT_SUFFIXES = (".pt", ".pth")
 #: A document keeps checkpoints up to this many numbers, evenly spread over the run.
 _MAX_NUMBERS = 12_000_000
 
+#: The weights by epoch.
 Checkpoints = dict[int, dict[str, Array]]
+
+
+def _to_json(kept: Checkpoints, record: TrainingRecord) -> dict[str, Any]:
+    """The history tells which run the checkpoints belong to."""
+    epochs = sorted(kept)
+    return {"history": record.history_to_json(), "epochs": epochs, "weights": [kept[epoch] for epoch in epochs]}
+
+
+def _from_json(stored: Any, record: TrainingRecord) -> Checkpoints:
+    """Checkpoints that are damaged, or belong to another run, are not offered."""
+    try:
+        kept = dict(zip(stored["epochs"], stored["weights"], strict=True))
+        of_this_run = stored["history"] == record.history_to_json() and kept.keys() <= set(record.epochs)
+        are_numbers = all(values.dtype.kind in "if" for arrays in kept.values() for values in arrays.values())
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return {}
+    return kept if of_this_run and are_numbers else {}
 
 
 def suggested_task(document: Document) -> str | None:
     """The task that the weights were trained on, or else the one that the data plainly came for."""
-    trained, graph = document.settings.trained, document.graphs[0]
-    if trained is not None and (task := str(trained.record.get("task"))) in TASKS:
-        return task
+    record = readable_record(document.settings)
+    if record is not None:
+        return record.task.value
     if document.collection is not None and usual_label(document.collection.graph_data):
         return "graph"
-    return None if split_column(graph) is None else "link"
+    return None if split_column(document.graphs[0]) is None else "link"
 
 
 def train_graphs(
@@ -45,30 +65,31 @@ def train_graphs(
 
 def with_training(document: Document, settings: Settings, passed: Sequence[Settings]) -> Document:
     """The document with trained settings, and the checkpoints that the run passed on its way."""
-    assert settings.trained is not None
+    record = record_of(settings)
+    assert settings.trained is not None and record is not None
     room = _MAX_NUMBERS // sum(values.size for values in settings.trained.arrays.values())
     spread = np.rint(np.linspace(0, len(passed) - 1, min(room, len(passed)))).astype(int)
     chosen = [*(passed[number] for number in spread), settings]
-    kept = {each.trained.record["epoch"]: dict(each.trained.arrays) for each in chosen if each.trained is not None}
-    stored = {
-        "history": settings.trained.record["history"],
-        "epochs": sorted(kept),
-        "weights": [kept[epoch] for epoch in sorted(kept)],
-    }
-    return replace(document, settings=settings, extras={**document.extras, CHECKPOINTS: stored})
+    kept: Checkpoints = {}
+    for checkpoint in chosen:
+        at_checkpoint = record_of(checkpoint)
+        assert checkpoint.trained is not None and at_checkpoint is not None
+        kept[at_checkpoint.epoch] = dict(checkpoint.trained.arrays)
+    return replace(document, settings=settings, extras={**document.extras, CHECKPOINTS: _to_json(kept, record)})
 
 
 def checkpoints(document: Document) -> Checkpoints:
     """The weights by epoch, of the run that made the document's present ones."""
-    trained, stored = document.settings.trained, document.extras.get(CHECKPOINTS)
-    if trained is None or not isinstance(stored, dict) or stored.get("history") != trained.record.get("history", ()):
+    record = readable_record(document.settings)
+    if record is None:
         return {}
-    return dict(zip(stored.get("epochs", ()), stored.get("weights", ()), strict=False))
+    return _from_json(document.extras.get(CHECKPOINTS), record)
 
 
 def scrubbed(document: Document, epoch: int) -> Document:
-    assert document.settings.trained is not None
-    record = dict(document.settings.trained.record)
+    """The document with the weights of one of its checkpoints."""
+    record = record_of(document.settings)
+    assert record is not None
     return replace(document, settings=at_epoch(document.settings, checkpoints(document)[epoch], record, epoch))
 
 
