@@ -11,6 +11,8 @@ from explorer.refinement.structure import Structure
 #: "given the draw" holds for arbitrary choices, such as anchors or signs, so two graphs are then not comparable.
 #: Under "bound", what the ideal partition merges is certain to collide, but what it separates may collide too.
 Verdict = Literal["exact", "bound", "given the draw", "statistical"]
+#: How a node combines its messages. "normalised" is a sum, each message divided by √(d_u d_v).
+Pooling = Literal["sum", "mean", "max", "attention", "normalised"]
 #: Arguments for `Settings.changed`.
 Changes = dict[str, Any]
 #: A remedy that has not been run yet: what its button would say, and what it changes. No words mean only more layers.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.models.base import Model
-from explorer.models.declarations import BELOW_WL, NO_BOUNDS, Bounds, Case, Cause, Failure, Suggestion
+from explorer.models.declarations import BELOW_WL, NO_BOUNDS, Bounds, Case, Cause, Failure, Pooling, Suggestion
 from explorer.models.model_run import ModelRun
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer, Network, States
@@ -135,6 +135,15 @@ class MessagePassing(Model):
     """In each layer, a node hears just the arcs into it in the prepared structure, as the Step view shows it."""
 
     passes_messages = True
+    #: Whether the messages of each relation are pooled apart, before the relations are combined.
+    pools_each_relation: ClassVar[bool] = False
+
+    def pooling(self, settings: Settings) -> Pooling:
+        return "sum"
+
+    def own_weight(self, structure: Structure, settings: Settings) -> float | None:
+        """How many neighbours the node itself counts for, where it can be mistaken for them."""
+        return None
 
 
 class ExactNetwork(ExactRefinement, TorchNetwork, LayerTrace):

@@ -1,4 +1,4 @@
-"""Distance encoding: Li, Wang, Wang and Leskovec, Distance Encoding (2020)."""
+"""Distance encoding."""
 
 from __future__ import annotations
 
@@ -51,7 +51,24 @@ class _EachNodeItsOwnTarget(EncodedSum):
 
 
 class DistanceEncoding(Rooted):
-    """Without `targets`, each node is in turn the target. With them, one labelling serves every node."""
+    """Sum layers on an input that gains each node's distances to a set of targets.
+
+    Without `targets`, each node is in turn the target, and only its own output is kept. With them, one labelling
+    serves every node. For a link, the targets are its two ends.
+
+    Options:
+        targets: node names, as in 'a,b'.
+        cap: distances above this count as this; 0 for no cap.
+
+    Of these two 4-regular graphs, which 1-WL confuses, only the first has triangles:
+
+    >>> from explorer import compare
+    >>> from explorer.graph.generators import skip_links
+    >>> compare(skip_links(8, 2), skip_links(8, 3), "de", layers=2).separated
+    True
+
+    Li, Wang, Wang and Leskovec, Distance Encoding (2020).
+    """
 
     name = "de"
     title = "Distance encoding"

@@ -1,4 +1,4 @@
-"""Orbits and isomorphism: the bound on every model that ignores how the nodes are numbered."""
+"""Orbits and isomorphism."""
 
 from __future__ import annotations
 
@@ -66,6 +66,24 @@ def _isomorphism_classes(graphs: list[Coloured], buckets: Array, seconds: float)
 
 
 class Exact(ExactRefinement):
+    """The search for true symmetries, which bounds every model that ignores how the nodes are numbered.
+
+    Two nodes share a class when an automorphism maps one onto the other, and two graphs when they are isomorphic. The
+    search marks a node, refines the colours, and backtracks.
+
+    Options:
+        search_seconds: the processor time after which a search gives up.
+
+    The two ends of a path are symmetric:
+
+    >>> from explorer import analyze
+    >>> from explorer.graph.generators import path
+    >>> analyze(path(5), "exact").explain(0, 4).cause
+    'symmetric'
+
+    McKay and Piperno, Practical Graph Isomorphism, II (2014).
+    """
+
     name = "exact"
     title = "Exact (symmetry)"
     summary = "Searches for true symmetries: the orbits of the nodes, and isomorphisms between graphs."

@@ -1,4 +1,4 @@
-"""3-WL and 4-WL, computed as the folklore tests 2-FWL and 3-FWL of Cai, Fürer and Immerman (1992)."""
+"""3-WL and 4-WL."""
 
 from __future__ import annotations
 
@@ -51,6 +51,21 @@ class Folklore(ExactRefinement):
 
 
 class ThreeWL(Folklore):
+    """3-WL, computed as the folklore test on pairs (2-FWL).
+
+    Each round, the pair (u, v) hears the multiset of the colours of ((u, w), (w, v)) over all nodes w. It counts
+    cycles of up to seven nodes, and confuses strongly regular graphs with equal parameters.
+
+    Of these two 4-regular graphs, which 1-WL confuses, only the first has triangles:
+
+    >>> from explorer import compare
+    >>> from explorer.graph.generators import skip_links
+    >>> compare(skip_links(8, 2), skip_links(8, 3), "3wl").separated
+    True
+
+    Cai, Fürer and Immerman, An Optimal Lower Bound on the Number of Variables for Graph Identification (1992).
+    """
+
     name = "3wl"
     title = "3-WL"
     summary = "Colours pairs of nodes, and refines each by all the triangles that it forms with a third node."
@@ -66,6 +81,21 @@ class ThreeWL(Folklore):
 
 
 class FourWL(Folklore):
+    """4-WL, computed as the folklore test on triples (3-FWL).
+
+    Each round, a triple hears, for every node w, the colours of the three triples that have w in place of one of its
+    nodes. It counts 4-cliques, which 3-WL cannot.
+
+    Of these two 4-regular graphs, which 1-WL confuses, only the first has triangles:
+
+    >>> from explorer import compare
+    >>> from explorer.graph.generators import skip_links
+    >>> compare(skip_links(8, 2), skip_links(8, 3), "4wl").separated
+    True
+
+    Cai, Fürer and Immerman, An Optimal Lower Bound on the Number of Variables for Graph Identification (1992).
+    """
+
     name = "4wl"
     title = "4-WL"
     summary = "Colours triples of nodes, and refines each by what it forms with every fourth node."

@@ -1,4 +1,4 @@
-"""GAT: Veličković, Cucurull, Casanova, Romero, Liò and Bengio, Graph Attention Networks (2018)."""
+"""GAT, the graph attention network."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from explorer.models.builtin.pooling import mean_rule
 from explorer.models.declarations import (
     BELOW_WL,
     Family,
+    Pooling,
 )
 from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
@@ -29,6 +30,21 @@ _SLOPE = 0.2
 
 
 class GAT(MessagePassingNetwork):
+    """Graph attention with one head: h′_v = σ(W Σ α_vu h_u), over the node and its neighbours.
+
+    The α_vu are a softmax of learned scores. They sum to one, so the layer keeps the proportions of the colours and
+    loses their counts.
+
+    On constant input it confuses the centre of a star with a leaf:
+
+    >>> from explorer import analyze
+    >>> from explorer.graph.generators import star
+    >>> analyze(star(3), "gat").explain(0, 1).cause
+    'aggregator'
+
+    Veličković, Cucurull, Casanova, Romero, Liò and Bengio, Graph Attention Networks (2018).
+    """
+
     name = "gat"
     title = "GAT"
     summary = "Averages the node and its neighbours with learned attention. Like a mean, it cannot count."
@@ -42,6 +58,9 @@ class GAT(MessagePassingNetwork):
             r"h_v' = \sigma(W \sum_{u \in N(v) \cup \{v\}} \alpha_{vu} h_u),\quad "
             r"\alpha_{vu} = \mathrm{softmax}_u\, \mathrm{LeakyReLU}(a_1 \cdot W h_v + a_2 \cdot W h_u)"
         )
+
+    def pooling(self, settings: Settings) -> Pooling:
+        return "attention"
 
     def blind_spot(self, settings: Settings) -> str:
         return "attention sums to one, so it keeps the proportions of the colours and loses their counts"

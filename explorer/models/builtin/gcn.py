@@ -1,4 +1,4 @@
-"""GCN: Kipf and Welling, Semi-Supervised Classification with Graph Convolutional Networks (2017)."""
+"""GCN, and its exact signature."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from explorer.errors import ExplorerError
 from explorer.models.declarations import (
     BELOW_WL,
     Family,
+    Pooling,
 )
 from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
@@ -63,6 +64,20 @@ def _exact_degrees(structure: Structure) -> tuple[list[Fraction], Array]:
 
 
 class GCN(MessagePassingNetwork):
+    """The graph convolution: h′_v = σ(W Σ h_u / √(d_u d_v)), over the node and its neighbours.
+
+    Degrees count the added loop. As it reads its neighbours' degrees, k layers are bounded by k + 1 rounds of 1-WL.
+
+    One layer tells the second node of a path from the third, where 1-WL needs two rounds:
+
+    >>> from explorer import analyze
+    >>> from explorer.graph.generators import path
+    >>> analyze(path(5), "gcn").explain(1, 2).first_differ
+    1
+
+    Kipf and Welling, Semi-Supervised Classification with Graph Convolutional Networks (2017).
+    """
+
     name = "gcn"
     title = "GCN (Kipf)"
     summary = "Weights each message by the degrees of both its ends, so it sees a step further than a mean."
@@ -73,6 +88,9 @@ class GCN(MessagePassingNetwork):
 
     def equation(self, settings: Settings) -> str:
         return r"h_v' = \sigma(W \sum_{u \in N(v) \cup \{v\}} h_u \,/ \sqrt{(d_u+1)(d_v+1)}\,)"
+
+    def pooling(self, settings: Settings) -> Pooling:
+        return "normalised"
 
     def blind_spot(self, settings: Settings) -> str:
         return "dividing by the degrees can cancel the counts, and the node is pooled with its neighbours"

@@ -1,4 +1,4 @@
-"""GIN: Xu, Hu, Leskovec and Jegelka, How Powerful are Graph Neural Networks? (2019)."""
+"""GIN, the graph isomorphism network."""
 
 from __future__ import annotations
 
@@ -38,6 +38,26 @@ if TYPE_CHECKING:
 
 
 class GIN(MessagePassingNetwork):
+    """The graph isomorphism network: h′_v = MLP((1 + ε) h_v + Σ h_u).
+
+    On one-hot input the sum keeps the count of each colour, and a fractional ε keeps the node apart from its
+    neighbours, so k layers reach k rounds of 1-WL.
+
+    Options:
+        epsilon: the node counts 1 + ε times.
+        train_epsilon: make ε a weight.
+        form: "general" applies an MLP before the sum too, which reaches 1-WL on numeric input as well.
+
+    Like 1-WL, it needs two layers to tell the second node of a path from the third:
+
+    >>> from explorer import analyze
+    >>> from explorer.graph.generators import path
+    >>> analyze(path(5), "gin").explain(1, 2).first_differ
+    2
+
+    Xu, Hu, Leskovec and Jegelka, How Powerful are Graph Neural Networks? (2019).
+    """
+
     name = "gin"
     title = "GIN"
     summary = "Sums the neighbours, adds the node itself 1 + ε times, and applies an MLP. As strong as 1-WL."
@@ -106,6 +126,9 @@ class GIN(MessagePassingNetwork):
         """Whether the sum reveals the node's own colour, which makes the signature that of 1-WL."""
         has_fraction = not self.option(settings, "epsilon").is_integer()
         return self._keeps_own_apart(structure, settings) or (structure.weights is None and has_fraction)
+
+    def own_weight(self, structure: Structure, settings: Settings) -> float | None:
+        return None if self.only_splits(structure, settings) else 1 + self.option(settings, "epsilon")
 
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         if self.only_splits(structure, settings):

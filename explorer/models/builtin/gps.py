@@ -1,4 +1,4 @@
-"""A graph transformer: Rampášek, Galkin, Dwivedi, Luu, Wolf and Beaini, GraphGPS (2022), without normalisation."""
+"""A graph transformer in the style of GraphGPS."""
 
 from __future__ import annotations
 
@@ -35,6 +35,28 @@ MAX_NODES = 20_000
 
 
 class GPS(ExactNetwork):
+    """A graph transformer: attention over all nodes of a graph, beside a sum over the neighbours.
+
+    The input gains a positional encoding, from which any power beyond 1-WL comes. The layers have no normalisation.
+
+    Options:
+        positional: "random-walk", "laplacian", "projectors" or "none".
+        dimensions: the longest walk, or the number of eigenvectors.
+        local: run the sum layer beside the attention.
+
+    Of these two 4-regular graphs, which 1-WL confuses, only the first has triangles:
+
+    >>> from explorer import compare
+    >>> from explorer.graph.generators import skip_links
+    >>> compare(skip_links(8, 2), skip_links(8, 3), "gps").separated
+    True
+    >>> compare(skip_links(8, 2), skip_links(8, 3), "gps", positional="none").separated
+    False
+
+    Rampášek, Galkin, Dwivedi, Luu, Wolf and Beaini, Recipe for a General, Powerful, Scalable Graph Transformer
+    (2022).
+    """
+
     name = "gps"
     title = "Graph transformer"
     summary = "Every node attends to all others, beside a sum over its neighbours. Its power is in the encoding."

@@ -1,4 +1,4 @@
-"""HGT: Hu, Dong, Wang and Sun, Heterogeneous Graph Transformer (2020)."""
+"""HGT, the heterogeneous graph transformer."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from explorer.models.declarations import (
     Cause,
     Failure,
     Family,
+    Pooling,
     Suggestion,
 )
 from explorer.models.options import Option
@@ -29,6 +30,24 @@ if TYPE_CHECKING:
 
 
 class HGT(MessagePassingNetwork):
+    """The heterogeneous graph transformer.
+
+    Keys, queries and values have weights for each node type, and scores and messages for each relation. One softmax
+    covers all incoming edges, so it keeps the joint proportions of relation and colour.
+
+    Options:
+        heads: the number of attention heads.
+
+    Attention cannot count, so on constant input the centre of a star is like a leaf:
+
+    >>> from explorer import analyze
+    >>> from explorer.graph.generators import star
+    >>> analyze(star(3), "hgt").explain(0, 1).cause
+    'aggregator'
+
+    Hu, Dong, Wang and Sun, Heterogeneous Graph Transformer (2020).
+    """
+
     name = "hgt"
     title = "HGT"
     summary = "Attends over all incoming edges, with weights for each node type and each relation."
@@ -48,6 +67,9 @@ class HGT(MessagePassingNetwork):
             r" + (1-g)\, h_v),\quad "
             r"\alpha_{vur} = \mathrm{softmax}_{(u,r)}\, \mu_r K_u W_r^{att} \cdot Q_v / \sqrt{d}"
         )
+
+    def pooling(self, settings: Settings) -> Pooling:
+        return "attention"
 
     def blind_spot(self, settings: Settings) -> str:
         return (

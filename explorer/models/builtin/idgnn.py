@@ -1,4 +1,4 @@
-"""ID-GNN: You, Gomes-Selman, Ying and Leskovec, Identity-aware Graph Neural Networks (2021)."""
+"""ID-GNN, the identity-aware graph neural network."""
 
 from __future__ import annotations
 
@@ -30,12 +30,30 @@ if TYPE_CHECKING:
 
 
 class IDGNN(Rooted):
+    """Message passing in each node's ego network, with that node marked as the root.
+
+    The root sends its messages through weights of its own, and only its output is kept. Its ideal class is its 1-WL
+    colour in the marked copy. With k layers it counts closed walks of up to k steps.
+
+    Of these two 4-regular graphs, which 1-WL confuses, only the first has triangles:
+
+    >>> from explorer import compare
+    >>> from explorer.graph.generators import skip_links
+    >>> compare(skip_links(8, 2), skip_links(8, 3), "idgnn", layers=2).separated
+    False
+    >>> compare(skip_links(8, 2), skip_links(8, 3), "idgnn", layers=3).separated
+    True
+
+    You, Gomes-Selman, Ying and Leskovec, Identity-aware Graph Neural Networks (2021).
+    """
+
     name = "idgnn"
     title = "ID-GNN"
     summary = "Marks each node in turn in its own ego network, so it notices walks that return: it can count cycles."
     family = Family.BEYOND_WL
     rank = 31
     bounds = BETWEEN_WL_AND_3WL
+    marks_root = True
     views = ("ego", "ties")
 
     def equation(self, settings: Settings) -> str:

@@ -1,4 +1,4 @@
-"""ID-GNN-Fast: You, Gomes-Selman, Ying and Leskovec, Identity-aware Graph Neural Networks (2021)."""
+"""ID-GNN-Fast: counts of closed walks as input."""
 
 from __future__ import annotations
 
@@ -18,6 +18,26 @@ from explorer.refinement.walks import closed_walk_feature, return_feature
 
 
 class IDGNNFast(EncodedSum):
+    """Sum layers on an input that gains the diagonals of A¹ to A^K.
+
+    Those count each node's closed walks. Its ideal partition is 1-WL started from them.
+
+    Options:
+        walks: K, or 0 for as many as there are layers.
+        normalised: take powers of GCN's matrix in place of A.
+
+    Of these two 4-regular graphs, which 1-WL confuses, only the first has triangles:
+
+    >>> from explorer import compare
+    >>> from explorer.graph.generators import skip_links
+    >>> compare(skip_links(8, 2), skip_links(8, 3), "idgnn-fast", walks=2).separated
+    False
+    >>> compare(skip_links(8, 2), skip_links(8, 3), "idgnn-fast", walks=3).separated
+    True
+
+    You, Gomes-Selman, Ying and Leskovec, Identity-aware Graph Neural Networks (2021).
+    """
+
     name = "idgnn-fast"
     title = "ID-GNN-Fast"
     summary = "Gives each node its counts of closed walks as input, then sums the neighbours as usual."

@@ -1,4 +1,4 @@
-"""P-GNN: You, Ying and Leskovec, Position-aware Graph Neural Networks (2019)."""
+"""P-GNN, the position-aware graph neural network."""
 
 from __future__ import annotations
 
@@ -89,6 +89,29 @@ class _Positions:
 
 
 class PGNN(ExactNetwork):
+    """The position-aware network: each node hears sets of anchors, and never its neighbours.
+
+    An anchor's message is scaled by s = 1/(d + 1), where d is its distance. The output has one entry for each set,
+    and its verdicts hold for those sets alone.
+
+    Options:
+        anchors: sets of node names, as in '2; 3; 1,2'. Without any, sets are drawn by the seed.
+        copies: c, where c·log₂n sets are drawn at each scale.
+        cutoff: anchors further away than this count as unreachable; 0 for none.
+        members: hear the "nearest" anchors of each set, or "all".
+
+    The ends of a path are symmetric. An anchor at one tells them apart, and one in the middle does not:
+
+    >>> from explorer import analyze
+    >>> from explorer.graph.generators import path
+    >>> analyze(path(5), "pgnn", anchors="0").explain(0, 4).collide
+    False
+    >>> analyze(path(5), "pgnn", anchors="2").explain(0, 4).cause
+    'anchors'
+
+    You, Ying and Leskovec, Position-aware Graph Neural Networks (2019).
+    """
+
     name = "pgnn"
     title = "P-GNN"
     summary = "Places each node by its distances to random sets of anchors, so it can tell even symmetric nodes apart."

@@ -1,4 +1,4 @@
-"""Sum, mean and max over the neighbours, as in GraphSAGE: Hamilton, Ying and Leskovec (2017)."""
+"""Sum, mean and max over the neighbours."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from explorer.models.declarations import (
     BELOW_WL,
     EQUAL_TO_WL,
     Family,
+    Pooling,
     Reference,
 )
 from explorer.models.options import Option
@@ -81,6 +82,20 @@ class _Pooling(MessagePassingNetwork):
 
 
 class Sum(_Pooling):
+    """The sum layer: h′_v = σ(W₀h_v + W₁ Σ h_u).
+
+    The sum keeps the count of each colour, and W₀ keeps the node apart, so k layers reach k rounds of 1-WL.
+
+    One layer tells the centre of a star from a leaf:
+
+    >>> from explorer import analyze
+    >>> from explorer.graph.generators import star
+    >>> analyze(star(3), "sum").explain(0, 1).first_differ
+    1
+
+    Morris, Ritzert, Fey, Hamilton, Lenssen, Rattan and Grohe, Weisfeiler and Leman Go Neural (2019).
+    """
+
     name = "sum"
     title = "Sum (GraphConv)"
     summary = "Sums the neighbours, with a separate weight for the node itself. As strong as 1-WL."
@@ -108,6 +123,23 @@ def mean_rule(structure: Structure, keeps_own: bool) -> LinearPooling:
 
 
 class Mean(_Pooling):
+    """The mean layer: h′_v = σ(W₀h_v + W₁ mean h_u).
+
+    It keeps the proportions of the colours among the neighbours, and loses their counts.
+
+    Options:
+        node: "apart" as above, or "inside" to pool the node with its neighbours under one matrix.
+
+    On constant input it confuses the centre of a star with a leaf:
+
+    >>> from explorer import analyze
+    >>> from explorer.graph.generators import star
+    >>> analyze(star(3), "mean").explain(0, 1).cause
+    'aggregator'
+
+    Hamilton, Ying and Leskovec, Inductive Representation Learning on Large Graphs (2017).
+    """
+
     name = "mean"
     title = "Mean"
     summary = "Averages the neighbours, so it sees the proportions of their colours and not the counts."
@@ -120,6 +152,9 @@ class Mean(_Pooling):
 
     def pooled(self, over: str, settings: Settings) -> str:
         return rf"\mathrm{{mean}}_{{{over}}}\, h_u"
+
+    def pooling(self, settings: Settings) -> Pooling:
+        return "mean"
 
     def blind_spot(self, settings: Settings) -> str:
         return "a mean keeps the proportions of the colours and loses their counts"
@@ -156,6 +191,24 @@ def why_max_is_bound(structure: Structure, projects: bool) -> str | None:
 
 
 class Max(_Pooling):
+    """GraphSAGE's pooling layer: h′_v = σ(W₀h_v + W₁ max σ(W h_u)).
+
+    It keeps which colours occur among the neighbours, and loses how often.
+
+    Options:
+        node: "apart" as above, or "inside" to pool the node with its neighbours under one matrix.
+        project: transform each neighbour before the maximum.
+
+    On constant input it confuses the centre of a star with a leaf:
+
+    >>> from explorer import analyze
+    >>> from explorer.graph.generators import star
+    >>> analyze(star(3), "max").explain(0, 1).cause
+    'aggregator'
+
+    Hamilton, Ying and Leskovec, Inductive Representation Learning on Large Graphs (2017).
+    """
+
     name = "max"
     title = "Max"
     summary = "Takes the largest entry among the neighbours, so it sees only which colours are present."
@@ -168,6 +221,9 @@ class Max(_Pooling):
 
     def pooled(self, over: str, settings: Settings) -> str:
         return rf"\mathrm{{max}}_{{{over}}}\, " + (r"\mathrm{MLP}(h_u)" if self.projects(settings) else "h_u")
+
+    def pooling(self, settings: Settings) -> Pooling:
+        return "max"
 
     def blind_spot(self, settings: Settings) -> str:
         return "a maximum keeps which colours are present and loses how many there are of each"

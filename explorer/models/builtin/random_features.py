@@ -1,8 +1,4 @@
-"""Random features: Sato, Yamada and Kashima (2021); Abboud, Ceylan, Grohe and Lukasiewicz (2021).
-
-The embedding is a mean over draws, so its verdicts are statistical: two means differ when their error bands do not
-overlap. What the means converge on is bounded by the orbits, which are therefore the ideal partition.
-"""
+"""Random features, and the error bands of their means."""
 
 from __future__ import annotations
 
@@ -105,6 +101,28 @@ class _LayersWithNoise(EncodedSum):
 
 
 class RandomFeatures(ExactNetwork):
+    """Sum layers on an input that gains a random number, averaged over many draws.
+
+    Two means differ when their error bands do not overlap, so its verdicts are statistical. What the means converge
+    on is bounded by the orbits, which are therefore the ideal partition.
+
+    Options:
+        draws: how many draws are averaged.
+        noise: "normal" numbers, or random "signs".
+
+    One draw tells even symmetric nodes apart, and the mean of many does not:
+
+    >>> from explorer import analyze
+    >>> from explorer.graph.generators import cycle
+    >>> analyze(cycle(4), "random", draws=1).explain(0, 1).collide
+    False
+    >>> analyze(cycle(4), "random").explain(0, 1).collide
+    True
+
+    Sato, Yamada and Kashima, Random Features Strengthen Graph Neural Networks (2021); Abboud, Ceylan, Grohe and
+    Lukasiewicz, The Surprising Power of Graph Neural Networks with Random Node Initialization (2021).
+    """
+
     name = "random"
     title = "Random features"
     summary = "Gives each node a random number, and averages the output over many draws. Its verdicts are statistical."

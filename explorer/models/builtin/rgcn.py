@@ -1,8 +1,4 @@
-"""RGCN: Schlichtkrull, Kipf, Bloem, van den Berg, Titov and Welling, Modeling Relational Data with GCNs (2018).
-
-The options beyond the paper's span the design space: how messages pool within a relation and across relations, and
-layers for each node type before and after.
-"""
+"""RGCN, the relational graph convolutional network."""
 
 from __future__ import annotations
 
@@ -22,6 +18,7 @@ from explorer.models.declarations import (
     Cause,
     Failure,
     Family,
+    Pooling,
     Suggestion,
 )
 from explorer.models.options import Option
@@ -49,6 +46,28 @@ def bundle_sizes(structure: Structure) -> Array:
 
 
 class RGCN(MessagePassingNetwork):
+    """The relational graph convolution: h′_v = σ(W₀h_v + Σ_r mean W_r h_u).
+
+    The neighbours of each relation r are pooled apart. The options beyond the paper's span the design space of
+    relational layers.
+
+    Options:
+        within: how the messages of one relation pool: "mean", "sum" or "max".
+        across: how the relations combine: "sum", "mean", "max" or "concat".
+        decomposition: "full" matrices, so many diagonal `blocks` ("block"), or mixtures of so many `bases` ("basis").
+        per_type_before, per_type_after: add a layer with weights for each node type.
+
+    The mean within a relation loses counts, and a sum keeps them:
+
+    >>> from explorer import analyze
+    >>> from explorer.graph.generators import star
+    >>> analyze(star(3), "rgcn").explain(0, 1).remedy.label
+    'Sum within each relation'
+
+    Schlichtkrull, Kipf, Bloem, van den Berg, Titov and Welling, Modeling Relational Data with Graph Convolutional
+    Networks (2018).
+    """
+
     name = "rgcn"
     title = "RGCN"
     summary = "Pools the neighbours of each relation apart, and gives each relation a matrix of its own."
@@ -56,6 +75,7 @@ class RGCN(MessagePassingNetwork):
     rank = 20
     bounds = BELOW_WL
     reads_relations = True
+    pools_each_relation = True
     views = ("relations", "schema")
     options = (
         Option("within", "Within a relation", "mean", "How the messages of one relation pool.", ("mean", "sum", "max")),
@@ -94,6 +114,9 @@ class RGCN(MessagePassingNetwork):
         across = {"sum": r"\sum_r", "mean": r"\mathrm{mean}_r", "max": r"\mathrm{max}_r", "concat": r"C\ \Vert_r"}
         update = rf"\sigma(W_0 h_v + {across[self.option(settings, 'across')]}\, {within})"
         return "h_v' = " + (rf"\sigma(W_{{\tau(v)}}\, {update})" if self.option(settings, "per_type_after") else update)
+
+    def pooling(self, settings: Settings) -> Pooling:
+        return self.option(settings, "within")
 
     def blind_spot(self, settings: Settings) -> str:
         if self.option(settings, "within") == "max":

@@ -1,4 +1,4 @@
-"""The Weisfeiler-Leman test (1968), which bounds the message-passing models."""
+"""The Weisfeiler-Leman test, on the CPU or a GPU."""
 
 from __future__ import annotations
 
@@ -73,6 +73,23 @@ def refine_by_wl(structure: Structure, settings: Settings, first_rule: Rule | No
 
 
 class WL(ExactRefinement, MessagePassing):
+    """Colour refinement, the limit of message passing.
+
+    Each round, a node's new colour stands for its old one and the multiset of its neighbours' colours. Two nodes
+    share a colour after k rounds exactly when their computation trees of depth k are isomorphic.
+
+    On a path, the second node is told from the third in two rounds. Two 4-regular graphs of one size never differ:
+
+    >>> from explorer import analyze, compare
+    >>> from explorer.graph.generators import path, skip_links
+    >>> analyze(path(5), "wl").explain(1, 2).first_differ
+    2
+    >>> compare(skip_links(8, 2), skip_links(8, 3), "wl").separated
+    False
+
+    Weisfeiler and Leman, The Reduction of a Graph to Canonical Form and the Algebra Which Appears Therein (1968).
+    """
+
     name = "wl"
     title = "1-WL"
     summary = "Gives two nodes one colour when their own colours and the multisets of their neighbours' colours agree."
