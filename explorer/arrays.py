@@ -27,8 +27,13 @@ def _has_few_values(column: Array) -> bool:
 
 
 def _looked_up(column: Array) -> Array:
-    if column.dtype == np.int64 and int(column.max()) - int(least := column.min()) < len(column):
-        return (np.cumsum(np.bincount(shifted := column - least) > 0) - 1).take(shifted)
+    """The rank of each entry among the distinct values: from a table where they span a short range."""
+    if column.dtype == np.int64:
+        least = int(column.min())
+        if int(column.max()) - least < len(column):
+            shifted = column - least
+            ranks = np.cumsum(np.bincount(shifted) > 0) - 1
+            return ranks.take(shifted)
     return np.searchsorted(distinct_values(column), column)
 
 

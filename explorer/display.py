@@ -33,7 +33,9 @@ def _loads(library: str) -> bool:
 
 
 def missing_packages(x11: bool = True) -> list[str]:
-    libraries = {**_ALWAYS, **(_FOR_X11 if x11 else {})} if sys.platform == "linux" else {}
+    if sys.platform != "linux":
+        return []
+    libraries = _ALWAYS | _FOR_X11 if x11 else _ALWAYS
     return [package for library, package in libraries.items() if not _loads(library)]
 
 

@@ -1,4 +1,4 @@
-"""The labels that a model should predict, and the best accuracy that a partition allows on them."""
+"""What a model should predict, for the audit and for training, and the best accuracy that a partition allows."""
 
 from __future__ import annotations
 
@@ -13,8 +13,10 @@ from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph
 from explorer.models import Settings
-from explorer.prose import listed, shortened
-from explorer.refinement.features import attribute_name, categorical, split_choice
+from explorer.prose import counted, listed, shortened
+from explorer.refinement.features import MAX_CODES, attribute_name, categorical, split_choice
+
+MAX_LABELS = 1000
 
 
 def most_right(classes: Array, labels: Array) -> Array:
@@ -27,16 +29,40 @@ def most_right(classes: Array, labels: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """Only items that have a label count. Arrays over items follow the order of `items`."""
+    """The right answer for each item that has one: a class (classification) or a number (regression)."""
 
-    #: "graph" or "node".
+    #: "node", "graph" or "pair".
     level: str
     name: str
-    #: The numbers of the labelled graphs or nodes.
+    #: The indices of the nodes or graphs that have an answer, or a row of two nodes for each pair.
     items: Array
-    labels: Array
-    label_names: tuple[str, ...]
-    unlabelled: int
+    #: For each of `items`, an index into `label_names` or, in regression, the number itself.
+    values: Array
+    #: Empty in regression.
+    label_names: tuple[str, ...] = ()
+    #: How many nodes or graphs have no answer.
+    unlabelled: int = 0
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.label_names
+
+    @property
+    def labels(self) -> Array:
+        """The class of each item. In regression all share one, so that a stratified split is a plain one."""
+        return np.zeros(len(self.values), dtype=np.int64) if self.is_regression else self.values
+
+    def require_learnable(self, least: int) -> None:
+        """At least `least` items, and not all with one answer."""
+        if len(self.items) < least:
+            raise ExplorerError(
+                f"training needs {self.name!r} for at least {counted(least, self.level)}, and it is known for "
+                f"{len(self.items)}"
+            )
+        if not np.ptp(self.values):
+            first = self.values[0]
+            only = f"the value {first:g}" if self.is_regression else f"the class {self.label_names[first]!r}"
+            raise ExplorerError(f"{self.name!r} has only {only}, so there is nothing to learn")
 
     def classes(self, run: Run, layer: int) -> Array:
         """A class from 0 for each item: the ideal one or, for the user's own model, the one that it gives."""
@@ -65,7 +91,8 @@ class Target:
 
     def leaks_through(self, run: Run, changes: Changes) -> bool:
         """Whether the changes add an input that marks the split or gives the label away."""
-        graph, before = run.graph, run.settings
+        graph = run.graph
+        before = run.settings
         given = graph.default_features if before.features is None else before.features
         used = {split_choice(graph, choice)[0] for choice in given}
         added = {split_choice(graph, choice)[0] for choice in changes.get("features") or ()} - used
@@ -76,8 +103,10 @@ class Target:
             if _reads_edge_attribute(before.changed(**changes), name) and not _reads_edge_attribute(before, name)
         ]
         if changes.get("use_relations") and not (before.use_relations or run.model.reads_relations):
-            of_nodes += [] if graph.node_types is None else [("", graph.node_types)]
-            of_edges += [] if graph.relations is None else [("", graph.relations)]
+            if graph.node_types is not None:
+                of_nodes.append(("", graph.node_types))
+            if graph.relations is not None:
+                of_edges.append(("", graph.relations))
         labels = self.node_labels(graph)
         return (
             any(is_split(name, column) for name, column in [*of_nodes, *of_edges])
@@ -99,8 +128,42 @@ def _reads_edge_attribute(settings: Settings, name: str) -> bool:
     return name in (*settings.edge_features, settings.edge_weight)
 
 
+def is_quantity(column: Column) -> bool:
+    """Whether predicting the column is regression: it holds fractions, or more whole numbers than codes would be."""
+    numbers = column.as_numbers()  # some files type every number as text
+    if numbers.is_text:
+        return False
+    known = numbers.values[~numbers.missing]
+    has_fractions = bool((known != np.round(known)).any())
+    return has_fractions or (not column.is_text and len(np.unique(known)) > MAX_CODES)
+
+
+def _classification(level: str, name: str, column: Column) -> Target:
+    items = np.flatnonzero(~column.missing)
+    feature = categorical(name, column.take(items))
+    return Target(level, name, items, feature.classes, feature.labels, len(column) - len(items))
+
+
+def column_target(level: str, name: str, column: Column) -> Target:
+    """Regression where the column `is_quantity`, and otherwise classification. Items without a value are left out."""
+    if column.values.ndim != 1:
+        raise ExplorerError(f"{name!r} holds a vector, and a target must be one label or number")
+    is_regression = is_quantity(column)
+    if is_regression:
+        column = column.as_numbers()
+    items = np.flatnonzero(~column.missing)
+    if not np.isfinite(column.values[items]).all():
+        raise ExplorerError(f"{name!r} holds an infinite number")
+    if is_regression:
+        return Target(level, name, items, column.values[items].astype(np.float64), unlabelled=len(column) - len(items))
+    target = _classification(level, name, column)
+    if len(target.label_names) > MAX_LABELS:
+        raise ExplorerError(f"{name!r} has {len(target.label_names):,} classes, past the limit of {MAX_LABELS:,}")
+    return target
+
+
 def are_classes(column: Column) -> bool:
-    """Text or whole numbers, one for each item, and not all missing."""
+    """Whether each value can stand for a class: text or whole numbers, one for each item, and not all missing."""
     known = column.values[~column.missing]
     return column.values.ndim == 1 and len(known) > 0 and bool((known == np.round(known)).all())
 
@@ -112,21 +175,24 @@ def label_choices(graph: Graph) -> list[tuple[str, str]]:
 
 
 def find_target(graph: Graph, name: str | None = None, level: str | None = None) -> Target:
-    """Without a name, the graphs' labels. A name is looked for among the nodes' attributes, then the graphs'."""
+    """The audit's target. It measures accuracy, so each value is a class, even of a count that `is_quantity`.
+
+    Without a name, the graphs' labels. A name is looked for among the nodes' attributes, then the graphs'.
+    """
     title = graph.title or "the graph"
     if name is None:
         if graph.graph_count < 2 or "label" not in graph.graph_data:
             names = [attribute for _, attribute in label_choices(graph)]
             have = f"it has {listed(names, 10)}" if names else "it has none, and --nodes TABLE adds some"
             raise ExplorerError(f"{title}: it has no graph labels, so name a node attribute with --label; {have}")
-        name, level = "label", "graph"
+        name = "label"
+        level = "graph"
     if level is None:
-        of_nodes, of_graphs = (name.casefold() in map(str.casefold, t) for t in (graph.node_data, graph.graph_data))
+        of_nodes = name.casefold() in map(str.casefold, graph.node_data)
+        of_graphs = name.casefold() in map(str.casefold, graph.graph_data)
         level = "graph" if of_graphs and not of_nodes else "node"
     table = graph.graph_data if level == "graph" else graph.node_data
     name = attribute_name(name, list(table), level, graph.title)
     if not are_classes(table[name]):
         raise ExplorerError(f"{title}: accuracy needs classes, and {name!r} holds neither text nor whole numbers")
-    items = np.flatnonzero(~table[name].missing)
-    labels = categorical(name, table[name].take(items))
-    return Target(level, name, items, labels.classes, labels.labels, len(table[name]) - len(items))
+    return _classification(level, name, table[name])

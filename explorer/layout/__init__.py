@@ -17,7 +17,7 @@ _FITTING_WORK = 1.5e8
 _PAIRS_AT_ONCE = 100_000
 
 
-def _draw_alike(adjacency: Any, size: int, rounds: int) -> Array:
+def _draw_components(adjacency: Any, size: int, rounds: int) -> Array:
     """Points (components × nodes) for components of one size, which follow each other in `adjacency`."""
     from explorer.layout.forces import lay_out
 
@@ -50,16 +50,22 @@ def automatic_layout(graph: Graph) -> Array:
     adjacency.eliminate_zeros()
     component = connected_components(adjacency, directed=False)[1]
     sizes = np.bincount(component)
+    # Nodes are reordered so that each component is a block, the largest first.
     order = np.lexsort((component, -sizes[component]))
-    adjacency, sizes = adjacency[order][:, order], np.sort(sizes)[::-1]
+    adjacency = adjacency[order][:, order]
+    sizes = np.sort(sizes)[::-1]
     rounds = int(np.clip(_FITTING_WORK / (1 + (sizes[sizes <= _ALL_PAIRS_NODES] ** 2).sum()), 5, MAX_ROUNDS))
 
-    drawings, boxes, done = [], [], 0
-    for size, alike in reversed(np.transpose(np.unique(sizes, return_counts=True)).tolist()):
+    drawings = []
+    boxes = []
+    done = 0
+    distinct_sizes, counts = np.unique(sizes, return_counts=True)
+    for size, alike in zip(distinct_sizes[::-1].tolist(), counts[::-1].tolist(), strict=True):
         at_once = max(1, _PAIRS_AT_ONCE // size**2) if size <= _ALL_PAIRS_NODES else 1
         for start in range(0, alike, at_once):
-            nodes = slice(done, done := done + size * min(at_once, alike - start))
-            points = _draw_alike(adjacency[nodes, nodes], size, rounds)
+            nodes = slice(done, done + size * min(at_once, alike - start))
+            done = nodes.stop
+            points = _draw_components(adjacency[nodes, nodes], size, rounds)
             points -= (points.real.min(axis=1) + 1j * points.imag.min(axis=1))[:, None]
             drawings.append(points.ravel())
             boxes.append(points.real.max(axis=1) + 1j * points.imag.max(axis=1) + (1 + 1j))

@@ -46,7 +46,8 @@ class _Repulsion:
     """The push of all nodes on each, falling as 1/distance: masses go onto a grid, and one FFT convolves it."""
 
     def __init__(self, masses: Array, cells: int) -> None:
-        self._masses, self._cells = masses, cells
+        self._masses = masses
+        self._cells = cells
         steps = fft.fftfreq(2 * cells, 1 / (2 * cells))
         offsets = steps[:, None] + 1j * steps
         self._kernel = fft.fft2(offsets / np.maximum(np.abs(offsets) ** 2, 1)).astype(np.complex64)
@@ -55,7 +56,9 @@ class _Repulsion:
         """The pushes, and the width of a cell."""
         cells = self._cells
         width = float(max(np.ptp(points.real), np.ptp(points.imag))) / (cells - 2)
-        (x, column), (y, row) = (np.modf((axis - axis.min()) / width) for axis in (points.real, points.imag))
+        x, column = np.modf((points.real - points.real.min()) / width)
+        y, row = np.modf((points.imag - points.imag.min()) / width)
+        # Each mass is shared bilinearly among the four corners of its cell.
         corners = (column * cells + row).astype(np.int64) + np.array([[0], [1], [cells], [cells + 1]])
         shares = np.array([(1 - x) * (1 - y), (1 - x) * y, x * (1 - y), x * y])
         grid = np.bincount(corners.ravel(), (shares * self._masses).ravel(), cells**2).reshape(cells, cells)
@@ -71,14 +74,21 @@ def _settle(adjacency: Any, points: Array, random: np.random.Generator) -> Array
     masses = np.sqrt(degrees)
     springs = adjacency.astype(np.complex64)
     rounds = int(np.clip(2e7 / (count + adjacency.nnz / 10), 40, 300))
-    cells = 64 if count < 1000 else 128 if count < 20_000 else 256
-    coarse, fine = _Repulsion(masses, cells // 2), _Repulsion(masses, cells)
+    if count < 1000:
+        cells = 64
+    elif count < 20_000:
+        cells = 128
+    else:
+        cells = 256
+    coarse = _Repulsion(masses, cells // 2)
+    fine = _Repulsion(masses, cells)
     points = points / points.std() + random.normal(0, 0.05, (count, 2)) @ np.array([1, 1j])
     points = (points * np.sqrt(_CHARGE * masses.sum())).astype(np.complex64)
     velocity = np.zeros_like(points)
     for number in range(rounds):
         progress.report("Laying out", 0.2 + 0.7 * number / rounds)
-        push, cell = (coarse if number < 0.7 * rounds else fine)(points)
+        repulsion = coarse if number < 0.7 * rounds else fine
+        push, cell = repulsion(points)
         cooling = min(1, 4 * (1 - number / rounds))
         force = springs @ points / degrees - (1 + _GRAVITY) * points + _CHARGE * push
         velocity = _MOMENTUM * cooling * velocity + 0.5 * force

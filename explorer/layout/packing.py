@@ -16,9 +16,12 @@ def _in_rows(sizes: list[complex], row_width: float) -> list[complex]:
     x = y = row_height = 0.0
     for size in sizes:
         if x and x + size.real / 2 > row_width:
-            x, y, row_height = 0.0, y + row_height, 0.0
+            x = 0.0
+            y = y + row_height
+            row_height = 0.0
         corners.append(complex(x, y))
-        x, row_height = x + size.real, max(row_height, size.imag)
+        x = x + size.real
+        row_height = max(row_height, size.imag)
     return corners
 
 

@@ -10,10 +10,12 @@ from explorer.arrays import Array
 
 MAX_ROUNDS = 150
 #: Symmetric graphs have poor local optima, so tiny ones get a few more starts, from random places.
-_TINY_NODES, _TINY_STARTS = 12, 3
+_TINY_NODES = 12
+_TINY_STARTS = 3
 
 
 def _path_lengths(adjacency: Array) -> Array:
+    """Floyd-Warshall, on all the graphs at once."""
     count = adjacency.shape[1]
     lengths = np.where(adjacency, 1, count).astype(np.int16)
     lengths[:, np.arange(count), np.arange(count)] = 0
@@ -41,7 +43,8 @@ def _majorise(distances: Array, points: Array, rounds: int) -> tuple[Array, Arra
         progress.report("Laying out")
         apart = points[:, :, None] - points[:, None]
         lengths = np.maximum(np.abs(apart), 1e-9)
-        previous, stress = stress, ((lengths * pull - 1) ** 2).sum(axis=(1, 2)) - count
+        previous = stress
+        stress = ((lengths * pull - 1) ** 2).sum(axis=(1, 2)) - count
         if (previous - stress < 2e-5 * stress + 1e-9).all():
             break
         push = np.einsum("gvu,gvu->gv", pull / lengths, apart)

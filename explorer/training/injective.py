@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 MAX_CLASSES = 20_000
 _NEIGHBOURS = 3
+#: A ReLU whose input never reaches this counts as dying.
 _ALIVE = 0.1
 
 
@@ -57,7 +58,7 @@ class _WatchedNetwork(Network):
         return _WatchedLayer(self, number)
 
 
-def _deadness(before_activation: list[Tensor]) -> Tensor | int:
+def _dead_unit_penalty(before_activation: list[Tensor]) -> Tensor | int:
     """How far ReLUs are from firing: each unit at some node, and at each node some unit. Dead ones cannot learn."""
     shortfalls = ((_ALIVE - h.amax(side)).relu() for h in before_activation for side in (0, -1))
     return sum((shortfall.square().mean() + 1e-12).sqrt() for shortfall in shortfalls)
@@ -67,10 +68,13 @@ class Injective(Learner):
     metric = "classes"
 
     def __init__(self, run: Run) -> None:
-        self._run, self._nodes = run, first_members(run.ideal(run.depth))
-        self._network = network = _WatchedNetwork(run.model, run.prepared, run.settings, run.depth)
+        self._run = run
+        self._nodes = first_members(run.ideal(run.depth))
+        network = _WatchedNetwork(run.torch_model, run.prepared, run.settings, run.depth)
+        self._network = network
         self._input = network.tensor(run.prepared.input_rows(np.arange(run.graph.node_count)))
-        self.weights, self.sizes = learning(network, {}), {"train": run.graph.node_count}
+        self.weights = learning(network, {})
+        self.sizes = {"train": run.graph.node_count}
 
     def loss(self, epoch: int) -> Tensor:
         network = self._network
@@ -84,7 +88,9 @@ class Injective(Learner):
         sizes = rows.square().sum(1, keepdim=True) + others.square().sum(2) + rows.square().sum(1).mean() + 1
         gaps = (rows[:, None] - others).square().sum(2) / sizes
         crowding = -(gaps + 1e-14).log().mean() / 2
-        return crowding + (10 * _deadness(network.before_activation) if network.settings.activation == "relu" else 0)
+        if network.settings.activation == "relu":
+            return crowding + 10 * _dead_unit_penalty(network.before_activation)
+        return crowding
 
     def scores(self, splits: Sequence[str]) -> dict[str, Scores]:
         """From the very run that the views make of these weights."""
@@ -99,7 +105,8 @@ class Injective(Learner):
         return scores["train"]["classes"], scores["train"]["gap"]
 
     def result(self, first: dict[str, Scores]) -> Scores:
-        before, after = first["train"], self.scores(["train"])["train"]
+        before = first["train"]
+        after = self.scores(["train"])["train"]
         return {
             "classes_before": before["classes"],
             "classes_after": after["classes"],
@@ -118,7 +125,7 @@ class Injective(Learner):
         }
 
 
-def injective_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
+def set_up_injective_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
     run = sized_run(graph, settings)
     if run.model.verdict_for(run.settings) == "statistical":
         raise ExplorerError(f"{run.label} has no ideal partition for its weights to reach")

@@ -30,11 +30,12 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 #: The most scores in one table of queries × candidates.
-_TABLE = 8_000_000
-#: How much more the negatives that score high count; 0 would weight them evenly.
-_HARDNESS = 0.3
+_MAX_SCORES_AT_ONCE = 8_000_000
+#: How much more the negatives that score high count; 0 would weight them evenly (Sun et al., 2019).
+_ADVERSARIAL_TEMPERATURE = 0.3
 #: Learned inputs start small and learn fast, or on a sparse graph their seeded noise outlasts the training.
-_INPUT_SPREAD, _INPUT_PACE = 0.1, 10.0
+_INPUT_SPREAD = 0.1
+_INPUT_PACE = 10.0
 #: A loop's term is one number that must outweigh a sum of many, so it learns faster still.
 _LOOP_PACE = 20.0
 
@@ -47,7 +48,7 @@ def link_loss(positive: Tensor, negatives: Tensor, wrong: Tensor) -> Tensor:
     from torch.nn.functional import softplus
 
     usable = wrong.any(1)
-    shares = (_HARDNESS * negatives.detach()).masked_fill(~wrong, -1e30).softmax(1)
+    shares = (_ADVERSARIAL_TEMPERATURE * negatives.detach()).masked_fill(~wrong, -1e30).softmax(1)
     losses = softplus(-positive) + (shares * softplus(negatives)).sum(1)
     return (losses * usable).sum() / usable.sum().clamp(min=1)
 
@@ -56,19 +57,26 @@ class Links(Learner):
     metric = "mrr"
 
     def __init__(self, scorer: LinkScorer) -> None:
-        self._scorer, self.weights = scorer, scorer.weights
+        self._scorer = scorer
+        self.weights = scorer.weights
         for weight in self.weights.values():
             weight.requires_grad_()
-        graph, split, seed = scorer.run.graph, scorer.split, scorer.run.settings.seed
+        graph = scorer.run.graph
+        split = scorer.split
+        seed = scorer.run.settings.seed
         self._random = stream(seed, "negatives")
-        self._trained_on, self._all = KnownEdges(graph, split.train), KnownEdges(graph, np.arange(graph.edge_count))
+        self._trained_on = KnownEdges(graph, split.train)
+        self._all = KnownEdges(graph, np.arange(graph.edge_count))
         # The curves are filtered by every split, but what chooses the epoch must not know the test edges.
         self._before_test = KnownEdges(graph, split.messages("test"))
         self._supervision = [Queries.of(graph, edges) for edges in split.supervision]
-        self._batch = max(1, _TABLE // graph.node_count)
-        self.sizes = {stage: len(edges) for stage in ("train", "valid", "test") if len(edges := getattr(split, stage))}
+        self._batch = max(1, _MAX_SCORES_AT_ONCE // graph.node_count)
+        edges = {"train": split.train, "valid": split.valid, "test": split.test}
+        self.sizes = {stage: len(edges[stage]) for stage in edges if len(edges[stage])}
         self._queries = {stage: Queries.of(graph, split.scored(stage)) for stage in self.sizes}
-        for stage in ("train", "valid") if len(split.test) else ("train",):  # a large graph's curves come from a sample
+        # A large graph's curves come from a sample of the queries. The result never does.
+        sampled_stages = ["train", "valid"] if len(split.test) else ["train"]
+        for stage in sampled_stages:
             chosen = stream(seed, stage).permutation(len(self._queries[stage]))[: max(self._batch, 500)]
             self._queries[stage] = self._queries[stage].take(np.sort(chosen))
 
@@ -76,9 +84,13 @@ class Links(Learner):
         """The negatives of a query are a sample of the nodes that all queries share, and its own node."""
         import torch
 
-        scorer, fold = self._scorer, epoch % len(self._supervision)
-        network, queries = scorer.run.network, self._supervision[fold]
-        candidates = self._random.permutation(scorer.run.graph.node_count)[: max(16, _TABLE // len(queries))]
+        scorer = self._scorer
+        fold = epoch % len(self._supervision)
+        network = scorer.run.network
+        queries = self._supervision[fold]
+        candidates = self._random.permutation(scorer.run.graph.node_count)[
+            : max(16, _MAX_SCORES_AT_ONCE // len(queries))
+        ]
         rows = scorer.embed("train", fold, self._random)
         asked = scorer.ask(rows, queries)
 
@@ -97,9 +109,11 @@ class Links(Learner):
     def pace(self, weight: str) -> float:
         return {LEARNED_INPUTS: _INPUT_PACE, LOOP_SCORES: _LOOP_PACE}.get(weight, 1.0)
 
-    def _standings(self, stage: str, score: Callable[[Queries], Array], known: KnownEdges) -> tuple[Array, Array]:
+    def _rank_counts(self, stage: str, score: Callable[[Queries], Array], known: KnownEdges) -> tuple[Array, Array]:
         """For each query, how many wrong answers beat the true one, and how many tie with it."""
-        queries, tolerance, found = self._queries[stage], self._scorer.run.settings.tolerance, []
+        queries = self._queries[stage]
+        tolerance = self._scorer.run.settings.tolerance
+        found = []
         for start in range(0, len(queries), self._batch):
             progress.report("Ranking candidates")
             batch = queries.take(slice(start, start + self._batch))
@@ -111,18 +125,19 @@ class Links(Learner):
         found = {}
         for stage in splits:
             score = self._scorer.scoring(stage)
-            found[stage] = metrics.ranking_scores(*self._standings(stage, score, self._all))
+            found[stage] = metrics.ranking_scores(*self._rank_counts(stage, score, self._all))
             if stage == "valid":
-                blind = metrics.ranking_scores(*self._standings(stage, score, self._before_test))
+                blind = metrics.ranking_scores(*self._rank_counts(stage, score, self._before_test))
                 found[stage]["merit"] = blind["mrr"]
         return found
 
     def ceilings(self, split: str) -> Scores:
         """The true answer at best ties with the rest of its class."""
-        if (classes := self._scorer.classes(split)) is None:
+        classes = self._scorer.classes(split)
+        if classes is None:
             return {}
-        standings = self._standings(split, lambda batch: tied_for_all_weights(classes, batch).astype(float), self._all)
-        return metrics.ranking_scores(*standings)
+        counts = self._rank_counts(split, lambda batch: tied_for_all_weights(classes, batch).astype(float), self._all)
+        return metrics.ranking_scores(*counts)
 
     def merit(self, scores: dict[str, Scores]) -> tuple[float, ...]:
         """Without test edges the validation edges give the result, so they must not choose."""
@@ -130,7 +145,7 @@ class Links(Learner):
 
     def result(self, first: dict[str, Scores]) -> Scores:
         stage = list(self.sizes)[-1]
-        beaten_by, tied_with = self._standings(stage, self._scorer.scoring(stage), self._all)
+        beaten_by, tied_with = self._rank_counts(stage, self._scorer.scoring(stage), self._all)
         tails = slice(len(beaten_by) // 2)
         return {
             **metrics.ranking_scores(beaten_by, tied_with),
@@ -141,9 +156,11 @@ class Links(Learner):
 
     def predictions(self) -> Table:
         """A row for each query that `result` scores."""
-        graph, stage = self._scorer.run.graph, list(self.sizes)[-1]
-        edges, queries = self._scorer.split.scored(stage), self._queries[stage]
-        ranks = metrics.realistic_ranks(*self._standings(stage, self._scorer.scoring(stage), self._all))
+        graph = self._scorer.run.graph
+        stage = list(self.sizes)[-1]
+        edges = self._scorer.split.scored(stage)
+        queries = self._queries[stage]
+        ranks = metrics.realistic_ranks(*self._rank_counts(stage, self._scorer.scoring(stage), self._all))
         batches = [queries.take(slice(start, start + self._batch)) for start in range(0, len(queries), self._batch)]
         rivals = np.concatenate([self._all.wrong(batch).sum(axis=1) for batch in batches])
         relations = [""] * len(edges) if graph.relations is None else graph.relations.take(edges).texts()
@@ -163,20 +180,21 @@ def _learning_inputs(graph: Graph, settings: Settings) -> Settings:
         LEARNED_INPUTS: stream(settings.seed, "inputs").normal(0, _INPUT_SPREAD, (graph.node_count, settings.width))
     }
     run = Run(graph, settings.changed(trained=TrainedWeights(inputs)))
-    layers = Network(run.model, run.prepared, settings, run.depth).weights
+    layers = Network(run.torch_model, run.prepared, settings, run.depth).weights
     return settings.changed(
         trained=TrainedWeights({name: to_numpy(weight) for name, weight in layers.items()} | inputs)
     )
 
 
-def link_job(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
+def set_up_link_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
     if settings.layers == STABLE:
         raise ExplorerError("link prediction needs a number of layers, not 'stable'")
     split = split_edges(graph, settings.seed)
     if plan.inverses and graph.directed and settings.direction == "incoming":
         settings = settings.changed(inverses=True)
     run = sized_run(graph, settings if settings.features is not None else _learning_inputs(graph, settings))
-    scorer, notes = LinkScorer(run, split, plan.decoder), list(split.notes)
+    scorer = LinkScorer(run, split, plan.decoder)
+    notes = list(split.notes)
     if not len(split.test):
         notes.append("There are no test edges, so the last epoch is kept and scored on the validation edges.")
     if marks_pairs(run):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -13,23 +14,30 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
-from explorer.models import Settings, find_model
+from explorer.models import Settings, TorchNetwork, find_model
 from explorer.models.runtime.devices import choose_device, describe_device, reporting_memory
 from explorer.models.runtime.vocabulary import vocabulary_of
 from explorer.models.settings import TrainedWeights
-from explorer.training.injective import injective_job
+from explorer.training.injective import set_up_injective_task
 from explorer.training.learner import Learner, Table, TrainingSetUp
-from explorer.training.links import link_job
+from explorer.training.links import set_up_link_task
 from explorer.training.metrics import Scores
 from explorer.training.plan import TASKS, Plan, default_epochs
 from explorer.training.record import CurvePoint, TrainingRecord, TrainingTask
 from explorer.training.report import checksum
-from explorer.training.tasks import graph_job, node_job, pair_job
+from explorer.training.tasks import set_up_graph_task, set_up_node_task, set_up_pair_task
 
-_JOBS = {"injective": injective_job, "node": node_job, "graph": graph_job, "pair": pair_job, "link": link_job}
+_SET_UPS = {
+    "injective": set_up_injective_task,
+    "node": set_up_node_task,
+    "graph": set_up_graph_task,
+    "pair": set_up_pair_task,
+    "link": set_up_link_task,
+}
 _LEVELS = {"injective": "node", "node": "node", "graph": "graph", "pair": "link", "link": "link"}
 #: The weights of all checkpoints together stay near this many numbers, so that they can be kept for scrubbing.
 _CHECKPOINT_NUMBERS = 30_000_000
+#: A loss this many times the first one has diverged.
 _DIVERGED = 1000
 
 
@@ -51,7 +59,8 @@ class _Trainer:
     def __init__(self, learner: Learner, rate: float, decay: float) -> None:
         import torch
 
-        self.learner, self._rate = learner, rate
+        self.learner = learner
+        self._rate = rate
         self._learning = [weight for weight in learner.weights.values() if weight.requires_grad]
         by_pace: dict[float, list[torch.Tensor]] = {}
         for name, weight in learner.weights.items():
@@ -63,7 +72,8 @@ class _Trainer:
         self._first_loss: float | None = None
         self._first_scores: dict[str, Scores] = {}
         self._best_merit: tuple[float, ...] = ()
-        self.best_epoch, self.best_arrays = 0, learner.arrays()
+        self.best_epoch = 0
+        self.best_arrays = learner.arrays()
 
     def _diverged(self, epoch: int) -> ExplorerError:
         return ExplorerError(f"the loss diverged at epoch {epoch}; use a learning rate below {self._rate:g}")
@@ -71,6 +81,7 @@ class _Trainer:
     def step(self, epoch: int, epochs: int) -> float:
         import torch
 
+        # The rate warms up over 5 epochs, and falls linearly to zero over the second half of the run.
         done = (epoch - 1) / epochs
         for group in self._optimiser.param_groups:
             group["lr"] = group["pace"] * self._rate * min(1, epoch / 5, 2 * (1 - done))
@@ -79,7 +90,7 @@ class _Trainer:
         value = float(loss.detach())
         if self._first_loss is None:
             self._first_loss = value
-        if not value < _DIVERGED * (abs(self._first_loss) + 1):
+        if math.isnan(value) or value >= _DIVERGED * (abs(self._first_loss) + 1):
             raise self._diverged(epoch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self._learning, 1.0)
@@ -97,8 +108,11 @@ class _Trainer:
                 raise
             raise self._diverged(epoch) from error  # the same scoring passed before the weights changed
         self._first_scores = self._first_scores or scores
-        if (merit := self.learner.merit(scores)) >= self._best_merit:
-            self._best_merit, self.best_epoch, self.best_arrays = merit, epoch, self.learner.arrays()
+        merit = self.learner.merit(scores)
+        if merit >= self._best_merit:
+            self._best_merit = merit
+            self.best_epoch = epoch
+            self.best_arrays = self.learner.arrays()
         return scores
 
     def result(self) -> Scores:
@@ -126,15 +140,19 @@ def _repeatable(on_gpu: bool) -> Iterator[None]:
 
 
 def _trainable(graph: Graph, settings: Settings) -> tuple[Settings, list[str]]:
-    if not ((model := find_model(settings.model)).has_weights and model.has_ideal):
+    model = find_model(settings.model)
+    if not isinstance(model, TorchNetwork):
         raise ExplorerError(
             f"{model.title} has no weights that can be trained here; choose a built-in network such as gin"
         )
     if not graph.node_count:
         raise ExplorerError("the graph has no nodes to train on")
     dtype = "float64" if settings.dtype == "float64" else "float32"
-    notes = [f"Training starts from seeded weights, not {settings.init} ones."] * (settings.init != "seeded")
-    notes += [f"Training runs in float32, not {settings.dtype}."] * (dtype != settings.dtype)
+    notes = []
+    if settings.init != "seeded":
+        notes.append(f"Training starts from seeded weights, not {settings.init} ones.")
+    if dtype != settings.dtype:
+        notes.append(f"Training runs in float32, not {settings.dtype}.")
     return settings.changed(init="seeded", dtype=dtype, trained=None), notes
 
 
@@ -218,7 +236,7 @@ def fit(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Setting
     settings, notes = _trainable(graph, settings)
     device = choose_device(settings.device, settings.dtype)
     with reporting_memory(), _repeatable(device.type == "cuda"):
-        setup = _JOBS[plan.task](graph, settings, plan)
+        setup = _SET_UPS[plan.task](graph, settings, plan)
         first = setup.learners[0]
         run = Run(graph, setup.settings)
         ceilings = {split: mean_scores([each.ceilings(split) for each in setup.learners]) for split in first.sizes}

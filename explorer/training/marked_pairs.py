@@ -1,7 +1,7 @@
 """Embeds pairs of nodes with the pair marked, as ID-GNN and distance encoding do in their verdicts on links.
 
 ID-GNN marks one end and reads both. Distance encoding labels every node with its distances to the two ends. A
-*reading* is one node's embedding under one mark, and is computed on a copy of the ball that the node can hear.
+*reading* is one node's embedding under one mark, and is computed on a copy of the node's receptive field.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ import numpy as np
 
 from explorer import progress
 from explorer.analysis.run import Run
+from explorer.analysis.targets import Target
 from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import LimitError
 from explorer.models.builtin.distance import DistanceEncoding, distance_code
@@ -24,8 +25,7 @@ from explorer.models.runtime.network import Network
 from explorer.refinement.anchors import distances_to
 from explorer.refinement.rooted import Copies, rooted_copies
 from explorer.refinement.wl import WLRefinement
-from explorer.training.splits import dealt
-from explorer.training.targets import Target
+from explorer.training.splits import stratified_groups
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -45,7 +45,8 @@ def marks_pairs(run: Run) -> bool:
 
 def _copy_numbers(copies: Copies) -> Array:
     """For each node, the number of the root whose copy holds it; -1 in the unmarked graph."""
-    arcs, numbers = copies.structure, np.full(len(copies.hops), -1)
+    arcs = copies.structure
+    numbers = np.full(len(copies.hops), -1)
     numbers[copies.root_rows] = np.arange(len(copies.roots))
     for hops in range(copies.hops.max()):
         inward = copies.hops[arcs.receivers] == hops
@@ -71,7 +72,8 @@ class MarkedPairs:
 
     def __init__(self, run: Run, pairs: Array) -> None:
         assert isinstance(run.model, Rooted)
-        self._model, self._by_distance = run.model, isinstance(run.model, DistanceEncoding)
+        self._model = run.model
+        self._by_distance = isinstance(run.model, DistanceEncoding)
         # From each end of each pair: the mark, then the node that is read, which is that end and then the other.
         links = np.stack([pairs, pairs[:, ::-1]], axis=1).reshape(-1, 2)
         marks = np.sort(links, axis=1) if self._by_distance else links[:, :1]
@@ -83,8 +85,9 @@ class MarkedPairs:
         first_rule = run.model.marked_first_rule(run.prepared, copies.structure, copies.origins, labels[0])
         refinement = WLRefinement(copies.structure, start, first_rule=first_rule)
 
-        # Going back from the readings, each layer needs the classes that the next one hears.
-        needed = read = copies.root_rows[reading_of.ravel()]
+        # Going back from the readings, each layer needs the classes that send messages to the next one.
+        read = copies.root_rows[reading_of.ravel()]
+        needed = read
         self._nodes: list[Array] = []
         self._row_of: list[Array] = []
         for layer in range(run.depth, -1, -1):
@@ -93,11 +96,15 @@ class MarkedPairs:
             self._nodes.insert(0, nodes)
             self._row_of.insert(0, np.searchsorted(classes[nodes], classes))
             needed = np.concatenate([nodes, copies.structure.senders_into(nodes)])
-        self._copies, self._node_labels, self._read_rows = copies, labels, self._row_of[-1][read]
+        self._copies = copies
+        self._node_labels = labels
+        self._read_rows = self._row_of[-1][read]
         self._neighbourhoods: list[Neighbourhoods] = []
         #: For each pair, the ideal class of what is read from each of its two ends.
         self.classes = number_rows(*self._read_rows.reshape(-1, 2).T).reshape(-1, 2)
-        rows = sum(len(nodes) for nodes in self._nodes) + len(copies.structure.senders) * bool(run.prepared.kind_names)
+        rows = sum(len(nodes) for nodes in self._nodes)
+        if run.prepared.kind_names:  # each arc then has a message of its own
+            rows += len(copies.structure.senders)
         numbers = rows * run.settings.width + sum(len(nodes) for nodes in self._nodes[:2]) * run.prepared.input_width
         require_memory(32 * numbers, "train a narrower or shallower model")
 
@@ -138,5 +145,5 @@ def fitting_copies(run: Run, target: Target) -> tuple[Target, MarkedPairs]:
         except LimitError:
             if len(target.items) < 2 * _MIN_PAIRS:
                 raise
-        kept = dealt(target.strata, 2, run.settings.seed) == 0
+        kept = stratified_groups(target.labels, 2, run.settings.seed) == 0
         target = replace(target, items=target.items[kept], values=target.values[kept])

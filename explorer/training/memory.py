@@ -13,12 +13,13 @@ _ROWS_KEPT = 8
 
 def estimated_bytes(run: Run, copies: int = 1) -> int:
     """`copies` sets of weights learn side by side, each with its own input."""
-    arcs, nodes = run.prepared, run.graph.node_count
-    own_messages = len(arcs.senders) * bool(arcs.kind_names or run.model.reads_relations)
+    arcs = run.prepared
+    nodes = run.graph.node_count
+    own_messages = len(arcs.senders) if arcs.kind_names or run.model.reads_relations else 0
     states = _ROWS_KEPT * (run.depth * (nodes + own_messages) * run.settings.width + nodes * arcs.input_width)
     weights = sum(weight.numel() for weight in run.network.weights.values())
     numbers = states + copies * (_COPIES_OF_A_WEIGHT * weights + nodes * arcs.input_width)
-    return numbers * (8 if run.settings.dtype == "float64" else 4)
+    return numbers * run.settings.bytes_per_number
 
 
 def sized_run(graph: Graph, settings: Settings, copies: int = 1) -> Run:

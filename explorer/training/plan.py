@@ -12,7 +12,8 @@ MAX_RATE = 1000.0
 #: At this width seeded weights often merge classes, which gives the task injective something to do.
 NARROW_WIDTH = 4
 #: Past this many nodes an epoch of link prediction takes most of a second, so it gets fewer.
-MANY_NODES, LINK_EPOCHS_FOR_MANY = 10_000, 250
+MANY_NODES = 10_000
+LINK_EPOCHS_FOR_MANY = 250
 DECODERS = {
     "complex": "ComplEx",
     "bilinear": "a full matrix per relation",
@@ -20,7 +21,9 @@ DECODERS = {
 }
 
 
-class Task(NamedTuple):
+class TaskDefaults(NamedTuple):
+    """How a task is offered, with its default epochs, learning rate and weight decay."""
+
     title: str
     summary: str
     epochs: int
@@ -29,15 +32,17 @@ class Task(NamedTuple):
 
 
 TASKS = {
-    "injective": Task(
+    "injective": TaskDefaults(
         "Injective", "Push the classes apart until these weights separate all that the model can.", 300, 0.008, 0.0
     ),
-    "node": Task(
+    "node": TaskDefaults(
         "Nodes", "Predict painted colours, a loaded column or a computed number for held-out nodes.", 200, 0.01, 0.1
     ),
-    "graph": Task("Graphs", "Predict the label of each graph of a collection, in ten folds.", 120, 0.005, 0.1),
-    "pair": Task("Pairs", "Predict whether two nodes share a community, or how far apart they are.", 200, 0.01, 0.1),
-    "link": Task("Links", "Rank the true end of held-out edges among all nodes.", 600, 0.01, 0.1),
+    "graph": TaskDefaults("Graphs", "Predict the label of each graph of a collection, in ten folds.", 120, 0.005, 0.1),
+    "pair": TaskDefaults(
+        "Pairs", "Predict whether two nodes share a community, or how far apart they are.", 200, 0.01, 0.1
+    ),
+    "link": TaskDefaults("Links", "Rank the true end of held-out edges among all nodes.", 600, 0.01, 0.1),
 }
 
 

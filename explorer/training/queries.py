@@ -11,6 +11,7 @@ from explorer.training.splits import edge_relations
 
 @dataclass(frozen=True)
 class Queries:
+    #: The node that each query gives.
     anchors: Array
     relations: Array
     #: Whether the anchor is the tail, so that the head is asked for. Never so in an undirected graph.
@@ -20,7 +21,8 @@ class Queries:
     @classmethod
     def of(cls, graph: Graph, edges: Array) -> "Queries":
         """Each edge asks for its tail; then each asks for its head."""
-        heads, tails = graph.sources[edges], graph.targets[edges]
+        heads = graph.sources[edges]
+        tails = graph.targets[edges]
         backward = np.repeat([False, graph.directed], len(edges))
         return cls(np.append(heads, tails), np.tile(edge_relations(graph)[edges], 2), backward, np.append(tails, heads))
 
@@ -35,10 +37,13 @@ class KnownEdges:
     """The answers that some edges give, which are therefore no wrong answers to any query."""
 
     def __init__(self, graph: Graph, edges: Array) -> None:
-        self._node_count, self._relation_count = graph.node_count, class_count(edge_relations(graph))
+        self._node_count = graph.node_count
+        self._relation_count = class_count(edge_relations(graph))
         known = Queries.of(graph, edges)
-        order = np.argsort(keys := self._keys(known))
-        self._sorted_keys, self._answers = keys[order], known.answers[order]
+        keys = self._keys(known)
+        order = np.argsort(keys)
+        self._sorted_keys = keys[order]
+        self._answers = known.answers[order]
         self._loop_keys = keys[known.answers == known.anchors]
 
     def _keys(self, queries: Queries) -> Array:
@@ -56,7 +61,8 @@ class KnownEdges:
         candidates = np.arange(self._node_count) if candidates is None else candidates
         column = np.full(self._node_count, len(candidates))
         column[candidates] = np.arange(len(candidates))
-        keys, rows = self._keys(queries), np.arange(len(queries))
+        keys = self._keys(queries)
+        rows = np.arange(len(queries))
         starts = np.searchsorted(self._sorted_keys, keys)
         lengths = np.searchsorted(self._sorted_keys, keys, "right") - starts
         wrong = np.ones((len(queries), len(candidates) + 1), dtype=bool)

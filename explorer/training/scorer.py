@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 #: A small graph is soon learned by heart. A large one is not, and much dropout keeps it from being learned at all.
-_DROPOUT, _DROPOUT_FOR_MANY = 0.4, 0.05
+_DROPOUT = 0.4
+_DROPOUT_FOR_MANY = 0.05
 #: For each relation, what is added to the score of an edge from a node to itself. A product of two rows favours
 #: nodes that are alike, and none is more like the query's node than that node, which is seldom the answer.
 LOOP_SCORES = "decoder.loops"
@@ -35,14 +36,15 @@ def trained_decoder(run: Run) -> str | None:
 
 
 def decoder_weights(run: Run, decoder: str, inputs: int) -> dict[str, Array]:
-    relations, width = max(class_count(edge_relations(run.graph)), 1), 2 * max(run.settings.width, 8)
-    draw = WeightInit(run.settings.seed, 0, inputs, width, False)
-    draw.linear("decoder.project", inputs, width)
+    relations = max(class_count(edge_relations(run.graph)), 1)
+    width = 2 * max(run.settings.width, 8)
+    init = WeightInit(run.settings.seed, 0, inputs, width, False)
+    init.linear("decoder.project", inputs, width)
     if decoder == "bilinear":
-        draw.matrices("decoder.bilinear", relations, width, width, gain=width**-0.5)
+        init.matrices("decoder.bilinear", relations, width, width, gain=width**-0.5)
     else:
-        draw.normal(f"decoder.{decoder}", relations, width, spread=width**-0.5)
-    return {**draw.arrays, LOOP_SCORES: np.zeros(relations)}
+        init.normal(f"decoder.{decoder}", relations, width, spread=width**-0.5)
+    return {**init.arrays, LOOP_SCORES: np.zeros(relations)}
 
 
 class LinkScorer:
@@ -51,7 +53,9 @@ class LinkScorer:
     def __init__(self, run: Run, split: EdgeSplit, decoder: str) -> None:
         import torch
 
-        self.run, self.split, self.decoder = run, split, decoder
+        self.run = run
+        self.split = split
+        self.decoder = decoder
         self._dropout = _DROPOUT_FOR_MANY if run.graph.node_count > MANY_NODES else _DROPOUT
         self._networks: dict[tuple[str, int], Network] = {}
         self._inputs: dict[tuple[str, int], Tensor] = {}
@@ -67,7 +71,7 @@ class LinkScorer:
             run = self.run
             # Edges are withheld before `prepare`, so that no feature it computes, such as a walk count, sees them.
             arcs = run.structure.take_arcs(np.isin(run.structure.edges, self.split.messages(stage, fold)))
-            network = Network(run.model, run.model.prepare(arcs, run.settings), run.settings, run.depth)
+            network = Network(run.torch_model, run.model.prepare(arcs, run.settings), run.settings, run.depth)
             network.weights = self.weights
             self._networks[stage, fold] = network
             self._inputs[stage, fold] = network.tensor(network.structure.input_rows(np.arange(arcs.node_count)))
@@ -79,13 +83,14 @@ class LinkScorer:
         if LEARNED_INPUTS in self.weights or run.model.verdict_for(run.settings) == "statistical":
             return None
         if stage not in self._classes:
-            self._classes[stage] = run.model.refine(self.network(stage).structure, run.settings).ideal(run.depth)
+            self._classes[stage] = run.exact_model.refine(self.network(stage).structure, run.settings).ideal(run.depth)
         return self._classes[stage]
 
     def _states(self, stage: str, fold: int, random: np.random.Generator | None) -> Tensor:
         import torch
 
-        network, x = self.network(stage, fold), self._inputs[stage, fold]
+        network = self.network(stage, fold)
+        x = self._inputs[stage, fold]
         learned = self.weights.get(LEARNED_INPUTS)
         if learned is not None:
             learned = learned if random is None else dropped(learned, self._dropout, random)
@@ -108,7 +113,8 @@ class LinkScorer:
         """A vector for each query, whose product with a candidate's row is the score h_uᵀ W_r h_v."""
         import torch
 
-        network, weights = self.run.network, self.weights[f"decoder.{self.decoder}"]
+        network = self.run.network
+        weights = self.weights[f"decoder.{self.decoder}"]
         anchors = rows.index_select(0, network.indices(queries.anchors))
         if self.decoder == "bilinear":
             both = torch.cat([weights, weights.transpose(2, 3)])
@@ -118,9 +124,12 @@ class LinkScorer:
         relations = weights.index_select(0, network.indices(queries.relations))
         if self.decoder == "distmult":
             return anchors * relations
-        # ComplEx turns the head by the relation; from the tail it turns back. An undirected edge has no turn.
-        (a, b), (c, d) = anchors.chunk(2, 1), relations.chunk(2, 1)
-        d = d * network.tensor(np.where(queries.backward, -1.0, 1.0)[:, None] * self.run.graph.directed)
+        # ComplEx multiplies the head by the relation, or the tail by its conjugate. An undirected relation is real.
+        # The product below is (a + bi)(c + di).
+        a, b = anchors.chunk(2, 1)
+        c, d = relations.chunk(2, 1)
+        direction = np.where(queries.backward, -1.0, 1.0) if self.run.graph.directed else np.zeros(len(queries))
+        d = d * network.tensor(direction[:, None])
         return torch.cat([a * c - b * d, a * d + b * c], 1)
 
     def loop_scores(self, queries: Queries) -> Tensor:

@@ -30,24 +30,24 @@ def stream(seed: int, purpose: str) -> np.random.Generator:
     return np.random.default_rng([seed, *purpose.encode()])
 
 
-def dealt(strata: Array, piles: int, seed: int) -> Array:
-    """A pile for each item: every stratum is shuffled and dealt round, so the piles are alike in size and make-up."""
+def stratified_groups(strata: Array, count: int, seed: int) -> Array:
+    """One of `count` groups for each item. Each stratum is shuffled and spread evenly, so the groups are alike."""
     order = np.lexsort((stream(seed, "split").random(len(strata)), strata))
-    return np.argsort(order) % piles
+    return np.argsort(order) % count
 
 
 def holdout(strata: Array, seed: int) -> Split:
     """60% training, 20% validation and 20% test. A stratum of one or two items is never only held out."""
-    pile = dealt(strata, 5, seed)
-    pile[first_members(strata)[np.bincount(strata) == 1]] = 0
-    split = {"train": pile % 2 == 0, "valid": pile == 1, "test": pile == 3}
+    group = stratified_groups(strata, 5, seed)
+    group[first_members(strata)[np.bincount(strata) == 1]] = 0
+    split = {"train": group % 2 == 0, "valid": group == 1, "test": group == 3}
     return {name: np.flatnonzero(chosen) for name, chosen in split.items()}
 
 
 def folds(strata: Array, seed: int) -> list[Split]:
     """Each fold is the test once. The next fold validates, so the test chooses nothing."""
-    pile = dealt(strata, FOLDS, seed)
-    turns = [(pile - fold) % FOLDS for fold in range(FOLDS)]
+    group = stratified_groups(strata, FOLDS, seed)
+    turns = [(group - fold) % FOLDS for fold in range(FOLDS)]
     return [
         {"train": np.flatnonzero(turn > 1), "valid": np.flatnonzero(turn == 1), "test": np.flatnonzero(turn == 0)}
         for turn in turns
@@ -85,7 +85,8 @@ def split_column(graph: Graph) -> Column | None:
 
 
 def _given_roles(graph: Graph) -> Array:
-    if (column := split_column(graph)) is None:
+    column = split_column(graph)
+    if column is None:
         return np.full(graph.edge_count, "train", dtype=object)
     classes = column.categories()
     names = [(column.text(edge) or "").strip().lower() for edge in first_members(classes).tolist()]
@@ -115,10 +116,11 @@ def _drawn_notes(graph: Graph, drawn: list[str]) -> list[str]:
     ]
 
 
-def _piles(edges: Array, twins: Array, relations: Array, most: int, seed: int) -> Array:
-    """A pile for each of `edges`, with twins together and each relation spread evenly."""
-    groups = number_rows(twins[edges])
-    return dealt(relations[edges][first_members(groups)], max(1, min(most, class_count(groups))), seed)[groups]
+def _edge_groups(edges: Array, twins: Array, relations: Array, most: int, seed: int) -> Array:
+    """A group for each of `edges`, with twins together and each relation spread evenly."""
+    units = number_rows(twins[edges])
+    count = max(1, min(most, class_count(units)))
+    return stratified_groups(relations[edges][first_members(units)], count, seed)[units]
 
 
 def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> EdgeSplit:
@@ -127,8 +129,11 @@ def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> Ed
     A random split keeps all edges between two nodes together, so that no edge is given away by its inverse, whatever
     that is called. `relations_apart` gives the first release's split, which did so only within a relation.
     """
-    relations, roles, notes = edge_relations(graph), _given_roles(graph), []
-    low, high = np.minimum(graph.sources, graph.targets), np.maximum(graph.sources, graph.targets)
+    relations = edge_relations(graph)
+    roles = _given_roles(graph)
+    notes = []
+    low = np.minimum(graph.sources, graph.targets)
+    high = np.maximum(graph.sources, graph.targets)
     reverses = number_rows(relations, low, high)
     same = number_rows(relations, graph.sources, graph.targets) if graph.directed else reverses
     # Edges with one number stay together.
@@ -138,11 +143,12 @@ def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> Ed
         parts_reverses = np.isin(reverses[roles == "valid"], reverses[roles == "train"]).any()
         twins = same if parts_reverses else reverses
     if "valid" not in roles:
-        edges, drawn = np.flatnonzero(roles == "train"), ["valid"]
-        pile = _piles(edges, twins, relations, 10, seed)
-        roles[edges[pile == 1]] = "valid"
+        edges = np.flatnonzero(roles == "train")
+        drawn = ["valid"]
+        group = _edge_groups(edges, twins, relations, 10, seed)
+        roles[edges[group == 1]] = "valid"
         if "test" not in roles:
-            roles[edges[pile == 3]] = "test"
+            roles[edges[group == 3]] = "test"
             drawn.append("test")
             if "test" not in roles:
                 raise ExplorerError(
@@ -154,7 +160,8 @@ def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> Ed
     # A copy of an edge that already carries messages would give its own answer away.
     seen = np.zeros(class_count(same), dtype=bool)
     for role in ("train", "supervision", "valid", "test"):
-        if (copies := (roles == role) & seen[same]).any():
+        copies = (roles == role) & seen[same]
+        if copies.any():
             roles[copies] = "copy"
             notes.append(f"Not scored: {counted(int(copies.sum()), role + ' edge')} that an earlier split also holds.")
         seen[same[roles == role]] = True
@@ -164,8 +171,8 @@ def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> Ed
         raise ExplorerError("link prediction needs training and validation edges, and this split leaves none")
     supervision: tuple[Array, ...] = (np.flatnonzero(roles == "supervision"),)
     if not len(supervision[0]):
-        pile = _piles(train, twins, relations, SUPERVISION_FOLDS, seed)
-        supervision = tuple(train[pile == fold] for fold in range(class_count(pile)))
+        group = _edge_groups(train, twins, relations, SUPERVISION_FOLDS, seed)
+        supervision = tuple(train[group == fold] for fold in range(class_count(group)))
     return EdgeSplit(
         train, supervision, np.flatnonzero(roles == "valid"), np.flatnonzero(roles == "test"), tuple(notes)
     )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from explorer.analysis.run import Run
+from explorer.analysis.targets import Target
 from explorer.arrays import Array, number_rows
 from explorer.errors import ExplorerError
 from explorer.models.runtime.network import Network, to_numpy
@@ -16,7 +17,6 @@ from explorer.training import metrics
 from explorer.training.learner import Learner, Table, by_class, dropped, finite, learning, standardising
 from explorer.training.metrics import Scores
 from explorer.training.splits import Split, stream
-from explorer.training.targets import Target
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -52,44 +52,53 @@ class Supervised(Learner):
         self.sizes = {name: len(chosen) for name, chosen in split.items()}
         if not all(self.sizes.values()):
             raise ExplorerError(f"{target.name!r} has too few items of each class to hold any out")
-        self.metric = "accuracy" if target.labels else "mse"
-        self._items, self._target, self._split = items, target, split
+        self.metric = "mse" if target.is_regression else "accuracy"
+        self._items = items
+        self._target = target
+        self._split = split
         self._classes = None if run.verdict == "statistical" else number_rows(items.ideal_classes)
-        self._network = network = Network(run.model, run.prepared, run.settings, run.depth)
+        network = Network(run.torch_model, run.prepared, run.settings, run.depth)
+        self._network = network
         self._input = network.tensor(run.prepared.input_rows(np.arange(run.graph.node_count)))
         self._random = stream(run.settings.seed, "dropout")
         self._train = network.indices(split["train"])
 
-        known = target.values[split["train"]]
-        shift, scale = (0.0, 1.0) if target.labels else (known.mean(), known.std() or 1.0)
-        self._answers = (
-            network.indices(target.values) if target.labels else network.tensor((target.values - shift) / scale)
-        )
-        self._shift, self._scale = shift, scale
+        if target.is_regression:  # the head learns the standardised value
+            known = target.values[split["train"]]
+            self._shift = known.mean()
+            self._scale = known.std() or 1.0
+            self._answers = network.tensor((target.values - self._shift) / self._scale)
+            outputs = 1
+        else:
+            self._answers = network.indices(target.labels)
+            outputs = len(target.label_names)
         with torch.no_grad():
-            head = WeightInit(run.settings.seed, 0, self._rows(self._input).shape[1], len(target.labels) or 1, False)
+            head = WeightInit(run.settings.seed, 0, self._rows(self._input).shape[1], outputs, False)
         head.linear("head.0", head.inputs, _HIDDEN)
         head.linear("head.1", _HIDDEN, head.outputs, gain=0.3)
         self.weights = learning(network, head.arrays)
-        if not target.labels:
-            self.weights["head.target"] = network.tensor(np.array([shift, scale]))
+        if target.is_regression:
+            self.weights["head.target"] = network.tensor(np.array([self._shift, self._scale]))
 
     def _rows(self, x: Tensor) -> Tensor:
         return self._items.embed(self._network, x)
 
     def _outputs(self, training: bool) -> Tensor:
-        x, weights = self._input, self.weights
+        x = self._input
+        weights = self.weights
         rows = self._rows(dropped(x, 0.5, self._random) if training and x.shape[1] >= _WIDE_INPUT else x)
         mean, spread = standardising(rows.index_select(0, self._train))
-        weights["head.mean"], weights["head.spread"] = mean.detach(), spread.detach()
-        random = self._random if training and self._target.labels else None
+        weights["head.mean"] = mean.detach()
+        weights["head.spread"] = spread.detach()
+        random = self._random if training and not self._target.is_regression else None
         return head_outputs(weights, (rows - mean) / spread, random)
 
     def _error(self, outputs: Tensor, items: Tensor) -> Tensor:
         from torch.nn.functional import cross_entropy, mse_loss
 
-        outputs, answers = outputs.index_select(0, items), self._answers[items]
-        return cross_entropy(outputs, answers) if self._target.labels else mse_loss(outputs[:, 0], answers)
+        outputs = outputs.index_select(0, items)
+        answers = self._answers[items]
+        return mse_loss(outputs[:, 0], answers) if self._target.is_regression else cross_entropy(outputs, answers)
 
     def loss(self, epoch: int) -> Tensor:
         return self._error(self._outputs(training=True), self._train)
@@ -99,8 +108,9 @@ class Supervised(Learner):
         found = {}
         for name in splits:
             items = self._split[name]
-            predicted, values = to_numpy(outputs)[items].astype(np.float64), self._target.values[items]
-            if self._target.labels:
+            predicted = to_numpy(outputs)[items].astype(np.float64)
+            values = self._target.values[items]
+            if not self._target.is_regression:
                 found[name] = metrics.classification_scores(predicted, values)
             else:
                 found[name] = metrics.regression_scores(predicted[:, 0] * self._scale + self._shift, values)
@@ -110,25 +120,27 @@ class Supervised(Learner):
     def predictions(self) -> Table:
         from scipy.special import softmax
 
-        test, labels = self._split["test"], self._target.labels
+        test = self._split["test"]
+        labels = self._target.label_names
         outputs = to_numpy(by_class(self._outputs(training=False), self._classes))[test].astype(np.float64)
         table = {name: [column[item] for item in test] for name, column in self._items.names.items()}
-        if not labels:
+        if self._target.is_regression:
             table["label"] = self._target.values[test].tolist()
             table["predicted"] = (outputs[:, 0] * self._scale + self._shift).tolist()
             return table
         table["label"] = [labels[value] for value in self._target.values[test]]
         table["predicted"] = [labels[value] for value in outputs.argmax(axis=1)]
-        for label, chances in zip(labels, softmax(outputs, axis=1).T, strict=True):
-            table[f"p({label})"] = chances.tolist()
+        for label, probabilities in zip(labels, softmax(outputs, axis=1).T, strict=True):
+            table[f"p({label})"] = probabilities.tolist()
         return table
 
     def ceilings(self, split: str) -> Scores:
         if self._classes is None:
             return {}
-        classes, values = self._classes[self._split[split]], self._target.values[self._split[split]]
-        if self._target.labels:
-            return metrics.classification_ceilings(classes, values, len(self._target.labels))
+        classes = self._classes[self._split[split]]
+        values = self._target.values[self._split[split]]
+        if not self._target.is_regression:
+            return metrics.classification_ceilings(classes, values, len(self._target.label_names))
         return metrics.regression_ceilings(classes, values)
 
     def merit(self, scores: dict[str, Scores]) -> tuple[float, ...]:

@@ -82,10 +82,12 @@ class Walkthrough:
             return self._scorer.scoring(stage)(self._query(edge))[0]
 
     def ranking(self, stage: str, edge: int) -> Ranking:
-        scores, answer = self.scores(stage, edge), int(self.run.graph.targets[edge])
+        scores = self.scores(stage, edge)
+        answer = int(self.run.graph.targets[edge])
         wrong = self._known.wrong(self._query(edge))
         beaten_by, tied_with = metrics.standing(scores[None], np.array([answer]), wrong, self.run.settings.tolerance)
-        rivals, classes = np.flatnonzero(wrong[0]), self._scorer.classes(stage)
+        rivals = np.flatnonzero(wrong[0])
+        classes = self._scorer.classes(stage)
         classes = np.arange(len(scores)) if classes is None else classes
         candidates = np.append(answer, rivals)
         order = np.argsort(-scores[candidates], kind="stable")

@@ -47,7 +47,10 @@ def framed(*message: Any) -> bytes:
 
 def unframed(buffer: bytearray) -> Iterator[tuple[Any, ...]]:
     """Takes the whole messages off the front of `buffer`."""
-    while len(buffer) >= _LENGTH.size and len(buffer) >= (end := _LENGTH.size + _LENGTH.unpack_from(buffer)[0]):
+    while len(buffer) >= _LENGTH.size:
+        end = _LENGTH.size + _LENGTH.unpack_from(buffer)[0]
+        if len(buffer) < end:
+            return
         data = buffer[_LENGTH.size : end]
         del buffer[:end]
         yield pickle.loads(data)
@@ -69,7 +72,8 @@ class Packer:
                 used[id(value)] = value
                 return id(value)
 
-        Sharing(call := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump((function, arguments))
+        call = io.BytesIO()
+        Sharing(call, pickle.HIGHEST_PROTOCOL).dump((function, arguments))
         new = {key: value for key, value in used.items() if key not in self._shared}
         older = [(key, value) for key, value in self._shared.items() if key not in used]
         self._shared = {**dict(older[-_SHARED_KEPT:]), **used}
@@ -78,13 +82,19 @@ class Packer:
 
 class _Server:
     def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
-        self._requests, self._replies = requests, replies
+        self._requests = requests
+        self._replies = replies
         self._calls: SimpleQueue[tuple[Any, ...]] = SimpleQueue()
         self._shared: dict[int, Any] = {}
-        self._cancelled = self._paused = -1
+        #: The numbers of the jobs that were last cancelled and paused.
+        self._cancelled: int | None = None
+        self._paused: int | None = None
 
     def listen(self) -> None:
-        while len(header := self._requests.read(_LENGTH.size)) == _LENGTH.size:
+        while True:
+            header = self._requests.read(_LENGTH.size)
+            if len(header) < _LENGTH.size:
+                break
             try:
                 kind, number, *rest = pickle.loads(self._requests.read(*_LENGTH.unpack(header)))
             except (pickle.UnpicklingError, EOFError):
@@ -94,7 +104,7 @@ class _Server:
             elif kind == "cancel":
                 self._cancelled = number
             else:
-                self._paused = number if kind == "pause" else -1
+                self._paused = number if kind == "pause" else None
         os._exit(0)  # the window has gone, whatever the job is doing
 
     def _send(self, *message: Any) -> None:
@@ -145,7 +155,8 @@ class _Server:
 
 
 def serve() -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
     # A user's model may print or read; neither must touch the pipes.
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

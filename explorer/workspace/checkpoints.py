@@ -67,6 +67,7 @@ def with_training(document: Document, settings: Settings, passed: Sequence[Setti
     """The document with trained settings, and the checkpoints that the run passed on its way."""
     record = record_of(settings)
     assert settings.trained is not None and record is not None
+    # As many as fit, evenly spread over the run, and always the kept epoch.
     room = _MAX_NUMBERS // sum(values.size for values in settings.trained.arrays.values())
     spread = np.rint(np.linspace(0, len(passed) - 1, min(room, len(passed)))).astype(int)
     chosen = [*(passed[number] for number in spread), settings]

@@ -74,19 +74,23 @@ class Document:
 
     def locate(self, node: int) -> tuple[int, int]:
         """The side that a node is on, and its number there."""
-        side = int(node >= self.graphs[0].node_count)
+        side = 0 if node < self.graphs[0].node_count else 1
         return side, node - self.offset(side)
 
     def name(self, node: int) -> str:
         side, local = self.locate(node)
-        return ("AB"[side] + ":") * (len(self.drawings) > 1) + self.graphs[side].names[local]
+        name = self.graphs[side].names[local]
+        if len(self.drawings) == 1:
+            return name
+        return f"{'AB'[side]}:{name}"
 
     def with_drawing(self, side: int, drawing: Drawing) -> Document:
         return self.with_drawings((*self.drawings[:side], drawing, *self.drawings[side + 1 :]))
 
     def with_drawings(self, drawings: tuple[Drawing, ...]) -> Document:
         """Choices of attributes that the new graphs lack are dropped."""
-        graphs, settings = [drawing.graph for drawing in drawings], self.settings
+        graphs = [drawing.graph for drawing in drawings]
+        settings = self.settings
         edge_data = {name.casefold() for graph in graphs for name in graph.edge_data}
         changes: dict[str, Any] = {
             "edge_feature": tuple(name for name in settings.edge_features if name.casefold() in edge_data)

@@ -21,7 +21,8 @@ def by_side(document: Document, nodes: Sequence[int] | Array) -> Iterator[tuple[
     numbers = np.asarray(nodes, dtype=np.int64)
     for side, graph in enumerate(document.graphs):
         local = numbers - document.offset(side)
-        if len(local := local[(local >= 0) & (local < graph.node_count)]):
+        local = local[(local >= 0) & (local < graph.node_count)]
+        if len(local):
             yield side, local
 
 
@@ -57,7 +58,8 @@ def free_place(drawing: Drawing, near: int | None) -> Array:
 def join(document: Document, nodes: Sequence[int], relation: str | None = None) -> Document:
     """An edge from each node to the next."""
     for source, target in pairwise(nodes):
-        (side, start), (other_side, end) = document.locate(source), document.locate(target)
+        side, start = document.locate(source)
+        other_side, end = document.locate(target)
         if side != other_side:
             raise ExplorerError("an edge cannot join graph A to graph B")
         document = with_graph(document, side, edits.add_edge(document.graphs[side], start, end, relation))
@@ -109,7 +111,8 @@ def excerpt(drawing: Drawing, nodes: Array) -> Drawing:
 
 def paste(document: Document, side: int, pasted: Drawing) -> Document:
     """The pasted nodes stand to the right of those that are there."""
-    drawing, positions = document.drawings[side], pasted.positions
+    drawing = document.drawings[side]
+    positions = pasted.positions
     if len(drawing.positions) and len(positions):
         right = drawing.positions[:, 0].max() + EDGE_LENGTH - positions[:, 0].min()
         positions = positions + np.array([right, drawing.positions[:, 1].mean() - positions[:, 1].mean()])
@@ -132,5 +135,6 @@ def find_nodes(document: Document, text: str) -> list[int]:
     """The nodes of just that name or, without any, those whose name holds the text in any letter case."""
     own_names = (name for graph in document.graphs for name in graph.names)
     known_as = list(zip(own_names, document.whole.names, document.whole.captions, strict=True))
-    exact, wanted = [node for node, names in enumerate(known_as) if text in names], text.casefold()
+    exact = [node for node, names in enumerate(known_as) if text in names]
+    wanted = text.casefold()
     return exact or [node for node, names in enumerate(known_as) if wanted in "\n".join(names).casefold()]

@@ -47,7 +47,8 @@ class History:
     @property
     def unsaved(self) -> bool:
         """Trying other settings on an example or a data file is not work to be lost; on a project it is."""
-        now, origin = self.current.document, self.current.origin
+        now = self.current.document
+        origin = self.current.origin
         if origin.document is None:
             return True
         if origin.path is not None:
@@ -65,7 +66,8 @@ class History:
 
     def restart(self) -> None:
         """Forget all but the current step."""
-        self._steps, self._at = [self.current], 0
+        self._steps = [self.current]
+        self._at = 0
 
     def select(self, selection: tuple[int, ...]) -> None:
         self._steps[self._at] = replace(self.current, selection=selection)

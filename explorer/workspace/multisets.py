@@ -1,4 +1,4 @@
-"""Two bags of coloured tokens. Each is a real graph: the tokens are the painted neighbours of a node named v."""
+"""Two multisets ("bags") of coloured tokens, each as a star: the tokens are the painted neighbours of a node v."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -41,13 +41,15 @@ def _tokens(graph: Graph) -> tuple[str, ...] | None:
         return None
     ends = np.sort([graph.sources, graph.targets], axis=0)
     is_star = not ends[0].any() and sorted(ends[1].tolist()) == list(range(1, graph.node_count))
-    colours = graph.node_data[COLOUR].texts()[1:] if is_star and graph.node_count <= MAX_TOKENS + 1 else [None]
+    if not is_star or graph.node_count > MAX_TOKENS + 1:
+        return None
+    colours = graph.node_data[COLOUR].texts()[1:]
     return tuple(map(str, colours)) if set(colours) <= set(TOKENS) else None
 
 
 def bags_in(graphs: Iterable[Graph]) -> tuple[tuple[str, ...], ...]:
     """The two bags, or none if the graphs are anything else."""
-    bags = tuple(bag for graph in graphs if (bag := _tokens(graph)) is not None)
+    bags = tuple(bag for bag in map(_tokens, graphs) if bag is not None)
     return bags if len(bags) == 2 else ()
 
 
@@ -69,5 +71,5 @@ def pooled(tokens: Sequence[str]) -> dict[str, Vector]:
     return {
         "sum": tuple(map(Fraction, counts)),
         "mean": tuple(Fraction(count, len(tokens) or 1) for count in counts),
-        "max": tuple(Fraction(count > 0) for count in counts),
+        "max": tuple(Fraction(min(count, 1)) for count in counts),
     }

@@ -55,7 +55,9 @@ def save_project(
     index = {
         "format": FORMAT,
         "version": VERSION,
-        "drawings": [{"graph": _graph_to_json(d.graph), "positions": d.positions} for d in document.drawings],
+        "drawings": [
+            {"graph": _graph_to_json(drawing.graph), "positions": drawing.positions} for drawing in document.drawings
+        ],
         "settings": settings_to_json(document.settings),
         "weights": trained and dict(trained.arrays),
         "record": trained and dict(trained.record),
@@ -111,8 +113,10 @@ def _positions(values: Array, count: int) -> Array:
 
 
 def _graph(plain: dict[str, Any]) -> Graph:
-    names, starts = _texts(plain["names"]), plain["part_starts"]
-    nodes, edges = len(names), len(plain["sources"])
+    names = _texts(plain["names"])
+    starts = plain["part_starts"]
+    nodes = len(names)
+    edges = len(plain["sources"])
     _require(len(set(names)) == nodes and len(plain["targets"]) == edges, "nodes and edges do not match")
     if starts is not None:
         _indices(starts, 0, nodes + 1)
@@ -141,14 +145,16 @@ def _graph(plain: dict[str, Any]) -> Graph:
 def _document(index: dict[str, Any]) -> Document:
     graphs = [_graph(drawing["graph"]) for drawing in index["drawings"]]
     _require(1 <= len(graphs) <= 2, "it must hold one or two graphs")
-    drawings = (
-        Drawing(g, _positions(d["positions"], g.node_count)) for g, d in zip(graphs, index["drawings"], strict=True)
-    )
+    drawings = [
+        Drawing(graph, _positions(drawing["positions"], graph.node_count))
+        for graph, drawing in zip(graphs, index["drawings"], strict=True)
+    ]
     plain: dict[str, Any] = {**index["settings"], "options": dict(index["settings"]["options"]), "trained": None}
     settings = Settings(**plain)
     if index["weights"] is not None:
         _require(all(values.dtype.kind in "if" for values in index["weights"].values()), "weights are not numbers")
-        description, record = str(index["settings"]["trained"]), dict(index["record"])
+        description = str(index["settings"]["trained"])
+        record = dict(index["record"])
         settings = replace(settings, trained=TrainedWeights(index["weights"], description, record=record))
     return Document(
         tuple(drawings), settings, index["collection"] and _graph(index["collection"]), dict(index["extras"])

@@ -12,17 +12,19 @@ from explorer.analysis.audit.conflicts import Conflict, find_conflicts
 from explorer.analysis.audit.recommendation import Recommendation, recommend
 from explorer.analysis.coincidence import NEAR_MISS, coinciding
 from explorer.analysis.run import Run
-from explorer.analysis.targets import Target
+from explorer.analysis.targets import Target, is_quantity
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
-from explorer.models import Settings
+from explorer.models import Reference, Settings, reference_model
 from explorer.models.custom.empirical_partition import pooled_rows
 from explorer.models.runtime.network import MAX_TORCH_LAYERS
 from explorer.prose import counted, listed
 from explorer.refinement.symmetry import DEFAULT_SECONDS
 
-DEFAULT_MODELS = ("gin", "mean", "max")
+DEFAULT_MODELS = tuple(
+    reference_model(network).name for network in (Reference.SUM_NETWORK, Reference.MEAN_NETWORK, Reference.MAX_NETWORK)
+)
 _SHUFFLES = 10
 #: A ceiling this close to that of shuffled labels comes from uniqueness alone.
 _TRIVIAL_GAP = 0.02
@@ -82,10 +84,13 @@ class Audit:
     def duplicates_ceiling(self) -> float | None:
         """What true duplicates leave to any model that ignores numbering. None if undecided."""
         lost = [conflict.unavoidable for conflict in self.conflicts]
-        return None if None in lost else 1 - sum(filter(None, lost)) / len(self.target.items)
+        if None in lost:
+            return None
+        return 1 - sum(errors or 0 for errors in lost) / len(self.target.items)
 
     def headline(self) -> str:
-        curve, items = self.curves[0], counted(len(self.target.items), self.target.level)
+        curve = self.curves[0]
+        items = counted(len(self.target.items), self.target.level)
         who = f"With {counted(self.last.layers, 'layer')}, {curve.title}"
         if not curve.is_ideal:
             who = f"A classifier on the output of {curve.title}"
@@ -98,7 +103,8 @@ class Audit:
 
     def findings(self) -> list[str]:
         """What follows the headline, as sentences."""
-        last, found = self.last, []
+        last = self.last
+        found = []
         if bounded := [curve.title for curve in self.curves if curve.is_bound]:
             found.append(f"For {listed(bounded)} the ceilings are only upper bounds, which perhaps no weights reach.")
         if self.conflicts:
@@ -144,11 +150,13 @@ def _near_misses(run: Run, target: Target, layer: int, classes: Array) -> int | 
     near = coinciding(rows, min(NEAR_MISS * run.settings.tolerance, 0.5))[classes]
 
     def sharing(*columns: Array) -> Array:
+        """For each item, how many items agree with it in all the columns."""
         cells = number_rows(*columns)
         return np.bincount(cells)[cells]
 
-    strangers = sharing(near) - sharing(classes) - sharing(near, target.labels) + sharing(classes, target.labels)
-    return int(np.count_nonzero(strangers))
+    nearby = sharing(near) - sharing(classes)
+    nearby_with_same_label = sharing(near, target.labels) - sharing(classes, target.labels)
+    return int(np.count_nonzero(nearby > nearby_with_same_label))
 
 
 def _structure_only(run: Run, target: Target, layer: int) -> float | None:
@@ -175,17 +183,18 @@ def _curve(run: Run, target: Target, notes: list[str]) -> Curve:
         try:
             near_misses = _near_misses(run, target, layer, classes) if runs_torch else None
         except ExplorerError as error:
-            near_misses, runs_torch = None, False
+            near_misses = None
+            runs_torch = False
             notes.append(f"Near misses of {run.label} were not counted: {error}.")
         points.append(
             Point(
-                layer,
-                class_count(classes),
-                target.ceiling(classes),
-                float(np.mean(np.bincount(classes)[classes] == 1)),
-                near_misses,
-                _structure_only(run, target, layer),
-                float(np.mean([target.ceiling(classes, labels) for labels in shuffles])),
+                layers=layer,
+                distinct=class_count(classes),
+                ceiling=target.ceiling(classes),
+                singletons=float(np.mean(np.bincount(classes)[classes] == 1)),
+                near_misses=near_misses,
+                structure_only=_structure_only(run, target, layer),
+                shuffled=float(np.mean([target.ceiling(classes, labels) for labels in shuffles])),
             )
         )
     is_bound = run.verdict_on(target.level) == "bound"
@@ -207,6 +216,9 @@ def audit(
         notes.append(f"{target.name!r} is the label, so it is not given to the model.")
     if target.level == "graph" and settings.readout != "sum":
         notes.append(f"Graphs are pooled by the {settings.readout} of their nodes' embeddings.")
+    attributes = graph.graph_data if target.level == "graph" else graph.node_data
+    if is_quantity(attributes[target.name]):
+        notes.append(f"Each value of {target.name!r} counts as a class here; training predicts it as a number.")
     if target.unlabelled:
         notes.append(f"Left out: {counted(target.unlabelled, target.level)} without a label.")
     curves = [_curve(run, target, notes)]
@@ -214,6 +226,6 @@ def audit(
         if name != settings.model:
             curves.append(_curve(Run(graph, run.settings.changed(model=name, init="seeded")), target, notes))
     conflicts = find_conflicts(run, target, run.depth, seconds)
-    has_room = any(conflict.unavoidable != conflict.errors for conflict in conflicts)
-    advice = recommend(run, target, has_room)
+    has_avoidable_errors = any(conflict.unavoidable != conflict.errors for conflict in conflicts)
+    advice = recommend(run, target, has_avoidable_errors)
     return Audit(graph.title, run.settings, target, tuple(curves), tuple(conflicts), advice, tuple(notes))

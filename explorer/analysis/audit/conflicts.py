@@ -57,7 +57,7 @@ def _finer_partitions(run: Run, target: Target, layer: int) -> Iterator[tuple[st
     if target.level == "graph" and run.settings.readout != "sum":
         summed = run.varied(readout="sum")
         yield "readout", target.classes(summed, layer)
-    if run.model.pools_dependent_inputs(run, layer):
+    if run.pools_dependent_inputs(layer):
         yield "input", target.classes(summed.with_independent_inputs, layer)
     if run.model.has_ideal:
         unused = [changes for _, changes in unused_data(run) if not target.leaks_through(run, changes)]
@@ -73,21 +73,26 @@ def _symmetry_test(run: Run, target: Target, budget: Budget) -> Callable[[int, i
         return lambda first, second: run.orbits.joins(numbers[first], numbers[second], budget)
     pieces = [piece for _, piece in Coloured.of(run.structure).pieces(run.graph.parts)]
     sizes = np.bincount(run.graph.parts, minlength=run.graph.graph_count)[target.items]
+
     # Only graphs that 1-WL leaves together are asked about, so the two are of one size.
-    return lambda first, second: (
-        not sizes[first] or isomorphism(pieces[numbers[first]], pieces[numbers[second]], budget) is not None
-    )
+    def are_isomorphic(first: int, second: int) -> bool:
+        if sizes[first] == 0:
+            return True
+        return isomorphism(pieces[numbers[first]], pieces[numbers[second]], budget) is not None
+
+    return are_isomorphic
 
 
 def _duplicate_classes(members: Array, cells: Array, are_symmetric: Callable[[int, int], bool]) -> Array | None:
     """Equal numbers for members that are symmetric, which only those of one 1-WL cell can be."""
-    leaders: dict[int, list[int]] = {}
+    representatives: dict[int, list[int]] = {}
     found = []
     try:
         for member in members.tolist():
-            known = leaders.setdefault(int(cells[member]), [])
-            found.append(next((leader for leader in known if are_symmetric(leader, member)), member))
-            known += [member] * (found[-1] == member)
+            known = representatives.setdefault(int(cells[member]), [])
+            found.append(next((other for other in known if are_symmetric(other, member)), member))
+            if found[-1] == member:
+                known.append(member)
     except UndecidedError:
         return None
     return number_rows(np.array(found))
@@ -96,19 +101,29 @@ def _duplicate_classes(members: Array, cells: Array, are_symmetric: Callable[[in
 def _pair_apart(labels: Array, classes: Array) -> tuple[int, int] | None:
     """Two places that differ in both. If there are any, one is the first place or the first of another label."""
     for first in (0, int(np.argmax(labels != labels[0]))):
-        if len(others := np.flatnonzero((labels != labels[first]) & (classes != classes[first]))):
+        others = np.flatnonzero((labels != labels[first]) & (classes != classes[first]))
+        if len(others):
             return min(first, int(others[0])), max(first, int(others[0]))
     return None
+
+
+def _first_cause(labels: Array, trials: list[tuple[str, Array]]) -> tuple[str, int, int]:
+    """The first cause whose partition separates two members with different labels, and those two."""
+    for cause, partition in trials:
+        pair = _pair_apart(labels, partition)
+        if pair is not None:
+            return cause, *pair
+    raise AssertionError("the last trial is the labels themselves, which differ")
 
 
 def find_conflicts(run: Run, target: Target, layer: int, seconds: float) -> list[Conflict]:
     """The costliest first. `seconds` is the time budget of the symmetry search, for all groups together."""
     classes = target.classes(run, layer)
     errors = np.bincount(classes) - most_right(classes, target.labels)
-    torn = np.flatnonzero(errors[classes])
-    if not len(torn):
+    in_conflict = np.flatnonzero(errors[classes])
+    if not len(in_conflict):
         return []
-    groups = [torn[places] for places in members_by_class(number_rows(classes[torn]))]
+    groups = [in_conflict[places] for places in members_by_class(number_rows(classes[in_conflict]))]
     groups.sort(key=lambda members: (-errors[classes[members[0]]], members[0]))
     finer = list(_finer_partitions(run, target, layer))
     are_symmetric = _symmetry_test(run, target, Budget(seconds))
@@ -118,9 +133,13 @@ def find_conflicts(run: Run, target: Target, layer: int, seconds: float) -> list
         labels = target.labels[members]
         duplicates = _duplicate_classes(members, finer[-1][1], are_symmetric)
         trials = [(cause, partition[members]) for cause, partition in finer]
-        trials += [("undecided", labels)] if duplicates is None else [("beyond-wl", duplicates), ("symmetric", labels)]
-        cause, (first, second) = next((cause, pair) for cause, split in trials if (pair := _pair_apart(labels, split)))
-        unavoidable = None if duplicates is None else len(members) - int(most_right(duplicates, labels).sum())
+        if duplicates is None:
+            trials.append(("undecided", labels))
+            unavoidable = None
+        else:
+            trials += [("beyond-wl", duplicates), ("symmetric", labels)]
+            unavoidable = len(members) - int(most_right(duplicates, labels).sum())
+        cause, first, second = _first_cause(labels, trials)
         pair = int(members[first]), int(members[second])
         conflicts.append(Conflict(members, pair, cause, int(errors[classes[members[0]]]), unavoidable))
     return conflicts

@@ -63,7 +63,8 @@ def copies_label(column: Column, labels: Array) -> bool:
     `labels` has a class number for each row of the column, and -1 where there is none.
     """
     known = np.flatnonzero((labels >= 0) & ~column.missing)
-    column, labels = column.take(known), number_rows(labels[known])
+    column = column.take(known)
+    labels = number_rows(labels[known])
     if class_count(labels) < 2:
         return False
     if _recodes(column.categories(), labels):
