@@ -62,13 +62,13 @@ def _candidates(run: Run, target: Target, has_avoidable_errors: bool) -> Iterato
             yield "Use a sum readout", {"readout": "sum"}
         title = reference_model(Reference.SUM_NETWORK).title
         sum_network = {**reference_changes(Reference.SUM_NETWORK), **relations}
-        yield f"Switch to {title}", sum_network
+        yield f"Switch to {title} (sum)", sum_network
         if run.structure.has_dependent_inputs:
             title = reference_model(Reference.GENERAL_SUM_NETWORK).title
             sum_network = {**reference_changes(Reference.GENERAL_SUM_NETWORK), **relations}
             yield f"Switch to {title} with an MLP before the sum", sum_network
         if not pools_by_sum:
-            yield f"Switch to {title} with a sum readout", {**sum_network, "readout": "sum"}
+            yield f"Switch to {title} (sum) with a sum readout", {**sum_network, "readout": "sum"}
     if run.model.has_ideal:
         yield from _more_input(run, target)
     for model in all_models().values():
