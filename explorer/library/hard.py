@@ -68,7 +68,7 @@ def cube_and_hoffman() -> tuple[Graph, Graph]:
     levels = np.array([node.bit_count() for node in range(16)])
     across = [(levels[:node] == level).sum() - ((levels == level).sum() - 1) / 2 for node, level in enumerate(levels)]
     places = np.column_stack([levels * 1.3, np.array(across) * 0.8]) * EDGE_LENGTH
-    return _from_rule(16, in_cube, "4-cube", places), _joined(16, in_hoffman, "Hoffman", places)
+    return _from_rule(16, in_cube, "4-cube", places), _from_rule(16, in_hoffman, "Hoffman", places)
 
 
 def shrikhande_and_rook() -> tuple[Graph, Graph]:
