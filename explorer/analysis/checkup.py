@@ -76,7 +76,9 @@ def measured_output(run: Run) -> Measured:
 
 def standings(run: Run) -> list[WLComparison]:
     """Of the nodes and, in a collection, of the graphs. Differences within the noise of renumbering do not count."""
-    wl, limit, layer = run.wl, run.wl_limit, run.depth
+    wl = run.wl
+    limit = run.wl_limit
+    layer = run.depth
     found = [WLComparison.of("node", measured_output(run).node_classes, wl.ideal(layer), limit.refinement.stable())]
     if run.graph.graph_count > 1:
         stable = limit.graph_classes(limit.depth)
@@ -91,7 +93,8 @@ def _numbering(run: Run) -> Finding:
     if not measured.numbering_matters:
         copies = counted(measured.copies_run, "shuffled copy", "shuffled copies")
         return Finding("good", "Renumbering", f"It does not change the output, on {copies}.")
-    node, change = int(measured.changes.argmax()), measured.changes.max()
+    node = int(measured.changes.argmax())
+    change = measured.changes.max()
     text = (
         f"It changes the output by up to {change:.2g} of the largest entry, at {shortened(run.graph.names[node], 24)}. "
         "The model depends on the order of the nodes or edges, or draws random numbers. "
@@ -100,23 +103,24 @@ def _numbering(run: Run) -> Finding:
     return Finding("bad", "Renumbering", text, (node,))
 
 
-def _against_wl(run: Run, standing: WLComparison) -> list[Finding]:
+def _against_wl(run: Run, comparison: WLComparison) -> list[Finding]:
     def shown(gap: Gap) -> tuple[str, tuple[int, ...]]:
         pair = gap.witness or ()
-        if standing.level == "graph":
-            return "graphs " + listed(["AB"[number] if standing.items == 2 else str(number) for number in pair]), ()
+        if comparison.level == "graph":
+            return "graphs " + listed(["AB"[number] if comparison.items == 2 else str(number) for number in pair]), ()
         return listed([shortened(run.graph.names[node], 24) for node in pair]), pair
 
-    level, rounds = standing.level, counted(run.depth, "round")
-    counts = f"{counted(standing.classes, 'class', 'classes')} among {counted(standing.items, level)}"
-    found = [Finding("plain", f"{level.title()}s", f"{counts}; 1-WL has {standing.wl_classes:,} after {rounds}.")]
-    if standing.short.classes:
-        names, nodes = shown(standing.short)
-        text = f"{counted(standing.short.classes, 'class', 'classes')} of {level}s that 1-WL splits within {rounds}"
+    level = comparison.level
+    rounds = counted(run.depth, "round")
+    counts = f"{counted(comparison.classes, 'class', 'classes')} among {counted(comparison.items, level)}"
+    found = [Finding("plain", f"{level.title()}s", f"{counts}; 1-WL has {comparison.wl_classes:,} after {rounds}.")]
+    if comparison.short.classes:
+        names, nodes = shown(comparison.short)
+        text = f"{counted(comparison.short.classes, 'class', 'classes')} of {level}s that 1-WL splits within {rounds}"
         found.append(Finding("bad", "Short of 1-WL", f"It leaves {text}, such as {names}.", nodes))
-    if standing.beyond.classes:
-        names, nodes = shown(standing.beyond)
-        text = f"{counted(standing.beyond.classes, 'class', 'classes')} of {level}s that 1-WL never does"
+    if comparison.beyond.classes:
+        names, nodes = shown(comparison.beyond)
+        text = f"{counted(comparison.beyond.classes, 'class', 'classes')} of {level}s that 1-WL never does"
         found.append(Finding("good", "Beyond 1-WL", f"It splits {text}, such as {names}.", nodes))
     if len(found) == 1:
         text = f"It separates all {level}s that 1-WL does within {rounds}, and none that 1-WL never does."
@@ -125,7 +129,7 @@ def _against_wl(run: Run, standing: WLComparison) -> list[Finding]:
 
 
 def findings(run: Run) -> list[Finding]:
-    return [*(finding for standing in standings(run) for finding in _against_wl(run, standing)), _numbering(run)]
+    return [*(finding for comparison in standings(run) for finding in _against_wl(run, comparison)), _numbering(run)]
 
 
 def hard_pair_results(settings: Settings) -> dict[str, bool]:

@@ -59,7 +59,8 @@ def coinciding(rows: Array, tolerance: float) -> Array:
     margins = scale * (tolerance / (1 - tolerance) + 1e-14)
     measures = _measures(rows, margins)
     order = np.argsort(measures[0])
-    margins, measures = margins[order], [values[order] for values in measures]
+    margins = margins[order]
+    measures = [values[order] for values in measures]
     reach = _reach(measures[0], margins)
 
     def close_pairs(left: Array, right: Array) -> tuple[Array, Array]:
@@ -74,12 +75,19 @@ def coinciding(rows: Array, tolerance: float) -> Array:
 
     classes, run_end = np.arange(count), np.arange(1, count + 1)
     # Each open row has been compared with all that follow it, up to its `next_row`.
-    open_rows, next_row, span = np.arange(count), np.arange(1, count + 1), 1
-    while len(open_rows := open_rows[(unfinished := next_row < reach[open_rows])]):
+    open_rows = np.arange(count)
+    next_row = np.arange(1, count + 1)
+    span = 1
+    while True:
+        unfinished = next_row < reach[open_rows]
+        open_rows = open_rows[unfinished]
+        if not len(open_rows):
+            break
         progress.report("Comparing embeddings", 1 - len(open_rows) / count)
         next_row = next_row[unfinished]
         spans = np.minimum(reach[open_rows] - next_row, span)
-        left, right = np.repeat(open_rows, spans), concatenated_ranges(next_row, spans)
+        left = np.repeat(open_rows, spans)
+        right = concatenated_ranges(next_row, spans)
         apart = classes[left] != classes[right]
         left, right = close_pairs(left[apart], right[apart])
         if len(left):

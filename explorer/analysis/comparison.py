@@ -69,7 +69,8 @@ def subtree_kernel(run: Run, rounds: int) -> Array:
     """K(G, H): the inner products of the WL colour histograms, summed over rounds 0 to `rounds` (graphs × graphs)."""
     from scipy.sparse import csr_array
 
-    graph, wl = run.graph, run.wl.refinement
+    graph = run.graph
+    wl = run.wl.refinement
     kernel = np.zeros((graph.graph_count, graph.graph_count), dtype=np.int64)
     for layer in range(rounds + 1):
         shape = (graph.graph_count, max(1, wl.count(layer)))

@@ -90,7 +90,9 @@ class Counterexample:
         """The two graphs' or nodes' numbers in `graph`."""
         if self.nodes is None:
             return 0, 1
-        return self.nodes[0], self.nodes[1] + self.graphs[0].node_count * (len(self.graphs) - 1)
+        if len(self.graphs) == 1:
+            return self.nodes
+        return self.nodes[0], self.nodes[1] + self.graphs[0].node_count
 
 
 @dataclass
@@ -114,8 +116,10 @@ class Search:
         claim = f"that {first} separates and {second} does not"
         if self.found is None:
             return f"Found no two {self.query.level}s {claim}."
-        found, nodes = self.found, counted(self.found.size[0], "node")
-        claim += f", from {found.source}" * (found.source != _SMALL)
+        found = self.found
+        nodes = counted(self.found.size[0], "node")
+        if found.source != _SMALL:
+            claim += f", from {found.source}"
         if found.nodes is None:
             return f"Two graphs of {nodes} {claim}."
         names = listed([found.graph.names[node] for node in found.items])
@@ -162,7 +166,8 @@ def _only(collection: Graph, numbers: Array) -> Graph:
 def _cheapest_pairs(together: Array, apart: Array, costs: Array) -> Array:
     """Items of one class in `together` and two in `apart`: for each class of both, its cheapest with the next."""
     order = np.argsort(costs, kind="stable")
-    together, apart = number_rows(together[order]), apart[order]
+    together = number_rows(together[order])
+    apart = apart[order]
     leader = first_members(together)[together]
     others = first_members(number_rows(together, apart))
     others = np.sort(others[others != leader[others]])
@@ -172,7 +177,8 @@ def _cheapest_pairs(together: Array, apart: Array, costs: Array) -> Array:
 
 def _holds(example: Counterexample) -> bool:
     """Whether the pair is a counterexample on its own too, as the user will see it."""
-    query, (first, second) = example.query, example.items
+    query = example.query
+    (first, second) = example.items
     together, apart = (_classes(example.graph, settings, query.level) for settings in (query.fails, query.separates))
     if together[first] != together[second] or apart[first] == apart[second]:
         return False
@@ -195,7 +201,9 @@ def _search_one_size(pool: Graph, numbers: Array, query: Query, source: str) -> 
         confused = np.flatnonzero(np.bincount(together)[together] > 1)
         if not len(confused):
             return None
-        graphs, numbers, together = _only(graphs, confused), numbers[confused], together[confused]
+        graphs = _only(graphs, confused)
+        numbers = numbers[confused]
+        together = together[confused]
     owners = np.arange(len(numbers)) if query.level == "graph" else graphs.parts
     edges = np.bincount(graphs.parts[graphs.sources], minlength=len(numbers))
     pairs = _cheapest_pairs(together, _classes(graphs, query.separates, query.level), edges[owners])
@@ -203,7 +211,8 @@ def _search_one_size(pool: Graph, numbers: Array, query: Query, source: str) -> 
     for first, second in pairs[:_MAX_RETRIES].tolist():
         chosen = tuple(part(pool, int(number)) for number in dict.fromkeys(numbers[owners[[first, second]]]))
         nodes = (first % size, second % size) if query.level == "node" else None
-        if _holds(example := Counterexample(chosen, nodes, source, query)):
+        example = Counterexample(chosen, nodes, source, query)
+        if _holds(example):
             return example
     if len(pairs) > _MAX_RETRIES:
         raise LimitError(f"the first {_MAX_RETRIES} pairs among them did not hold when run alone")

@@ -25,7 +25,8 @@ class Stretch:
 
 
 def measure_stretch(arcs: Arcs, sets: list[Array]) -> Stretch:
-    simple, count = simple_arcs(arcs), arcs.node_count
+    simple = simple_arcs(arcs)
+    count = arcs.node_count
     reach = find_reach(simple, sets, np.inf, nearest=True)
     places = np.zeros(len(sets) * count)
     places[reach.slots] = reach.distances / len(sets)
@@ -33,7 +34,8 @@ def measure_stretch(arcs: Arcs, sets: list[Array]) -> Stretch:
     rows, true = places.reshape(len(sets), count)[:, nodes], distances_to(simple, nodes)[:, nodes]
     first, second = np.nonzero(np.triu(true > 0))
     embedded = sum(np.abs(row[first] - row[second]) for row in rows)
-    ratios, components = embedded / true[first, second], simple.components()[nodes[first]]
+    ratios = embedded / true[first, second]
+    components = simple.components()[nodes[first]]
     groups = (ratios[components == component] for component in np.unique(components))
     worst = max((group.max() / group.min() if group.min() else np.inf for group in groups), default=1.0)
     return Stretch(true[first, second], np.asarray(embedded), float(worst), count > ALL_PAIRS_UP_TO)

@@ -78,11 +78,14 @@ def _first_differ(run: Run, subject: Subject, cause: Cause | None) -> int | None
 
 def explain_links(run: Run, links: LinkPair, layer: int) -> Explanation:
     """The ideal verdict, without a cause or a remedy: the ladder says what would separate two links."""
-    collide, first_differ = links.collides(run, layer), _first_differ(run, links, None)
+    collide = links.collides(run, layer)
+    first_differ = _first_differ(run, links, None)
     verdict = run.verdict_on(links.level)
-    outcome, reason = "differ", f"They first differ at layer {first_differ}."
+    outcome = "differ"
+    reason = f"They first differ at layer {first_differ}."
     if verdict == "bound":
-        outcome, reason = "may differ", f"They cannot differ before layer {first_differ}."
+        outcome = "may differ"
+        reason = f"They cannot differ before layer {first_differ}."
     if first_differ is None:
         reason = f"{run.label} gives both one score at every layer."
     headline = f"{links.names(run)} {'collide' if collide else outcome} at layer {layer}."
@@ -91,7 +94,9 @@ def explain_links(run: Run, links: LinkPair, layer: int) -> Explanation:
 
 def explain(run: Run, subject: Subject, layer: int, seconds: float = DEFAULT_SECONDS) -> Explanation:
     """`seconds` is the time budget of the symmetry search."""
-    names, notes, verdict = subject.names(run), tuple(run.notes), run.verdict_on(subject.level)
+    names = subject.names(run)
+    notes = tuple(run.notes)
+    verdict = run.verdict_on(subject.level)
     if not subject.comparable(run):
         headline = f"{names} are not comparable under {run.label}."
         return Explanation(None, None, None, headline, NOT_COMPARABLE, verdict=verdict)

@@ -27,8 +27,8 @@ from explorer.refinement.budget import Budget
 
 __all__ = ["TIERS", "ModelVerdict", "compare_models", "input_notes", "tier_of"]
 
-_RUNGS_KEPT = 500
-#: A click on a rung switches the model, and the other rungs must not be climbed again for that.
+_VERDICTS_KEPT = 500
+#: A click in the ladder switches the model, and the other verdicts must not be computed again for that.
 _known: WeakKeyDictionary[Graph, dict[str, "ModelVerdict"]] = WeakKeyDictionary()
 
 
@@ -62,9 +62,9 @@ class ModelVerdict:
 
 
 def _verdict(run: Run, subject: Subject) -> ModelVerdict:
-    rung = ModelVerdict(run.model.name, run.label)
+    result = ModelVerdict(run.model.name, run.label)
     if not subject.comparable(run):
-        return replace(rung, outcome="not comparable", note="its anchors or signs are chosen for each graph")
+        return replace(result, outcome="not comparable", note="its anchors or signs are chosen for each graph")
     is_search = Reference.ISOMORPHISM_TEST in run.model.serves_as
     if is_search and isinstance(subject, GraphPair) and run.settings.layers != 0:
         layers = None if subject.symmetric(run, Budget(math.inf)) else 1  # one search, where the orbits take many
@@ -75,29 +75,35 @@ def _verdict(run: Run, subject: Subject) -> ModelVerdict:
     else:
         layers = subject.needed_depth(run) if subject.separated(run, run.depth) else None
     verdict = run.verdict_on(subject.level)
-    rung = replace(rung, verdict=verdict, note="" if run.verdict == "exact" else run.verdict)
+    result = replace(result, verdict=verdict, note="" if run.verdict == "exact" else run.verdict)
     if layers is None:
         outcome = "no difference seen" if verdict == "statistical" else "does not separate"
-        return replace(rung, separates=False, outcome=outcome)
+        return replace(result, separates=False, outcome=outcome)
     outcome = "separates"
     if verdict == "bound":
-        outcome, rung = "may separate", replace(rung, note=f"only an upper bound: {run.why_only_bound(subject.level)}")
+        outcome = "may separate"
+        result = replace(result, note=f"only an upper bound: {run.why_only_bound(subject.level)}")
     if layers and not is_search:
         outcome += f", {counted(layers, 'layer' if run.model.has_weights else 'round')}"
-    return replace(rung, separates=True, layers=layers, outcome=outcome)
+    return replace(result, separates=True, layers=layers, outcome=outcome)
 
 
 def _timed_verdict(trial: Run, subject: Subject, seconds: float) -> ModelVerdict:
-    model, limit = trial.model, within(seconds, trial)
+    model = trial.model
+    limit = within(seconds, trial)
     start = time.perf_counter()
     try:
         with limit:
-            rung = _verdict(trial, subject)
+            result = _verdict(trial, subject)
     except ExplorerError as error:
-        outcome = "past a limit" if isinstance(error, LimitError) else "cannot run"
-        outcome = "out of time" if isinstance(error, UndecidedError) else outcome
-        rung = ModelVerdict(model.name, trial.label, note=str(error), outcome=outcome)
-    return replace(rung, seconds=time.perf_counter() - start)
+        if isinstance(error, UndecidedError):
+            outcome = "out of time"
+        elif isinstance(error, LimitError):
+            outcome = "past a limit"
+        else:
+            outcome = "cannot run"
+        result = ModelVerdict(model.name, trial.label, note=str(error), outcome=outcome)
+    return replace(result, seconds=time.perf_counter() - start)
 
 
 def compare_models(
@@ -105,11 +111,11 @@ def compare_models(
 ) -> Iterator[ModelVerdict]:
     """Each model gets the run's input and depth, and `seconds` to work. The run's own model keeps its options.
 
-    `starting` is called before each rung that is not known yet.
+    `starting` is called before each verdict that is not known yet.
     """
     subject.history(run.wl)  # bad input is an error, not a column of missing verdicts
     known = _known.setdefault(run.graph, {})
-    if len(known) > _RUNGS_KEPT:
+    if len(known) > _VERDICTS_KEPT:
         known.clear()
     # A mean over many draws costs more than any exact test.
     models = sorted(all_models().values(), key=lambda model: model.verdict == "statistical")
@@ -123,7 +129,7 @@ def compare_models(
 
 
 def input_notes(run: Run) -> list[str]:
-    """What holds for every rung's input, and where the rungs' inputs differ."""
+    """What holds for every model's input, and where their inputs differ."""
     notes = run.varied(model=reference_model(Reference.WL_TEST).name).notes
     if not run.settings.use_relations and (run.graph.relations is not None or run.graph.node_types is not None):
         readers = ", ".join(

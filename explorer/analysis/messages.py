@@ -65,7 +65,8 @@ def update_of(run: Run, layer: int, node: int) -> Update:
     assert isinstance(model, MessagePassingNetwork)
     rows, row_of = run.embeddings(layer - 1)
     network = run.network
-    weights, states = network.layer(layer), network.tensor(rows)
+    weights = network.layer(layer)
+    states = network.tensor(rows)
     neighbours = network.neighbourhoods(np.array([node]), row_of)
     with torch.no_grad():
         found = model.coefficients(weights, states, neighbours)

@@ -54,7 +54,8 @@ def _readout(run: Run, subject: Subject, layer: int) -> str:
 
 
 def _depth(run: Run, subject: Subject, layer: int) -> str:
-    name, apart = run.label, subject.needed_depth(run) or 0
+    name = run.label
+    apart = subject.needed_depth(run) or 0
     if apart > run.depth and run.model.input_follows_depth(run.settings):
         return f"Too few layers: {name} counts walks as long as it is deep, and tells them apart with {apart}."
     if apart > layer and run.verdict_on(subject.level) == "bound":

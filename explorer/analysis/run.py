@@ -97,7 +97,8 @@ class Run:
         if count == self.graph.graph_count:
             return self
         starts = np.searchsorted(self.graph.parts, np.arange(first, first + count + 1))
-        nodes, whole = np.arange(starts[0], starts[-1]), self.structure
+        nodes = np.arange(starts[0], starts[-1])
+        whole = self.structure
         run = Run(replace(subgraph(self.graph, nodes), part_starts=starts - starts[0]), self.settings)
         features = tuple(
             replace(f, classes=f.classes[nodes], numbers=None if f.numbers is None else f.numbers[nodes])
@@ -108,7 +109,10 @@ class Run:
     def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """A costly result that belongs to this run. The last few are kept."""
         if key not in self._results:
-            self._results = dict([*list(self._results.items())[-_RESULTS_KEPT:], (key, compute())])
+            recent = list(self._results.items())[-_RESULTS_KEPT:]
+            self._results = dict(recent)
+            result = compute()
+            self._results[key] = result
         return self._results[key]
 
     @property
@@ -264,7 +268,8 @@ class Run:
 
     def _require_memory(self, keep_all: bool) -> None:
         check_depth(self.depth)
-        counts, structure = self.class_counts(), self.prepared
+        counts = self.class_counts()
+        structure = self.prepared
         rows = 4 * max(counts)
         if keep_all:
             rows += sum(counts)
@@ -285,7 +290,8 @@ class Run:
             for layer, states in enumerate(self.model.trace(self)):
                 progress.report(f"Running {self.label}", layer / max(self.depth, 1))
                 if keep_all or layer == self.depth:
-                    if not np.isfinite(rows := to_numpy(states.rows)).all():
+                    rows = to_numpy(states.rows)
+                    if not np.isfinite(rows).all():
                         raise ExplorerError(
                             f"{self.label} overflows {self.settings.dtype} by layer {layer}; "
                             "use fewer layers, float64 or tanh"
@@ -341,4 +347,5 @@ class Run:
             return np.zeros(rows.shape[1])
         if self.settings.readout == "max":
             return rows[held].max(axis=0)
-        return (sizes if self.settings.readout == "sum" else sizes / sizes.sum()) @ rows[held].astype(np.float64)
+        factors = sizes if self.settings.readout == "sum" else sizes / sizes.sum()
+        return factors @ rows[held].astype(np.float64)

@@ -52,7 +52,10 @@ class Branch:
     @property
     def leaves(self) -> int:
         """How many places it takes across the page."""
-        return max(1, sum(child.leaves for child in self.children) + bool(len(self.omitted)))
+        places = sum(child.leaves for child in self.children)
+        if len(self.omitted):
+            places += 1
+        return max(1, places)
 
     @property
     def is_whole(self) -> bool:
@@ -83,7 +86,8 @@ class Trees:
 
     def sizes(self, roots: Sequence[int], depth: int) -> list[float]:
         """How many nodes each tree has: exact below `EXACT_SIZE`, and at most `HUGE_SIZE`."""
-        arcs, sizes = self.arcs, np.ones(self.arcs.node_count)
+        arcs = self.arcs
+        sizes = np.ones(self.arcs.node_count)
         for level in range(depth):
             progress.report("Counting the trees", level / depth)
             before = sizes[list(roots)]
@@ -156,7 +160,8 @@ class _Growth:
     widest: int
 
     def _open(self, branch: Branch, most: int, first: int | None = None) -> None:
-        arcs, height = self.trees.arcs, branch.height - 1
+        arcs = self.trees.arcs
+        height = branch.height - 1
         partitions = [self.trees.shapes.ideal(height), *([self.colours(height)] if self.colours else [])]
         groups = bundles(arcs, branch.node, *partitions)
         if not self.folded and sum(map(len, groups)) <= most:
@@ -179,8 +184,10 @@ class _Growth:
         return branch.closed and self.depth - branch.height < MAX_LEVELS
 
     def _share(self, branch: Branch) -> int:
-        widest = self.widest if branch.arc >= 0 else self.room if self.depth == 1 else 2 * self.widest
-        return min(self.room, widest)
+        """How many places its children may take. The root gets more."""
+        if branch.arc >= 0:
+            return min(self.room, self.widest)
+        return self.room if self.depth == 1 else min(self.room, 2 * self.widest)
 
     def tree(self, root: int) -> Branch:
         tree = branch = self._branch(np.array([root]), self.depth, -1, self.path is not None)
@@ -190,7 +197,8 @@ class _Growth:
             branch = next((child for child in branch.children if child.marked), branch)
         waiting = deque([tree])
         while waiting:
-            if self._may_open(branch := waiting.popleft()):
+            branch = waiting.popleft()
+            if self._may_open(branch):
                 self._open(branch, max(1, self._share(branch)))
             waiting += branch.children
         return tree
@@ -200,7 +208,8 @@ def trees_of(run: Run) -> Trees:
     """Trees over what the model is given. Features that it adds label them; loops that it adds are left out."""
 
     def made() -> Trees:
-        given, colours = run.structure, run.prepared.colours
+        given = run.structure
+        colours = run.prepared.colours
         plain = given.weights is None and np.array_equal(colours, given.colours)
         return Trees(given, colours, run.wl.refinement if plain else None)
 

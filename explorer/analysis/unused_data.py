@@ -24,7 +24,8 @@ _MIN_NAMED_ITEMS = 5
 
 def unused_data(run: Run) -> list[Addition]:
     """Relations, direction and edge weights that the model is not given; if there are several, then all together."""
-    graph, settings = run.graph, run.settings
+    graph = run.graph
+    settings = run.settings
     found: list[Addition] = []
     typed = graph.relations is not None or graph.node_types is not None
     if typed and not (run.model.reads_relations or settings.use_relations):
@@ -86,7 +87,8 @@ def _edge_attributes(run: Run) -> list[str]:
 
 
 def _using(run: Run, of_nodes: list[str], of_edges: list[str]) -> Addition:
-    words, changes = [], Changes()
+    words = []
+    changes = Changes()
     for owner, names in (("node", of_nodes), ("edge", of_edges)):
         if names:
             noun = "attribute" if len(names) == 1 else "attributes"
@@ -109,5 +111,6 @@ def unused_attributes(run: Run) -> list[Addition]:
     found = [_using(run, [name], []) for name in of_nodes] + [_using(run, [], [name]) for name in of_edges]
     words, changes = _using(run, of_nodes, of_edges)
     for other_words, other_changes in unused_data(run)[-1:]:
-        words, changes = f"{words}, with {other_words}", changes | other_changes
+        words = f"{words}, with {other_words}"
+        changes = changes | other_changes
     return [*found, (words, changes)]

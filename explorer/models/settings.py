@@ -102,7 +102,8 @@ class Settings(Inputs):
 
         Another model starts from its own default options, and trained weights go once they no longer apply.
         """
-        own = {name: changes.pop(name) for name in list(changes) if name in self.__dataclass_fields__}
+        field_names = {item.name for item in fields(self)}
+        own = {name: changes.pop(name) for name in list(changes) if name in field_names}
         same_model = own.get("model", self.model) == self.model
         if not same_model and self.init == "constructive":
             own.setdefault("init", "seeded")

@@ -59,11 +59,16 @@ def sampled_sets(graph: Graph, seed: int, copies: float) -> list[Array]:
     repeats = math.ceil(copies * scales)
     _check_entries(scales * repeats * graph.node_count)
     by_name = np.array(sorted(range(graph.node_count), key=graph.names.__getitem__), dtype=np.int64)
-    parts, random, sets = graph.parts[by_name], np.random.default_rng([seed, graph.node_count]), []
+    parts = graph.parts[by_name]
+    random = np.random.default_rng([seed, graph.node_count])
+    sets = []
     for scale in np.repeat(np.arange(1, scales + 1), repeats).tolist():
-        chances, chosen = np.maximum(0.5**scale, 1 / sizes[parts]), np.zeros(len(parts), dtype=bool)
-        while len(bare := np.flatnonzero(np.bincount(parts, chosen)[parts] == 0)):
-            chosen[bare] = random.random(len(bare)) < chances[bare]
+        chances = np.maximum(0.5**scale, 1 / sizes[parts])
+        chosen = np.zeros(len(parts), dtype=bool)
+        without_anchor = np.arange(len(parts))
+        while len(without_anchor):  # a graph that got no anchor draws again
+            chosen[without_anchor] = random.random(len(without_anchor)) < chances[without_anchor]
+            without_anchor = np.flatnonzero(np.bincount(parts, chosen)[parts] == 0)
         sets.append(np.sort(by_name[chosen]))
     return sets[::-1]
 
@@ -86,14 +91,17 @@ class Reach:
 
 def _nearest(arcs: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
     """A breadth-first search from all sets at once that keeps every tied anchor."""
-    count, outward = arcs.node_count, Arcs(arcs.node_count, arcs.receivers, arcs.senders)
+    count = arcs.node_count
+    outward = Arcs(arcs.node_count, arcs.receivers, arcs.senders)
     anchors = np.concatenate(sets)
     slots = np.repeat(np.arange(len(sets)) * count, [len(nodes) for nodes in sets]) + anchors
-    reached, total = np.zeros(len(sets) * count, dtype=bool), 0
+    reached = np.zeros(len(sets) * count, dtype=bool)
+    total = 0
     found: list[tuple[Array, Array, Array]] = []
     while len(slots) and len(found) <= cutoff:
         progress.report("Measuring distances to the anchors")
-        _check_entries(total := total + len(slots))
+        total += len(slots)
+        _check_entries(total)
         reached[slots] = True
         found.append((slots, anchors, np.full(len(slots), len(found))))
         degrees = outward.degrees[slots % count]
@@ -111,7 +119,10 @@ def toggled(sets: Sequence[Sequence[str]], number: int, name: str) -> str:
     """The text of the sets with a name added to set `number`, or taken out of it. Past the last set, it starts one."""
     edited = [list(names) for names in (*sets, ())]
     chosen = edited[min(number, len(sets))]
-    chosen[:] = [other for other in chosen if other != name] if name in chosen else [*chosen, name]
+    if name in chosen:
+        chosen.remove(name)
+    else:
+        chosen.append(name)
     return sets_text([names for names in edited if names])
 
 
@@ -124,7 +135,8 @@ def distances_to(arcs: Arcs, nodes: Array) -> Array:
 
 
 def _every(arcs: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
-    count, anchors = arcs.node_count, np.concatenate(sets)
+    count = arcs.node_count
+    anchors = np.concatenate(sets)
     _check_entries(len(anchors) * count)
     distinct, which = np.unique(anchors, return_inverse=True)
     distances = distances_to(Arcs(count, arcs.receivers, arcs.senders), distinct)[which].ravel()
@@ -139,6 +151,7 @@ def find_reach(arcs: Arcs, sets: list[Array], cutoff: float, nearest: bool) -> R
     if not arcs.node_count:
         return Reach(*[np.zeros(0, dtype=np.int64)] * 3)
     _check_entries(len(sets) * arcs.node_count)
-    columns = (_nearest if nearest else _every)(arcs, sets, cutoff)
+    search = _nearest if nearest else _every
+    columns = search(arcs, sets, cutoff)
     order = np.argsort(columns[0], kind="stable")
     return Reach(*(column[order] for column in columns))

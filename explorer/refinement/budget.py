@@ -19,7 +19,8 @@ SMALL_GRAPH = 32
 
 class Budget:
     def __init__(self, seconds: float = DEFAULT_SECONDS, work: str = "the symmetry search") -> None:
-        self._seconds, self._work = seconds, work
+        self._seconds = seconds
+        self._work = work
         self._spent = 0.0
 
     @contextmanager
@@ -30,7 +31,8 @@ class Budget:
             yield
             return
         # Setting the total, and not adding to it, keeps a spell within a spell from counting twice.
-        outside, origin = copy_context(), time.thread_time() - self._spent
+        outside = copy_context()
+        origin = time.thread_time() - self._spent
 
         def check(activity: str, fraction: float | None) -> None:
             outside.run(progress.report, activity, fraction)

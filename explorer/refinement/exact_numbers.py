@@ -52,12 +52,15 @@ class ExactNumbers:
     """
 
     def __init__(self, values: Array, classes: Array, centred: Array) -> None:
-        self._values, self._classes, self._centred = values, classes, centred
+        self._values = values
+        self._classes = classes
+        self._centred = centred
         self._projections: dict[tuple[int, bool], Array] = {}
 
     def _blocks(self) -> Iterator[tuple[int, Array]]:
         """One row for each class, a block at a time, with the first class of the block."""
-        members, step = first_members(self._classes), max(1, _ENTRIES_AT_ONCE // max(1, len(self._centred)))
+        members = first_members(self._classes)
+        step = max(1, _ENTRIES_AT_ONCE // max(1, len(self._centred)))
         for start in range(0, len(members), step):
             progress.report("Adding up the input exactly", start / len(members))
             yield start, self._values[members[start : start + step]].astype(np.float64)

@@ -88,7 +88,8 @@ def split_choice(graph: Graph, choice: str) -> tuple[str, str]:
     encoding = encoding.lower()
     is_encoding = encoding in ENCODINGS or encoding.startswith("bins=")
     if choice.casefold() in spellings or not colon or not (is_encoding or name.casefold() in spellings):
-        name, encoding = choice, ""
+        name = choice
+        encoding = ""
     elif not is_encoding:
         raise ExplorerError(f"{choice}: the encoding must be one of {', '.join(ENCODINGS)} or bins=N")
     return attribute_name(name, list(graph.node_data), "node", graph.title), encoding

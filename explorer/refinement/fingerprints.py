@@ -22,7 +22,8 @@ Rule = Callable[[Array], Array]
 
 #: Fractions are summed exactly, as residues modulo these primes. A product of two residues fits in 64 bits.
 PRIMES = np.array([[2147483647], [2147483629], [2147483587], [2147483579]], dtype=np.uint64)
-GOLDEN, LANE_STEP = 0x9E3779B97F4A7C15, 0xD1B54A32D192ED03
+GOLDEN = 0x9E3779B97F4A7C15
+LANE_STEP = 0xD1B54A32D192ED03
 #: The shifts and factors of the SplitMix64 finaliser.
 MIXING = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 _ARCS_IN_CACHE = 1 << 15

@@ -23,7 +23,8 @@ Ending = Literal["growth", "repeat", "told"]
 
 def carry_numbers(before: Array, classes: Array) -> Array:
     """Renumber `classes` so that the largest part of each class in `before` keeps its number: colours keep still."""
-    count, nodes = class_count(classes), len(classes)
+    count = class_count(classes)
+    nodes = len(classes)
     first = first_members(classes)
     heritage = before[first]
     rank = np.bincount(classes, minlength=count) * (nodes + 1) + (nodes - first)
@@ -77,7 +78,8 @@ class Refinement:
         digest = hashlib.blake2b(by_first_appearance(classes).tobytes()).digest()
         earlier = self._seen.setdefault(digest, round_number)
         if earlier != round_number:
-            self.stable_at, self.period = earlier, round_number - earlier
+            self.stable_at = earlier
+            self.period = round_number - earlier
         return earlier != round_number
 
     def _record(self, nodes: Array, numbers: Array, count: int) -> None:

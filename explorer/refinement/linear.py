@@ -86,7 +86,8 @@ class LinearPooling:
 
 def pooled_input_classes(structure: Structure, readout: str) -> Array:
     """A class for each graph: equal where the sum, or the mean, of its input rows is."""
-    graph, rows = structure.graph, projected_inputs(structure)
+    graph = structure.graph
+    rows = projected_inputs(structure)
     if readout == "mean":
         sizes = np.bincount(graph.parts, minlength=graph.graph_count)
         rows = fingerprints.times(rows, fingerprints.reciprocals(sizes)[:, graph.parts])

@@ -57,33 +57,39 @@ class Copies:
 
 def _shells(arcs: Structure, level: Array, radius: float) -> Iterator[Array]:
     """For each distance from 0, the sorted keys (root's place × n + node) of the nodes so far from a root."""
-    count, seen = arcs.node_count, level[:0]
+    count = arcs.node_count
+    seen = level[:0]
     while len(level):
         yield level
-        if (radius := radius - 1) < 0:
+        radius -= 1
+        if radius < 0:
             return
         nodes = level % count
         reached = np.repeat(level - nodes, arcs.degrees[nodes]) + arcs.senders[arcs.into(nodes)]
         known = np.concatenate([seen, level])
         # Where arcs run both ways, a step cannot lead back by more than one level.
-        seen, level = (
-            level if arcs.two_way else known,
-            np.setdiff1d(distinct_values(reached), known, assume_unique=True),
-        )
+        seen = level if arcs.two_way else known
+        level = np.setdiff1d(distinct_values(reached), known, assume_unique=True)
 
 
 def _balls(arcs: Structure, roots: Array, rounds: float, radius: float, most: int) -> list[Array]:
     """The shells of all roots. They are found a batch of roots at a time, so that a refusal comes early."""
-    count, levels = arcs.node_count, defaultdict[int, list[Array]](list)
-    done, total, batch = 0, 0, max(8, _BATCH_ARCS // max(len(arcs.senders), 1))
+    count = arcs.node_count
+    levels = defaultdict[int, list[Array]](list)
+    done = 0
+    total = 0
+    batch = max(8, _BATCH_ARCS // max(len(arcs.senders), 1))
     while done < len(roots):
-        places, before = np.arange(done, min(done + batch, len(roots))), total
+        places = np.arange(done, min(done + batch, len(roots)))
+        before = total
         for hops, level in enumerate(_shells(arcs, places * count + roots[places], radius)):
             progress.report("Marking each node in turn", done / len(roots))
             total += int(arcs.degrees[level % count].sum()) if hops < rounds else len(level)
             check_arcs(total, most, "use fewer layers")
             levels[hops].append(level)
-        done, batch = done + batch, batch * 2 if total - before < _BATCH_ARCS // 2 else batch
+        done += batch
+        if total - before < _BATCH_ARCS // 2:
+            batch *= 2
     return [np.concatenate(parts) for parts in levels.values()]
 
 
@@ -97,7 +103,8 @@ def rooted_copies(structure: Structure, roots: Array, rounds: float, radius: flo
     keys = np.concatenate([roots[:0], *levels])
     hops = np.repeat(np.arange(len(levels)), np.array([len(level) for level in levels], dtype=np.int64))
     listening = keys[hops < rounds]
-    degrees, arcs = structure.degrees[listening % max(count, 1)], structure.into(listening % max(count, 1))
+    degrees = structure.degrees[listening % max(count, 1)]
+    arcs = structure.into(listening % max(count, 1))
     wanted = np.repeat(listening - listening % max(count, 1), degrees) + structure.senders[arcs]
     order = np.argsort(keys)
     places = order[np.minimum(np.searchsorted(keys[order], wanted), len(keys) - 1)]
@@ -116,7 +123,8 @@ def rooted_copies(structure: Structure, roots: Array, rounds: float, radius: flo
 
 def whole_copies(structure: Structure, copies: int) -> Structure:
     """The arcs so many times over. Copy i starts at node i × n."""
-    count, arcs = structure.node_count, np.arange(len(structure.senders))
+    count = structure.node_count
+    arcs = np.arange(len(structure.senders))
     check_arcs(copies * len(arcs))
     shifts = np.repeat(np.arange(copies) * count, len(arcs))
     arcs = np.tile(arcs, copies)
@@ -162,7 +170,10 @@ class RootedRefinement(Refinement):
     ) -> None:
         super().__init__(structure.colours, self._next_round, "told")
         self._marked_first_rule = first_rule
-        self._structure, self._radius, self._labels, self._asked = structure, radius, labels, asked
+        self._structure = structure
+        self._radius = radius
+        self._labels = labels
+        self._asked = asked
         self._roots = np.arange(structure.node_count) if roots is None else roots
         self._costs = _component_arcs(structure) if structure.node_count else np.zeros(0)
         self._round = 1
@@ -170,7 +181,8 @@ class RootedRefinement(Refinement):
         self._refusal: LimitError | None = None
 
     def _widened(self, colours: Array) -> tuple[Copies, Refinement]:
-        roots, rounds = self._roots, max(3, 2 * self._round - 1)
+        roots = self._roots
+        rounds = max(3, 2 * self._round - 1)
         if self._costs[roots].sum() > _FEW_ARCS:
             roots = roots[np.bincount(colours[roots])[colours[roots]] > 1]
         if self._costs[roots].sum() <= _FEW_ARCS:

@@ -78,7 +78,8 @@ def _feature(name: str, numbers: Array) -> Feature:
 
 def eigenvector_feature(spectra: list[tuple[Array, Spectrum]], count: int, dimensions: int, seed: int) -> Feature:
     """Eigenvectors 2 to k + 1, each with a sign drawn from the seed; zeros where a graph has too few."""
-    numbers, random = np.zeros((count, dimensions)), np.random.default_rng(seed)
+    numbers = np.zeros((count, dimensions))
+    random = np.random.default_rng(seed)
     for nodes, spectrum in spectra:
         vectors = spectrum.vectors[:, 1 : dimensions + 1]
         numbers[nodes, : vectors.shape[1]] = vectors * random.choice([-1, 1], vectors.shape[1])
@@ -90,6 +91,7 @@ def projector_feature(spectra: list[tuple[Array, Spectrum]], count: int, dimensi
     numbers = np.zeros((count, dimensions))
     for nodes, spectrum in spectra:
         for columns in spectrum.spaces:
-            if len(wanted := columns[(columns >= 1) & (columns <= dimensions)]):
+            wanted = columns[(columns >= 1) & (columns <= dimensions)]
+            if len(wanted):
                 numbers[np.ix_(nodes, wanted - 1)] = (spectrum.vectors[:, columns] ** 2).mean(axis=1, keepdims=True)
     return _feature("Laplacian projectors", numbers)

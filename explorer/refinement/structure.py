@@ -168,9 +168,12 @@ def _ignored(graph: Graph, used_nodes: set[str], used_edges: set[str | None], ty
     found = []
     for owner, data, used in (("node", graph.node_data, used_nodes), ("edge", graph.edge_data, used_edges)):
         if names := [repr(name) for name, column in data.items() if name not in used and not column.missing.all()]:
-            found.append(f"{owner} attribute{'s' * (len(names) > 1)} {listed(names)}")
-    if not typed:
-        found += ["relations"] * (graph.relations is not None) + ["node types"] * (graph.node_types is not None)
+            noun = "attribute" if len(names) == 1 else "attributes"
+            found.append(f"{owner} {noun} {listed(names)}")
+    if not typed and graph.relations is not None:
+        found.append("relations")
+    if not typed and graph.node_types is not None:
+        found.append("node types")
     return tuple(found)
 
 
@@ -184,11 +187,15 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
     edge_features = [attribute_name(name, known, "edge", graph.title) for name in inputs.edge_features]
     edge_weight = None if inputs.edge_weight is None else attribute_name(inputs.edge_weight, known, "edge", graph.title)
 
-    shown, sources, targets = np.arange(graph.edge_count), graph.sources, graph.targets
+    shown = np.arange(graph.edge_count)
+    sources = graph.sources
+    targets = graph.targets
     if inputs.hidden_relations:
         shown = _not_hidden(graph, inputs.hidden_relations)
         sources, targets = sources[shown], targets[shown]
-    direction = "ignored" if not graph.directed else "both" if inputs.inverses else inputs.direction
+    direction = "both" if inputs.inverses else inputs.direction
+    if not graph.directed:
+        direction = "ignored"
     # Slices, where they will do, save copying millions of edges.
     forward = slice(0 if direction == "outgoing" else None)
     backward: Array | slice = slice(0 if direction == "incoming" else None)
@@ -197,7 +204,8 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
     edges = np.concatenate([shown[forward], shown[backward]])
 
     columns = [graph.relations if typed else None, *(graph.edge_data[name] for name in edge_features)]
-    aspects = [(f.classes[edges], f.labels) for f in (categorical("", c) for c in columns if c is not None)]
+    categories = [categorical("", column) for column in columns if column is not None]
+    aspects = [(category.classes[edges], category.labels) for category in categories]
     if direction == "both":
         aspects.append((np.repeat([0, 1], len(shown)), ("", "(inverse)")))
     kinds, kind_names = _kinds(aspects)

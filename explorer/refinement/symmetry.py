@@ -35,7 +35,8 @@ class Coloured:
 
     @classmethod
     def of(cls, structure: Structure) -> Coloured:
-        senders, receivers = structure.senders, structure.receivers
+        senders = structure.senders
+        receivers = structure.receivers
         weights = None if structure.weights is None else (structure.weights + 0.0).view(np.int64)
         aspects = [aspect for aspect in (structure.kinds, weights) if aspect is not None]
         kinds = number_rows(*aspects) if aspects else np.zeros_like(senders)
@@ -135,7 +136,8 @@ def _match_pieces(first: Coloured, second: Coloured, components: Array) -> Array
 def _branch(first: Coloured, second: Coloured) -> Array | None:
     cell = int(np.bincount(first.colours).argmax())
     nodes, images = (np.flatnonzero(graph.colours == cell).tolist() for graph in (first, second))
-    pinned, failed = first.marked(nodes[0]), second.marked(images[0])
+    pinned = first.marked(nodes[0])
+    failed = second.marked(images[0])
     if (found := _search(pinned, failed)) is not None:
         return found
     classes = _marked_classes([(first, node) for node in nodes] + [(second, image) for image in images])
@@ -162,8 +164,10 @@ def _search(first: Coloured, second: Coloured) -> Array | None:
     mapping[order] = image
     if _maps_onto(mapping, first, second):
         return mapping
-    nodes, images = first.movable(), second.movable()
-    rest, other = first.only(nodes), second.only(images)
+    nodes = first.movable()
+    images = second.movable()
+    rest = first.only(nodes)
+    other = second.only(images)
     if not len(rest):
         return None
     components = rest.arcs.components()
@@ -204,7 +208,9 @@ class Orbits:
 
     def _root(self, node: int) -> int:
         while self._parent[node] != node:
-            self._parent[node] = node = self._parent[self._parent[node]]
+            grandparent = self._parent[self._parent[node]]
+            self._parent[node] = grandparent  # halving the path keeps later look-ups short
+            node = grandparent
         return node
 
     def _place(self, node: int) -> tuple[Coloured, int]:

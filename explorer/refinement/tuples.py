@@ -65,7 +65,8 @@ def _triple_round(colours: Tensor, salt: int) -> Tensor:
     room = max(1, _BLOCK[colours.device.type] // size**2)
     side = min(size, math.isqrt(room))
     blocks = [slice(start, start + side) for start in range(0, size, side)]
-    for first in range(0, graphs, step := room // side**2):
+    step = room // side**2
+    for first in range(0, graphs, step):
         some = slice(first, first + step)
         for u in blocks:
             progress.report("Refining triples of nodes", (first + u.start / size) / graphs)
@@ -101,7 +102,9 @@ class Tuples:
     """Makes the starting colours: each pair's equality, arcs in both directions and two node labels."""
 
     def __init__(self, structure: Structure, length: int, device: torch.device) -> None:
-        self.length, self.device, self.parts = length, device, structure.graph.parts
+        self.length = length
+        self.device = device
+        self.parts = structure.graph.parts
         self.sizes = np.bincount(self.parts, minlength=structure.graph.graph_count)
         self.starts = np.cumsum(self.sizes) - self.sizes
         self._graph = Coloured.of(structure)
@@ -109,7 +112,8 @@ class Tuples:
     def stack(self, parts: Array) -> Stack:
         import torch
 
-        graph, size = self._graph, int(self.sizes[parts[0]])
+        graph = self._graph
+        size = int(self.sizes[parts[0]])
         nodes = self.starts[parts, None] + np.arange(size)
         place = np.full(len(self.sizes), -1)
         place[parts] = np.arange(len(parts))
@@ -135,12 +139,16 @@ class Tuples:
         for alike in self.by_size(parts):
             step = max(2, _BATCH_TUPLES // int(self.sizes[alike[0]]) ** self.length)
             for batch in np.split(alike, np.arange(step, len(alike), step)):
-                stack, counts, growing = self.stack(batch), np.zeros(len(batch)), np.ones(len(batch), dtype=bool)
+                stack = self.stack(batch)
+                counts = np.zeros(len(batch))
+                growing = np.ones(len(batch), dtype=bool)
                 while True:
                     prints[batch[growing]] = stack.histograms()[growing]
                     if len(np.unique(prints[batch])) == len(alike) or stack.round >= most_rounds:
                         break
-                    growing &= counts < (counts := stack.class_counts())
+                    before = counts
+                    counts = stack.class_counts()
+                    growing &= counts > before
                     if not growing.any():
                         break
                     stack = stack.advanced()
@@ -166,7 +174,9 @@ class TupleRefinement(Refinement):
     ) -> None:
         if (total := int((tuples.sizes**tuples.length).sum())) > MAX_TUPLES:
             raise LimitError(f"these graphs have {total:,} tuples of nodes, past the limit of {MAX_TUPLES:,}")
-        self._tuples, self._pairs, self._guard = tuples, pairs, guard
+        self._tuples = tuples
+        self._pairs = pairs
+        self._guard = guard
         with guard():
             self._stacks = [tuples.stack(parts) for parts in tuples.by_size(np.arange(len(tuples.sizes)))]
             self._classes = self._count(self._stacks)
@@ -179,7 +189,8 @@ class TupleRefinement(Refinement):
         return len(torch.cat([stack.colours.flatten() for stack in stacks]).unique()) if stacks else 0
 
     def _read(self) -> Array:
-        tuples, hashes = self._tuples, np.zeros(len(self._pairs), dtype=np.int64)
+        tuples = self._tuples
+        hashes = np.zeros(len(self._pairs), dtype=np.int64)
         parts = tuples.parts[self._pairs[:, 0]]
         u, v = (self._pairs - tuples.starts[parts, None]).T
         for stack in self._stacks:
@@ -193,7 +204,9 @@ class TupleRefinement(Refinement):
         with self._guard():
             stacks = [stack.advanced() for stack in self._stacks]
             count = self._count(stacks)
-        grew, self._stacks, self._classes = count > self._classes, stacks, count
+        grew = count > self._classes
+        self._stacks = stacks
+        self._classes = count
         # The starting classes need not show all that the tuples start with, such as loops.
         refined = number_rows(classes, self._read())
         return refined if grew or class_count(refined) > class_count(classes) else None

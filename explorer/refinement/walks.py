@@ -28,7 +28,8 @@ def adjacency(arcs: Arcs, values: Array | None = None) -> Any:
 def _diagonals(matrix: Any, length: int, prime: int | None = None) -> Iterator[Array]:
     """Of the powers 1 to `length`. That of power a + b needs only powers a and b, which stay sparse for longer."""
     sizes = np.diff(matrix.indptr)
-    shorter, longer = None, matrix
+    shorter = None
+    longer = matrix
     for power in range(1, length + 1):
         progress.report("Counting closed walks", power / length)
         if power % 2 and shorter is not None:
@@ -39,7 +40,8 @@ def _diagonals(matrix: Any, length: int, prime: int | None = None) -> Iterator[A
                     f"or {MAX_ENTRIES:,} matrix entries; use shorter walks"
                 )
             longer = longer @ matrix
-            longer.data = longer.data if prime is None else longer.data % np.uint64(prime)
+            if prime is not None:
+                longer.data %= np.uint64(prime)
         elif not power % 2:
             shorter = longer.T.tocsr()
         diagonal = matrix.diagonal() if shorter is None else longer.multiply(shorter).sum(axis=1)
@@ -66,7 +68,8 @@ def _columns(matrix: Any, length: int) -> Array:
 def closed_walk_feature(arcs: Arcs, length: int) -> Feature:
     """w₁ to w_K. Torch sees log(1 + w_k) / k, as the counts themselves grow exponentially."""
     classes = _classes(arcs, length, normalised=False)
-    scale, lengths = max(int(arcs.degrees.max(initial=0)), 1), np.arange(1, length + 1)
+    scale = max(int(arcs.degrees.max(initial=0)), 1)
+    lengths = np.arange(1, length + 1)
     with np.errstate(divide="ignore"):
         logarithms = np.log(_columns(adjacency(arcs) / scale, length)) + lengths * np.log(scale)
     return Feature("closed walks", classes, np.logaddexp(0, logarithms) / lengths)
@@ -82,7 +85,8 @@ class ClosedWalks:
     """The closed walks at one node, counted in unbounded integers."""
 
     def __init__(self, arcs: Arcs, node: int, longest: int) -> None:
-        self._arcs, self._node = arcs, node
+        self._arcs = arcs
+        self._node = node
         #: For each number of steps, how many walks lead from each node to this one.
         self._home = [(np.arange(arcs.node_count) == node).astype(np.int64).astype(object)]
         for steps in range(longest):
@@ -96,10 +100,13 @@ class ClosedWalks:
 
     def walk(self, length: int, number: int) -> list[int]:
         """The arcs of one of the walks, which are numbered from 0."""
-        arcs, node, taken = self._arcs, self._node, []
+        arcs = self._arcs
+        node = self._node
+        taken = []
         for left in reversed(range(length)):
             for arc in np.flatnonzero(arcs.senders == node).tolist():
-                if number < (onward := self._home[left][arcs.receivers[arc]]):
+                onward = self._home[left][arcs.receivers[arc]]
+                if number < onward:
                     taken.append(arc)
                     node = arcs.receivers[arc]
                     break
@@ -107,16 +114,20 @@ class ClosedWalks:
         return taken
 
     def arcs_used(self, length: int) -> Array:
-        arcs, here, used = self._arcs, self._home[0] > 0, np.zeros(len(self._arcs.senders), dtype=bool)
+        arcs = self._arcs
+        here = self._home[0] > 0
+        used = np.zeros(len(self._arcs.senders), dtype=bool)
         for left in reversed(range(length)):
             step = here[arcs.senders] & (self._home[left] > 0)[arcs.receivers]
-            here, used = np.bincount(arcs.receivers[step], minlength=arcs.node_count) > 0, used | step
+            here = np.bincount(arcs.receivers[step], minlength=arcs.node_count) > 0
+            used = used | step
         return np.flatnonzero(used)
 
 
 def simple_arcs(arcs: Arcs) -> Arcs:
     """The simple undirected graph underneath: no loops, repeats or directions."""
-    count, proper = max(arcs.node_count, 1), arcs.senders != arcs.receivers
+    count = max(arcs.node_count, 1)
+    proper = arcs.senders != arcs.receivers
     senders, receivers = arcs.senders[proper], arcs.receivers[proper]
     keys = distinct_values(np.append(senders * count + receivers, receivers * count + senders))
     return Arcs(arcs.node_count, keys % count, keys // count)
@@ -124,14 +135,18 @@ def simple_arcs(arcs: Arcs) -> Arcs:
 
 def cycle_counts(simple: Arcs, nodes: Array) -> Array:
     """How many 3-, 4- and 5-cycles pass through each of `nodes`: closed walks, less those that repeat a node."""
-    matrix, degrees = adjacency(simple), simple.degrees
+    matrix = adjacency(simple)
+    degrees = simple.degrees
     one = matrix[nodes]
     two = one @ matrix
     near = distinct_values(one.indices)
     around = np.zeros(simple.node_count, dtype=np.int64)
     around[near] = (matrix[near] @ matrix).multiply(matrix[near]).sum(axis=1)
-    common, own = two.multiply(one), degrees[nodes]
-    w3, w4, w5 = common.sum(axis=1), two.multiply(two).sum(axis=1), (two @ matrix).multiply(two).sum(axis=1)
+    common = two.multiply(one)
+    own = degrees[nodes]
+    w3 = common.sum(axis=1)
+    w4 = two.multiply(two).sum(axis=1)
+    w5 = (two @ matrix).multiply(two).sum(axis=1)
     squares = w4 - own**2 - one @ (degrees - 1)
     pentagons = w5 - (2 * own - 5) * w3 - one @ around - 2 * (common @ degrees)
     return np.column_stack([w3, squares, pentagons]) // 2

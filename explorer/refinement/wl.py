@@ -64,14 +64,15 @@ class _Frontier:
 def _round_without(arcs: Arcs, colours: Array, usual: int) -> Array:
     """A round that skips the messages of one class: a node's degree, less its other messages, counts those."""
     heard = np.flatnonzero((colours != usual).take(arcs.senders))
-    nodes = distinct_values(receivers := arcs.receivers[heard])
+    receivers = arcs.receivers[heard]
+    nodes = distinct_values(receivers)
     prints = fingerprints.multisets(np.searchsorted(nodes, receivers), colours[arcs.senders[heard]], len(nodes))
     keys = colours * class_count(arcs.degrees) + arcs.degrees
     keys[nodes] = -1 - fingerprints.classes_of(prints, keys[nodes])
     return number_rows(keys)
 
 
-def _thrifty_rule(arcs: Arcs) -> Rule:
+def _fast_rule(arcs: Arcs) -> Rule:
     """The partitions of `wl_rule`, without the work that the first and the late rounds do not need."""
     whole = wl_rule(arcs)
 
@@ -99,7 +100,7 @@ class WLRefinement(Refinement):
     """`rule` computes a whole round in place of numpy, such as on a GPU."""
 
     def __init__(self, arcs: Arcs, start: Array, rule: Rule | None = None, first_rule: Rule | None = None) -> None:
-        super().__init__(start, rule or _thrifty_rule(arcs), first_rule=first_rule)
+        super().__init__(start, rule or _fast_rule(arcs), first_rule=first_rule)
         self._arcs = arcs
         self._frontier: _Frontier | None = None
 
@@ -125,10 +126,13 @@ class WLRefinement(Refinement):
 
 def stable_colours(arcs: Arcs, colours: Array) -> Array:
     """Only the final partition, without the cost of a history. `colours` may have gaps."""
-    rule, count = wl_rule(arcs), -1
+    rule = wl_rule(arcs)
+    count = -1
     for _ in range(4 * _WHOLE_ROUNDS):
         progress.report("Refining colours")
         colours = rule(colours)
-        if count == (count := class_count(colours)):
+        before = count
+        count = class_count(colours)
+        if count == before:
             return colours
     return WLRefinement(arcs, colours).stable()

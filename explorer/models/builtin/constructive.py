@@ -25,13 +25,15 @@ def one_hot_input(structure: Structure) -> Structure:
 def constructive_weights(structure: Structure, layer: int) -> dict[str, Array]:
     """One layer's two linear maps, which hold only for this graph."""
     refinement = WLRefinement(structure, structure.colours)
-    before, nodes = refinement.ideal(layer - 1), first_members(refinement.ideal(layer))
+    before = refinement.ideal(layer - 1)
+    nodes = first_members(refinement.ideal(layer))
     if len(nodes) > MAX_CLASSES:
         raise LimitError(
             f"constructive weights have a unit for each class, and layer {layer} has {len(nodes):,} classes, "
             f"past the limit of {MAX_CLASSES:,}"
         )
-    classes, inputs = np.arange(len(nodes)), max(class_count(before), 1)
+    classes = np.arange(len(nodes))
+    inputs = max(class_count(before), 1)
     vectors = np.zeros((len(nodes), inputs), dtype=np.int64)
     vectors[classes, before[nodes]] = 3
     np.add.at(
@@ -39,7 +41,8 @@ def constructive_weights(structure: Structure, layer: int) -> dict[str, Array]:
     )
 
     # Classes share the hidden units for |s_i − a| wherever they have the same entry a at i.
-    entries, values = np.tile(np.arange(inputs), len(nodes)), vectors.ravel()
+    entries = np.tile(np.arange(inputs), len(nodes))
+    values = vectors.ravel()
     unit_of = number_rows(entries, values)
     units = first_members(unit_of)
     doubled = 2 * np.eye(inputs)[entries[units]]

@@ -102,7 +102,7 @@ class DistanceEncoding(Rooted):
         sets = named_sets(structure.graph, self.option(settings, "targets"))[0]
         return np.unique(np.concatenate(sets)) if sets else np.zeros(0, dtype=np.int64)
 
-    def _fixed(self, structure: Structure, settings: Settings) -> bool:
+    def _has_targets(self, structure: Structure, settings: Settings) -> bool:
         return bool(len(self.targets(structure, settings)))
 
     def notes(self, run: ModelRun) -> list[str]:
@@ -116,7 +116,8 @@ class DistanceEncoding(Rooted):
         return rounds
 
     def labels(self, settings: Settings, hops: Array) -> Array:
-        return np.minimum(hops, cap) if (cap := self.option(settings, "cap")) else hops
+        cap = self.option(settings, "cap")
+        return np.minimum(hops, cap) if cap else hops
 
     def distances(self, structure: Structure, settings: Settings, targets: Array) -> Array:
         """Each node's capped distances to the targets, in rising order (targets × n); -1 is unreachable."""
@@ -124,7 +125,7 @@ class DistanceEncoding(Rooted):
         return np.sort(self.labels(settings, distances_to(structure, targets)), axis=0)
 
     def prepare(self, structure: Structure, settings: Settings) -> Structure:
-        if not self._fixed(structure, settings):
+        if not self._has_targets(structure, settings):
             return structure
         distances = self.distances(structure, settings, self.targets(structure, settings))
         return structure.with_feature(
@@ -132,13 +133,13 @@ class DistanceEncoding(Rooted):
         )
 
     def refine(self, structure: Structure, settings: Settings, roots: Array | None = None) -> Refinement:
-        if self._fixed(structure, settings):
+        if self._has_targets(structure, settings):
             return EncodedSum().refine(structure, settings)
         return super().refine(structure, settings, roots)
 
     def read_links(self, run: ModelRun, links: Array) -> LinkReading:
         """Each link's two ends are the target set."""
-        if self._fixed(run.structure, run.settings):
+        if self._has_targets(run.structure, run.settings):
             return super().read_links(run, links)
         count = run.graph.node_count
         ends, which = np.unique(np.sort(links, axis=1), axis=0, return_inverse=True)
@@ -148,7 +149,7 @@ class DistanceEncoding(Rooted):
         return LinkReading(refine_whole_copies(run.structure, labels), links + which.reshape(-1, 1) * count)
 
     def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
-        layers = EncodedSum() if self._fixed(structure, settings) else _EachNodeItsOwnTarget()
+        layers = EncodedSum() if self._has_targets(structure, settings) else _EachNodeItsOwnTarget()
         layers.declare(draw, structure, settings)
 
     def rooted_forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods, labels: Array) -> Tensor:
@@ -159,12 +160,12 @@ class DistanceEncoding(Rooted):
         return EncodedSum().forward(layer, h, neighbours)
 
     def states(self, network: Network, refinement: Refinement) -> Iterator[States]:
-        if self._fixed(network.structure, network.settings):
+        if self._has_targets(network.structure, network.settings):
             return EncodedSum().states(network, refinement)
         return super().states(network, refinement)
 
     def full_forward(self, network: Network, x: Tensor) -> Tensor:
-        if self._fixed(network.structure, network.settings):
+        if self._has_targets(network.structure, network.settings):
             return EncodedSum().full_forward(network, x)
         return super().full_forward(network, x)
 

@@ -32,15 +32,16 @@ class EncodedSum(MessagePassingNetwork):
     def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         inputs = draw.inputs
         if draw.layer == 1:
-            draw.linear("encode", inputs := inputs + self.late_inputs, draw.outputs, gain=2.0)
+            inputs += self.late_inputs
+            draw.linear("encode", inputs, draw.outputs, gain=2.0)
         draw.linear("own", inputs, draw.outputs, bias=False)
         draw.linear("neighbours", draw.outputs, draw.outputs)
         draw.arc_kinds(structure.kind_names, draw.outputs)
 
     def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
-        return neighbours.sum(
-            neighbours.send(layer, layer.activate(layer.linear("encode", h)) if layer.number == 1 else h)
-        )
+        if layer.number == 1:
+            h = layer.activate(layer.linear("encode", h))
+        return neighbours.sum(neighbours.send(layer, h))
 
     def update(self, layer: Layer, own: Tensor, aggregate: Tensor) -> Tensor:
         return layer.linear("own", own) + layer.linear("neighbours", aggregate)

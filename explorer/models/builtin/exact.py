@@ -61,7 +61,8 @@ def _isomorphism_classes(graphs: list[Coloured], buckets: Array, seconds: float)
                 other for other in leaders if isomorphism(graphs[other], graphs[graph], Budget(seconds)) is not None
             )
             classes[graph] = next(alike, graph)
-            leaders += [graph] if classes[graph] == graph else []
+            if classes[graph] == graph:
+                leaders.append(graph)
     return number_rows(classes)
 
 
@@ -105,7 +106,8 @@ class Exact(ExactRefinement):
         return orbit_refinement(structure, self.option(settings, "search_seconds"))
 
     def read_links(self, run: ModelRun, links: Array) -> LinkReading:
-        whole, parts = Coloured.of(run.structure), run.graph.parts
+        whole = Coloured.of(run.structure)
+        parts = run.graph.parts
         marked = [whole.marked(u).marked(v).only(np.flatnonzero(parts == parts[u])) for u, v in links.tolist()]
         refinement, ends = IDGNN().read_links(run, links)
         buckets = number_rows(*refinement.stable()[ends].T)
@@ -116,13 +118,15 @@ class Exact(ExactRefinement):
     def final_graph_classes(self, run: ModelRun) -> Array:
         if run.settings.layers == 0:
             return super().final_graph_classes(run)
-        graph, whole = run.graph, Coloured.of(run.structure)
+        graph = run.graph
+        whole = Coloured.of(run.structure)
         buckets = pooled_classes(graph, stable_colours(whole.arcs, whole.colours), "sum")
-        sizes, stronger = np.bincount(graph.parts, minlength=graph.graph_count), np.zeros_like(buckets)
+        sizes = np.bincount(graph.parts, minlength=graph.graph_count)
+        stronger = np.zeros_like(buckets)
+        is_crowded = np.bincount(buckets)[buckets] > _CROWD
         for length, low, high in ((3, 0, _TRIPLES_UP_TO), (2, _TRIPLES_UP_TO, MAX_NODES[2])):
-            if len(
-                crowded := np.flatnonzero((np.bincount(buckets)[buckets] > _CROWD) & (sizes > low) & (sizes <= high))
-            ):
+            crowded = np.flatnonzero(is_crowded & (sizes > low) & (sizes <= high))
+            if len(crowded):
                 tuples = Tuples(run.structure, length, choose_device(run.settings.device, "float64"))
                 stronger[crowded] = tuples.graph_classes(crowded, most_rounds=5 - length)
         graphs = [piece for _, piece in whole.pieces(graph.parts)]

@@ -86,7 +86,8 @@ class GAT(MessagePassingNetwork):
     def coefficients(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         from torch.nn.functional import leaky_relu
 
-        messages, weight = neighbours.send(layer, h), layer["linear.weight"]
+        messages = neighbours.send(layer, h)
+        weight = layer["linear.weight"]
         of_receiver = (neighbours.own(h) @ (layer["receiver"] @ weight)).index_select(0, neighbours.receivers)
         of_sender = (messages.table @ (layer["sender"] @ weight)).index_select(0, messages.rows)
         return neighbours.softmax(leaky_relu(of_receiver + of_sender, _SLOPE)[:, None])[:, 0]

@@ -35,13 +35,18 @@ _PRIMES = [n for n in range(2, 1000) if all(n % factor for factor in range(2, ma
 def _square_and_rest(number: int) -> tuple[int, int]:
     """a and b with number = a²b and b squarefree."""
     progress.report("Refining colours")
-    root, rest = 1, 1
+    root = 1
+    rest = 1
     for factor in [prime for prime in _PRIMES if number % prime == 0]:
         while number % (factor * factor) == 0:
-            number, root = number // (factor * factor), root * factor
+            number = number // (factor * factor)
+            root = root * factor
         if number % factor == 0:
-            number, rest = number // factor, rest * factor
-    return (root * math.isqrt(number), rest) if math.isqrt(number) ** 2 == number else (root, rest * number)
+            number = number // factor
+            rest = rest * factor
+    if math.isqrt(number) ** 2 == number:
+        return root * math.isqrt(number), rest
+    return root, rest * number
 
 
 def _exact_degrees(structure: Structure) -> tuple[list[Fraction], Array]:
@@ -58,9 +63,8 @@ def _exact_degrees(structure: Structure) -> tuple[list[Fraction], Array]:
     if min(degrees, default=1) <= 0:
         raise ExplorerError("GCN divides by the square root of each weighted degree, and one of them is not positive")
     numbers = {degree: number for number, degree in enumerate(dict.fromkeys(degrees))}
-    return [Fraction(degree, unit) for degree in numbers], np.array(
-        [numbers[degree] for degree in degrees], dtype=np.int64
-    )
+    which = np.array([numbers[degree] for degree in degrees], dtype=np.int64)
+    return [Fraction(degree, unit) for degree in numbers], which
 
 
 class GCN(MessagePassingNetwork):

@@ -156,7 +156,8 @@ class GIN(MessagePassingNetwork):
         width = draw.inputs
         if self.option(settings, "form") == "general":
             draw.linear("f.0", width, draw.outputs)
-            draw.linear("f.1", draw.outputs, width := draw.outputs)
+            draw.linear("f.1", draw.outputs, draw.outputs)
+            width = draw.outputs
         draw.linear("mlp.0", width, draw.outputs)
         draw.linear("mlp.1", draw.outputs, draw.outputs)
         draw.arc_kinds(structure.kind_names, width)

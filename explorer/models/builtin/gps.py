@@ -84,7 +84,7 @@ class GPS(ExactNetwork):
     }
 
     def equation(self, settings: Settings) -> str:
-        local = r" + (h_v + W_0 h_v + W_1 \sum_{u \in N(v)} h_u)" * self.option(settings, "local")
+        local = r" + (h_v + W_0 h_v + W_1 \sum_{u \in N(v)} h_u)" if self.option(settings, "local") else ""
         attention = r"\sum_{u \in V} \mathrm{softmax}_u (q_v \cdot k_u / \sqrt{d})\, V h_u"
         return rf"g_v = (h_v + {attention}){local},\quad h_v' = g_v + \mathrm{{MLP}}(g_v)"
 
@@ -110,7 +110,8 @@ class GPS(ExactNetwork):
         return notes
 
     def prepare(self, structure: Structure, settings: Settings) -> Structure:
-        parts, count = structure.graph.parts, structure.node_count
+        parts = structure.graph.parts
+        count = structure.node_count
         if (largest := int(np.bincount(parts).max(initial=0))) > MAX_NODES:
             raise LimitError(f"attention is limited to graphs of {MAX_NODES:,} nodes, and this one has {largest:,}")
         encoding, size = self.option(settings, "positional"), self.option(settings, "dimensions")
@@ -125,8 +126,14 @@ class GPS(ExactNetwork):
 
     def rule(self, structure: Structure, settings: Settings) -> Rule:
         """The local layer's signature, and the proportions of the colours in the node's own graph."""
-        graph, local = structure.graph, wl_rule(structure) if self.option(settings, "local") else np.asarray
-        return lambda colours: number_rows(local(colours), pooled_classes(graph, colours, "mean")[graph.parts])
+        graph = structure.graph
+        local_rule = wl_rule(structure) if self.option(settings, "local") else None
+
+        def rule(colours: Array) -> Array:
+            local = colours if local_rule is None else local_rule(colours)
+            return number_rows(local, pooled_classes(graph, colours, "mean")[graph.parts])
+
+        return rule
 
     def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         width = draw.outputs
@@ -154,7 +161,8 @@ class GPS(ExactNetwork):
         import torch
         from torch.nn.functional import scaled_dot_product_attention
 
-        network, parts = layer.network, neighbours.structure.graph.parts
+        network = layer.network
+        parts = neighbours.structure.graph.parts
         order = np.argsort(parts[neighbours.nodes], kind="stable")
         asking, counts = np.unique(parts[neighbours.nodes], return_counts=True)
         queries = layer.linear("query", neighbours.own(h)).index_select(0, network.indices(order))
@@ -173,12 +181,8 @@ class GPS(ExactNetwork):
         own = neighbours.own(h)
         mixed = own + self._attend(layer, h, neighbours)
         if layer.option("local"):
-            mixed = (
-                mixed
-                + own
-                + layer.linear("own", own)
-                + layer.linear("neighbours", neighbours.sum(neighbours.send(layer, h)))
-            )
+            heard = neighbours.sum(neighbours.send(layer, h))
+            mixed = mixed + own + layer.linear("own", own) + layer.linear("neighbours", heard)
         return mixed + layer.linear("mlp.1", layer.activate(layer.linear("mlp.0", mixed)))
 
 

@@ -89,7 +89,8 @@ class HGT(MessagePassingNetwork):
         return GAT().rule(structure, settings)
 
     def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
-        relations, width = len(relation_names(structure)), draw.outputs
+        relations = len(relation_names(structure))
+        width = draw.outputs
         heads = math.gcd(self.option(settings, "heads"), width)
         if draw.layer == 1:  # the skip needs equal widths
             declare_per_type(draw, "input", structure, draw.inputs, width)
@@ -107,14 +108,14 @@ class HGT(MessagePassingNetwork):
     def _sent(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods, by_type: str, by_relation: str) -> Tensor:
         """Arcs × heads × head width."""
         typed = typed_arcs(neighbours)
-        rows = typed.input_types.linear(layer, by_type, self._input(layer, h, neighbours)).index_select(
-            0, neighbours.senders
-        )
+        projected = typed.input_types.linear(layer, by_type, self._input(layer, h, neighbours))
+        rows = projected.index_select(0, neighbours.senders)
         return typed.arc_relations.transform(rows, layer[by_relation]).unflatten(1, layer[by_relation].shape[1:3])
 
     def attention(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         """Arcs × heads."""
-        typed, keys = typed_arcs(neighbours), self._sent(layer, h, neighbours, "key", "attention")
+        typed = typed_arcs(neighbours)
+        keys = self._sent(layer, h, neighbours, "key", "attention")
         queries = typed.output_types.linear(layer, "query", neighbours.own(self._input(layer, h, neighbours)))
         products = (keys * queries.index_select(0, neighbours.receivers).view(keys.shape)).sum(2)
         priors = layer["prior"].index_select(0, typed.arc_relations.groups)

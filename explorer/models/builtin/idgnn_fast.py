@@ -61,8 +61,10 @@ class IDGNNFast(EncodedSum):
 
     def walk_length(self, structure: Structure, settings: Settings) -> int:
         """For `stable`, long enough for any two components: with n nodes, each count follows from the last n."""
-        if self.option(settings, "walks") or settings.layers != STABLE:
-            return self.option(settings, "walks") or int(settings.layers)
+        if self.option(settings, "walks"):
+            return self.option(settings, "walks")
+        if settings.layers != STABLE:
+            return int(settings.layers)
         return int(np.sort(np.bincount(structure.components()))[-2:].sum()) if structure.node_count else 0
 
     def prepare(self, structure: Structure, settings: Settings) -> Structure:

@@ -59,17 +59,22 @@ class _Positions:
     """The rule for z, which holds the classes of h between rounds. Both only split."""
 
     def __init__(self, structure: Anchored) -> None:
-        self._structure, self._states, self._settled = structure, structure.colours, False
+        self._structure = structure
+        self._states = structure.colours
+        self._settled = False
         self._is_first_round = True
 
     def _heard_by_zero_rows(self, heard: Array, nodes: Array) -> Array:
         """A node whose input is all zeros hears only the product s·x of an anchor's closeness and input."""
-        reach, rows = self._structure.reach, projected_inputs(self._structure)
+        reach = self._structure.reach
+        rows = projected_inputs(self._structure)
         products = fingerprints.times(rows[:, reach.anchors], fingerprints.reciprocals(reach.distances + 1))
         return np.where(rows[:, nodes].any(axis=0), heard, class_count(heard) + number_rows(*products))
 
     def __call__(self, before: Array) -> Array | None:
-        count, reach, states = self._structure.node_count, self._structure.reach, self._states
+        count = self._structure.node_count
+        reach = self._structure.reach
+        states = self._states
         if self._settled or not count:
             return None
         sets, nodes = np.divmod(reach.slots, count)
@@ -194,7 +199,8 @@ class PGNN(ExactNetwork):
         """M_j for each of the slots (set × n + node). W₁ is applied to its two halves once per node."""
         from torch.nn.functional import embedding_bag
 
-        network, reach = layer.network, anchored(layer.network.structure).reach
+        network = layer.network
+        reach = anchored(layer.network.structure).reach
         starts = np.searchsorted(reach.slots, slots)
         lengths = np.searchsorted(reach.slots, slots, side="right") - starts
         entries = concatenated_ranges(starts, lengths)
@@ -212,7 +218,9 @@ class PGNN(ExactNetwork):
         count, sets = len(x), len(anchored(network.structure).sets)
         step = max(1, _SLOTS_AT_ONCE // max(count, 1))
         for number in range(1, network.depth + 1):
-            layer, positions, total = network.layer(number), [], x.new_zeros(count, network.width)
+            layer = network.layer(number)
+            positions = []
+            total = x.new_zeros(count, network.width)
             for first in range(0, sets, step):
                 progress.report("Running P-GNN", first / sets)
                 last = min(first + step, sets)
@@ -220,7 +228,8 @@ class PGNN(ExactNetwork):
                 messages = messages.view(last - first, count, network.width)
                 positions.append((messages @ layer["w"]).tanh().T)
                 total = total + messages.sum(dim=0)
-            yield torch.cat(positions, dim=1), (x := total / sets)
+            x = total / sets
+            yield torch.cat(positions, dim=1), x
 
     def states(self, network: Network, refinement: Refinement) -> Iterator[States]:
         x = network.tensor(network.structure.input_rows(np.arange(network.structure.node_count)))

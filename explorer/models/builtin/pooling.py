@@ -70,7 +70,8 @@ class _Pooling(MessagePassingNetwork):
         width = draw.inputs
         if self.projects(settings):
             # Projected into as few numbers as the input has, one colour would often hide another.
-            draw.linear("project", width, width := draw.outputs)
+            draw.linear("project", width, draw.outputs)
+            width = draw.outputs
         draw.linear("neighbours", width, draw.outputs, gain=1.5)
         if not self.inside(settings):
             draw.linear("own", draw.inputs, draw.outputs, bias=False)
@@ -173,7 +174,8 @@ def _weighted_extremes(structure: Structure, keys: Array, weights: Array) -> Arr
     """Among messages of one colour, only the lightest and the heaviest can be the maximum."""
     groups = number_rows(structure.receivers, keys)
     ranks = np.unique(weights, return_inverse=True)[1]
-    lightest, heaviest = np.full(class_count(groups), len(ranks)), np.zeros(class_count(groups), dtype=np.int64)
+    lightest = np.full(class_count(groups), len(ranks))
+    heaviest = np.zeros(class_count(groups), dtype=np.int64)
     np.minimum.at(lightest, groups, ranks)
     np.maximum.at(heaviest, groups, ranks)
     return number_rows(keys, lightest[groups], heaviest[groups])

@@ -1,9 +1,8 @@
-"""Random features, and the error bands of their means."""
+"""Random features: the mean output over many draws."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar
 from weakref import WeakKeyDictionary
@@ -25,6 +24,7 @@ from explorer.models.declarations import (
 from explorer.models.model_run import ModelRun
 from explorer.models.options import Option
 from explorer.models.roles import ExactNetwork
+from explorer.models.runtime.error_bands import Estimate, RunningMean, band_width
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer, Network, States, to_numpy
 from explorer.models.runtime.weights import WeightInit
@@ -37,59 +37,13 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 MAX_NODES = 5000
-#: The half-width of an error band, in standard errors. It is wider for few draws.
-BAND = 5.0
 #: Means never settle as partitions do, so `stable` takes this many layers.
 STABLE_LAYERS = 6
 _ROWS_AT_ONCE = 20_000
 
 
-@dataclass(frozen=True)
-class Estimate:
-    means: Array
-    #: The half-width of each mean's error band.
-    margins: Array
-
-    def classes(self, tolerance: float) -> Array:
-        """The connected components of "the bands overlap in every coordinate"."""
-        margins = self.margins + tolerance * np.abs(self.means).max(axis=1, keepdims=True, initial=0) / 2
-        lows, highs = self.means - margins, self.means + margins
-        classes, waiting = np.arange(len(lows)), np.arange(len(lows))
-        while len(waiting):
-            leader, found, waiting = waiting[0], [waiting[0]], waiting[1:]
-            while found and len(waiting):
-                progress.report("Comparing error bands")
-                row = found.pop()
-                overlaps = ((lows[waiting] <= highs[row]) & (lows[row] <= highs[waiting])).all(axis=1)
-                classes[waiting[overlaps]] = leader
-                found += waiting[overlaps].tolist()
-                waiting = waiting[~overlaps]
-        return number_rows(classes)
-
-
-def band_width(draws: int) -> float:
-    """Student's t with the tail that `BAND` has under the normal curve."""
-    from scipy.special import ndtr, stdtrit
-
-    return float(-stdtrit(draws - 1, ndtr(-BAND))) if draws > 1 else 0.0
-
-
 def draw_noise(kind: str, random: np.random.Generator, shape: tuple[int, ...]) -> Array:
     return random.normal(size=shape) if kind == "normal" else np.where(random.random(shape) < 0.5, -1.0, 1.0)
-
-
-class _Tally:
-    def __init__(self) -> None:
-        self.draws, self.total, self.squares = 0, np.float64(0), np.float64(0)
-
-    def add(self, samples: Array) -> None:
-        self.draws += len(samples)
-        self.total, self.squares = self.total + samples.sum(axis=0), self.squares + (samples**2).sum(axis=0)
-
-    def estimate(self) -> Estimate:
-        means = np.asarray(self.total / self.draws)
-        variances = np.maximum(self.squares - self.draws * means**2, 0) / max(self.draws - 1, 1)
-        return Estimate(means, band_width(self.draws) * np.sqrt(variances / self.draws))
 
 
 _estimates: WeakKeyDictionary[Network, list[tuple[Estimate, Estimate]]] = WeakKeyDictionary()
@@ -205,7 +159,8 @@ class RandomFeatures(ExactNetwork):
         """
         import torch
 
-        nodes, numbers = np.arange(noise.size), network.tensor(noise.reshape(-1, 1))
+        nodes = np.arange(noise.size)
+        numbers = network.tensor(noise.reshape(-1, 1))
         neighbours = Neighbourhoods(network, whole_copies(network.structure, len(noise)), nodes, nodes)
         h = torch.cat([x.repeat(len(noise), 1), numbers], dim=1)
         for number in range(1, network.depth + 1):
@@ -218,8 +173,10 @@ class RandomFeatures(ExactNetwork):
         return np.random.default_rng([settings.seed, 0])
 
     def _batches(self, network: Network) -> Iterator[Array]:
-        settings, nodes = network.settings, network.structure.node_count
-        draws, random = self.option(settings, "draws"), self.generator(settings)
+        settings = network.settings
+        nodes = network.structure.node_count
+        draws = self.option(settings, "draws")
+        random = self.generator(settings)
         step = max(1, _ROWS_AT_ONCE // max(1, nodes, len(network.structure.senders) // 8))
         for done in range(0, draws, step):
             progress.report("Averaging over draws", done / draws)
@@ -232,11 +189,12 @@ class RandomFeatures(ExactNetwork):
         if network not in _estimates:
             graph = network.structure.graph
             x = network.tensor(network.structure.input_rows(np.arange(graph.node_count)))
-            tallies = [(_Tally(), _Tally()) for _ in range(network.depth)]
+            tallies = [(RunningMean(), RunningMean()) for _ in range(network.depth)]
             with torch.no_grad():
                 for noise in self._batches(network):
                     for (nodes, graphs), output in zip(tallies, self._outputs(network, x, noise), strict=True):
-                        nodes.add(samples := to_numpy(output).astype(np.float64))
+                        samples = to_numpy(output).astype(np.float64)
+                        nodes.add(samples)
                         graphs.add(_readouts(samples, graph.parts, graph.graph_count, network.settings.readout))
             _estimates[network] = [(nodes.estimate(), graphs.estimate()) for nodes, graphs in tallies]
         return _estimates[network]
@@ -266,8 +224,10 @@ def _readouts(samples: Array, parts: Array, graphs: int, readout: str) -> Array:
     pooled = np.zeros((len(samples), graphs, samples.shape[2]))
     held, starts, sizes = np.unique(parts, return_index=True, return_counts=True)
     if len(held):
-        pooled[:, held] = (np.maximum if readout == "max" else np.add).reduceat(samples, starts, axis=1)
-        pooled[:, held] /= sizes[:, None] if readout == "mean" else 1
+        combine = np.maximum if readout == "max" else np.add
+        pooled[:, held] = combine.reduceat(samples, starts, axis=1)
+        if readout == "mean":
+            pooled[:, held] /= sizes[:, None]
     return pooled
 
 

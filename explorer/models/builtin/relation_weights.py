@@ -116,7 +116,8 @@ class TypedArcs:
     @cached_property
     def within(self) -> Neighbourhoods:
         """Pools the layer's input rows into a row for each bundle."""
-        neighbours, arcs = self._neighbours, self._neighbours.structure
+        neighbours = self._neighbours
+        arcs = self._neighbours.structure
         weights = None if arcs.weights is None else arcs.weights[neighbours.arcs]
         return self._pooling(
             neighbours.row_of[arcs.senders[neighbours.arcs]], self.bundle_of, class_count(self.bundle_of), weights

@@ -161,7 +161,8 @@ class RGCN(MessagePassingNetwork):
 
     def parameter_counts(self, settings: Settings, relations: int, inputs: int, outputs: int) -> dict[str, int]:
         """The weights of a layer's relations, self term and bias under each decomposition."""
-        matrix, bases = inputs * outputs, self.option(settings, "bases")
+        matrix = inputs * outputs
+        bases = self.option(settings, "bases")
         counts = (
             relations * matrix,
             relations * matrix // self.block_count(settings, inputs, outputs),
@@ -170,9 +171,12 @@ class RGCN(MessagePassingNetwork):
         return {name: count + matrix + outputs for name, count in zip(DECOMPOSITIONS, counts, strict=True)}
 
     def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
-        relations, inputs, outputs = len(relation_names(structure)), draw.inputs, draw.outputs
+        relations = len(relation_names(structure))
+        inputs = draw.inputs
+        outputs = draw.outputs
         if draw.layer == 1 and self.option(settings, "per_type_before"):
-            declare_per_type(draw, "before", structure, inputs, inputs := outputs)
+            declare_per_type(draw, "before", structure, inputs, outputs)
+            inputs = outputs
         # Smaller matrices where many relations meet keep the states from growing layer by layer.
         gain = min(1.5, 3 / relations**0.5)
         decomposition = self.option(settings, "decomposition")
@@ -180,7 +184,8 @@ class RGCN(MessagePassingNetwork):
             bases = self.option(settings, "bases")
             draw.matrices("bases", bases, inputs, outputs, gain=gain)
             draw.normal("mixture", relations, bases, spread=bases**-0.5)
-            draw.arrays["mixture"] += draw.textbook / bases
+            if draw.textbook:
+                draw.arrays["mixture"] += 1 / bases
         else:
             blocks = self.block_count(settings, inputs, outputs) if decomposition == "block" else 1
             draw.matrices("relations", relations, inputs, outputs, blocks, gain)
@@ -212,11 +217,9 @@ class RGCN(MessagePassingNetwork):
         return neighbours.per_arc(1 / bundle_sizes(neighbours.structure)) if layer.option("within") == "mean" else None
 
     def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
-        typed, across, relations = (
-            typed_arcs(neighbours),
-            layer.option("across"),
-            len(relation_names(neighbours.structure)),
-        )
+        typed = typed_arcs(neighbours)
+        across = layer.option("across")
+        relations = len(relation_names(neighbours.structure))
         rows = self.bundle_messages(layer, h, neighbours)
         if across == "concat":  # a linear map of the concatenation is the sum of a map of each part
             rows = typed.bundle_relations.transform(rows, layer["concat"])

@@ -61,12 +61,15 @@ class Rooted(ExactNetwork):
 
     def _copies(self, network: Network, roots: Array) -> Copies:
         copies = rooted_copies(network.structure, roots, network.depth, self.radius(network.structure, network.depth))
-        rows = len(copies.origins) + len(copies.structure.senders) * (copies.structure.kinds is not None)
+        rows = len(copies.origins)
+        if copies.structure.kinds is not None:
+            rows += len(copies.structure.senders)  # each arc has a message of its own
         require_memory(rows * (network.input_width + 3 * network.width) * 8, "use fewer layers or a narrower model")
         return copies
 
     def _root_states(self, network: Network, copies: Copies, x: Tensor) -> Iterator[Tensor]:
-        h, roots = x.index_select(0, network.indices(copies.origins)), network.indices(copies.root_rows)
+        h = x.index_select(0, network.indices(copies.origins))
+        roots = network.indices(copies.root_rows)
         labels = self.labels(network.settings, copies.hops)
         yield h.index_select(0, roots)
         for number in range(1, network.depth + 1):

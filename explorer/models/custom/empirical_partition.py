@@ -12,7 +12,8 @@ from explorer.arrays import Array, by_first_appearance
 from explorer.graph import Graph
 
 #: Renumbered copies that are run: a few, and more once the numbering is seen to matter.
-COPIES, MORE_COPIES = 2, 7
+COPIES = 2
+MORE_COPIES = 7
 #: A difference counts only if it is this many times what renumbering alone does to the two rows.
 _MARGIN = 4
 
@@ -28,7 +29,9 @@ def overlapping(rows: Array, radii: Array) -> Array:
     direction = np.random.default_rng(0).normal(size=rows.shape[1])
     along = rows[first] @ (direction / np.abs(direction).sum())
     order = np.argsort(along - radii[first])
-    rows, radii, along = rows[first[order]], radii[first[order]], along[order]
+    rows = rows[first[order]]
+    radii = radii[first[order]]
+    along = along[order]
     reach = np.searchsorted(along - radii, along + radii, side="right")
     classes = np.arange(len(rows))
     for row in np.flatnonzero(reach > classes + 1).tolist():
@@ -56,7 +59,10 @@ class Measured:
     def __init__(
         self, graph: Graph, rows: Array, tolerance: float, renumbered: Callable[[int], Array] | None = None
     ) -> None:
-        self.graph, self.rows, self.tolerance, self._renumbered = graph, rows, tolerance, renumbered
+        self.graph = graph
+        self.rows = rows
+        self.tolerance = tolerance
+        self._renumbered = renumbered
         #: Whether the copies that were run so far gave another output.
         self.seen_to_vary = False
 

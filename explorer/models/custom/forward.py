@@ -69,7 +69,10 @@ class OwnForward:
         import torch
 
         structure = _with_every_category(structure)
-        self._name, self._path, self._structure, self._settings = name, path, structure, settings
+        self._name = name
+        self._path = path
+        self._structure = structure
+        self._settings = settings
         self._device = choose_device(settings.device)
         self._module = source
         if not isinstance(source, torch.nn.Module):
@@ -133,7 +136,8 @@ class OwnForward:
 
     def _run(self, batches: list[Array], random: np.random.Generator | None = None) -> Array:
         """Each batch is some graphs' numbers. The rows come in the order of the nodes."""
-        done, blocks = [], []
+        done = []
+        blocks = []
         for number, graphs in enumerate(batches):
             progress.report(f"Running {self._name}", number / len(batches))
             graphs = graphs if random is None else random.permutation(graphs)
@@ -168,5 +172,7 @@ class OwnForward:
         except ExplorerError:
             self._dtype = "float32"  # such as a module that calls x.float()
             rows = self._run(self._batches)
-        tolerance = max(self._settings.tolerance, _FLOAT32_NOISE * self._is_coarse)
+        tolerance = self._settings.tolerance
+        if self._is_coarse:
+            tolerance = max(tolerance, _FLOAT32_NOISE)
         return Measured(self._structure.graph, rows, tolerance, self._renumbered)

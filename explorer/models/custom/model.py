@@ -64,7 +64,8 @@ class OwnModel(LayerTrace):
         raise NotImplementedError
 
     def measured(self, structure: Structure, settings: Settings) -> Measured:
-        known, key = self._measured.setdefault(structure, {}), (settings.seed, settings.dtype, settings.device)
+        known = self._measured.setdefault(structure, {})
+        key = (settings.seed, settings.dtype, settings.device)
         if key not in known:
             known[key] = self.measure(replace(structure), settings)  # a copy, or the result would keep its key alive
         return known[key]
@@ -92,7 +93,8 @@ class FileModel(OwnModel):
 
     def __init__(self, path: Path, entry: str) -> None:
         super().__init__(f"{path}:{entry}", f"{path.name}:{entry}")
-        self.path, self.entry = path, entry
+        self.path = path
+        self.entry = entry
 
     def measure(self, structure: Structure, settings: Settings) -> Measured:
         with seeded(0):

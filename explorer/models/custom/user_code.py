@@ -30,7 +30,8 @@ def blaming(name: str, path: Path | None, doing: str = "") -> Iterator[None]:
         ]
         message = str(error)
         if isinstance(error, SyntaxError) and error.filename == str(path) and error.lineno:
-            lines, message = [error.lineno], error.msg
+            lines = [error.lineno]
+            message = error.msg
         where = f"{path.name}: line {lines[-1]}" if path and lines else name
         raise ExplorerError(f"{where}: {type(error).__name__}: {shortened(message, 300)}{doing}") from error
 
@@ -49,7 +50,8 @@ def _executed(path: Path, source: bytes) -> ModuleType:
     module = ModuleType(f"user_model_{next(_loads)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    sys.path.insert(0, folder := str(path.parent))
+    folder = str(path.parent)
+    sys.path.insert(0, folder)
     _loading.append(path)
     try:
         with blaming(path.name, path):
@@ -57,7 +59,8 @@ def _executed(path: Path, source: bytes) -> ModuleType:
     finally:
         _loading.pop()
         sys.path.remove(folder)
-        sys.path += [folder] * (folder not in sys.path)  # for imports inside functions, but now shadowing nothing
+        if folder not in sys.path:
+            sys.path.append(folder)  # for imports inside functions, but now shadowing nothing
     return module
 
 

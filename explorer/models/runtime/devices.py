@@ -23,10 +23,17 @@ def choose_device(name: str, dtype: str = "float32") -> torch.device:
     import torch
 
     has_mps = torch.backends.mps.is_available()
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "mps" if has_mps and dtype != "float64" else "cpu"
+    if name == "auto" and torch.cuda.is_available():
+        name = "cuda"
+    elif name == "auto":
+        name = "mps" if has_mps and dtype != "float64" else "cpu"
     gpus = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
-    if name not in ["cpu", *gpus, *["cuda"] * bool(gpus), *["mps"] * has_mps]:
+    present = ["cpu", *gpus]
+    if gpus:
+        present.append("cuda")
+    if has_mps:
+        present.append("mps")
+    if name not in present:
         raise ExplorerError(f"this machine has no device {name}; choose cpu or auto")
     if name == "mps" and dtype == "float64":
         raise ExplorerError("Apple's mps device has no float64; choose cpu or float32")

@@ -41,7 +41,10 @@ class Neighbourhoods:
     """The arcs into `nodes`, for a layer whose input has node v in row `row_of[v]`. It gives one row per node."""
 
     def __init__(self, network: TensorFactory, structure: Structure, nodes: Array, row_of: Array) -> None:
-        self.network, self.structure, self.nodes, self.row_of = network, structure, nodes, row_of
+        self.network = network
+        self.structure = structure
+        self.nodes = nodes
+        self.row_of = row_of
         self.degrees = structure.degrees[nodes]
         self.senders = network.indices(row_of.take(structure.senders_into(nodes)))
         self._starts = network.indices(np.cumsum(self.degrees) - self.degrees)

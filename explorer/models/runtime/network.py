@@ -14,7 +14,7 @@ from explorer.arrays import Array
 from explorer.errors import ExplorerError, LimitError
 from explorer.models.runtime.devices import choose_device, reporting_memory, require_memory
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
-from explorer.models.runtime.weights import BlankDraw, WeightInit
+from explorer.models.runtime.weights import WeightInit, WeightShapes
 from explorer.models.settings import MAX_WIDTH, Settings
 from explorer.refinement.structure import Structure
 
@@ -93,7 +93,7 @@ def weight_count(model: Architecture, structure: Structure, settings: Settings, 
     if settings.init == "constructive" or depth == 0:
         return 0
     width = layer_width(settings, input_width)
-    first, later = BlankDraw(1, input_width, width), BlankDraw(2, width, width)
+    first, later = WeightShapes(1, input_width, width), WeightShapes(2, width, width)
     model.declare(first, structure, settings)
     if depth > 1:
         model.declare(later, structure, settings)
@@ -107,7 +107,10 @@ class Network:
         self, model: Architecture, structure: Structure, settings: Settings, depth: int, input_width: int | None = None
     ) -> None:
         check_depth(depth)
-        self.model, self.structure, self.settings, self.depth = model, structure, settings, depth
+        self.model = model
+        self.structure = structure
+        self.settings = settings
+        self.depth = depth
         self.input_width = input_width or structure.input_width
         self.width = layer_width(settings, self.input_width)
         count = weight_count(model, structure, settings, depth, self.input_width)

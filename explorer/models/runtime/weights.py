@@ -36,7 +36,10 @@ class WeightInit:
     """Collects the weights of one layer, which takes `inputs` numbers per node to `outputs`."""
 
     def __init__(self, seed: int, layer: int, inputs: int, outputs: int, textbook: bool) -> None:
-        self.layer, self.inputs, self.outputs, self.textbook = layer, inputs, outputs, textbook
+        self.layer = layer
+        self.inputs = inputs
+        self.outputs = outputs
+        self.textbook = textbook
         self.random = np.random.default_rng([seed, layer])
         self.arrays: dict[str, Array] = {}
 
@@ -68,7 +71,7 @@ class WeightInit:
                 self.arrays["kinds"] += np.arange(len(kind_names))[:, None]
 
 
-class BlankDraw(WeightInit):
+class WeightShapes(WeightInit):
     """Only the shapes of a layer's weights. Its zeros are never touched, so they take no time and no memory."""
 
     def __init__(self, layer: int, inputs: int, outputs: int) -> None:
