@@ -104,7 +104,7 @@ def test_ideal_partitions_load_neither_torch_nor_qt():
     script = """
 import shutil, sys, explorer
 from explorer.graph import generators
-from explorer.models import wl
+from explorer.models.builtin import wl
 for model in "wl", "gin", "mean", "gcn":
     explorer.refine(generators.path(9), model)
 wl.DEVICE_ARCS = 0
