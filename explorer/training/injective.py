@@ -15,7 +15,7 @@ from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.models.runtime.network import Layer, Network, to_numpy
 from explorer.models.settings import TrainedWeights
-from explorer.training.learner import Learner, Table, TrainingSetUp, learning
+from explorer.training.learner import Learner, Table, TrainingSetUp, make_trainable
 from explorer.training.memory import sized_run
 from explorer.training.metrics import Scores
 from explorer.training.plan import Plan
@@ -73,7 +73,7 @@ class Injective(Learner):
         network = _WatchedNetwork(run.torch_model, run.prepared, run.settings, run.depth)
         self._network = network
         self._input = network.tensor(run.prepared.input_rows(np.arange(run.graph.node_count)))
-        self.weights = learning(network, {})
+        self.weights = make_trainable(network, {})
         self.sizes = {"train": run.graph.node_count}
 
     def loss(self, epoch: int) -> Tensor:

@@ -78,7 +78,7 @@ class TrainingSetUp:
     filter: str | None = None
 
 
-def learning(network: Network, extra: dict[str, Array]) -> dict[str, Tensor]:
+def make_trainable(network: Network, extra: dict[str, Array]) -> dict[str, Tensor]:
     """Add a task's weights to the network's, and let them all learn."""
     network.weights.update({name: network.tensor(values) for name, values in extra.items()})
     for weight in network.weights.values():
@@ -86,19 +86,19 @@ def learning(network: Network, extra: dict[str, Array]) -> dict[str, Tensor]:
     return network.weights
 
 
-def finite(rows: Tensor) -> Tensor:
+def require_finite(rows: Tensor) -> Tensor:
     """NaN loses no comparison, so it would pass for a perfect score."""
     if not rows.isfinite().all():
         raise ExplorerError("the model overflows; use fewer layers, float64 or tanh")
     return rows
 
 
-def by_class(rows: Tensor, classes: Array | None) -> Tensor:
+def tie_within_classes(rows: Tensor, classes: Array | None) -> Tensor:
     """Each row replaced by the first of its ideal class, so that the order of a float sum never separates a class."""
     return rows if classes is None else rows[first_members(classes)[classes]]
 
 
-def dropped(rows: Tensor, share: float, random: np.random.Generator) -> Tensor:
+def dropout(rows: Tensor, share: float, random: np.random.Generator) -> Tensor:
     """Dropout, drawn with numpy so that a seed means the same on every device."""
     import torch
 
@@ -106,7 +106,7 @@ def dropped(rows: Tensor, share: float, random: np.random.Generator) -> Tensor:
     return rows * kept.to(rows.device) / (1 - share)
 
 
-def standardising(rows: Tensor) -> tuple[Tensor, Tensor]:
+def mean_and_spread(rows: Tensor) -> tuple[Tensor, Tensor]:
     """Each column's mean and spread. The floor keeps rounding noise from passing for a signal."""
     mean = rows.mean(0)
     return mean, ((rows - mean).square().mean(0) + 1e-6 * rows.square().mean() + 1e-12).sqrt()

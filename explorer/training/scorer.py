@@ -13,7 +13,7 @@ from explorer.models.builtin.relation_weights import Groups
 from explorer.models.runtime.network import Network, to_numpy
 from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import LEARNED_INPUTS
-from explorer.training.learner import by_class, dropped, finite, standardising
+from explorer.training.learner import dropout, mean_and_spread, require_finite, tie_within_classes
 from explorer.training.plan import DECODERS, MANY_NODES
 from explorer.training.queries import Queries
 from explorer.training.splits import EdgeSplit, edge_relations
@@ -93,10 +93,10 @@ class LinkScorer:
         x = self._inputs[stage, fold]
         learned = self.weights.get(LEARNED_INPUTS)
         if learned is not None:
-            learned = learned if random is None else dropped(learned, self._dropout, random)
+            learned = learned if random is None else dropout(learned, self._dropout, random)
             x = torch.cat([learned, x[:, learned.shape[1] :]], 1)
         h = network.model.full_forward(network, x)
-        mean, spread = standardising(h)
+        mean, spread = mean_and_spread(h)
         # Layers blur what tells one node from the next, so the decoder sees a learned input directly as well.
         return (h - mean) / spread if learned is None else torch.cat([(h - mean) / spread, learned], 1)
 
@@ -107,7 +107,7 @@ class LinkScorer:
         rows = linear(
             self._states(stage, fold, random), *(self.weights[f"decoder.project.{name}"] for name in ("weight", "bias"))
         )
-        return rows if random is None else dropped(rows, self._dropout, random)
+        return rows if random is None else dropout(rows, self._dropout, random)
 
     def ask(self, rows: Tensor, queries: Queries) -> Tensor:
         """A vector for each query, whose product with a candidate's row is the score h_uᵀ W_r h_v."""
@@ -141,11 +141,11 @@ class LinkScorer:
 
     def scoring(self, stage: str) -> Callable[[Queries], Array]:
         """Gives the score of every node as the answer to each query."""
-        rows = by_class(self.embed(stage), self.classes(stage))
+        rows = tie_within_classes(self.embed(stage), self.classes(stage))
 
         def score(queries: Queries) -> Array:
-            scores = to_numpy(finite(self.ask(rows, queries) @ rows.T))
-            scores[np.arange(len(queries)), queries.anchors] += to_numpy(finite(self.loop_scores(queries)))
+            scores = to_numpy(require_finite(self.ask(rows, queries) @ rows.T))
+            scores[np.arange(len(queries)), queries.anchors] += to_numpy(require_finite(self.loop_scores(queries)))
             return scores
 
         return score

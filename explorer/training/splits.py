@@ -40,7 +40,7 @@ def holdout(strata: Array, seed: int) -> Split:
     """60% training, 20% validation and 20% test. A stratum of one or two items is never only held out."""
     group = stratified_groups(strata, 5, seed)
     group[first_members(strata)[np.bincount(strata) == 1]] = 0
-    split = {"train": group % 2 == 0, "valid": group == 1, "test": group == 3}
+    split = {"train": np.isin(group, (0, 2, 4)), "valid": group == 1, "test": group == 3}
     return {name: np.flatnonzero(chosen) for name, chosen in split.items()}
 
 
@@ -123,6 +123,22 @@ def _edge_groups(edges: Array, twins: Array, relations: Array, most: int, seed: 
     return stratified_groups(relations[edges][first_members(units)], count, seed)[units]
 
 
+def _set_copies_aside(roles: Array, same: Array) -> list[str]:
+    """Gives the role "copy" to each edge that an earlier split also holds, which would give its own answer away.
+
+    Edges with one number in `same` are copies of each other. Returns a note for each split that lost some.
+    """
+    notes = []
+    seen = np.zeros(class_count(same), dtype=bool)
+    for role in ("train", "supervision", "valid", "test"):
+        copies = (roles == role) & seen[same]
+        if copies.any():
+            roles[copies] = "copy"
+            notes.append(f"Not scored: {counted(int(copies.sum()), role + ' edge')} that an earlier split also holds.")
+        seen[same[roles == role]] = True
+    return notes
+
+
 def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> EdgeSplit:
     """The split that the graph came with, or 80/10/10.
 
@@ -140,8 +156,8 @@ def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> Ed
     twins = reverses if relations_apart else number_rows(low, high)
     if "valid" in roles and not relations_apart:
         # Supervision should be like the given validation edges, which may have their reverses in training.
-        parts_reverses = np.isin(reverses[roles == "valid"], reverses[roles == "train"]).any()
-        twins = same if parts_reverses else reverses
+        separates_reverses = np.isin(reverses[roles == "valid"], reverses[roles == "train"]).any()
+        twins = same if separates_reverses else reverses
     if "valid" not in roles:
         edges = np.flatnonzero(roles == "train")
         drawn = ["valid"]
@@ -157,14 +173,7 @@ def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> Ed
                 )
         notes += _drawn_notes(graph, drawn)
 
-    # A copy of an edge that already carries messages would give its own answer away.
-    seen = np.zeros(class_count(same), dtype=bool)
-    for role in ("train", "supervision", "valid", "test"):
-        copies = (roles == role) & seen[same]
-        if copies.any():
-            roles[copies] = "copy"
-            notes.append(f"Not scored: {counted(int(copies.sum()), role + ' edge')} that an earlier split also holds.")
-        seen[same[roles == role]] = True
+    notes += _set_copies_aside(roles, same)
 
     train = np.flatnonzero((roles == "train") | (roles == "supervision"))
     if not len(train) or "valid" not in roles:

@@ -14,7 +14,15 @@ from explorer.errors import ExplorerError
 from explorer.models.runtime.network import Network, to_numpy
 from explorer.models.runtime.weights import WeightInit
 from explorer.training import metrics
-from explorer.training.learner import Learner, Table, by_class, dropped, finite, learning, standardising
+from explorer.training.learner import (
+    Learner,
+    Table,
+    dropout,
+    make_trainable,
+    mean_and_spread,
+    require_finite,
+    tie_within_classes,
+)
 from explorer.training.metrics import Scores
 from explorer.training.splits import Split, stream
 
@@ -31,7 +39,7 @@ def head_outputs(weights: dict[str, Tensor], rows: Tensor, random: np.random.Gen
     from torch.nn.functional import gelu, linear
 
     hidden = gelu(linear(rows, weights["head.0.weight"], weights["head.0.bias"]))
-    hidden = hidden if random is None else dropped(hidden, 0.5, random)
+    hidden = hidden if random is None else dropout(hidden, 0.5, random)
     return linear(hidden, weights["head.1.weight"], weights["head.1.bias"])
 
 
@@ -76,7 +84,7 @@ class Supervised(Learner):
             head = WeightInit(run.settings.seed, 0, self._rows(self._input).shape[1], outputs, False)
         head.linear("head.0", head.inputs, _HIDDEN)
         head.linear("head.1", _HIDDEN, head.outputs, gain=0.3)
-        self.weights = learning(network, head.arrays)
+        self.weights = make_trainable(network, head.arrays)
         if target.is_regression:
             self.weights["head.target"] = network.tensor(np.array([self._shift, self._scale]))
 
@@ -86,8 +94,8 @@ class Supervised(Learner):
     def _outputs(self, training: bool) -> Tensor:
         x = self._input
         weights = self.weights
-        rows = self._rows(dropped(x, 0.5, self._random) if training and x.shape[1] >= _WIDE_INPUT else x)
-        mean, spread = standardising(rows.index_select(0, self._train))
+        rows = self._rows(dropout(x, 0.5, self._random) if training and x.shape[1] >= _WIDE_INPUT else x)
+        mean, spread = mean_and_spread(rows.index_select(0, self._train))
         weights["head.mean"] = mean.detach()
         weights["head.spread"] = spread.detach()
         random = self._random if training and not self._target.is_regression else None
@@ -104,16 +112,16 @@ class Supervised(Learner):
         return self._error(self._outputs(training=True), self._train)
 
     def scores(self, splits: Sequence[str]) -> dict[str, Scores]:
-        outputs = by_class(finite(self._outputs(training=False)), self._classes)
+        outputs = tie_within_classes(require_finite(self._outputs(training=False)), self._classes)
         found = {}
         for name in splits:
             items = self._split[name]
             predicted = to_numpy(outputs)[items].astype(np.float64)
             values = self._target.values[items]
-            if not self._target.is_regression:
-                found[name] = metrics.classification_scores(predicted, values)
-            else:
+            if self._target.is_regression:
                 found[name] = metrics.regression_scores(predicted[:, 0] * self._scale + self._shift, values)
+            else:
+                found[name] = metrics.classification_scores(predicted, values)
             found[name]["loss"] = float(self._error(outputs, self._network.indices(items)))
         return found
 
@@ -122,7 +130,7 @@ class Supervised(Learner):
 
         test = self._split["test"]
         labels = self._target.label_names
-        outputs = to_numpy(by_class(self._outputs(training=False), self._classes))[test].astype(np.float64)
+        outputs = to_numpy(tie_within_classes(self._outputs(training=False), self._classes))[test].astype(np.float64)
         table = {name: [column[item] for item in test] for name, column in self._items.names.items()}
         if self._target.is_regression:
             table["label"] = self._target.values[test].tolist()
@@ -139,9 +147,9 @@ class Supervised(Learner):
             return {}
         classes = self._classes[self._split[split]]
         values = self._target.values[self._split[split]]
-        if not self._target.is_regression:
-            return metrics.classification_ceilings(classes, values, len(self._target.label_names))
-        return metrics.regression_ceilings(classes, values)
+        if self._target.is_regression:
+            return metrics.regression_ceilings(classes, values)
+        return metrics.classification_ceilings(classes, values, len(self._target.label_names))
 
     def merit(self, scores: dict[str, Scores]) -> tuple[float, ...]:
         """The loss is a steadier guide than the accuracy of a small validation set."""

@@ -15,6 +15,7 @@ from explorer.training import Plan, train
 from explorer.training.links import link_loss
 from explorer.training.loop import fit
 from explorer.training.queries import Queries
+from explorer.training.record import record_of
 from explorer.training.report import filter_warnings, outcome
 from explorer.training.scorer import LOOP_SCORES, LinkScorer
 from explorer.training.splits import split_edges
@@ -181,7 +182,7 @@ def test_a_split_that_is_drawn_in_place_of_the_datas_own_is_announced(name, role
 
 def test_scores_that_the_first_release_saved_are_not_called_filtered_and_its_split_is_kept():
     document, _ = load_project(RELEASE / "trained-links.gnnx")
-    record = document.settings.trained.record
+    record = record_of(document.settings)
     assert "non-standard MRR" in outcome(record) and "filtered" not in outcome(record)
     assert "left the query's own node out" in filter_warnings(record)[0]
     graph = document.graphs[0]
@@ -191,8 +192,8 @@ def test_scores_that_the_first_release_saved_are_not_called_filtered_and_its_spl
         found = walk.ranking("test", edge)
         others = np.setdiff1d(found.candidates, [graph.sources[edge]] if not graph.loop_count else [])
         reciprocals.append(1 / (1 + np.sum(found.scores[others] > found.scores[graph.targets[edge]])))
-    assert np.mean(reciprocals) == pytest.approx(record["metrics"]["mrr_tails"])
-    assert filter_warnings(train(graph, document.settings, Plan("link", epochs=1)).trained.record) == []
+    assert np.mean(reciprocals) == pytest.approx(record.result["mrr_tails"])
+    assert filter_warnings(record_of(train(graph, document.settings, Plan("link", epochs=1)))) == []
 
 
 @pytest.mark.parametrize(("decoder", "symmetric"), [("complex", False), ("bilinear", False), ("distmult", True)])
