@@ -15,8 +15,6 @@ from explorer.models import (
 from explorer.models.declarations import GENERIC_WEIGHTS
 from explorer.refinement.budget import Budget
 
-__all__ = ["CAUSES", "Changes", "find_cause", "unused_data"]
-
 #: Each cause, and how it reads in a list.
 CAUSES = {
     Cause.ROUNDING: "lost to rounding",
@@ -32,7 +30,6 @@ CAUSES = {
     Cause.UNDECIDED: Cause.UNDECIDED,
 }
 
-GENERAL_GIN = reference_changes(Reference.GENERAL_SUM_NETWORK)
 #: A table may have thousands of columns; past these, they are only tried together.
 _MAX_SINGLE_ATTRIBUTES = 20
 

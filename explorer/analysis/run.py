@@ -71,7 +71,7 @@ class Run:
         self._refined = refined
         #: None while torch has not run.
         self.device_used: torch.device | None = None
-        self.model: Any = find_model(settings.model)
+        self.model = find_model(settings.model)
         self.model.check(settings)
         self._actual: dict[int, Array] = {}
         self._variants: list[Run] = []
@@ -110,9 +110,7 @@ class Run:
         """A costly result that belongs to this run. The last few are kept."""
         if key not in self._results:
             recent = list(self._results.items())[-_RESULTS_KEPT:]
-            self._results = dict(recent)
-            result = compute()
-            self._results[key] = result
+            self._results = dict([*recent, (key, compute())])
         return self._results[key]
 
     @property

@@ -153,6 +153,3 @@ class Model:
     def final_graph_classes(self, run: ModelRun) -> Array:
         """The same at the run's last layer."""
         return self.graph_classes(run, run.depth)
-
-    def pools_dependent_inputs(self, run: ModelRun, layer: int) -> bool:
-        return run.pools_dependent_inputs(layer)
