@@ -16,7 +16,7 @@ from explorer.models.declarations import GENERIC_WEIGHTS
 from explorer.refinement.budget import Budget
 
 #: Each cause, and how it reads in a list.
-CAUSES = {
+CAUSES: dict[str, str] = {
     Cause.ROUNDING: "lost to rounding",
     Cause.INPUT: "different inputs that pool alike",
     Cause.WEIGHTS: "these weights merge them",

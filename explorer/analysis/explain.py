@@ -24,8 +24,8 @@ NOT_COMPARABLE = (
 class Explanation:
     #: None where the two are not comparable under this model.
     collide: bool | None
-    #: None if they differ.
-    cause: Cause | None
+    #: The value of a `Cause`, as plain text that any serialiser takes; None if they differ.
+    cause: str | None
     #: The first layer whose ideal partition separates them, looking on to stability.
     first_differ: int | None
     headline: str
@@ -112,4 +112,5 @@ def explain(run: Run, subject: Subject, layer: int, seconds: float = DEFAULT_SEC
         notes = tuple(note.replace(f": {why}", "") for note in notes)  # once is enough
     remedy = None if cause == Cause.UNDECIDED else find_remedy(run, subject, layer, cause)
     first_differ = _first_differ(run, subject, cause)
-    return Explanation(True, cause, first_differ, f"{names} collide{where}.", reason, distance, remedy, notes, verdict)
+    headline = f"{names} collide{where}."
+    return Explanation(True, cause.value, first_differ, headline, reason, distance, remedy, notes, verdict)

@@ -95,10 +95,6 @@ class Cause(StrEnum):
     BEYOND_WL = "beyond-wl"
     UNDECIDED = "undecided"
 
-    def __repr__(self) -> str:
-        """Results show a cause as its plain text."""
-        return repr(self.value)
-
 
 @dataclass(frozen=True)
 class Failure:

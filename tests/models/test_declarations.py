@@ -68,9 +68,9 @@ def test_bounds_name_models_that_exist(model):
     assert {*model.bounds.lower, *model.bounds.upper} <= set(all_models())
 
 
-def test_a_cause_passes_for_its_text():
-    cause = Cause.BEYOND_WL
-    assert cause == "beyond-wl" and f"{cause} {cause!r}" == "beyond-wl 'beyond-wl'"
+def test_an_explanation_gives_its_cause_as_plain_text():
+    cause = explain(run_of(generators.cycle(4), "wl"), NodePair(0, 1), 1).cause
+    assert cause == Cause.SYMMETRIC and type(cause) is str
 
 
 def finest_classes(run, level):
