@@ -20,7 +20,7 @@ from explorer.scene.palette import DARK, LIGHT, THEMES
 from explorer.ui import preferences
 from explorer.ui.jobs import Jobs
 from explorer.ui.session import Session
-from explorer.ui.theme import FONT_PIXELS
+from explorer.ui.theme import BODY
 from explorer.ui.window import TITLE, Window
 
 FIRST_EXAMPLE = "five-nodes"
@@ -31,7 +31,8 @@ def prepare(application: QApplication) -> None:
     load_fonts()
     application.setApplicationName(TITLE)
     application.setStyle("Fusion")
-    (font := QFont(FAMILY)).setPixelSize(FONT_PIXELS)
+    font = QFont(FAMILY)
+    font.setPixelSize(BODY)
     application.setFont(font)
 
 
@@ -40,6 +41,7 @@ def new_window(jobs: Jobs, theme: str | None = None) -> Window:
     session = Session(jobs)
     dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     session.theme = THEMES.get(theme or preferences.recall("theme", ""), DARK if dark else LIGHT)
+    session.motion = preferences.recall("motion", True)
     window = Window(session)
     window.documents.open_example(all_examples()[FIRST_EXAMPLE])
     session.history.restart()
@@ -87,7 +89,6 @@ def run(
         sys.excepthook = report_fault
         if size is not None:
             window.resize(*size)
-            window.reset_layout()
         if screenshot is None:
             window.documents.autosave.offer_recovery()
         else:

@@ -15,7 +15,7 @@ from explorer.library import Example
 from explorer.ui import file_dialogs, preferences
 from explorer.ui.autosave import Autosave
 from explorer.ui.session import Notice, Session, sentence
-from explorer.ui.widgets import caption, configured
+from explorer.ui.widgets import caption, configured, tooltip
 from explorer.workspace import loading
 from explorer.workspace.document import Document
 from explorer.workspace.project import SUFFIX, is_project, save_project
@@ -23,6 +23,10 @@ from explorer.workspace.project import SUFFIX, is_project, save_project
 PROJECT_FILTER = f"GNN Explorer project (*{SUFFIX})"
 _RECENT = 8
 _SAVED_INLINE = 20_000
+
+
+def recent_files() -> list[Path]:
+    return [Path(str(name)) for name in preferences.recall("recent", list[str]())]
 
 
 class Documents(QObject):
@@ -136,7 +140,7 @@ class Documents(QObject):
         session.start(loading.load, [path], ReadOptions(), {}, done=done, activity=f"Opening {path.name}", key="open")
 
     def _remember(self, path: Path) -> None:
-        recent = dict.fromkeys([str(path.resolve()), *map(str, preferences.recall("recent", list[str]()))])
+        recent = dict.fromkeys([str(path.resolve()), *map(str, recent_files())])
         preferences.remember(recent=list(recent)[:_RECENT])
 
     def list_recent_in(self, menu: QMenu) -> None:
@@ -146,9 +150,9 @@ class Documents(QObject):
             for action in set(menu.actions()) - set(fixed):
                 menu.removeAction(action)
                 action.deleteLater()
-            for name in map(str, preferences.recall("recent", list[str]())):
-                action = menu.addAction(caption(Path(name).name), partial(self.open, [Path(name)]))
-                action.setStatusTip(name)
+            for path in recent_files():
+                action = menu.addAction(caption(path.name), partial(self.open, [path]))
+                action.setToolTip(tooltip(str(path)))
                 menu.insertAction(fixed[0], action)
 
         menu.aboutToShow.connect(fill)

@@ -24,15 +24,13 @@ class Panel:
     title: str
     #: Called once, when the panel is first needed.
     build: Callable[[Window], QWidget]
-    #: A tab under the canvas, a tab of the left bar, or a part of the right bar.
-    place: Literal["tabs", "left", "right"] = "tabs"
-    #: Without any, a tab appears only while it is open, and a part of a bar is in every workspace.
+    #: A tab among the views, a form above them, the verdict, or a page that the window places by its name.
+    place: Literal["tabs", "form", "verdict", "page"] = "tabs"
+    #: Where it always shows. Without any, it shows only when it is asked for.
     workspaces: tuple[str, ...] = ()
     #: Orders it among its neighbours, views included.
     rank: int = 50
     summary: str = ""
-    #: Its share of the right bar's spare height.
-    stretch: int = 0
 
 
 @dataclass(frozen=True)

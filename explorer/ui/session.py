@@ -16,6 +16,7 @@ from explorer.models import Settings, find_model
 from explorer.scene.items import Action, Overlay
 from explorer.scene.palette import LIGHT, Theme
 from explorer.ui.jobs import Job, Jobs
+from explorer.ui.layout_state import LayoutState
 from explorer.worker.queries import LAST, Request
 from explorer.workspace import editing
 from explorer.workspace.document import Document, Drawing
@@ -35,6 +36,10 @@ class Notice:
     #: Whether it holds the result of a job. A later message then only covers it, until that one is closed.
     holds_result: bool = False
 
+    @property
+    def outlasts_document(self) -> bool:
+        return self.holds_result or self.stays
+
 
 def sentence(error: Exception) -> str:
     """An error's message for the window. One that starts with a file's name keeps its spelling."""
@@ -52,12 +57,19 @@ class Session(QObject):
     opened = Signal()
     selection_changed = Signal()
     layer_changed = Signal()
+    #: How far the current layer has got, while it plays or is scrubbed.
+    phase_changed = Signal()
+    #: Asks the timeline to play this one layer.
+    play_requested = Signal(int)
+    #: Asks the timeline to start or stop playing.
+    play_toggled = Signal()
     hover_changed = Signal()
     #: The theme, the colouring or the size of type.
     look_changed = Signal()
     overlay_changed = Signal()
     #: The workspace, the open tab or a view's options.
     view_changed = Signal()
+    layout_changed = Signal()
     noticed = Signal(object)
 
     def __init__(self, jobs: Jobs) -> None:
@@ -69,13 +81,24 @@ class Session(QObject):
         #: The graph that keys and pasting act on.
         self.side = 0
         self.hover: tuple[int, ...] = ()
-        self.colouring, self.theme, self.zoom = "ideal", LIGHT, 1.0
-        self.workspace, self.tab = WORKSPACES[0], "trees"
+        self.colouring = "ideal"
+        #: "class", or one of `scene.colouring.colour_choices`.
+        self.colour_by = "class"
+        self.class_labels = False
+        #: Whether layers are animated.
+        self.motion = True
+        #: From 0, where the layer before ended, to 1, at rest.
+        self.phase = 1.0
+        self.theme = LIGHT
+        self.layout = LayoutState()
+        self.workspace = WORKSPACES[0]
+        self.tab = "trees"
         #: While a document that names its own tab is being opened, no model's view takes that tab's place.
         self.tab_is_given = False
         self.view_options: dict[str, dict[str, Any]] = {}
         self.overlay: Overlay | None = None
-        self._layer, self._found_depth = LAST, 0
+        self._layer = LAST
+        self._found_depth = 0
         #: Asks about unsaved work, if there is any. The window supplies the question.
         self.may_discard: Callable[[], bool] = lambda: not self.history.unsaved
 
@@ -97,7 +120,8 @@ class Session(QObject):
         if selection is None:
             same = all(old.names is new.names for old, new in zip(before.graphs, document.graphs, strict=False))
             selection = [node for node in self.selection if same and node < document.node_count]
-        selection, was = tuple(selection), self.selection
+        selection = tuple(selection)
+        was = self.selection
         if amend:
             self.history.amend(document)
             self.history.select(selection)
@@ -118,7 +142,9 @@ class Session(QObject):
         """Put another document in this one's place. Undo brings this one back. `state` is as `state()` gives it."""
         before = self.document
         self.history.push(document, label, (), Origin(None if unsaved else document, path))
-        self._layer, self.view_options = LAST, {}
+        self._layer = LAST
+        self.view_options = {}
+        self.colour_by = "class"
         self._restore(state or {})
         self.tab_is_given = "tab" in (state or {})
         self._announce(before, opened=True)
@@ -188,14 +214,16 @@ class Session(QObject):
         """Put a graph beside graph A, or with None take graph B away."""
         before = self.document
         self.side = int(drawing is not None)
-        document = before.with_drawings((before.drawings[0], *filter(None, [drawing])))
+        document = before.with_drawings(before.drawings[:1] if drawing is None else (before.drawings[0], drawing))
         self.history.push(document, label, ())
         self._announce(before, opened=True)
 
     def change_settings(self, label: str = "Change settings", **changes: Any) -> None:
         try:
-            if "model" in changes and self.settings.init not in (inits := find_model(changes["model"]).inits):
-                changes.setdefault("init", inits[0])
+            if "model" in changes:
+                inits = find_model(changes["model"]).inits
+                if self.settings.init not in inits:
+                    changes.setdefault("init", inits[0])
             document = self.document.with_settings(**changes)
         except ExplorerError as error:
             self.report(error)
@@ -223,11 +251,18 @@ class Session(QObject):
         now = self.document
         self.side = min(self.side, len(now.drawings) - 1)
         if now.graphs != before.graphs:
-            self.edge, self.hover, self.overlay = None, (), None
+            self.edge = None
+            self.hover = ()
+            self.overlay = None
         if opened or now.graphs != before.graphs or now.settings != before.settings:
+            was_moving = self.phase != 1
+            self.phase = 1.0
             self.analysis_changed.emit()
+            if was_moving:
+                self.phase_changed.emit()
         self.document_changed.emit()
         if opened:
+            self.arrange(browsing=False)
             self.opened.emit()
 
     def recompute(self) -> None:
@@ -262,19 +297,48 @@ class Session(QObject):
     def layer(self) -> int:
         return min(self._layer, self.depth)
 
-    def set_layer(self, layer: int) -> None:
-        before, self._layer = self.layer, max(0, layer)
-        if self.layer != before:
+    def set_layer(self, layer: int, phase: float = 1.0) -> None:
+        layer_before, phase_before = self.layer, self.phase
+        self._layer = max(0, layer)
+        self.phase = phase if self.layer > 0 else 1.0
+        if self.layer != layer_before:
             self.layer_changed.emit()
+        if self.phase != phase_before:
+            self.phase_changed.emit()
 
     def set_found_depth(self, depth: int) -> None:
-        before, self._found_depth = self.layer, depth
+        before = self.layer
+        self._found_depth = depth
         if self.layer != before:
             self.layer_changed.emit()
 
-    def set_look(self, theme: Theme | None = None, colouring: str | None = None, zoom: float | None = None) -> None:
-        self.theme, self.colouring, self.zoom = theme or self.theme, colouring or self.colouring, zoom or self.zoom
+    def set_look(
+        self,
+        theme: Theme | None = None,
+        colouring: str | None = None,
+        colour_by: str | None = None,
+        class_labels: bool | None = None,
+    ) -> None:
+        self.theme = theme or self.theme
+        self.colouring = colouring or self.colouring
+        self.colour_by = colour_by or self.colour_by
+        if class_labels is not None:
+            self.class_labels = class_labels
         self.look_changed.emit()
+
+    @property
+    def zoom(self) -> float:
+        """The factor on all type and drawings."""
+        return self.layout.zoom
+
+    def arrange(self, **changes: Any) -> None:
+        """Change fields of `layout`."""
+        before = self.layout
+        self.layout = replace(before, **changes)
+        if self.layout.zoom != before.zoom:
+            self.look_changed.emit()
+        if self.layout != before:
+            self.layout_changed.emit()
 
     def set_overlay(self, overlay: Overlay | None) -> None:
         if overlay is not self.overlay:
@@ -283,8 +347,19 @@ class Session(QObject):
 
     def show_tab(self, tab: str | None = None, workspace: str | None = None) -> None:
         """A tab is named after its view or panel. One that the workspace lacks brings up its own workspace."""
-        self.tab, self.workspace = tab or ("" if workspace else self.tab), workspace or self.workspace
+        if workspace is not None:
+            self.workspace = workspace
+            self.tab = ""
+            self.arrange(settings_open=False)
+        self.tab = tab or self.tab
         self.view_changed.emit()
+        self.reveal_view()
+
+    def show_settings(self) -> None:
+        self.arrange(settings_open=True, browsing=False, enlarged=None)
+
+    def reveal_view(self) -> None:
+        self.arrange(browsing=False, enlarged=None if self.layout.enlarged == "graph" else self.layout.enlarged)
 
     def set_view_options(self, view: str, options: Mapping[str, Any]) -> None:
         self.view_options[view] = {**self.view_options.get(view, {}), **options}
@@ -302,8 +377,15 @@ class Session(QObject):
 
     def state(self) -> dict[str, Any]:
         """What is looked at, as plain JSON."""
-        looked_at = {"layer": self.layer, "selection": list(self.selection), "colouring": self.colouring}
-        return {**looked_at, "workspace": self.workspace, "tab": self.tab, "view_options": self.view_options}
+        return {
+            "layer": self.layer,
+            "selection": list(self.selection),
+            "colouring": self.colouring,
+            "colour_by": self.colour_by,
+            "workspace": self.workspace,
+            "tab": self.tab,
+            "view_options": self.view_options,
+        }
 
     def _restore(self, state: Mapping[str, Any]) -> None:
         """A file's state is a convenience, so whatever does not fit is passed over."""
@@ -315,6 +397,8 @@ class Session(QObject):
             self._layer = max(0, state["layer"])
         if state.get("colouring") in ("ideal", "actual"):
             self.colouring = state["colouring"]
+        if isinstance(state.get("colour_by"), str):
+            self.colour_by = state["colour_by"]
         if state.get("workspace") in WORKSPACES:
             self.workspace = state["workspace"]
         self.tab = str(state.get("tab", self.tab))
@@ -324,7 +408,7 @@ class Session(QObject):
     # Work and messages
 
     def request(self, positions: bool = False) -> Request:
-        """This moment, for a function of `workspace.answers` or one like them."""
+        """This moment, for a function of `worker.queries` or one like them."""
         document = self.document
         request = Request(document.graphs, document.settings, self._layer, self.selection, self.colouring, self.theme)
         return replace(request, positions=document.positions) if positions else request

@@ -1,13 +1,26 @@
-"""The line of messages above the canvas, and the status bar with its progress."""
+"""What the window says: messages under the top bar, and in it what is open and what is being worked on."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton
+from PySide6.QtWidgets import QFrame, QProgressBar, QToolButton, QWidget
 
 from explorer.prose import shortened
 from explorer.ui.session import Notice, Session
-from explorer.ui.widgets import button, configured, holder, label, row, set_role, tooltip
+from explorer.ui.theme import GAP, MARGIN, SMALL
+from explorer.ui.widgets import (
+    ElidedLabel,
+    button,
+    close_button,
+    column,
+    configured,
+    empty_out,
+    holder,
+    label,
+    row,
+    set_role,
+    tooltip,
+)
 
 #: Work that ends sooner than this shows no progress bar.
 _QUIET_MS = 300
@@ -24,11 +37,9 @@ class Banner(QFrame):
         self.text = label()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._buttons = row()
-        close = configured(QToolButton(autoRaise=True), text="×", toolTip=close_tip)
-        close.clicked.connect(self.dismiss)
-        layout = row(self.text, self._buttons, close)
+        layout = row(self.text, self._buttons, close_button(self.dismiss, close_tip))
         layout.setStretchFactor(self.text, 1)
-        layout.setContentsMargins(8, 4, 4, 4)
+        layout.setContentsMargins(MARGIN, GAP // 2, GAP, GAP // 2)
         self.setLayout(layout)
         self.hide()
 
@@ -40,7 +51,7 @@ class Banner(QFrame):
             self.hide()
 
     def outdate(self) -> None:
-        if self.notice is not None and not self.notice.buttons:
+        if self.notice is not None and not self.notice.outlasts_document:
             self.dismiss()
 
     def _press(self, notice: Notice, number: int) -> None:
@@ -54,34 +65,35 @@ class Banner(QFrame):
         self.notice = notice
         self.text.setText(shortened(notice.text, _LONGEST_NOTICE))
         self.text.setToolTip(tooltip(notice.text) if len(notice.text) > _LONGEST_NOTICE else "")
-        set_role(self, "error" if notice.is_error else "notice")
-        while (old := self._buttons.takeAt(0)) is not None:
-            if (widget := old.widget()) is not None:
-                widget.hide()
-                widget.deleteLater()
+        set_role(self, "error" if notice.is_error else "banner")
+        empty_out(self._buttons)
         for number, (title, _) in enumerate(notice.buttons):
             self._buttons.addWidget(button(title, partial(self._press, notice, number)))
         self.show()
 
 
-class StatusBar(QStatusBar):
+class Status(QWidget):
+    """The document's name, and under it its size or else the progress of long work."""
+
     def __init__(self, session: Session) -> None:
-        super().__init__(sizeGripEnabled=False)
+        super().__init__()
         self._session = session
-        self.summary, self.activity = label(role="muted", wrap=False), label(wrap=False)
-        self.device = label(role="muted", wrap=False)
-        self.device.setToolTip("The device that the model runs on.")
+        self.name = ElidedLabel("heading")
+        self.summary = ElidedLabel("small")
+        self.activity = ElidedLabel("small")
+        #: The device that the model last ran on. The model's settings show it.
+        self.device = label(role="small", wrap=False)
+        self.device.setParent(self)
+        self.device.hide()
         self._bar = QProgressBar(textVisible=False)
-        self._bar.setFixedSize(110, 12)
-        self.cancel = configured(QToolButton(autoRaise=True), text="Cancel")
+        self._bar.setFixedSize(60, 5)
+        self.cancel = configured(QToolButton(), text="Cancel")
+        self.cancel.setStyleSheet(f"padding: 0; border: 0; font-size: {SMALL}px; color: palette(link)")
         self.cancel.clicked.connect(self.cancel_work)
-        self.progress = holder(row(self.activity, self._bar, self.cancel))
-        self.setFixedHeight(self.cancel.sizeHint().height() + 5)
-        self.setContentsMargins(6, 0, 6, 0)
-        self.addWidget(self.summary)
-        self.addPermanentWidget(self.progress)
-        self.addPermanentWidget(self.device)
+        self.progress = holder(row(self._bar, self.cancel, self.activity))
         self.progress.hide()
+        self.setLayout(column(None, self.name, self.summary, self.progress, None, gap=0))
+        self.setContentsMargins(GAP // 2, 0, 0, 0)
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._quiet.timeout.connect(lambda: self._show_progress(True))
         session.jobs.changed.connect(self._show_progress)
@@ -98,20 +110,25 @@ class StatusBar(QStatusBar):
     def _show_summary(self) -> None:
         session = self._session
         graphs = session.document.graphs
-        parts = [
-            f"{letter}: " * (len(graphs) > 1) + graph.summary() for letter, graph in zip("AB", graphs, strict=False)
-        ]
-        self.summary.setText("     ".join(parts + [f"{len(session.selection):,} selected"] * bool(session.selection)))
+        if len(graphs) == 1:
+            parts = [graphs[0].summary()]
+        else:
+            parts = [f"{letter}: {graph.summary()}" for letter, graph in zip("AB", graphs, strict=True)]
+        if len(session.selection) > 2:
+            parts.append(f"{len(session.selection):,} selected")
+        self.summary.set_text(" · ".join(parts))
 
     def _show_progress(self, overdue: bool = False) -> None:
         job = next(iter(self._session.jobs.active), None)
         if job is None:
             self._quiet.stop()
             self.progress.hide()
+            self.summary.show()
         elif overdue or not self.progress.isHidden():
-            self.activity.setText(shortened(job.activity, 60) + "…")
+            self.activity.set_text(job.activity)
             self._bar.setRange(0, 0 if job.fraction is None else 1000)
             self._bar.setValue(round(1000 * (job.fraction or 0)))
+            self.summary.hide()
             self.progress.show()
         elif not self._quiet.isActive():
             self._quiet.start()

@@ -1,16 +1,17 @@
-"""The tabs under the canvas: the workspace's views and panels, and the chosen model's own views."""
+"""The tabs under the verdict: the workspace's views and panels, and the chosen model's own views."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QCheckBox,
     QFormLayout,
     QMenu,
+    QPushButton,
     QSizePolicy,
     QStackedWidget,
-    QTabBar,
     QToolButton,
     QWidget,
     QWidgetAction,
@@ -19,11 +20,24 @@ from PySide6.QtWidgets import (
 from explorer.errors import ExplorerError
 from explorer.models import find_model
 from explorer.scene.items import Scene
+from explorer.ui.flow import Flow
 from explorer.ui.live import Live
 from explorer.ui.registry import Panel, all_panels
 from explorer.ui.scene_view import SceneView
 from explorer.ui.session import WORKSPACES, Session
-from explorer.ui.widgets import ElidedLabel, caption, column, holder, option_editor, row, show_value, tooltip
+from explorer.ui.theme import GAP, icon
+from explorer.ui.widgets import (
+    action_button,
+    caption,
+    card,
+    column,
+    empty_out,
+    holder,
+    option_editor,
+    row,
+    show_value,
+    tooltip,
+)
 from explorer.views import View, all_views
 from explorer.worker import queries
 
@@ -41,7 +55,8 @@ class ViewPage(QWidget):
             editor = self.editors[option.name]
             form.addRow("" if isinstance(editor, QCheckBox) else option.label, editor)
         self.options_menu = QMenu(self)
-        (entry := QWidgetAction(self)).setDefaultWidget(holder(form))
+        entry = QWidgetAction(self)
+        entry.setDefaultWidget(holder(form))
         self.options_menu.addAction(entry)
         self.setLayout(column(self.scene_view))
         self._options = self._chosen()
@@ -96,27 +111,64 @@ class ViewPage(QWidget):
         self._live.refresh()
 
 
-class Tabs(QWidget):
-    def __init__(self, session: Session, panel: Callable[[str], QWidget]) -> None:
+class TabStrip(QWidget):
+    """Tabs that wrap onto a second line where a tab bar would cut them off."""
+
+    picked = Signal(str)
+
+    def __init__(self) -> None:
         super().__init__()
-        self.session, self._panel = session, panel
-        self.bar = QTabBar(expanding=False, usesScrollButtons=False, drawBase=False)
-        self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._stack = QStackedWidget()
-        self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.buttons: dict[str, QPushButton] = {}
+        self._flow = Flow(gap=0)
+        self.setLayout(self._flow)
+
+    def offer(self, tabs: Sequence[View | Panel], current: str) -> None:
+        if list(self.buttons) != _names(tabs):
+            empty_out(self._flow)
+            self.buttons = {tab.name: self._add(tab) for tab in tabs}
+        for name, button in self.buttons.items():
+            button.setChecked(name == current)
+
+    def _add(self, tab: View | Panel) -> QPushButton:
+        button = QPushButton(caption(tab.title))
+        button.setProperty("role", "tab")
+        button.setCheckable(True)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        button.setToolTip(tooltip(tab.summary))
+        button.clicked.connect(lambda: self.picked.emit(tab.name))
+        self._flow.addWidget(button)
+        button.show()
+        return button
+
+
+class Tabs(QWidget):
+    def __init__(self, session: Session, panel: Callable[[str], QWidget], placing: Sequence[QAction]) -> None:
+        """`placing` are the actions that move the view or enlarge it."""
+        super().__init__()
+        self.session = session
+        self.names: list[str] = []
+        self.current_title = ""
+        self._panel = panel
         self._pages: dict[str, QWidget] = {}
         self._last_tab: dict[str, str] = {}
-        self._model, self.names = session.settings.model, list[str]()
-        self._summary = ElidedLabel()
-        self.options = QToolButton(autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.options.setText("Options")
-        self.header = row(self.bar, self._summary, self.options)
-        self.header.setStretchFactor(self._summary, 1)
-        layout = column(self.header, self._stack)
-        layout.setSpacing(0)
+        self._model = session.settings.model
+        self.bar = TabStrip()
+        self._stack = QStackedWidget()
+        self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.options = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.options.setToolTip("Options of this view")
+        self.options.setAccessibleName("Options")
+        buttons = [self.options, *map(action_button, placing)]
+        for button in buttons:
+            button.setIconSize(QSize(16, 16))
+        header = row(self.bar, *buttons, gap=0)
+        header.setStretchFactor(self.bar, 1)
+        header.setContentsMargins(GAP - 2, 0, GAP - 2, 0)
+        layout = column(card(header, "tabs"), self._stack, gap=0)
+        layout.setStretchFactor(self._stack, 1)
         self.setLayout(layout)
-        self.setMinimumHeight(110)
-        self.bar.currentChanged.connect(lambda index: session.show_tab(self.names[index]))
+        self.bar.picked.connect(session.show_tab)
+        session.look_changed.connect(self._refresh)
         session.view_changed.connect(self._refresh)
         session.analysis_changed.connect(self._follow_model)
         self._refresh()
@@ -150,7 +202,8 @@ class Tabs(QWidget):
 
     def _follow_model(self) -> None:
         """A model's own view comes up when that model is chosen, and goes with it."""
-        session, changed = self.session, self.session.settings.model != self._model
+        session = self.session
+        changed = session.settings.model != self._model
         self._model = session.settings.model
         if changed and not session.tab_is_given:
             view, own = self.current_view, self._own_views()
@@ -169,19 +222,15 @@ class Tabs(QWidget):
         visitor = all_views().get(session.tab) or (panel if panel is not None and panel.place == "tabs" else None)
         if visitor is not None and visitor not in offered:
             offered.append(visitor)
-        names = _names(offered := offered or [all_views()["graph"]])
+        offered = offered or [all_views()["graph"]]
+        names = _names(offered)
         if session.tab not in names:
             remembered = self._last_tab.get(session.workspace)
             session.tab = remembered if remembered in names else names[0]
         self._last_tab[session.workspace] = session.tab
-        with QSignalBlocker(self.bar):
-            if names != self.names:
-                self.names = names
-                while self.bar.count():
-                    self.bar.removeTab(0)
-                for tab in offered:
-                    self.bar.setTabToolTip(self.bar.addTab(caption(tab.title)), tooltip(tab.summary))
-            self.bar.setCurrentIndex(names.index(session.tab))
+        self.names = names
+        self.bar.offer(offered, session.tab)
+        self.options.setIcon(icon("options", session.theme))
         self._raise(offered[names.index(session.tab)])
 
     def _raise(self, tab: View | Panel) -> None:
@@ -189,7 +238,7 @@ class Tabs(QWidget):
             self._pages[tab.name] = ViewPage(self.session, tab) if isinstance(tab, View) else self._panel(tab.name)
             self._stack.addWidget(self._pages[tab.name])
         page = self._pages[tab.name]
-        self._summary.set_text(tab.summary)
+        self.current_title = tab.title
         self.options.setHidden(not (isinstance(tab, View) and tab.options))
         if isinstance(page, ViewPage):
             self.options.setMenu(page.options_menu)
@@ -200,5 +249,5 @@ class Tabs(QWidget):
                 page.raised()
 
 
-def _names(tabs: list[View | Panel]) -> list[str]:
+def _names(tabs: Sequence[View | Panel]) -> list[str]:
     return [tab.name for tab in tabs]

@@ -1,4 +1,4 @@
-"""The widgets' colours and icons, from the same Theme that the Scenes use."""
+"""The one scale of type and spacing, and the widgets' colours and icons, from the Theme that Scenes use too."""
 
 import tomllib
 from functools import cache
@@ -10,7 +10,10 @@ from PySide6.QtSvg import QSvgRenderer
 from explorer.files import RESOURCES
 from explorer.scene.palette import Theme, hex_code, mixed
 
-FONT_PIXELS = 12
+#: Sizes of type, in pixels.
+SMALL, BODY, HEADING, DISPLAY = 11, 13, 15, 26
+#: Between neighbours, around a group, and the radius of a card's corners.
+GAP, MARGIN, RADIUS = 8, 12, 9
 _Role = QPalette.ColorRole
 
 
@@ -18,8 +21,8 @@ def widget_palette(theme: Theme) -> QPalette:
     """Qt's own dark scheme does nothing on some platforms, so both schemes are spelt out."""
     palette = QPalette(QColor.fromRgba(theme.panel))
     for colour, roles in (
-        (theme.panel, (_Role.Window, _Role.Button, _Role.AlternateBase, _Role.ToolTipBase)),
-        (theme.background, (_Role.Base, _Role.HighlightedText)),
+        (theme.panel, (_Role.Button, _Role.AlternateBase, _Role.ToolTipBase)),
+        (theme.background, (_Role.Window, _Role.Base, _Role.HighlightedText)),
         (theme.ink, (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText)),
         (theme.accent, (_Role.Highlight, _Role.Link, _Role.Accent)),
         (theme.muted, (_Role.PlaceholderText,)),
@@ -32,42 +35,119 @@ def widget_palette(theme: Theme) -> QPalette:
 
 
 def style_sheet(theme: Theme, zoom: float) -> str:
-    paper, panel, ink, muted, rule, accent, good, bad = (
-        hex_code(getattr(theme, name))
-        for name in ("background", "panel", "ink", "muted", "rule", "accent", "good", "bad")
-    )
-    tint, alarm = (hex_code(int(mixed(theme.background, colour, 0.15))) for colour in (theme.accent, theme.bad))
+    def tinted(colour: int, share: float) -> str:
+        return hex_code(int(mixed(theme.background, colour, share)))
+
+    def picture(name: str) -> str:
+        return f'url("{(RESOURCES / "controls" / name).as_posix()}.svg")'
+
+    paper, panel, rule = hex_code(theme.background), hex_code(theme.panel), hex_code(theme.rule)
+    ink, muted = hex_code(theme.ink), hex_code(theme.muted)
+    accent, good, bad = hex_code(theme.accent), hex_code(theme.good), hex_code(theme.bad)
+    tint, hover, faint = tinted(theme.accent, 0.15), tinted(theme.ink, 0.08), tinted(theme.ink, 0.42)
+    notice_fill, notice_edge = tinted(theme.accent, 0.08), tinted(theme.accent, 0.3)
+    small, body, heading, display = (round(size * zoom) for size in (SMALL, BODY, HEADING, DISPLAY))
     return f"""
-        QWidget {{ font-size: {round(FONT_PIXELS * zoom)}px }}
+        QWidget {{ font-size: {body}px }}
+        QLabel[role="display"] {{ font-size: {display}px; font-weight: bold }}
+        QLabel[role="title"] {{ font-size: {heading}px; font-weight: bold }}
         QLabel[role="heading"] {{ font-weight: bold }}
-        QLabel[role="heading"], QLabel[role="muted"] {{ color: {muted} }}
+        QLabel[role="muted"] {{ color: {muted} }}
+        QLabel[role="small"] {{ color: {muted}; font-size: {small}px }}
+        QLabel[role="caption"] {{ color: {muted}; background: {paper}; border-radius: 6px; padding: 2px }}
         QLabel[role="good"] {{ color: {good}; font-weight: bold }}
         QLabel[role="bad"] {{ color: {bad} }}
         QLabel[role="collide"] {{ color: {bad}; font-weight: bold }}
+
         QWidget[role="paper"] {{ background: {paper} }}
-        QFrame[role="notice"] {{ background: {tint}; border-bottom: 1px solid {rule} }}
-        QFrame[role="error"] {{ background: {alarm}; border-bottom: 1px solid {rule} }}
-        QPushButton[role="primary"] {{
-            background: {accent}; color: {paper}; border: 1px solid {accent}; border-radius: 3px; padding: 4px 10px
+        QWidget[role="panel"] {{ background: {panel} }}
+        QFrame[role="rule"] {{ background: {rule} }}
+        QFrame[role="bar"] {{ background: {panel}; border-bottom: 1px solid {rule} }}
+        QFrame[role="tabs"] {{ border-bottom: 1px solid {rule} }}
+        QFrame[role="side"] {{ background: {panel}; border-right: 1px solid {rule} }}
+        QFrame[role="banner"] {{ background: {tint}; border-bottom: 1px solid {rule} }}
+        QFrame[role="error"] {{ background: {tinted(theme.bad, 0.15)}; border-bottom: 1px solid {rule} }}
+        QFrame[role="card"] {{ background: {paper}; border: 1px solid {rule}; border-radius: {RADIUS}px }}
+        .QFrame[role="notice"], .QFrame[role="collide"], .QFrame[role="differ"] {{ border-radius: {RADIUS}px }}
+        .QFrame[role="notice"] {{ background: {notice_fill}; border: 1px solid {notice_edge} }}
+        .QFrame[role="collide"] {{ background: {tinted(theme.bad, 0.08)}; border: 1px solid {tinted(theme.bad, 0.3)} }}
+        .QFrame[role="differ"] {{ background: {tinted(theme.good, 0.08)}; border: 1px solid {tinted(theme.good, 0.3)} }}
+        QScrollArea, QScrollArea > .QWidget {{ background: transparent }}
+
+        QPushButton, QComboBox, QAbstractSpinBox, QLineEdit, QToolButton[role="framed"] {{
+            background: {paper}; border: 1px solid {rule}; border-radius: 6px; padding: 5px 8px
         }}
+        QPushButton {{ padding: 5px 12px }}
+        QPushButton:hover, QComboBox:hover, QToolButton[role="framed"]:hover {{ border-color: {faint} }}
+        QPushButton:focus, QComboBox:focus, QAbstractSpinBox:focus, QLineEdit:focus {{ border-color: {accent} }}
+        QPushButton:pressed {{ background: {hover} }}
+        QPushButton:disabled, QComboBox:disabled, QAbstractSpinBox:disabled {{ color: {faint} }}
+        QPushButton[role="primary"] {{ background: {accent}; color: {paper}; border-color: {accent} }}
         QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus {{ border-color: {ink} }}
         QPushButton[role="primary"]:disabled {{ background: {rule}; border-color: {rule}; color: {muted} }}
-        QToolButton[role="swatch"] {{ border: 1px solid {rule}; border-radius: 10px }}
-        QToolButton[role="swatch"]:checked {{ border: 2px solid {ink} }}
-        QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
-            border: 1px solid {muted}; background: {paper}; width: 12px; height: 12px
+        QPushButton[role="tile"], QPushButton[role="first tile"] {{ border-radius: {RADIUS}px; padding: 0 }}
+        QPushButton[role="tile"]:hover {{ border-color: {accent} }}
+        QPushButton[role="first tile"] {{ background: {accent}; border-color: {accent} }}
+        QPushButton[role="first tile"]:hover, QPushButton[role="first tile"]:focus {{ border-color: {ink} }}
+        QPushButton[role="first tile"] QLabel {{ color: {paper} }}
+        QPushButton[role="menu"] {{ padding: 5px 26px 5px 10px; text-align: left }}
+        QPushButton::menu-indicator {{
+            image: {picture("down")}; width: 11px; subcontrol-position: right center; right: 7px
         }}
-        QToolBar {{ border: 0; border-bottom: 1px solid {rule}; spacing: 4px; padding: 2px 4px }}
-        QToolBar QToolButton:checked {{ background: {tint}; border: 1px solid {accent}; border-radius: 4px }}
-        QTabWidget::pane {{ border: 0; border-top: 1px solid {rule} }}
-        QTabBar::tab {{ background: none; color: {muted}; padding: 5px 10px; border-bottom: 2px solid transparent }}
-        QTabBar::tab:hover {{ color: {ink} }}
-        QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent} }}
-        QTabBar::tab:focus {{ background: {tint} }}
+        QComboBox {{ padding-right: 2px; combobox-popup: 0 }}
+        QComboBox::drop-down {{ border: 0; width: 22px }}
+        QComboBox::down-arrow {{ image: {picture("down")}; width: 11px }}
+        QComboBox QLineEdit, QAbstractSpinBox QLineEdit {{ border: 0; padding: 0 }}
+        QComboBox QAbstractItemView {{ border: 1px solid {rule}; outline: 0 }}
+        QComboBox QAbstractItemView::item {{ padding: 4px 6px }}
+        QComboBox QAbstractItemView::item:selected {{ background: {tint}; color: {ink} }}
+        QAbstractSpinBox {{ padding: 4px 2px 4px 6px }}
+        QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: 0; width: 18px }}
+        QAbstractSpinBox::up-arrow {{ image: {picture("up")}; width: 9px }}
+        QAbstractSpinBox::down-arrow {{ image: {picture("down")}; width: 9px }}
+        QCheckBox::indicator, QListView::indicator {{
+            border: 1px solid {faint}; border-radius: 3px; background: {paper}; width: 13px; height: 13px
+        }}
+        QCheckBox::indicator:checked, QListView::indicator:checked {{
+            background: {accent}; border-color: {accent}; image: {picture("tick")}
+        }}
+        QToolButton {{ border: 1px solid transparent; border-radius: 6px; padding: 3px }}
+        QToolButton:hover, QToolButton:focus {{ background: {hover} }}
+        QToolButton:checked {{ background: {tint} }}
+        QToolButton::menu-indicator {{ image: none }}
+        QToolButton[role="framed"] {{ padding: 3px 4px }}
+        QToolButton[role="framed"]:checked {{ background: {tint}; border-color: {accent} }}
+        QToolButton[role="swatch"] {{ border: 1px solid {rule}; border-radius: 10px; padding: 0 }}
+        QToolButton[role="swatch"]:checked {{ border: 2px solid {ink} }}
+
+        QTabBar::tab, QPushButton[role="tab"] {{
+            background: none; color: {muted}; border: 0; border-radius: 0; border-bottom: 2px solid transparent
+        }}
+        QTabBar::tab {{ padding: {round(14 * zoom)}px 10px {round(13 * zoom)}px }}
+        QPushButton[role="tab"] {{ padding: 7px 7px }}
+        QTabBar::tab:hover, QPushButton[role="tab"]:hover {{ color: {ink} }}
+        QTabBar::tab:selected, QPushButton[role="tab"]:checked {{ color: {ink}; border-bottom-color: {accent} }}
+        QTabBar::tab:focus, QPushButton[role="tab"]:focus {{ background: {tint} }}
+
+        QScrollBar {{ background: transparent; width: 10px; height: 10px }}
+        QScrollBar::handle {{ background: {tinted(theme.ink, 0.3)}; border-radius: 3px; margin: 2px }}
+        QScrollBar::handle:vertical {{ min-height: 28px }}
+        QScrollBar::handle:horizontal {{ min-width: 28px }}
+        QScrollBar::handle:hover {{ background: {muted} }}
+        QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
+        QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
+        QProgressBar {{ background: {rule}; border: 0; border-radius: 2px }}
+        QProgressBar::chunk {{ background: {accent}; border-radius: 2px }}
         QSplitter::handle {{ background: {rule} }}
-        QStatusBar {{ border-top: 1px solid {rule} }}
-        QStatusBar::item {{ border: 0 }}
-        QToolTip {{ background: {panel}; color: {ink}; border: 1px solid {rule} }}
+        QHeaderView::section {{
+            background: {paper}; color: {muted}; border: 0; border-bottom: 1px solid {rule}; padding: 4px
+        }}
+        QMenu {{ background: {paper}; border: 1px solid {rule}; padding: 4px }}
+        QMenu::item {{ padding: 4px 20px 4px 12px; border-radius: 4px }}
+        QMenu::item:selected {{ background: {tint}; color: {ink} }}
+        QMenu::item:disabled {{ color: {faint} }}
+        QMenu::separator {{ background: {rule}; height: 1px; margin: 4px }}
+        QToolTip {{ background: {panel}; color: {ink}; border: 1px solid {rule}; padding: 4px }}
     """
 
 
@@ -83,7 +163,8 @@ def icon(name: str, theme: Theme) -> QIcon:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><g fill="none" stroke="{ink}" stroke-width="1.7" '
         f'stroke-linecap="round" stroke-linejoin="round">{_outlines()[name].replace("INK", ink)}</g></svg>'
     )
-    picture = QPixmap(*(256, 256) if name == "app" else (48, 48))
+    side = 256 if name == "app" else 48
+    picture = QPixmap(side, side)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         QSvgRenderer(QByteArray(svg.encode())).render(painter)

@@ -1,12 +1,11 @@
 """Small widgets that many panels use. A user's text never reaches Qt as markup."""
 
 import html
-import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -22,13 +21,18 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSpinBox,
+    QStyledItemDelegate,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from explorer.models import Option
+from explorer.ui.flow import Flow
+from explorer.ui.theme import GAP, MARGIN
 
 _Widget = TypeVar("_Widget", bound=QWidget)
+_BUTTON_PADDING = 28
 
 
 def configured(widget: _Widget, **properties: object) -> _Widget:
@@ -40,19 +44,19 @@ def configured(widget: _Widget, **properties: object) -> _Widget:
 
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
-    """Plain text. The roles are "heading", "muted", "good" and "bad"."""
+    """Plain text. `theme.style_sheet` lists the roles."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
 
 
 class ElidedLabel(QLabel):
-    """One muted line that gives way to its neighbours. Its tooltip has the whole text."""
+    """One line for a name of any length, which gives way to its neighbours. Its tooltip has the whole text."""
 
-    def __init__(self) -> None:
+    def __init__(self, role: str = "muted") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self._whole = ""
-        self.setProperty("role", "muted")
+        self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def set_text(self, text: str) -> None:
@@ -87,9 +91,24 @@ def button(text: str, clicked: Callable[[], object], tip: str = "", primary: boo
     return widget
 
 
-def _filled(layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], margin: int) -> None:
+def action_button(action: QAction, role: str = "") -> QToolButton:
+    widget = QToolButton()
+    widget.setDefaultAction(action)
+    widget.setIconSize(QSize(20, 20))
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    widget.setProperty("role", role)
+    return widget
+
+
+def close_button(clicked: Callable[[], object], tip: str) -> QToolButton:
+    widget = configured(QToolButton(), text="×", toolTip=tip, accessibleName=tip)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def _fill(layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], margin: int, gap: int) -> None:
     layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(6)
+    layout.setSpacing(gap)
     for part in parts:
         if part is None:
             layout.addStretch(1)
@@ -99,45 +118,117 @@ def _filled(layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], margi
             layout.addWidget(part)
 
 
-def row(*parts: QWidget | QLayout | None, margin: int = 0) -> QHBoxLayout:
+def row(*parts: QWidget | QLayout | None, margin: int = 0, gap: int = GAP) -> QHBoxLayout:
     """None stands for spare room."""
-    _filled(layout := QHBoxLayout(), parts, margin)
+    layout = QHBoxLayout()
+    _fill(layout, parts, margin, gap)
     return layout
 
 
-def column(*parts: QWidget | QLayout | None, margin: int = 0) -> QVBoxLayout:
-    _filled(layout := QVBoxLayout(), parts, margin)
+def column(*parts: QWidget | QLayout | None, margin: int = 0, gap: int = GAP) -> QVBoxLayout:
+    layout = QVBoxLayout()
+    _fill(layout, parts, margin, gap)
     return layout
 
 
 def holder(layout: QLayout) -> QWidget:
-    (widget := QWidget()).setLayout(layout)
+    widget = QWidget()
+    widget.setLayout(layout)
     return widget
 
 
-def scrolling(widget: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
+def card(layout: QLayout, role: str = "card") -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", role)
+    frame.setLayout(layout)
+    return frame
+
+
+def empty_out(layout: QLayout) -> None:
+    """Delete the layout's widgets, though not at once: one of them may still be inside its own signal."""
+    while (item := layout.takeAt(0)) is not None:
+        widget = item.widget()
+        if widget is not None:
+            widget.hide()
+            widget.deleteLater()
+
+
+class Field(QWidget):
+    """An editor under its title, as one cell of `fields`. A check box is its own title."""
+
+    def __init__(self, title: str, editor: QWidget) -> None:
+        super().__init__()
+        editor.setAccessibleName(title)
+        if isinstance(editor, QCheckBox | QPushButton):
+            self.setLayout(column(None, editor, gap=0))
+            return
+        heading = label(title, "small", wrap=False)
+        heading.setToolTip(editor.toolTip())
+        if not isinstance(editor, QComboBox):  # a number's box would ask for the room of its largest value
+            editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setLayout(column(heading, editor, None, gap=2))
+
+
+def fields(*cells: QWidget) -> Flow:
+    return Flow(*cells, cell_width=100)
+
+
+class ScrollArea(QScrollArea):
+    """It asks for the height of its content, and scrolls only where it gets less."""
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        content = self.widget()
+        if content is None:
+            return 0
+        return content.heightForWidth(width) if content.hasHeightForWidth() else content.sizeHint().height()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, 20)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().event(event)
+
+
+def scrolling(widget: QWidget) -> ScrollArea:
+    area = ScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(widget)
+    widget.setAutoFillBackground(False)
     return area
+
+
+def form_layout(*parts: QWidget | QLayout) -> QVBoxLayout:
+    """For a panel that stands above the verdict: its parts from the top down, scrolling where room is short."""
+    return column(card(column(scrolling(holder(column(*parts, None, margin=MARGIN)))), "bar"))
 
 
 class Choice(QComboBox):
     """A combo box over (value, label) pairs that reports only the user's own picks."""
 
-    def __init__(self, picked: Callable[[Any], object], tip: str = "", characters: int = 8) -> None:
+    def __init__(self, picked: Callable[[Any], object], tip: str = "", characters: int | None = 8) -> None:
+        """Without `characters`, it is as wide as its longest entry."""
         super().__init__()
         self._values: list[Any] = []
         self.setToolTip(tooltip(tip))
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(characters)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the usual one ignores the style sheet
+        if characters is None:
+            self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        else:
+            self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            self.setMinimumContentsLength(characters)
         self.setMaxVisibleItems(30)
         self.activated.connect(lambda index: picked(self._values[index]))
 
     def offer(self, choices: Iterable[tuple[Any, str]], current: Any) -> None:
         pairs = list(choices)
-        self._values, titles = [value for value, _ in pairs], [title for _, title in pairs]
+        self._values = [value for value, _ in pairs]
+        titles = [title for _, title in pairs]
         if titles != [self.itemText(index) for index in range(self.count())]:
             self.clear()
             self.addItems(titles)
@@ -160,7 +251,7 @@ def option_editor(option: Option, changed: Callable[[Any], object]) -> QWidget:
     """The editor that an option's type asks for. `show_value` sets it."""
     editor: QWidget
     if option.choices:
-        editor = Choice(changed, characters=min(max(map(len, option.choices)), 10))
+        editor = Choice(changed, characters=None)
         editor.offer(zip(option.choices, option.choices, strict=True), option.default)
     elif isinstance(option.default, bool):
         editor = QCheckBox(caption(option.label))
@@ -212,8 +303,14 @@ class WrappingButton(QPushButton):
         self.setVisible(bool(text))
 
     def _wrap(self) -> None:
-        characters = max(12, int((self.width() - 24) / (1.05 * self.fontMetrics().averageCharWidth())))
-        self.setText(caption(textwrap.fill(self.sentence, characters)))
+        room = max(self.width() - _BUTTON_PADDING, 80)
+        lines: list[str] = []
+        for word in self.sentence.split():
+            if lines and self.fontMetrics().horizontalAdvance(f"{lines[-1]} {word}") <= room:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(word)
+        self.setText(caption("\n".join(lines)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._wrap()

@@ -1,51 +1,47 @@
-"""The main window: it arranges the parts, and builds the menus from the table of actions."""
+"""The main window: it makes the parts, and builds the menus from the table of actions."""
 
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import (
-    QApplication,
-    QMainWindow,
-    QMenu,
-    QSizePolicy,
-    QSplitter,
-    QTabBar,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QWindowStateChangeEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from explorer.errors import ExplorerError
+from explorer.scene.items import Scene
 from explorer.scene.palette import Theme
 from explorer.ui import preferences
+from explorer.ui.body import Body
 from explorer.ui.canvas.stage import Stage
-from explorer.ui.canvas.strip import CollectionStrip, ToolStrip
-from explorer.ui.canvas.toolbox import TOOLS
+from explorer.ui.canvas.stage_frame import StageFrame
 from explorer.ui.documents import Documents
-from explorer.ui.model_bar import ModelBar
+from explorer.ui.layout_state import LayoutState
 from explorer.ui.registry import MENUS, MenuAction, all_actions, all_panels
 from explorer.ui.scene_view import SceneView
-from explorer.ui.session import WORKSPACES, Session
-from explorer.ui.side_bar import LeftBar
-from explorer.ui.status import Banner, StatusBar
+from explorer.ui.session import Session
+from explorer.ui.status import Banner, Status
 from explorer.ui.tabs import Tabs
 from explorer.ui.theme import icon, style_sheet, widget_palette
-from explorer.ui.timeline import Timeline
+from explorer.ui.top_bar import TopBar
+from explorer.ui.view_column import ViewColumn
 from explorer.ui.widgets import caption, column, holder, tooltip
+from explorer.views import View
 
 TITLE = "GNN Explorer"
-_ROW_SHARES = [4600, 5400]
+_FIRST_SIZE = QSize(1280, 800)
 #: The frame is not known until the window shows; this leaves room for a title bar.
-_FIRST_SIZE, _FRAME = QSize(1280, 800), QSize(2, 32)
-_ANY_HEIGHT = 2**24 - 1
+_FRAME = QSize(2, 32)
+#: The menus whose commands change the document, which the start page would hide.
+_EDITING_MENUS = ("Edit", "Graph", "Model")
 _CANVAS_MENU = ("rename", "delete", "copy", "paste", "join", "set-type", "set-relation", "reverse", "focus", "fit")
 
 
-def _stacked(*parts: QWidget) -> QWidget:
-    layout = column(*parts)
-    layout.setSpacing(0)
-    return holder(layout)
+def _shortcuts(entry: MenuAction) -> list[QKeySequence]:
+    found: dict[str, QKeySequence] = {}
+    for key in entry.keys if isinstance(entry.keys, tuple) else (entry.keys,):
+        for sequence in [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key):
+            found[sequence.toString()] = sequence
+    return list(found.values())
 
 
 class Window(QMainWindow):
@@ -55,15 +51,16 @@ class Window(QMainWindow):
         self._panels: dict[str, QWidget] = {}
         self._look: tuple[Theme, float] | None = None
         self._follow_theme()
-        self.stage, self.status = Stage(session), StatusBar(session)
+        #: The window's size and place from before a presentation took the whole screen.
+        self._before_presenting: QByteArray | None = None
+        self.stage = Stage(session)
+        self.status = Status(session)
         self.documents = Documents(self, session)
         self._build_banners()
         self.menus: dict[str, QMenu] = {}
         self.actions_by_name = {name: self._action(entry) for name, entry in all_actions().items()}
         self._build_menus()
-        self._build_tool_bar()
         self._build_body()
-        self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.setMinimumSize(1000, 560)
         self.stage.canvases[0].setFocus()
@@ -78,10 +75,11 @@ class Window(QMainWindow):
             session.layer_changed,
             session.look_changed,
             session.view_changed,
+            session.layout_changed,
             self.stage.toolbox.changed,
         ):
             signal.connect(self.refresh_actions)
-        session.view_changed.connect(self._reveal_tabs)
+        session.layout_changed.connect(self._follow_layout)
         self._show_icons()
         self._restore_layout()
         self.refresh_actions()
@@ -91,6 +89,8 @@ class Window(QMainWindow):
     def panel(self, name: str) -> QWidget:
         if name not in self._panels:
             self._panels[name] = all_panels()[name].build(self)
+            if self._panels[name].parent() is None:  # so that it goes with the window, even if it is never shown
+                self._panels[name].setParent(self)
         return self._panels[name]
 
     def show_panel(self, name: str) -> None:
@@ -99,22 +99,38 @@ class Window(QMainWindow):
             self.session.show_tab(workspace=entry.workspaces[0])
         if entry.place == "tabs":
             self.session.show_tab(name)
-        elif entry.place == "left":
-            self.left.show_panel(name)
+        elif entry.place == "form":
+            self.session.arrange(settings_open=not entry.workspaces, browsing=False, enlarged=None)
 
-    def enlarge(self, part: QWidget | None) -> None:
-        """Give the canvas or the tabs the room of both. The same part again, or None, shares it."""
-        if part is not None and not part.isHidden() and (self.upper.isHidden() or self.tabs.isHidden()):
-            part = None
-        self.upper.setHidden(part is self.tabs)
-        self.tabs.setHidden(part is self.upper)
-        self._lower.setMaximumHeight(self.timeline.height() if part is self.upper else _ANY_HEIGHT)
-        if part is not self.upper:
-            self.rows.setSizes(_ROW_SHARES)
+    def reveal(self, node: int) -> None:
+        """Bring a node into view on the canvas."""
+        self.stage.reveal(node)
 
-    def _reveal_tabs(self) -> None:
-        if self.tabs.isHidden():
-            self.enlarge(None)
+    def fit(self) -> None:
+        self.stage.fit()
+
+    def hand_tool(self, tool: str, relation: str | None = None) -> None:
+        """Choose a tool of the canvas, and the relation of the edges that it draws."""
+        self.stage.toolbox.choose(tool)
+        self.tool_strip.relation.setEditText(relation or "")
+
+    @property
+    def open_view(self) -> View | None:
+        """None where the open tab is a panel."""
+        return self.tabs.current_view
+
+    @property
+    def open_scene(self) -> Scene | None:
+        return self.tabs.current_scene
+
+    @property
+    def open_title(self) -> str:
+        return self.tabs.current_title
+
+    @property
+    def view_has_focus(self) -> bool:
+        focus = self.focusWidget()
+        return not self.session.layout.shows_graph or (focus is not None and self.tabs.isAncestorOf(focus))
 
     def may_discard(self) -> bool:
         """Asks about unsaved work, if there is any."""
@@ -132,12 +148,10 @@ class Window(QMainWindow):
 
     def _action(self, entry: MenuAction) -> QAction:
         action = QAction(caption(entry.title), self, checkable=entry.checked is not None)
-        keys = entry.keys if isinstance(entry.keys, tuple) else (entry.keys,)
-        bindings = ([QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key) for key in keys)
-        action.setShortcuts(list({each.toString(): each for binding in bindings for each in binding}.values()))
-        shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip(tooltip(entry.title + f" ({shown})" * bool(shown) + f"\n{entry.tip}" * bool(entry.tip)))
-        action.setStatusTip(entry.tip)
+        action.setShortcuts(_shortcuts(entry))
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        headline = f"{entry.title} ({keys})" if keys else entry.title
+        action.setToolTip(tooltip(f"{headline}\n{entry.tip}".strip()))
         action.setIconVisibleInMenu(False)
         action.triggered.connect(partial(self._run, entry))
         if entry.canvas_only:
@@ -146,6 +160,8 @@ class Window(QMainWindow):
         return action
 
     def _run(self, entry: MenuAction, *_: object) -> None:
+        if self.session.layout.browsing and entry.menu.startswith(_EDITING_MENUS) and entry.name != "back-out":
+            self.session.arrange(browsing=False)
         try:
             entry.run(self)
         except ExplorerError as error:
@@ -174,6 +190,7 @@ class Window(QMainWindow):
                 self.menus[entry.menu] = self.menus[top].addMenu(inner)
             self.menus[entry.menu].addAction(self.actions_by_name[name])
         for menu in self.menus.values():
+            menu.setToolTipsVisible(True)
             menu.aboutToShow.connect(self.refresh_actions)
         self.documents.list_recent_in(self.menus["File/Open recent"])
 
@@ -183,59 +200,35 @@ class Window(QMainWindow):
         menu.addMenu(self.menus["Edit/Paint selection"])
         return menu
 
-    def _build_tool_bar(self) -> None:
-        self.tool_bar = bar = self.addToolBar("Tools")
-        bar.setMovable(False)
-        bar.setIconSize(QSize(20, 20))
-        bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        for group in ([f"tool-{tool}" for tool in TOOLS], ["undo", "redo", "fit", "two-graphs"]):
-            bar.addActions([self.actions_by_name[name] for name in group])
-            bar.addSeparator()
-        self.model_bar = ModelBar(self.session, partial(self.show_panel, "model"))
-        bar.addWidget(self.model_bar)
-        bar.addAction(self.actions_by_name["reroll"])
-        (spare := QWidget()).setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        bar.addWidget(spare)
-        self.workspaces = QTabBar(drawBase=False, usesScrollButtons=False)
-        self.workspaces.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for workspace in WORKSPACES:
-            self.workspaces.addTab(workspace)
-        self.workspaces.currentChanged.connect(lambda index: self.session.show_tab(workspace=WORKSPACES[index]))
-        bar.addWidget(self.workspaces)
+    def _main_menu(self) -> QMenu | None:
+        """All menus in one, for the top bar. There is none where the system has a menu bar of its own."""
+        if self.menuBar().isNativeMenuBar():
+            return None
+        self.menuBar().hide()
+        menu = QMenu(self)
+        for title in MENUS:
+            menu.addMenu(self.menus[title])
+        return menu
 
     def _build_body(self) -> None:
-        session, named = self.session, self.actions_by_name
-        self.timeline = Timeline(session, [named[name] for name in ("first-layer", "back", "play", "forward")])
-        self.tool_strip, self.collection_strip = ToolStrip(session, self.stage.toolbox), CollectionStrip(session)
-        self.tabs = Tabs(session, self.panel)
-        enlarge = QToolButton(autoRaise=True)
-        enlarge.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        enlarge.setDefaultAction(named["enlarge"])
-        self.tabs.header.addWidget(enlarge)
-        self.upper = _stacked(self.collection_strip, self.tool_strip, self.stage)
-        self.stage.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
-        self.rows.addWidget(self.upper)
-        self._lower = _stacked(self.timeline, self.tabs)
-        self.rows.addWidget(self._lower)
-        self.rows.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.left = LeftBar(session, self.panel)
-        self.right = _stacked()
-        for entry in all_panels().values():
-            if entry.place == "right":
-                self.right.layout().addWidget(self.panel(entry.name), entry.stretch)  # type: ignore[union-attr, call-arg]
-        self.columns = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for part in (self.left, _stacked(self.recovery_banner, self.banner, self.rows), self.right):
-            self.columns.addWidget(part)
-        self.columns.setStretchFactor(1, 1)
-        self.stage.setHandleWidth(1)
-        self.setCentralWidget(self.columns)
+        session, actions = self.session, self.actions_by_name
+        self.stage_frame = StageFrame(session, self.stage, actions)
+        self.timeline = self.stage_frame.timeline
+        self.tool_strip = self.stage_frame.tool_strip
+        self.collection_strip = self.stage_frame.collection_strip
+        self.tabs = Tabs(session, self.panel, [actions["view-below"], actions["enlarge"]])
+        self.top_bar = TopBar(session, self.status, self._main_menu(), actions)
+        self.model_bar = self.top_bar.model_bar
+        self.view_column = ViewColumn(session, self.tabs, self.panel)
+        self.body = Body(session, self.stage_frame, self.view_column, self.panel)
+        layout = column(self.top_bar, self.recovery_banner, self.banner, self.body, gap=0)
+        layout.setStretchFactor(self.body, 1)
+        self.setCentralWidget(holder(layout))
 
     # Following the session
 
     def refresh_actions(self) -> None:
-        session, history = self.session, self.session.history
+        history = self.session.history
         for name, entry in all_actions().items():
             action = self.actions_by_name[name]
             if entry.enabled is not None:
@@ -243,14 +236,14 @@ class Window(QMainWindow):
             if entry.checked is not None:
                 action.setChecked(bool(entry.checked(self)))
         for name, step in (("undo", history.undo_label), ("redo", history.redo_label)):
-            self.actions_by_name[name].setText(caption(name.capitalize() + (f": {step}" if step else "")))
-        with QSignalBlocker(self.workspaces):
-            self.workspaces.setCurrentIndex(WORKSPACES.index(session.workspace))
+            self.actions_by_name[name].setText(caption(f"{name.capitalize()}: {step}" if step else name.capitalize()))
+        self.status.name.set_text(self.documents.name)
         self.setWindowTitle(f"{self.documents.name.replace('[*]', '[ * ]')}[*] – {TITLE}")
         self.setWindowModified(history.unsaved)
 
     def _follow_theme(self) -> None:
-        if self._look != (look := (self.session.theme, self.session.zoom)):
+        look = self.session.theme, self.session.zoom
+        if look != self._look:
             self._look = look
             QApplication.setPalette(widget_palette(self.session.theme))
             self.setStyleSheet(style_sheet(*look))
@@ -261,27 +254,38 @@ class Window(QMainWindow):
             if entry.icon:
                 self.actions_by_name[name].setIcon(icon(entry.icon, self.session.theme))
 
+    def _follow_layout(self) -> None:
+        layout = self.session.layout
+        if layout.presenting and self._before_presenting is None:
+            self._before_presenting = self.saveGeometry()
+            self.setWindowState(self.windowState() | Qt.WindowState.WindowFullScreen)
+        elif not layout.presenting and self._before_presenting is not None:
+            self._before_presenting = None
+            self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
+        focus = self.focusWidget()
+        if not layout.browsing and (focus is None or not focus.isVisible()):
+            self.stage.active.setFocus()
+
     def reset_layout(self) -> None:
-        presenting = self.session.zoom != 1
-        left, right = 0 if presenting else 228, round(280 * self.session.zoom)
-        self.left.setHidden(presenting)
-        self.enlarge(None)
-        self.columns.setSizes([left, max(self.width() - left - right, 400), right])
+        self.session.arrange(enlarged=None, **LayoutState().preferences())
 
     def _restore_layout(self) -> None:
         room = self.screen().availableSize() - _FRAME
         self.resize(_FIRST_SIZE if QApplication.platformName() == "offscreen" else _FIRST_SIZE.boundedTo(room))
-        self.reset_layout()
-        saved = preferences.recall("layout", dict[str, str]())
-        restorers = {
-            "window": self.restoreGeometry,
-            "columns": self.columns.restoreState,
-            "rows": self.rows.restoreState,
-        }
-        for name, restore in restorers.items():
-            restore(QByteArray.fromBase64(str(saved.get(name, "")).encode()))
+        saved = preferences.recall("layout", dict[str, object]())
+        self.restoreGeometry(QByteArray.fromBase64(str(saved.get("window", "")).encode()))
+        self.session.layout = self.session.layout.with_preferences(saved)
+        self.session.layout_changed.emit()
 
     # Events
+
+    def changeEvent(self, event: QEvent) -> None:
+        """The system has its own ways out of the full screen, and they end a presentation too."""
+        if isinstance(event, QWindowStateChangeEvent):
+            was_full_screen = bool(event.oldState() & Qt.WindowState.WindowFullScreen)
+            if was_full_screen and not self.isFullScreen():
+                self.session.arrange(presenting=False)
+        super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -297,9 +301,8 @@ class Window(QMainWindow):
         if not self.may_discard():
             event.ignore()
             return
-        if self.session.zoom == 1 and self.upper.isVisible() and self.tabs.isVisible():
-            states = {"window": self.saveGeometry(), "columns": self.columns.saveState(), "rows": self.rows.saveState()}
-            preferences.remember(layout={name: state.toBase64().toStdString() for name, state in states.items()})
+        geometry = self._before_presenting or self.saveGeometry()
+        preferences.remember(layout={"window": geometry.toBase64().toStdString(), **self.session.layout.preferences()})
         self.timeline.player.stop()
         self.session.jobs.drop_all()
         self.documents.autosave.close()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
@@ -84,6 +84,22 @@ def pick(choice, title):
     view.setCurrentIndex(view.model().index(choice.findText(title), 0))
     assert view.currentIndex().isValid(), title
     QTest.keyClick(view, Qt.Key.Key_Return)
+
+
+def click_tile(window, title):
+    """Open the start page, and click the tile or button with this title."""
+    if not window.session.layout.browsing:
+        QTest.mouseClick(window.top_bar.browse, LEFT)
+    page = window.panel("start")
+    [tile] = [each for each in page.findChildren(QPushButton) if title in (each.text(), each.accessibleName())]
+    QApplication.processEvents()
+    page.scroller.ensureWidgetVisible(tile)
+    QTest.mouseClick(tile, LEFT)
+
+
+def open_tab(window, title):
+    [tab] = [each for each in window.tabs.bar.buttons.values() if each.text() == title]
+    QTest.mouseClick(tab, LEFT)
 
 
 def edges(graph):

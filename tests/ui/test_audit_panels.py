@@ -17,6 +17,7 @@ from explorer.ui.panels.find import FindDialog
 from explorer.workspace.document import Document, Drawing
 from tests import own_models
 from tests.sample_graphs import drawn
+from tests.ui.gestures import open_tab
 
 LEFT = Qt.MouseButton.LeftButton
 MODEL = """
@@ -47,7 +48,7 @@ def click_tab(qtbot, bar, title):
 
 
 def click_conflict(qtbot, window, settle, row):
-    click_tab(qtbot, window.tabs.bar, "Conflicts")
+    open_tab(window, "Conflicts")
     table = window.panel("conflicts").table
     qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(row, 0)).center())
     settle()
@@ -75,7 +76,7 @@ def audited(qtbot, window, settle):
         title="set",
     )
     window.session.open(Document((Drawing.of(part(collection, 0)),), Settings(layers=1), collection), "Open")
-    click_tab(qtbot, window.workspaces, "Audit")
+    click_tab(qtbot, window.top_bar.workspaces, "Audit")
     settle()
     return window.panel("audit")
 
@@ -86,7 +87,7 @@ def test_the_workspace_plots_the_ceilings_and_its_button_lifts_them(qtbot, windo
     assert not audited.is_current and window.tabs.page.veil.isVisible()
     settle()
     assert window.session.settings.layers == 2 and audited.audit.last.ceiling == 1 and not audited.advice.isVisible()
-    click_tab(qtbot, window.tabs.bar, "Numbers")
+    open_tab(window, "Numbers")
     settle()
     assert "75.00%" in shown_text(window) and "Near misses" in shown_text(window)
 
@@ -109,7 +110,7 @@ def test_node_labels_of_a_collection_open_the_nodes_graphs(qtbot, window, settle
 
 
 def test_painted_nodes_are_labels_and_are_hidden_from_the_model_that_explains_them(qtbot, window, settle):
-    click_tab(qtbot, window.workspaces, "Audit")
+    click_tab(qtbot, window.top_bar.workspaces, "Audit")
     settle()
     assert "An audit needs labels" in window.tabs.page.message.text()
     window.session.open(Document((Drawing.of(drawn("0-1 1-2", x=["a", "a", "b"])),)), "Open")

@@ -208,7 +208,6 @@ def test_undo_in_the_middle_of_a_drag_ends_the_drag(window, canvas):
 
 def test_in_a_large_graph_a_node_is_found_by_name_and_focused_on(window, canvas, settle):
     document = Document((Drawing.of(grid(80, 80)),)).with_settings(model="wl", layers=2)
-    window.panel("collisions").hide()
     window.session.open(document, "Open")
     settle()
     picture = canvas.grab().toImage()

@@ -6,7 +6,7 @@ from explorer.ui.panels.lesson_progress import all_progress
 from explorer.ui.panels.lesson_recorder import RecordDialog
 from explorer.ui.scene_view import SceneView
 from explorer.workspace import editing
-from tests.ui.gestures import LEFT, PLAIN, drag, edges, press
+from tests.ui.gestures import LEFT, click_tile, drag, edges, press
 
 
 @pytest.fixture
@@ -15,10 +15,8 @@ def card(window):
 
 
 def click_in_list(window, name):
-    window.show_panel("lessons")
-    lessons = window.panel("lessons")
-    lessons.scrollToItem(lessons.items[name])
-    QTest.mouseClick(lessons.viewport(), LEFT, PLAIN, lessons.visualItemRect(lessons.items[name]).center())
+    number = list(all_lessons()).index(name) + 1
+    click_tile(window, f"{number}. {all_lessons()[name].title}")
 
 
 @pytest.mark.parametrize("name", all_lessons())

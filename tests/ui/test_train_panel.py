@@ -8,7 +8,7 @@ from explorer.library import all_examples
 from explorer.training import TASKS
 from explorer.workspace.document import Drawing
 from tests.reading_scenes import words
-from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, click, pick, press, type_into_dialog
+from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, click, open_tab, pick, press, type_into_dialog
 
 
 def open_example(window, name):
@@ -51,6 +51,8 @@ def test_a_narrow_model_is_trained_scrubbed_saved_and_exported(window, panel, se
     start(panel, 30)
     settle()
     assert "Injective: from 8 actual classes to all 27 ideal ones" in words(window.tabs.current_scene)
+    open_tab(window, "Collisions")
+    settle()
     assert "27 ideal, 27 with these weights" in collisions.summary.text()
     kept = session.settings.trained
 
@@ -135,7 +137,7 @@ def test_painted_colours_become_the_target_and_what_cannot_be_learned_gets_a_mes
     enter(panel.form.rate, panel.locale().toString(0.01))
     assert not outcome()
     assert "'colour'" in record(window)["goal"] and sum(record(window)["sizes"].values()) == 12
-    assert window.model_bar.input.currentText() == "constant"
+    assert window.model_bar.input.currentText() == "Input: constant"
 
 
 def test_the_form_follows_a_knowledge_graph_and_its_choices_reach_the_run(window, panel, settle):
@@ -150,7 +152,7 @@ def test_the_form_follows_a_knowledge_graph_and_its_choices_reach_the_run(window
     tick(panel.form.learned)
     start(panel, 2)
     settle()
-    assert window.model_bar.input.currentText() == "learned"
+    assert window.model_bar.input.currentText() == "Input: learned"
     assert "there is no ceiling" in words(window.tabs.current_scene)
 
 

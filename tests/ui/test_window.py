@@ -16,15 +16,7 @@ from explorer.ui.session import WORKSPACES
 from explorer.workspace.document import Document, Drawing
 from explorer.workspace.project import load_project
 from tests.sample_graphs import drawn
-from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, activate, click, pick, press, spot
-
-
-def open_from_library(window, name):
-    library = window.panel("library")
-    [item] = library.findItems(name, Qt.MatchFlag.MatchRecursive)
-    library.scrollToItem(item)
-    QTest.mouseClick(library.viewport(), LEFT, PLAIN, library.visualItemRect(item).center())
-    window.stage.active.setFocus()
+from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, activate, click, click_tile, open_tab, pick, press, spot
 
 
 def test_the_first_launch_explains_a_collision_and_its_remedy_works(window, settle):
@@ -40,7 +32,7 @@ def test_the_first_launch_explains_a_collision_and_its_remedy_works(window, sett
 
 
 def test_the_remedy_for_the_mean_is_one_click_and_can_be_undone(window, settle):
-    open_from_library(window, "Where the mean fails")
+    click_tile(window, "Where the mean fails")
     settle()
     why = window.panel("why")
     assert why.verdict.explanation.cause == "aggregator"
@@ -53,6 +45,7 @@ def test_the_remedy_for_the_mean_is_one_click_and_can_be_undone(window, settle):
 
 def test_a_group_of_the_list_selects_a_pair_that_shows_its_cause(window, settle):
     press(window, "Esc", "End")
+    open_tab(window, "Collisions")
     settle()
     panel = window.panel("collisions")
     assert [(group.names, group.cause) for group in panel.groups] == [("1 and 2", "symmetric")]
@@ -88,7 +81,7 @@ def test_hovering_in_a_view_lights_the_canvas_and_a_click_selects(window, settle
     assert window.session.hover == (2,)
 
 
-def test_every_model_of_the_menu_runs_with_its_own_view_and_at_most_five_tabs(window, settle):
+def test_every_model_of_the_menu_runs_with_its_own_view_and_at_most_six_tabs(window, settle):
     window.show_panel("model")
     for title, (model, _) in presets().items():
         pick(window.model_bar.model, title)
@@ -96,7 +89,7 @@ def test_every_model_of_the_menu_runs_with_its_own_view_and_at_most_five_tabs(wi
         assert window.model_bar.model.currentText() == title
         assert window.panel("why").verdict.explanation is not None, title
         assert window.tabs.current_scene is not None, title
-        assert len(window.tabs.names) <= 5
+        assert len(window.tabs.names) <= 6
         assert not model.views or window.session.tab in model.views
         assert {option.name for option in model.options} <= set(window.panel("model").editors)
 
@@ -106,14 +99,14 @@ def test_a_workspace_has_at_most_five_tabs_and_each_works_on_an_empty_canvas(win
     press(window, "Ctrl+N", f"Ctrl+{WORKSPACES.index(workspace) + 1}")
     assert window.session.workspace == workspace
     assert 1 <= len(window.tabs.names) <= 5
-    for index, name in enumerate(window.tabs.names):
-        QTest.mouseClick(window.tabs.bar, LEFT, PLAIN, window.tabs.bar.tabRect(index).center())
+    for name in window.tabs.names:
+        QTest.mouseClick(window.tabs.bar.buttons[name], LEFT)
         settle()
         assert (window.session.tab, window.banner.notice) == (name, None)
 
 
 def test_the_form_changes_the_model_and_the_input(window, settle):
-    open_from_library(window, "Karate club")
+    click_tile(window, "Karate club")
     settle()
     window.show_panel("model")
     form = window.panel("model")
@@ -124,7 +117,7 @@ def test_the_form_changes_the_model_and_the_input(window, settle):
     settings = window.session.settings
     assert (settings.features, settings.activation, settings.edge_weight) == (("club",), "relu", "weight")
     assert window.timeline.track.overview.counts[0] == 2
-    assert window.model_bar.input.currentText() == "club"
+    assert window.model_bar.input.currentText() == "Input: club"
 
 
 def test_numbers_typed_as_text_and_several_edge_categories_show_in_the_form(window, settle, tmp_path):
@@ -160,7 +153,7 @@ def test_a_limit_shows_in_the_why_panel_and_the_window_goes_on(window, settle):
 
 
 def test_a_generator_asks_for_its_numbers(window, settle):
-    open_from_library(window, "Cycle…")
+    click_tile(window, "Cycle…")
     dialog = activate(QApplication.activeModalWidget())
     dialog.boxes["nodes"].selectAll()
     QTest.keyClicks(dialog.boxes["nodes"], "9")
@@ -179,14 +172,16 @@ def test_the_palette_finds_and_runs_a_command(window, qtbot):
 
 
 def test_presentation_keeps_the_essentials_and_page_down_advances(window, settle):
+    settle()
     radius = window.stage.active.radius
     press(window, "F11", "PgDown")
     settle()
     assert window.session.layer == 2
     assert window.stage.active.radius > radius
-    assert [part.isVisible() for part in (window.left, window.tool_bar, window.panel("why"))] == [False, False, True]
+    assert not window.stage_frame.tools.isVisible() and not window.top_bar.workspaces.isVisible()
+    assert window.panel("why").isVisible() and window.model_bar.model.isVisible() and window.isFullScreen()
     press(window, "Esc")
-    assert window.tool_bar.isVisible()
+    assert window.stage_frame.tools.isVisible() and not window.isFullScreen()
 
 
 def test_every_action_is_in_a_menu_and_no_two_share_a_key(window):
@@ -225,14 +220,14 @@ def test_a_screenshot_is_taken_without_heavy_imports_in_the_window(tmp_path, hom
 
 
 def test_the_canvas_or_the_tab_can_take_the_room_of_both(window, settle):
-    shared = window.stage.height()
+    shared = window.stage.width()
     press(window, "Shift+F9")
     settle()
-    assert window.stage.height() > 1.7 * shared and window.timeline.isVisible()
+    assert window.stage.width() > 1.5 * shared and window.timeline.isVisible()
     press(window, "F9")
     assert window.tabs.isVisible() and not window.stage.isVisible()
     press(window, "F9")
     settle()
-    assert window.stage.height() == pytest.approx(shared, abs=10)
+    assert window.stage.width() == pytest.approx(shared, abs=10)
     press(window, "Shift+F9", "Ctrl+2")
     assert window.tabs.isVisible()

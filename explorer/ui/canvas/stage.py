@@ -1,7 +1,7 @@
 """The one or two canvases, kept in step with the document and its colours."""
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter
 
 from explorer.errors import ExplorerError
@@ -16,8 +16,11 @@ from explorer.workspace.document import Drawing
 
 
 class Stage(QSplitter):
+    #: The line that says what the canvas shows. It may be empty.
+    captioned = Signal(str)
+
     def __init__(self, session: Session) -> None:
-        super().__init__(Qt.Orientation.Horizontal, childrenCollapsible=False)
+        super().__init__(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
         self.session, self.toolbox = session, Toolbox(self)
         self.canvases = tuple(Canvas(session, side, self.toolbox) for side in (0, 1))
         self._colours = queries.Colours(ClassStyles(), {})
@@ -45,6 +48,12 @@ class Stage(QSplitter):
     def fit(self) -> None:
         for canvas in self.canvases:
             canvas.fit()
+
+    def set_insets(self, left: int, top: int, bottom: int) -> None:
+        """What floats on the stage covers this much of each side."""
+        if hasattr(Canvas, "set_insets"):
+            self.canvases[0].set_insets(left, top, 0, bottom)
+            self.canvases[1].set_insets(0, top, 0, bottom)
 
     def reveal(self, node: int, closely: bool = False) -> None:
         side, local = self.session.document.locate(node)
@@ -112,14 +121,14 @@ class Stage(QSplitter):
                 look = Look(session.theme, np.zeros(count, dtype=np.int64), overlay=grey, show_classes=False)
             canvas.show_drawing(drawing, look)
             canvas.title = self._title(canvas, classes is not None)
+        self.captioned.emit("" if session.overlay is None else session.overlay.caption)
         if len(document.drawings) == 1 and self.canvases[1].graph.node_count:
             self.canvases[1].show_drawing(Drawing(), Look(session.theme, np.zeros(0, dtype=np.int64)))
 
     def _title(self, canvas: Canvas, current: bool) -> str:
-        graph, overlay = canvas.graph, self.session.overlay
-        parts = ["AB"[canvas.side]] * (len(self.session.document.drawings) > 1) + [graph.title]
+        parts = []
+        if len(self.session.document.drawings) > 1:
+            parts = ["AB"[canvas.side], canvas.graph.title]
         if not current:
-            parts.append("no colours: see Why" if self._failed else "colours are out of date…")
-        elif overlay is not None and not canvas.side:
-            parts.append(overlay.caption)
+            parts.append("no colours: see the verdict" if self._failed else "colours are out of date…")
         return "  ·  ".join(filter(None, parts))

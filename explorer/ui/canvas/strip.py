@@ -1,14 +1,14 @@
-"""The line above the canvas: how to use the tool, what it draws with, and which graphs of a collection show."""
+"""Two cards that float on the canvas: what the tool draws with, and which graphs of a collection show."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QFrame, QToolButton
 
 from explorer.graph import Column
-from explorer.prose import counted, shortened
+from explorer.prose import shortened
 from explorer.scene.palette import PALETTE, hex_code
-from explorer.ui.canvas.toolbox import TOOLS, Toolbox
+from explorer.ui.canvas.toolbox import Toolbox
 from explorer.ui.session import Session
-from explorer.ui.widgets import Choice, ElidedLabel, button, configured, holder, label, row, spin_box, tooltip
+from explorer.ui.widgets import button, configured, holder, label, row, set_role, spin_box
 
 #: The colours that can be painted, in the order of the keys 1 to 9. Unpainted nodes have the palette's first.
 PAINTS = tuple(PALETTE)[1:10]
@@ -29,11 +29,11 @@ def names_in(columns: list[Column | None]) -> list[str]:
     return list(dict.fromkeys(name for column in columns if column for name in column.levels or ()))[:_MAX_OFFERED]
 
 
-class ToolStrip(QWidget):
+class ToolStrip(QFrame):
     def __init__(self, session: Session, toolbox: Toolbox) -> None:
         super().__init__()
         self._session, self._toolbox = session, toolbox
-        self._hint = ElidedLabel()
+        set_role(self, "card")
         self.node_type, self.relation = _name_box("node type"), _name_box("relation")
         self.node_type.editTextChanged.connect(lambda text: setattr(toolbox, "node_type", text.strip() or None))
         self.relation.editTextChanged.connect(lambda text: setattr(toolbox, "relation", text.strip() or None))
@@ -42,17 +42,16 @@ class ToolStrip(QWidget):
         self._options = {
             "node": holder(row(label("Type"), self.node_type)),
             "edge": holder(row(label("Relation"), self.relation)),
-            "paint": holder(row(*self.swatches.values())),
+            "paint": holder(row(*self.swatches.values(), gap=4)),
         }
-        tip = "Ideal: equal for all weights. Actual: equal with these weights, within the tolerance."
-        self.colouring = Choice(lambda value: session.set_look(colouring=value), tip, 10)
-        layout = row(*self._options.values(), self._hint, self.colouring)
-        layout.setStretchFactor(self._hint, 1)
-        layout.setContentsMargins(8, 3, 6, 3)
-        self.setLayout(layout)
-        for signal in (toolbox.changed, session.look_changed, session.analysis_changed):
+        self.setLayout(row(*self._options.values(), margin=6))
+        for signal in (toolbox.changed, session.analysis_changed):
             signal.connect(self._refresh)
         self._refresh()
+
+    @property
+    def has_options(self) -> bool:
+        return self._toolbox.tool in self._options
 
     def _swatch(self, colour: str | None) -> QToolButton:
         swatch = configured(QToolButton(), checkable=True, text="" if colour else "×")
@@ -69,11 +68,9 @@ class ToolStrip(QWidget):
 
     def _refresh(self) -> None:
         tool, graphs = self._toolbox.tool, self._session.document.graphs
-        self._hint.set_text(TOOLS[tool][1])
         for name, options in self._options.items():
             options.setVisible(name == tool)
         self.swatches[self._toolbox.colour].setChecked(True)
-        self.colouring.offer([("ideal", "Ideal classes"), ("actual", "Actual classes")], self._session.colouring)
         for box, columns in (
             (self.node_type, [graph.node_types for graph in graphs]),
             (self.relation, [graph.relations for graph in graphs]),
@@ -85,19 +82,19 @@ class ToolStrip(QWidget):
                 box.setEditText(typed)
 
 
-class CollectionStrip(QWidget):
+class CollectionStrip(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._title, self._labels = label(wrap=False), [label(role="muted", wrap=False) for _ in "AB"]
+        set_role(self, "card")
+        self._labels = [label(role="small", wrap=False) for _ in "AB"]
         self.first = spin_box(0, 0, self._pick, "The graph on the left, numbered from 0.")
         self.second = spin_box(-1, 0, self._pick, "The graph on the right.")
         self.second.setSpecialValueText("none")
-        everything = button("Show all", lambda: session.show_graphs([]), "All the graphs, as one disjoint union.")
-        parts = label("A"), self.first, self._labels[0], label("B"), self.second, self._labels[1]
-        layout = row(self._title, None, *parts, everything)
-        layout.setContentsMargins(8, 3, 6, 0)
-        self.setLayout(layout)
+        self._everything = button("", lambda: session.show_graphs([]), "All the graphs, as one disjoint union.")
+        first = label("A", "heading", wrap=False), self.first, self._labels[0]
+        second = label("B", "heading", wrap=False), self.second, self._labels[1]
+        self.setLayout(row(*first, *second, self._everything, margin=4, gap=6))
         session.document_changed.connect(self._refresh)
         self.hide()
 
@@ -107,11 +104,9 @@ class CollectionStrip(QWidget):
     def _refresh(self) -> None:
         document = self._session.document
         collection = document.collection
-        self.setVisible(collection is not None)
         if collection is None:
             return
-        self._title.setText(f"{shortened(collection.title, 22)}: {counted(collection.graph_count, 'graph')}")
-        self._title.setToolTip(tooltip(collection.summary()))
+        self._everything.setText(f"All {collection.graph_count:,}")
         picked, classes = document.extras.get("picked"), collection.graph_data.get("label")
         numbers = [n for n in picked if n in range(collection.graph_count)] if isinstance(picked, list) else []
         for box, text, number in zip((self.first, self.second), self._labels, [*numbers, -1, -1], strict=False):

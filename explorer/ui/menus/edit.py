@@ -94,10 +94,12 @@ def _select_all(window: Window) -> None:
 
 
 def _back_out(window: Window) -> None:
-    """Escape leaves one thing at a time: presentation, the focus, the tool, the selection."""
+    """Escape leaves one thing at a time: the start page, a presentation, the focus, the tool, the selection."""
     stage = window.stage
     focused = [canvas for canvas in stage.canvases if canvas.focus is not None]
-    if window.session.zoom != 1:
+    if window.session.layout.browsing:
+        window.session.arrange(browsing=False)
+    elif window.session.layout.presenting:
         window.trigger("present")
     elif focused:
         for canvas in focused:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QKeySequence
 
 from explorer.export.graphs import export_graph
 from explorer.formats import READ_FILTERS, WRITE_FILTERS, ReadOptions
+from explorer.models import Reference, reference_model
 from explorer.ui import file_dialogs, preferences
 from explorer.ui.registry import MenuAction
 from explorer.worker import queries
@@ -37,7 +38,7 @@ def _with(path: Path | None, use: Callable[[Path], object]) -> None:
 def _new(window: Window) -> None:
     if window.may_discard():
         window.session.open(Document(), "New")
-        window.stage.toolbox.choose("edge")
+        window.hand_tool("edge")
 
 
 def _open(window: Window) -> None:
@@ -68,7 +69,7 @@ def _add_attributes(window: Window) -> None:
         if drawing.graph.names == graph.names:  # the nodes may have been moved meanwhile
             drawing = replace(drawing, positions=session.document.drawings[side].positions)
         session.edit(session.document.with_drawing(side, drawing), "Add node attributes")
-        session.say(" ".join(["Choose the inputs in the Model tab.", *drawing.graph.notes[len(graph.notes) :]]))
+        session.say(" ".join(["Choose the inputs in the model's settings.", *drawing.graph.notes[len(graph.notes) :]]))
         window.show_panel("model")
 
     path = file_dialogs.ask_open(window, "Add node attributes", _TABLES)
@@ -86,7 +87,7 @@ def _export_graph(window: Window) -> None:
     session = window.session
     drawing, name = session.document.drawings[session.side], Path(window.documents.name).stem
     graph = replace(drawing.graph, positions=drawing.positions)
-    colours = session.document.with_drawings((drawing,)).settings.changed(model="wl")
+    colours = session.document.with_drawings((drawing,)).settings.changed(model=reference_model(Reference.WL_TEST).name)
     # A format that is only read keeps its suffix too, so that it is refused and not written as another.
     suffixes = [suffix for _, group in (*WRITE_FILTERS, *READ_FILTERS) for suffix in group]
     other_suffixes = [*suffixes, *(f"{suffix}.gz" for suffix in suffixes)]

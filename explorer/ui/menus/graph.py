@@ -133,7 +133,7 @@ def _point(step: int, window: Window) -> None:
     session.side = session.document.locate(node)[0]
     session.set_hover((node,))
     window.stage.reveal(node)
-    window.status.showMessage(f"Node {session.document.name(node)}. Enter selects or deselects it.", 4000)
+    window.stage.captioned.emit(f"Node {session.document.name(node)}. Enter selects or deselects it.")
 
 
 def _toggle_pointed(window: Window) -> None:

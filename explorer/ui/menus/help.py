@@ -102,5 +102,6 @@ ACTIONS = (
         "Find any command by name.",
         10,
     ),
+    MenuAction("menu", "Help", "Show the menus", lambda window: window.top_bar.menu_button.showMenu(), "F10", rank=11),
     MenuAction("about", "Help", "About GNN Explorer", _about, rank=90),
 )

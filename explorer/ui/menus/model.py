@@ -32,6 +32,14 @@ def _toggle_stable(window: Window) -> None:
     session.change_settings("Change layers", layers=session.depth if session.settings.layers == STABLE else STABLE)
 
 
+def _toggle_settings(window: Window) -> None:
+    layout = window.session.layout
+    if layout.settings_open and layout.enlarged is None:
+        window.session.arrange(settings_open=False)
+    else:
+        window.session.show_settings()
+
+
 def _reroll(window: Window) -> None:
     window.session.change_settings("Reroll", seed=(window.session.settings.seed + 1) % 2**31)
 
@@ -41,7 +49,17 @@ ACTIONS = (
         MenuAction(f"model {title}", "Model/Choose", title, partial(_choose, title), tip=model.summary, rank=10)
         for title, (model, _) in presets().items()
     ),
-    MenuAction("settings", "Model", "All settings", lambda window: window.show_panel("model"), "Ctrl+M", rank=11),
+    MenuAction(
+        "settings",
+        "Model",
+        "Model settings",
+        _toggle_settings,
+        ("Ctrl+M", "Ctrl+,"),
+        "Its equation, options, seed and input.",
+        11,
+        checked=lambda window: window.session.layout.settings_open,
+        icon="settings",
+    ),
     MenuAction("reroll", "Model", "Reroll the weights", _reroll, "R", "Go on to the next seed.", 12, icon="reroll"),
     MenuAction("deeper", "Model", "One layer more", partial(_deepen, 1), "]", rank=20),
     MenuAction("shallower", "Model", "One layer fewer", partial(_deepen, -1), "[", rank=21),

@@ -1,4 +1,4 @@
-"""Presentation mode: large type, and only the canvas, the timeline, one view and the verdict."""
+"""Presentation mode: the whole screen, large type, and only the model, the stage, the verdict and a view."""
 
 from __future__ import annotations
 
@@ -11,20 +11,16 @@ from explorer.ui.registry import MenuAction
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-_ZOOM = 1.45
+_HINT_MS = 4000
 
 
 def _is_presenting(window: Window) -> bool:
-    return window.session.zoom != 1
+    return window.session.layout.presenting
 
 
 def _toggle(window: Window) -> None:
     presenting = not _is_presenting(window)
-    bars = window.menuBar(), window.tool_bar, window.status, window.left, window.tool_strip
-    for part in (*bars, window.panel("collisions")):
-        part.setHidden(presenting)
-    window.session.set_look(zoom=_ZOOM if presenting else 1.0)
-    window.reset_layout()
+    window.session.arrange(presenting=presenting, browsing=False)
     window.stage.fit()
     window.stage.active.setFocus()
     if presenting:
@@ -35,7 +31,7 @@ def _toggle(window: Window) -> None:
             if window.banner.notice is hint:
                 window.banner.dismiss()
 
-        QTimer.singleShot(4000, window.banner, dismiss_hint)
+        QTimer.singleShot(_HINT_MS, window.banner, dismiss_hint)
 
 
 def _advance(by: int, window: Window) -> None:
@@ -49,7 +45,14 @@ def _advance(by: int, window: Window) -> None:
 
 ACTIONS = (
     MenuAction(
-        "present", "View", "Presentation mode", _toggle, "F11", "Large type, for a lecture.", 60, checked=_is_presenting
+        "present",
+        "View",
+        "Presentation mode",
+        _toggle,
+        ("F11", "Ctrl+Shift+Return"),
+        "The whole screen and large type, for a lecture.",
+        60,
+        checked=_is_presenting,
     ),
     MenuAction(
         "advance", "View", "Advance", lambda window: _advance(1, window), "PgDown", "The next step or layer.", 61

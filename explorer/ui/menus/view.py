@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QKeySequence
+
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.scene.palette import DARK, LIGHT
@@ -34,6 +36,16 @@ def _next_tab(window: Window) -> None:
     window.session.show_tab(names[(names.index(window.session.tab) + 1) % len(names)])
 
 
+def _enlarge(part: str, window: Window) -> None:
+    """The same part again shares the room."""
+    again = window.session.layout.enlarged == part
+    window.session.arrange(enlarged=None if again else part, browsing=False)
+
+
+def _toggle_below(window: Window) -> None:
+    window.session.arrange(view_below=not window.session.layout.view_below, enlarged=None, browsing=False)
+
+
 def _find(window: Window) -> None:
     text = ask_text(window, "Find node", "Its name, or part of it")
     if text:
@@ -59,6 +71,15 @@ def _focus(window: Window) -> None:
 
 def _toggle_colouring(window: Window) -> None:
     window.session.set_look(colouring="ideal" if window.session.colouring == "actual" else "actual")
+
+
+def _toggle_motion(window: Window) -> None:
+    window.session.motion = not window.session.motion
+    preferences.remember(motion=window.session.motion)
+
+
+def _toggle_class_labels(window: Window) -> None:
+    window.session.set_look(class_labels=not window.session.class_labels)
 
 
 def _toggle_theme(window: Window) -> None:
@@ -87,27 +108,27 @@ ACTIONS = (
         for view in all_views().values()
         if view.workspaces
     ),
-    MenuAction("next-tab", "View", "Next tab", _next_tab, "Ctrl+Tab", rank=21),
+    MenuAction("next-tab", "View", "Next tab", _next_tab, ("Ctrl+]", QKeySequence.StandardKey.NextChild), rank=21),
     MenuAction(
         "enlarge",
         "View",
-        "Enlarge the open tab",
-        lambda window: window.enlarge(window.tabs),
-        "F9",
+        "Enlarge the view",
+        partial(_enlarge, "view"),
+        ("F9", "Ctrl+Shift+E"),
         "It takes the canvas's room too.",
         22,
-        checked=lambda window: window.upper.isHidden(),
+        checked=lambda window: window.session.layout.enlarged == "view",
         icon="enlarge",
     ),
     MenuAction(
         "enlarge-canvas",
         "View",
         "Enlarge the canvas",
-        lambda window: window.enlarge(window.upper),
-        "Shift+F9",
-        "It takes the tabs' room too.",
+        partial(_enlarge, "graph"),
+        ("Shift+F9", "Ctrl+Shift+G"),
+        "It takes the view's room too.",
         23,
-        checked=lambda window: window.tabs.isHidden(),
+        checked=lambda window: window.session.layout.enlarged == "graph",
     ),
     MenuAction("fit", "View", "Fit to the window", lambda window: window.stage.fit(), "F", rank=30, icon="fit"),
     MenuAction(
@@ -141,13 +162,27 @@ ACTIONS = (
         "dark", "View", "Dark theme", _toggle_theme, rank=41, checked=lambda window: window.session.theme == DARK
     ),
     MenuAction(
-        "side-bar",
+        "view-below",
         "View",
-        "Side bar",
-        lambda window: window.left.setHidden(not window.left.isHidden()),
+        "View below the graph",
+        _toggle_below,
         "F8",
-        rank=50,
-        checked=lambda window: not window.left.isHidden(),
+        "For a wide graph or a wide view.",
+        24,
+        checked=lambda window: window.session.layout.view_below,
+        icon="below",
+    ),
+    MenuAction(
+        "class-labels",
+        "View",
+        "Class labels",
+        _toggle_class_labels,
+        tip="Write c0, c1, … beside the nodes.",
+        rank=40,
+        checked=lambda window: window.session.class_labels,
+    ),
+    MenuAction(
+        "motion", "View", "Animate the messages", _toggle_motion, rank=42, checked=lambda window: window.session.motion
     ),
     MenuAction("reset-layout", "View", "Reset the layout", lambda window: window.reset_layout(), rank=51),
 )

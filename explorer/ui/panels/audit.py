@@ -1,4 +1,4 @@
-"""The Audit workspace's side panel. It runs the audit, and the workspace's tabs show its result."""
+"""The Audit workspace's form. It runs the audit, and the workspace's tabs show its result."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from explorer.prose import shortened
 from explorer.ui import file_dialogs
 from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.session import sentence
-from explorer.ui.widgets import Choice, WrappingButton, button, column, holder, label, scrolling, set_role
+from explorer.ui.widgets import Choice, WrappingButton, button, column, form_layout, holder, label, row, set_role
 from explorer.worker import audit_jobs
 
 if TYPE_CHECKING:
@@ -61,20 +61,23 @@ class AuditPanel(QWidget):
         self.is_current, self.status = False, ""
         self._asked: tuple[object, ...] | None = None
         self._seen: tuple[tuple[Graph, ...], Settings] | None = None
-        self.target = Choice(lambda _: self._follow(), "The attribute that the model should predict.", 6)
+        self.target = Choice(lambda _: self._follow(), "The attribute that the model should predict.", 12)
         self.target.setAccessibleName("Predict")
         self.message, self.headline = label(role="muted"), label()
-        self.findings, self.notes = label(), label(role="muted")
+        self.findings, self.notes = label(), label(role="small")
         self.advice = WrappingButton(self._apply_advice, "The cheapest change that lifts the ceiling. It has been run.")
         self.again = button("Run again", self._run_again)
         self.export = QPushButton("Export")
-        self.export.setMenu(menu := QMenu(self))
+        set_role(self.export, "menu")
+        menu = QMenu(self)
+        self.export.setMenu(menu)
         menu.addActions([window.actions_by_name[name] for name in (*_EXPORTS, "export-figure")])
         for text in (self.message, self.headline, self.findings, self.notes):
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._result = holder(column(self.headline, self.findings, self.advice, self.export, self.notes))
-        parts = label("Predict", "heading"), self.target, self.message, self.again, self._result, None
-        self.setLayout(column(scrolling(holder(column(*parts, margin=8)))))
+        self._result = holder(column(self.headline, self.advice, self.findings, self.notes))
+        choices = row(label("Predict", "heading", wrap=False), self.target, self.again, self.export)
+        choices.setStretchFactor(self.target, 1)
+        self.setLayout(form_layout(choices, self.message, self._result))
         self._session.analysis_changed.connect(self._follow_analysis)
         self._session.view_changed.connect(self._follow)
         self._follow_analysis()
@@ -136,6 +139,7 @@ class AuditPanel(QWidget):
         set_role(self.message, "bad" if has_failed else "muted")
         self.again.setVisible(has_failed)
         self._result.setVisible(self.is_current)
+        self.export.setVisible(self.is_current)
         self.changed.emit()
 
     def _failed(self, error: ExplorerError) -> None:
@@ -151,6 +155,7 @@ class AuditPanel(QWidget):
         advice = audit.recommendation
         self.advice.set_text(f"{advice.label}: lifts it to {percent(advice.ceiling)}" if advice else "")
         self.notes.setText(" ".join(audit.notes))
+        self.notes.setVisible(bool(audit.notes))
         self._say("")
         self._window.refresh_actions()
 
@@ -184,5 +189,5 @@ def _export_action(number: int, name: str, export: _Export) -> MenuAction:
     )
 
 
-PANELS = (Panel("audit", "Audit", AuditPanel, "left", (WORKSPACE,), 40, "Is this data beyond this model?"),)
+PANELS = (Panel("audit", "Audit", AuditPanel, "form", (WORKSPACE,), 40, "Is this data beyond this model?"),)
 ACTIONS = tuple(_export_action(number, *entry) for number, entry in enumerate(_EXPORTS.items()))

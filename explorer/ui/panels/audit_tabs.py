@@ -89,7 +89,9 @@ class _Rows(QAbstractTableModel):
 class ConflictsTab(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
-        self._source, self._session, self._stage = audit_panel(window), window.session, window.stage
+        self._source = audit_panel(window)
+        self._session = window.session
+        self._reveal = window.reveal
         self._rows = _Rows(self)
         self.summary = label(role="muted")
         self.summary.setContentsMargins(12, 4, 6, 0)
@@ -134,7 +136,7 @@ class ConflictsTab(QWidget):
         if audit is None or not self._source.is_current:
             return
         first, second = audit.target.items[list(audit.conflicts[index.row()].pair)].tolist()
-        # The Why panel must see what the audit saw: no label among the inputs.
+        # The verdict must see what the audit saw: no label among the inputs.
         session.change_settings("Use the audit's input", features=audit.settings.features)
         session.set_layer(LAST)
         if session.document.collection is None:
@@ -149,7 +151,7 @@ class ConflictsTab(QWidget):
     def _select(self, nodes: tuple[int, ...]) -> None:
         self._session.select(nodes)
         if nodes:
-            self._stage.reveal(nodes[0])
+            self._reveal(nodes[0])
 
 
 def _tab(rank: int, name: str, title: str, build: Callable[[Window], QWidget], summary: str) -> Panel:

@@ -77,7 +77,7 @@ class CollisionsPanel(QWidget):
         self.list.clicked.connect(self._pick)
         self.list.activated.connect(self._pick)
         self.list.entered.connect(self._light)
-        head = column(label("Collisions", "heading"), self.summary)
+        head = column(self.summary)
         head.setContentsMargins(10, 6, 10, 0)
         self.setLayout(column(head, self.list))
         arguments = lambda: (session.request(),)  # noqa: E731
@@ -123,4 +123,14 @@ class CollisionsPanel(QWidget):
         self._session.set_hover(())
 
 
-PANELS = (Panel("collisions", "Collisions", CollisionsPanel, "right", rank=30, stretch=4),)
+PANELS = (
+    Panel(
+        "collisions",
+        "Collisions",
+        CollisionsPanel,
+        "tabs",
+        ("Explore", "Train"),
+        90,
+        "The groups of nodes that the model cannot tell apart.",
+    ),
+)

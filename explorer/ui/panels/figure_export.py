@@ -32,23 +32,21 @@ CANVAS, TAB, BOTH = "canvas", "tab", "both"
 
 def _subjects(window: Window) -> dict[str, str]:
     """What there is to export, each with its title."""
-    view, subjects = window.tabs.current_view, {CANVAS: "Canvas"}
+    view, subjects = window.open_view, {CANVAS: "Canvas"}
     if view is not None and view.name != GRAPH:
         subjects |= {TAB: view.title, BOTH: f"Canvas and {view.title}"}
-    elif view is None and window.tabs.current_scene is not None:
-        subjects[TAB] = window.tabs.bar.tabText(window.tabs.bar.currentIndex()).replace("&&", "&")
+    elif view is None and window.open_scene is not None:
+        subjects[TAB] = window.open_title
     return subjects
 
 
 def _subject_in_focus(window: Window) -> str:
-    focus = window.focusWidget()
-    in_tab = not window.stage.isVisible() or (focus is not None and window.tabs.isAncestorOf(focus))
-    return TAB if in_tab and TAB in _subjects(window) else CANVAS
+    return TAB if window.view_has_focus and TAB in _subjects(window) else CANVAS
 
 
 def _order(window: Window, subject: str, choices: Mapping[str, Any], rounds: bool = False) -> Order:
-    session, view, figure = window.session, window.tabs.current_view, figure_of(choices)
-    if subject == TAB and view is None and (scene := window.tabs.current_scene) is not None:
+    session, view, figure = window.session, window.open_view, figure_of(choices)
+    if subject == TAB and view is None and (scene := window.open_scene) is not None:
         return Order(scene, figure, choices["dpi"])
     name = GRAPH if view is None else view.name
     views = {CANVAS: (GRAPH,), TAB: (name,), BOTH: (GRAPH, name)}[subject]
@@ -134,7 +132,7 @@ class ExportDialog(QDialog):
         return self.order(), self.form.choices["suffix"], (max(room.width(), 100), max(room.height(), 100))
 
     def _refresh(self) -> None:
-        is_scene = self.subject.value == TAB and self._window.tabs.current_view is None
+        is_scene = self.subject.value == TAB and self._window.open_view is None
         self.rounds.setEnabled(not is_scene and self.form.choices["suffix"] != ".gif")
         self._live.refresh()
 

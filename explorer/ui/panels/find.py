@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 
 from explorer.analysis.counterexample import Query, Search, described
 from explorer.library.small_graphs import MAX_NODES, PAINTS
-from explorer.models import Settings, all_models
+from explorer.models import EQUAL_TO_WL, Reference, Settings, find_model, reference_model
 from explorer.models.custom.model import FileModel
 from explorer.models.settings import STABLE
 from explorer.prose import shortened
@@ -32,9 +32,15 @@ def _offered(settings: Settings) -> dict[str, Settings]:
         title: settings.changed(model=model.name, options=dict(options), init="seeded", trained=None)
         for title, (model, options) in presets().items()
     }
-    if (chosen := model_of(settings)) is not None and (chosen.has_ideal or isinstance(chosen, FileModel)):
+    chosen = model_of(settings)
+    if chosen is not None and (chosen.has_ideal or isinstance(chosen, FileModel)):
         found[chosen.label(settings)] = settings.changed(trained=None)
-    return {title: each for title, each in found.items() if (m := model_of(each)) and m.verdict_for(each) == "exact"}
+    return {title: each for title, each in found.items() if _has_exact_verdicts(each)}
+
+
+def _has_exact_verdicts(settings: Settings) -> bool:
+    model = model_of(settings)
+    return model is not None and model.verdict_for(settings) == "exact"
 
 
 class _Side(QWidget):
@@ -93,10 +99,10 @@ class FindDialog(QDialog):
     def prepare(self) -> None:
         session = self._window.session
         offered, collection = _offered(session.settings), session.document.collection
-        current = next(
-            (title for title, each in offered.items() if each == session.settings.changed(trained=None)), "GIN"
-        )
-        stronger = "1-WL" if offered[current].model not in ("wl", "gin", "sum") else all_models()["exact"].title
+        chosen = (title for title, each in offered.items() if each == session.settings.changed(trained=None))
+        current = next(chosen, reference_model(Reference.SUM_NETWORK).title)
+        equals_wl = find_model(offered[current].model).bounds == EQUAL_TO_WL
+        stronger = reference_model(Reference.ISOMORPHISM_TEST if equals_wl else Reference.WL_TEST).title
         self.separates.offer(offered, stronger)
         self.fails.offer(offered, current)
         self.collection.setText(caption(f"Also search {shortened(collection.title, 40)}") if collection else "")

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Signal
 
 from explorer.errors import ExplorerError
 from explorer.lessons import all_lessons, find_lesson, playing
@@ -16,17 +15,11 @@ from explorer.ui.panels.lesson_card import Card
 from explorer.ui.panels.lesson_progress import remember_step, step_to_resume
 from explorer.ui.registry import Panel
 from explorer.ui.session import sentence
-from explorer.ui.widgets import label
 from explorer.workspace.document import Document
 from explorer.workspace.history import Origin
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
-
-#: Below this height the card and the verdict need the whole right bar.
-_HEIGHT_FOR_COLLISIONS = 800
-#: The right bar is widened to this while a lesson runs.
-_READING_WIDTH = 330
 
 
 class LessonPanel(Card):
@@ -45,16 +38,6 @@ class LessonPanel(Card):
         self._origin: Origin | None = None
         #: What was open when the step was asked for. Anything else at its arrival was made meanwhile.
         self._left_behind: Document | None = None
-        self._hiding = False
-        #: What the right bar took from the middle of the window.
-        self._borrowed = 0
-        self.cover = label(
-            "Make your prediction on the right.\nThe layers and the views return once you have.", "muted"
-        )
-        self.cover.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.cover.setParent(self)
-        self.cover.hide()
-        self.hide()
         self.chosen.connect(self._answer)
         self.asked_back.connect(self.go_back)
         self.asked_next.connect(self.go_on)
@@ -62,7 +45,6 @@ class LessonPanel(Card):
         self.asked_solution.connect(self._solve)
         self.closed.connect(self.end_lesson)
         self._session.analysis_changed.connect(self._follow_document)
-        self._session.look_changed.connect(self._arrange)
 
     @property
     def step(self) -> Step:
@@ -85,8 +67,6 @@ class LessonPanel(Card):
             return
         if self._window.may_discard():
             self._show(lesson, step_to_resume(lesson) if resume else 0)
-            if self._session.zoom == 1:
-                self._window.show_panel("lessons")
 
     def _following(self) -> str | None:
         return dict(pairwise(all_lessons())).get(self.lesson.name if self.lesson else "")
@@ -119,8 +99,9 @@ class LessonPanel(Card):
 
     def end_lesson(self) -> None:
         self._drop_jobs()
-        self.lesson, self.asking, self._origin = None, False, None
-        self.hide()
+        self.lesson = None
+        self.asking = False
+        self._origin = None
         self._announce()
 
     def _drop_jobs(self) -> None:
@@ -130,11 +111,14 @@ class LessonPanel(Card):
     def _show(self, lesson: Lesson, index: int) -> None:
         self._drop_jobs()
         self._session.jobs.drop_keyed("open")
-        self.lesson, self.index, self._staged, self._choice = lesson, index, None, None
+        self.lesson = lesson
+        self.index = index
+        self._staged = None
+        self._choice = None
         self._left_behind = self._session.document
         self.asking = self.step.prediction is not None
         self.show_step(lesson, index)
-        self.show()
+        self._session.arrange(browsing=False, enlarged=None)
         remember_step(lesson, index)
         self._session.start(
             playing.stage,
@@ -148,7 +132,8 @@ class LessonPanel(Card):
 
     def _failed(self, error: ExplorerError) -> None:
         assert self.lesson is not None
-        self.asking, self._origin = False, None
+        self.asking = False
+        self._origin = None
         self.close_question()
         self._announce()
         self._session.report(ExplorerError(f"{self.lesson.title}, step {self.index + 1}: {error}"))
@@ -158,13 +143,19 @@ class LessonPanel(Card):
         if edited_meanwhile and not self._window.may_discard():
             self.end_lesson()
             return
-        self._staged, step = staged, self.step
+        self._staged = staged
+        step = self.step
         self.formula.show_lines(staged.formula, step.formula)
-        self._window.stage.toolbox.choose(step.task.tool if step.task else "select")
-        self._window.tool_strip.relation.setEditText((step.task and step.task.relation) or "")
+        if step.task is None:
+            self._window.hand_tool("select")
+        else:
+            self._window.hand_tool(step.task.tool, step.task.relation)
         self._open()
-        if self._session.zoom == 1 and (step.panel or self._session.workspace != "Train"):
-            self._window.show_panel(step.panel or "lessons")
+        self._session.arrange(settings_open=False)
+        if step.panel == "library":
+            self._session.arrange(browsing=True)
+        elif step.panel:
+            self._window.show_panel(step.panel)
         if staged.notes:
             self._session.say(" ".join(staged.notes))
 
@@ -183,51 +174,30 @@ class LessonPanel(Card):
 
     def _announce(self) -> None:
         if self.lesson is not None:
-            last = self.index == len(self.lesson.steps) - 1
-            ending = "Next lesson" if last and self._following() else "Finish"
-            self.next.setText("Show answer" if self.asking else ending if last else "Next")
+            self.next.setText(self._next_title(self.lesson))
         self._arrange()
         self._window.refresh_actions()
         self.moved.emit()
 
-    # Keeping the answer back
+    def _next_title(self, lesson: Lesson) -> str:
+        if self.asking:
+            return "Show answer"
+        if self.index < len(lesson.steps) - 1:
+            return "Next"
+        return "Next lesson" if self._following() else "Finish"
 
     def _arrange(self) -> None:
-        """An open question hides all that would answer it."""
-        window, running = self._window, self.lesson is not None
-        if not (running or self._hiding):
-            return
-        if running != self._hiding:
-            self._hiding = running
-            self._make_room(running)
-        covered = self.asking and (self._on_stage or self._staged is None)
-        window.tabs.parentWidget().layout().addWidget(self.cover, 1)  # type: ignore[union-attr, call-arg]
-        for part in (window.timeline, window.tabs, window.panel("why")):
-            part.setHidden(covered)
-        self.cover.setVisible(covered)
-        crowded = running and window.right.height() < _HEIGHT_FOR_COLLISIONS
-        window.panel("collisions").setHidden(covered or crowded or self._session.zoom != 1)
-        if covered:
-            window.upper.show()
+        question_open = self.asking and (self._on_stage or self._staged is None)
+        self._session.arrange(in_lesson=self.lesson is not None, question_open=question_open)
+        if question_open:
             self._session.set_overlay(None)
-
-    def _make_room(self, running: bool) -> None:
-        window, why = self._window, self._window.panel("why")
-        (policy := why.sizePolicy()).setRetainSizeWhenHidden(running)  # so that Next stays under the pointer
-        why.setSizePolicy(policy)
-        left, middle, right = window.columns.sizes()
-        self._borrowed = max(_READING_WIDTH - right, 0) if running else -self._borrowed
-        window.columns.setSizes([left, middle - self._borrowed, right + self._borrowed])
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if event.size().height() != event.oldSize().height():
-            self._arrange()
 
     # Checking
 
     def _answer(self, choice: str | None) -> None:
         if self._on_stage or self._staged is None or self._window.may_discard():
-            self.asking, self._choice = False, choice
+            self.asking = False
+            self._choice = choice
             self.close_question()
             if self._staged is not None:
                 self._open()
@@ -282,7 +252,11 @@ class LessonPanel(Card):
     def _apply(self, selected: tuple[str, ...], document: Document) -> None:
         if self._on_stage:
             self._session.edit(document, "Show the solution", map(document.whole.index, selected))
-            self._window.stage.fit()
+            self._window.fit()
 
 
-PANELS = (Panel("lesson", "Lesson", LessonPanel, "right", rank=10, stretch=14),)
+def player(window: Window) -> LessonPanel:
+    return cast(LessonPanel, window.panel("lesson"))
+
+
+PANELS = (Panel("lesson", "Lesson", LessonPanel, "page"),)

@@ -6,21 +6,22 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from explorer.lessons.lesson import Lesson, Step
 from explorer.lessons.playing import Line
 from explorer.render.painting import paint
 from explorer.scene.items import Formula
 from explorer.ui.session import Session
+from explorer.ui.theme import GAP, MARGIN
 from explorer.ui.widgets import (
-    ElidedLabel,
     WrappingButton,
     button,
+    card,
+    close_button,
     column,
-    configured,
     holder,
     label,
     row,
@@ -36,8 +37,8 @@ def _markup(text: str) -> str:
     marked = re.sub(r"\*\*(\S.*?)\*\*", r"<b>\1</b>", html.escape(text.strip()), flags=re.DOTALL)
     marked = re.sub(r"-(?=WL|FWL|GNN)", "\u2011", marked)  # or a line may end in "1-"
     first, *others = re.split(r"\n\s*\n", marked)
-    spaced = ((0, first), *((6, other) for other in others))
-    return "".join(f'<div style="margin-top: {gap}px; line-height: 118%">{words}</div>' for gap, words in spaced)
+    spaced = [(0, first)] + [(GAP, other) for other in others]
+    return "".join(f'<div style="margin-top: {gap}px; line-height: 112%">{words}</div>' for gap, words in spaced)
 
 
 class Prose(QLabel):
@@ -92,53 +93,51 @@ class FormulaView(QWidget):
             paint(painter, items)
 
 
-class Card(QWidget):
+class Card(QFrame):
     chosen = Signal(str)
-    asked_back, asked_next, asked_solution, asked_again, closed = Signal(), Signal(), Signal(), Signal(), Signal()
+    asked_back = Signal()
+    asked_next = Signal()
+    asked_solution = Signal()
+    asked_again = Signal()
+    closed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.heading, self.counter = ElidedLabel(), label(role="muted", wrap=False)
-        self.close_button = configured(
-            QToolButton(autoRaise=True), text="×", toolTip="End the lesson", accessibleName="End the lesson"
-        )
-        self.close_button.clicked.connect(self.closed)
-        self.title, self.text, self.formula = Prose(), Prose(), FormulaView(session)
-        self.prompt, self.outcome, self.explanation, self.papers = Prose(), Prose(), Prose(), Prose("muted")
+        set_role(self, "side")
+        self.heading = label(role="small")
+        self.close_button = close_button(self.closed.emit, "End the lesson")
+        self.title = Prose("title")
+        self.text = Prose()
+        self.formula = FormulaView(session)
+        self.prompt = Prose()
+        self.outcome = Prose()
+        self.explanation = Prose()
+        self.papers = Prose("small")
         self.choices: list[WrappingButton] = []
         self._has_task = False
-        self._choice_rows = column()
-        self._choice_rows.setSpacing(4)
+        self._choice_rows = column(gap=GAP // 2)
         self.solve = button("Show me", self.asked_solution.emit, "Apply one solution. Undo takes it back.")
         self.again = button("Reset", self.asked_again.emit, "Set this step up again.")
         self.back = button("Back", self.asked_back.emit, "The step before (Page Up)")
         self.next = button("Next", self.asked_next.emit, "Go on (Page Down)", primary=True)
-        for narrow in (self.back, self.again):
-            narrow.setStyleSheet("padding: 4px 9px")
         exercise = self.prompt, self._choice_rows, self.outcome, self.explanation, row(self.solve, None)
-        self._exercise = QFrame()
-        self._exercise.setProperty("role", "notice")
-        self._exercise.setLayout(column(*exercise, margin=8))
-        body = holder(column(self.title, self.text, self.formula, self._exercise, self.papers, None, margin=10))
-        body.setProperty("role", "paper")
-        self.scroller = scrolling(body)
-        top, bottom = row(self.heading, self.counter, self.close_button), row(self.back, self.again, None, self.next)
-        top.setContentsMargins(10, 2, 2, 2)
+        self._exercise = card(column(*exercise, margin=GAP))
+        body = column(self.title, self.text, self.formula, self._exercise, self.papers, None)
+        body.setContentsMargins(MARGIN, 0, MARGIN, 0)
+        self.scroller = scrolling(holder(body))
+        top = row(self.heading, self.close_button)
+        top.setContentsMargins(MARGIN, GAP // 2, GAP // 2, 0)
         top.setStretchFactor(self.heading, 1)
-        bottom.setContentsMargins(10, 5, 10, 5)
-        layout = column(top, self.scroller, bottom, configured(QFrame(frameShape=QFrame.Shape.HLine), enabled=False))
-        layout.setSpacing(0)
+        bottom = row(self.back, self.again, None, self.next, gap=GAP // 2)
+        bottom.setContentsMargins(MARGIN, GAP, MARGIN, MARGIN)
+        layout = column(top, self.scroller, bottom, gap=0)
+        layout.setStretchFactor(self.scroller, 1)
         self.setLayout(layout)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-
-    def sizeHint(self) -> QSize:
-        return self.minimumSizeHint()
 
     def show_step(self, lesson: Lesson, index: int) -> None:
         step: Step = lesson.steps[index]
         last = index == len(lesson.steps) - 1
-        self.heading.set_text(lesson.title)
-        self.counter.setText(f"{index + 1} of {len(lesson.steps)}")
+        self.heading.setText(f"{lesson.title} · step {index + 1} of {len(lesson.steps)}")
         self.title.set_text(f"**{step.title}**")
         self.text.set_text(step.text)
         self.formula.show_lines(())

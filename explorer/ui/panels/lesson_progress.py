@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from explorer.lessons import all_lessons
 from explorer.lessons.lesson import Lesson
 from explorer.ui import preferences
 
@@ -30,9 +31,16 @@ def remember_step(lesson: Lesson, step: int) -> None:
 
 def step_to_resume(lesson: Lesson) -> int:
     progress = all_progress().get(lesson.name)
-    return (
-        0 if progress is None or progress.finished or progress.step not in range(len(lesson.steps)) else progress.step
-    )
+    if progress is None or progress.finished or progress.step not in range(len(lesson.steps)):
+        return 0
+    return progress.step
+
+
+def next_lesson() -> str:
+    """The first lesson of the course that is not finished."""
+    finished = {name for name, progress in all_progress().items() if progress.finished}
+    names = list(all_lessons())
+    return next((name for name in names if name not in finished), names[0])
 
 
 def forget_progress() -> None:

@@ -14,7 +14,8 @@ from explorer.lessons.reading import SUFFIX
 from explorer.lessons.recording import record_step
 from explorer.prose import counted
 from explorer.ui import preferences
-from explorer.ui.panels.lessons import LESSON_FILTER, player
+from explorer.ui.panels.lesson import player
+from explorer.ui.panels.lessons import LESSON_FILTER
 from explorer.ui.registry import MenuAction
 from explorer.ui.session import sentence
 from explorer.ui.widgets import button, label, row
@@ -38,7 +39,8 @@ class RecordDialog(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self._save)
         self.buttons.rejected.connect(self.reject)
-        (browse := button("Choose…", self._choose)).setAutoDefault(False)
+        browse = button("Choose…", self._choose)
+        browse.setAutoDefault(False)
         note = "The step keeps the graphs, the model, the selection, the layer and the open view. It goes at the end "
         form = QFormLayout(self)
         form.addRow(label(note + "of this lesson, or begins it if the file is new.", "muted"))

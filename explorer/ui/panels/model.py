@@ -2,35 +2,49 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.errors import ExplorerError
 from explorer.graph import Column
 from explorer.models import Model, Option
-from explorer.models.settings import ACTIVATIONS, MAX_WIDTH, READOUTS, TOLERANCES
+from explorer.models.settings import ACTIVATIONS, MAX_LAYERS, MAX_WIDTH, READOUTS, TOLERANCES
 from explorer.prose import shortened
 from explorer.refinement.features import DEFAULT_BINS, split_choice
 from explorer.refinement.structure import DIRECTIONS
 from explorer.ui.model_bar import chosen_features, model_of
 from explorer.ui.registry import Panel
-from explorer.ui.widgets import Choice, column, label, option_editor, scrolling, show_value, tooltip
+from explorer.ui.widgets import (
+    Choice,
+    Field,
+    close_button,
+    column,
+    empty_out,
+    fields,
+    form_layout,
+    holder,
+    label,
+    option_editor,
+    row,
+    show_value,
+)
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-_MAX_ATTRIBUTES, _LABEL_CHARACTERS = 60, 12
+_MAX_ATTRIBUTES = 60
 _ENCODINGS = {"": "automatic", "category": "categories", "standard": "standardised", "raw": "as it is"}
 _TOLERANCES = ", ".join(f"{tolerance:g} in {name}" for name, tolerance in TOLERANCES.items())
 _READOUT = Option("readout", "Readout", "sum", "How the nodes of a graph are pooled into one vector.", READOUTS)
-_TYPED = (
-    Option("use_relations", "Give relations and types", False, "This model ignores them unless it is asked."),
-    Option("inverses", "Add inverse relations", False, "Every edge also sends a message against its arrow."),
+_SEED = Option(
+    "seed", "Seed", 0, "The same seed gives the same weights. R goes on to the next.", least=0, most=2**31 - 1
 )
+_LAYERS = Option("layers", "Layers", 3, "How many times the nodes pass messages.", least=0, most=MAX_LAYERS)
+_USE_RELATIONS = Option("use_relations", "Give relations and types", False, "This model ignores them unless asked.")
+_INVERSES = Option("inverses", "Add inverse relations", False, "Every edge also sends a message against its arrow.")
 
 
 def _weight_options(model: Model) -> tuple[Option, ...]:
@@ -51,12 +65,16 @@ class ModelPanel(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
         self._session = window.session
-        self._area = scrolling(QWidget())
+        self._sections = column()
         self._shape: object = None
         #: The editor of each setting, and of each node attribute as "feature NAME".
         self.editors: dict[str, QWidget] = {}
         self._showers: list[Callable[[], object]] = []
-        self.setLayout(column(self._area))
+        self._title = label(role="heading")
+        self._summary = label(role="small")
+        close = close_button(lambda: self._session.arrange(settings_open=False), "Close the settings")
+        heading = row(column(self._title, self._summary, gap=2), column(close, None))
+        self.setLayout(form_layout(heading, self._sections))
         self._session.analysis_changed.connect(self._refresh)
         self._refresh()
 
@@ -71,33 +89,32 @@ class ModelPanel(QWidget):
         typed = any(graph.relations is not None or graph.node_types is not None for graph in graphs)
         shape = model, [(name, data.is_text) for name, data in (*nodes.items(), *edges.items())], directed, typed
         if shape != self._shape:
-            self._shape, self.editors, self._showers = shape, {}, []
-            self._form = QFormLayout(body := QWidget(), horizontalSpacing=6, verticalSpacing=5)
-            self._form.setContentsMargins(8, 8, 8, 8)
-            self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+            self._shape = shape
+            self.editors = {}
+            self._showers = []
+            empty_out(self._sections)
+            self._start_section()
             self._add_model(model)
             self._add_inputs(nodes, edges)
             if directed:
                 self._add_choice("direction", "Messages", DIRECTIONS.items(), "Which way messages run along the edges.")
-            for option in _TYPED[: 1 + directed][bool(model and model.reads_relations) :] if typed else ():
-                self._add_setting(option)
-            # The editor that caused this may still be inside its signal.
-            self._area.takeWidget().deleteLater()
-            self._area.setWidget(body)
+            if typed and not (model and model.reads_relations):
+                self._add_setting(_USE_RELATIONS)
+            if typed and directed:
+                self._add_setting(_INVERSES)
         for show in self._showers:
             show()
+
+    def _start_section(self, note: str = "") -> None:
+        if note:
+            self._sections.addWidget(label(note, "small"))
+        self._fields = fields()
+        self._sections.addWidget(holder(self._fields))
 
     def _add_row(self, name: str, title: str, editor: QWidget, show: Callable[[], object]) -> None:
         self.editors[name] = editor
         self._showers.append(show)
-        editor.setAccessibleName(title)
-        if isinstance(editor, QCheckBox):
-            self._form.addRow(editor)
-        else:
-            # A form gives a wrapping label too few lines, so the lines are broken here.
-            text = label(textwrap.fill(title, _LABEL_CHARACTERS), wrap=False)
-            text.setToolTip(editor.toolTip() or tooltip(title))
-            self._form.addRow(text, editor)
+        self._fields.addWidget(Field(title, editor))
 
     def _add_setting(self, option: Option, own: bool = False) -> None:
         editor = option_editor(option, partial(self._set, option.name))
@@ -111,7 +128,7 @@ class ModelPanel(QWidget):
         self._add_row(option.name, option.label, editor, show)
 
     def _add_choice(self, name: str, title: str, choices: Iterable[tuple[Any, str]], tip: str) -> None:
-        editor, offered = Choice(partial(self._set, name), tip, 6), dict(choices)
+        editor, offered = Choice(partial(self._set, name), tip, characters=None), dict(choices)
 
         def show() -> None:
             current = getattr(self._session.settings, name)
@@ -121,24 +138,27 @@ class ModelPanel(QWidget):
         self._add_row(name, title, editor, show)
 
     def _add_model(self, model: Model | None) -> None:
+        self._title.setText(model.title if model else "Model")
+        self._summary.setText(model.summary if model else "")
         if model is not None:
-            self._form.addRow(label(model.title, "heading"))
-            self._form.addRow(label(model.summary, "muted"))
             for option in model.options:
                 self._add_setting(option, own=True)
-            for option in (*(_weight_options(model) if model.has_weights else ()), _READOUT):
-                self._add_setting(option)
+            if model.has_weights:
+                for option in _weight_options(model):
+                    self._add_setting(option)
+            self._add_setting(_READOUT)
+        self._add_setting(_LAYERS)
+        self._add_setting(_SEED)
         devices = [(name, name) for name in ("auto", "cpu", "cuda", "mps")]
         self._add_choice("device", "Device", devices, "auto takes a GPU where there is one.")
 
     def _add_inputs(self, nodes: dict[str, Column], edges: dict[str, Column]) -> None:
-        self._form.addRow(label("Input", "heading"))
-        if not nodes:
-            self._form.addRow(label("Every node starts alike. Paint some, or load attributes.", "muted"))
+        if len(nodes) > _MAX_ATTRIBUTES:
+            self._start_section(f"Input: the first {_MAX_ATTRIBUTES} of {len(nodes):,} node attributes")
+        elif nodes:
+            self._start_section("Input: the node attributes that the model is given")
         for name, data in list(nodes.items())[:_MAX_ATTRIBUTES]:
             self._add_feature(name, data)
-        if len(nodes) > _MAX_ATTRIBUTES:
-            self._form.addRow(label(f"The first {_MAX_ATTRIBUTES} of {len(nodes):,}; --feature takes any.", "muted"))
         if edges:
             names = [(None, "none"), *((name, name) for name in edges)]
             numeric = [(name, title) for name, title in names if name is None or _has_numbers(edges[name])]
@@ -173,8 +193,8 @@ class ModelPanel(QWidget):
             current = self._encodings().get(name)
             editor.offer({**offered, current: offered.get(current, current or "")}.items(), current)
 
-        editor = Choice(pick, f"{name}\nA missing number takes the mean, and one more input marks it as missing.", 6)
-        self._add_row(f"feature {name}", shortened(name, 12), editor, show)
+        editor = Choice(pick, f"{name}\nA missing number takes the mean, and one more input marks it as missing.", None)
+        self._add_row(f"feature {name}", shortened(name, 24), editor, show)
 
 
-PANELS = (Panel("model", "Model", ModelPanel, "left", rank=20, summary="The model's settings and its input."),)
+PANELS = (Panel("model", "Model", ModelPanel, "form", rank=20, summary="The model's settings and its input."),)

@@ -99,7 +99,7 @@ class BagLab(QWidget):
             document = with_bag(document, target, (*self.bags[target], token.colour))
         verb = "Add" if token.side is None else "Remove" if target is None else "Move"
         self._session.edit(document, f"{verb} a {token.colour} token", hubs(document))
-        self._window.stage.fit()
+        self._window.fit()
 
     def _token_at(self, point: QPointF) -> Token | None:
         return next((token for token in self.tokens() if QLineF(token.centre, point).length() <= _RADIUS + 2), None)

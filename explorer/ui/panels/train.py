@@ -10,13 +10,15 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.errors import DeviceMemoryError, ExplorerError
 from explorer.graph import Graph
-from explorer.models import Settings
+from explorer.models import Reference, Settings, reference_changes
+from explorer.training.record import readable_record
+from explorer.ui.flow import Flow
 from explorer.ui.jobs import Job
 from explorer.ui.panels.train_form import TrainForm
 from explorer.ui.panels.train_weights import WeightsBox
 from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.session import sentence
-from explorer.ui.widgets import button, column, holder, label, row, scrolling, set_role
+from explorer.ui.widgets import button, form_layout, holder, label, row, set_role
 from explorer.workspace.checkpoints import train_graphs, with_training
 from explorer.workspace.document import Document
 
@@ -41,19 +43,22 @@ class TrainPanel(QWidget):
         self._follower.timeout.connect(self._follow)
 
         self.form, self.weights, self.state = TrainForm(session), WeightsBox(window), label()
-        self.start = button("Train", self._start, "Train the model of the tool bar, from its seeded weights.", True)
+        self.start = button("Train", self._start, "Train the model of the top bar, from its seeded weights.", True)
         self.pause, self.cancel = button("Pause", self._toggle_pause), button("Cancel", self._cancel)
         self.narrow = button(
-            "Try a narrow ReLU model", self._narrow, "Its seeded weights merge classes, so there is something to learn."
+            "Narrow ReLU model", self._narrow, "Its seeded weights merge classes, so there is something to learn."
         )
         self.construct = button(
-            "Use constructive weights",
+            "Constructive weights",
             self._construct,
-            "GIN weights that are injective on this graph by construction: a layer outputs the 1-WL colour, one-hot.",
+            "Weights that are injective on this graph by construction: a layer outputs the 1-WL colour, one-hot.",
         )
-        self._controls, self._offers = holder(row(self.pause, self.cancel)), holder(column(self.narrow, self.construct))
-        parts = self.form, self.start, self._controls, self.state, self._offers, self.weights
-        self.setLayout(column(scrolling(holder(column(*parts, None, margin=10)))))
+        self._controls = holder(row(self.pause, self.cancel))
+        self.setLayout(
+            form_layout(
+                self.form, Flow(self.start, self._controls, self.narrow, self.construct), self.state, self.weights
+            )
+        )
         session.analysis_changed.connect(self._refresh)
         self.form.task_changed.connect(self._refresh)
         self.form.task_changed.connect(lambda: self._say(""))
@@ -65,7 +70,8 @@ class TrainPanel(QWidget):
         self.start.setVisible(not running)
         self._controls.setVisible(running)
         self.pause.setText("Resume" if self._paused else "Pause")
-        self._offers.setVisible(self.form.task.value == "injective" and not running)
+        for offer in (self.narrow, self.construct):
+            offer.setVisible(self.form.task.value == "injective" and not running)
         self.weights.setVisible(self._session.settings.trained is not None and not running)
         if not running and not self._untouched:
             self._say("")
@@ -80,7 +86,8 @@ class TrainPanel(QWidget):
         self._session.set_look(colouring="actual")
 
     def _construct(self) -> None:
-        self._session.change_settings("Use constructive weights", model="gin", options={}, init="constructive")
+        changes = reference_changes(Reference.SUM_NETWORK)
+        self._session.change_settings("Use constructive weights", init="constructive", **changes)
         self._session.set_look(colouring="actual")
         self._session.show_tab("embeddings")
 
@@ -122,10 +129,13 @@ class TrainPanel(QWidget):
 
     def _show_progress(self) -> None:
         text = "Paused." if self._paused else "Starting…"
-        if self._passed and (weights := self._passed[-1].trained) is not None:
-            epoch = f"epoch {weights.record['epoch']:,} of {weights.record['planned']:,}"
+        record = readable_record(self._passed[-1]) if self._passed else None
+        if record is not None:
+            epoch = f"epoch {record.epoch:,} of {record.planned:,}"
             text = f"Paused after {epoch}." if self._paused else f"Training: {epoch}."
-        self._say(text + " The views do not follow, since the graph or the settings changed." * (not self._untouched))
+        if not self._untouched:
+            text += " The views do not follow, since the graph or the settings changed."
+        self._say(text)
 
     def _follow(self) -> None:
         session = self._session
@@ -168,8 +178,10 @@ class TrainPanel(QWidget):
             self.start.setFocus()
 
     def _stopped(self) -> None:
-        kept = " The weights so far are kept." * bool(self._passed and self._untouched)
-        self._end(self._passed[-1] if self._passed else None, f"Cancelled.{kept}")
+        if not self._passed:
+            self._end(None, "Cancelled.")
+        else:
+            self._end(self._passed[-1], "Cancelled. The weights so far are kept." if self._untouched else "Cancelled.")
 
     def _fail(self, error: ExplorerError) -> None:
         if self._untouched and self._session.document is self._own_step:
@@ -181,7 +193,7 @@ class TrainPanel(QWidget):
 
 
 PANELS = (
-    Panel("train", "Train", TrainPanel, "left", ("Train",), 60, "Train the model, and scrub through the epochs."),
+    Panel("train", "Train", TrainPanel, "form", ("Train",), 60, "Train the model, and scrub through the epochs."),
 )
 ACTIONS = (
     MenuAction(

@@ -1,7 +1,7 @@
 """The choices of a training run: its task, its target and its length."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from explorer.graph import Graph
 from explorer.models import Settings
@@ -11,7 +11,7 @@ from explorer.training.plan import DECODERS, MAX_EPOCHS, MAX_RATE, default_epoch
 from explorer.training.targets import NODE_TARGETS, PAIR_TARGETS, label_columns, usual_label
 from explorer.ui.model_bar import chosen_features
 from explorer.ui.session import Session
-from explorer.ui.widgets import Choice, configured, label, spin_box, tooltip
+from explorer.ui.widgets import Choice, Field, column, configured, fields, label, spin_box, tooltip
 from explorer.workspace.checkpoints import suggested_task
 
 _MAX_TARGETS = 60
@@ -26,28 +26,29 @@ class TrainForm(QWidget):
         #: The target that the user picked. Until then the form follows the data, as when nodes get painted.
         self._picked: str | None = None
         self._usual_epochs = 0
-        self.task = Choice(self._show_task)
-        self.target = Choice(self._pick_target, "What to predict. It is never an input.")
-        self.decoder = Choice(lambda _: None, "Scores an edge from its two ends. DistMult cannot tell u→v from v→u.")
+        self.task = Choice(self._show_task, characters=None)
+        self.target = Choice(self._pick_target, "What to predict. It is never an input.", characters=None)
+        self.decoder = Choice(
+            lambda _: None, "Scores an edge from its two ends. DistMult cannot tell u→v from v→u.", characters=None
+        )
         self.decoder.offer(((name, title[0].upper() + title[1:]) for name, title in DECODERS.items()), Plan.decoder)
         self.inverses = configured(QCheckBox("Add inverse relations"), checked=True)
         self.inverses.setToolTip(tooltip("Every edge also sends a message against its arrow."))
         self.learned = QCheckBox("Learn each node's input")
-        self.learned.setToolTip(tooltip("Without it the model gets the input of the tool bar, and a class must tie."))
+        self.learned.setToolTip(tooltip("Without it the model gets the input of the top bar, and a class must tie."))
         self.epochs = spin_box(1, MAX_EPOCHS, lambda _: None, "How many steps the optimiser takes.")
         self.rate = QDoubleSpinBox(decimals=5, minimum=1e-5, maximum=MAX_RATE, singleStep=0.005)
         self.rate.setToolTip(tooltip("The learning rate of AdamW."))
-        self._summary = label(role="muted")
-        self._rows = rows = QFormLayout(self)
-        rows.setContentsMargins(0, 0, 0, 0)
-        rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        editors = self.task, self.target, self.decoder, self.epochs, self.rate
-        for title, editor in zip(("Task", "Target", "Decoder", "Epochs", "Rate"), editors, strict=True):
-            editor.setMinimumWidth(64)
-            rows.addRow(title, editor)
-        rows.insertRow(1, self._summary)
-        rows.addRow(self.learned)
-        rows.addRow(self.inverses)
+        self._summary = label(role="small")
+        editors: dict[str, QWidget] = {
+            "Task": self.task,
+            "Epochs": self.epochs,
+            "Learning rate": self.rate,
+            "Target": self.target,
+        }
+        editors |= {"Decoder": self.decoder, self.learned.text(): self.learned, self.inverses.text(): self.inverses}
+        self._fields = {editor: Field(title, editor) for title, editor in editors.items()}
+        self.setLayout(column(fields(*self._fields.values()), self._summary))
         session.analysis_changed.connect(self._refresh)
         session.opened.connect(self._suggest)
         self._show_task(Plan.task)
@@ -110,7 +111,7 @@ class TrainForm(QWidget):
     def _refresh(self) -> None:
         links, (titles, target) = self.task.value == "link", self._targets()
         self.target.offer(titles.items(), target)
-        self._rows.setRowVisible(self.target, bool(titles))
-        self._rows.setRowVisible(self.decoder, links)
-        self._rows.setRowVisible(self.learned, links)
-        self._rows.setRowVisible(self.inverses, links and any(g.directed for g in self._session.document.graphs))
+        self._fields[self.target].setVisible(bool(titles))
+        self._fields[self.decoder].setVisible(links)
+        self._fields[self.learned].setVisible(links)
+        self._fields[self.inverses].setVisible(links and any(g.directed for g in self._session.document.graphs))

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
+from explorer.training.record import readable_record
 from explorer.ui import file_dialogs
+from explorer.ui.flow import Flow
 from explorer.ui.registry import MenuAction
 from explorer.ui.widgets import button, column, configured, label
 from explorer.workspace.checkpoints import STATE_DICT_SUFFIXES, checkpoints, export_state_dict, scrubbed
@@ -39,31 +40,40 @@ class WeightsBox(QWidget):
         self._session = window.session
         self._scrubbed: Document | None = None
         self._epochs: list[int] = []
-        self._record: Mapping[str, Any] = {}
-        self.epoch = label(role="muted")
+        self._kept_epoch: int | None = None
+        self.epoch = label(role="small", wrap=False)
+        self.epoch.setMinimumWidth(185)  # or the buttons would move while the slider does
         self.slider = configured(_Slider(Qt.Orientation.Horizontal), pageStep=5, accessibleName="Epoch")
         self.slider.valueChanged.connect(lambda place: self._scrub(self._epochs[place]))
-        self.kept = button("Go to the kept epoch", lambda: self._scrub(self._record["best_epoch"]))
-        self.export = button("Export state dict…", partial(_export, window), "The weights in use, for torch.load.")
-        self.drop = button("Drop the trained weights", partial(_drop, window), "Go back to the seeded weights.")
-        self.setLayout(column(label("Weights", "heading"), self.epoch, self.slider, self.kept, self.export, self.drop))
+        self.kept = button("Kept", self._go_to_kept, "The epoch that scored best.")
+        self.export = button("Export…", partial(_export, window), "The weights in use, for torch.load.")
+        self.drop = button("Drop", partial(_drop, window), "Go back to the seeded weights.")
+        self.setLayout(column(self.slider, Flow(self.epoch, self.kept, self.export, self.drop), gap=2))
         self._session.document_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        weights = self._session.settings.trained
-        self._record = {} if weights is None else weights.record
-        self._epochs = epochs = list(checkpoints(self._session.document))
-        now, best = self._record.get("epoch"), self._record.get("best_epoch")
-        self.epoch.setText(f"Epoch {now} of {self._record.get('planned')}" + ", the kept one" * (now == best))
-        self.epoch.setVisible(now is not None)
-        self.slider.setVisible(now in epochs and len(epochs) > 1)
-        self.kept.setVisible(best in epochs)
-        self.kept.setEnabled(now != best)
-        if now in epochs:
+        record = readable_record(self._session.settings)
+        for part in (self.epoch, self.slider, self.kept):
+            part.setVisible(record is not None)
+        if record is None:
+            return
+        self._epochs = list(checkpoints(self._session.document))
+        self._kept_epoch = record.best_epoch
+        is_kept = record.epoch == record.best_epoch
+        text = f"Epoch {record.epoch} of {record.planned}"
+        self.epoch.setText(f"{text}, the kept one" if is_kept else text)
+        self.slider.setVisible(record.epoch in self._epochs and len(self._epochs) > 1)
+        self.kept.setVisible(record.best_epoch in self._epochs)
+        self.kept.setEnabled(not is_kept)
+        if record.epoch in self._epochs:
             with QSignalBlocker(self.slider):
-                self.slider.setRange(0, len(epochs) - 1)
-                self.slider.setValue(epochs.index(now))
+                self.slider.setRange(0, len(self._epochs) - 1)
+                self.slider.setValue(self._epochs.index(record.epoch))
+
+    def _go_to_kept(self) -> None:
+        if self._kept_epoch is not None:
+            self._scrub(self._kept_epoch)
 
     def _scrub(self, epoch: int) -> None:
         """A whole scrub is one step of undo."""

@@ -39,7 +39,7 @@ class WhyPanel(QWidget):
         for hidden in (*texts[:3], self.fix, self.show_it, self.ladder):
             hidden.hide()
         buttons = row(self.show_it, self.ladder, None)
-        body = holder(column(label("Why", "heading"), *texts[:3], self.fix, buttons, *texts[3:], None, margin=10))
+        body = holder(column(*texts[:3], self.fix, buttons, *texts[3:], None, margin=10))
         self.setLayout(column(scrolling(body)))
         self._of_links = False
         self._live = Live(session, body, queries.verdict, self._asked, self._show, self._show_error, 3, "Comparing")
@@ -105,4 +105,4 @@ class WhyPanel(QWidget):
                 session.show_tab("trees" if session.selection else "histogram")
 
 
-PANELS = (Panel("why", "Why", WhyPanel, "right", rank=20, stretch=5),)
+PANELS = (Panel("why", "Why", WhyPanel, "verdict"),)

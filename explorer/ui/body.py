@@ -1,0 +1,61 @@
+"""Everything under the top bar, arranged from the session's `LayoutState`."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from explorer.ui.canvas.stage_frame import StageFrame
+from explorer.ui.session import Session
+from explorer.ui.view_column import ViewColumn
+from explorer.ui.widgets import row
+
+_ANY_HEIGHT = 2**24 - 1
+#: A splitter scales the sizes that it is given to its own, so any large total will do.
+_WHOLE = 100_000
+
+
+class Body(QWidget):
+    def __init__(self, session: Session, stage: StageFrame, column: ViewColumn, panel: Callable[[str], QWidget]):
+        super().__init__()
+        self._session = session
+        self._stage = stage
+        self._column = column
+        self._panel = panel
+        self._lesson = panel("lesson")
+        #: Built when it is first shown, which keeps the start quick.
+        self._start_page: QWidget | None = None
+        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self.splitter.addWidget(stage)
+        self.splitter.addWidget(column)
+        self.splitter.splitterMoved.connect(self._keep_share)
+        self._row = row(self._lesson, self.splitter, gap=0)
+        self.setLayout(self._row)
+        session.layout_changed.connect(self.arrange)
+
+    def arrange(self) -> None:
+        layout = self._session.layout
+        if layout.browsing and self._start_page is None:
+            self._start_page = self._panel("start")
+            self._row.addWidget(self._start_page)
+        if self._start_page is not None:
+            self._start_page.setVisible(layout.browsing)
+        self.splitter.setVisible(not layout.browsing)
+        self._lesson.setVisible(layout.in_lesson)
+        self._lesson.setFixedWidth(layout.lesson_width(self.width()))
+        self._column.setVisible(layout.shows_view)
+        self._stage.setMinimumHeight(self._stage.timeline_room + (120 if layout.shows_graph else 0))
+        self._stage.setMaximumHeight(_ANY_HEIGHT if layout.shows_graph else self._stage.timeline_room)
+        self.splitter.setOrientation(Qt.Orientation.Vertical if layout.is_stacked else Qt.Orientation.Horizontal)
+        view_size = round(layout.view_share * _WHOLE)
+        self.splitter.setSizes([_WHOLE - view_size, view_size])
+
+    def _keep_share(self) -> None:
+        layout = self._session.layout
+        if layout.shows_graph and layout.shows_view:
+            graph_size, view_size = self.splitter.sizes()
+            self._session.arrange(**{layout.share_name: view_size / (graph_size + view_size)})
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.arrange()

@@ -1,0 +1,127 @@
+"""The stage with all that floats on it: the tools, the colour menu, a caption and the timeline."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QEvent, QRect, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QWidget
+
+from explorer.ui.canvas.colour_menu import ColourMenu
+from explorer.ui.canvas.stage import Stage
+from explorer.ui.canvas.strip import CollectionStrip, ToolStrip
+from explorer.ui.canvas.toolbox import TOOLS
+from explorer.ui.session import Session
+from explorer.ui.theme import GAP, MARGIN
+from explorer.ui.timeline import Timeline
+from explorer.ui.widgets import action_button, card, column, label, set_role
+
+_MAX_TIMELINE_WIDTH = 760
+_CAPTION_LINES = 2
+
+
+def _rule() -> QFrame:
+    line = QFrame()
+    line.setFixedHeight(1)
+    set_role(line, "rule")
+    return line
+
+
+class StageFrame(QWidget):
+    def __init__(self, session: Session, stage: Stage, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session = session
+        self._stage = stage
+        self._view_caption = ""
+        self.timeline = Timeline(session, [actions[name] for name in ("first-layer", "back", "play", "forward")])
+        self.tool_strip = ToolStrip(session, stage.toolbox)
+        self.collection_strip = CollectionStrip(session)
+        self.colour_menu = ColourMenu(session)
+        tools = [action_button(actions[f"tool-{tool}"]) for tool in TOOLS]
+        commands = [action_button(actions[name]) for name in ("undo", "redo", "fit", "two-graphs")]
+        self.tools = card(column(*tools, _rule(), *commands, margin=4, gap=2))
+        self.caption = label(role="caption")
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.caption.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        floating = self.caption, self.tools, self.tool_strip, self.collection_strip, self.colour_menu
+        for part in (stage, *floating, self.timeline):
+            part.setParent(self)
+        self.setMinimumWidth(320)
+        stage.captioned.connect(self._show_caption)
+        stage.toolbox.changed.connect(self.refresh)
+        session.layout_changed.connect(self.refresh)
+        session.document_changed.connect(self.refresh)
+
+    @property
+    def timeline_room(self) -> int:
+        """The height that the timeline needs with its margins."""
+        return self.timeline.sizeHint().height() + 2 * MARGIN
+
+    def _show_caption(self, text: str) -> None:
+        if text != self._view_caption:
+            self._view_caption = text
+            self.refresh()
+
+    def refresh(self) -> None:
+        layout, tool = self._session.layout, self._stage.toolbox.tool
+        drawing = layout.shows_graph and not layout.presenting
+        self._stage.setVisible(layout.shows_graph)
+        self.tools.setVisible(drawing)
+        self.tool_strip.setVisible(layout.shows_graph and self.tool_strip.has_options)
+        self.colour_menu.setVisible(drawing)
+        self.collection_strip.setVisible(drawing and self._session.document.collection is not None)
+        self.timeline.setVisible(not layout.question_open)
+        hint = "" if layout.presenting else TOOLS[tool][1]
+        self.caption.setText(hint if tool != "select" else self._view_caption or hint)
+        self.caption.setVisible(layout.shows_graph and bool(self.caption.text()))
+        self._arrange()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            self._arrange()
+        return super().event(event)
+
+    def _arrange(self) -> None:
+        left = 0
+        if not self.tools.isHidden():
+            self._place_tools()
+            left = self.tools.geometry().right()
+        top = self._place_top_row(left + MARGIN)
+        bottom = self._place_bottom_rows(left)
+        self._stage.setGeometry(self.rect())
+        self._stage.set_insets(left, top, bottom)
+
+    def _place_tools(self) -> None:
+        size = self.tools.sizeHint()
+        self.tools.setGeometry(MARGIN, MARGIN, size.width(), min(size.height(), self.height() - 2 * MARGIN))
+
+    def _place_top_row(self, left: int) -> int:
+        """Returns the height that the graph must keep clear. A tool's options come and go, so they do not count."""
+        self.colour_menu.adjustSize()
+        self.colour_menu.move(self.width() - MARGIN - self.colour_menu.width(), MARGIN)
+        covered = 0
+        top = MARGIN
+        for strip in (self.collection_strip, self.tool_strip):
+            if strip.isHidden():
+                continue
+            strip.adjustSize()
+            if left + strip.width() + GAP > self.colour_menu.x():
+                top = max(top, self.colour_menu.geometry().bottom() + GAP)
+            strip.move(left, top)
+            top += strip.height() + GAP
+            if strip is self.collection_strip:
+                covered = strip.geometry().bottom()
+        return covered
+
+    def _place_bottom_rows(self, left: int) -> int:
+        """Returns the height that the graph must keep clear. It does not follow the caption, or the graph would."""
+        height = self.timeline.sizeHint().height()
+        top = self.height() - MARGIN - height
+        caption_room = _CAPTION_LINES * self.caption.fontMetrics().height()
+        beside_tools = not self.tools.isHidden() and self.tools.geometry().bottom() > top - caption_room
+        room = QRect(self.rect()).adjusted(MARGIN + (left if beside_tools else 0), 0, -MARGIN, 0)
+        width = min(round(_MAX_TIMELINE_WIDTH * self._session.zoom), room.width())
+        self.timeline.setGeometry(room.center().x() - width // 2, top, width, height)
+        width = min(self.caption.fontMetrics().horizontalAdvance(self.caption.text()) + 2 * MARGIN, room.width())
+        height = self.caption.heightForWidth(width)
+        self.caption.setGeometry(room.center().x() - width // 2, top - height - GAP // 2, width, height)
+        return self.height() - top + caption_room

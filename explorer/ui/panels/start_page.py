@@ -1,0 +1,214 @@
+"""The start page: four ways in, recent files, the library, the lessons and the generators."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QWidget
+
+from explorer.graph.generators import GENERATORS
+from explorer.lessons import all_lessons
+from explorer.lessons.reading import OWN_CHAPTER, SUFFIX
+from explorer.library import SHELVES, all_examples
+from explorer.prose import shortened
+from explorer.ui.documents import recent_files
+from explorer.ui.flow import Flow
+from explorer.ui.panels.generators import ask_and_generate
+from explorer.ui.panels.lesson import player
+from explorer.ui.panels.lesson_progress import Progress, all_progress, next_lesson
+from explorer.ui.registry import MenuAction, Panel
+from explorer.ui.theme import GAP, MARGIN
+from explorer.ui.tiles import Tile
+from explorer.ui.widgets import button, column, empty_out, holder, label, row, scrolling, set_role
+from explorer.worker.thumbnails import Sketch, Subject, thumbnails
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+_TILE_WIDTH = 180
+_WAY_IN_WIDTH = 190
+#: Thumbnails never change, so each is drawn once for all windows.
+_drawn: dict[Subject, list[Sketch]] = {}
+
+
+def _mark(progress: Progress | None) -> str:
+    if progress is None:
+        return ""
+    return "✓" if progress.finished else f"{progress.step + 1}/{progress.steps}"
+
+
+class Shelf(QWidget):
+    """A heading over tiles or plain buttons."""
+
+    def __init__(self, title: str, tiled: bool = True) -> None:
+        super().__init__()
+        self.buttons: list[QPushButton] = []
+        self._flow = Flow(gap=MARGIN, cell_width=_TILE_WIDTH) if tiled else Flow()
+        self._title = title
+        self.setLayout(column(label(title, "title"), self._flow))
+
+    def fill(self, buttons: list[QPushButton]) -> None:
+        empty_out(self._flow)
+        self.buttons = buttons
+        for each in buttons:
+            self._flow.addWidget(each)
+
+    def show_matching(self, words: list[str]) -> list[QPushButton]:
+        found = []
+        for each in self.buttons:
+            text = f"{self._title} {each.text()} {each.accessibleName()} {each.accessibleDescription()}".casefold()
+            matches = all(word in text for word in words)
+            each.setVisible(matches)
+            if matches:
+                found.append(each)
+        self.setVisible(bool(found))
+        return found
+
+
+class StartPage(QFrame):
+    def __init__(self, window: Window) -> None:
+        super().__init__()
+        self._window = window
+        self._found: list[QPushButton] = []
+        self.tiles: dict[Subject, Tile] = {}
+        set_role(self, "panel")
+        self.search = QLineEdit(placeholderText="Search examples and lessons", clearButtonEnabled=True)
+        self.search.setFixedWidth(240)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._open_first)
+        self._nothing = label("No example, lesson or file matches.", "muted")
+        self.ways_in = self._ways_in()
+        self._ways_in_row = holder(row(*self.ways_in.values(), gap=MARGIN))
+        self.recent = Shelf("Recent files", tiled=False)
+        self._course = self._lesson_shelf()
+        self._own_lessons = Shelf(OWN_CHAPTER, tiled=False)
+        self.generators = Shelf("Generate a graph", tiled=False)
+        self.generators.fill([button(f"{each.title}…", partial(ask_and_generate, each, window)) for each in GENERATORS])
+        examples = [self._example_shelf(title) for title in SHELVES]
+        self._shelves = [self.recent, *examples, self.generators, self._course, self._own_lessons]
+        heading = row(label("What can a graph neural network tell apart?", "display"), self.search)
+        page = column(heading, self._ways_in_row, *self._shelves, self._nothing, None, gap=2 * MARGIN)
+        page.setContentsMargins(4 * MARGIN, 2 * MARGIN, 4 * MARGIN - GAP, 2 * MARGIN)
+        self.scroller = scrolling(holder(page))
+        self.setLayout(column(self.scroller))
+        player(window).moved.connect(self._refresh)
+
+    def _ways_in(self) -> dict[str, Tile]:
+        window = self._window
+        ways = {
+            "Learn": ("", "lesson-continue"),
+            "Draw": ("An empty canvas. Drag to draw edges.", "new"),
+            "Open data": ("A network, molecules or a benchmark, from a file.", "open"),
+            "Test my model": ("A PyTorch file, against 1-WL and the hard pairs.", "own-model"),
+        }
+        tiles = {title: Tile(title, text, partial(window.trigger, action)) for title, (text, action) in ways.items()}
+        for tile in tiles.values():
+            tile.setMinimumWidth(_WAY_IN_WIDTH // 2)
+        set_role(tiles["Learn"], "first tile")
+        return tiles
+
+    def _example_shelf(self, title: str) -> Shelf:
+        tiles: list[QPushButton] = []
+        for example in all_examples().values():
+            if example.shelf == title:
+                opening = partial(self._window.documents.open_example, example)
+                tile = Tile(example.title, example.summary, opening, pictured=True)
+                self.tiles[Subject("example", example.name)] = tile
+                tiles.append(tile)
+        shelf = Shelf(title)
+        shelf.fill(tiles)
+        return shelf
+
+    def _lesson_shelf(self) -> Shelf:
+        tiles: list[QPushButton] = []
+        for number, lesson in enumerate(all_lessons().values(), 1):
+            starting = partial(player(self._window).start_lesson, lesson.name)
+            tile = Tile(f"{number}. {lesson.title}", lesson.summary, starting, pictured=True)
+            self.tiles[Subject("lesson", lesson.name)] = tile
+            tiles.append(tile)
+        shelf = Shelf("Lessons")
+        shelf.fill(tiles)
+        return shelf
+
+    def show_lessons(self) -> None:
+        self._window.session.arrange(browsing=True)
+        self.search.clear()
+        # The shelves have their places only once the page has been laid out.
+        QTimer.singleShot(0, self, lambda: self.scroller.verticalScrollBar().setValue(self._course.y() - MARGIN))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+        self.search.setFocus()
+        self.search.selectAll()
+        self._draw_thumbnails()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        progress = all_progress()
+        start_lesson = player(self._window).start_lesson
+        for name in all_lessons():
+            self.tiles[Subject("lesson", name)].mark.setText(_mark(progress.get(name)))
+        own = [name for name in progress if name.lower().endswith(SUFFIX)]
+        self._own_lessons.fill([button(shortened(progress[n].title, 50), partial(start_lesson, n), n) for n in own])
+        self.recent.fill([self._recent_button(path) for path in recent_files()])
+        lesson = all_lessons()[next_lesson()]
+        verb = "Go on with" if progress else "Start the course with"
+        self.ways_in["Learn"].summary.setText(f"{verb} “{lesson.title}”.")
+        self._filter()
+
+    def _recent_button(self, path: Path) -> QPushButton:
+        return button(shortened(path.name, 50), partial(self._window.documents.open, [path]), str(path))
+
+    def _filter(self) -> None:
+        words = self.search.text().casefold().split()
+        self._found = [found for shelf in self._shelves for found in shelf.show_matching(words)]
+        self._ways_in_row.setVisible(not words)
+        self._nothing.setVisible(not self._found)
+
+    def _open_first(self) -> None:
+        if self.search.text().strip() and self._found:
+            self._found[0].click()
+
+    def _draw_thumbnails(self) -> None:
+        for subject, sketches in _drawn.items():
+            self.tiles[subject].picture.show_sketches(sketches)
+        missing = [subject for subject in self.tiles if subject not in _drawn]
+        missing.sort(key=lambda subject: subject.kind)  # the examples come first on the page
+        if missing:
+            self._window.session.start(
+                thumbnails, missing, done=lambda _: None, partial=self._arrived, activity="Drawing", key="thumbnails"
+            )
+
+    def _arrived(self, thumbnail: tuple[Subject, list[Sketch]]) -> None:
+        subject, sketches = thumbnail
+        _drawn[subject] = sketches
+        self.tiles[subject].picture.show_sketches(sketches)
+
+
+def start_page(window: Window) -> StartPage:
+    return cast(StartPage, window.panel("start"))
+
+
+def _is_browsing(window: Window) -> bool:
+    return window.session.layout.browsing
+
+
+PANELS = (Panel("start", "Browse", StartPage, "page"),)
+ACTIONS = (
+    MenuAction(
+        "browse",
+        "File",
+        "Browse",
+        lambda window: window.session.arrange(browsing=not _is_browsing(window)),
+        "Ctrl+0",
+        "Examples, lessons, generators and recent files.",
+        9,
+        checked=_is_browsing,
+        icon="browse",
+    ),
+)
