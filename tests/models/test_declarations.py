@@ -8,7 +8,7 @@ import pytest
 from explorer.analysis import hierarchy, ladder
 from explorer.analysis.explain import explain
 from explorer.analysis.hierarchy import Hierarchy
-from explorer.analysis.pairs import GraphPair, link_classes, with_reversed
+from explorer.analysis.pairs import GraphPair, NodePair, link_classes, with_reversed
 from explorer.arrays import number_rows
 from explorer.graph import generators
 from explorer.graph.parts import side_by_side, union
