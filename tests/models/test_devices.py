@@ -12,8 +12,7 @@ from explorer.analysis.coincidence import relative_distance
 from explorer.errors import DeviceMemoryError, LimitError
 from explorer.graph import Column, generators
 from explorer.models import all_models
-from explorer.models.builtin import wl
-from explorer.models.runtime import devices, network
+from explorer.models.runtime import devices, network, wl_on_device
 from explorer.models.runtime.network import weight_count
 from explorer.models.runtime.weights import WeightInit
 from explorer.refinement import fingerprints
@@ -27,15 +26,15 @@ on_each_device = pytest.mark.parametrize("device", ["cpu", CUDA])
 @pytest.fixture
 def every_graph_is_large(monkeypatch):
     """1-WL goes through torch on whichever device is named; only mps still means numpy."""
-    monkeypatch.setattr(wl, "DEVICE_ARCS", 0)
-    monkeypatch.setattr(wl, "accelerator", lambda name: None if name == "mps" else torch.device(name))
+    monkeypatch.setattr(wl_on_device, "DEVICE_ARCS", 0)
+    monkeypatch.setattr(wl_on_device, "accelerator", lambda name: None if name == "mps" else torch.device(name))
 
 
 @on_each_device
 def test_torch_draws_the_same_fingerprints_as_numpy(device):
     keys = np.append(np.arange(100), 2**62)
     for lane, expected in enumerate(fingerprints.scramble(keys)):
-        found = wl._scrambled(torch.tensor(keys, device=device), lane)
+        found = wl_on_device._scrambled(torch.tensor(keys, device=device), lane)
         assert np.array_equal(found.cpu().numpy().view(np.uint64), expected)
 
 
@@ -104,10 +103,10 @@ def test_ideal_partitions_load_neither_torch_nor_qt():
     script = """
 import shutil, sys, explorer
 from explorer.graph import generators
-from explorer.models.builtin import wl
+from explorer.models.runtime import wl_on_device
 for model in "wl", "gin", "mean", "gcn":
     explorer.refine(generators.path(9), model)
-wl.DEVICE_ARCS = 0
+wl_on_device.DEVICE_ARCS = 0
 explorer.refine(generators.path(9), device="cpu")
 shutil.which = lambda name: None
 explorer.refine(generators.path(9), device="auto")

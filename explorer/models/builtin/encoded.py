@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from explorer.models.builtin.wl import refine_by_wl
 from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
+from explorer.models.runtime.wl_on_device import refine_by_wl
 from explorer.models.settings import Settings
 from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure

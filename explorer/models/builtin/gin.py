@@ -10,7 +10,6 @@ import numpy as np
 
 from explorer.errors import ExplorerError
 from explorer.models.builtin.constructive import constructive_weights, one_hot_input
-from explorer.models.builtin.wl import refine_by_wl
 from explorer.models.declarations import (
     EQUAL_TO_WL,
     GENERIC_WEIGHTS,
@@ -27,6 +26,7 @@ from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
+from explorer.models.runtime.wl_on_device import refine_by_wl
 from explorer.models.settings import Settings
 from explorer.refinement import fingerprints
 from explorer.refinement.history import Refinement

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from explorer.arrays import Array, class_count, number_rows
-from explorer.models.builtin.wl import refine_by_wl
 from explorer.models.declarations import (
     BELOW_WL,
     EQUAL_TO_WL,
@@ -20,6 +19,7 @@ from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
+from explorer.models.runtime.wl_on_device import refine_by_wl
 from explorer.models.settings import Settings
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule

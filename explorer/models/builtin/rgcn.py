@@ -11,7 +11,6 @@ import numpy as np
 from explorer.arrays import Array, number_rows
 from explorer.models.builtin.pooling import Max, why_max_is_bound
 from explorer.models.builtin.relation_weights import arc_relations, declare_per_type, relation_names, typed_arcs
-from explorer.models.builtin.wl import refine_by_wl
 from explorer.models.declarations import (
     BELOW_WL,
     SUMMED_WEIGHTS,
@@ -26,6 +25,7 @@ from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Messages, Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
+from explorer.models.runtime.wl_on_device import refine_by_wl
 from explorer.models.settings import Settings
 from explorer.refinement import fingerprints
 from explorer.refinement.fingerprints import Rule
