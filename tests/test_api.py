@@ -17,7 +17,8 @@ PATH = explorer.from_networkx(nx.path_graph(5))
 
 
 def test_the_public_names_are_these():
-    names = "ExplorerError Graph analyze compare embed from_networkx from_pyg load refine show"
+    names = "ExplorerError Graph analyze audit check compare embed explain figure find from_networkx from_pyg ladder"
+    names += " load refine save show train"
     assert explorer.__all__ == names.split() and all(getattr(explorer, name).__doc__ for name in explorer.__all__)
     assert not hasattr(explorer, "run")
 
@@ -70,8 +71,8 @@ def test_compare_looks_on_to_stability_and_is_its_own_truth_value():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: explorer.embed(nx.path_graph(2)), "from_networkx"),
-        (lambda: explorer.compare(PATH, "g.csv"), "expected a Graph, not str"),
+        (lambda: explorer.embed({"a": "b"}), "expected a path, a networkx graph.*not dict"),
+        (lambda: explorer.compare(PATH, "g.csv"), "g.csv: cannot read"),
         (lambda: explorer.embed(PATH, "gnn"), "no model 'gnn'"),
         (lambda: explorer.embed(PATH, 3), "a model is a name"),
         (lambda: explorer.embed(PATH, widht=3), "no option 'widht'"),
@@ -90,7 +91,7 @@ def test_bad_input_raises_one_kind_of_error(call, message):
 @pytest.fixture
 def started(monkeypatch, tmp_path):
     """Makes `show` return the command that it would start."""
-    monkeypatch.setattr("explorer.api.subprocess", type("Fake", (), {"Popen": lambda command, cwd: command}))
+    monkeypatch.setattr("explorer.api.show.subprocess", type("Fake", (), {"Popen": lambda command, cwd: command}))
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
 
 

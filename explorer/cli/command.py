@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from explorer.api.result import Result
 from explorer.files import PathLike
 from explorer.workspace.loading import model_files
 
@@ -25,11 +26,16 @@ _MODEL_ARGUMENTS = ("model", "separates", "fails")
 
 @dataclass(frozen=True)
 class Output:
+    """What a command prints where it has no `Result` to print."""
+
     #: Printed with --json.
     data: dict[str, Any]
     text: str
     #: Printed to standard error.
     notes: Sequence[str] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.data
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Command:
     summary: str
     #: Adds the command's own arguments; the shared ones are there already.
     configure: Callable[[ArgumentParser], None]
-    run: Callable[[Namespace], Output]
+    run: Callable[[Namespace], Result | Output]
     #: Orders the help.
     rank: int = 50
 

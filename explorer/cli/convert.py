@@ -2,11 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from explorer.cli.command import Command, Output
-from explorer.cli.options import open_arguments, setting_changes
-from explorer.export.graphs import export_graph
+from explorer.api.result import Result
+from explorer.api.save import save
+from explorer.cli.command import Command
+from explorer.cli.options import keywords
 from explorer.formats import WRITE_FILTERS
-from explorer.workspace.project import SUFFIX, save_project
+from explorer.workspace.project import SUFFIX
 
 
 def _configure(parser: ArgumentParser) -> None:
@@ -21,23 +22,8 @@ def _configure(parser: ArgumentParser) -> None:
     )
 
 
-def _convert(arguments: Namespace) -> Output:
-    if arguments.out.lower().endswith(SUFFIX):
-        opened = open_arguments(arguments, [arguments.file])
-        save_project(opened.document(), arguments.out)
-        notes = list(opened.graph.notes)
-        if arguments.colours:
-            notes.append("--colours has no effect on a project, whose colours are computed when it is opened.")
-    else:
-        opened = open_arguments(arguments, [arguments.file], model="wl")
-        wants_colours = arguments.colours or arguments.model is not None or arguments.layers is not None
-        notes = list(opened.graph.notes)
-        notes += export_graph(opened.graph, arguments.out, opened.settings if wants_colours else None)
-        if not wants_colours and set(setting_changes(arguments)) - {"edge_feature"}:
-            notes.append("Options of the model and its input have no effect without --colours.")
-    graph = opened.graph
-    data = {"out": arguments.out, "graphs": graph.graph_count, "nodes": graph.node_count, "edges": graph.edge_count}
-    return Output({**data, "notes": notes}, f"Wrote {graph.summary()} to {arguments.out}", notes)
+def _convert(arguments: Namespace) -> Result:
+    return save(arguments.file, **keywords(arguments))
 
 
 COMMANDS = (Command("convert", "Write a graph in another format, with WL colours if asked.", _configure, _convert, 80),)

@@ -16,11 +16,15 @@ def _configure(parser: ArgumentParser) -> None:
 def _list() -> Output:
     from explorer.lessons import all_lessons
 
-    lessons, lines, chapter = all_lessons(), [], ""
+    lessons = all_lessons()
+    width = max(map(len, lessons))
+    lines = []
+    chapter = ""
     for number, lesson in enumerate(lessons.values(), 1):
         if lesson.chapter != chapter:
-            lines.append(chapter := lesson.chapter)
-        lines.append(f"  {number:2}  {lesson.name:{max(map(len, lessons))}}  {lesson.title}")
+            chapter = lesson.chapter
+            lines.append(chapter)
+        lines.append(f"  {number:2}  {lesson.name:{width}}  {lesson.title}")
     titles = {name: lesson.title for name, lesson in lessons.items()}
     text = "\n".join([*lines, "", "Start one with: gnn-explorer --lesson NAME"])
     return Output({"lessons": list(lessons), "titles": titles}, text)

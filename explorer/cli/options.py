@@ -1,36 +1,17 @@
-"""The options that all commands share, and the graph and settings that they describe."""
+"""The options that all commands share, and how a command's arguments become the keywords of its function."""
 
 from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
-from explorer.analysis.run import Run
 from explorer.errors import ExplorerError
-from explorer.formats import ReadOptions
 from explorer.models import Option, all_models
 from explorer.models.settings import ACTIVATIONS, INITS, READOUTS, STABLE, TOLERANCES
 from explorer.refinement.structure import DIRECTIONS
-from explorer.workspace.opening import Opened, open_files
 
-_SETTINGS = (
-    *("model", "layers", "width", "seed", "activation", "dtype", "device", "init", "readout"),
-    *("edge_weight", "direction", "use_relations", "inverses", "hidden_relations"),
-)
-_READING = (
-    "directed",
-    "keep_parallel",
-    "graph",
-    "nodes",
-    "format",
-    "separator",
-    "header",
-    "source",
-    "target",
-    "relation",
-    "sheet",
-    "two_mode",
-    "encoding",
-)
+#: Arguments that a command passes by position, or keeps to itself.
+_NOT_KEYWORDS = ("file", "files", "what", "json")
 
 
 class _Once(Action):
@@ -58,9 +39,11 @@ def _model_options() -> dict[str, tuple[Option, list[str]]]:
     return found
 
 
-def option_flag(name: str) -> str:
-    # --node picks the nodes of a figure.
-    return "--self" if name == "node" else "--" + name.replace("_", "-")
+def seconds_argument(text: str) -> float:
+    with suppress(ValueError):
+        if float(text) >= 0:
+            return float(text)
+    raise ArgumentTypeError(f"expected a number of seconds, not {text!r}")
 
 
 def add_shared_options(parser: ArgumentParser) -> None:
@@ -100,7 +83,7 @@ def add_shared_options(parser: ArgumentParser) -> None:
     add("--directed", action="store_true", default=None)
     add("--undirected", dest="directed", action="store_false", default=None)
     add("--keep-parallel", action="store_true", default=None, help="keep repeated edges")
-    add("--graph", action=_Once, type=int, metavar="N", help="one graph of a collection, from 0")
+    add("--graph", action=_Once, dest="graph_number", type=int, metavar="N", help="one graph of a collection, from 0")
     add("--format", help="the format, where the file's name misleads")
     add("--encoding", metavar="NAME", help="of text that is not UTF-8, such as shift_jis, gbk or cp1251")
     add("--separator", metavar="CHAR", help="one character, or tab, space, comma or semicolon")
@@ -117,46 +100,23 @@ def add_shared_options(parser: ArgumentParser) -> None:
         if kind is not bool:
             form = {"type": kind, "metavar": "|".join(option.choices) or name.upper()}
         described = f"{', '.join(models)}: {option.help} Default: {option.default!r}.".replace("%", "%%")
-        add(option_flag(name), dest=f"option_{name}", help=described, **form)
+        keyword = "self" if name == "node" else name  # --node selects nodes
+        add("--" + keyword.replace("_", "-"), help=described, **form)
 
 
-def _chosen(names: Sequence[str]) -> tuple[str, ...]:
-    """The attributes that a repeatable flag names. "none" names no attribute."""
-    return tuple(name for name in names if name.lower() != "none")
+def keywords(arguments: Namespace) -> dict[str, Any]:
+    """Every option under its own name. One that was not given is None."""
+    return {name: value for name, value in vars(arguments).items() if name not in _NOT_KEYWORDS}
 
 
-def read_options(arguments: Namespace) -> ReadOptions:
-    given = {name: value for name in _READING if (value := getattr(arguments, name)) is not None}
-    # Parallel edges of different categories are different edges.
-    return ReadOptions(**given, distinct_by=_chosen(arguments.edge_feature or ()))
+def shared_keywords(arguments: Namespace) -> dict[str, Any]:
+    """Only the options that all commands share."""
+    parser = ArgumentParser()
+    add_shared_options(parser)
+    return {name: getattr(arguments, name) for name in keywords(parser.parse_args([]))}
 
 
-def setting_changes(arguments: Namespace) -> dict[str, Any]:
-    """What the command line sets, for `Settings.changed`."""
-    changes = {name: getattr(arguments, name) for name in _SETTINGS}
-    changes |= {name: getattr(arguments, f"option_{name}") for name in _model_options()}
-    given = {name: value for name, value in changes.items() if value is not None}
-    if arguments.feature is not None:
-        given["features"] = _chosen(arguments.feature)
-    if arguments.edge_feature is not None:
-        names = tuple(dict.fromkeys(_chosen(arguments.edge_feature)))
-        given["edge_feature"] = names[0] if len(names) == 1 else names or None
-    if (arguments.model or "").lower() in all_models():
-        given["model"] = arguments.model.lower()
-    return given
-
-
-def open_arguments(arguments: Namespace, files: Sequence[str], **defaults: Any) -> Opened:
-    """One or two files, with the settings of a project file, then `defaults`, then the command line's."""
-    if not 1 <= len(files) <= 2:
+def one_or_two(files: Sequence[str]) -> Sequence[str]:
+    if len(files) > 2:
         raise ExplorerError(f"expected one or two files, not {len(files)}")
-    return open_files(files, read_options(arguments), {**defaults, **setting_changes(arguments)})
-
-
-def run_for(arguments: Namespace, files: Sequence[str], **defaults: Any) -> Run:
-    opened = open_arguments(arguments, files, **defaults)
-    return Run(opened.graph, opened.settings)
-
-
-def notes_of(run: Run) -> list[str]:
-    return [*run.graph.notes, *run.notes]
+    return files

@@ -5,8 +5,8 @@ import io
 import json
 import os
 import sys
-import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import NoReturn
 
 from explorer import progress
@@ -25,16 +25,15 @@ class _Parser(argparse.ArgumentParser):
         raise ExplorerError(f"{message} (see {self.prog} --help)")
 
 
-class _ProgressLine:
-    """Says on standard error what a long run is doing, every few seconds."""
+def _print_progress(activity: str, fraction: float | None) -> None:
+    print(progress.in_words(activity, fraction), file=sys.stderr)
 
-    def __init__(self) -> None:
-        self._due = time.monotonic() + _PROGRESS_SECONDS
 
-    def __call__(self, activity: str, fraction: float | None) -> None:
-        if time.monotonic() > self._due:
-            self._due = time.monotonic() + _PROGRESS_SECONDS
-            print(activity + ("…" if fraction is None else f": {fraction:.0%}"), file=sys.stderr)
+def _showing_progress() -> AbstractContextManager[None]:
+    """A terminal gets one line that changes, and a log a new line every few seconds."""
+    if sys.stderr.isatty():
+        return progress.displayed()
+    return progress.listening(progress.throttled(_print_progress, _PROGRESS_SECONDS, _PROGRESS_SECONDS))
 
 
 def all_commands() -> dict[str, Command]:
@@ -48,11 +47,12 @@ def _run_command(command: Command, arguments: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true", help="print one JSON object in place of text")
     command.configure(parser)
     parsed = parser.parse_intermixed_args(arguments)
-    with guarding(named_outputs(parsed), named_inputs(parsed)), progress.listening(_ProgressLine()):
+    with guarding(named_outputs(parsed), named_inputs(parsed)), _showing_progress():
         output = command.run(parsed)
+        printed = json.dumps(output.to_dict()) if parsed.json else output.text
     for note in dict.fromkeys(output.notes):
         print(f"note: {note}", file=sys.stderr)
-    print(json.dumps(output.data) if parsed.json else output.text, flush=True)
+    print(printed, flush=True)
     return 0
 
 

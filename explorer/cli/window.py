@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
@@ -9,8 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from explorer.api.options import Options, parse_options
 from explorer.cli.command import named_inputs, named_outputs
-from explorer.cli.options import read_options, setting_changes
+from explorer.cli.options import one_or_two, shared_keywords
 from explorer.display import require_display
 from explorer.errors import ExplorerError
 from explorer.files import guarding
@@ -24,7 +26,8 @@ if TYPE_CHECKING:
 
 
 def _size(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"(\d{3,4})x(\d{3,4})", text.lower())):
+    match = re.fullmatch(r"(\d{3,4})x(\d{3,4})", text.lower())
+    if match is None:
         raise ArgumentTypeError(f"expected a size such as 1280x720, not {text!r}")
     return int(match[1]), int(match[2])
 
@@ -45,11 +48,11 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--temporary", action="store_true", help=SUPPRESS)
 
 
-def _loaded(arguments: Namespace) -> loading.Loaded | None:
+def _loaded(arguments: Namespace, options: Options) -> loading.Loaded | None:
     """Read at once where no user will see the window's own message; otherwise the window reads in the background."""
     if not (arguments.files and (arguments.screenshot or arguments.temporary)):
         return None
-    loaded = loading.load(arguments.files, read_options(arguments), setting_changes(arguments))
+    loaded = loading.load(arguments.files, options.reading, options.changes)
     if arguments.temporary:
         with suppress(OSError):
             arguments.files[0].unlink()
@@ -57,18 +60,18 @@ def _loaded(arguments: Namespace) -> loading.Loaded | None:
     return loaded
 
 
-def _set_up(arguments: Namespace, loaded: loading.Loaded | None, window: Window) -> None:
-    session, changes = window.session, setting_changes(arguments)
+def _set_up(arguments: Namespace, options: Options, loaded: loading.Loaded | None, window: Window) -> None:
+    session = window.session
     if loaded is not None:
         window.documents.show_loaded(loaded, [] if arguments.temporary else arguments.files)
     elif arguments.files:
         session.open(Document(), "New")
-        window.documents.start_opening(arguments.files, read_options(arguments), changes)
+        window.documents.start_opening(arguments.files, options.reading, options.changes)
     else:
         if arguments.example:
             example = all_examples()[arguments.example]
             session.open_example(example, loading.example_drawings(example))
-        session.change_settings(**changes)
+        session.change_settings(**options.changes)
     session.history.restart()
     if arguments.view:
         session.show_tab(arguments.view)
@@ -76,11 +79,9 @@ def _set_up(arguments: Namespace, loaded: loading.Loaded | None, window: Window)
         window.panel("lesson").start_lesson(arguments.lesson)  # type: ignore[attr-defined]
 
 
-def _check(arguments: Namespace) -> None:
-    if len(arguments.files) > 2:
-        raise ExplorerError(f"expected one or two files, not {len(arguments.files)}")
-    for path in arguments.files:
-        if not path.exists():
+def _check(arguments: Namespace, options: Options) -> None:
+    for path in one_or_two(arguments.files):
+        if not os.path.exists(path):
             raise ExplorerError(f"{path}: there is no such file or command (see gnn-explorer --help)")
     if arguments.example and arguments.example not in all_examples():
         raise ExplorerError(f"there is no example {arguments.example!r}; choose from {', '.join(all_examples())}")
@@ -88,17 +89,19 @@ def _check(arguments: Namespace) -> None:
         from explorer.lessons import find_lesson
 
         find_lesson(arguments.lesson)
-    settings = Settings().changed(**setting_changes(arguments))
+    settings = Settings().changed(**options.changes)
     if arguments.model:
         find_model(settings.model).check(settings)
 
 
 def run(arguments: Namespace) -> int:
-    _check(arguments)
+    options = parse_options("show", shared_keywords(arguments))
+    _check(arguments, options)
     with guarding(named_outputs(arguments), named_inputs(arguments)):
         require_display()
-        loaded = _loaded(arguments)
+        loaded = _loaded(arguments, options)
     from explorer.ui import application
 
-    application.run(partial(_set_up, arguments, loaded), arguments.screenshot, arguments.size, arguments.theme)
+    set_up = partial(_set_up, arguments, options, loaded)
+    application.run(set_up, arguments.screenshot, arguments.size, arguments.theme)
     return 0

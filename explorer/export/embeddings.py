@@ -1,27 +1,47 @@
-"""Embeddings for files. The window and the commands both come through here."""
+"""Embeddings for files. The window, the commands and Python all come through here."""
 
+from numbers import Integral
 from typing import Any
 
 from explorer.analysis.run import Run
+from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.files import PathLike
 from explorer.formats import write_embeddings
 from explorer.workspace.project import settings_to_json
 
 
-def checked_layer(run: Run, layer: int) -> int:
-    if not 0 <= layer <= run.depth:
-        raise ExplorerError(f"there is no layer {layer}; this run has layers 0 to {run.depth}")
-    return layer
+def layer_number(layer: object) -> int:
+    if not isinstance(layer, Integral) or int(layer) < 0:
+        raise ExplorerError(f"there is no layer {layer!r}; layers are numbered from 0")
+    return int(layer)
 
 
-def export_embeddings(run: Run, layer: int, path: PathLike) -> tuple[int, int]:
-    """Returns the numbers of rows and columns."""
-    rows = run.final_embedding() if checked_layer(run, layer) == run.depth else run.embedding(layer)
+def checked_layer(run: Run, layer: object) -> int:
+    """None is the last layer."""
+    if layer is None:
+        return run.depth
+    if not isinstance(layer, Integral) or not 0 <= int(layer) <= run.depth:
+        raise ExplorerError(f"there is no layer {layer!r}; this run has layers 0 to {run.depth}")
+    return int(layer)
+
+
+def layer_rows(run: Run, layer: int) -> Array:
+    return run.final_embedding() if layer == run.depth else run.embedding(layer)
+
+
+def write_layer(run: Run, layer: int, rows: Array, path: PathLike) -> None:
+    """The rows go with the settings that made them."""
     settings: dict[str, Any] = {
         **settings_to_json(run.settings),
         "layer": layer,
         **run.model.provenance(run.prepared, run.settings),
     }
     write_embeddings(path, run.graph.names, rows, settings)
+
+
+def export_embeddings(run: Run, layer: int, path: PathLike) -> tuple[int, int]:
+    """Returns the numbers of rows and columns."""
+    rows = layer_rows(run, checked_layer(run, layer))
+    write_layer(run, layer, rows, path)
     return rows.shape[0], rows.shape[1]

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 
 from explorer.display import require_qt
 from explorer.errors import ExplorerError
@@ -24,9 +25,15 @@ DPI = 300
 
 
 def figure_suffix(path: PathLike) -> str:
-    if (suffix := Path(path).suffix.lower()) not in FIGURE_SUFFIXES:
+    suffix = Path(path).suffix.lower()
+    if suffix not in FIGURE_SUFFIXES:
         raise ExplorerError(f"{path}: a figure's name must end in one of {', '.join(FIGURE_SUFFIXES)}")
     return suffix
+
+
+def check_dpi(dpi: float) -> None:
+    if not 18 <= dpi <= 2400:
+        raise ExplorerError(f"the resolution must be from 18 to 2,400 dots per inch, not {dpi:g}")
 
 
 def pixel_scale(sheet: Sheet, dpi: float = DPI) -> float:
@@ -36,14 +43,15 @@ def pixel_scale(sheet: Sheet, dpi: float = DPI) -> float:
 def vector_scene(sheet: Sheet, suffix: str, dpi: float = DPI, all_vectors: bool = False) -> tuple[Scene, list[str]]:
     """The scene as that format will hold it, and a note on whatever became pixels."""
     most = sys.maxsize if all_vectors else MAX_VECTORS[suffix]
-    scene, gone = rasterised(sheet.scenes[-1], most, sheet.scale * dpi / 72)
-    what = listed([f"{count:,} {kind}" for kind, count in gone.items()])
-    note = f"{what} are an image, as {FIGURE_SUFFIXES[suffix]} keeps at most {most:,} shapes as vectors."
-    return scene, [note] * bool(gone)
+    scene, as_pixels = rasterised(sheet.scenes[-1], most, sheet.scale * dpi / 72)
+    if not as_pixels:
+        return scene, []
+    what = listed([f"{count:,} {kind}" for kind, count in as_pixels.items()])
+    return scene, [f"{what} are an image, as {FIGURE_SUFFIXES[suffix]} keeps at most {most:,} shapes as vectors."]
 
 
 def svg_text(sheet: Sheet, scene: Scene) -> str:
-    return to_svg(scene, sheet.scale, "pt" * sheet.physical)
+    return to_svg(scene, sheet.scale, "pt" if sheet.physical else "")
 
 
 def _picture_names(path: Path) -> Iterator[str]:
@@ -65,34 +73,44 @@ def _write_tikz(scene: Scene, scale: float, path: Path, temporary: Path) -> list
     temporary.write_text(to_tikz(scene, scale, names), encoding="ascii")
     strings = (string for item in scene.items if isinstance(item, Texts) for string in item.strings)
     missing = sorted(unprintable(" ".join(strings)))
-    notes = [f"Keep {listed(names)} beside it."] * bool(names)
-    return notes + [f"pdfLaTeX cannot print {listed(missing)}: each is written as its code point."] * bool(missing)
+    notes = []
+    if names:
+        notes.append(f"Keep {listed(names)} beside it.")
+    if missing:
+        notes.append(f"pdfLaTeX cannot print {listed(missing)}: each is written as its code point.")
+    return notes
+
+
+def _qt_pictures() -> ModuleType:
+    """Imported only when it is needed, so that SVG and TikZ work without Qt."""
+    require_qt()
+    try:
+        from explorer.render import pictures
+    except ImportError as error:
+        raise ExplorerError(f"PDF, PNG and GIF need Qt, which did not load ({error}); .svg and .tex do not") from error
+    return pictures
 
 
 def write_sheet(sheet: Sheet, path: PathLike, dpi: float = DPI, all_vectors: bool = False) -> list[str]:
     """Returns what the user should know about the file."""
-    suffix, notes = figure_suffix(path), list(sheet.notes)
-    if not 18 <= dpi <= 2400:
-        raise ExplorerError(f"the resolution must be from 18 to 2,400 dots per inch, not {dpi:g}")
+    suffix = figure_suffix(path)
+    check_dpi(dpi)
+    notes = list(sheet.notes)
     with replacing(path) as temporary:
         scene = sheet.scenes[-1]
         if suffix in MAX_VECTORS:
-            scene, said = vector_scene(sheet, suffix, dpi, all_vectors)
-            notes += said
+            scene, pixel_notes = vector_scene(sheet, suffix, dpi, all_vectors)
+            notes += pixel_notes
         if suffix == ".svg":
             temporary.write_text(svg_text(sheet, scene), encoding="utf-8")
         elif suffix == ".tex":
             notes += _write_tikz(scene, sheet.scale, Path(path), temporary)
+        elif suffix == ".pdf":
+            _qt_pictures().write_pdf(scene, temporary, sheet.scale)
+        elif suffix == ".png":
+            _qt_pictures().write_png(scene, temporary, pixel_scale(sheet, dpi), dpi if sheet.physical else None)
         else:
-            require_qt()
-            from explorer.render import pictures  # only here, so that SVG and TikZ work without Qt
-
-            if suffix == ".pdf":
-                pictures.write_pdf(scene, temporary, sheet.scale)
-            elif suffix == ".png":
-                pictures.write_png(scene, temporary, pixel_scale(sheet, dpi), dpi if sheet.physical else None)
-            else:
-                pictures.write_gif(sheet.scenes, temporary, pixel_scale(sheet, dpi))
+            _qt_pictures().write_gif(sheet.scenes, temporary, pixel_scale(sheet, dpi))
     return notes
 
 

@@ -40,21 +40,26 @@ class Preview(NamedTuple):
 def preview(order: Order, suffix: str, room: tuple[int, int]) -> Preview:
     """The figure as a file of that kind would hold it, within `room` pixels."""
     sheet = order.sheet(suffix)
-    scenes, notes, last = sheet.scenes, list(sheet.notes), sheet.scenes[-1]
+    scenes = sheet.scenes
+    notes = list(sheet.notes)
+    last = scenes[-1]
     sizes = []
     if sheet.physical:
         centimetres = sheet.scale / POINTS["cm"]
         sizes.append(f"{last.width * centimetres:.1f} × {last.height * centimetres:.1f} cm")
     if suffix in MAX_VECTORS:
-        scene, said = vector_scene(sheet, suffix, order.dpi)
-        scenes, notes = (scene,), notes + said
+        scene, pixel_notes = vector_scene(sheet, suffix, order.dpi)
+        scenes = (scene,)
+        notes += pixel_notes
     if suffix not in MAX_VECTORS or not sheet.physical:
         sizes.append("{:,} × {:,} pixels".format(*pixel_size(last, pixel_scale(sheet, order.dpi), len(scenes))))
     frames = []
     for scene in scenes:
         progress.report("Painting the preview")
         frames.append(png_bytes(to_image(scene, min(room[0] / scene.width, room[1] / scene.height))))
-    return Preview(frames, ", ".join(sizes + [counted(len(frames), "frame")] * (suffix == ".gif")), notes)
+    if suffix == ".gif":
+        sizes.append(counted(len(frames), "frame"))
+    return Preview(frames, ", ".join(sizes), notes)
 
 
 def save(order: Order, path: Path) -> str:

@@ -28,38 +28,63 @@ class Opened:
     def graph(self) -> Graph:
         return joined(self.graphs)
 
+    @property
+    def data_set(self) -> Graph:
+        """Of a project that shows some graphs of a collection, that whole collection."""
+        if self.project is not None and self.project.collection is not None:
+            return self.project.collection
+        return self.graph
+
     def document(self) -> Document:
         return replace(self.project or Document(), drawings=tuple(map(Drawing.of, self.graphs)), settings=self.settings)
 
 
+def _one_graph(path: PathLike, opened: Opened, options: ReadOptions) -> tuple[Opened, ReadOptions]:
+    """Apply --graph to a project, and return the options that are still to be applied."""
+    if opened.project is not None and opened.project.collection is not None:
+        return replace(opened, graphs=(opened.project.collection,), state={}), options
+    if len(opened.graphs) != 2:
+        return opened, options
+    if options.graph not in (0, 1):
+        raise ExplorerError(f"{path}: there is no graph {options.graph}; it holds 2 graphs, numbered from 0")
+    return replace(opened, graphs=(opened.graphs[options.graph],), state={}), replace(options, graph=None)
+
+
+def _with_options(path: PathLike, graph: Graph, options: ReadOptions) -> Graph:
+    with naming(path):
+        graph = with_table_options(graph, options, "a project", ["format", "encoding"])
+    return finish(graph, replace(options, keep_parallel=True))
+
+
 def _open_project(path: PathLike, options: ReadOptions) -> Opened:
     document, state = load_project(path)
-    graphs = tuple(replace(d.graph, positions=d.positions) for d in document.drawings)
-    if options.graph is not None and document.collection is not None:
-        graphs, state = (document.collection,), {}
-    elif options.graph is not None and len(graphs) == 2:
-        if options.graph not in (0, 1):
-            raise ExplorerError(f"{path}: there is no graph {options.graph}; it holds 2 graphs, numbered from 0")
-        graphs, options, state = (graphs[options.graph],), replace(options, graph=None), {}
+    graphs = tuple(replace(drawing.graph, positions=drawing.positions) for drawing in document.drawings)
+    opened = Opened(graphs, document.settings, document, state)
+    if options.graph is not None:
+        opened, options = _one_graph(path, opened, options)
     if options != ReadOptions():
-        with naming(path):
-            graphs = tuple(with_table_options(graph, options, "a project", ["format", "encoding"]) for graph in graphs)
-        graphs = tuple(finish(graph, replace(options, keep_parallel=True)) for graph in graphs)
-    settings = document.settings
-    if settings.model not in all_models():
-        # A model's code runs only when the user names its file.
-        note = f"{Path(path).name} was saved with the model {settings.model}. It is not run until you choose it again."
-        graphs, settings = (graphs[0].noted(note), *graphs[1:]), settings.changed(model="wl")
-    return Opened(graphs, settings, document, state)
+        opened = replace(opened, graphs=tuple(_with_options(path, graph, options) for graph in opened.graphs))
+    model = opened.settings.model
+    if model in all_models():
+        return opened
+    # A model's code runs only when the user names its file.
+    note = f"{Path(path).name} was saved with the model {model}. It is not run until you choose it again."
+    first, *others = opened.graphs
+    return replace(opened, graphs=(first.noted(note), *others), settings=opened.settings.changed(model="wl"))
 
 
 def open_file(path: PathLike, options: ReadOptions) -> Opened:
     return _open_project(path, options) if is_project(path) else Opened((read_graph(path, options),), Settings())
 
 
+def opened_together(first: Opened, second: Opened) -> Opened:
+    """Side by side, with the first one's settings."""
+    return Opened((first.graph, second.graph), first.settings)
+
+
 def open_files(paths: Sequence[PathLike], options: ReadOptions, changes: Mapping[str, Any]) -> Opened:
-    """Two files stand side by side, with the first one's settings and then `changes`."""
-    first, *others = (open_file(path, options) for path in paths)
-    if others:
-        first = Opened((first.graph, others[0].graph), first.settings)
-    return replace(first, settings=first.settings.changed(**changes))
+    """One file or two, with the first one's settings and then `changes`."""
+    opened = open_file(paths[0], options)
+    if len(paths) > 1:
+        opened = opened_together(opened, open_file(paths[1], options))
+    return replace(opened, settings=opened.settings.changed(**changes))
