@@ -14,7 +14,7 @@ from explorer.ui import autosave
 from explorer.ui.application import new_window
 from explorer.ui.file_dialogs import CANCEL, RENAME, REPLACE
 from explorer.ui.panels.figure_export import ExportDialog
-from explorer.ui.panels.library import GeneratorDialog
+from explorer.ui.panels.generators import GeneratorDialog
 from explorer.workspace.document import Document, Drawing
 from explorer.workspace.project import load_project, save_project
 from tests.ui.gestures import LEFT, PATIENCE_MS, activate, press
