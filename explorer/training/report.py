@@ -62,10 +62,6 @@ def bound_text(record: Record, metric: str, value: float) -> str:
     return f"{bound_word(metric)} {limit}{score_text(metric, value)}"
 
 
-def result_split(record: Record) -> str:
-    return _typed(record).result_split
-
-
 def _injective(record: TrainingRecord) -> str:
     metrics = record.result
     before, after, ideal = (metrics[f"classes_{when}"] for when in ("before", "after", "ideal"))
