@@ -1,5 +1,6 @@
 """Builds views, and reads their Scenes back as a person would."""
 
+import re
 from itertools import groupby
 
 import numpy as np
@@ -9,6 +10,7 @@ from explorer.graph import Graph
 from explorer.graph.generators import ring
 from explorer.models import Settings
 from explorer.scene.items import Marks, Texts
+from explorer.scene.lettering import text_width
 from explorer.scene.transforms import flattened
 from explorer.views import Context, find_view
 
@@ -68,3 +70,35 @@ def mark_centres(scene):
 
 def action_of(scene, hint):
     return next(spot.action for spot in scene.hotspots if spot.hint.startswith(hint))
+
+
+def text_boxes(scene):
+    """Each piece of text with its size and its left, top, right and bottom."""
+    for item in items_of(scene, Texts):
+        for (x, y), string in zip(item.points.tolist(), item.strings, strict=True):
+            width = text_width(string.rstrip(), item.size, item.bold)
+            left = x - text_width(string, item.size, item.bold) * {"start": 0, "middle": 0.5, "end": 1}[item.anchor]
+            if string.strip():
+                yield string, item.size, (left, y - 0.4 * item.size, left + width, y + 0.4 * item.size)
+
+
+def layout_faults(scene, names=()):
+    """What a reader would complain of. Only one of the user's own `names` may be cut short."""
+    texts, faults = list(text_boxes(scene)), []
+    for string, size, (left, top, right, bottom) in texts:
+        if size < 10.99:
+            faults.append(f"{string!r} is tiny")
+        if left < -0.5 or top < -0.5 or right > scene.width + 0.5 or bottom > scene.height + 0.5:
+            faults.append(f"{string!r} is outside")
+        stem = re.sub(r"^.*(: |[AB]:|, |\()", "", string.removesuffix(":").removesuffix("…"))
+        if string.removesuffix(":").endswith("…") and not any(name.startswith(stem) for name in names):
+            faults.append(f"{string!r} is cut off")
+    boxes = np.array([box for _, _, box in texts]).reshape(-1, 4)
+    overlaps = np.minimum(boxes[:, None, 2:], boxes[:, 2:]) - np.maximum(boxes[:, None, :2], boxes[:, :2])
+    for first, second in np.argwhere(np.triu((overlaps > 0.5).all(axis=2), 1)):
+        faults.append(f"{texts[first][0]!r} overlaps {texts[second][0]!r}")
+    for spot in scene.hotspots:
+        x, y, width, height = spot.rect
+        if spot.action and (x < -0.5 or x + width > scene.width + 0.5 or y + height > scene.height + 0.5):
+            faults.append(f"the button {spot.hint!r} is clipped")
+    return faults

@@ -6,9 +6,11 @@ import numpy as np
 
 from explorer.analysis.audit.ceilings import Audit, Curve, Point, percent
 from explorer.scene.chart import Chart
-from explorer.scene.items import Item, Marks, Scene
-from explorer.scene.page import SMALL, Page, stroke
+from explorer.scene.items import Marks, Scene
+from explorer.scene.page import LegendEntry, Page, stroke
 from explorer.scene.palette import DASHES, PALETTE, Theme
+from explorer.scene.panes import Pane, panes
+from explorer.scene.table import Row, table
 
 _COLOURS = [PALETTE[name] for name in ("blue", "orange", "green", "pink", "red", "sky")]
 #: The shapes shrink, so that curves that coincide all stay visible.
@@ -45,7 +47,7 @@ def table_rows(audit: Audit) -> list[tuple[str, ...]]:
 
 
 def _series(curve: Curve, value: Callable[[Point], float | None]) -> list[float]:
-    return [number for point in curve.points if (number := value(point)) is not None]
+    return [number for number in map(value, curve.points) if number is not None]
 
 
 def _style(number: int) -> tuple[int, float, int]:
@@ -63,7 +65,7 @@ def _draw_curves(page: Page, chart: Chart, audit: Audit, value: Callable[[Point]
             page.spot((x - 6, y - 6, 12, 12), hint=f"{', '.join(equal)} at layer {layer}: {values[layer]:,.6g}{unit}")
 
 
-def _draw_plot(page: Page, audit: Audit, height: float) -> None:
+def _draw_plot(page: Page, audit: Audit) -> None:
     """The ceilings beside the numbers of distinct items, with a legend."""
     first, theme = audit.curves[0], page.theme
     layers = [0, max(1, *(len(curve.points) - 1 for curve in audit.curves))]
@@ -72,38 +74,39 @@ def _draw_plot(page: Page, audit: Audit, height: float) -> None:
         baselines[f"{first.title}, structure only"] = _series(first, lambda p: p.structure_only), _STRUCTURE_DASH
     ceilings = [point.ceiling for curve in audit.curves for point in curve.points]
     shares = 100 * np.array([1, *ceilings, *(value for values, _ in baselines.values() for value in values)])
-    wide = page.inner_width * 0.56
-    rect = (page.margin, page.y, wide, height)
-    chart = Chart(page, rect, layers, shares, "layers", "Best possible accuracy, %", whole_x=True)
-    for values, dash in baselines.values():
-        chart.curve(range(len(values)), 100 * np.array(values), theme.muted, dash, 1.4)
-    _draw_curves(page, chart, audit, lambda point: 100 * point.ceiling, "%")
-
     items = len(audit.target.items)
-    rect = (page.margin + wide, page.y, page.inner_width - wide, height)
-    title = f"Distinct {audit.target.level}s, of {items:,}"
-    chart = Chart(page, rect, layers, [0, items], "layers", title, whole_x=True)
-    _draw_curves(page, chart, audit, lambda point: point.distinct, " distinct")
-    page.y += height
 
-    entries: list[tuple[Item, str]] = []
+    def draw_ceilings(pane: Page) -> None:
+        chart = Chart(pane, pane.picture(140), layers, shares, "layers", "Best possible accuracy, %", whole_x=True)
+        for values, dash in baselines.values():
+            chart.curve(range(len(values)), 100 * np.array(values), theme.muted, dash, 1.4)
+        _draw_curves(pane, chart, audit, lambda point: 100 * point.ceiling, "%")
+
+    def draw_distinct(pane: Page) -> None:
+        title = f"Distinct {audit.target.level}s, of {items:,}"
+        chart = Chart(pane, pane.picture(140), layers, [0, items], "layers", title, whole_x=True)
+        _draw_curves(pane, chart, audit, lambda point: point.distinct, " distinct")
+
+    entries: list[LegendEntry] = []
     for number, curve in enumerate(audit.curves):
         colour, _, shape = _style(number)
         entries.append((Marks(np.zeros((1, 2)), 4.5, colour, shape), curve.title))
-    page.legend([*entries, *((stroke(theme.muted, dash), label) for label, (_, dash) in baselines.items())])
+    entries += [(stroke(theme.muted, dash), label) for label, (_, dash) in baselines.items()]
+    page.footer.legend(entries)
+    panes(page, Pane(draw_ceilings, 220), Pane(draw_distinct, 180))
 
 
 def plot_scene(audit: Audit, size: tuple[float, float], theme: Theme, headline: bool = True) -> Scene:
-    page = Page(size[0], theme)
+    page = Page(size[0], theme, height=size[1])
     if headline:
         page.heading(audit.headline())
-    _draw_plot(page, audit, max(size[1] - page.y - 34, 140))
+    _draw_plot(page, audit)
     return page.scene()
 
 
 def numbers_scene(audit: Audit, size: tuple[float, float], theme: Theme) -> Scene:
     page = Page(size[0], theme)
-    page.table(HEADER, table_rows(audit), SMALL + 0.5)
+    table(page, HEADER, [Row(cells) for cells in table_rows(audit)])
     for term, meaning in MEANINGS.items():
-        page.note(f"{term}: {meaning}")
+        page.footer.note(f"{term}: {meaning}")
     return page.scene()

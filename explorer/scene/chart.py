@@ -1,12 +1,18 @@
 """Axes on a page, so that charts export like every other view."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Array
 from explorer.prose import short_number
-from explorer.scene.items import Lines, Marks, Polygons, Rect
+from explorer.scene.items import Boxes, Lines, Marks, Polygons, Rect
+from explorer.scene.lettering import text_width, wrapped
 from explorer.scene.page import SMALL, Page
+from explorer.scene.palette import diverging
+
+_MAX_BARS = 256
 
 
 def _span(values: ArrayLike) -> tuple[float, float]:
@@ -40,21 +46,32 @@ class Chart:
         whole_x: bool = False,
         whole_y: bool = False,
     ) -> None:
-        self.page, self._x, self._y = page, _span(xs), _span(ys)
+        self.page = page
+        self._x, self._y = _span(xs), _span(ys)
         x, y, width, height = rect
-        self.area = left, top, wide, tall = x + 50, y + 18, max(width - 60, 20), max(height - 50, 20)
         muted = page.theme.muted
-        for tick in _ticks(self._y, tall / 32, whole_y):
+        title = wrapped(y_label, SMALL, width)
+        for number, line in enumerate(title):
+            page.text(x, y + 7 + 14 * number, line, SMALL, muted)
+        top = y + 8 + 14 * len(title)
+        tall = max(y + height - 34 - top, 20)
+        y_ticks = _ticks(self._y, tall / 32, whole_y)
+        left = x + 8 + max((text_width(short_number(tick), SMALL) for tick in y_ticks), default=0)
+        wide = max(x + width - 14 - left, 20)
+        self.area = left, top, wide, tall
+        for tick in y_ticks:
             level = self.points([self._x[0]], [tick])[0, 1]
             page.line(left, level, left + wide, level, width=0.5)
-            page.text(left - 5, level, short_number(tick), SMALL - 1, muted, "end")
+            page.text(left - 5, level, short_number(tick), SMALL, muted, "end")
         for tick in _ticks(self._x, wide / 70, whole_x):
             place = self.points([tick], [self._y[0]])[0, 0]
             page.line(place, top + tall, place, top + tall + 3, muted)
-            page.text(place, top + tall + 11, short_number(tick, 5), SMALL - 1, muted, "middle")
+            label = short_number(tick, 5)
+            page.text(
+                min(place, x + width - text_width(label, SMALL) / 2), top + tall + 12, label, SMALL, muted, "middle"
+            )
         page.line(left, top + tall, left + wide, top + tall, muted)
-        page.text(left + wide / 2, top + tall + 25, x_label, SMALL, muted, "middle")
-        page.text(x, y + 6, y_label, SMALL, muted)
+        page.text(left + wide / 2, top + tall + 27, x_label, SMALL, muted, "middle")
         page.reach(x + width)
 
     def points(self, xs: ArrayLike, ys: ArrayLike) -> Array:
@@ -73,5 +90,32 @@ class Chart:
     def dots(self, xs: ArrayLike, ys: ArrayLike, colour: int | Array, radius: float = 3, shape: int = 0) -> None:
         self.page.add(Marks(self.points(xs, ys), radius, colour, shape))
 
+    def hints(self, xs: Sequence[float], texts: Sequence[str]) -> None:
+        """Let the mouse read the chart: anywhere above or below an x, it gets that x's text."""
+        left, top, width, height = self.area
+        places = self.points(xs, np.zeros(len(xs)))[:, 0]
+        borders = [left, *((places[1:] + places[:-1]) / 2).tolist(), left + width]
+        for start, end, text in zip(borders, borders[1:], texts, strict=False):
+            self.page.spot((start, top, end - start, height), hint=text)
+
     def band(self, xs: ArrayLike, lows: ArrayLike, highs: ArrayLike, colour: int) -> None:
         self.page.add(Polygons(np.vstack([self.points(xs, lows), self.points(xs, highs)[::-1]])[None], colour))
+
+
+def signed_bars(page: Page, rect: Rect, values: Array) -> None:
+    """A bar for each entry of a vector, up or down from a line at zero, with the extremes written at the left."""
+    x, y, width, height = rect
+    shown = np.nan_to_num(values[:_MAX_BARS].astype(np.float64), posinf=0, neginf=0)
+    low, high = min(shown.min(), 0), max(shown.max(), 0)
+    labels = [short_number(high, 3), short_number(low, 3)]
+    left = x + max(text_width(label, SMALL) for label in labels) + 6
+    page.text(left - 6, y + 6, labels[0], SMALL, page.theme.muted, "end")
+    page.text(left - 6, y + height - 6, labels[1], SMALL, page.theme.muted, "end")
+    scale = (height - 12) / ((high - low) or 1)
+    zero, pitch = y + 6 + high * scale, min((x + width - left) / len(shown), 48)
+    lefts, tops = left + pitch * np.arange(len(shown)), zero - np.maximum(shown, 0) * scale
+    bars = np.column_stack([lefts, tops, np.full(len(shown), 0.75 * pitch), np.abs(shown) * scale])
+    page.add(Boxes(bars, diverging(np.sign(shown), page.theme), rounding=0.5))
+    page.line(left, zero, x + width, zero, page.theme.edge)
+    for entry, start in enumerate(lefts.tolist()):
+        page.spot((start, y, pitch, height), hint=f"Entry {entry + 1} of {len(values):,}: {short_number(shown[entry])}")

@@ -43,19 +43,32 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 def fitted(text: str, size: float, width: float, bold: bool = False) -> str:
     """The text, cut short with an ellipsis if it is too wide."""
     text = " ".join(text.splitlines())
-    if text_width(text, size, bold) <= width:
+    if text_width(text, size, bold) <= width + 0.01:
         return text
     ends = np.cumsum([_advance(character, bold) * size for character in text])
     return text[: np.searchsorted(ends, width - size)] + "…"
 
 
+def _pieces(word: str, size: float, width: float, bold: bool) -> list[str]:
+    """A word that is too long for a line is broken, so that none of it is lost."""
+    pieces, used = [""], 0.0
+    for character in word:
+        advance = _advance(character, bold) * size
+        if pieces[-1] and used + advance > width + 0.01:
+            pieces.append("")
+            used = 0.0
+        pieces[-1] += character
+        used += advance
+    return pieces
+
+
 def wrapped(text: str, size: float, width: float, bold: bool = False) -> list[str]:
     lines: list[str] = []
     for word in text.split():
-        if lines and text_width(f"{lines[-1]} {word}", size, bold) <= width:
+        if lines and text_width(f"{lines[-1]} {word}", size, bold) <= width + 0.01:
             lines[-1] += f" {word}"
         else:
-            lines.append(fitted(word, size, width, bold))
+            lines += _pieces(word, size, width, bold)
     return lines
 
 

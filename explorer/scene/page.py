@@ -1,7 +1,14 @@
-"""Lays out a Scene from the top down: sentences, formulas, tables, tokens and buttons."""
+"""Lays out a Scene from the top down: sentences, formulas, buttons, legends and pictures.
+
+`panes` and `table` add columns and tables. All of them share the sizes of type and the gaps that are named here.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,28 +31,72 @@ from explorer.scene.items import (
 )
 from explorer.scene.lettering import fitted, text_width, typeset, wrapped
 from explorer.scene.palette import ClassStyles, Theme, class_name, diverging, ink_on
+from explorer.scene.terms import terms_in
 
-SIZE = 12.0
-SMALL = 10.0
+#: The sizes of type: sentences, table cells, and labels. Nothing is smaller.
+SIZE = 13.0
+CELL = 12.0
+SMALL = 11.0
+#: The heights of a line of labels, and of a row of a table or of buttons.
 LINE = 18.0
-ROW = 24.0
+ROW = 22.0
 MARGIN = 12.0
+GAP = 6.0
+ROUNDING = 6.0
+#: The radius of a class's mark.
 TOKEN = 10.0
-#: On a page narrower than this, such as a paper's column, what would stand side by side is stacked.
-NARROW = 520.0
+
+_LEADING = 1.35
+_BUTTON_PADDING = 9.0
+_ANCHOR_SHARES = {"start": 0.0, "middle": 0.5, "end": 1.0}
+
+#: A symbol, drawn within 10 points of (0, 0), and its meaning.
+LegendEntry = tuple[Item, str]
+
+
+class Button(NamedTuple):
+    label: str
+    action: Action
+    hint: str = ""
+    chosen: bool = False
+
+    @property
+    def width(self) -> float:
+        return text_width(self.label, SMALL) + 2 * _BUTTON_PADDING
 
 
 def vector_text(values: Array, most: int = 4) -> str:
     """Such as "(0.5, 0.5)", or the first entries of a long vector."""
-    shown = [short_number(float(value)) for value in values[:most]] + ["…"] * (len(values) > most)
-    return shown[0] if len(values) == 1 else f"({', '.join(shown)})"
+    shown = [short_number(float(value)) for value in values[:most]]
+    if len(values) == 1:
+        return shown[0]
+    if len(values) > most:
+        shown.append("…")
+    return f"({', '.join(shown)})"
 
 
 class Page:
-    """`y` is the top of the free space. Methods that take a position draw there; the others draw at `y` and move it."""
+    """`y` is the top of the free space. Methods that take a position draw there; the others draw at `y` and move it.
 
-    def __init__(self, width: float, theme: Theme, styles: ClassStyles | None = None, margin: float = MARGIN) -> None:
-        self.width, self.theme, self.styles, self.margin = width, theme, styles or ClassStyles(), margin
+    `height` is the room that the page should fill. Content may need more, and then scrolls. A `compact` page, as for
+    paper, does not spread its rows to fill the room.
+    """
+
+    def __init__(
+        self,
+        width: float,
+        theme: Theme,
+        styles: ClassStyles | None = None,
+        margin: float = MARGIN,
+        height: float = 0.0,
+        compact: bool = False,
+    ) -> None:
+        self.width = width
+        self.height = height
+        self.theme = theme
+        self.styles = styles or ClassStyles()
+        self.margin = margin
+        self.compact = compact
         self.y = margin
         self.items: list[Item] = []
         self.hotspots: list[Hotspot] = []
@@ -54,6 +105,119 @@ class Page:
     @property
     def inner_width(self) -> float:
         return self.width - 2 * self.margin
+
+    @cached_property
+    def footer(self) -> Page:
+        """What stands below all else. Write it before the pictures, so that `room` allows for it."""
+        return self.column(self.inner_width)
+
+    @property
+    def room(self) -> float:
+        """The height that is left above the footer."""
+        footer = self.footer.y + GAP if self.footer.items else 0
+        return max(self.height - self.y - self.margin - footer, 0)
+
+    # Blocks, each below the one before
+
+    def paragraph(self, text: str, size: float = SIZE, colour: int | None = None, bold: bool = False) -> None:
+        for line in wrapped(text, size, self.inner_width, bold):
+            middle = self.y + size * _LEADING / 2
+            self.text(self.margin, middle, line, size, colour, bold=bold)
+            self.explain_terms(self.margin, middle, line, size, bold)
+            self.y += size * _LEADING
+        self.y += 4
+
+    def heading(self, text: str) -> None:
+        self.paragraph(text, bold=True)
+
+    def note(self, text: str) -> None:
+        self.paragraph(text, SMALL, self.theme.muted)
+
+    def caption(self, title: str, remark: str = "") -> None:
+        """The title of a picture or a table. The remark follows it, on the same line if there is room."""
+        if text_width(title, CELL, True) + 8 + text_width(remark, SMALL) > self.inner_width:
+            self.paragraph(title, CELL, bold=True)
+            if remark:
+                self.y -= 4
+                self.note(remark)
+            return
+        middle = self.y + CELL * _LEADING / 2
+        end = self.text(self.margin, middle, title, CELL, bold=True)
+        self.text(end + 8, middle, remark, SMALL, self.theme.muted)
+        self.y += CELL * _LEADING + 4
+
+    def formula(self, latex: str, size: float = 16.0) -> None:
+        outlines, width, height = typeset(latex)
+        size = min(size, self.inner_width / width)
+        placed = [outline * size + [self.margin, self.y] for outline in outlines]
+        self.add(Formula(latex, (self.margin, self.y, width * size, height * size), size, placed, self.theme.ink))
+        self.y += height * size + GAP
+
+    def flow(self, widths: Sequence[float], height: float, gap: float = 4.0) -> list[Rect]:
+        """Places for things of these widths, in rows that wrap."""
+        x, places = self.margin, []
+        for width in widths:
+            if x > self.margin and x + width > self.width - self.margin + 0.01:
+                x = self.margin
+                self.y += height + min(gap, GAP)
+            places.append((x, self.y, width, height))
+            x += width + gap
+        if places:
+            self.y += height + min(gap, GAP)
+        return places
+
+    def buttons(self, buttons: Sequence[Button]) -> None:
+        for button, (x, y, _, _) in zip(buttons, self.flow([each.width for each in buttons], ROW), strict=True):
+            self.button(x, y + ROW / 2, button)
+
+    def legend(self, entries: Sequence[LegendEntry]) -> None:
+        labels = [fitted(label, SMALL, self.inner_width - 32) for _, label in entries]
+        places = self.flow([text_width(label, SMALL) + 32 for label in labels], LINE, gap=0)
+        for (symbol, _), label, (x, y, _, _) in zip(entries, labels, places, strict=True):
+            self.add(Group(x + 10, y + LINE / 2, [symbol]))
+            self.text(x + 23, y + LINE / 2, label, SMALL)
+            self.explain_terms(x + 23, y + LINE / 2, label, SMALL)
+
+    def picture(self, least: float = 120.0, most: float = np.inf) -> Rect:
+        """The place for a picture that takes the remaining room."""
+        height = max(min(self.room, most), least)
+        self.y += height
+        return self.margin, self.y - height, self.inner_width, height
+
+    # Pages within pages
+
+    def column(self, width: float, height: float = 0.0) -> Page:
+        """A page of its own, to be put here with `place` or `side_by_side`."""
+        return Page(width, self.theme, self.styles, 0, height, self.compact)
+
+    def place(self, scene: Scene, x: float, y: float, scale: float = 1.0) -> None:
+        self.add(Group(x, y, scene.items, scale))
+        for spot in scene.hotspots:
+            left, top, width, height = (length * scale for length in spot.rect)
+            self.hotspots.append(replace(spot, rect=(left + x, top + y, width, height)))
+        self.reach(x + scene.width * scale)
+
+    def side_by_side(self, columns: Sequence[Page], gap: float = 24.0) -> None:
+        scenes = [column.scene() for column in columns]
+        x = self.margin
+        for scene in scenes:
+            self.place(scene, x, self.y)
+            x += scene.width + gap
+        self.y += max(scene.height for scene in scenes)
+
+    def end_footer(self) -> None:
+        """Put the footer here, and start an empty one."""
+        if self.footer.items:
+            self.y += GAP
+            self.side_by_side([self.footer])
+            del self.footer
+
+    def scene(self, overlay: Overlay | None = None) -> Scene:
+        self.end_footer()
+        width = self._right + self.margin if self._right + self.margin > self.width + 0.01 else self.width
+        return Scene(width, self.y + self.margin, self.items, self.theme.background, self.hotspots, overlay)
+
+    # Marks at a position, from which pictures are made
 
     def add(self, *items: Item) -> None:
         self.items += items
@@ -75,26 +239,16 @@ class Page:
     ) -> float:
         """One line, centred on `y`. Returns its right end."""
         self.add(Texts(np.array([[x, y]]), [text], size, self.theme.ink if colour is None else colour, anchor, bold))
-        return self.reach(x + text_width(text, size, bold) * {"start": 1, "middle": 0.5, "end": 0}[anchor])
+        return self.reach(x + text_width(text, size, bold) * (1 - _ANCHOR_SHARES[anchor]))
 
-    def paragraph(self, text: str, size: float = SIZE, colour: int | None = None, bold: bool = False) -> None:
-        for line in wrapped(text, size, self.inner_width, bold):
-            self.text(self.margin, self.y + size * 0.7, line, size, colour, bold=bold)
-            self.y += size * 1.4
-        self.y += 4
-
-    def heading(self, text: str) -> None:
-        self.paragraph(text, bold=True)
-
-    def note(self, text: str) -> None:
-        self.paragraph(text, SMALL + 1, self.theme.muted)
-
-    def formula(self, latex: str, size: float = 16.0) -> None:
-        outlines, width, height = typeset(latex)
-        size = min(size, self.inner_width / width)
-        placed = [outline * size + [self.margin, self.y] for outline in outlines]
-        self.add(Formula(latex, (self.margin, self.y, width * size, height * size), size, placed, self.theme.ink))
-        self.y += height * size + 10
+    def explain_terms(self, x: float, y: float, text: str, size: float, bold: bool = False) -> None:
+        """Let the mouse explain the project's own words in a line of text that starts at `x`."""
+        for found, meaning in terms_in(text):
+            left, width = x + text_width(text[: found.start()], size, bold), text_width(found[0], size, bold)
+            self.spot((left, y - 0.6 * size, width, 1.2 * size), hint=meaning)
+            if not self.compact:
+                under = y + 0.6 * size
+                self.add(Lines(np.array([[left, under, left + width, under]]), self.theme.edge, 1, (1, 2)))
 
     def line(self, x0: float, y0: float, x1: float, y1: float, colour: int | None = None, width: float = 1) -> None:
         self.add(Lines(np.array([[x0, y0, x1, y1]]), self.theme.rule if colour is None else colour, width))
@@ -105,18 +259,20 @@ class Page:
     def spot(self, rect: Rect, nodes: Sequence[int] | Array = (), hint: str = "", action: Action | None = None) -> None:
         self.hotspots.append(Hotspot(rect, tuple(np.asarray(nodes).tolist()), hint, action))
 
-    def token(self, x: float, y: float, number: int, label: str | None = None, radius: float = TOKEN) -> float:
-        """A class's mark, with its name or another short label, from `x` on. Returns its right end."""
-        label = class_name(number) if label is None else label
+    def token(self, x: float, y: float, number: int, radius: float = TOKEN) -> float:
+        """A class's mark from `x` on, with its name inside if that fits, or else beside it. Returns its right end."""
+        label = class_name(number)
         fill, shape = int(self.styles.fills(number)), int(self.styles.shapes(number))
-        centre = np.array([[x + radius, y]])
-        size = min(radius * 0.95, (1.5 if shape else 1.8) * radius / max(text_width(label, 1), 1))
-        if size < 0.75 * radius:
-            self.add(Marks(centre, radius * 0.7, fill, shape, self.theme.edge, 0.8))
-            return self.text(x + 2 * radius + 1, y, fitted(label, SMALL - 1, 90), SMALL - 1)
-        self.add(Marks(centre, radius * (0.86 if shape else 1), fill, shape, self.theme.edge, 0.8))
-        self.add(Texts(centre, [label], size * (0.9 if shape else 1), int(ink_on(fill)), "middle"))
-        return self.reach(x + 2 * radius)
+        if not shape and text_width(label, SMALL) <= 1.7 * radius:
+            centre, end = np.array([[x + radius, y]]), self.reach(x + 2 * radius)
+            size = min(max(SMALL, 0.8 * radius), 1.7 * radius / text_width(label, 1))
+            self.add(Marks(centre, radius, fill, shape, self.theme.edge, 0.8))
+            self.add(Texts(centre, [label], size, int(ink_on(fill)), "middle"))
+        else:
+            self.add(Marks(np.array([[x + 7, y]]), 5.5, fill, shape, self.theme.edge, 0.8))
+            end = self.text(x + 16, y, label, SMALL)
+        self.spot((x, y - radius, end - x, 2 * radius), hint=f"Class {label}")
+        return end
 
     def heat_map(self, rect: Rect, values: Array, extent: float | None = None) -> None:
         """A matrix as cells, in the colours of `diverging`."""
@@ -124,80 +280,21 @@ class Page:
         rows, columns = values.shape
         left, top = np.meshgrid(x + np.arange(columns) * width / columns, y + np.arange(rows) * height / rows)
         sizes = np.broadcast_to([width / max(columns, 1), height / max(rows, 1)], (values.size, 2))
-        self.add(
-            Boxes(np.column_stack([left.ravel(), top.ravel(), sizes]), diverging(values, self.theme, extent).ravel())
-        )
+        fills = diverging(values, self.theme, extent).ravel()
+        self.add(Boxes(np.column_stack([left.ravel(), top.ravel(), sizes]), fills))
         self.reach(x + width)
 
-    def button(self, x: float, y: float, label: str, action: Action, hint: str = "", chosen: bool = False) -> float:
-        """Returns its right end."""
-        rect = (x, y - 10, text_width(label, SMALL + 1) + 16, 20)
-        theme = self.theme
-        self.box(rect, theme.accent if chosen else theme.panel, theme.accent if chosen else theme.rule, 4)
-        self.text(x + 8, y, label, SMALL + 1, theme.background if chosen else theme.ink)
-        self.spot(rect, hint=hint, action=action)
-        return self.reach(x + rect[2])
-
-    def table(self, header: Sequence[str], rows: Sequence[Sequence[str]], size: float = SIZE - 1) -> list[Rect]:
-        """Text in columns, the first to the left and the others to the right. Returns each row's area."""
-        widths = [
-            max(text_width(row[column], size, row is header) for row in (header, *rows)) + 16
-            for column in range(len(header))
-        ]
-        ends = self.margin + np.cumsum(widths)
-        areas = []
-        for row in (header, *rows):
-            middle = self.y + LINE / 2
-            for column, cell in enumerate(row):
-                x, anchor = (ends[column] - 8, "end") if column else (self.margin, "start")
-                self.text(x, middle, cell, size, anchor=anchor, bold=row is header)  # type: ignore[arg-type]
-            areas.append((self.margin, self.y, float(sum(widths)), LINE))
-            self.y += LINE
-            if row is header:
-                self.line(self.margin, self.y, ends[-1] - 8, self.y)
-                self.y += 2
-        self.y += 6
-        return areas[1:]
-
-    def legend(self, entries: Sequence[tuple[Item, str]]) -> None:
-        """Rows of symbols with their meanings. Each symbol is drawn about (0, 0), within 10 points of it."""
-        x = self.margin
-        for symbol, label in entries:
-            label = fitted(label, SMALL, self.inner_width - 24)
-            if x > self.margin and x + 24 + text_width(label, SMALL) > self.width - self.margin:
-                x, self.y = self.margin, self.y + LINE
-            self.add(Group(x + 10, self.y + LINE / 2, [symbol]))
-            x = self.text(x + 23, self.y + LINE / 2, label, SMALL) + 12
-        self.y += LINE + 2 if entries else 0
-
-    def column(self, width: float) -> "Page":
-        """A page of its own, to be put here with `place`."""
-        return Page(width, self.theme, self.styles, margin=0)
-
-    def place(self, scene: Scene, x: float, y: float, scale: float = 1.0) -> None:
-        self.add(Group(x, y, scene.items, scale))
-        for spot in scene.hotspots:
-            left, top, width, height = (length * scale for length in spot.rect)
-            self.hotspots.append(replace(spot, rect=(left + x, top + y, width, height)))
-        self.reach(x + scene.width * scale)
-
-    def side_by_side(self, columns: Sequence["Page"], gap: float = 24.0) -> None:
-        scenes = [column.scene() for column in columns]
-        x = self.margin
-        for scene in scenes:
-            self.place(scene, x, self.y)
-            x += scene.width + gap
-        self.y += max(scene.height for scene in scenes)
-
-    def stack(self, rows: Sequence["Page"], gap: float = 10.0) -> None:
-        for row in rows:
-            self.side_by_side([row])
-            self.y += gap
-        self.y -= gap
-
-    def scene(self, overlay: Overlay | None = None) -> Scene:
-        width = max(self.width, self._right + self.margin)
-        return Scene(width, self.y + self.margin, self.items, self.theme.background, self.hotspots, overlay)
+    def button(self, x: float, y: float, button: Button) -> float:
+        """Centred on `y`. Returns its right end."""
+        theme, rect = self.theme, (x, y - ROW / 2, button.width, ROW)
+        if button.chosen:
+            fill, outline, ink = theme.accent, theme.accent, theme.background
+        else:
+            fill, outline, ink = theme.panel, theme.rule, theme.ink
+        self.box(rect, fill, outline, ROUNDING)
+        self.text(x + _BUTTON_PADDING, y, button.label, SMALL, ink)
+        self.spot(rect, hint=button.hint, action=button.action)
+        return self.reach(x + button.width)
 
 
 def dot(fill: int, shape: int = 0, stroke: int = 0) -> Marks:

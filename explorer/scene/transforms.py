@@ -1,4 +1,4 @@
-"""Whole scenes changed: flattened, turned grey, or centred on a page."""
+"""Whole scenes changed: flattened, magnified, turned grey, or centred on a page."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -38,6 +38,15 @@ def flattened(items: Iterable[Item], x: float = 0, y: float = 0, scale: float = 
                 yield replace(item, rect=moved(item.rect))
             case _:
                 yield from flattened(item.items, x + item.x * scale, y + item.y * scale, scale * item.scale)
+
+
+def magnified(scene: Scene, factor: float) -> Scene:
+    hotspots = []
+    for spot in scene.hotspots:
+        x, y, width, height = (length * factor for length in spot.rect)
+        hotspots.append(replace(spot, rect=(x, y, width, height)))
+    items = [Group(0, 0, scene.items, factor)]
+    return replace(scene, width=scene.width * factor, height=scene.height * factor, items=items, hotspots=hotspots)
 
 
 def in_grey(scene: Scene) -> Scene:

@@ -1,121 +1,277 @@
-"""Draws one computation tree."""
+"""Draws one computation tree to fill an area, with the key frames in which its last level unfolds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from explorer.analysis.trees import Branch
 from explorer.arrays import Array
-from explorer.prose import counted, listed, short_number
+from explorer.prose import counted, short_number
 from explorer.refinement.arcs import Arcs
-from explorer.scene.items import Action, Item, Lines, Marks, Polygons, Texts
+from explorer.scene.items import Action, Boxes, Item, Lines, Marks, Polygons, Rect, Texts
+from explorer.scene.keyframes import Animated, KeyFrame, invisible
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import Page
-from explorer.scene.palette import class_name, ink_on, mixed
+from explorer.scene.page import SMALL, Page
+from explorer.scene.palette import Theme, ink_on, mixed
 
-RADIUS = 9.0
-NAME_SIZE = 8.0
+_SMALLEST_RADIUS, _LARGEST_RADIUS = 10.0, 24.0
+#: The height of a name below a node, or of a count above it.
+_LABEL = 14.0
+_WIDEST_NAME = 74.0
+_CLOSED = 13.0
+#: The part of a layer in which the new level unfolds. In the rest, the new colours rise to the root.
+_UNFOLDING = 0.45
 
 
 @dataclass(frozen=True)
 class TreeLook:
     arcs: Arcs
-    #: The class of every node at a layer.
-    classes: Callable[[int], Array]
     name: Callable[[int], str]
+    #: A node's fill and shape, given the node and a layer.
+    mark: Callable[[int, int], tuple[int, int]]
+    #: The colour and dash of an arc of that kind.
     kind_style: Callable[[int], tuple[int, tuple[float, ...]]]
-    kind_names: tuple[str, ...]
-    #: Whether names are too long for the marks, and so stand below them.
+    hint: Callable[[Branch], str]
+    #: The least width of a leaf, and whether names are too long for the marks and so stand below them.
+    slot: float
     names_below: bool
-    #: From one leaf to the next, and from one level to the next.
-    across: float
+    #: A node to ring wherever it appears.
+    ringed: int | None = None
+
+
+def leaf_slot(names: list[str], weighted: bool = False) -> tuple[float, bool]:
+    """`TreeLook.slot` and `TreeLook.names_below` for a tree with these names."""
+    widest = max(text_width(name, SMALL) for name in names)
+    least = 46.0 if weighted else 2 * _SMALLEST_RADIUS + 4
+    if widest <= 22:
+        return max(least, widest + 8), False
+    return float(np.clip(widest + 6, least, _WIDEST_NAME)), True
+
+
+def difference_fill(theme: Theme) -> int:
+    return int(mixed(theme.background, theme.bad, 0.12))
+
+
+def levels_of(tree: Branch) -> int:
+    """How many levels are drawn below the root."""
+    return max(tree.height - branch.height for branch in tree.walk())
+
+
+def _edge_label(branch: Branch, look: TreeLook) -> str:
+    words = []
+    if branch.arc >= 0 and look.arcs.weights is not None:
+        words.append(short_number(float(look.arcs.weights[branch.arc]), 3))
+    if len(branch.nodes) > 1:
+        words.append(f"×{len(branch.nodes):,}")
+    return " ".join(words)
+
+
+@dataclass(frozen=True)
+class Proportions:
+    """The sizes that several trees share, so that they can be compared."""
+
+    radius: float
+    #: From one level to the next.
     down: float
+    #: The whole height, from the top of the root.
+    height: float
+
+    @classmethod
+    def filling(cls, trees: list[Branch], look: TreeLook, width: float, height: float, cut: int = 0) -> "Proportions":
+        """The largest trees that fit that area, or the smallest that can be read. `cut` levels are left off."""
+        branches = [branch for tree in trees for branch in tree.walk()]
+        levels = max(map(levels_of, trees)) - cut
+        names = _LABEL if look.names_below else 0
+        counts = _LABEL if any(_edge_label(branch, look) for branch in branches) else 0
+        foot = names + 11 + (_CLOSED if any(branch.closed for branch in branches) else 0)
+        across = width / max(_leaves(tree, levels) for tree in trees)
+        tallest = (height - foot - levels * (names + counts)) / (2 + 3.4 * levels)
+        radius = float(np.clip(min(0.42 * across, tallest), _SMALLEST_RADIUS, _LARGEST_RADIUS))
+        least_down = 2 * radius + 9 + names + counts
+        down = float(np.clip((height - foot - 2 * radius) / max(levels, 1), least_down, least_down + 90))
+        return cls(radius, down, 2 * radius + levels * down + foot)
 
 
-def fits_inside(name: str) -> bool:
-    return text_width(name, NAME_SIZE) <= 1.8 * RADIUS
+def _leaves(branch: Branch, levels: int) -> int:
+    """The places that a tree takes across the page when only that many levels are drawn."""
+    if not levels:
+        return 1
+    below = sum(_leaves(child, levels - 1) for child in branch.children)
+    return max(1, below + (1 if len(branch.omitted) else 0))
 
 
-class TreeDrawing:
-    """Gathers the edges apart from the marks, so that no edge crosses a label."""
+@dataclass
+class _Layout:
+    """Where each branch stands, by its id, when `levels` levels are drawn. Deeper ones hide in their parents."""
 
-    def __init__(self, page: Page, look: TreeLook) -> None:
-        self.page, self.look = page, look
-        self._under: list[Item] = []
-        self._over = page.column(0)
-        self._foot = RADIUS + 11 * look.names_below
+    levels: int
+    sizes: Proportions
+    across: float
+    centres: dict[int, tuple[float, float]] = field(default_factory=dict)
+    #: Where a branch's "+n" stands.
+    omissions: dict[int, tuple[float, float]] = field(default_factory=dict)
 
-    def draw(self, tree: Branch, left: float, top: float) -> float:
-        """The root's centre is at `top`. Returns the bottom of the drawing."""
-        self._place(tree, left, top)
-        self.page.add(*self._under)
-        self.page.place(self._over.scene(), 0, 0)
-        levels = (tree.height - b.height + 0.4 * b.closed for b in tree.walk())
-        return top + max(levels) * self.look.down + self._foot + 4
+    @classmethod
+    def of(cls, tree: Branch, levels: int, sizes: Proportions, look: TreeLook, area: Rect) -> "_Layout":
+        x, y, width, _ = area
+        leaves = _leaves(tree, levels)
+        layout = cls(levels, sizes, float(np.clip(width / leaves, look.slot, max(look.slot, 5 * sizes.radius))))
+        layout._place(tree, levels, x + max(width - leaves * layout.across, 0) / 2, y + sizes.radius)
+        return layout
 
-    def _place(self, branch: Branch, left: float, y: float) -> float:
-        look, below, start = self.look, y + self.look.down, left
-        places = []
+    def _place(self, branch: Branch, levels: int, left: float, y: float) -> float:
+        if not levels:
+            for hidden in branch.walk():
+                self.centres[id(hidden)] = self.omissions[id(hidden)] = left + self.across / 2, y
+            return left + self.across / 2
+        places, below = [], y + self.sizes.down
         for child in branch.children:
-            places.append(self._place(child, left, below))
-            left += child.leaves * look.across
-        if len(branch.omitted):
-            places.append(left + look.across / 2)
-        x = (places[0] + places[-1]) / 2 if places else start + look.across / 2
-        for child, place in zip(branch.children, places, strict=False):
-            self._edge(child, x, y, place, below)
-        if len(branch.omitted):
-            self._omitted(branch, x, y, places[-1], below)
-        if branch.closed:
-            self._closed(branch, x, y)
-        self._node(branch, x, y)
+            places.append(self._place(child, levels - 1, left, below))
+            left += _leaves(child, levels - 1) * self.across
+        if len(branch.omitted) or not places:
+            places.append(left + self.across / 2)
+            self.omissions[id(branch)] = places[-1], below
+        x = (places[0] + places[-1]) / 2
+        self.centres[id(branch)] = x, y
         return x
 
-    def _segment(self, x: float, y: float, to_x: float, to_y: float) -> Array:
-        return np.array([[x, y + self._foot, to_x, to_y - RADIUS]])
 
-    def _edge(self, child: Branch, x: float, y: float, to_x: float, to_y: float) -> None:
-        look, theme, points = self.look, self.page.theme, self._segment(x, y, to_x, to_y)
-        kinds, weights = look.arcs.kinds, look.arcs.weights
-        colour, dash = (theme.edge, ()) if kinds is None else look.kind_style(int(kinds[child.arc]))
-        if child.marked:
-            self._under.append(Lines(points, int(mixed(theme.bad, theme.background, 0.55)), 5))
-        self._under.append(Lines(points, colour, 1.1 if kinds is None else 1.6, dash))
-        words = [] if weights is None else [short_number(float(weights[child.arc]), 3)]
-        words += [f"×{len(child.nodes):,}"] * (len(child.nodes) > 1)
-        if label := " ".join(words):
-            width, middle = text_width(label, NAME_SIZE, True) + 5, to_y - RADIUS - 7.5
-            self._over.box((to_x - width / 2, middle - 5, width, 10), theme.panel, rounding=3)
-            self._over.text(to_x, middle, label, NAME_SIZE, anchor="middle", bold=len(child.nodes) > 1)
+def _first_difference(tree: Branch) -> Branch | None:
+    marked = [branch for branch in tree.walk() if branch.marked]
+    return marked[-1] if marked else None
 
-    def _omitted(self, branch: Branch, x: float, y: float, to_x: float, to_y: float) -> None:
-        theme, count = self.page.theme, len(branch.omitted)
-        self._under.append(Lines(self._segment(x, y, to_x, to_y), theme.edge, 1, (1.5, 2)))
-        self._over.text(to_x, to_y, f"+{count:,}", NAME_SIZE + 1, theme.muted, "middle")
-        hint = f"{counted(count, 'more neighbour')} of {self.look.name(branch.node)}, not drawn"
-        self._over.spot((to_x - 12, to_y - RADIUS, 24, 2 * RADIUS), branch.omitted, hint)
 
-    def _closed(self, branch: Branch, x: float, y: float) -> None:
-        top, tall = y + self._foot, 0.4 * self.look.down
-        corners = np.array([[[x, top], [x - 8, top + tall], [x + 8, top + tall]]])
-        self._under.append(Polygons(corners, self.page.theme.rule))
-        hint = f"Open the tree of {self.look.name(branch.node)}, {counted(branch.height, 'level')} deep"
-        self._over.spot((x - 9, top, 18, tall), [branch.node], hint, Action((branch.node,), branch.height))
+@dataclass(frozen=True)
+class _Drawing:
+    """One frame. All frames of a tree hold the same items, so that they can be blended."""
 
-    def _node(self, branch: Branch, x: float, y: float) -> None:
-        look, page, centre = self.look, self._over, np.array([[x, y]])
-        number = int(look.classes(branch.height)[branch.node])
-        fill, shape, name = int(page.styles.fills(number)), int(page.styles.shapes(number)), look.name(branch.node)
-        page.add(Marks(centre, RADIUS, fill, shape, page.theme.edge, 0.8))
-        if branch.marked and not any(child.marked for child in branch.children):
-            page.add(Marks(centre, RADIUS + 2.6, 0, shape, page.theme.bad, 2))
+    tree: Branch
+    look: TreeLook
+    theme: Theme
+    layout: _Layout
+    #: The leaves' slot in the finished frame, to which names are cut in all frames.
+    name_width: float
+    #: Branches of a greater height still have the colour of the layer before.
+    updated: int
+
+    def _shown(self, colour: int, height: int) -> int:
+        """The colour of something at that height, which is invisible while its level has not unfolded."""
+        return colour if self.tree.height - height <= self.layout.levels else invisible(colour)
+
+    @property
+    def _foot(self) -> float:
+        return self.layout.sizes.radius + (_LABEL if self.look.names_below else 0)
+
+    def _edge(self, parent: Branch, to: tuple[float, float], rise: float = 0.0) -> Array:
+        x, y = self.layout.centres[id(parent)]
+        start = y + self._foot if self.look.names_below else y
+        return np.array([[x, start, to[0], max(to[1] - rise, start)]])
+
+    def _difference_box(self) -> list[Item]:
+        branch = _first_difference(self.tree)
+        if branch is None:
+            return []
+        subtree = [each for each in branch.walk() if each.height >= branch.height - 1]
+        places = [self.layout.centres[id(each)] for each in subtree]
+        if len(branch.omitted):
+            places.append(self.layout.omissions[id(branch)])
+        radius = self.layout.sizes.radius
+        side = max(min(self.layout.across / 2, radius + 12), self.look.slot / 2)
+        low = np.min(places, axis=0) - np.array([side, radius + 5])
+        high = np.max(places, axis=0) + np.array([side, self._foot + 5])
+        outline = int(mixed(self.theme.background, self.theme.bad, 0.45))
+        return [Boxes(np.array([[*low, *(high - low)]]), difference_fill(self.theme), outline, 10)]
+
+    def _edges(self, parent: Branch) -> list[Item]:
+        look, theme, radius, items = self.look, self.theme, self.layout.sizes.radius, list[Item]()
+        for child in parent.children:
+            rise = radius + _LABEL if _edge_label(child, look) else 0
+            points, width = self._edge(parent, self.layout.centres[id(child)], rise), radius / 14 + 0.5
+            if look.arcs.kinds is not None:
+                colour, dash = look.kind_style(int(look.arcs.kinds[child.arc]))
+                width += 0.4
+            else:
+                colour, dash = theme.bad if child.marked else theme.edge, ()
+            if child.marked:
+                width += 1.2
+            items.append(Lines(points, self._shown(colour, child.height), width, dash))
+        if len(parent.omitted):
+            place, below = self.layout.omissions[id(parent)], parent.height - 1
+            items.append(Lines(self._edge(parent, place, 9), self._shown(theme.edge, below), 1, (1.5, 2)))
+            label = f"+{len(parent.omitted):,}"
+            items.append(Texts(np.array([place]), [label], SMALL, self._shown(theme.muted, below), "middle"))
+        if parent.closed:
+            x, y = self.layout.centres[id(parent)]
+            top = y + self._foot
+            corners = np.array([[[x, top], [x - 8, top + _CLOSED], [x + 8, top + _CLOSED]]])
+            items.append(Polygons(corners, self._shown(theme.rule, parent.height)))
+        return items
+
+    def _node(self, branch: Branch) -> list[Item]:
+        look, theme, radius = self.look, self.theme, self.layout.sizes.radius
+        centre = np.array([self.layout.centres[id(branch)]])
+        fill, shape = look.mark(branch.node, branch.height if branch.height <= self.updated else branch.height - 1)
+
+        def shown(colour: int) -> int:
+            return self._shown(colour, branch.height)
+
+        items: list[Item] = [Marks(centre, radius * (0.85 if shape else 1), shown(fill), shape, shown(theme.edge), 0.8)]
+        if branch.node == look.ringed:
+            items.append(Marks(centre, radius, 0, shape, shown(theme.ink), 3))
+        name = look.name(branch.node)
         if look.names_below:
-            page.text(x, y + RADIUS + 6, fitted(name, NAME_SIZE, look.across - 2), NAME_SIZE, anchor="middle")
+            name = fitted(name, SMALL, self.name_width - 4)
+            items.append(Texts(centre + np.array([0, radius + 8]), [name], SMALL, shown(theme.ink), "middle"))
         else:
-            page.add(Texts(centre, [name], NAME_SIZE + 1.5 * (len(name) < 3), int(ink_on(fill)), "middle"))
-        names = listed([look.name(node) for node in branch.nodes[:4].tolist()] + [""] * (len(branch.nodes) - 4), 4)
-        hint = f"{names}: class {class_name(number)} at layer {branch.height}"
-        if branch.arc >= 0 and look.arcs.kinds is not None:
-            hint += f", by {look.kind_names[look.arcs.kinds[branch.arc]]}"
-        page.spot((x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS), branch.nodes, hint)
+            size = max(SMALL, 0.8 * radius if len(name) < 3 else 0.65 * radius)
+            items.append(Texts(centre, [name], size, shown(int(ink_on(fill))), "middle", len(name) < 2))
+        label = _edge_label(branch, look)
+        if label:
+            items.append(Texts(centre - [0, radius + 7], [label], SMALL, shown(theme.ink), "middle"))
+        return items
+
+    def items(self) -> list[Item]:
+        branches = list(self.tree.walk())
+        edges = [item for branch in branches for item in self._edges(branch)]
+        # Leaves are drawn first, so that they come out from behind their parents.
+        lowest_first = sorted(branches, key=lambda branch: branch.height)
+        return [*self._difference_box(), *edges, *(item for branch in lowest_first for item in self._node(branch))]
+
+
+def _add_hotspots(page: Page, tree: Branch, look: TreeLook, layout: _Layout) -> None:
+    radius = layout.sizes.radius
+    for branch in tree.walk():
+        (x, y), name = layout.centres[id(branch)], look.name(branch.node)
+        page.spot((x - radius, y - radius, 2 * radius, 2 * radius), branch.nodes, look.hint(branch))
+        if branch.closed:
+            top = y + radius + (_LABEL if look.names_below else 0)
+            hint = f"Open the tree of {name}, {counted(branch.height, 'level')} deep"
+            page.spot((x - 9, top, 18, _CLOSED), [branch.node], hint, Action((branch.node,), branch.height))
+        if len(branch.omitted):
+            x, y = layout.omissions[id(branch)]
+            hint = f"{counted(len(branch.omitted), 'more neighbour')} of {name}, not drawn"
+            page.spot((x - 12, y - 9, 24, 18), branch.omitted, hint)
+
+
+def draw_tree(page: Page, tree: Branch, look: TreeLook, area: Rect, sizes: Proportions, earlier: Proportions) -> None:
+    """`earlier` are the proportions with one level less, from which the tree unfolds."""
+    levels, layer = levels_of(tree), tree.height
+    layout = _Layout.of(tree, levels, sizes, look, area)
+
+    def frame(layout_now: _Layout, updated: int) -> list[Item]:
+        return _Drawing(tree, look, page.theme, layout_now, layout.across, updated).items()
+
+    finished = frame(layout, layer)
+    key_frames = []
+    if layer:
+        # A tree that is cut short gains no level, and only changes colour.
+        start = _Layout.of(tree, levels - 1, earlier, look, area) if levels == layer else layout
+        key_frames = [KeyFrame(0, frame(start, 0)), KeyFrame(_UNFOLDING, frame(layout, 0))]
+        heights = np.unique(np.linspace(layer - levels, layer, 5).round().astype(int)).tolist()
+        heights = [height for height in heights if height]
+        for step, height in enumerate(heights, 1):
+            key_frames.append(KeyFrame(_UNFOLDING + (1 - _UNFOLDING) * step / len(heights), frame(layout, height)))
+    page.add(Animated(0, 0, finished, layer=layer, key_frames=key_frames))
+    page.reach(area[0] + tree.leaves * layout.across)
+    _add_hotspots(page, tree, look, layout)

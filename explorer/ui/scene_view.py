@@ -1,4 +1,4 @@
-"""Shows any Scene, with its hotspots live."""
+"""Shows any Scene, with its hotspots live and its motion following the timeline."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from explorer.render.painting import paint
 from explorer.scene.items import Hotspot, Scene
+from explorer.scene.keyframes import at_phase, is_animated
+from explorer.scene.terms import explained
 from explorer.ui.session import Session
 from explorer.ui.widgets import column, label, set_role, tooltip
 
@@ -32,6 +34,12 @@ class SceneView(QAbstractScrollArea):
         self.message = label()
         self.viewport().setLayout(column(self.message, None, margin=12))
         session.hover_changed.connect(self.viewport().update)
+        session.layer_changed.connect(self._follow_timeline)
+
+    def _follow_timeline(self) -> None:
+        if self.scene is not None and self.isVisible() and is_animated(self.scene.items):
+            self._picture = None
+            self.viewport().update()
 
     @property
     def room(self) -> tuple[float, float]:
@@ -91,7 +99,7 @@ class SceneView(QAbstractScrollArea):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.translate(-self.horizontalScrollBar().value(), -self.verticalScrollBar().value())
                 painter.scale(self.session.zoom, self.session.zoom)
-                paint(painter, self.scene.items)
+                paint(painter, at_phase(self.scene, self.session.layer, 1).items)
         return picture
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -99,12 +107,14 @@ class SceneView(QAbstractScrollArea):
             self._picture = self._painted()
         hovered = set(self.session.hover)
         spots = self.scene.hotspots if self.scene and hovered else ()
-        lit = [spot for spot in spots if not hovered.isdisjoint(spot.nodes)][:_MAX_OUTLINED]
+        outlined = [spot for spot in spots if not hovered.isdisjoint(spot.nodes)][:_MAX_OUTLINED]
+        if self._under_mouse is not None:
+            outlined.append(self._under_mouse)
         with QPainter(self.viewport()) as painter:
             painter.drawPixmap(0, 0, self._picture)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor.fromRgba(self.session.theme.accent), 1.5))
-            for spot in [*lit, *filter(None, [self._under_mouse])]:
+            for spot in outlined:
                 painter.drawRoundedRect(self.place_of(spot).adjusted(-1, -1, 1, 1), 5, 5)
 
     def _spot_at(self, point: QPointF) -> Hotspot | None:
@@ -121,7 +131,7 @@ class SceneView(QAbstractScrollArea):
         clickable = spot is not None and bool(spot.action or spot.nodes)
         self._under_mouse = spot if clickable else None
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor)
-        self.viewport().setToolTip(tooltip(spot.hint) if spot else "")
+        self.viewport().setToolTip(tooltip(explained(spot.hint)) if spot else "")
         self.session.set_hover(spot.nodes if spot else ())
         self.viewport().update()
 
@@ -129,6 +139,8 @@ class SceneView(QAbstractScrollArea):
         spot = self._spot_at(event.position())
         if spot is None:
             QToolTip.hideText()
+        elif QToolTip.isVisible():  # it follows the mouse along a curve
+            self._show_hint(spot, event)
         self._point_at(spot)
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -143,3 +155,8 @@ class SceneView(QAbstractScrollArea):
         elif spot.nodes:
             adding = event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier)
             self.session.select((*self.session.selection, *spot.nodes) if adding else spot.nodes)
+        else:
+            self._show_hint(spot, event)
+
+    def _show_hint(self, spot: Hotspot, event: QMouseEvent) -> None:
+        QToolTip.showText(event.globalPosition().toPoint(), tooltip(explained(spot.hint)), self.viewport())

@@ -1,11 +1,12 @@
-"""P-GNN's anchor sets: one node's way to each, the numbers of its layer, and the distortion."""
+"""P-GNN's anchor sets: the distances around each, the numbers of one node's layer, and the distortion."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.analysis.distortion import ALL_PAIRS_UP_TO, measure_stretch
+from explorer.analysis.distortion import ALL_PAIRS_UP_TO, Stretch, measure_stretch
 from explorer.arrays import Array
 from explorer.graph import Graph
 from explorer.models import Option, Settings
@@ -14,24 +15,27 @@ from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted, listed, short_number, shortened
 from explorer.refinement.anchors import named_sets, toggled
 from explorer.scene.chart import Chart
-from explorer.scene.items import Action, Highlight, Overlay, Scene
-from explorer.scene.lettering import fitted
-from explorer.scene.page import LINE, SMALL, Page, vector_text
+from explorer.scene.drawing import Look
+from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
+from explorer.scene.page import ROUNDING, ROW, SMALL, Button, Page, stroke, vector_text
 from explorer.scene.palette import DASHES, relation_style, translucent
+from explorer.scene.panes import Pane, grid, panes
+from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
-from explorer.views.controls import PAGE, Button, footnote, headline, paging
-from explorer.views.focus import BADGED_NODES, arrange, asks_for, badges_of, beside, finished, focus, room_left
+from explorer.views.cells import tint, vector_cell
+from explorer.views.controls import PAGE, Paging, footnote, headline, pager, paging
+from explorer.views.focus import BADGED_NODES, asks_for, badges_of, finished, focus, nearness, shades, small_drawing
+from explorer.views.graph import draw_graphs
 
 #: More sets than this are drawn on the canvas one at a time.
 _DRAWN_TOGETHER = 3
-_CELLS = 32
 _DONE = Action(options={"editing": False, "set": 0})
-#: Where each column of the table starts, as a share of its width.
-_WIDE = (0.04, 0.25, 0.34, 0.41, 0.61, 0.81, 0.91, 1)
-#: Without room for both, M is shown by its strip alone.
-_NARROW = (0.05, 0.31, 0.42, 0.51, 0.74, 0.74, 0.85, 1)
 #: A larger set is only filled, as its rings would hide the graph.
 _RINGED = 40
+#: A larger graph shows how many nodes lie at each distance, in place of a drawing.
+_MAX_DRAWN = 300
+_MAX_SHELLS = 12
+_LOWEST_MAP = 80.0
 
 
 class _Numbers(NamedTuple):
@@ -61,8 +65,8 @@ def _numbers(context: Context, model: PGNN, node: int) -> _Numbers:
     return _Numbers(to_numpy(h), to_numpy(messages), to_numpy(layer["w"]), rows[row_of[node]])
 
 
-def _heard(structure: Anchored, number: int, node: int) -> Array:
-    """The entries of the reach that a node hears from a set, nearest first."""
+def _reach_entries(structure: Anchored, number: int, node: int) -> Array:
+    """The entries of the reach that a node gets from a set, nearest first."""
     slot = number * structure.node_count + node
     entries = np.arange(*np.searchsorted(structure.reach.slots, [slot, slot + 1]))
     distances = structure.reach.distances[entries]
@@ -71,7 +75,7 @@ def _heard(structure: Anchored, number: int, node: int) -> Array:
 
 def _path(structure: Anchored, number: int, node: int) -> Array:
     """The edges of a shortest path from the set's nearest anchor."""
-    entry = _heard(structure, number, node)[0]
+    entry = _reach_entries(structure, number, node)[0]
     here, steps = structure.reach.anchors[entry], int(structure.reach.distances[entry])
     hops, arcs = structure.hops_to(np.array([node]), max(steps, 0)), []
     for left in reversed(range(steps)):
@@ -80,103 +84,144 @@ def _path(structure: Anchored, number: int, node: int) -> Array:
     return structure.edges[np.array(arcs, dtype=np.int64)]
 
 
-def _starts(page: Page) -> list[float]:
-    """Of the columns: the set, d, s, F, M, M's strip and z."""
-    return [page.width * share for share in (_WIDE if page.width > 400 else _NARROW)]
+def _distances(structure: Anchored, number: int) -> Array:
+    """From a set to every node; infinite out of reach."""
+    reach, count = structure.reach, structure.node_count
+    entries = slice(*np.searchsorted(reach.slots, [number * count, (number + 1) * count]))
+    distances, found = reach.distances[entries], np.full(count, np.inf)
+    np.minimum.at(found, reach.slots[entries] % count, np.where(distances < 0, np.inf, distances))
+    return found
 
 
-def _first_entries(values: Array) -> str:
-    return vector_text(
-        np.array([float(f"{value:.2g}") if abs(value) > 1 else round(value, 2) for value in values[:3].tolist()]), 2
-    )
+def _distance_text(distance: float) -> str:
+    return f"{distance:g}" if np.isfinite(distance) else "∞"
 
 
-def _strip(page: Page, y: float, values: Array, extent: float, name: str) -> None:
-    left, right = _starts(page)[5:7]
-    rect = (left, y - 6, right - left - 5, 12)
-    page.heat_map(rect, values[None, :_CELLS], extent)
-    page.spot(rect, hint=f"{name} = {vector_text(values, 8)}")
+def _colour(number: int) -> int:
+    return relation_style(number)[0]
 
 
-def _draw_table(page: Page, context: Context, nodes: list[int], shown: range, numbers: _Numbers | None) -> None:
-    structure, theme, node = anchored(context.run.prepared), page.theme, nodes[0]
-    reach, starts = structure.reach, _starts(page)
-
-    def cells(y: float, texts: list[str], bold: bool = False, colour: int | None = None) -> None:
-        for text, left, right in zip(texts, starts, starts[1:], strict=False):
-            if text and right > left:
-                page.text(left, y, fitted(text, SMALL, right - left - 3, bold), SMALL, colour, bold=bold)
-
-    wide = page.width > 400
-    cells(
-        LINE / 2, ["anchor set", "d", "s", "F" + " = s·(hᵥ‖hᵤ)" * wide, "M = AGG_M", "M" * (not wide), "z"], bold=True
-    )
-    page.line(0, LINE, page.width, LINE)
-    page.y = LINE + 2
-    for number in shown:
-        y, members, entries = page.y + LINE / 2, structure.sets[number], _heard(structure, number, node)
-        distances = [reach.distances[_heard(structure, number, other)[0]] for other in nodes]
-        anchor, closeness = reach.anchors[entries[0]], float(reach.closeness(entries)[0])
-        if number + 1 == context.options["set"]:
-            page.box((0, page.y, page.width, LINE), translucent(theme.accent, 0.14), 0, 3)
-        heard = context.names(reach.anchors[entries], 4) if distances[0] >= 0 else "nobody"
-        hint = f"Set {number + 1} has {counted(len(members), 'node')}. {context.name(node)} hears {heard}."
-        chosen = 0 if number + 1 == context.options["set"] and not context.options["editing"] else number + 1
-        page.spot(
-            (0, page.y, starts[4], LINE), members[:1000], f"{hint} Click to draw it.", Action(options={"set": chosen})
-        )
-        page.line(3, y, starts[0] - 4, y, relation_style(number)[0], 3)
-        texts = [
-            f"{number + 1}: {{{', '.join(map(context.name, members[:12]))}}}",
-            " | ".join("∞" if d < 0 else str(d) for d in distances),
-            f"1/{distances[0] + 1}" if distances[0] > 0 else f"{closeness:g}",
-        ]
-        if numbers is not None:
-            pair = closeness * np.append(numbers.states[node], numbers.states[anchor])
-            z = short_number(round(float(numbers.z[number]), 3))
-            texts += [_first_entries(pair), _first_entries(numbers.messages[number]), "", z]
-            _strip(page, y, numbers.messages[number], np.abs(numbers.messages).max(), f"M{number + 1}")
-            page.spot((starts[3], page.y, starts[4] - starts[3], LINE), [anchor], f"F = {vector_text(pair, 8)}")
-        cells(y, texts)
-        page.y += LINE
-    if numbers is not None:
-        page.line(0, page.y + 1, page.width, page.y + 1)
-        pooled, extent = numbers.messages.mean(axis=0), np.abs(numbers.messages).max()
-        for words, name, values, scale in (
-            ("passed on: h′ = AGG_S(M)", "h′", pooled, extent),
-            ("z = tanh(w·M), with w", "w", numbers.w, np.abs(numbers.w).max()),
-        ):
-            y, page.y = page.y + 2 + LINE / 2, page.y + LINE - 2
-            words = words if wide else f"{words} = {_first_entries(values)}"
-            page.text(
-                starts[4] - 6, y, fitted(words + " =" * wide, SMALL - 1, starts[4] - 6), SMALL - 1, theme.muted, "end"
-            )
-            cells(y, ["", "", "", "", _first_entries(values)], colour=theme.muted)
-            _strip(page, y, values, scale, name)
-        page.y += 6
+def _shading(context: Context, distances: Array, number: int) -> Array:
+    """The same in a set's small map and on the canvas: its full colour at an anchor, fading with distance."""
+    return shades(context, nearness(distances) ** 1.5, _colour(number))
 
 
-def _draw_distortion(page: Page, context: Context, height: float) -> list[str]:
+def _choosing(context: Context, number: int) -> Action:
+    drops_it = number + 1 == context.options["set"] and not context.options["editing"]
+    return Action(options={"set": 0 if drops_it else number + 1})
+
+
+def _mark(context: Context, number: int, node: int, width: float, dash: tuple[float, ...] = ()) -> Highlight:
     structure = anchored(context.run.prepared)
-    stretch = context.run.remembered("stretch", lambda: measure_stretch(structure, list(structure.sets)))
-    farthest = int(stretch.true.max(initial=1))
+    members = structure.sets[number]
+    ringed = members if len(members) <= _RINGED else members[:0]
+    return Highlight(_colour(number), f"set {number + 1}", ringed, _path(structure, number, node), width, dash)
+
+
+def _draw_shells(page: Page, context: Context, distances: Array, number: int, area: Rect) -> None:
+    x, y, width, height = area
+    counts = np.bincount(distances[np.isfinite(distances)].astype(np.int64))[:_MAX_SHELLS]
+    fills, pitch = _shading(context, distances, number), (width - 8) / len(counts)
+    for distance, count in enumerate(counts.tolist()):
+        left, tall = x + 4 + distance * pitch, max((height - 20) * count / counts.max(), 1.5)
+        page.box((left, y + height - 17 - tall, pitch - 1, tall), int(fills[np.argmax(distances == distance)]))
+        if pitch >= 16 or distance % 3 == 0:
+            page.text(left + pitch / 2, y + height - 9, str(distance), SMALL, page.theme.muted, "middle")
+
+
+def _draw_map(context: Context, number: int, node: int, page: Page) -> None:
+    """The graph, shaded by the distance to one set."""
+    structure, theme = anchored(context.run.prepared), page.theme
+    distances, area = _distances(structure, number), (2, 18, page.width - 4, page.height - 20)
+    chosen = number + 1 == context.options["set"]
+    page.box((0, 0, page.width, page.height), 0, theme.accent if chosen else theme.rule, ROUNDING)
+    page.text(6, 11, f"Set {number + 1}", SMALL, bold=True)
+    if structure.node_count <= _MAX_DRAWN:
+        fills = _shading(context, distances, number)
+        overlay = Overlay(highlights=(_mark(context, number, node, 3),), fills=fills, badges={})
+        look = Look(theme, context.classes(), context.styles, overlay)
+        small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
+    else:
+        _draw_shells(page, context, distances, number, area)
+    hint = f"Set {number + 1}: {context.names(structure.sets[number])}. Click to shade the canvas by it."
+    page.hotspots = []
+    page.spot((0, 0, page.width, page.height), structure.sets[number][:1000], hint, _choosing(context, number))
+    page.y = page.height
+
+
+def _draw_maps(context: Context, shown: range, node: int, page: Page) -> None:
+    extents = np.ptp(context.positions, axis=0)
+    aspect = np.clip(context.graph.graph_count * extents[0] / max(extents[1], 1e-9), 0.7, 2.5)
+
+    def side(across: int) -> float:
+        height = page.room / -(-len(shown) // across) - 8
+        return min(page.width / across, aspect * (height - 20)) if height >= _LOWEST_MAP else 0
+
+    across = len(shown) if context.figure else max(range(len(shown), 0, -1), key=side)
+    grid(page, [partial(_draw_map, context, number, node) for number in shown], min(across, 4), _LOWEST_MAP)
+
+
+def _rounded(values: Array) -> Array:
+    return np.array([float(f"{value:.2g}") if abs(value) > 1 else round(value, 2) for value in values[:9].tolist()])
+
+
+def _set_row(page: Page, context: Context, nodes: list[int], number: int, numbers: _Numbers | None) -> Row:
+    structure, node = anchored(context.run.prepared), nodes[0]
+    reach, members, entries = structure.reach, structure.sets[number], _reach_entries(structure, number, node)
+    distances = [reach.distances[_reach_entries(structure, number, other)[0]] for other in nodes]
+    anchor, closeness = reach.anchors[entries[0]], float(reach.closeness(entries)[0])
+    names = f"{number + 1}: {{{', '.join(map(context.name, members[:12]))}}}"
+    size = f"{number + 1}: {counted(len(members), 'node')}"
+    cells: list[str | Cell] = [
+        Cell(names if len(members) <= 12 else size, [size], symbol=stroke(_colour(number))),
+        " | ".join("∞" if distance < 0 else str(distance) for distance in distances),
+        f"1/{distances[0] + 1}" if distances[0] > 0 else f"{closeness:g}",
+    ]
+    senders = context.names(reach.anchors[entries], 4) if distances[0] >= 0 else "nobody"
+    hint = f"Set {number + 1} has {counted(len(members), 'node')}. {context.name(node)} gets messages from {senders}."
+    if numbers is not None:
+        pair, message = closeness * np.append(numbers.states[node], numbers.states[anchor]), numbers.messages[number]
+        cells += [vector_cell(_rounded(message)), short_number(round(float(numbers.z[number]), 3))]
+        hint += f" F = {vector_text(pair, 8)}, and M = {vector_text(message, 8)}."
+    chosen = number + 1 == context.options["set"]
+    return Row(cells, members, hint, _choosing(context, number), tint(page, page.theme.accent) if chosen else 0)
+
+
+def _draw_table(context: Context, model: PGNN, nodes: list[int], shown: range, pages: Paging, page: Page) -> None:
+    numbers = _numbers(context, model, nodes[0]) if context.layer else None
+    header = ["anchor set", "distance d", "weight s"]
+    rows = [_set_row(page, context, nodes, number, numbers) for number in shown]
+    if numbers is not None:
+        header += ["message M", "output z"]
+        pooled = numbers.messages.mean(axis=0)
+        cells = [Cell("passed on", colour=page.theme.muted), "", "", vector_cell(_rounded(pooled)), ""]
+        hint = f"h′ = AGG_S(M) = {vector_text(pooled, 8)}. z = tanh(w·M), with w = {vector_text(numbers.w, 8)}."
+        rows.append(Row(cells, hint=hint))
+    pager(page, context, pages, "Sets")
+    table(page, header, rows, "lrrlr"[: len(header)])
+
+
+def _stretch(context: Context) -> Stretch:
+    structure = anchored(context.run.prepared)
+    return context.run.remembered("stretch", lambda: measure_stretch(structure, list(structure.sets)))
+
+
+def _draw_distortion(context: Context, page: Page) -> None:
+    stretch = _stretch(context)
+    span = [0, int(stretch.true.max(initial=1))]
     distortion = "∞ (a collision)" if np.isinf(stretch.distortion) else short_number(stretch.distortion, 3)
-    title = f"embedded distance; distortion {distortion}"
-    rect = (0, 0, page.width, height)
-    chart = Chart(page, rect, [0, farthest], [0, farthest], "true distance", fitted(title, SMALL, page.width), True)
-    chart.curve([0, farthest], [0, farthest], page.theme.muted, DASHES[1], 1)
+    chart = Chart(
+        page, page.picture(), span, span, "true distance", f"embedded distance; distortion {distortion}", True
+    )
+    chart.curve(span, span, page.theme.muted, DASHES[1], 1)
     points = np.unique(np.column_stack([stretch.true, np.round(stretch.embedded, 2)]), axis=0)
-    chart.dots(points[:, 0], points[:, 1], translucent(page.theme.accent, 0.6), 2.4)
-    page.y = height
-    return [
-        f"The plot holds the pairs of {ALL_PAIRS_UP_TO} sampled nodes, so the distortion may be more."
-    ] * stretch.sampled
+    chart.dots(points[:, 0], points[:, 1], translucent(page.theme.accent, 0.6), 3)
 
 
 def _buttons(context: Context, model: PGNN, per_page: int) -> list[Button]:
-    settings, editing, sets = context.run.settings, context.options["editing"], len(anchored(context.run.prepared).sets)
+    settings, sets = context.run.settings, len(anchored(context.run.prepared).sets)
     cutoff = model.option(settings, "cutoff")
-    if editing:
+    if context.options["editing"]:
         anew = Action(settings={"anchors": ""}, options={"set": 1, "page": 1, "blank": True})
         another = Action(options={"set": sets + 1, "page": sets // per_page + 1})
         return [
@@ -186,49 +231,58 @@ def _buttons(context: Context, model: PGNN, per_page: int) -> list[Button]:
         ]
     edit = {"editing": True, "set": context.options["set"] or 1, "blank": bool(model.option(settings, "anchors"))}
     return [
-        Button(f"q = {cutoff or '∞'}", Action(settings={"cutoff": (cutoff + 1) % 5}), "Step the cut-off, in hops"),
+        Button(
+            f"Cut-off: {cutoff or 'none'}", Action(settings={"cutoff": (cutoff + 1) % 5}), "Step the cut-off q, in hops"
+        ),
         Button("Redraw", Action(settings={"anchors": "", "seed": (settings.seed + 1) % 2**31}), "Sample new sets"),
         Button("Edit", Action(options=edit), "Place anchors by clicking nodes"),
     ]
 
 
-def _distances(structure: Anchored, number: int) -> Array:
-    """From a set to every node; infinite out of reach."""
-    reach, count = structure.reach, structure.node_count
-    entries, found = (
-        slice(*np.searchsorted(reach.slots, [number * count, (number + 1) * count])),
-        np.full(count, np.inf),
-    )
-    distances = reach.distances[entries]
-    np.minimum.at(found, reach.slots[entries] % count, np.where(distances < 0, np.inf, distances))
-    return found
-
-
 def _overlay(context: Context, node: int, shown: range) -> Overlay:
     structure, chosen, theme = anchored(context.run.prepared), context.options["set"], context.theme
+    if chosen > len(structure.sets):  # a new set, which has no node yet
+        return Overlay(fills=np.full(structure.node_count, theme.panel, dtype=np.uint32))
     drawn = list(shown if len(structure.sets) <= _DRAWN_TOGETHER else shown[:1])
     if chosen:
-        drawn = [chosen - 1] * (chosen <= len(structure.sets))
-    fills = np.full(structure.node_count, theme.panel, dtype=np.uint32)
-    if not drawn:
-        return Overlay(fills=fills)
-    for j in reversed(drawn):
-        fills[structure.sets[j]] = relation_style(j)[0]
+        drawn = [chosen - 1]
+    distances = np.column_stack([_distances(structure, number) for number in drawn])
+    shadings = np.column_stack([_shading(context, distances[:, place], number) for place, number in enumerate(drawn)])
+    fills = shadings[np.arange(structure.node_count), distances.argmin(axis=1)]
     marks = tuple(
-        Highlight(colour, f"set {j + 1}", ringed, _path(structure, j, node), 7 - 2.4 * place, dash)
-        for place, j in enumerate(drawn)
-        for colour, dash in [(relation_style(j)[0], DASHES[place] * theme.grey)]
-        for ringed in [structure.sets[j][: len(structure.sets[j]) * (len(structure.sets[j]) <= _RINGED)]]
+        _mark(context, number, node, 7 - 2.4 * place, DASHES[place] if theme.grey else ())
+        for place, number in enumerate(drawn)
     )
-    table = np.column_stack([_distances(structure, j)[:BADGED_NODES] for j in drawn])
-    badges = badges_of(context, [", ".join(f"{d:g}".replace("inf", "∞") for d in row) for row in table.tolist()])
-    names = f"set{'s' * (len(drawn) > 1)} {listed([str(j + 1) for j in drawn])}"
-    caption = f"Distances to {names}, and the shortest way from {context.name(node)}."
+    badges = badges_of(context, [", ".join(map(_distance_text, row)) for row in distances[:BADGED_NODES].tolist()])
+    numbers = listed([str(number + 1) for number in drawn])
+    sets = f"the nearest of sets {numbers}" if len(drawn) > 1 else f"set {numbers}"
+    caption = f"Shaded by the distance to {sets}, with the shortest way from {context.name(node)}."
     return Overlay(highlights=marks, fills=fills, badges=badges, caption=caption)
 
 
 def _is_blank(settings: Settings, options: Mapping[str, Any]) -> bool:
     return bool(options.get("editing") and options.get("blank") and not settings.options.get("anchors"))
+
+
+def _footer(page: Page, context: Context, model: PGNN, nodes: list[int], placed: bool, plotted: bool) -> None:
+    settings, structure = context.run.settings, anchored(context.run.prepared)
+    cutoff, notes, omissions = model.option(settings, "cutoff"), [], []
+    if len(nodes) > 1:
+        notes.append(f"d is for {context.names(nodes)}.")
+    if structure.node_count > _MAX_DRAWN:
+        notes.append("A bar counts the nodes at that distance.")
+    notes.append(f"s = 1/(d + 1), and 0 for d > {cutoff}." if cutoff else "s = 1/(d + 1).")
+    anchors = "nearest anchors" if structure.nearest else "anchors"
+    notes.append(f"M averages a learned map of F = s·(hᵥ‖hᵤ) over a set's {anchors} u, and z = tanh(w·M).")
+    notes.append("The mean of the messages is passed on.")
+    if plotted:
+        plain = not cutoff and context.run.structure.two_way
+        notes.append(f"The plot embeds v as d(v, Sⱼ)/k in ℓ₁{'' if plain else ', without cut-off or directions'}.")
+    if plotted and _stretch(context).sampled:
+        omissions.append(f"The plot holds the pairs of {ALL_PAIRS_UP_TO} sampled nodes, so the distortion may be more.")
+    if placed and context.figure:
+        omissions.append(f"Anchors: {shortened(model.option(settings, 'anchors'), 600)}. Seed {settings.seed}.")
+    footnote(page, context, notes, omissions)
 
 
 def build(context: Context) -> Scene:
@@ -239,32 +293,29 @@ def build(context: Context) -> Scene:
     if _is_blank(run.settings, context.options) and not context.figure:
         headline(page, context, "Click a node on the canvas to start set 1.", [Button("Done", _DONE)])
         return page.scene(Overlay(fills=np.full(context.graph.node_count, context.theme.panel, dtype=np.uint32)))
-    per_page = 12 if context.figure else max(3, int((context.size[1] - 145) // LINE))
+    per_page = 12 if context.figure else int(np.clip((page.room - 170) // (3 * ROW), 4, 8))
     pages = paging(context, sets, per_page)
     placed = bool(named_sets(context.graph, model.option(run.settings, "anchors"))[0])
-    text = f"{counted(sets, 'anchor set')}, {'placed by hand' if placed else f'drawn with seed {run.settings.seed}'}, "
-    text += f"as {context.name(nodes[0])} hears them."
+    origin = "placed by hand" if placed else f"drawn with seed {run.settings.seed}"
+    text = f"{counted(sets, 'anchor set')}, {origin}, and their messages to {context.name(nodes[0])}."
     if editing and not context.figure:
         chosen = context.options["set"]
         text = f"Click nodes to put them in {f'set {chosen}' if chosen <= sets else 'a new set'}, or to take them out."
-    headline(page, context, text, [*pages.buttons, *_buttons(context, model, per_page)])
-    table, plot = beside(page, 0.66, 0.34)
+    buttons, plotted = _buttons(context, model, per_page), context.options["distortion"]
+    room_for_all = context.figure or page.inner_width > 1000 or page.room > 560
+    if not room_for_all:
+        hint = "Plot how well the anchors keep distances"
+        buttons.append(Button("Distortion", Action(options={"distortion": not plotted}), hint, plotted))
+    headline(page, context, text, buttons)
+    _footer(page, context, model, nodes, placed, plotted or room_for_all)
     shown = range(sets)[pages.shown]
-    _draw_table(table, context, nodes, shown, _numbers(context, model, nodes[0]) if context.layer else None)
-    omissions = _draw_distortion(plot, context, room_left(page, context, 40))
-    arrange(page, [table, plot])
-    omissions += [f"Sets {pages.span} are listed."] * bool(pages.span)
-    cutoff = model.option(run.settings, "cutoff")
-    whom = "nearest anchors" if anchored(run.prepared).nearest else "anchors"
-    notes = [f"d is for {context.names(nodes)}."] * (len(nodes) > 1)
-    notes.append(f"s = 1/(d + 1){f', and 0 for d > {cutoff}' * bool(cutoff)}. F is for the nearest anchor u.")
-    notes.append(f"AGG_M averages a learned map of F over a set's {whom}, and AGG_S averages the sets.")
-    plain = not cutoff and run.structure.two_way
-    notes.append(f"The plot embeds v as d(v, Sⱼ)/k in ℓ₁{', without cut-off or directions' * (not plain)}.")
-    notes += ["Click a set to draw it."] * (sets > _DRAWN_TOGETHER and not context.figure)
-    if placed and context.figure:
-        omissions.append(f"Anchors: {shortened(model.option(run.settings, 'anchors'), 600)}. Seed {run.settings.seed}.")
-    footnote(page, context, notes, omissions)
+    maps = Pane(partial(_draw_maps, context, shown, nodes[0]), 340)
+    numbers = Pane(partial(_draw_table, context, model, nodes, shown, pages), 400, stretch=0)
+    plot = Pane(partial(_draw_distortion, context), 220)
+    if room_for_all:
+        panes(page, maps, numbers, plot)
+    else:
+        panes(page, plot if plotted else maps, numbers)
     return finished(page, context, _overlay(context, nodes[0], shown))
 
 
@@ -283,10 +334,12 @@ VIEWS = (
         "P-GNN's anchor sets, a node's distance to each, the numbers of its layer, and how far distances are kept.",
         build,
         rank=64,
+        uses_positions=True,
         button_options=(
             PAGE,
             Option("set", "Set", 0, "The set to draw and edit; 0 draws the first, or up to three.", (), 0, 1e6),
             Option("editing", "Edit", False, "Clicks on the canvas edit the chosen set."),
+            Option("distortion", "Distortion", False, "In a small room, show the plot in place of the maps."),
             Option("blank", "Start blank", False, "Editing starts from no sets, not from the sampled ones."),
         ),
         on_canvas_click=_clicked,

@@ -1,5 +1,7 @@
 """HGT's attention: how one node shares it among its incoming edges, drawn on the edges as their width."""
 
+from functools import partial
+
 import numpy as np
 
 from explorer.analysis.run import Run
@@ -9,14 +11,16 @@ from explorer.models.builtin.relation_weights import arc_relations, relation_nam
 from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted
 from explorer.scene.drawing import DETAILED_EDGES
-from explorer.scene.items import Highlight, Lines, Overlay, Scene
+from explorer.scene.items import Highlight, Lines, Marks, Overlay, Scene
 from explorer.scene.lettering import fitted
-from explorer.scene.page import SMALL, Page
+from explorer.scene.page import SMALL, Page, stroke
+from explorer.scene.panes import Pane, panes
+from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
-from explorer.views.controls import PAGE, footnote, headline, paging
+from explorer.views.cells import bar_cell
+from explorer.views.controls import PAGE, footnote, headline, paged_rows
 from explorer.views.relations import busiest_node, relation_look
 
-_ROW = 19.0
 _HEADS_SHOWN = 4
 _WIDTHS = 12
 #: Among more edges than this every share is small, so the bars are scaled to the largest.
@@ -30,9 +34,8 @@ def attention_into(run: Run, layer: int, nodes: Array) -> tuple[Array, Array]:
     rows, row_of = run.embeddings(layer - 1)
     neighbours = run.network.neighbourhoods(nodes, row_of)
     with torch.no_grad():
-        return neighbours.arcs, to_numpy(
-            HGT().attention(run.network.layer(layer), run.network.tensor(rows), neighbours)
-        )
+        attention = HGT().attention(run.network.layer(layer), run.network.tensor(rows), neighbours)
+    return neighbours.arcs, to_numpy(attention)
 
 
 def _traces(context: Context, run: Run, arcs: Array, shares: Array) -> tuple[Highlight, ...]:
@@ -47,36 +50,43 @@ def _traces(context: Context, run: Run, arcs: Array, shares: Array) -> tuple[Hig
     )
 
 
-def _bar(page: Page, x: float, width: float, share: float, full: float, colour: int) -> None:
-    page.box((x, page.y + 4, width - 48, _ROW - 8), page.theme.panel)
-    page.box((x, page.y + 4, (width - 48) * share / full, _ROW - 8), colour)
-    page.text(x + width - 44, page.y + _ROW / 2, f"{share:.3f}", SMALL)
-
-
-def _table(page: Page, context: Context, run: Run, arcs: Array, attention: Array) -> None:
+def _table(context: Context, run: Run, arcs: Array, attention: Array, page: Page) -> None:
     structure, heads = run.prepared, attention.shape[1]
-    shown = min(heads, _HEADS_SHOWN, int(page.inner_width // 180)) * (heads > 1)
-    titles = ["mean of the heads" if heads > 1 else "attention", *(f"head {head + 1}" for head in range(shown))]
-    left = page.margin + page.inner_width * 0.32
-    width = page.inner_width * 0.68 / len(titles)
-    for x, title in (
-        (page.margin, "sender and relation"),
-        *zip(left + width * np.arange(len(titles)), titles, strict=True),
-    ):
-        page.text(x, page.y + 7, title, SMALL, page.theme.muted)
-    page.y += 16
-    full = 1.0 if structure.degrees[structure.receivers[arcs[0]]] <= _FEW else float(attention.max())
-    for arc, shares in zip(arcs.tolist(), attention, strict=True):
-        relation, sender, y = int(arc_relations(structure)[arc]), int(structure.senders[arc]), page.y + _ROW / 2
+    heads_shown = min(heads, _HEADS_SHOWN, int((page.width - 250) // 110)) if heads > 1 else 0
+    header = ["sender", "relation", "mean of the heads" if heads > 1 else "attention"]
+    header += [f"head {head + 1}" for head in range(heads_shown)]
+    full = 1.0 if len(arcs) <= _FEW else float(attention.max())
+    order = np.argsort(-attention.mean(axis=1), kind="stable")[paged_rows(page, context, len(arcs), "Edges")]
+    rows = []
+    for arc, shares in zip(arcs[order].tolist(), attention[order], strict=True):
+        relation, sender = int(arc_relations(structure)[arc]), int(structure.senders[arc])
+        name, relation_name = context.name(sender), relation_names(structure)[relation]
         colour, dash = relation_look(context, structure, relation)
-        label = f"{context.name(sender)}, {relation_names(structure)[relation]}"
-        page.add(Lines(np.array([[page.margin, y, page.margin + 17, y]]), colour, 2, dash))
-        page.text(page.margin + 22, y, fitted(label, SMALL, left - page.margin - 28), SMALL)
-        for column, share in enumerate([shares.mean(), *shares[:shown]]):
-            _bar(page, left + column * width, width, float(share), full, page.theme.muted if column else colour)
-        page.spot((page.margin, page.y, page.inner_width, _ROW), [sender], label)
-        page.y += _ROW
-    page.y += 4
+        cells = [Cell(name, is_name=True), Cell(relation_name, symbol=stroke(colour, dash), is_name=True)]
+        bars = [bar_cell(shares.mean() / full, colour, f"{shares.mean():.3f}")]
+        bars += [bar_cell(share / full, page.theme.edge, f"{share:.3f}") for share in shares[: max(heads_shown, 0)]]
+        rows.append(Row([*cells, *bars], [sender], f"{name}, {relation_name}"))
+    table(page, header, rows, "l" * len(header))
+
+
+def _draw_fan(context: Context, run: Run, node: int, arcs: Array, shares: Array, page: Page) -> None:
+    """The senders in a row above the node, each edge as wide as its share, all in their colours on the canvas."""
+    structure, theme = run.prepared, page.theme
+    _, top, width, height = page.picture(100, 130 if context.figure else 360)
+    senders, pitch = structure.senders[arcs], min(width / len(arcs), 200)
+    radius = min(height / 8, 0.4 * pitch, 22)
+    across = width / 2 + pitch * (np.arange(len(arcs)) - (len(arcs) - 1) / 2)
+    places = np.column_stack([across, np.full(len(arcs), top + 16 + radius)])
+    centre = np.array([width / 2, top + height - radius - 16])
+    for arc, share, place in zip(arcs.tolist(), shares.tolist(), places, strict=True):
+        colour, _ = relation_look(context, structure, int(arc_relations(structure)[arc]))
+        page.add(Lines(np.array([[*place, *centre]]), colour, 0.5 + radius * share))
+    nodes, places = np.append(senders, node), np.vstack([places, centre])
+    page.add(Marks(places, radius, page.styles.fills(context.classes()[nodes]), 0, theme.edge))
+    for number, (each, (x, y)) in enumerate(zip(nodes.tolist(), places.tolist(), strict=True)):
+        middle, room = (y - radius - 9, pitch - 4) if number < len(arcs) else (y + radius + 9, width)
+        page.text(x, middle, fitted(context.name(each), SMALL, room), SMALL, anchor="middle")
+        page.spot((x - radius, y - radius, 2 * radius, 2 * radius), [each], context.name(each))
 
 
 def attention_scene(context: Context) -> Scene:
@@ -92,19 +102,14 @@ def attention_scene(context: Context) -> Scene:
         return context.message(
             f"No edge reaches {context.name(node)}, so it has nothing to attend to. Click another node."
         )
-    pages = paging(context, len(arcs), max(4, int((context.size[1] - 96) // _ROW)))
-    text = f"HGT, layer {layer}: {context.name(node)} shares its attention among {counted(len(arcs), 'incoming edge')}"
-    text += (
-        f" (showing {pages.span})" * bool(pages.span)
-        + "."
-        + " Click a node to see another." * (not context.selection and not context.figure)
-    )
-    headline(page, context, text, pages.buttons)
-    order = np.argsort(-attention.mean(axis=1), kind="stable")[pages.shown]
-    _table(page, context, run, arcs[order], attention[order])
-    footnote(
-        page, context, ["One softmax covers all relations, so each head's shares sum to 1 however many edges arrive."]
-    )
+    text = f"HGT, layer {layer}: {context.name(node)} shares its attention among {counted(len(arcs), 'incoming edge')}."
+    headline(page, context, text, hint="" if context.selection else "Click a node to see another.")
+    note = "One softmax covers all relations, so each head's shares sum to 1 however many edges arrive."
+    footnote(page, context, [note])
+    parts = [Pane(partial(_table, context, run, arcs, attention), 440)]
+    if len(arcs) <= _FEW:
+        parts.append(Pane(partial(_draw_fan, context, run, node, arcs, attention.mean(axis=1)), 280))
+    panes(page, *parts)
     everywhere = not context.selection and context.graph.edge_count <= DETAILED_EDGES
     if everywhere:
         arcs, attention = attention_into(run, layer, np.arange(structure.node_count))

@@ -17,8 +17,14 @@ from explorer.graph.parts import part
 from explorer.models import Option, Settings
 from explorer.prose import listed, shortened
 from explorer.scene.items import Scene
+from explorer.scene.keyframes import at_phase
 from explorer.scene.page import Page
 from explorer.scene.palette import LIGHT, ClassStyles, Theme
+from explorer.scene.transforms import magnified
+
+#: In a room that is larger than this both ways, type grows with the pictures, up to the factor below.
+_AMPLE_ROOM = 640, 480
+_MAX_MAGNIFICATION = 1.5
 
 
 def _captions(graph: Graph) -> Sequence[str]:
@@ -51,6 +57,8 @@ class Context:
     beside_graph: bool = False
     #: Shows an unfinished scene while a slow view works on.
     publish: Callable[[Scene], None] = lambda scene: None
+    #: How far the layer has played, from 0 to 1. Views build the finished layer, with key frames for the way there.
+    phase: float = 1.0
 
     @property
     def graph(self) -> Graph:
@@ -74,14 +82,18 @@ class Context:
         return self.run.label if self.run.model.has_ideal or self.colouring == "actual" else "1-WL"
 
     def page(self) -> Page:
-        return Page(self.size[0], self.theme, self.styles)
+        return Page(self.size[0], self.theme, self.styles, height=self.size[1], compact=self.figure)
 
     def name(self, node: int) -> str:
         """As it is written on the canvas, with its graph's letter where there are two."""
         return shortened(self.run.remembered("captions", lambda: _captions(self.graph))[node], 24)
 
     def names(self, nodes: Sequence[int] | Array, most: int = 6) -> str:
-        return listed([self.name(node) for node in nodes[:most]] + [""] * max(0, len(nodes) - most), most)
+        """Such as "a, b and 7 more"."""
+        if len(nodes) <= most:
+            return listed([self.name(node) for node in nodes], most)
+        named = [self.name(node) for node in nodes[: most - 1]]
+        return listed([*named, f"{len(nodes) - len(named):,} more"], most)
 
     def message(self, text: str) -> Scene:
         """For a view with nothing to show: it says what to do."""
@@ -139,7 +151,19 @@ class View:
                 options[name] = option.checked(options.get(name, option.default))
             except ExplorerError:  # as a damaged project file may hold
                 options[name] = option.default
-        return self.build(replace(context, options=options))
+        scene = self._filling_the_room(replace(context, options=options))
+        return scene if context.phase >= 1 else at_phase(scene, context.layer, context.phase)
+
+    def _filling_the_room(self, context: Context) -> Scene:
+        width, height = context.size
+        factor = min(width / _AMPLE_ROOM[0], height / _AMPLE_ROOM[1], _MAX_MAGNIFICATION)
+        if context.figure or factor <= 1:
+            return self.build(context)
+
+        def publish(scene: Scene) -> None:
+            context.publish(magnified(scene, factor))
+
+        return magnified(self.build(replace(context, size=(width / factor, height / factor), publish=publish)), factor)
 
 
 @cache

@@ -5,24 +5,33 @@ from explorer.analysis.run import Run
 from explorer.errors import ExplorerError
 from explorer.models.custom.model import TableModel
 from explorer.scene.items import Action, Scene
-from explorer.scene.page import SIZE, Page
+from explorer.scene.page import GAP, ROW, Button, Page
 from explorer.views.base import Context, View
 
-_TOPIC_WIDTH, _BUTTON_WIDTH = 122, 56
+_TOPIC_WIDTH = 140.0
+_SIGN_WIDTH = 18.0
+#: On a narrower page a finding's text stands below its topic.
+_WIDE = 620.0
 _SIGNS = {"good": "✓", "bad": "✗", "plain": ""}
 
 
 def _draw(page: Page, context: Context, finding: Finding) -> None:
-    theme, middle = page.theme, page.y + SIZE * 0.7
+    theme, middle = page.theme, page.y + ROW / 2
     colour = {"good": theme.good, "bad": theme.bad, "plain": theme.ink}[finding.tone]
     page.text(page.margin, middle, _SIGNS[finding.tone], colour=colour, bold=True)
-    page.text(page.margin + 16, middle, finding.topic, colour=colour, bold=True)
-    words = page.column(page.inner_width - _TOPIC_WIDTH - _BUTTON_WIDTH)
-    words.paragraph(finding.text)
-    page.place(words.scene(), page.margin + _TOPIC_WIDTH, page.y)
+    page.text(page.margin + _SIGN_WIDTH, middle, finding.topic, colour=colour, bold=True)
+    show = Button("Show", Action(select=finding.nodes), "Select these nodes")
     if finding.nodes and not context.figure:
-        x = page.width - page.margin - _BUTTON_WIDTH + 8
-        page.button(x, middle, "Show", Action(select=finding.nodes), "Select these nodes")
+        page.button(page.width - page.margin - show.width, middle, show)
+    if page.width >= _WIDE:
+        indent, width = _TOPIC_WIDTH, page.inner_width - _TOPIC_WIDTH - show.width - GAP
+        page.y += 2
+    else:
+        indent, width = _SIGN_WIDTH, page.inner_width - _SIGN_WIDTH
+        page.y += ROW
+    words = page.column(width)
+    words.paragraph(finding.text)
+    page.place(words.scene(), page.margin + indent, page.y)
     page.y += words.y + 2
 
 

@@ -1,27 +1,77 @@
-"""What several views put around their content: a headline with buttons, hints, pages and legends."""
+"""What views put around their content: a headline with buttons, footnotes, and pages of a long list."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from explorer.analysis.run import Run
 from explorer.models import Option
-from explorer.prose import shortened
-from explorer.refinement.structure import Structure
-from explorer.scene.items import Action, Item
-from explorer.scene.lettering import text_width
-from explorer.scene.page import SMALL, Page, dot, stroke
-from explorer.scene.palette import relation_style
+from explorer.scene.items import Action
+from explorer.scene.lettering import text_width, wrapped
+from explorer.scene.page import GAP, LINE, ROW, SIZE, SMALL, Button, LegendEntry, Page
 from explorer.views.base import Context
 
 PAGE = Option("page", "Page", 1, "Which page of a long list to show.", least=1, most=1e9)
-_LEGEND_KINDS = 12
+#: The height of the line that `pager` writes.
+PAGER = ROW + 4
+#: Paper has no buttons to turn the page, so a list gets at least this many rows.
+_ROWS_IN_FIGURE = 12
+#: On screen, longer notes would crowd out the picture, and so wait under the mouse.
+_MAX_NOTE_LINES = 2
 
 
-class Button(NamedTuple):
-    label: str
-    action: Action
-    hint: str = ""
-    chosen: bool = False
+def headline(page: Page, context: Context, text: str, buttons: Sequence[Button] = (), hint: str = "") -> None:
+    """What the view finds, with its buttons. A figure gets neither them nor the hint on what to click."""
+    if context.figure:
+        if context.legend:
+            page.paragraph(text)
+        return
+    buttons_width = sum(button.width + 4 for button in buttons)
+    buttons_beside = 0 < buttons_width < 0.4 * page.inner_width
+    words = page.column(page.inner_width - buttons_width - GAP if buttons_beside else page.inner_width)
+    if buttons_beside:
+        words.y = 2  # level with the buttons' labels
+    words.paragraph(text)
+    end = text_width(text, SIZE) + 12
+    if end + text_width(hint, SMALL) <= words.width:
+        words.text(end, words.y - 12, hint, SMALL, page.theme.muted)
+    elif hint:
+        words.y -= 3
+        words.note(hint)
+    if buttons_beside:
+        row = page.column(buttons_width - 4)
+        row.buttons(buttons)
+        page.side_by_side([words, row], GAP + 4)
+    else:
+        page.side_by_side([words])
+        page.buttons(buttons)
+    page.y += 2
+
+
+def legend(page: Page, context: Context, entries: Sequence[LegendEntry]) -> None:
+    if context.legend:
+        page.footer.legend(entries)
+
+
+def footnote(page: Page, context: Context, notes: Sequence[str], omissions: Sequence[str] = ()) -> None:
+    """How to read the view, which is part of its legend, and what it leaves out, which is always said."""
+    footer, reading = page.footer, list(notes) if context.legend else []
+    folded: list[str] = []
+    while reading and not context.figure:
+        if len(wrapped(" ".join([*omissions, *reading]), SMALL, footer.width)) <= _MAX_NOTE_LINES:
+            break
+        folded.insert(0, reading.pop())
+    text = " ".join([*omissions, *reading])
+    if text:
+        footer.note(text)
+        footer.y -= 4
+    if folded:
+        label = "More on reading this"
+        width = text_width(label, SMALL)
+        x = text_width(wrapped(text, SMALL, footer.width)[-1], SMALL) + GAP if text else footer.width
+        if x + width > footer.width:
+            x = 0
+            footer.y += 15
+        footer.text(x, footer.y - 7.4, label, SMALL, page.theme.accent)
+        footer.spot((x, footer.y - 15, width, 15), hint=" ".join(folded))
 
 
 class Paging(NamedTuple):
@@ -38,57 +88,38 @@ def paging(context: Context, count: int, per_page: int) -> Paging:
     shown = slice((number - 1) * per_page, min(number * per_page, count))
     if last == 1:
         return Paging(shown, "", [])
-    steps = (("‹", number - 1 or last, "The page before"), ("›", number % last + 1, "The next page"))
-    buttons = [Button(label, Action(options={PAGE.name: to}), hint) for label, to, hint in steps]
+    buttons = [
+        Button("‹", Action(options={PAGE.name: number - 1 or last}), "The page before"),
+        Button("›", Action(options={PAGE.name: number % last + 1}), "The next page"),
+    ]
     return Paging(shown, f"{shown.start + 1:,}–{shown.stop:,} of {count:,}", buttons)
 
 
-def headline(page: Page, context: Context, text: str, buttons: Sequence[Button] = (), hint: str = "") -> None:
-    """What the view finds, with buttons at its right. A figure gets neither them nor the hint on what to click."""
-    buttons = () if context.figure else buttons
-    taken = sum(text_width(button.label, SMALL + 1) + 20 for button in buttons)
-    x = page.width - page.margin - taken
-    for button in buttons:
-        x = page.button(x + 4, page.y + 9, *button)
-    words = page.column(max(page.inner_width - taken - 8 * bool(buttons), 120))
-    if text and (context.legend or not context.figure):
-        words.paragraph(text)
-    if hint and not context.figure:
-        words.y -= 3 * bool(text)
-        words.note(hint)
-    words.y = max(words.y, 23 * bool(buttons))
-    page.side_by_side([words])
+def rows_that_fit(page: Page, context: Context, count: int, height: float = ROW, least: int = 3) -> int:
+    """How many of `count` rows the page's room holds, between a header and, if it is needed, a pager."""
+    room = page.room - LINE
+    if count * height > room:
+        room -= PAGER
+    return max(_ROWS_IN_FIGURE if context.figure else least, int(room // height))
 
 
-def footnote(page: Page, context: Context, notes: Sequence[str], omissions: Sequence[str] = ()) -> None:
-    """How to read the view, which is part of its legend, and what it leaves out, which is always said."""
-    if text := " ".join([*omissions, *(notes if context.legend else ())]):
-        page.note(text)
+def pager(page: Page, context: Context, pages: Paging, noun: str) -> None:
+    """Under a list that has several pages: which part is shown, and the buttons that turn the page."""
+    if not pages.span:
+        return
+    footer, x = page.footer, 0.0
+    if not context.figure:
+        for button in pages.buttons:
+            x = footer.button(x, footer.y + ROW / 2 - 2, button) + 4
+    text = f"{noun} {pages.span} are shown."
+    if x + text_width(text, SMALL) + 2 > footer.width:
+        text = pages.span
+    footer.text(x + 2, footer.y + ROW / 2 - 2, text, SMALL, page.theme.muted)
+    footer.y += PAGER - GAP
 
 
-def verdict_word(run: Run, level: str, apart: bool) -> str:
-    """What a run's ideal partition says of two nodes or graphs. Under an upper bound only a collision is certain."""
-    if not apart:
-        return "collides"
-    return "may separate" if run.verdict_on(level) == "bound" else "separates"
-
-
-def local_name(context: Context, node: int) -> str:
-    """A node's name where its graph is plain from the setting."""
-    name = context.name(node)
-    return name[2:] if context.graph.graph_count == 2 and name[:2] in ("A:", "B:") else name
-
-
-def kind_style(structure: Structure, kind: int) -> tuple[int, tuple[float, ...]]:
-    """A relation keeps the colour and dash that it has on the canvas."""
-    relations = structure.graph.relations
-    levels, name = (relations.levels or ()) if relations is not None else (), structure.kind_names[kind]
-    return relation_style(levels.index(name) if name in levels else len(levels) + kind)
-
-
-def kind_legend(structure: Structure, kinds: set[int]) -> list[tuple[Item, str]]:
-    entries: list[tuple[Item, str]] = [
-        (stroke(*kind_style(structure, kind)), shortened(structure.kind_names[kind], 40))
-        for kind in sorted(kinds)[:_LEGEND_KINDS]
-    ]
-    return entries + [(dot(0), f"and {len(kinds) - _LEGEND_KINDS} more")] * (len(kinds) > _LEGEND_KINDS)
+def paged_rows(page: Page, context: Context, count: int, noun: str = "Rows", height: float = ROW) -> slice:
+    """The rows of a long table that fit the room. The pager goes to the page's footer."""
+    pages = paging(context, count, rows_that_fit(page, context, count, height))
+    pager(page, context, pages, noun)
+    return pages.shown

@@ -1,6 +1,7 @@
 """Distance encoding: what each node is told about its distance to a target node or set."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,25 @@ from explorer.models import Option, Settings
 from explorer.models.builtin.distance import DistanceEncoding
 from explorer.refinement.anchors import named_sets, sets_text, toggled
 from explorer.scene.items import Action, Highlight, Overlay, Scene
-from explorer.scene.lettering import fitted
-from explorer.scene.page import LINE, SMALL, Page
+from explorer.scene.page import Button, Page, dot
+from explorer.scene.panes import Pane, panes
+from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
-from explorer.views.controls import PAGE, Button, footnote, headline, local_name, paging
-from explorer.views.focus import arrange, asks_for, badges_of, beside, finished, focus, shades
+from explorer.views.cells import bar_cell, names_cell
+from explorer.views.controls import PAGE, footnote, headline, paged_rows
+from explorer.views.focus import asks_for, badges_of, finished, focus, nearness, shades
+
+_LISTED_DISTANCES = 4
 
 
 def _label(distances: Array) -> str:
-    return ", ".join([*("∞" if d < 0 else str(d) for d in distances[:4].tolist()), *["…"] * (len(distances) > 4)])
+    label = ", ".join("∞" if distance < 0 else str(distance) for distance in distances[:_LISTED_DISTANCES].tolist())
+    return f"{label} +{len(distances) - _LISTED_DISTANCES}" if len(distances) > _LISTED_DISTANCES else label
+
+
+def _nearest(distances: Array) -> Array:
+    """Of targets × nodes, each node's distance to the nearest target; infinite out of reach."""
+    return np.where(distances < 0, np.inf, distances).min(axis=0)
 
 
 def _shells(context: Context, distances: Array, targets: Array) -> list[Array]:
@@ -30,30 +41,26 @@ def _shells(context: Context, distances: Array, targets: Array) -> list[Array]:
     return [nodes for nodes in members_by_class(labels) if not elsewhere[nodes[0]]]
 
 
-def _draw_shells(page: Page, context: Context, distances: Array, targets: Array, shells: list[Array]) -> None:
-    structure, rows = context.run.structure, []
-    for nodes in shells:
+def _draw_shells(context: Context, distances: Array, targets: Array, fills: Array | None, page: Page) -> None:
+    """A row for each label. It has its nodes' `fills` where the canvas shows these distances."""
+    structure, shells, rows = context.run.structure, _shells(context, distances, targets), []
+    page.caption(f"To {context.names(targets, 3)}")
+    largest = max(map(len, shells))
+    for nodes in shells[paged_rows(page, context, len(shells))]:
         among = np.isin(structure.senders, nodes) & np.isin(structure.receivers, nodes)
-        rows.append([_label(distances[:, nodes[0]]), f"{len(nodes):,}", f"{len(np.unique(structure.edges[among])):,}"])
-    page.heading(f"To {context.names(targets, 3)}")
-    areas = page.table(["distance", "nodes", "edges among them"], rows)
-    for (x, y, width, height), nodes in zip(areas, shells, strict=True):
-        if page.width - width > 40:
-            names = ", ".join(local_name(context, node) for node in nodes[:40].tolist())
-            page.text(
-                x + width + 4, y + height / 2, fitted(names, SMALL, page.width - width - 8), SMALL, page.theme.muted
-            )
-        page.spot((x, y, page.width, height), nodes[:1000], context.names(nodes))
+        fill = page.theme.edge if fills is None else int(fills[nodes[0]])
+        cells = [
+            Cell(_label(distances[:, nodes[0]]), symbol=None if fills is None else dot(fill, 0, page.theme.edge)),
+            bar_cell(len(nodes) / largest, page.theme.edge, f"{len(nodes):,}", f"{largest:,}"),
+            f"{len(np.unique(structure.edges[among])):,}",
+            names_cell(context, nodes),
+        ]
+        rows.append(Row(cells, nodes, context.names(nodes)))
+    table(page, ["distance", "nodes", "edges within", "names"], rows, "llrl")
 
 
-def build(context: Context) -> Scene:
-    run, model, page = context.run, context.run.model, context.page()
-    if not isinstance(model, DistanceEncoding):
-        return asks_for(context, "de", build, "the distances that label each node")
-    fixed, editing = model.targets(run.structure, run.settings), context.options["editing"]
-    roots = focus(context)
-    sets = [fixed] if len(fixed) else [np.array([root]) for root in roots]
-    labellings = [model.distances(run.structure, run.settings, targets) for targets in sets]
+def _headline(page: Page, context: Context, fixed: Array, roots: list[int]) -> None:
+    editing = context.options["editing"]
     buttons = [Button("Pick a set", Action(options={"editing": not editing}), "Click nodes to add them", editing)]
     if len(fixed):
         text = f"Every node is labelled with its distances to {context.names(fixed, 4)}."
@@ -67,27 +74,35 @@ def build(context: Context) -> Scene:
             chosen = sets_text([[context.graph.names[node] for node in context.selection]])
             buttons.append(Button("Use the selection", Action(settings={"targets": chosen}), "As one target set"))
     hint = "Click nodes on the canvas to add them to the target set, or to take them out." if editing else ""
-    shells = [_shells(context, distances, targets) for distances, targets in zip(labellings, sets, strict=True)]
-    pages = paging(
-        context, max(map(len, shells)), 16 if context.figure else max(4, int((context.size[1] - 130) // LINE))
-    )
-    headline(page, context, text, [*pages.buttons, *buttons], hint)
-    columns = beside(page, *[1 / len(sets)] * len(sets))
-    for column, distances, targets, own in zip(columns, labellings, sets, shells, strict=True):
-        _draw_shells(column, context, distances, targets, own[pages.shown])
-    arrange(page, columns)
-    cap = model.option(run.settings, "cap")
-    notes = [f"Distances above {cap} count as {cap}."] * bool(cap)
+    headline(page, context, text, buttons, hint)
+
+
+def build(context: Context) -> Scene:
+    run, model, page = context.run, context.run.model, context.page()
+    if not isinstance(model, DistanceEncoding):
+        return asks_for(context, "de", build, "the distances that label each node")
+    fixed, roots = model.targets(run.structure, run.settings), focus(context)
+    sets = [fixed] if len(fixed) else [np.array([root]) for root in roots]
+    labellings = [model.distances(run.structure, run.settings, targets) for targets in sets]
+    _headline(page, context, fixed, roots)
     # Where the first target is out of reach, as in the other graph, the second one's distances show.
     shown = np.where((labellings[0] >= 0).any(axis=0), labellings[0], labellings[-1])
-    notes += ["∞ means that no path leads to the target."] * bool((shown < 0).any())
-    footnote(page, context, notes, [f"Rows {pages.span} are shown."] * bool(pages.span))
-    nearest = np.where(shown < 0, np.inf, shown).min(axis=0)
     drawn = sets[0] if (labellings[0][:, sets[-1]] >= 0).any() else np.concatenate(sets)
+    fills, cap, notes = shades(context, nearness(_nearest(shown))), model.option(run.settings, "cap"), []
+    if cap:
+        notes.append(f"Distances above {cap} count as {cap}.")
+    if (shown < 0).any():
+        notes.append("∞ means that no path leads to the target.")
+    footnote(page, context, notes)
+    tables = [
+        Pane(partial(_draw_shells, context, distances, targets, fills if targets[0] in drawn else None), 340)
+        for distances, targets in zip(labellings, sets, strict=True)
+    ]
+    panes(page, *tables)
     whom = context.names(drawn, 3) if len(fixed) else " or ".join(map(context.name, drawn))
     overlay = Overlay(
         highlights=(Highlight(context.theme.bad, "target", drawn),),
-        fills=shades(context, 1 - nearest / (nearest[np.isfinite(nearest)].max() + 1)),
+        fills=fills,
         badges=badges_of(context, [_label(column) for column in shown.T[:1000]]),
         caption=f"Beside each node, its distance to {whom}.",
     )

@@ -14,14 +14,14 @@ from explorer.prose import counted
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.walks import ClosedWalks
 from explorer.scene.drawing import Look
-from explorer.scene.items import Action, Highlight, Item, Overlay, Scene
-from explorer.scene.lettering import fitted
-from explorer.scene.page import NARROW, SMALL, Page, dot, stroke
-from explorer.scene.palette import ClassStyles
-from explorer.scene.tree import NAME_SIZE, RADIUS, TreeDrawing, TreeLook, fits_inside
+from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
+from explorer.scene.page import Button, Page, dot, stroke
+from explorer.scene.panes import Pane, panes
+from explorer.scene.tree import Proportions, TreeLook, draw_tree, leaf_slot, levels_of
 from explorer.views.base import Context, View
-from explorer.views.controls import Button, footnote, headline, local_name
-from explorer.views.focus import arrange, beside, focus, room_left
+from explorer.views.cells import local_name
+from explorer.views.controls import footnote, headline, legend
+from explorer.views.focus import focus, small_drawing
 from explorer.views.graph import draw_graph
 
 _MAX_DRAWN = 60
@@ -46,62 +46,59 @@ def _rings(context: Context, nodes: Array) -> Array:
     return 100.0 * hops[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def _draw_ego(page: Page, context: Context, root: int, width: float, height: float) -> None:
-    nodes = _ego(context, root)[:_MAX_DRAWN]
+def _draw_ego(page: Page, context: Context, root: int, area: Rect) -> None:
+    nodes, theme, settings = _ego(context, root)[:_MAX_DRAWN], context.theme, context.run.settings
     graph = replace(subgraph(context.graph, nodes), names=tuple(local_name(context, node) for node in nodes))
-    sends = graph.sources == 0
-    if not context.run.structure.two_way and context.run.settings.direction == "outgoing":
-        sends = graph.targets == 0
-    elif not graph.directed or context.run.settings.direction != "incoming" or context.run.settings.inverses:
-        sends |= graph.targets == 0
-    overlay = Overlay(highlights=(Highlight(context.theme.bad, edges=np.flatnonzero(sends)),), badges={})
-    look = Look(context.theme, (nodes == root).astype(np.int64), page.styles, overlay)
+    from_root = graph.sources == 0
+    if not context.run.structure.two_way and settings.direction == "outgoing":
+        from_root = graph.targets == 0
+    elif not graph.directed or settings.direction != "incoming" or settings.inverses:
+        from_root |= graph.targets == 0
+    mark = Highlight(theme.ink, nodes=np.array([0]), edges=np.flatnonzero(from_root))
+    overlay = Overlay(highlights=(mark,), fills=np.full(len(nodes), theme.panel, dtype=np.uint32), badges={})
+    look = Look(theme, np.zeros(len(nodes), dtype=np.int64), page.styles, overlay)
     if len(nodes) <= _AS_ON_CANVAS:
-        draw_graph(page, (0, page.y, width, height), graph, context.positions[nodes], look, nodes)
+        draw_graph(page, area, graph, context.positions[nodes], look, nodes)
     else:
-        rect, unnamed = (0, page.y, width, height), replace(look, show_names=False)
-        draw_graph(page, rect, graph, _rings(context, nodes), unnamed, nodes, radius=3.5)
+        draw_graph(page, area, graph, _rings(context, nodes), replace(look, show_names=False), nodes, radius=4)
 
 
-def _draw_tree(page: Page, context: Context, root: int, left: float, height: float) -> float:
-    structure, theme = context.run.structure, context.theme
-    marks = (np.arange(structure.node_count) == root).astype(np.int64)
-    trees = Trees(structure, number_rows(structure.colours, marks))
-    below = not all(fits_inside(local_name(context, node)) for node in _ego(context, root)[:_MAX_DRAWN])
-    slot, room = 4 * NAME_SIZE if below else 2 * RADIUS + 4, page.width - left
-    tree = trees.grow(root, context.layer, max(3, int(room // slot)), None, lambda _: marks, False)
-    levels = max(context.layer - branch.height for branch in tree.walk())
+def _draw_tree(page: Page, context: Context, root: int, area: Rect) -> float:
+    """Returns its height. Its nodes have no class colours: only the ring, as on the canvas, tells the root."""
+    structure, theme, (_, _, width, height) = context.run.structure, context.theme, area
+    is_root = (np.arange(structure.node_count) == root).astype(np.int64)
+    slot, names_below = leaf_slot([local_name(context, node) for node in _ego(context, root)[:_MAX_DRAWN]])
     look = TreeLook(
-        Arcs(structure.node_count, structure.senders, structure.receivers, marks[structure.senders]),
-        lambda _: marks,
+        Arcs(structure.node_count, structure.senders, structure.receivers, is_root[structure.senders]),
         partial(local_name, context),
-        lambda kind: (theme.bad if kind else theme.edge, ()),
-        ("MSG₀", "MSG₁"),
-        below,
-        across=float(np.clip(room / tree.leaves, slot, 2 * slot)),
-        down=float(np.clip((height - 30) / max(levels, 1), 36 + 11 * below, 70)),
+        mark=lambda node, layer: (theme.panel, 0),
+        kind_style=lambda from_root: (theme.ink if from_root else theme.rule, ()),
+        hint=lambda branch: context.names(branch.nodes, 4),
+        slot=slot,
+        names_below=names_below,
+        ringed=root,
     )
-    drawn = page.column(room)
-    drawn.y = TreeDrawing(drawn, look).draw(tree, max(0, (room - tree.leaves * look.across) / 2), RADIUS + 3)
-    drawn.reach(tree.leaves * look.across)
-    # The tree's own hints name classes, and here the colours only say who is the root.
-    drawn.hotspots = [replace(spot, hint=context.names(spot.nodes, 4), action=None) for spot in drawn.hotspots]
-    page.place(drawn.scene(), left, page.y)
-    return drawn.y
+    trees = Trees(structure, number_rows(structure.colours, is_root))
+    tree = trees.grow(root, context.layer, max(2, int(width // slot)), None, lambda _: is_root, False)
+    sizes = Proportions.filling([tree], look, width, height)
+    earlier = Proportions.filling([tree], look, width, height, cut=min(levels_of(tree), 1))
+    draw_tree(page, tree, look, area, sizes, earlier)
+    # To open a subtree would make its node the root.
+    page.hotspots = [spot for spot in page.hotspots if spot.action is None]
+    return sizes.height
 
 
-def _draw_root(page: Page, context: Context, root: int, height: float) -> None:
-    listed = min(context.layer, _RETURNS_LISTED)
-    walks = ClosedWalks(context.run.structure, root, listed)
-    returns = ", ".join(f"{walks.count(length):,}" for length in range(1, listed + 1)) + ", …" * (
-        listed < context.layer
-    )
-    x = page.text(0, 7, fitted(context.name(root), SMALL + 1, 100, True), SMALL + 1, bold=True) + 8
-    words = f"returns at each depth: {returns}" if listed else "has heard nothing yet"
-    page.text(x, 7, fitted(words, SMALL, page.width - x), SMALL, page.theme.muted)
-    page.y, width = 17, min(0.42 * page.width, 1.5 * height)
-    _draw_ego(page, context, root, width, height)
-    page.y += max(height, _draw_tree(page, context, root, width + 4, height))
+def _draw_root(context: Context, root: int, page: Page) -> None:
+    lengths = range(1, min(context.layer, _RETURNS_LISTED) + 1)
+    walks = ClosedWalks(context.run.structure, root, len(lengths))
+    returns = ", ".join(f"{walks.count(length):,}" for length in lengths)
+    depths = "each depth" if len(lengths) == context.layer else f"the first {len(lengths)} depths"
+    page.caption(context.name(root), f"returns at {depths}: {returns}" if lengths else "has had no message yet")
+    _, top, width, height = page.picture(110, 170 if context.figure else np.inf)
+    ego_width = min(0.36 * width, 1.3 * height)
+    small_drawing(page, lambda drawing: _draw_ego(drawing, context, root, (0, top, ego_width, height)))
+    tree_height = _draw_tree(page, context, root, (ego_width + 4, top, width - ego_width - 4, height))
+    page.y = top + max(height, tree_height)
 
 
 def _verdict(context: Context, roots: list[int]) -> tuple[str, list[Button]]:
@@ -120,32 +117,28 @@ def _verdict(context: Context, roots: list[int]) -> tuple[str, list[Button]]:
     plain = pair.first_apart(run.wl)
     without = "1-WL never does" if plain is None else f"1-WL does at round {plain}"
     deeper = Action(layer=first, settings={"layers": first} if first > run.depth else {})
-    buttons = [Button(f"Go to {first}", deeper, "Show where they differ")] * (first > context.layer)
+    buttons = [Button(f"Go to layer {first}", deeper, "Show where they differ")] if first > context.layer else []
     return f"Marking the root separates {names} from layer {first} on. {without}.", buttons
 
 
 def build(context: Context) -> Scene:
     page, roots, theme = context.page(), focus(context), context.theme
-    page.styles = styles = ClassStyles((7, 1, 0, 2, 3, 4, 5, 6, 8, 9, 10, 11), grey=theme.grey)
     text, buttons = _verdict(context, roots)
-    headline(page, context, text, buttons, "Select two nodes to compare them." * (len(roots) < 2))
+    headline(page, context, text, buttons, "Select two nodes to compare them." if len(roots) < 2 else "")
     egos = [_ego(context, root) for root in roots]
-    crowded = any(len(ego) > _MAX_DRAWN for ego in egos)
-    height = room_left(page, context, 44 + 18 * crowded, 120)
-    columns = beside(page, *[1 / len(roots)] * len(roots))
-    for column, root in zip(columns, roots, strict=True):
-        _draw_root(column, context, root, height if page.width >= NARROW else 140)
-    arrange(page, columns)
-    entries: list[tuple[Item, str]] = [
-        (dot(int(styles.fills(1)), int(styles.shapes(1)), theme.edge), "the root, wherever it returns"),
-        (stroke(theme.bad), "MSG₁, from the root"),
-        (stroke(theme.edge), "MSG₀, from the others"),
+    entries = [
+        (dot(0, 0, theme.ink), "the root"),
+        (stroke(theme.ink), "MSG₁, from the root"),
+        (stroke(theme.rule), "MSG₀, from the others"),
     ]
-    page.legend(entries if context.legend else [])
-    footnote(page, context, [], [f"Only the nearest {_MAX_DRAWN} nodes are drawn."] * crowded)
+    legend(page, context, entries)
+    if any(len(ego) > _MAX_DRAWN for ego in egos):
+        footnote(page, context, [], [f"Only the nearest {_MAX_DRAWN} nodes are drawn."])
+    panes(page, *(Pane(partial(_draw_root, context, root), 330) for root in roots))
     structure = context.run.structure
-    sent = Highlight(theme.bad, "root, and MSG₁", np.array(roots), structure.edges[np.isin(structure.senders, roots)])
-    caption = f"The {context.layer}-hop ego network{'s' * (len(roots) > 1)} of {context.names(roots)}."
+    sent = Highlight(theme.ink, "root, and MSG₁", np.array(roots), structure.edges[np.isin(structure.senders, roots)])
+    networks = "ego networks" if len(roots) > 1 else "ego network"
+    caption = f"The {context.layer}-hop {networks} of {context.names(roots)}."
     return page.scene(Overlay(np.unique(np.concatenate(egos)), (sent,), caption=caption))
 
 

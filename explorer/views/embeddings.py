@@ -1,280 +1,209 @@
-"""The embeddings of one layer: a projection, a heat map, and the selected node's nearest neighbours."""
+"""The embeddings of one layer: a projection, their first numbers or a heat map, and a node's nearest neighbours."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from explorer.analysis.projection import compressed, distances_from, principal_plane
-from explorer.arrays import Array, first_members
-from explorer.errors import ExplorerError
+from explorer.analysis.projection import distances_from
+from explorer.arrays import Array
 from explorer.models import Option
 from explorer.prose import counted, listed, short_number
-from explorer.refinement.features import Feature, attribute_name, categorical
-from explorer.scene.items import Action, Marks, Overlay, Scene, Texts
+from explorer.scene.items import Action, Overlay, Rect, Scene
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import NARROW, SMALL, Page, dot, vector_text
-from explorer.scene.palette import HUES, ClassStyles, diverging, ink_on, translucent
+from explorer.scene.page import CELL, LINE, ROW, SMALL, Button, Page, dot, vector_text
+from explorer.scene.palette import HUES, ClassStyles, diverging, ink_on
+from explorer.scene.panes import Pane, panes
+from explorer.scene.table import Cell, Drawn, Row, table
 from explorer.views.base import Context, View
-from explorer.views.controls import PAGE, Button, Paging, footnote, headline, paging
+from explorer.views.cells import tint
+from explorer.views.controls import PAGE, footnote, headline, legend, paged_rows, pager, paging, rows_that_fit
+from explorer.views.projection import MAX_POINTS, DistinctVectors, Projection
 
-MAX_POINTS = 4000
-#: Up to this many points carry names, and up to ten times as many answer the mouse.
-_NAMED_POINTS = 30
-#: Up to this many are large enough to hold their count.
-_LARGE_POINTS = 12
+#: Up to this many vectors are written as numbers. More are drawn as a heat map.
+_WRITTEN = 16
 _MAX_COLUMNS = 128
-_ROW = 15.0
-_TITLE = 18.0
+_HEAT_ROW = 14.0
+_LEAST_HEAT_ROWS = 9
 
 
-@dataclass(frozen=True)
-class _Distinct:
-    """One entry for each actual class: those of the selected nodes first, then the largest."""
-
-    context: Context
-    nodes: Array
-    sizes: Array
-    rows: Array
-    #: An attribute that colours the points in place of their classes.
-    labels: Feature | None
-
-    @classmethod
-    def of(cls, context: Context) -> "_Distinct":
-        rows, row_of = context.run.embeddings(context.layer)
-        classes = context.run.actual(context.layer)
-        nodes, sizes = first_members(classes), np.bincount(classes)
-        priority = sizes.copy()
-        for rank, node in enumerate(context.selection[::-1]):
-            nodes[classes[node]], priority[classes[node]] = node, len(classes) + 1 + rank
-        order = np.argsort(-priority, kind="stable")
-        return cls(context, nodes[order], sizes[order], rows[row_of[nodes[order]]], _labels(context))
-
-    @cached_property
-    def _classes(self) -> Array:
-        return self.context.run.actual(self.context.layer)
-
-    @cached_property
-    def selected(self) -> int:
-        """How many of the first entries hold a selected node."""
-        return len(np.unique(self._classes[list(self.context.selection)]))
-
-    def members(self, entry: int) -> Array:
-        node = self.nodes[entry]
-        return np.flatnonzero(self._classes == self._classes[node]) if self.sizes[entry] > 1 else node[None]
-
-    def name(self, entry: int) -> str:
-        others = int(self.sizes[entry]) - 1
-        if others < 3 and (len(names := ", ".join(map(self.context.name, self.members(entry)))) < 14 or not others):
-            return names
-        return f"{self.context.name(self.nodes[entry])} +{others:,}"
-
-    def marks(self, entries: Array, centres: Array, radius: float, stroke: int = 0) -> Marks:
-        styles, classes = self.context.styles, self.context.classes()
-        if self.labels is not None:
-            styles, classes = ClassStyles(grey=styles.grey), self.labels.classes
-        classes = classes[self.nodes[entries]]
-        return Marks(centres, radius, styles.fills(classes), styles.shapes(classes) * (radius > 3), stroke, 0.6)
+def _label(distinct: DistinctVectors, entry: int) -> Cell:
+    symbol = distinct.marks(np.array([entry]), np.zeros((1, 2)), 5.5, distinct.context.theme.edge)
+    return Cell(distinct.name(entry), bold=entry < distinct.selected, symbol=symbol, is_name=True)
 
 
-def _labels(context: Context) -> Feature | None:
-    if not (wanted := context.options["colour"]):
-        return None
-    graph = context.graph
-    try:
-        name = attribute_name(wanted, list(graph.node_data), "node", graph.title)
-    except ExplorerError:
-        if context.figure:
-            raise
-        return None  # the choice was made for a graph that has since been closed
-    return categorical(name, graph.node_data[name])
+def _entry_text(value: float) -> str:
+    """Three digits, but no more than three decimals."""
+    return short_number(round(value, 3), 3)
 
 
-def _name_points(page: Page, distinct: _Distinct, points: Array, radius: float, count: int, height: float) -> None:
-    """Each name goes to the first side of its point where it hides nothing, or is left out."""
-    taken = [(x - radius, y - radius, x + radius, y + radius) for x, y in points[:count].tolist()]
-    for entry, (x, y) in enumerate(points[:count].tolist()):
-        name = fitted(distinct.name(entry), 9, 80)
-        width, gap = text_width(name, 9), radius + 4
-        sides = (x + gap, y), (x - gap - width, y), (x - width / 2, y - gap - 5), (x - width / 2, y + gap + 5)
-        for left, middle in sides:
-            inside = 2 < left < page.width - width - 2 and _TITLE + 6 < middle < height - 6
-            if inside and not any(
-                a < left + width and left < c and b < middle + 5 and middle - 5 < d for a, b, c, d in taken
-            ):
-                page.box((left - 2, middle - 5.5, width + 4, 11), translucent(page.theme.background, 0.8), rounding=3)
-                page.text(left, middle, name, 9)
-                taken.append((left, middle - 5, left + width, middle + 5))
-                break
+def _numbers_cell(values: Array, extent: float, pitch: float) -> Drawn:
+    """As many of the first entries as fit, each on the colour of its sign and size."""
+
+    def draw(page: Page, area: Rect) -> None:
+        x, y, width, height = area
+        count = min(len(values), max(1, int(width // pitch)))
+        step = min(width / count, 1.5 * pitch)
+        fills = diverging(0.55 * values[:count], page.theme, extent)
+        for place, (value, fill) in enumerate(zip(values.tolist(), fills.tolist(), strict=False)):
+            page.box((x + place * step, y + 2, step - 2, height - 4), fill, rounding=3)
+            middle = x + (place + 0.5) * step - 1
+            page.text(middle, y + height / 2, _entry_text(value), SMALL, int(ink_on(fill)), "middle")
+
+    return Drawn(draw, pitch, 1.5 * pitch * min(len(values), 12))
 
 
-def _scatter(page: Page, distinct: _Distinct, height: float) -> list[str]:
-    """Returns what the reader must know about it."""
-    context, theme, count = distinct.context, page.theme, len(distinct.nodes)
-    entries = np.arange(count)
-    if count > MAX_POINTS:
-        kept = min(max(distinct.selected, MAX_POINTS // 8), MAX_POINTS)
-        # Drawn by node, so that a new selection keeps the sample.
-        lots = np.random.default_rng(0).random(context.graph.node_count)[distinct.nodes[kept:]]
-        entries = np.append(entries[:kept], kept + np.sort(np.argsort(lots)[: MAX_POINTS - kept]))
-    rows = distinct.rows[entries].astype(np.float64)
-    lengths = np.linalg.norm(rows, axis=1)
-    squeezed = count > _NAMED_POINTS and lengths.max() > 8 * np.median(lengths) > 0
-    values, shares = principal_plane(compressed(rows) if squeezed else rows)
-    page.text(0, 7, "Projection", SMALL, bold=True)
-    page.text(
-        page.width,
-        7,
-        f"{100 * shares[0]:.4g}% + {100 * shares[1]:.2g}% of variance" * (count > 1),
-        9,
-        theme.muted,
-        "end",
-    )
-    page.box((0, _TITLE, page.width, height - _TITLE), 0, theme.rule, 4)
-    radius = 9.0 if count <= _LARGE_POINTS else 4.0 if count <= 10 * _NAMED_POINTS else 1.8
-    low, high = values.min(axis=0), values.max(axis=0)
-    room = np.array([page.width, height - _TITLE]) - 2 * (radius + 10)
-    middle = np.array([page.width, height + _TITLE]) / 2
-    points = middle + (values - (low + high) / 2) / np.where(high > low, high - low, 1) * room * [1, -1]
-    marks = distinct.marks(entries[::-1], points[::-1], radius, theme.edge * (radius > 3))
-    page.add(marks if radius > 3 else replace(marks, fill=np.asarray(marks.fill) & translucent(0xFFFFFF, 0.75)))
-    groups = np.flatnonzero(distinct.sizes[entries] > 1)
-    if radius > 7:
-        counts = [
-            f"×{size}" if size < 100 else f"{size}" if size < 1000 else f"{size // 1000}k"
-            for size in distinct.sizes[groups].tolist()
-        ]
-        size = 8 if max(map(len, counts), default=0) < 3 else 6.5
-        page.add(Texts(points[groups], counts, size, ink_on(np.asarray(marks.fill)[::-1][groups]), "middle", True))
-    page.add(Marks(points[: distinct.selected], radius + 2.6, 0, 0, theme.accent, 1.8))
-    named = min(count if count <= _NAMED_POINTS else distinct.selected + min(len(groups), 3), _NAMED_POINTS)
-    _name_points(page, distinct, points, radius, named, height)
-    for entry, (x, y) in list(enumerate(points[: 10 * _NAMED_POINTS].tolist()))[::-1]:
-        members, reach = distinct.members(entries[entry]), max(radius, 3)
-        page.spot((x - reach, y - reach, 2 * reach, 2 * reach), members, context.names(members))
-    page.y = height
-    notes = ["The axes are principal components, each scaled to fit."]
-    notes += ["Nodes that coincide are one point."] * (len(groups) > 0)
-    notes += ["Lengths are on a log scale."] * bool(squeezed)
-    return notes
+def _numbers(distinct: DistinctVectors, page: Page) -> None:
+    context, width = distinct.context, distinct.rows.shape[1]
+    page.caption("Vectors", f"{counted(width, 'entry', 'entries')}, from the first")
+    vectors, compared = distinct.rows[:, :12], distinct.selected == 2
+    difference = vectors[0] - vectors[1] if compared else vectors[:0]
+    extent = float(np.abs(vectors).max())
+    pitch = 6 + max(text_width(_entry_text(value), SMALL) for value in np.append(vectors, difference).tolist())
+    page.y -= 2
+    rows = []
+    for entry, values in enumerate(vectors):
+        members = distinct.members(entry)
+        hint = f"{context.names(members)}: {vector_text(distinct.rows[entry], 8)}"
+        rows.append(Row([_label(distinct, entry), _numbers_cell(values, extent, pitch)], members, hint))
+    if compared:
+        cells = [Cell("difference", colour=page.theme.bad), _numbers_cell(difference, extent, pitch)]
+        rows.insert(2, Row(cells, hint="The first row less the second", tint=tint(page, page.theme.bad)))
+    page.height += LINE  # there is no header
+    table(page, (), rows[paged_rows(page, context, len(rows))], "ll")
 
 
-def _row_label(page: Page, distinct: _Distinct, entry: int, y: float, width: float) -> None:
-    page.add(distinct.marks(np.array([entry]), np.array([[5.0, y]]), 4.5, page.theme.edge))
-    chosen = entry < distinct.selected
-    page.text(14, y, fitted(distinct.name(entry), 9, width - 16, chosen), 9, bold=chosen)
+def _colour_scale(page: Page, extent: float, y: float) -> None:
+    end = page.width - text_width(short_number(extent, 3), SMALL) - 3
+    page.text(end + 3, y, short_number(extent, 3), SMALL, page.theme.muted)
+    page.heat_map((end - 45, y - 4, 45, 8), np.linspace(-1, 1, 15)[None])
+    page.text(end - 48, y, short_number(-extent, 3), SMALL, page.theme.muted, "end")
 
 
-def _heat_map(page: Page, distinct: _Distinct, pages: Paging, height: float) -> list[str]:
-    context, entries = distinct.context, range(len(distinct.nodes))[pages.shown]
-    values, theme = distinct.rows[pages.shown, :_MAX_COLUMNS], page.theme
+def _heat_map(distinct: DistinctVectors, page: Page) -> None:
+    context, count = distinct.context, len(distinct.nodes)
+    pages = paging(context, count, rows_that_fit(page, context, count, _HEAT_ROW, _LEAST_HEAT_ROWS))
+    entries, values = range(count)[pages.shown], distinct.rows[pages.shown, :_MAX_COLUMNS]
     peaks = np.abs(values).max(axis=1, keepdims=True)
     # One hub would leave all other rows blank.
     by_row = peaks.max() > 10 * peaks.min() and values.shape[1] > 6
     shades = values / np.where(peaks > 0, peaks, 1) if by_row else values
     extent = float(np.abs(shades).max())
-    page.text(0, 7, "Vectors", SMALL, bold=True)
-    left = min(max(text_width(distinct.name(entry), 9, True) for entry in entries) + 21, page.width * 0.36)
-    tall, wide = min((height - _TITLE) / len(entries), 22), min((page.width - left) / values.shape[1], 60)
-    page.heat_map((left, _TITLE, wide * values.shape[1], tall * len(entries)), shades, extent)
-    page.y = _TITLE + tall * len(entries)
-    end = page.width - text_width(short_number(extent, 3), 9) - 3
-    page.text(end + 3, 7, short_number(extent, 3), 9, theme.muted)
-    page.heat_map((end - 45, 3, 45, 8), np.linspace(-1, 1, 15)[None])
-    page.text(end - 48, 7, short_number(-extent, 3), 9, theme.muted, "end")
+    if by_row:
+        page.caption("Vectors", "each row scaled")
+    else:
+        _colour_scale(page, extent, page.y + 8)
+        page.caption("Vectors")
+    page.y -= 2
+    pager(page, context, pages, "Rows")
+    _, top, _, height = page.picture(_HEAT_ROW * len(entries), ROW * len(entries))
+    left = min(max(text_width(distinct.name(entry), SMALL, True) for entry in entries) + 21, page.width * 0.42)
+    tall = height / len(entries)
+    page.heat_map((left, top, page.width - left, height), shades, extent)
     for place, entry in enumerate(entries):
-        top, members = _TITLE + place * tall, distinct.members(entry)
-        page.line(left, top, page.width, top, theme.background)
-        _row_label(page, distinct, entry, top + tall / 2, left)
-        if wide >= 34:
-            centres = np.column_stack(
-                [left + (np.arange(values.shape[1]) + 0.5) * wide, [top + tall / 2] * values.shape[1]]
-            )
-            figures = [short_number(value, 3) for value in values[place].tolist()]
-            page.add(Texts(centres, figures, 8, ink_on(diverging(shades[place], theme, extent)), "middle"))
-        page.spot((0, top, page.width, tall), members, f"{context.names(members)}: {vector_text(values[place], 8)}")
-    return ["Each row is divided by its largest entry."] * bool(by_row)
+        y, members, chosen = top + place * tall, distinct.members(entry), entry < distinct.selected
+        page.line(left, y, page.width, y, page.theme.background)
+        page.add(distinct.marks(np.array([entry]), np.array([[6, y + tall / 2]]), 4.5, page.theme.edge))
+        page.text(15, y + tall / 2, fitted(distinct.name(entry), SMALL, left - 17, chosen), SMALL, bold=chosen)
+        page.spot((0, y, page.width, tall), members, f"{context.names(members)}: {vector_text(values[place], 8)}")
 
 
-def _omissions(distinct: _Distinct, pages: Paging) -> list[str]:
-    count, columns = distinct.rows.shape
-    notes = [f"A sample of {MAX_POINTS:,} of the {count:,} points is drawn."] * (count > MAX_POINTS)
-    notes += [f"The heat map shows rows {pages.span}."] * bool(pages.span)
-    return notes + [f"Of {columns:,} entries, the first {_MAX_COLUMNS} are drawn."] * (columns > _MAX_COLUMNS)
-
-
-def _nearest(page: Page, distinct: _Distinct, height: float) -> None:
+def _nearest(distinct: DistinctVectors, page: Page) -> None:
     context, node = distinct.context, distinct.context.selection[0]
-    page.text(0, 7, fitted(f"Nearest to {context.name(node)}", SMALL, page.width, True), SMALL, bold=True)
+    title = f"Nearest to {context.name(node)}"
+    page.caption(title if text_width(title, CELL, True) <= page.width else "Nearest")
+    page.y -= 2
     distances = distances_from(distinct.rows, 0)
-    entries = np.argsort(distances, kind="stable")[int(distinct.sizes[0] == 1) :]
-    for place, entry in enumerate(entries[: int((height - _TITLE) // (_ROW + 2))].tolist()):
-        top, members = _TITLE + place * (_ROW + 2), distinct.members(entry)
-        figure = short_number(float(distances[entry]), 3) if entry else "coincide"
-        _row_label(page, distinct, entry, top + _ROW / 2, page.width - text_width(figure, 9) - 4)
-        page.text(page.width, top + _ROW / 2, figure, 9, page.theme.muted if entry else page.theme.bad, "end")
+    entries = np.argsort(distances, kind="stable")
+    if distinct.sizes[0] == 1:
+        entries = entries[1:]  # the node itself
+    rows = []
+    for entry in entries[: max(5, int(page.room // ROW))].tolist():
+        members = distinct.members(entry)
+        distance = Cell("coincide", colour=page.theme.bad)
+        if entry:
+            distance = Cell(short_number(float(distances[entry]), 3), colour=page.theme.muted)
         other = next((int(member) for member in members[:2] if member != node), node)
         hint = f"Compare {context.name(node)} with {context.name(other)}"
-        page.spot((0, top, page.width, _ROW), members, hint, Action(select=(node, other)))
-        page.y = top + _ROW
+        rows.append(Row([_label(distinct, entry), distance], members, hint, Action(select=(node, other))))
+    page.height += LINE  # there is no header
+    if rows:
+        table(page, (), rows)
 
 
-def _colour_button(context: Context, distinct: _Distinct) -> list[Button]:
-    """Steps through the attributes that have few enough values for a colour each."""
-    data = context.graph.node_data
-    names = [name for name, c in data.items() if c.values.ndim == 1 and 1 < len(np.unique(c.values)) <= len(HUES)]
+def _lists(distinct: DistinctVectors, page: Page) -> None:
+    vectors = _numbers if len(distinct.nodes) <= _WRITTEN else _heat_map
+    parts = [Pane(partial(vectors, distinct), 280)]
+    if distinct.context.selection:
+        parts.append(Pane(partial(_nearest, distinct), 136))
+    panes(page, *parts)
+
+
+def _colour_buttons(context: Context, distinct: DistinctVectors) -> list[Button]:
+    """A button that steps through the attributes that have few enough values for a colour each."""
+    names = [
+        name
+        for name, column in context.graph.node_data.items()
+        if column.values.ndim == 1 and 1 < len(np.unique(column.values)) <= len(HUES)
+    ]
     if not names:
         return []
     choices, current = ["", *names], distinct.labels.name if distinct.labels else ""
     following = choices[(choices.index(current) + 1) % len(choices)] if current in choices else ""
-    label = f"Colour: {fitted(current, SMALL, 70) or 'class'}"
+    label = f"Colour: {fitted(current, SMALL, 90) or 'class'}"
     return [Button(label, Action(options={"colour": following}), f"Colour by {listed(['class', *names])} in turn")]
 
 
+def _finding(context: Context, count: int) -> str:
+    run, layer = context.run, context.layer
+    nodes, ideal = counted(context.graph.node_count, "node"), run.refinement.count(layer)
+    text = f"At layer {layer}, {run.label} gives {nodes} {counted(count, 'distinct vector')}"
+    if count < ideal and run.model.has_ideal and run.verdict_on("node") == "exact":
+        return f"{text}; other weights could reach {ideal:,}."
+    if count < ideal and run.verdict_on("node") == "bound":
+        return f"{text}; no weights could pass {ideal:,}."
+    return f"{text}."
+
+
+def _footer(page: Page, context: Context, distinct: DistinctVectors, projection: Projection) -> None:
+    count, columns = distinct.rows.shape
+    notes, omissions = ["The axes are principal components, each scaled to fit."], []
+    if projection.compressed:
+        notes.append("Lengths are on a log scale.")
+    if distinct.sizes.max() > 1:
+        notes.append("Nodes that coincide are one point.")
+    if context.selection:
+        notes.append("Distances are Euclidean.")
+    if distinct.labels is not None:
+        styles, names = ClassStyles(grey=context.theme.grey), distinct.labels.labels[: len(HUES)]
+        marks = [dot(int(styles.fills(n)), int(styles.shapes(n)), page.theme.edge) for n in range(len(names))]
+        legend(page, context, list(zip(marks, names, strict=True)))
+        notes.append(f"A point has the {distinct.labels.name} of one of its nodes.")
+    if count > MAX_POINTS:
+        omissions.append(f"A sample of {MAX_POINTS:,} of the {count:,} points is drawn.")
+    if columns > _MAX_COLUMNS and count > _WRITTEN:
+        omissions.append(f"Of {columns:,} entries, the first {_MAX_COLUMNS} are drawn.")
+    footnote(page, context, notes, omissions)
+
+
 def build(context: Context) -> Scene:
-    page, run, layer = context.page(), context.run, context.layer
+    page, run = context.page(), context.run
     if not run.model.has_weights:
         switch = Button("Use GIN", Action(settings={"model": "gin"}), "A model with weights, as strong as 1-WL")
         text = f"{run.label} gives colours and no vectors: two nodes are equal or not, and never near each other."
         headline(page, replace(context, legend=True), text, [switch], "Choose a model with weights to see embeddings.")
         return page.scene()
-    distinct = _Distinct.of(context)
-    count, ideal = len(distinct.nodes), run.refinement.count(layer)
-    text = f"At layer {layer}, {run.label} gives {counted(context.graph.node_count, 'node')} "
-    text += counted(count, "distinct vector")
-    if count < ideal and run.model.has_ideal and run.verdict_on("node") == "exact":
-        text += f"; other weights could reach {ideal:,}"
-    elif count < ideal and run.verdict_on("node") == "bound":
-        text += f"; no weights could pass {ideal:,}"
-    text += "."
+    distinct = DistinctVectors.of(context, context.layer)
+    projection = Projection.of(distinct)
     hint = "" if context.selection else "Click a point or a node to list its nearest neighbours."
-    height = float(np.clip(context.size[1] - (92 if hint and not context.figure else 78), 130, 0.5 * page.width))
-    pages = paging(context, count, int((height - _TITLE) // _ROW))
-    headline(
-        page,
-        context,
-        text,
-        [*_colour_button(context, distinct), *pages.buttons],
-        hint,
-    )
-    shares = (0.36, 0.43, 0.21) if context.selection else (0.44, 0.56)
-    room, narrow = page.inner_width - 18 * (len(shares) - 1), page.width < NARROW
-    columns = [page.column(page.inner_width if narrow else share * room) for share in shares]
-    notes = _scatter(columns[0], distinct, height) + _heat_map(columns[1], distinct, pages, height)
-    if context.selection:
-        _nearest(columns[2], distinct, height)
-        notes.append("Distances are Euclidean.")
-    (page.stack if narrow else page.side_by_side)(columns, 18)
-    page.y += 5
-    labels, styles = distinct.labels, ClassStyles(grey=context.theme.grey)
-    if labels is not None and context.legend:
-        named = enumerate(labels.labels[: len(HUES)])
-        page.legend([(dot(int(styles.fills(n)), int(styles.shapes(n)), page.theme.edge), name) for n, name in named])
-        notes.append(f"A point has the {labels.name} of one of its nodes.")
-    footnote(page, context, notes, _omissions(distinct, pages))
-    if labels is None:
+    headline(page, context, _finding(context, len(distinct.nodes)), _colour_buttons(context, distinct), hint)
+    _footer(page, context, distinct, projection)
+    lists = Pane(partial(_lists, distinct), 440 if context.selection else 300, stretch=0.85)
+    panes(page, Pane(projection.draw, 260), lists)
+    if distinct.labels is None:
         return page.scene()
-    return page.scene(Overlay(fills=styles.fills(labels.classes), caption=f"Coloured by {labels.name}."))
+    fills = ClassStyles(grey=context.theme.grey).fills(distinct.labels.classes)
+    return page.scene(Overlay(fills=fills, caption=f"Coloured by {distinct.labels.name}."))
 
 
 VIEWS = (

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,15 +11,19 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.models.settings import READOUTS
 from explorer.prose import counted
-from explorer.scene.items import Action, Boxes, Scene
+from explorer.scene.items import Action, Boxes, Marks, Scene
 from explorer.scene.lettering import text_width
-from explorer.scene.page import NARROW, SMALL, Page
-from explorer.scene.palette import HUES, class_name, mixed
+from explorer.scene.page import GAP, ROUNDING, ROW, SMALL, Page
+from explorer.scene.palette import class_name, ink_on
 from explorer.views.base import Context, View
-from explorer.views.controls import footnote, headline, verdict_word
+from explorer.views.cells import tint, verdict_word
+from explorer.views.controls import footnote, headline
 
 _ROUNDS = 6
-_BARS = 14
+#: The most bars that a round may show, tried in turn until the rounds fit the room.
+_BARS = (14, 9, 6)
+_SLOT = 22.0
+_TITLE = 21.0
 _KEEPS = {"sum": "counts", "mean": "proportions", "max": "colours present"}
 
 
@@ -38,10 +43,11 @@ def _kernel_text(run: Run, parts: list[int], names: list[str], rounds: int) -> s
     for layer in range(rounds + 1):
         progress.report("Counting colours", layer / (rounds + 1))
         counts = _counts(run, run.wl.ideal(layer), parts)
-        kernel += (products := counts @ counts.T)
+        products = counts @ counts.T
+        kernel += products
         terms.append(f"{products[0, 1]:,}")
     (own, shared), (_, other) = kernel.tolist()
-    total = f"{' + '.join(terms)} = " * (1 < len(terms) <= _ROUNDS) + f"{shared:,}"
+    total = f"{' + '.join(terms)} = {shared:,}" if 1 < len(terms) <= _ROUNDS else f"{shared:,}"
     text = f"1-WL's subtree kernel to round {rounds}: K({names[0]}, {names[1]}) = {total}"
     if not own * other:
         return text + "."
@@ -49,95 +55,122 @@ def _kernel_text(run: Run, parts: list[int], names: list[str], rounds: int) -> s
 
 
 def _readouts(page: Page, context: Context, parts: list[int]) -> None:
-    theme, run, gap = page.theme, context.run, 8
-    across = 1 if page.width < NARROW else 3
-    width = (page.inner_width - (across - 1) * gap) / across
-    for place, readout in enumerate(READOUTS):
+    theme, run = page.theme, context.run
+    width = (page.inner_width - 2 * GAP) / 3
+    one_line = width >= 200
+    places = page.flow([width] * len(READOUTS), ROW if one_line else 36, GAP)
+    for readout, rect in zip(READOUTS, places, strict=True):
         pooled = run.varied(readout=readout)
         classes = pooled.graph_classes(context.layer)
-        apart, left = classes[parts[0]] != classes[parts[1]], page.margin + place % across * (width + gap)
-        page.y += 24 * (place >= across)
-        rect, middle = (left, page.y, width, 21), page.y + 10.5
+        apart = classes[parts[0]] != classes[parts[1]]
         chosen = readout == run.settings.readout and not context.figure
-        page.box(rect, theme.panel, theme.accent * chosen, 4)
-        x = page.text(left + 7, middle, f"{readout.capitalize()} readout", SMALL, bold=True) + 5
-        page.text(x, middle, verdict_word(pooled, "graph", apart), SMALL, theme.good if apart else theme.bad, bold=True)
-        if width > 250:
-            page.text(left + width - 7, middle, _KEEPS[readout], 9, theme.muted, "end")
-        hint = f"It sees the {_KEEPS[readout]}. Click to use it."
+        page.box(rect, theme.panel, theme.accent if chosen else 0, ROUNDING)
+        x, y = rect[0] + 8, rect[1] + ROW / 2
+        end = page.text(x, y, f"{readout.capitalize()} readout", SMALL, bold=True)
+        x, y = (end + 6, y) if one_line else (x, y + 14)
+        page.text(x, y, verdict_word(pooled, "graph", apart), SMALL, theme.good if apart else theme.bad, bold=True)
+        hint = f"This readout sees the {_KEEPS[readout]}. Click to use it."
         page.spot(rect, hint=hint, action=Action(settings={"readout": readout}))
-    page.y += 28
 
 
-def _shown_classes(counts: Array) -> Array:
-    """All classes or, of too many, those whose counts differ most and then the largest."""
-    held = np.flatnonzero(counts.sum(axis=0))
-    order = np.lexsort((-counts[:, held].sum(axis=0), -np.ptp(counts[:, held], axis=0)))
-    return held if len(held) <= _BARS else held[order[:_BARS]]
+class _Round(NamedTuple):
+    layer: int
+    #: Graphs × classes.
+    counts: Array
+    #: The classes that get a bar.
+    shown: Array
+
+    @classmethod
+    def of(cls, run: Run, parts: list[int], layer: int, most: int) -> "_Round":
+        """With all classes or, of too many, those whose counts differ most and then the largest."""
+        counts = _counts(run, run.ideal(layer), parts)
+        held = np.flatnonzero(counts.sum(axis=0))
+        order = np.lexsort((-counts[:, held].sum(axis=0), -np.ptp(counts[:, held], axis=0)))
+        return cls(layer, counts, held if len(held) <= most else held[order[:most]])
+
+    @property
+    def remark(self) -> str:
+        held = np.count_nonzero(self.counts.sum(axis=0))
+        return f"{len(self.shown)} of {held:,} classes" if held > len(self.shown) else ""
+
+    @property
+    def least_width(self) -> float:
+        slot = max(_SLOT, text_width(str(self.counts[:, self.shown].max()), SMALL) + 4)
+        title = text_width(f"Round {self.layer}", SMALL, True) + text_width(self.remark, SMALL) + 20
+        if len(self.counts) == 2:
+            title += text_width(" differ", SMALL)
+        return max(len(self.shown) * slot + 8, title)
 
 
-def _round(context: Context, parts: list[int], layer: int, slot: float, height: float) -> Page:
+def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round) -> None:
     """The first graph's bars rise from a row of tokens, and the second's hang from it."""
-    run, theme, classes = context.run, context.theme, context.run.ideal(layer)
-    counts = _counts(run, classes, parts)
-    shown, held = _shown_classes(counts), int(np.count_nonzero(counts.sum(axis=0)))
-    page = context.page().column(max(len(shown) * slot + 8, 96))
-    differ = np.ptp(counts, axis=0) > 0
-    page.box(
-        (0, 0, page.width, height), 0, theme.accent if layer == context.layer and not context.figure else theme.rule, 4
-    )
-    page.spot((0, 0, page.width, 18), hint=f"Go to round {layer}", action=Action(layer=layer))
-    x = page.text(5, 10, f"Round {layer}", 9, bold=True) + 5
+    theme, (layer, counts, shown), height = context.theme, round_, page.height
+    classes, differ = context.run.ideal(layer), np.ptp(counts, axis=0) > 0
+    current = layer == context.layer and not context.figure
+    page.box((0, 0, page.width, height), 0, theme.accent if current else theme.rule, ROUNDING)
+    page.spot((0, 0, page.width, _TITLE), hint=f"Go to round {layer}", action=Action(layer=layer))
+    x = page.text(6, 11, f"Round {layer}", SMALL, bold=True) + 5
     if len(parts) == 2:
-        x = page.text(x, 10, "differ" if differ.any() else "equal", 9, theme.good if differ.any() else theme.bad)
-    if held > len(shown):
-        page.text(page.width - 5, 10, f"{len(shown)} of {held:,} classes", 9, theme.muted, "end")
-    radius = min(slot / 2 - 1, 9)
-    axis = (height + 16) / 2 if len(parts) == 2 else height - radius - 5
-    reach = (axis - 18 - radius - 13) / counts[:, shown].max()
+        page.text(x, 11, "differ" if differ.any() else "equal", SMALL, theme.good if differ.any() else theme.bad)
+    page.text(page.width - 6, 11, round_.remark, SMALL, theme.muted, "end")
+    slot = min((page.width - 8) / len(shown), 60)
+    radius = min(slot / 2 - 1.5, height / 12, 15)
+    axis = (height + _TITLE - 2) / 2 if len(parts) == 2 else height - radius - 6
+    unit = (axis - _TITLE - radius - 18) / counts[:, shown].max()
     for place, number in enumerate(shown.tolist()):
-        middle, fill = (page.width - len(shown) * slot) / 2 + (place + 0.5) * slot, int(page.styles.fills(number))
+        middle = (page.width - len(shown) * slot) / 2 + (place + 0.5) * slot
+        fill, shape, name = int(page.styles.fills(number)), int(page.styles.shapes(number)), class_name(number)
+        column = (middle - slot / 2 + 0.5, _TITLE, slot - 1, height - _TITLE - 3)
         if differ[number]:
-            tint = int(mixed(theme.good, theme.background, 0.88))
-            page.box((middle - slot / 2 + 0.5, 18, slot - 1, height - 21), tint, rounding=2)
-        for count, way in zip(counts[:, number].tolist(), (-1, 1), strict=False):
-            base, tall = axis + way * (radius + 2), count * reach
+            page.box(column, tint(page, theme.good), rounding=3)
+        for count, direction in zip(counts[:, number].tolist(), (-1, 1), strict=False):
+            base = axis + direction * (radius + 2)
+            tip = base + direction * count * unit
             if count:
-                bar = np.array([[middle - radius * 0.8, min(base, base + way * tall), 1.6 * radius, tall]])
+                bar = np.array([[middle - radius * 0.8, min(base, tip), 1.6 * radius, abs(tip - base)]])
                 page.add(Boxes(bar, fill, theme.edge, width=0.5))
-            size = min(8, (slot - 1.5) / text_width(str(count), 1))
-            page.text(middle, base + way * (tall + 6), str(count), size, theme.ink if count else theme.muted, "middle")
-        name = class_name(number)
-        page.token(middle - radius, axis, number, name if number < (10 if theme.grey else len(HUES)) else "", radius)
-        members = np.flatnonzero((classes == number) & np.isin(run.graph.parts, parts))
+            page.text(middle, tip + direction * 8, str(count), SMALL, theme.ink if count else theme.muted, "middle")
+        page.add(Marks(np.array([[middle, axis]]), radius * (0.75 if shape else 1), fill, shape, theme.edge, 0.8))
+        if not shape and text_width(name, SMALL) < 1.7 * radius:
+            page.text(middle, axis, name, SMALL, int(ink_on(fill)), "middle")
+        members = np.flatnonzero((classes == number) & np.isin(context.graph.parts, parts))
         sizes = " against ".join(f"{count:,}" for count in counts[:, number].tolist())
-        page.spot((middle - slot / 2, 18, slot, height - 18), members, f"{name} in round {layer}: {sizes}")
+        page.spot(column, members, f"{name} in round {layer}: {sizes}")
     page.y = height
-    return page
 
 
-def _rounds(page: Page, context: Context, parts: list[int], names: list[str], layers: range, free: float) -> None:
-    run, gutter, gap = context.run, 6 + max(text_width(name, 11, True) for name in names), 8
-    bars = [len(_shown_classes(_counts(run, run.ideal(layer), parts))) for layer in layers]
-    room = page.inner_width - gutter
-    fitting = (s for s in range(30, 17, -1) if sum(max(n * s + 8, 96) + gap for n in bars) - gap <= room)
-    slot = next(fitting, min(24, (room - 8) / max(bars)))
-    rows: list[list[int]] = [[]]
-    used = 0.0
-    for layer, count in zip(layers, bars, strict=True):
-        if rows[-1] and used + max(count * slot + 8, 96) > room:
-            rows, used = [*rows, []], 0.0
-        rows[-1].append(layer)
-        used += max(count * slot + 8, 96) + gap
-    height = float(np.clip(free / len(rows) - gap, 116, 190))
+def _wrapped(rounds: list[_Round], width: float) -> list[list[_Round]]:
+    rows: list[list[_Round]] = [[]]
+    for round_ in rounds:
+        if rows[-1] and sum(each.least_width + GAP for each in rows[-1]) + round_.least_width > width:
+            rows.append([])
+        rows[-1].append(round_)
+    return rows
+
+
+def _draw_rounds(page: Page, context: Context, parts: list[int], names: list[str], layers: range) -> None:
+    gutter = 6 + max(text_width(name, SMALL, True) for name in names)
+    width, lowest = page.inner_width - gutter, 108 if len(parts) == 2 else 84
+    # With fewer bars, more rounds stand side by side. Where even the fewest need scrolling, the most are shown.
+    choices = [[_Round.of(context.run, parts, layer, most) for layer in layers] for most in _BARS]
+    choices = [rounds for rounds in choices if all(each.least_width <= width for each in rounds)] or choices[-1:]
+    arrangements = [_wrapped(rounds, width) for rounds in choices]
+    rows = next((rows for rows in arrangements if len(rows) * (lowest + GAP) - GAP <= page.room), arrangements[0])
+    height = max((page.room + GAP) / len(rows) - GAP, lowest)
+    if context.figure:
+        height = min(height, 160)
     for row in rows:
         for name, share in zip(names, (0.36, 0.8), strict=False):
-            page.text(page.margin, page.y + height * share, name, 11, page.theme.muted, bold=True)
+            page.text(page.margin, page.y + height * share, name, SMALL, page.theme.muted, bold=True)
+        stretch = max((width - GAP * (len(row) - 1)) / sum(each.least_width for each in row), 1)
         x = page.margin + gutter
-        for layer in row:
-            page.place(scene := _round(context, parts, layer, slot, height).scene(), x, page.y)
-            x += scene.width + gap
-        page.y += height + gap
+        for round_ in row:
+            card = page.column(round_.least_width * stretch, height)
+            _draw_round(card, context, parts, round_)
+            page.place(card.scene(), x, page.y)
+            x += card.width + GAP
+        page.y += height + GAP
+    page.y -= GAP
 
 
 def _finding(context: Context, parts: list[int], names: list[str]) -> str:
@@ -163,27 +196,27 @@ def build(context: Context) -> Scene:
     if not context.run.model.has_ideal:
         context = replace(context, run=context.run.varied(model="wl"))
     page, run, parts = context.page(), context.run, _compared(context)
-    names = [str(part) for part in parts] if context.graph.graph_count > 2 else ["A", "B"] if len(parts) == 2 else [""]
+    names = ["A", "B"] if len(parts) == 2 else [""]
+    if context.graph.graph_count > 2:
+        names = [str(part) for part in parts]
     start = max(0, min(context.layer - _ROUNDS // 2, run.depth + 1 - _ROUNDS))
     layers = range(start, min(start + _ROUNDS, run.depth + 1))
-    notes = ["A bar counts the nodes of one ideal class."]
+    notes, omissions = ["A bar counts the nodes of one ideal class."], []
     if len(parts) == 2:
         headline(page, context, _finding(context, parts, names))
         if run.verdict == "exact":
             _readouts(page, context, parts)
-        page.y -= 2
-        page.paragraph(_kernel_text(run, parts, names, context.layer), SMALL + 1)
+        page.footer.paragraph(_kernel_text(run, parts, names, context.layer), SMALL)
         notes.append(f"The readouts are those of layer {context.layer}. Shaded classes differ in count.")
     else:
         text = f"How many nodes {run.label} puts in each class, round by round."
-        headline(
-            page, context, text, hint="Add a second graph, or pick a pair from the library, to compare their counts."
-        )
-    _rounds(page, context, parts, names, layers, context.size[1] - page.y - 25)
-    omissions = [f"Rounds {layers[0]} to {layers[-1]} of {run.depth:,} are shown."] * (len(layers) <= run.depth)
+        headline(page, context, text, hint="Open a second graph to compare their counts.")
+    if len(layers) <= run.depth:
+        omissions.append(f"Rounds {layers[0]} to {layers[-1]} of {run.depth:,} are shown.")
     if context.graph.graph_count > 2:
         notes.append(f"Of {counted(context.graph.graph_count, 'graph')}, selecting a node picks its own.")
     footnote(page, context, notes, omissions)
+    _draw_rounds(page, context, parts, names, layers)
     return page.scene()
 
 

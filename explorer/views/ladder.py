@@ -1,107 +1,192 @@
 """Every model's verdict on the selected pair, arranged by what bounds what."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.ladder import TIERS, ModelVerdict, compare_models, input_notes, tier_of
-from explorer.analysis.pairs import GraphPair, NodePair, Subject, chosen_subject
+from explorer.analysis.hierarchy import ABOVE, BELOW, OUTSIDE, TIERS, Hierarchy
+from explorer.analysis.ladder import ModelVerdict, compare_models, input_notes
+from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject, chosen_subject
 from explorer.analysis.run import Run
 from explorer.errors import ExplorerError
-from explorer.models import Model, Option, all_models
+from explorer.models import Model, Option, Reference, all_models, reference_model
 from explorer.models.settings import STABLE
 from explorer.prose import listed
 from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
-from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import SMALL, Page
-from explorer.scene.palette import mixed
+from explorer.scene.lettering import text_width, wrapped
+from explorer.scene.page import ROUNDING, ROW, SMALL, Page
 from explorer.views.base import Context, View
+from explorer.views.cells import tint
 from explorer.views.controls import footnote, headline
 
-_CARD = 29.0
-_GAP = 14.0
-_NARROWEST = 128.0
+_GAP = 16.0
+_LINE = 13.0
+#: The width of a card's sign, and of the margin at its right.
+_SIGN, _PADDING = 18.0, 5.0
+#: Where a tier would get a narrower column, the tiers are rows.
+_NARROWEST = 108.0
 _HINT = "Select two nodes to try every model on them, or four for two links. With two graphs open, select none."
 
 
-def _card(page: Page, context: Context, rect: Rect, model: Model, rung: ModelVerdict | None) -> None:
-    theme, (x, y, width, _) = page.theme, rect
-    signs = {True: ("✓", theme.good), False: ("✗", theme.bad), None: ("–", theme.muted)}
-    sign, colour = signs[rung.separates if rung else None]
-    if rung and rung.separates and rung.verdict == "bound":
-        sign, colour = "?", theme.muted
-    fill = int(mixed(theme.background, theme.good, 0.16)) if rung and rung.separates else theme.panel
-    page.box(rect, fill, theme.accent * (model is context.run.model and not context.figure), 4)
-    title = context.run.label if model is context.run.model and context.run.settings.options else model.title
-    page.text(x + 5, y + 8.5, sign if rung else "…", SMALL, colour, bold=True)
-    page.text(x + 18, y + 8.5, fitted(title, SMALL, width - 20, True), SMALL, bold=True)
-    if rung is None:
-        page.text(x + 18, y + 20, "waiting", SMALL - 1, theme.muted)
+class _Card(NamedTuple):
+    model: Model
+    title: str
+    #: None until the model has been tried.
+    verdict: ModelVerdict | None
+    #: Whether it bounds the card before it in its tier.
+    above_previous: bool
+
+    @property
+    def outcome(self) -> str:
+        if self.verdict is None:
+            return "waiting"
+        return self.verdict.outcome.removeprefix("separates, ").replace("does not separate", "never")
+
+    @property
+    def line_width(self) -> float:
+        """What it needs to stand on one line."""
+        return _SIGN + text_width(self.title, SMALL, True) + 6 + text_width(self.outcome, SMALL) + _PADDING
+
+    def lines(self, width: float) -> tuple[list[str], list[str]]:
+        room = width - _SIGN - _PADDING
+        return wrapped(self.title, SMALL, room, True), wrapped(self.outcome, SMALL, room)
+
+    def height(self, width: float) -> float:
+        return ROW if self.line_width <= width else _LINE * sum(map(len, self.lines(width))) + 7
+
+
+def _sign(page: Page, verdict: ModelVerdict | None) -> tuple[str, int]:
+    if verdict is None or verdict.separates is None:
+        return "–", page.theme.muted
+    if not verdict.separates:
+        return "✗", page.theme.bad
+    return ("?", page.theme.muted) if verdict.verdict == "bound" else ("✓", page.theme.good)
+
+
+def _draw_card(page: Page, context: Context, card: _Card, rect: Rect) -> None:
+    theme, verdict, (x, y, width, height) = page.theme, card.verdict, rect
+    chosen = card.model is context.run.model and not context.figure
+    fill = tint(page, theme.good) if verdict and verdict.separates else theme.panel
+    page.box(rect, fill, theme.accent if chosen else 0, ROUNDING)
+    sign, colour = _sign(page, verdict)
+    if card.line_width <= width + 0.01 and height < 2 * _LINE + 7:
+        top = y + height / 2
+        page.text(x + _SIGN, top, card.title, SMALL, bold=True)
+        page.text(x + width - _PADDING, top, card.outcome, SMALL, theme.muted, "end")
+    else:
+        title, outcome = card.lines(width)
+        top = y + (height - _LINE * (len(title) + len(outcome) - 1)) / 2
+        for number, line in enumerate(title):
+            page.text(x + _SIGN, top + number * _LINE, line, SMALL, bold=True)
+        for number, line in enumerate(outcome, len(title)):
+            page.text(x + _SIGN, top + number * _LINE, line, SMALL, theme.muted)
+    page.text(x + 5, top, sign, SMALL, colour, bold=True)
+    if verdict is None:
         return
-    words = rung.outcome.removeprefix("separates, ").replace("does not separate", "never")
-    if text_width(f"{words}  {rung.cost}", SMALL - 1) < width - 22:
-        page.text(x + width - 4, y + 20, rung.cost, SMALL - 1, theme.muted, "end")
-    page.text(x + 18, y + 20, fitted(words, SMALL - 1, width - 20), SMALL - 1)
     layers = context.run.settings.layers
-    if rung.layers is not None and (layers == STABLE or rung.layers > int(layers)):
-        layers = rung.layers
-    action = Action(layer=rung.layers, settings={"model": model.name, "init": "seeded", "layers": layers})
-    note = f" ({rung.note})" if rung.note else ""
-    page.spot(rect, hint=f"{title}: {rung.outcome}{note}, in {rung.cost}. {model.summary}", action=action)
+    if verdict.layers is not None and (layers == STABLE or verdict.layers > int(layers)):
+        layers = verdict.layers
+    action = Action(layer=verdict.layers, settings={"model": card.model.name, "init": "seeded", "layers": layers})
+    note = f" ({verdict.note})" if verdict.note else ""
+    hint = f"{card.title}: {verdict.outcome}{note}, in {verdict.cost}. {card.model.summary}"
+    page.spot(rect, hint=hint, action=action)
 
 
-def _summary(run: Run, subject: Subject, rungs: dict[str, ModelVerdict]) -> str:
+def _cards(context: Context, hierarchy: Hierarchy, verdicts: dict[str, ModelVerdict]) -> dict[str, list[_Card]]:
+    run, tiers = context.run, {tier: list[_Card]() for tier in TIERS}
+    for model in all_models().values():
+        tier = hierarchy.tier(model)
+        title = run.label if model is run.model and run.settings.options else model.title
+        above = tier == ABOVE and bool(tiers[tier]) and hierarchy.is_at_most(tiers[tier][-1].model, model)
+        tiers[tier].append(_Card(model, title, verdicts.get(model.name), above))
+    return tiers
+
+
+def _draw_columns(page: Page, context: Context, tiers: dict[str, list[_Card]], width: float) -> None:
+    """The tiers from left to right."""
+    titles = {tier: wrapped(tier, SMALL, width) for tier in tiers}
+    start, top = page.y, page.y + _LINE * max(map(len, titles.values())) + 6
+    spare = (page.room - (top - start)) / max(map(len, tiers.values())) - 3
+    roomy_height = 0 if page.compact else min(spare, 56)
+    for number, (tier, cards) in enumerate(tiers.items()):
+        x, y = page.margin + number * (width + _GAP), top
+        for row, line in enumerate(titles[tier]):
+            page.text(x, start + 7 + row * _LINE, line, SMALL, page.theme.muted)
+        if tier not in (BELOW, OUTSIDE):
+            page.text(x - _GAP / 2, start + 7, "<", SMALL, anchor="middle", bold=True)
+        for card in cards:
+            if card.above_previous:
+                page.text(x + width / 2, y + 5, "∧", SMALL, page.theme.muted, "middle", bold=True)
+                y += 14
+            height = max(card.height(width), roomy_height)
+            _draw_card(page, context, card, (x, y, width, height))
+            y += height + 3
+        page.y = max(page.y, y - 3)
+
+
+def _draw_rows(page: Page, context: Context, tiers: dict[str, list[_Card]], spread: float = 0) -> None:
+    """The tiers from the top down. `spread` is added to the height of every card."""
+    for tier, cards in tiers.items():
+        x = page.margin
+        if tier not in (BELOW, OUTSIDE):
+            x = page.text(x, page.y + 6, "∧", SMALL, bold=True) + 5
+        page.text(x, page.y + 6, tier, SMALL, page.theme.muted)
+        page.y += 15
+        signs = [14 if card.above_previous else 0 for card in cards]
+        widths = [min(card.line_width + sign, page.inner_width) for card, sign in zip(cards, signs, strict=True)]
+        height = max((card.height(page.inner_width - sign) for card, sign in zip(cards, signs, strict=True)), default=0)
+        height += spread
+        for card, sign, (x, y, width, _) in zip(cards, signs, page.flow(widths, height, 3), strict=True):
+            if sign:
+                page.text(x + 5, y + height / 2, "<", SMALL, anchor="middle", bold=True)
+            _draw_card(page, context, card, (x + sign, y, width - sign, height))
+        page.y += 2
+
+
+def _summary(run: Run, subject: Subject, verdicts: dict[str, ModelVerdict]) -> str:
     names = subject.names(run)
-    sure = [rung for rung in rungs.values() if rung.separates and not rung.note]
-    chancy = [rung.label for rung in rungs.values() if rung.separates and rung.verdict not in ("exact", "bound")]
-    bounded = [rung.label for rung in rungs.values() if rung.separates and rung.verdict == "bound"]
-    if len(rungs) < len(all_models()):
-        return f"{names}: {len(rungs)} of {len(all_models())} models tried so far."
+    sure = [each for each in verdicts.values() if each.separates and not each.note]
+    chancy = [each.label for each in verdicts.values() if each.separates and each.verdict not in ("exact", "bound")]
+    bounded = [each.label for each in verdicts.values() if each.separates and each.verdict == "bound"]
+    if len(verdicts) < len(all_models()):
+        return f"{names}: {len(verdicts)} of {len(all_models())} models tried so far."
     if sure:
         count = len(sure) + len(chancy)
-        return f"{names}: {count} of {len(rungs)} models separate them. The cheapest is {sure[0].label}."
+        return f"{names}: {count} of {len(verdicts)} models separate them. The cheapest is {sure[0].label}."
     drawn = f" With this draw, {listed(chancy)} can." if chancy else ""
     if bounded:
         drawn += f" {listed(bounded)} may."
-    if rungs["exact"].separates is False:
+    if verdicts[reference_model(Reference.ISOMORPHISM_TEST).name].separates is False:
         alike = "isomorphic" if isinstance(subject, GraphPair) else "symmetric"
         return f"{names} are {alike}, so no model that ignores numbering separates them.{drawn}"
     return f"{names}: no model separates them for certain within its limits.{drawn}"
 
 
-def _scene(context: Context, subject: Subject, rungs: dict[str, ModelVerdict]) -> Scene:
-    page, theme = context.page(), context.theme
-    headline(page, context, _summary(context.run, subject, rungs))
-    across = max(1, min(len(TIERS), int((page.inner_width + _GAP) // (_NARROWEST + _GAP))))
-    width = (page.inner_width - _GAP * (across - 1)) / across
-    tiers = {model: tier_of(model, context.run, subject) for model in all_models().values()}
-    for first in range(0, len(TIERS), across):
-        top = page.y
-        for number, tier in enumerate(TIERS[first : first + across], first):
-            x = page.margin + (number - first) * (width + _GAP)
-            page.text(x, top + 6, fitted(tier, SMALL, width), SMALL, theme.muted)
-            if 0 < number < len(TIERS) - 1:
-                page.text(x - _GAP / 2, top + 6, "<", SMALL, theme.ink, "middle", bold=True)
-            y = top + 15
-            for place, model in enumerate(model for model, own in tiers.items() if own == tier):
-                if place and tier == TIERS[3]:
-                    page.text(x + width / 2, y + 5, "∧", SMALL + 2, theme.muted, "middle", bold=True)
-                    y += 14
-                _card(page, context, (x, y, width, _CARD - 2), model, rungs.get(model.name))
-                y += _CARD
-            page.y = max(page.y, y + 4)
-    reading = [
-        "Given enough layers and sum readout, a model separates whatever those before a < or above a ∧ do; no other "
-        "order is claimed. Random features are judged statistically, and P-GNN on one draw of anchors."
+def _scene(context: Context, subject: Subject, verdicts: dict[str, ModelVerdict]) -> Scene:
+    page = context.page()
+    headline(page, context, _summary(context.run, subject, verdicts))
+    notes = [
+        "Given enough layers and sum readout, a model separates whatever those before a < or above a ∧ do.",
+        "No other order is claimed.",
+        "Random features are judged statistically, and P-GNN on one draw of anchors.",
     ]
-    reading += ["Click a model to switch to it."] * (not context.figure)
-    stopped = [rung for rung in rungs.values() if rung.separates is None and rung.outcome != "not comparable"]
-    limits = [rung.reason for rung in stopped]
-    footnote(page, context, reading, [*input_notes(context.run), *limits])
-    links = getattr(subject, "links", None)
-    return page.scene(
-        None if links is None else Overlay(highlights=(Highlight(theme.accent, links=links, dash=(2, 1)),))
-    )
+    if not context.figure:
+        notes.append("Click a model to switch to it.")
+    stopped = [each for each in verdicts.values() if each.separates is None and each.outcome != "not comparable"]
+    footnote(page, context, notes, [*input_notes(context.run), *(each.reason for each in stopped)])
+    hierarchy = context.run.remembered(("hierarchy", subject.level), lambda: Hierarchy(context.run, subject.level))
+    tiers, width = _cards(context, hierarchy, verdicts), (page.inner_width + _GAP) / len(TIERS) - _GAP
+    if width >= _NARROWEST:
+        _draw_columns(page, context, tiers, width)
+    else:
+        trial = page.column(page.inner_width)
+        _draw_rows(trial, context, tiers)
+        rows = (trial.y - 17 * len(TIERS)) / (ROW + 3)
+        _draw_rows(page, context, tiers, 0 if page.compact else float(np.clip((page.room - trial.y) / rows, 0, 10)))
+    if not isinstance(subject, LinkPair):
+        return page.scene()
+    return page.scene(Overlay(highlights=(Highlight(context.theme.accent, links=subject.links, dash=(2, 1)),)))
 
 
 def _subject(context: Context) -> Subject | None:
@@ -115,18 +200,19 @@ def _subject(context: Context) -> Subject | None:
 
 
 def build(context: Context) -> Scene:
-    if (subject := _subject(context)) is None:
+    subject = _subject(context)
+    if subject is None:
         return context.message(_HINT)
     endless = Run(context.graph, replace(context.run.settings, layers=STABLE, trained=None))
-    rungs: dict[str, ModelVerdict] = {}
+    verdicts: dict[str, ModelVerdict] = {}
     try:
-        for rung in compare_models(
-            endless, subject, context.options["seconds"], lambda: context.publish(_scene(context, subject, rungs))
+        for verdict in compare_models(
+            endless, subject, context.options["seconds"], lambda: context.publish(_scene(context, subject, verdicts))
         ):
-            rungs[rung.model] = rung
+            verdicts[verdict.model] = verdict
     except ExplorerError as error:
         return context.message(f"{str(error)[:1].upper()}{str(error)[1:]}. {_HINT}")
-    return _scene(context, subject, rungs)
+    return _scene(context, subject, verdicts)
 
 
 VIEWS = (

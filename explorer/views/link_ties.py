@@ -1,5 +1,7 @@
 """Links that tie when scored from their ends alone, and how a model that sees the link itself parts them."""
 
+from functools import partial
+
 import numpy as np
 
 from explorer.analysis.pairs import LinkPair, chosen_subject, link_classes, with_reversed
@@ -7,14 +9,19 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array, by_first_appearance, members_by_class
 from explorer.models import Model
 from explorer.prose import counted
+from explorer.scene.drawing import NAMED_NODES, Look
 from explorer.scene.items import Action, Highlight, Overlay, Scene
-from explorer.scene.page import NARROW
+from explorer.scene.page import CELL, Page
+from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
+from explorer.views.chips import CHIP, Chip, chips
 from explorer.views.controls import footnote, headline
-from explorer.views.focus import Chip, chips, finished
+from explorer.views.focus import finished, small_drawing
+from explorer.views.graph import draw_graphs
 
 _MAX_LINKS = 24
 _GROUPS_SHOWN = 5
+_TITLE_WIDTH = 96.0
 _HINT = "Select two nodes of one graph as a link, whether or not an edge joins them."
 
 
@@ -47,54 +54,83 @@ def _reader(run: Run) -> Run:
     return run if sees_links else run.varied(model="idgnn", init="seeded")
 
 
-def build(context: Context) -> Scene:
-    run, theme, layer = context.run, context.theme, context.layer
-    ends = run.wl.ideal(layer)
-    if (link := _link(context, ends)) is None:
-        return context.message(_HINT)
-    links, complete = _tied(context, link, ends)
-    pair = chosen_subject(run, context.selection)
-    if isinstance(pair, LinkPair) and (other := (pair.second, pair.second_end)) in links[1:]:
-        links.insert(1, links.pop(links.index(other)))
-    reader, table = _reader(run), np.array(links)
-    reading = run.remembered(("links", *links), lambda: reader.model.read_links(reader, with_reversed(run, table)))
-    groups = members_by_class(by_first_appearance(link_classes(reading, reading.refinement.ideal(layer))))
-    joint = "–" if run.structure.two_way else "→"
-    names = [f"{context.name(u)}{joint}{context.name(v)}" for u, v in links]
-    how = "Marking the source (ID-GNN)" if reader.model.name == "idgnn" else reader.label
+def _link_name(context: Context, link: tuple[int, int]) -> str:
+    joint = "–" if context.run.structure.two_way else "→"
+    return f"{context.name(link[0])}{joint}{context.name(link[1])}"
 
-    page = context.page()
-    text = f"At layer {layer}, no other link has ends of the same 1-WL colours as {names[0]}."
-    if len(links) > 1:
-        tied = f"{'' if complete else 'at least '}{counted(len(links) - 1, 'other link')}"
-        parted = len(links) - len(groups[0])
-        text = f"Scored from its ends alone, {names[0]} ties with {tied} at layer {layer}. "
-        text += f"{how} separates it from {parted or 'none'} of them."
-    headline(page, context, text, hint=_HINT * (len(context.selection) < 2))
+
+def _draw_groups(context: Context, links: list[tuple[int, int]], groups: list[Array], page: Page) -> None:
+    theme = page.theme
 
     def row(title: str, numbers: Array, colour: int | None = None) -> None:
         entries = [
-            Chip(names[n], links[n], Action(select=links[n]), outline=theme.accent * (n == 0)) for n in numbers.tolist()
+            Chip(_link_name(context, links[number]), links[number], Action(select=links[number]), number == 0)
+            for number in numbers.tolist()
         ]
-        chips(page, title, entries, 130 if page.width >= NARROW else 100, colour)
+        page.text(0, page.y + CHIP / 2, title, CELL, colour)
+        chips(page, entries, indent=_TITLE_WIDTH)
 
     row("From the ends", np.arange(len(links)))
+    if len(links) == 1:
+        return
+    page.line(0, page.y, page.width, page.y)
+    page.y += 5
+    if len(groups[0]) > 1:
+        row("Still tied", groups[0], theme.bad)
+    else:
+        row("Now alone", groups[0])
+    for number, group in enumerate(groups[1:_GROUPS_SHOWN]):
+        row("" if number else "Separated", group, theme.good)
+
+
+def _draw_ends(context: Context, marks: tuple[Highlight, ...], page: Page) -> None:
+    """The links on the 1-WL colours that make them tie, which need not be the colours on the canvas."""
+    page.caption("The 1-WL colours of the ends")
+    look = Look(page.theme, context.run.wl.ideal(context.layer), page.styles, Overlay(highlights=marks), False)
+    area = page.picture(100)
+    small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
+
+
+def build(context: Context) -> Scene:
+    run, theme, layer = context.run, context.theme, context.layer
+    ends = run.wl.ideal(layer)
+    link = _link(context, ends)
+    if link is None:
+        return context.message(_HINT)
+    links, complete = _tied(context, link, ends)
+    pair = chosen_subject(run, context.selection)
+    if isinstance(pair, LinkPair) and (pair.second, pair.second_end) in links[1:]:
+        links.insert(1, links.pop(links.index((pair.second, pair.second_end))))
+    reader, table, name = _reader(run), np.array(links), _link_name(context, link)
+    reading = run.remembered(("links", *links), lambda: reader.model.read_links(reader, with_reversed(run, table)))
+    groups = members_by_class(by_first_appearance(link_classes(reading, reading.refinement.ideal(layer))))
+
+    page, caption, notes, omissions = context.page(), f"The link {name}.", [], []
+    text = f"At layer {layer}, no other link has ends of the same 1-WL colours as {name}."
     if len(links) > 1:
-        page.line(page.margin, page.y, page.width - page.margin, page.y)
-        page.y += 5
-        row("Still tied" if len(groups[0]) > 1 else "Now alone", groups[0], theme.bad if len(groups[0]) > 1 else None)
-        for number, group in enumerate(groups[1:_GROUPS_SHOWN], 1):
-            row("Separated" * (number == 1), group, theme.good)
-    omissions = [f"Only {_MAX_LINKS} links are tried."] * (not complete)
-    omissions += [f"{len(groups) - _GROUPS_SHOWN} more classes are not listed."] * (len(groups) > _GROUPS_SHOWN)
-    footnote(page, context, ["Links in one row get one score, whatever the weights."] * (len(links) > 1), omissions)
+        how = "Marking the source (ID-GNN)" if reader.model.name == "idgnn" else reader.label
+        tied = f"{'' if complete else 'at least '}{counted(len(links) - 1, 'other link')}"
+        parted = len(links) - len(groups[0])
+        text = f"Scored from its ends alone, {name} ties with {tied} at layer {layer}. "
+        text += f"{how} separates it from {parted or 'none'} of them."
+        caption = f"The link {name}, and those that tie with it."
+        notes.append("Links in one row get one score, whatever the weights.")
+    if not complete:
+        omissions.append(f"Only {_MAX_LINKS} links are tried.")
+    if len(groups) > _GROUPS_SHOWN:
+        omissions.append(f"{len(groups) - _GROUPS_SHOWN} more classes are not listed.")
+    headline(page, context, text, hint=_HINT if len(context.selection) < 2 else "")
+    footnote(page, context, notes, omissions)
     marks = (
         Highlight(theme.good, "separated from it", links=np.delete(table, groups[0], axis=0), width=1.5, dash=(4, 2)),
         Highlight(theme.bad, "still tied with it", links=table[groups[0][1:]], width=1.5, dash=(1, 1.6)),
-        Highlight(theme.accent, f"the link {names[0]}", links=table[:1]),
+        Highlight(theme.accent, f"the link {name}", links=table[:1]),
     )
     shown = tuple(mark for mark in marks if len(mark.links))
-    caption = f"The link {names[0]}{', and those that tie with it' * (len(links) > 1)}."
+    parts = [Pane(partial(_draw_groups, context, links, groups), 420, stretch=0)]
+    if context.graph.node_count <= NAMED_NODES and not context.figure:
+        parts.append(Pane(partial(_draw_ends, context, shown), 280))
+    panes(page, *parts)
     return finished(page, context, Overlay(highlights=shown, caption=caption))
 
 
@@ -106,5 +142,6 @@ VIEWS = (
         build,
         workspaces=("Compare",),
         rank=66,
+        uses_positions=True,
     ),
 )

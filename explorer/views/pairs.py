@@ -1,6 +1,7 @@
 """The colours of pairs of nodes under 3-WL or 4-WL, round by round."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 
@@ -10,15 +11,18 @@ from explorer.prose import counted
 from explorer.refinement.history import Refinement
 from explorer.scene.items import Action, Boxes, Highlight, Overlay, Scene, Texts
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import LINE, SMALL, Page
+from explorer.scene.page import ROW, SMALL, Page
 from explorer.scene.palette import HUES, ink_on, mixed
+from explorer.scene.panes import Pane, grid, panes
 from explorer.views.base import Context, View
-from explorer.views.controls import footnote, headline, local_name
-from explorer.views.focus import arrange, beside, room_left
+from explorer.views.cells import local_name
+from explorer.views.controls import footnote, headline
 
 MAX_NODES = 200
-_GUTTER = 18.0
+_GUTTER = 24.0
+_NAMES_ROW = 15.0
 _CLICKABLE_CELL = 3.5
+_LARGEST_CELL = 56.0
 
 
 def _fills(page: Page, classes: Array) -> Array:
@@ -28,44 +32,61 @@ def _fills(page: Page, classes: Array) -> Array:
 
 
 def _draw_cells(page: Page, corners: Array, side: float, classes: Array) -> None:
-    fills = _fills(page, classes)
-    page.add(Boxes(np.column_stack([corners, np.full((len(corners), 2), side - 0.6 * (side > 6))]), fills))
-    size = min(SMALL, 0.85 * side / max(text_width(str(classes.max()), 1), 0.9))
-    if size >= 5.5:
-        page.add(Texts(corners + side / 2, [str(number) for number in classes.tolist()], size, ink_on(fills), "middle"))
+    fills, filled = _fills(page, classes), side - 0.8 if side > 6 else side
+    page.add(Boxes(np.column_stack([corners, np.full((len(corners), 2), filled)]), fills))
+    if side >= max(text_width(str(classes.max()), SMALL) + 3, 14):
+        numbers = [str(number) for number in classes.tolist()]
+        page.add(Texts(corners + filled / 2, numbers, max(SMALL, side / 3.2), ink_on(fills), "middle"))
 
 
-def _draw_matrix(page: Page, context: Context, nodes: Array, colours: Array, side: float) -> None:
-    count, top = len(nodes), 12.0
-    cell = min(side / count, 30)
+def _draw_matrix(context: Context, nodes: Array, colours: Array, page: Page) -> None:
+    count, muted = len(nodes), page.theme.muted
+    cell = min((page.width - _GUTTER) / count, (page.height - _NAMES_ROW) / count, _LARGEST_CELL)
+    left = (page.width - count * cell + _GUTTER) / 2
     rows, columns = np.divmod(np.arange(count**2), count)
-    corners = np.column_stack([_GUTTER + columns * cell, top + rows * cell])
+    corners = np.column_stack([left + columns * cell, _NAMES_ROW + rows * cell])
     _draw_cells(page, corners, cell, colours.ravel())
-    for place, node in enumerate(nodes.tolist() if cell >= 8 else []):
-        name, middle, size = local_name(context, node), (place + 0.5) * cell, min(8.0, 0.7 * cell)
-        page.text(_GUTTER - 2, top + middle, fitted(name, size, _GUTTER - 2), size, page.theme.muted, "end")
-        if text_width(name, size) <= cell:
-            page.text(_GUTTER + middle, top - 6, name, size, page.theme.muted, "middle")
-    for (x, y), row, column in zip(corners.tolist() if cell >= _CLICKABLE_CELL else [], rows, columns, strict=False):
+    if context.graph.graph_count == 2:
+        page.text(left - 4, 6, "AB"[context.graph.parts[nodes[0]]], SMALL, anchor="end", bold=True)
+    names = [local_name(context, node) for node in nodes.tolist()]
+    widest = max(text_width(name, SMALL) for name in names)
+    for place, name in enumerate(names):
+        middle = (place + 0.5) * cell
+        if cell >= 12:
+            page.text(left - 4, _NAMES_ROW + middle, fitted(name, SMALL, left - 4), SMALL, muted, "end")
+        if cell >= widest + 2:
+            page.text(left + middle, 6, name, SMALL, muted, "middle")
+    page.y = _NAMES_ROW + count * cell
+    if cell < _CLICKABLE_CELL:
+        return
+    for (x, y), row, column in zip(corners.tolist(), rows, columns, strict=True):
         pair = int(nodes[row]), int(nodes[column])
         hint = f"({context.name(pair[0])}, {context.name(pair[1])}): colour {colours[row, column]}"
         page.spot((x, y, cell, cell), pair, hint, Action(select=tuple(dict.fromkeys(pair))))
-        if context.selection and pair == (context.selection[0], context.selection[:2][-1]):
-            page.add(Boxes(np.array([[x - 1, y - 1, cell + 1.4, cell + 1.4]]), 0, page.theme.ink, width=2))
-    page.y = top + count * cell + 4
-    page.width = page.reach(_GUTTER + count * cell)
+        if context.selection and pair == _chosen_pair(context):
+            page.add(Boxes(np.array([[x - 1, y - 1, cell + 1.2, cell + 1.2]]), 0, page.theme.ink, width=2))
 
 
-def _draw_signature(page: Page, colours: Array, u: int, v: int, most: int) -> None:
-    """What the next round hashes for one pair, given its places in the matrix."""
-    for (first, second), count in (
-        ways := Counter(zip(colours[u].tolist(), colours[:, v].tolist(), strict=True))
-    ).most_common(most):
-        _draw_cells(page, np.array([[0, page.y], [22, page.y]]), 17, np.array([first, second]))
-        page.text(46, page.y + 8, f"through {counted(count, 'node')}", SMALL)
-        page.y += LINE + 1
-    if len(ways) > most:
-        page.note(f"and {counted(len(ways) - most, 'more kind')}")
+def _chosen_pair(context: Context) -> tuple[int, int]:
+    """The two selected nodes if they share a graph, or else the first with itself."""
+    first, *others = context.selection or (0,)
+    parts = context.graph.parts
+    return first, others[0] if others and parts[others[0]] == parts[first] else first
+
+
+def _draw_signature(context: Context, colours: Array, row: int, column: int, page: Page) -> None:
+    """What the next round hashes for the chosen pair, given its place in the matrix."""
+    names = ", ".join(map(context.name, _chosen_pair(context)))
+    page.paragraph(f"({names}) has colour {colours[row, column]}. Its two legs through each node w have:", SMALL)
+    ways = Counter(zip(colours[row].tolist(), colours[:, column].tolist(), strict=True))
+    side, width = max(ROW - 2, text_width(str(colours.max()), SMALL) + 4), 190
+    across = max(1, int(page.width // width))
+    shown = ways.most_common(across * max(2, int((page.room - ROW) // (side + 4))))
+    for (legs, count), (x, y, _, _) in zip(shown, page.flow([width - 4] * len(shown), side), strict=True):
+        _draw_cells(page, np.array([[x, y], [x + side + 2, y]]), side, np.array(legs))
+        page.text(x + 2 * side + 8, y + side / 2, f"through {counted(count, 'node')}", SMALL)
+    if len(ways) > len(shown):
+        page.note(f"and {counted(len(ways) - len(shown), 'more kind')}")
 
 
 def build(context: Context) -> Scene:
@@ -88,26 +109,18 @@ def build(context: Context) -> Scene:
         text += f" A and B have {'the same' if same else 'different'} counts of them."
         if not same and np.array_equal(np.sort(first.diagonal()), np.sort(second.diagonal())):
             text += " The diagonal, which the verdict reads, does not show that yet."
-    headline(page, context, text, hint="Click a cell, or select two nodes of one graph." * (not context.selection))
-    columns = beside(page, *[0.7 / len(sides)] * len(sides), 0.3)
-    side = min(room_left(page, context, 34, 150), columns[0].width - _GUTTER)
-    for column, nodes, matrix in zip(columns, sides, matrices, strict=False):
-        _draw_matrix(column, context, nodes, matrix, side)
-        if len(sides) == 2:
-            column.text(0, 5, "AB"[graph.parts[nodes[0]]], SMALL, bold=True)
-    u, v = (context.selection[0], context.selection[:2][-1]) if context.selection else (0, 0)
-    v = v if graph.parts[u] == graph.parts[v] else u
-    own = next(number for number, nodes in enumerate(sides) if u in nodes)
-    row, column_number = u - sides[own][0], v - sides[own][0]
-    colour = matrices[own][row, column_number]
-    columns[-1].paragraph(
-        f"({context.name(u)}, {context.name(v)}) has colour {colour}. Its two legs through each node w have:",
-        SMALL + 1,
-    )
-    _draw_signature(columns[-1], matrices[own], row, column_number, max(3, int(side // (LINE + 1)) - 3))
-    arrange(page, columns)
+    headline(page, context, text, hint="" if context.selection else "Click a cell, or select two nodes of one graph.")
     notes = ["Row u and column v hold the colour of (u, v). The diagonal gives the nodes their classes."]
-    footnote(page, context, notes + ["4-WL colours triples: here (u, v, v)."] * (test.model.name == "4wl"))
+    if test.model.name == "4wl":
+        notes.append("4-WL colours triples: here (u, v, v).")
+    footnote(page, context, notes)
+    u, v = _chosen_pair(context)
+    own = next(number for number, nodes in enumerate(sides) if u in nodes)
+    row, column = u - sides[own][0], v - sides[own][0]
+    colour = matrices[own][row, column]
+    drawings = [partial(_draw_matrix, context, nodes, matrix) for nodes, matrix in zip(sides, matrices, strict=False)]
+    signature = Pane(partial(_draw_signature, context, matrices[own], row, column), 200, stretch=0)
+    panes(page, Pane(lambda pane: grid(pane, drawings, len(drawings), 150), 280 * len(drawings)), signature)
     alike = pairs[(classes == colour) & (pairs[:, 0] != pairs[:, 1])]
     alike = np.unique(np.sort(alike, axis=1), axis=0)[:400]
     mark = Highlight(context.theme.accent, f"pairs of colour {colour}", links=alike, width=1.5, dash=(3, 2))

@@ -1,5 +1,7 @@
 """Random features: one draw, and the running mean that converges on a count of closed walks."""
 
+from functools import partial
+
 import numpy as np
 
 from explorer.arrays import Array
@@ -9,12 +11,14 @@ from explorer.prose import counted, short_number
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.walks import ClosedWalks, adjacency
 from explorer.scene.chart import Chart
-from explorer.scene.items import Action, Item, Overlay, Scene
-from explorer.scene.page import SMALL, Page, dot, stroke
+from explorer.scene.items import Action, Overlay, Scene
+from explorer.scene.page import Button, Page, dot, stroke
 from explorer.scene.palette import DASHES, translucent
+from explorer.scene.panes import Pane, panes
+from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
-from explorer.views.controls import Button, footnote, headline
-from explorer.views.focus import arrange, asks_for, badges_of, beside, finished, focus, room_left, signed
+from explorer.views.controls import footnote, headline, legend
+from explorer.views.focus import asks_for, badges_of, finished, focus, sign_reading, signed
 
 _MAX_DRAWS = 2000
 _LONGEST = 12
@@ -31,26 +35,38 @@ def running_means(arcs: Arcs, node: int, steps: int, noise: Array) -> tuple[Arra
     return means, np.sqrt(variances / draws)
 
 
-def _draw_chart(page: Page, series: list[tuple[Array, Array]], counts: list[int], height: float) -> None:
+def _draw_chart(series: list[tuple[Array, Array]], counts: list[int], page: Page) -> None:
     total = len(series[0][0])
     # The first few means swing so widely that they would flatten the rest.
     at = np.unique(np.linspace(total // 50, total - 1, 200).astype(np.int64))
     bands = [(means[at] - 2 * errors[at], means[at] + 2 * errors[at]) for means, errors in series]
     extent = np.concatenate([np.ravel(bands), np.array(counts, dtype=np.float64)])
-    chart = Chart(page, (0, 0, page.width, height), [0, total], extent, "draws", "running mean", whole_x=True)
+    chart = Chart(page, page.picture(), [0, total], extent, "draws", "running mean", whole_x=True)
     for number, ((means, _), band, count) in enumerate(zip(series, bands, counts, strict=True)):
         colour = (page.theme.accent, page.theme.bad)[number]
         chart.band(at + 1, *band, translucent(colour, 0.16))
         chart.curve([0, total], [float(count)] * 2, page.theme.ink, DASHES[2], 1)
         chart.curve(at + 1, means[at], colour)
         chart.dots([total], means[-1:], colour, 3.5, number)
-    page.y = height
 
 
 def _with_margin(value: float, margin: float) -> str:
     """Both to the margin's second digit."""
-    places = int(np.clip(1 - np.floor(np.log10(margin)), 0, 6)) if margin else 2 * (abs(value) < 100)
-    return f"{round(value, places) + 0:,.{places}f}".replace("-", "−") + f" ± {margin:,.{places}f}" * bool(margin)
+    places = 2 if abs(value) < 100 else 0
+    if margin:
+        places = int(np.clip(1 - np.floor(np.log10(margin)), 0, 6))
+    text = f"{round(value, places) + 0:,.{places}f}".replace("-", "−")
+    return f"{text} ± {margin:,.{places}f}" if margin else text
+
+
+def _draw_means(context: Context, series: list[tuple[Array, Array]], counts: list[int], page: Page) -> None:
+    steps, colours, rows = context.options["steps"], (page.theme.accent, page.theme.bad), []
+    page.formula(rf"\mathrm{{E}}\,[\,r_v\,(A^{{{steps}}} r)_v\,] = (A^{{{steps}}})_{{vv}}")
+    for number, (node, (means, errors), count) in enumerate(zip(focus(context), series, counts, strict=True)):
+        name = Cell(context.name(node), symbol=dot(colours[number], number), is_name=True)
+        cells = [name, _with_margin(means[0], 0), _with_margin(means[-1], 2 * errors[-1]), f"{count:,}"]
+        rows.append(Row(cells, [node], context.name(node)))
+    table(page, ["node", "one draw", "mean", "exact"], rows)
 
 
 def _verdict(context: Context, nodes: list[int], draws: int) -> str:
@@ -72,45 +88,26 @@ def build(context: Context) -> Scene:
     shape = (min(draws, _MAX_DRAWS), context.graph.node_count)
     noise = draw_noise(model.option(run.settings, "noise"), model.generator(run.settings), shape)
     buttons = [
-        Button("k −", Action(options={"steps": max(1, steps - 1)}), "Shorter walks"),
-        Button("k +", Action(options={"steps": min(_LONGEST, steps + 1)}), "Longer walks"),
+        Button("Shorter", Action(options={"steps": max(1, steps - 1)}), "Shorter walks"),
+        Button("Longer", Action(options={"steps": min(_LONGEST, steps + 1)}), "Longer walks"),
         Button("Redraw", Action(settings={"seed": (run.settings.seed + 1) % 2**31})),
     ]
     headline(page, context, _verdict(context, nodes, draws), buttons)
     series = [running_means(run.structure, node, steps, noise) for node in nodes]
     counts = [ClosedWalks(run.structure, node, steps).count(steps) for node in nodes]
-    left, right = beside(page, 0.5, 0.5)
-    _draw_chart(left, series, counts, room_left(page, context, 4))
-    right.y += 6
-    right.formula(rf"\mathrm{{E}}\,[\,r_v\,(A^{{{steps}}} r)_v\,] = (A^{{{steps}}})_{{vv}}", 15)
-    rows = [
-        [
-            context.name(node),
-            _with_margin(means[0], 0),
-            _with_margin(means[-1], 2 * errors[-1]),
-            f"{count:,}",
-        ]
-        for node, (means, errors), count in zip(nodes, series, counts, strict=True)
-    ]
-    for area, node in zip(right.table(["node", "one draw", "mean", "exact"], rows, SMALL), nodes, strict=True):
-        right.spot(area, [node])
-    if context.legend:
-        colours = (context.theme.accent, context.theme.bad)
-        lines: list[tuple[Item, str]] = [
-            (dot(colours[number], number), context.name(node)) for number, node in enumerate(nodes)
-        ]
-        right.legend([*lines, (stroke(context.theme.ink, DASHES[2]), "exact")])
     notes = [
-        f"The chart follows the simplest such model, {counted(steps, 'plain sum')} of the numbers r. Its mean "
-        f"converges on the closed walks of {counted(steps, 'step')}. Its bands are ± 2 standard errors."
+        f"The mean converges on the closed walks of {counted(steps, 'step')}.",
+        "The bands are ± 2 standard errors.",
+        f"The chart follows the simplest such model, {counted(steps, 'plain sum')} of the numbers r.",
     ]
-    footnote(right, context, notes, [f"The first {_MAX_DRAWS:,} draws are shown."] * (draws > _MAX_DRAWS))
-    arrange(page, [left, right])
-    fills, reading = signed(context, noise[0])
+    legend(page, context, [(stroke(context.theme.ink, DASHES[2]), "the exact count")])
+    footnote(page, context, notes, [f"The first {_MAX_DRAWS:,} draws are shown."] if draws > _MAX_DRAWS else [])
+    means = Pane(partial(_draw_means, context, series, counts), 340, stretch=0)
+    panes(page, Pane(partial(_draw_chart, series, counts), 340), means)
     overlay = Overlay(
-        fills=fills,
+        fills=signed(context, noise[0]),
         badges=badges_of(context, [short_number(value, 2) for value in noise[0]]),
-        caption=f"Each node's number in the first draw. {reading}",
+        caption=f"Each node's number in the first draw. {sign_reading(context)}",
     )
     return finished(page, context, overlay)
 

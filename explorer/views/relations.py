@@ -1,30 +1,52 @@
-"""RGCN at one node or two: the messages grouped by relation, and the matrices that they pass through."""
+"""RGCN at one node or two, as a diagram: each relation's messages pass through its own weights, and are summed."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array, first_members, number_rows
+from explorer.models import Option
 from explorer.models.builtin.relation_weights import arc_relations, relation_names
 from explorer.models.builtin.rgcn import RGCN
 from explorer.models.runtime.network import to_numpy
-from explorer.prose import counted
+from explorer.prose import counted, shortened
 from explorer.refinement.structure import Structure
-from explorer.scene.items import Action, Highlight, Lines, Overlay, Scene
+from explorer.scene.items import Action, Highlight, Lines, Marks, Overlay, Polygons, Rect, Scene
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import NARROW, SMALL, Page, vector_text
+from explorer.scene.page import CELL, ROUNDING, SMALL, Button, Page, vector_text
+from explorer.scene.palette import ink_on, translucent
+from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
-from explorer.views.controls import PAGE, footnote, headline, kind_style, paging
+from explorer.views.cells import kind_style, names_cell, vector_cell
+from explorer.views.controls import PAGE, PAGER, footnote, headline, pager, paging
+from explorer.views.focus import only_edges, sign_reading
 
 _MODEL = RGCN()
-_ROW = 20.0
-_PER_PAGE = 6
-_TILE = 100.0
-_CELLS = 32
-_POOLED = {"mean": "1/{:,} × Wᵣ Σh", "sum": "Wᵣ Σh", "max": "Wᵣ max h"}
+#: The least and the greatest height of one relation's lane.
+_LOWEST, _HIGHEST = 34.0, 84.0
+_NODE_WIDTH = 400.0
+#: A matrix is drawn with at most this many cells each way.
+_CELLS = 16
+_POOLED = {"mean": "1/{:,} × Σh", "sum": "Σh", "max": "max h"}
+_SELF = "self"
+
+
+class _Lane(NamedTuple):
+    """One term of a node's sum."""
+
+    name: str
+    senders: Array
+    #: How the senders' vectors are pooled before they meet the matrix.
+    pooling: str
+    matrix: Array
+    term: Array
+    colour: int
+    dash: tuple[float, ...]
 
 
 def relation_look(context: Context, structure: Structure, relation: int) -> tuple[int, tuple[float, ...]]:
@@ -37,22 +59,6 @@ def busiest_node(structure: Structure) -> int:
     return int(np.bincount(structure.receivers[bundles], minlength=1).argmax())
 
 
-def _row(
-    page: Page, label: str, senders: str, factor: str, values: Array, extent: float, nodes: Array, bold: bool = False
-) -> None:
-    y, width = page.y + _ROW / 2, page.width
-    page.text(22, y, fitted(label, SMALL, width * 0.3 - 26, bold), SMALL, bold=bold)
-    room = width * 0.45 - text_width(factor, SMALL) - 12
-    page.text(width * 0.3, y, fitted(senders, SMALL, max(room, 20)), SMALL)
-    page.text(width * 0.75 - 6, y, factor, SMALL, page.theme.muted, "end")
-    if len(values) <= 3:
-        page.text(width * 0.75, y, vector_text(values), SMALL, bold=bold)
-    else:
-        page.heat_map((width * 0.75, y - 6, width * 0.25, 12), values[None, : 2 * _CELLS], extent)
-    page.spot((0, page.y, width, _ROW), nodes[:500], f"{label}: {vector_text(values, 8)}")
-    page.y += _ROW
-
-
 def _bundles(structure: Structure, node: int) -> dict[int, Array]:
     """The arcs into a node, by relation."""
     arcs = structure.into(np.array([node]))
@@ -60,90 +66,140 @@ def _bundles(structure: Structure, node: int) -> dict[int, Array]:
     return {relation: arcs[relations == relation] for relation in np.unique(relations).tolist()}
 
 
-def _terms(page: Page, context: Context, run: Run, layer: int, node: int, shown: list[int]) -> None:
-    """The self term, the term of each of the `shown` relations, and what they make."""
+def _lanes(context: Context, run: Run, layer: int, node: int, shown: list[int]) -> list[_Lane]:
+    """The node's own term, and that of each of the `shown` relations that reaches it."""
     import torch
+    from scipy.linalg import block_diag
 
     rows, row_of = run.embeddings(layer - 1)
     structure, network, own = run.prepared, run.network, np.array([node])
+    weights = network.layer(layer)
     with torch.no_grad():
-        given = network.layer(layer), network.tensor(rows), network.neighbourhoods(own, row_of)
-        self_term, terms = to_numpy(_MODEL.own_term(*given))[0], to_numpy(_MODEL.bundle_messages(*given))
-    extent = float(max(np.abs(self_term).max(), np.abs(terms).max(initial=0)))
-    _row(page, "self", context.name(node), "W₀ h + b", self_term, extent, own)
+        given = weights, network.tensor(rows), network.neighbourhoods(own, row_of)
+        own_term, terms = to_numpy(_MODEL.own_term(*given))[0], to_numpy(_MODEL.bundle_messages(*given))
+        matrices = _MODEL.matrices(weights)
+    lanes = [_Lane(_SELF, own, "h", to_numpy(weights["own.weight"]).T, own_term, context.theme.edge, ())]
     for (relation, arcs), term in zip(_bundles(structure, node).items(), terms, strict=True):
         if relation in shown:
-            senders, (colour, dash) = structure.senders[arcs], relation_look(context, structure, relation)
-            page.add(Lines(np.array([[0, page.y + _ROW / 2, 17, page.y + _ROW / 2]]), colour, 2, dash))
-            pooled = _POOLED[_MODEL.option(run.settings, "within")].format(len(arcs))
-            _row(page, relation_names(structure)[relation], context.names(senders, 3), pooled, term, extent, senders)
-    page.line(0, page.y + 1, page.width, page.y + 1)
-    page.y += 2
+            pooling = _POOLED[_MODEL.option(run.settings, "within")].format(len(arcs))
+            name, matrix = relation_names(structure)[relation], block_diag(*to_numpy(matrices[relation]))
+            colour, dash = relation_look(context, structure, relation)
+            lanes.append(_Lane(name, structure.senders[arcs], pooling, matrix, term, colour, dash))
+    return lanes
+
+
+def _draw_matrix(page: Page, area: Rect, matrix: Array, outline: int) -> None:
+    rows, columns = (np.linspace(0, size, min(size, _CELLS), endpoint=False).astype(int) for size in matrix.shape)
+    extent = 2 * float(np.sqrt(np.mean(matrix[matrix != 0] ** 2))) if matrix.any() else 1
+    page.heat_map(area, matrix[rows][:, columns], extent)
+    page.box(area, 0, outline)
+
+
+def _draw_lane(
+    page: Page, context: Context, lane: _Lane, area: Rect, names_end: float, target: tuple[float, float]
+) -> None:
+    """From left to right: the senders, how they are pooled, the matrix, and its output on the way to `target`."""
+    theme, (_, top, width, height) = page.theme, area
+    y, side = top + height / 2, min(height - 7, 64)
+    tile = names_end + max(0.16 * width, 84)
+    bend = target[0] - min(0.1 * width, 60)
+    page.text(0, y - 7, fitted(lane.name, CELL, names_end - 6, True), CELL, bold=True)
+    page.text(0, y + 8, names_cell(context, lane.senders, most=3).wording(names_end - 6), SMALL, theme.muted)
+    page.text((names_end + tile) / 2 - 3, y - 9, lane.pooling, SMALL, anchor="middle")
+    page.add(Lines(np.array([[names_end, y, tile - 6, y], [tile + side, y, bend, y]]), lane.colour, 2, lane.dash))
+    page.add(Polygons(np.array([[[tile - 1, y], [tile - 9, y - 4], [tile - 9, y + 4]]]), lane.colour))
+    halfway = (bend + target[0]) / 2
+    page.add(Lines(np.array([[bend, y, halfway, y, halfway, target[1], *target]]), lane.colour, 2, lane.dash))
+    _draw_matrix(page, (tile, y - side / 2, side, side), lane.matrix, lane.colour)
+    numbers, room = vector_cell(lane.term), bend - tile - side - 6
+    if numbers.least <= room * CELL / SMALL:
+        page.text(tile + side + 6, y - 9, numbers.wording(room * CELL / SMALL), SMALL, theme.muted)
+    chosen = context.options["relation"]
+    if chosen and chosen != lane.name:
+        page.box((0, top, bend, height), translucent(theme.background, 0.7), rounding=ROUNDING)
+    inputs, outputs = lane.matrix.shape
+    hint = f"{lane.name}: {context.names(lane.senders)}, through a matrix of {inputs} × {outputs} weights, "
+    hint += f"give {vector_text(lane.term, 8)}."
+    choose = Action(options={"relation": "" if lane.name in (chosen, _SELF) else lane.name})
+    page.spot((0, top, bend, height), lane.senders[:500], hint, choose)
+
+
+def _draw_node(context: Context, run: Run, node: int, lanes: list[_Lane], page: Page) -> None:
+    layer, theme = max(context.layer, 1), page.theme
+    _, top, width, height = page.picture(_LOWEST * len(lanes), (_LOWEST + 6 if page.compact else _HIGHEST) * len(lanes))
+    radius, pitch = float(np.clip(height / 7, 13, 22)), height / len(lanes)
+    x, y = width - 32, top + height / 2
+    widest = max(max(text_width(lane.name, CELL, True), names_cell(context, lane.senders).most) for lane in lanes)
+    names_end = min(widest + 10, 0.3 * width)
+    for place, lane in enumerate(lanes):
+        _draw_lane(page, context, lane, (0, top + place * pitch, width - 60, pitch), names_end, (x - radius, y))
+    # The node has its colour on the canvas, which is that of the current model and layer.
+    fill = int(page.styles.fills(context.classes()[node]))
+    page.add(Marks(np.array([[x, y]]), radius, fill, 0, theme.edge))
+    page.text(x, y, "Σ", radius, int(ink_on(fill)), "middle")
+    page.text(x, y + radius + 9, fitted(context.name(node), SMALL, 62, True), SMALL, anchor="middle", bold=True)
+    page.y = max(page.y, y + radius + 16)
     rows, row_of = run.embeddings(layer)
-    state, update = rows[row_of[node]], f"σ(self + {_MODEL.option(run.settings, 'across')})"
-    update += ", per type" * _MODEL.option(run.settings, "per_type_after")
-    _row(page, f"new {context.name(node)}", "", update, state, float(np.abs(state).max()), own, True)
-    page.y += 6
+    update = f"σ(self + {_MODEL.option(run.settings, 'across')})"
+    if _MODEL.option(run.settings, "per_type_after"):
+        update += ", per type"
+    hint = f"The new {context.name(node)} is {update} = {vector_text(rows[row_of[node]], 8)}"
+    page.spot((x - radius, y - radius, 2 * radius, 2 * radius), [node], hint)
 
 
-def _tiles(page: Page, matrices: list[tuple[str, Array]]) -> None:
-    """Up to eight take two rows, and a few grow to fill one."""
-    across = max(3, min(len(matrices), 4), -(-len(matrices) // 2))
-    side = min((page.width + 8) / across - 8, _TILE if len(matrices) <= across else 64)
-    for number, (name, matrix) in enumerate(matrices):
-        x, y = number % across * (side + 8), page.y + number // across * (side + 18)
-        rows, columns = (np.linspace(0, size, min(size, _CELLS), endpoint=False).astype(int) for size in matrix.shape)
-        extent = 2 * float(np.sqrt(np.mean(matrix[matrix != 0] ** 2))) if matrix.any() else 1
-        page.heat_map((x, y, side, side), matrix[rows][:, columns], extent)
-        page.box((x, y, side, side), 0, page.theme.rule)
-        page.text(x + side / 2, y + side + 8, fitted(name, SMALL - 1, side + 4), SMALL - 1, anchor="middle")
-        hint = f"{name}: {counted(matrix.shape[0], 'input')} down, {counted(matrix.shape[1], 'output')} across"
-        page.spot((x, y, side, side + 16), hint=hint)
-    page.y += -(-len(matrices) // across) * (side + 18)
-
-
-def _weights(page: Page, context: Context, run: Run, layer: int, relations: list[int]) -> None:
-    """The number of weights under each decomposition, and the chosen one's matrices."""
-    from scipy.linalg import block_diag
-
-    weights, names = run.network.layer(layer), relation_names(run.prepared)
-    outputs, inputs = weights["own.weight"].shape
+def _draw_decompositions(page: Page, context: Context, run: Run, layer: int) -> list[str]:
+    """The number of weights under each decomposition. Returns a note if the blocks are not as many as were asked."""
+    relations = len(relation_names(run.prepared))
+    outputs, inputs = run.network.layer(layer)["own.weight"].shape
     blocks, bases = _MODEL.block_count(run.settings, inputs, outputs), _MODEL.option(run.settings, "bases")
     titles = {"full": "Full", "block": counted(blocks, "block"), "basis": counted(bases, "basis", "bases")}
-    chosen, x = _MODEL.option(run.settings, "decomposition"), 0.0
-    page.note(f"Weights of layer {layer}: {counted(len(names), 'relation')}, {inputs} → {outputs}")
-    for name, count in _MODEL.parameter_counts(run.settings, len(names), inputs, outputs).items():
-        label, action = f"{titles[name]}: {count:,}", Action(settings={"model": "rgcn", "decomposition": name})
-        if x and x + text_width(label, SMALL + 1) + 16 > page.width:
-            x, page.y = 0, page.y + 24
-        if context.figure:
-            x = page.text(x, page.y + 8, label, SMALL, bold=name == chosen) + 12
-        else:
-            x = (
-                page.button(x, page.y + 8, label, action, "The layer's relation, self and bias weights", name == chosen)
-                + 4
-            )
-    page.y += 24
+    chosen = _MODEL.option(run.settings, "decomposition")
+    hint = f"The layer's weights for {counted(relations, 'relation')}, self and bias, {inputs} → {outputs}"
+    buttons = [
+        Button(
+            f"{titles[name]}: {count:,}",
+            Action(settings={"model": "rgcn", "decomposition": name}),
+            hint,
+            name == chosen,
+        )
+        for name, count in _MODEL.parameter_counts(run.settings, relations, inputs, outputs).items()
+    ]
+    if context.figure:
+        counts = "; ".join(f"{button.label} (used)" if button.chosen else button.label for button in buttons)
+        page.note(f"Weights of layer {layer}. {counts}.")
+    else:
+        row = page.column(page.width - 56)
+        row.buttons(buttons)
+        page.text(0, page.y + 11, "Weights", SMALL, page.theme.muted)
+        page.place(row.scene(), 56, page.y)
+        page.y += row.y
     asked = _MODEL.option(run.settings, "blocks")
-    if asked != blocks:
-        page.note(f"{asked} blocks do not divide both {inputs} and {outputs}, so this layer would have {blocks}.")
-    shared = list(to_numpy(weights["bases"])[:3, 0]) if chosen == "basis" else []
-    matrices = _MODEL.matrices(weights)
-    tiles = [(names[relation], block_diag(*to_numpy(matrices[relation]))) for relation in relations]
-    _tiles(
-        page,
-        [
-            *((f"basis {number + 1}", basis) for number, basis in enumerate(shared)),
-            *tiles,
-            ("self, W₀", to_numpy(weights["own.weight"]).T),
-        ],
-    )
+    if asked == blocks:
+        return []
+    return [f"{asked} blocks do not divide both {inputs} and {outputs}, so this layer would have {blocks}."]
 
 
-def _heard(context: Context, node: int, bundles: dict[int, Array]) -> str:
+def _received(context: Context, node: int, bundles: dict[int, Array]) -> str:
+    if not bundles:
+        return f"{context.name(node)} gets no message"
     messages = counted(sum(map(len, bundles.values())), "message")
-    heard = f"{messages} by {counted(len(bundles), 'relation')}" if bundles else "no message"
-    return f"{context.name(node)} hears {heard}"
+    return f"{context.name(node)} gets {messages} by {counted(len(bundles), 'relation')}"
+
+
+def _overlay(context: Context, structure: Structure, nodes: tuple[int, ...], shown: list[int]) -> Overlay:
+    names, chosen = relation_names(structure), context.options["relation"]
+    arcs = structure.into(np.array(nodes))
+    relations, caption = arc_relations(structure)[arcs], f"The messages into {context.names(nodes)}."
+    if chosen:
+        shown = [names.index(chosen)]
+        arcs, relations = arcs[relations == shown[0]], relations[relations == shown[0]]
+        caption = f"The messages into {context.names(nodes)} by {shortened(chosen, 40)}."
+    traces = []
+    for relation in shown:
+        colour, dash = relation_look(context, structure, relation)
+        traces.append(Highlight(colour, edges=structure.edges[arcs[relations == relation]], dash=dash))
+    overlay = only_edges(context, structure.edges[arcs], tuple(traces), caption)
+    return replace(overlay, lit=np.union1d(structure.senders[arcs], nodes))
 
 
 def relations_scene(context: Context) -> Scene:
@@ -155,33 +211,28 @@ def relations_scene(context: Context) -> Scene:
     structure, page = run.prepared, context.page()
     nodes = context.selection[:2] or (busiest_node(structure),)
     bundles = [_bundles(structure, node) for node in nodes]
-    relations = sorted({relation for heard in bundles for relation in heard})
-    pages = paging(context, len(relations), _PER_PAGE // len(nodes))
-    relations = relations[pages.shown]
-    text = f"{run.label}, layer {layer}: " + ", and ".join(map(partial(_heard, context), nodes, bundles))
-    text += f" (showing {pages.span})" * bool(pages.span) + "."
-    hint = " Click a node to see another." * (not context.selection and not context.figure)
-    headline(page, context, text + hint, pages.buttons)
+    relations = sorted({relation for arriving in bundles for relation in arriving})
+    if context.options["relation"] not in (relation_names(structure)[relation] for relation in relations):
+        context = replace(context, options={**context.options, "relation": ""})  # chosen at another node
+    received = ", and ".join(map(partial(_received, context), nodes, bundles))
+    hint = "Click a relation to quiet the rest." if context.selection else "Click a node to see another."
+    headline(page, context, f"{run.label}, layer {layer}: {received}.", hint=hint)
+    remarks = _draw_decompositions(page.footer, context, run, layer)
+    notes = ["Each relation has its own matrix; one that does not arrive adds nothing.", sign_reading(context)]
+    footnote(page, context, [*notes, *remarks])
 
-    narrow = page.width < NARROW
-    left, right = (
-        page.column(page.inner_width if narrow else (page.inner_width - 20) * share) for share in (0.56, 0.44)
-    )
-    for node in nodes:
-        _terms(left, context, run, layer, node, relations)
-    _weights(right, context, run, layer, relations)
-    (page.stack if narrow else page.side_by_side)([left, right], 10 if narrow else 20)
-    colours = "Blue is negative and orange positive."
-    footnote(page, context, [colours, "Each relation r has its own matrix Wᵣ; one that does not arrive adds nothing."])
-    traces = tuple(
-        Highlight(colour, edges=structure.edges[heard[relation]], dash=dash)
-        for relation in relations
-        for colour, dash in [relation_look(context, structure, relation)]
-        for heard in bundles
-        if relation in heard
-    )
-    lit = np.append(structure.senders[structure.into(np.array(nodes))], nodes)
-    return page.scene(Overlay(lit, traces, caption=f"The messages into {context.names(nodes)}."))
+    stacked = len(nodes) if page.inner_width < len(nodes) * (_NODE_WIDTH + 22) else 1
+    lanes_that_fit = int((page.room - PAGER) / stacked // _LOWEST)
+    pages = paging(context, len(relations), 6 if context.figure else max(2, lanes_that_fit - 1))
+    shown = relations[pages.shown]
+
+    def draw_nodes(pane: Page) -> None:
+        pager(pane, context, pages, "Relations")
+        drawings = [partial(_draw_node, context, run, node, _lanes(context, run, layer, node, shown)) for node in nodes]
+        panes(pane, *(Pane(draw, _NODE_WIDTH) for draw in drawings))
+
+    panes(page, Pane(draw_nodes))
+    return page.scene(_overlay(context, structure, nodes, shown))
 
 
 VIEWS = (
@@ -191,6 +242,6 @@ VIEWS = (
         "A node's messages by relation, and the weights that they pass through.",
         relations_scene,
         rank=30,
-        button_options=(PAGE,),
+        button_options=(PAGE, Option("relation", "Relation", "", "The relation to light; the others are quiet.")),
     ),
 )

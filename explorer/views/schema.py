@@ -1,5 +1,7 @@
-"""Which types each relation joins. A click hides a relation from the model, or adds the inverses."""
+"""Which types each relation joins. A click lights a relation, hides it from the model, or adds the inverses."""
 
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,17 +9,22 @@ import numpy as np
 from explorer.arrays import first_members, number_rows
 from explorer.graph import Column, Graph
 from explorer.graph.generators import ring
+from explorer.models import Option
 from explorer.prose import counted, listed, shortened
-from explorer.scene.drawing import Look
-from explorer.scene.items import Action, Highlight, Lines, Overlay, Scene
+from explorer.scene.drawing import arrowheads, edge_curves
+from explorer.scene.items import SHAPES, Action, Highlight, Lines, Marks, Overlay, Polygons, Scene
 from explorer.scene.lettering import fitted
-from explorer.scene.page import NARROW, SMALL, Page
+from explorer.scene.page import CELL, ROW, Button, Page, stroke
 from explorer.scene.palette import relation_style
+from explorer.scene.panes import Pane, grid, panes
+from explorer.scene.table import Cell, Drawn, Row, row_height, table
 from explorer.views.base import Context, View
-from explorer.views.controls import PAGE, Button, headline, paging
-from explorer.views.graph import draw_graph
+from explorer.views.cells import tint
+from explorer.views.controls import PAGE, headline, pager, paging, rows_that_fit
+from explorer.views.focus import only_edges
 
-_ROW = 23.0
+_ROW = ROW + 4
+_LIST_WIDTH = 380.0
 _DRAWN_TYPES = 12
 _DRAWN_TRIPLES = 60
 
@@ -47,104 +54,132 @@ def _name(column: Column | None, code: int, missing: str) -> str:
     return missing if column is None or code < 0 else (column.levels or ())[code]
 
 
-def _row(page: Page, context: Context, triple: Triple) -> None:
-    graph, hidden = context.graph, context.run.settings.hidden_relations
-    relation = _name(graph.relations, triple.relation, "edge")
-    is_hidden, y = triple.relation >= 0 and relation in hidden, page.y + _ROW / 2
-    colour, dash = relation_style(triple.relation) if triple.relation >= 0 else (page.theme.edge, ())
-    page.add(Lines(np.array([[0, y, 17, y]]), page.theme.rule if is_hidden else colour, 2, dash))
-    text = relation
+def _style(context: Context, triple: Triple) -> tuple[int, tuple[float, ...]]:
+    """That of the canvas, but grey for a relation that is hidden, or while another is chosen."""
+    relation, chosen = _name(context.graph.relations, triple.relation, ""), context.options["relation"]
+    colour, dash = relation_style(triple.relation) if relation else (context.theme.edge, ())
+    quiet = relation in context.run.settings.hidden_relations or (chosen and chosen != relation)
+    return context.theme.rule if quiet else colour, dash
+
+
+def _hide_cell(context: Context, relation: str) -> Drawn:
+    hidden = context.run.settings.hidden_relations
+    button = Button(
+        "Hide", Action(settings={"hidden_relations": (*hidden, relation)}), f"Keep {relation} from the model"
+    )
+    if relation in hidden:
+        shown = Action(settings={"hidden_relations": tuple(name for name in hidden if name != relation)})
+        button = Button("Show", shown, f"Give {relation} to the model again", chosen=True)
+    return Drawn(lambda page, area: page.button(area[0], area[1] + area[3] / 2, button), 50, 50)
+
+
+def _row(page: Page, context: Context, triple: Triple) -> Row:
+    graph, theme = context.graph, page.theme
+    text = relation = _name(graph.relations, triple.relation, "edge")
     if graph.node_types is not None:
-        source, target = (
-            shortened(_name(graph.node_types, code, "untyped"), 16) for code in (triple.source, triple.target)
-        )
-        text = f"({source}, {relation}, {target})"
-    right = page.width - (0 if context.figure else 52)
-    page.text(
-        22,
-        y,
-        fitted(text + " (hidden)" * is_hidden, SMALL + 1, right - 76),
-        SMALL + 1,
-        page.theme.muted if is_hidden else None,
-    )
-    page.text(right, y, f"{triple.edges:,}", SMALL, page.theme.muted, "end")
-    page.spot((0, page.y, right, _ROW), hint=f"{text}: {counted(triple.edges, 'edge')}")
-    if triple.relation >= 0 and not context.figure:
-        changed = tuple(name for name in hidden if name != relation) if is_hidden else (*hidden, relation)
-        label, hint = (
-            ("Show", f"Give {relation} to the model again")
-            if is_hidden
-            else ("Hide", f"Keep {relation} from the model")
-        )
-        page.button(right + 6, y, label, Action(settings={"hidden_relations": changed}), hint, is_hidden)
-    page.y += _ROW
+        source, target = (_name(graph.node_types, code, "untyped") for code in (triple.source, triple.target))
+        text = f"({shortened(source, 16)}, {relation}, {shortened(target, 16)})"
+    hint, symbol = f"{text}: {counted(triple.edges, 'edge')}", stroke(*_style(context, triple))
+    label = Cell(text, symbol=symbol, is_name=True)
+    if triple.relation >= 0 and relation in context.run.settings.hidden_relations:
+        label = Cell(f"{text} (hidden)", colour=theme.muted, symbol=symbol, is_name=True)
+    cells = [label, Cell(f"{triple.edges:,}", colour=theme.muted)]
+    if triple.relation < 0 or context.figure:
+        return Row([*cells, ""], hint=hint)
+    chosen = relation == context.options["relation"]
+    choose = Action(options={"relation": "" if chosen else relation})
+    return Row([*cells, _hide_cell(context, relation)], (), hint, choose, tint(page, theme.accent) if chosen else 0)
 
 
-def _diagram(page: Page, context: Context, triples: list[Triple], height: float) -> None:
-    """A node for each type, and an edge for each triple."""
-    graph, table = context.graph, np.array(triples).reshape(-1, 4)
+def _draw_list(context: Context, triples: list[Triple], page: Page) -> None:
+    """In as many columns as the width allows."""
+    most_columns = max(1, int(page.width // _LIST_WIDTH))
+    per_column = rows_that_fit(page, context, -(-len(triples) // most_columns), _ROW)
+    pages = paging(context, len(triples), per_column * most_columns)
+    pager(page, context, pages, "Rows")
+    shown = triples[pages.shown]
+    height = max(row_height(page, min(per_column, len(shown))), _ROW)
+
+    def draw_column(part: list[Triple], column: Page) -> None:
+        table(column, ["relation", "edges", ""], [_row(column, context, triple) for triple in part], height=height)
+
+    parts = [shown[start : start + per_column] for start in range(0, len(shown), per_column)]
+    if parts:
+        grid(page, [partial(draw_column, part) for part in parts], len(parts), least_height=0, gap=22)
+
+
+def _draw_diagram(context: Context, triples: list[Triple], page: Page) -> None:
+    """A node for each type, in its shape on the canvas, and an edge for each triple."""
+    graph, theme = context.graph, page.theme
     assert graph.node_types is not None
-    codes = np.unique(graph.node_types.values)
-    drawn = Graph(
-        tuple(_name(graph.node_types, code, "untyped") for code in codes.tolist()),
-        np.searchsorted(codes, table[:, 0]),
-        np.searchsorted(codes, table[:, 2]),
-        graph.directed,
-        node_types=Column(codes, graph.node_types.levels),
-        relations=None if graph.relations is None else Column(table[:, 1], graph.relations.levels),
-    )
-    plain = Overlay(fills=np.full(len(codes), context.theme.panel, dtype=np.uint32))
-    places = ring(len(codes))[:, ::-1] * [1.3, 1]
-    look = Look(context.theme, np.zeros_like(codes), overlay=plain)
-    draw_graph(page, (20, 20, page.width - 30, height - 20), drawn, places, look, radius=21 if len(codes) < 7 else None)
-    page.y += height
+    codes, ends = np.unique(graph.node_types.values), np.array(triples, dtype=np.int64).reshape(-1, 4)[:, [0, 2]]
+    names = tuple(_name(graph.node_types, code, "untyped") for code in codes.tolist())
+    x, y, width, height = page.picture(150, 180 if context.figure else 420)
+    radius = float(np.clip(height / 10, 14, 26)) if len(codes) < 7 else 10.0
+    places = ring(len(codes))[:, ::-1]
+    places = (places - (places.min(axis=0) + places.max(axis=0)) / 2) / np.maximum(np.ptp(places, axis=0), 1)
+    room = np.array([min(0.6 * width, 2.5 * height), height - 4.6 * radius - 22])
+    points = np.array([x + width / 2, y + height / 2]) + places * room
+    types = Graph(tuple(map(str, codes)), *np.searchsorted(codes, ends).T)
+    curves = edge_curves(types, points, 1.25 * radius, np.arange(len(triples))) if triples else []
+    for triple, curve in zip(triples, curves, strict=True):
+        colour, dash = _style(context, triple)
+        page.add(Lines(curve.reshape(1, 8), colour, 2, dash))
+        if graph.directed:
+            page.add(Polygons(arrowheads(curve[None], 11), colour))
+    page.add(Marks(points, radius, theme.panel, (codes + 1) % len(SHAPES), theme.edge))
+    name_width = 0.38 * width if len(codes) <= 4 else 1.6 * room[0] / len(codes)
+    for name, (across, down) in zip(names, points.tolist(), strict=True):
+        page.text(across, down + 1.3 * radius + 9, fitted(name, CELL, name_width), CELL, anchor="middle")
+        page.spot((across - radius, down - radius, 2 * radius, 2 * radius), hint=name)
+
+
+def _buttons(context: Context) -> list[Button]:
+    settings, buttons = context.run.settings, []
+    if settings.hidden_relations:
+        buttons.append(Button("Show all", Action(settings={"hidden_relations": ()})))
+    if context.graph.directed:
+        label = "Remove inverses" if settings.inverses else "Add inverses"
+        hint = "An inverse relation carries messages against the arrow, with weights of its own"
+        buttons.append(Button(label, Action(settings={"inverses": not settings.inverses}), hint, settings.inverses))
+    return buttons
+
+
+def _overlay(context: Context) -> Overlay | None:
+    graph, chosen = context.graph, context.options["relation"]
+    if chosen and graph.relations is not None:
+        code = (graph.relations.levels or ()).index(chosen)
+        edges = np.flatnonzero(graph.relations.values == code)
+        caption = f"The {counted(len(edges), 'edge')} of {shortened(chosen, 40)}."
+        return only_edges(context, edges, (), caption)
+    hidden = np.setdiff1d(np.arange(graph.edge_count), context.run.structure.edges)
+    if not len(hidden):
+        return None
+    names = listed([shortened(name, 24) for name in context.run.settings.hidden_relations])
+    mark = Highlight(context.theme.rule, "hidden", edges=hidden)
+    return Overlay(highlights=(mark,), caption=f"Hidden from the model: {names}.")
 
 
 def schema_scene(context: Context) -> Scene:
-    graph, settings, page = context.graph, context.run.settings, context.page()
+    graph, page = context.graph, context.page()
     if graph.relations is None and graph.node_types is None:
         return context.message(
             "This graph has one kind of node and one kind of edge. Give nodes types or edges relations, or open a "
             "file of triples."
         )
+    if graph.relations is None or context.options["relation"] not in (graph.relations.levels or ()):
+        context = replace(context, options={**context.options, "relation": ""})  # chosen on another graph
     triples = schema(graph)
     types = 1 if graph.node_types is None else len(np.unique(graph.node_types.values))
-    wide = page.width >= NARROW
-    drawn = wide and graph.node_types is not None and types <= _DRAWN_TYPES and len(triples) <= _DRAWN_TRIPLES
-    rows, lists = max(4, int((context.size[1] - 60) // _ROW)), 1 + (wide and not drawn)
-    pages = paging(context, len(triples), rows * lists)
-    buttons = list(pages.buttons)
-    if graph.directed:
-        hint = "An inverse relation carries messages against the arrow, with weights of its own"
-        buttons.insert(
-            0,
-            Button(
-                "Remove inverses" if settings.inverses else "Add inverses",
-                Action(settings={"inverses": not settings.inverses}),
-                hint,
-                settings.inverses,
-            ),
-        )
-    if settings.hidden_relations:
-        buttons.insert(0, Button("Show all", Action(settings={"hidden_relations": ()})))
     text = f"{counted(types, 'node type')} and {counted(max(graph.relation_count, 1), 'relation')}"
-    text += ", each with its inverse" * (settings.inverses and graph.directed) + f"; showing {pages.span}" * bool(
-        pages.span
-    )
-    headline(page, context, f"{text}.", buttons)
-
-    shown = triples[pages.shown]
-    columns = [page.column((page.inner_width - 24) / 2 if wide else page.inner_width) for _ in range(1 + wide)]
-    for number, triple in enumerate(shown):
-        _row(columns[number * lists // len(shown)], context, triple)
-    if drawn:
-        _diagram(columns[1], context, triples, float(np.clip(context.size[1] - 64, 120, 260)))
-    page.side_by_side(columns)
-    hidden = np.setdiff1d(np.arange(graph.edge_count), context.run.structure.edges)
-    if not len(hidden):
-        return page.scene()
-    caption = f"Hidden from the model: {listed([shortened(name, 24) for name in settings.hidden_relations])}."
-    return page.scene(Overlay(highlights=(Highlight(context.theme.rule, "hidden", edges=hidden),), caption=caption))
+    if context.run.settings.inverses and graph.directed:
+        text += ", each with its inverse"
+    headline(page, context, f"{text}.", _buttons(context), "Click one to light it." if graph.relation_count else "")
+    parts = [Pane(partial(_draw_list, context, triples), _LIST_WIDTH, stretch=0.8)]
+    if graph.node_types is not None and types <= _DRAWN_TYPES and len(triples) <= _DRAWN_TRIPLES:
+        parts.append(Pane(partial(_draw_diagram, context, triples), 300))
+    panes(page, *parts)
+    return page.scene(_overlay(context))
 
 
 VIEWS = (
@@ -154,6 +189,6 @@ VIEWS = (
         "Which types each relation joins. Hide a relation, or add the inverses.",
         schema_scene,
         rank=32,
-        button_options=(PAGE,),
+        button_options=(PAGE, Option("relation", "Relation", "", "The relation to light; the others are quiet.")),
     ),
 )

@@ -1,6 +1,7 @@
-"""One layer at work: what a node hears, the aggregate, and its new colour or vector."""
+"""One layer at work: the messages that reach a node, their aggregate, and its new colour or vector."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,30 +9,20 @@ from explorer.analysis.messages import Message, heard, update_of
 from explorer.analysis.pairs import NodePair
 from explorer.arrays import Array, first_members
 from explorer.prose import counted, short_number, shortened
-from explorer.scene.items import Action, Highlight, Overlay, Scene
+from explorer.scene.chart import signed_bars
+from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import NARROW, SMALL, Page, vector_text
-from explorer.scene.palette import class_name, mixed
+from explorer.scene.page import CELL, ROW, SMALL, Button, Page, vector_text
+from explorer.scene.palette import class_name
+from explorer.scene.panes import Pane, panes
+from explorer.scene.table import Cell, Drawn, Row, row_height, table
 from explorer.views.base import Context, View
-from explorer.views.controls import PAGE, Button, Paging, footnote, headline, kind_style, paging
+from explorer.views.cells import kind_style, names_cell, tint, token_cell, token_radius, vector_cell
+from explorer.views.controls import PAGE, footnote, headline, paged_rows, pager, paging
 
-_ROW = 21.0
-_RADIUS = 9.0
-_CELLS = 64
-#: As a share of a column's width.
-_VECTOR_START = 0.46
-
-
-def _vector(page: Page, x: float, right: float, values: Array, bold: bool = False) -> None:
-    """As many entries as fit in figures and, for a long vector, all of it as a strip of colours."""
-    y = page.y + _ROW / 2
-    if len(values) > 6 and right - x > 110:
-        strip = min((right - x) * 0.36, 192)
-        page.heat_map((right - strip, y - 6, strip, 12), values[None, :_CELLS])
-        right -= strip + 4
-    texts = (vector_text(values, most) for most in range(min(len(values), 12), 0, -1))
-    text = next((text for text in texts if text_width(text, SMALL, bold) <= right - x), vector_text(values, 1))
-    page.text(x, y, text, SMALL, bold=bold)
+#: Besides its messages, a node's sum has rows for itself, the messages left out, the aggregate and the result.
+_OTHER_ROWS = 4
+_MAX_IN_MULTISET = 12
 
 
 def _state(context: Context, layer: int, node: int) -> Array:
@@ -39,154 +30,158 @@ def _state(context: Context, layer: int, node: int) -> Array:
     return rows[row_of[node]]
 
 
-def _term(
-    page: Page, context: Context, label: str, nodes: Array, layer: int, factor: str = "", bold: bool = False
-) -> None:
-    """One row of a node's sum: a class, who sends it, how it counts, and its vector."""
-    y, number = page.y + _ROW / 2, int(context.classes(layer)[nodes[0]])
-    x, column = page.token(0, y, number, radius=_RADIUS) + 5, page.width * _VECTOR_START
-    left = column - 8 - text_width(factor, SMALL)
-    page.text(x, y, fitted(label, SMALL, max(left - x - 4, 20), bold), SMALL, bold=bold)
-    page.text(column - 8, y, factor, SMALL, page.theme.muted, "end")
-    hint = f"{label}: class {class_name(number)} at layer {layer}"
-    if context.run.model.has_weights:
-        _vector(page, column, page.width, state := _state(context, layer, nodes[0]), bold)
-        hint += f", {vector_text(state, 12)}"
-    page.spot((0, page.y, page.width, _ROW), nodes, hint)
-    page.y += _ROW
-
-
-def _message_term(page: Page, context: Context, message: Message) -> None:
-    label, count = context.names(message.senders, 3), len(message.senders)
-    if count > 1 and text_width(label, SMALL) > page.width * _VECTOR_START - 75:
-        label = counted(count, "node")
-    if message.kind is not None:
-        label = f"{shortened(context.run.prepared.kind_names[message.kind], 18)}: {label}"
-    factors = [f"{count:,}"] * (count > 1) + ([] if message.factor is None else [short_number(message.factor, 3)])
-    _term(page, context, label, message.senders, context.layer - 1, "".join(f"{factor} × " for factor in factors))
-
-
-def _aggregation(page: Page, context: Context, node: int) -> None:
-    layer, own, name = context.layer, np.array([node]), context.name(node)
-    update, most = update_of(context.run, layer, node), max(3, int((context.size[1] - 165) // _ROW))
-    most += len(update.messages) == most + 1
-    if update.own_factor is not None:
-        _term(page, context, f"{name} itself", own, layer - 1, f"{short_number(update.own_factor)} × ")
-    for message in update.messages[:most]:
-        _message_term(page, context, message)
-    rest = sum(len(message.senders) for message in update.messages[most:])
-    if rest or not update.messages:
-        text = f"and {counted(rest, 'more neighbour')}, all in the aggregate" if rest else "no message arrives"
-        page.text(2 * _RADIUS + 5, page.y + _ROW / 2, text, SMALL, page.theme.muted)
-        page.y += _ROW
-    page.line(0, page.y, page.width, page.y, page.theme.muted, 0.7)
-    page.text(2 * _RADIUS + 5, page.y + _ROW / 2, "aggregate", SMALL)
-    _vector(page, page.width * _VECTOR_START, page.width, update.aggregate)
-    page.y += _ROW
-    if update.own_factor is None and not update.pools_itself:
-        _term(page, context, f"{name} itself, kept apart", own, layer - 1)
-
-
 def _before(context: Context) -> int:
     """The layer that this step starts from. The user's own model is one step from input to output."""
     return context.layer - 1 if context.run.model.has_ideal else 0
 
 
-def _worked(page: Page, context: Context, node: int) -> None:
+def _term(page: Page, context: Context, label: Cell, nodes: Array, layer: int, factor: str = "") -> Row:
+    """One row of a node's sum: a class, who sends it, how it counts, and its vector."""
+    number, state = int(context.classes(layer)[nodes[0]]), _state(context, layer, nodes[0])
+    token = token_cell(page, number, row_height(page, 2 + _OTHER_ROWS))
+    cells = [token, label, Cell(factor, colour=page.theme.muted), vector_cell(state, label.bold)]
+    return Row(cells, nodes, f"{label.text}: class {class_name(number)} at layer {layer}, {vector_text(state, 12)}")
+
+
+def _message_term(page: Page, context: Context, message: Message) -> Row:
+    prefix = "" if message.kind is None else f"{shortened(context.run.prepared.kind_names[message.kind], 18)}: "
+    factor = f"{len(message.senders):,} × " if len(message.senders) > 1 else ""
+    if message.factor is not None:
+        factor += f"{short_number(message.factor, 3)} × "
+    label = names_cell(context, message.senders, prefix, most=3)
+    return _term(page, context, label, message.senders, context.layer - 1, factor)
+
+
+def _aggregation(page: Page, context: Context, node: int, least_messages: int) -> list[Row]:
+    layer, own, name = context.layer, np.array([node]), context.name(node)
+    update, rows = update_of(context.run, layer, node), []
+    most = max(least_messages, int(page.room // ROW) - _OTHER_ROWS)
+    if len(update.messages) == most + 1:
+        most += 1  # the last one takes no more room than saying that it is left out
+    if update.own_factor is not None:
+        label = Cell(f"{name} itself", ["itself"])
+        rows.append(_term(page, context, label, own, layer - 1, f"{short_number(update.own_factor)} × "))
+    rows += [_message_term(page, context, message) for message in update.messages[:most]]
+    rest = sum(len(message.senders) for message in update.messages[most:])
+    if rest:
+        more = Cell(f"and {counted(rest, 'more neighbour')}", [f"and {rest:,} more"], page.theme.muted)
+        rows.append(Row(["", more, "", ""], hint="They are all in the aggregate."))
+    elif not update.messages:
+        rows.append(Row(["", Cell("no message arrives", ["no message"], page.theme.muted), "", ""]))
+    rows.append(Row(["", "aggregate", "", vector_cell(update.aggregate)], hint=vector_text(update.aggregate, 12)))
+    if update.own_factor is None and not update.pools_itself:
+        rows.append(_term(page, context, Cell(f"{name} itself, kept apart", ["itself, kept apart"]), own, layer - 1))
+    return rows
+
+
+def _worked(context: Context, node: int, least_messages: int, page: Page) -> None:
     """One node's step as a column of terms."""
     layer, own, name = context.layer, np.array([node]), context.name(node)
+    rows = []
     if layer and context.run.model.passes_messages:
-        _aggregation(page, context, node)
+        rows = _aggregation(page, context, node, least_messages)
     elif layer:
         before = _before(context)
-        _term(page, context, f"{name} at layer {before}", own, before)
-    page.box((-3, page.y, page.width + 6, _ROW), page.theme.panel, rounding=4)
-    _term(page, context, f"{name} at layer {layer}", own, layer, bold=True)
+        rows = [_term(page, context, Cell(f"{name} at layer {before}", [f"at layer {before}"]), own, before)]
+    result = _term(page, context, Cell(f"{name} at layer {layer}", [name], bold=True, is_name=True), own, layer)
+    table(page, (), [*rows, result._replace(tint=page.theme.panel)], "llrl")
 
 
-def _multiset(page: Page, context: Context, x: float, right: float, node: int) -> float:
-    """The classes that `node` hears, as tokens between braces. Returns the right end."""
-    structure, before, y = context.run.prepared, context.classes(context.layer - 1), page.y + _ROW / 2
-    messages, start = heard(structure, node, before), x
-    x = page.text(x, y, "{", 13, page.theme.muted)
-    for place, message in enumerate(messages):
-        label = "" if message.kind is None else fitted(structure.kind_names[message.kind], 9, (right - start) / 3)
-        if place and x + text_width(label, 9) + 62 + 45 * (place < len(messages) - 1) > right:
-            rest = sum(len(other.senders) for other in messages[place:])
-            x = page.text(x + 3, y, f"+{rest:,} more", 9, page.theme.muted)
-            break
-        if message.kind is not None:
-            x = page.text(x + 4, y, label, 9, kind_style(structure, message.kind)[0])
-        if message.factor is not None:
-            x = page.text(x + 4, y, f"{short_number(message.factor, 3)}·", 9)
+def _outcome(context: Context, nodes: list[int], page: Page) -> None:
+    """The difference between two nodes' new vectors or, where there is none, the vector itself."""
+    values, names = _state(context, context.layer, nodes[0]), context.names(nodes)
+    title = f"The vector of {names}"
+    if len(nodes) == 2 and not NodePair(*nodes).collides(context.run, context.layer):
+        values = values - _state(context, context.layer, nodes[1])
+        title = f"Difference, {context.name(nodes[0])} − {context.name(nodes[1])}"
+    page.caption(title, vector_cell(values).wording(max(page.width - text_width(title, CELL, True), 160)))
+    signed_bars(page, page.picture(36, 70 if context.figure else 220), values)
+
+
+def _draw_multiset(page: Page, context: Context, node: int, area: Rect) -> float:
+    """The classes of the neighbours of `node`, as tokens between braces. Returns the right end."""
+    structure, before, muted = context.run.prepared, context.classes(context.layer - 1), page.theme.muted
+    left, top, width, height = area
+    messages, y, radius = heard(structure, node, before), top + height / 2, token_radius(height)
+
+    def draw(on: Page, x: float, message: Message) -> float:
         number, count = int(before[message.senders[0]]), len(message.senders)
-        for _ in range(count if (spelt := count <= 4 and len(messages) <= 3 and not label) else 1):
-            x = page.token(x + 2, y, number, radius=_RADIUS)
-        if count > 1 and not spelt:
-            x = page.text(x + 1, y, f"×{count:,}", 9) + 2
-    return page.text(x + 2, y, "}", 13, page.theme.muted)
+        if message.kind is not None:
+            label = fitted(structure.kind_names[message.kind], SMALL, 70)
+            x = on.text(x + 4, y, label, SMALL, kind_style(structure, message.kind)[0])
+        if message.factor is not None:
+            x = on.text(x + 4, y, f"{short_number(message.factor, 3)}·", SMALL)
+        spelt_out = count <= 4 and len(messages) <= 3 and message.kind is None
+        for _ in range(count if spelt_out else 1):
+            x = on.token(x + 2, y, number, radius)
+        if count > 1 and not spelt_out:
+            x = on.text(x + 1, y, f"×{count:,}", SMALL) + 2
+        return x
+
+    x = page.text(left, y, "{", colour=muted)
+    for place, message in enumerate(messages):
+        closing = 10 if place == len(messages) - 1 else 48
+        if place == _MAX_IN_MULTISET or draw(page.column(0), x, message) + closing > left + width + 0.5:
+            rest = sum(len(other.senders) for other in messages[place:])
+            x = page.text(x + 3, y, f"+{rest:,}", SMALL, muted)
+            break
+        x = draw(page, x, message)
+    return page.text(x + 1, y, "}", colour=muted)
+
+
+def _multiset_cell(page: Page, context: Context, node: int, height: float) -> Drawn:
+    width = _draw_multiset(page.column(0), context, node, (0, 0, np.inf, height)) + 1
+    return Drawn(lambda page, area: _draw_multiset(page, context, node, area), min(width, 110), width + 38)
 
 
 def _class_order(context: Context) -> Array:
     """A node of each class: the selected ones first, then the largest classes."""
     classes = context.classes()
-    nodes, sizes = first_members(classes), np.bincount(classes)
-    for rank, node in enumerate(context.selection[::-1]):
-        nodes[classes[node]], sizes[classes[node]] = node, len(classes) + 1 + rank
-    return nodes[np.argsort(-sizes, kind="stable")]
+    nodes, priorities = first_members(classes), np.bincount(classes)
+    for rank, node in enumerate(reversed(context.selection)):
+        nodes[classes[node]] = node
+        priorities[classes[node]] = len(classes) + 1 + rank
+    return nodes[np.argsort(-priorities, kind="stable")]
 
 
 def _input_text(context: Context, node: int) -> str:
-    features = context.run.prepared.features
-    texts = (
-        f"{f.name} = {f.labels[f.classes[node]] if f.labels else vector_text(f.rows(np.array([node]))[0])}"
-        for f in features
-    )
+    texts = []
+    for feature in context.run.prepared.features:
+        if feature.labels:
+            texts.append(f"{feature.name} = {feature.labels[feature.classes[node]]}")
+        else:
+            texts.append(f"{feature.name} = {vector_text(feature.rows(np.array([node]))[0])}")
     return ", ".join(texts) or "the constant 1"
 
 
-def _table(page: Page, context: Context, nodes: Array) -> None:
+def _hash_table(context: Context, page: Page) -> None:
     """The round's hash table or, for a model with weights, one node of each class."""
     model, layer, classes = context.run.model, context.layer, context.classes()
-    hears = bool(layer) and model.passes_messages
-    shares = (0, 0.45, 0.72) if model.has_weights else (0, 0.66, 1)
-    own, arrow, vector = (page.margin + share * page.inner_width for share in shares)
-    middle, new = own + 58, arrow + 24
-    limit = arrow
-    if not layer:
-        middle = own
-    else:
-        ends = [_multiset(page.column(0), context, middle, arrow, node) + 14 for node in nodes.tolist() if hears]
-        arrow = min(arrow, max(*ends, middle + 70)) if hears else middle
-        new = arrow + 24
-        vector = min(vector, new + 210) if model.has_weights else vector
-    titles = {own: "before" if layer else "input", new: "after" if layer else "class"}
-    titles |= ({middle: "neighbours"} if hears else {}) | ({vector: "vector"} if model.has_weights else {})
-    for x, title in titles.items():
-        page.text(x, page.y + 6, title, 9, page.theme.muted)
-    page.line(page.margin, page.y + 14, page.width - page.margin, page.y + 14)
-    page.y += 16
-    chosen = {int(classes[node]) for node in context.selection}
+    nodes = _class_order(context)
+    nodes = nodes[paged_rows(page, context, len(nodes))]
+    height, chosen = row_height(page, len(nodes)), classes[list(context.selection)].tolist()
+    if page.width < 600:
+        height = min(height, 30 + (page.width - 300) / 20)  # larger tokens would crowd out the numbers
+    rows: list[Row] = []
+    cells: dict[str, str | Cell | Drawn] = {}
     for node in nodes.tolist():
-        y, number, row = page.y + _ROW / 2, int(classes[node]), (page.margin - 3, page.y, page.inner_width + 6, _ROW)
+        number = int(classes[node])
         members = np.flatnonzero(classes == number)
-        if number in chosen:
-            page.box(row, int(mixed(page.theme.accent, page.theme.background, 0.88)), rounding=4)
         if layer:
-            page.token(own, y, int(context.classes(_before(context))[node]), radius=_RADIUS)
+            cells = {"before": token_cell(page, int(context.classes(_before(context))[node]), height)}
         else:
-            page.text(own, y, fitted(_input_text(context, node), SMALL, arrow - own - 6), SMALL)
-        if hears:
-            _multiset(page, context, middle, limit, node)
-        page.text(arrow, y, "→", 12, page.theme.muted)
-        x = page.token(new, y, number, radius=_RADIUS) + 6
-        names = context.names(members) if len(members) <= 6 else f"{len(members):,} nodes, such as {context.name(node)}"
-        page.text(x, y, fitted(names, SMALL, vector - x - 6), SMALL)
+            cells = {"input": Cell(_input_text(context, node), is_name=True)}
+        if layer and model.passes_messages:
+            cells["neighbours"] = _multiset_cell(page, context, node, height)
+        cells[""] = Cell("→", colour=page.theme.muted)
+        cells["after" if layer else "class"] = token_cell(page, number, height)
+        cells["nodes"] = names_cell(context, members)
         if model.has_weights:
-            _vector(page, vector, page.width - page.margin, _state(context, layer, node))
-        page.spot(row, members, f"{class_name(number)}: {context.names(members)}", Action(select=(node,)))
-        page.y += _ROW
-    page.y += 4
+            cells["vector"] = vector_cell(_state(context, layer, node))
+        hint = f"{class_name(number)}: {context.names(members)}"
+        ground = tint(page, page.theme.accent) if number in chosen else 0
+        rows.append(Row(list(cells.values()), members, hint, Action(select=(node,)), ground))
+    table(page, list(cells), rows, "l" * len(cells), max(height, row_height(page, len(nodes))))
 
 
 def _finding(context: Context) -> str:
@@ -216,8 +211,8 @@ def _overlay(context: Context) -> Overlay | None:
     return Overlay(np.union1d(nodes, structure.senders[arcs]), (messages,), caption=caption)
 
 
-def _buttons(context: Context, pages: Paging) -> list[Button]:
-    run, buttons = context.run, list(pages.buttons)
+def _buttons(context: Context) -> list[Button]:
+    run, buttons = context.run, []
     if not context.layer and run.depth:
         buttons.append(Button("First layer", Action(layer=1), "See the first step"))
     if run.model.has_weights and "textbook" in run.model.inits:
@@ -227,39 +222,38 @@ def _buttons(context: Context, pages: Paging) -> list[Button]:
     return buttons
 
 
+def _notes(context: Context, worked: bool) -> list[str]:
+    model = context.run.model
+    notes = [] if model.passes_messages else [model.summary]
+    if worked and model.passes_messages and context.run.prepared.kinds is not None:
+        notes.append("Each kind of edge transforms its message on the way to the aggregate.")
+    if model.has_weights and not worked:
+        notes.append("Each row shows one node of its class.")
+    if not model.has_weights and model.passes_messages and context.layer:
+        notes.append("This is the round's hash table: each distinct pair of colour and multiset gets a colour.")
+    return notes
+
+
 def build(context: Context) -> Scene:
     page, model = context.page(), context.run.model
-    context = context if model.has_ideal else replace(context, colouring="actual")
+    if not model.has_ideal:
+        context = replace(context, colouring="actual")
     worked = bool(context.selection) and model.has_weights
-    nodes = np.array(context.selection) if worked else _class_order(context)
-    pages = paging(context, len(nodes), 2 if worked else max(5, int((context.size[1] - 135) // _ROW)))
-    hint = "" if context.selection else "Click a node on the canvas, or a row, to follow its step."
-    headline(page, context, _finding(context), _buttons(context, pages), hint)
-    if equation := model.equation(context.run.settings):
-        page.formula(equation, 14)
-        page.y -= 4
-    if worked:
-        shown = nodes[pages.shown].tolist()
-        across = 1 if page.width < NARROW else len(shown)
-        columns = [page.column(min((page.inner_width - 24 * (across - 1)) / across, 620)) for _ in shown]
-        for column, node in zip(columns, shown, strict=True):
-            _worked(column, context, node)
-        (page.side_by_side if across > 1 else page.stack)(columns)
-        page.y += 6
-    else:
-        _table(page, context, nodes[pages.shown])
-    notes = [] if model.passes_messages else [model.summary]
-    if model.has_weights:
-        notes += [] if worked else ["Each row shows one node of its class."]
-        if worked and model.passes_messages and context.run.prepared.kinds is not None:
-            notes.append("Each kind of edge transforms its message on the way to the aggregate.")
-        width = context.run.embeddings(context.layer).rows.shape[1]
-        strips = f"A strip shows {f'the first {_CELLS} of' if width > _CELLS else 'all'} {width:,} entries"
-        shades = "larger ones darker" if context.theme.grey else "blue below zero and red above"
-        notes += [f"{strips}, {shades}, on a scale of its own."] * (width > 6)
-    elif model.passes_messages and context.layer:
-        notes.append("This is the round's hash table: each distinct pair of colour and multiset gets a colour.")
-    footnote(page, context, notes, [f"{'Nodes' if worked else 'Rows'} {pages.span} are shown."] * bool(pages.span))
+    hint = "" if context.selection else "Click a node or a row to follow its step."
+    headline(page, context, _finding(context), _buttons(context), hint)
+    equation = model.equation(context.run.settings)
+    if equation:
+        page.formula(equation)
+    if not worked:
+        footnote(page, context, _notes(context, worked))
+        panes(page, Pane(partial(_hash_table, context)))
+        return page.scene(_overlay(context))
+    pages = paging(context, len(context.selection), 2)
+    pager(page, context, pages, "Nodes")
+    footnote(page, context, _notes(context, worked))
+    nodes = list(context.selection[pages.shown])
+    sums = [Pane(partial(_worked, context, node, 4 // len(nodes)), 340 if len(nodes) > 1 else 440) for node in nodes]
+    panes(page, *sums, Pane(partial(_outcome, context, nodes), 240))
     return page.scene(_overlay(context))
 
 
@@ -267,7 +261,7 @@ VIEWS = (
     View(
         "step",
         "Step",
-        "One layer at work: what a node hears, and the colour or vector that it gets.",
+        "One layer at work: the messages that reach a node, and the colour or vector that it gets.",
         build,
         workspaces=("Explore",),
         rank=10,

@@ -1,5 +1,7 @@
 """True symmetry: an isomorphism between two graphs, an automorphism between two nodes, or the orbits."""
 
+from functools import partial
+
 import numpy as np
 
 from explorer.analysis.pairs import GraphPair
@@ -8,39 +10,63 @@ from explorer.errors import UndecidedError
 from explorer.models.builtin.exact import Exact
 from explorer.prose import counted
 from explorer.refinement.symmetry import Budget, Coloured, isomorphism
-from explorer.scene.items import Action, Highlight, Overlay, Scene
+from explorer.scene.drawing import NAMED_NODES, Look
+from explorer.scene.items import Action, Highlight, Lines, Marks, Overlay, Polygons, Scene
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import SMALL, Page
-from explorer.scene.palette import class_name, ink_on
+from explorer.scene.page import CELL, SMALL, Page
+from explorer.scene.palette import ink_on
+from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
-from explorer.views.controls import PAGE, footnote, headline, local_name, paging
-from explorer.views.focus import BADGED_NODES, Chip, chips, finished
+from explorer.views.cells import local_name
+from explorer.views.chips import CHIP, Chip, chips
+from explorer.views.controls import PAGE, PAGER, footnote, headline, paged_rows, pager, paging
+from explorer.views.focus import BADGED_NODES, finished, small_drawing
+from explorer.views.graph import draw_graphs
 
-_ROW = 62.0
+#: The least and the greatest height of a node above its image.
+_LOWEST, _HIGHEST = 78.0, 220.0
 _MAX_LINKS = 200
 _MEMBERS_SHOWN = 40
+_TOKEN_WIDTH = 60.0
+
+
+def _draw_arrows(context: Context, nodes: Array, images: Array, fills: Array, page: Page) -> None:
+    """Each node above its image, both in the colour that they have on the canvas."""
+    names = [local_name(context, node) for node in np.append(nodes[:300], images[:300]).tolist()]
+    widest, theme = max(text_width(name, SMALL) for name in names), page.theme
+    names_inside = widest <= 18
+    across = max(1, int(page.width // np.clip(widest + 8, 30, 110)))
+    pages = paging(context, len(nodes), across * max(1, int((page.room - PAGER) // _LOWEST)))
+    pager(page, context, pages, "Nodes")
+    shown = list(zip(nodes[pages.shown].tolist(), images[pages.shown].tolist(), strict=True))
+    rows = -(-len(shown) // across)
+    across = -(-len(shown) // rows)
+    _, top, width, height = page.picture(rows * _LOWEST, rows * (_LOWEST if page.compact else _HIGHEST))
+    step, pitch = min(width / across, 160), height / rows
+    radius = min(0.42 * step, pitch / 7, 24) if names_inside else 7
+    inset = radius + (5 if names_inside else 20)
+    for place, (node, image) in enumerate(shown):
+        x, y = (width - across * step) / 2 + (place % across + 0.5) * step, top + place // across * pitch
+        upper, lower = y + inset, y + pitch - inset
+        tip = lower - radius - 1
+        page.add(Lines(np.array([[x, upper, x, tip - 4]]), theme.edge, 1.5))
+        page.add(Polygons(np.array([[[x, tip], [x - 4, tip - 7], [x + 4, tip - 7]]]), theme.edge))
+        page.add(Marks(np.array([[x, upper], [x, lower]]), radius, fills[[node, image]], 0, theme.edge, 0.8))
+        for end, middle, outside in ((node, upper, upper - 15), (image, lower, lower + 15)):
+            name = local_name(context, end)
+            if names_inside:
+                page.text(x, middle, name, max(SMALL, 0.8 * radius), int(ink_on(fills[end])), "middle")
+            else:
+                page.text(x, outside, fitted(name, SMALL, step - 4), SMALL, anchor="middle")
+        page.spot((x - step / 2, y, step, pitch), [node, image], f"{context.name(node)} ↦ {context.name(image)}")
 
 
 def _draw_mapping(context: Context, text: str, nodes: Array, images: Array, overlay: Overlay) -> Scene:
-    """Each node above its image, both in the colour that they have on the canvas."""
     page = context.page()
-    names = [local_name(context, node) for node in np.append(nodes[:300], images[:300]).tolist()]
-    step = float(np.clip(max(text_width(name, SMALL) for name in names) + 8, 26, 80))
-    across = max(1, int(page.inner_width // step))
-    pages = paging(context, len(nodes), across * max(1, int((context.size[1] - 90) // _ROW)))
-    headline(page, context, text, pages.buttons)
-    shown = list(zip(nodes[pages.shown].tolist(), images[pages.shown].tolist(), strict=True))
-    for place, (node, image) in enumerate(shown):
-        x, y = page.margin + (place % across + 0.5) * step, page.y + place // across * _ROW
-        fill = context.theme.panel if overlay.fills is None else int(overlay.fills[node])
-        page.box((x - step / 2 + 2, y + 20, step - 4, 14), fill, 0, 4)
-        page.text(x, y + 10, fitted(local_name(context, node), SMALL, step - 3), SMALL, anchor="middle")
-        page.text(x, y + 27, "↓", SMALL, int(ink_on(fill)), "middle")
-        page.text(x, y + 44, fitted(local_name(context, image), SMALL, step - 3), SMALL, anchor="middle")
-        page.spot((x - step / 2, y, step, _ROW - 8), [node, image], f"{context.name(node)} ↦ {context.name(image)}")
-    page.y += -(-len(shown) // across) * _ROW
-    notes = ["The mapping has been checked edge by edge."]
-    footnote(page, context, notes, [f"Nodes {pages.span} are listed."] * bool(pages.span))
+    fills = context.styles.fills(context.classes()) if overlay.fills is None else overlay.fills
+    headline(page, context, text)
+    footnote(page, context, ["The mapping has been checked edge by edge."])
+    panes(page, Pane(partial(_draw_arrows, context, nodes, images, fills)))
     return finished(page, context, overlay)
 
 
@@ -70,25 +96,45 @@ def _automorphism(context: Context, mapping: Array, u: int, v: int) -> Scene:
     return _draw_mapping(context, text, moved, mapping[moved], overlay)
 
 
-def _draw_orbits(page: Page, context: Context, verdict: str, orbits: Array) -> None:
-    groups = sorted(members_by_class(orbits), key=len, reverse=True)
+def _orbit_chips(context: Context, nodes: Array, width: float) -> list[Chip]:
+    """As many of an orbit's nodes as fit one line, and the number of the others."""
+    entries = [
+        Chip(context.name(node), [node], Action(select=tuple(dict.fromkeys([int(nodes[0]), node]))))
+        for node in nodes[:_MEMBERS_SHOWN].tolist()
+    ]
+    ends = np.cumsum([chip.width + 4 for chip in entries])
+    if len(entries) == len(nodes) and ends[-1] <= width:
+        return entries
+    fitting = max(1, int((ends <= width - text_width(f"and {len(nodes):,} more", CELL) - 18).sum()))
+    return [*entries[:fitting], Chip(f"and {len(nodes) - fitting:,} more", nodes[:1000])]
+
+
+def _draw_orbit_list(context: Context, shared: list[Array], orbits: Array, page: Page) -> None:
+    for nodes in shared[paged_rows(page, context, len(shared), "Orbits", CHIP + 4)]:
+        page.token(0, page.y + CHIP / 2, int(orbits[nodes[0]]))
+        chips(page, _orbit_chips(context, nodes, page.width - _TOKEN_WIDTH), _TOKEN_WIDTH)
+
+
+def _draw_orbit_colours(context: Context, orbits: Array, page: Page) -> None:
+    page.caption("Coloured by orbit")
+    area, look = page.picture(100), Look(page.theme, orbits, page.styles, show_classes=False)
+    small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
+
+
+def _orbits(context: Context, verdict: str, orbits: Array) -> Scene:
+    page, groups = context.page(), sorted(members_by_class(orbits), key=len, reverse=True)
     shared = [nodes for nodes in groups if len(nodes) > 1]
-    pages = paging(context, len(shared), max(3, int((context.size[1] - 100) // 25)))
     text = f"{verdict}There {'is' if len(groups) == 1 else 'are'} {counted(len(groups), 'orbit')}"
     text += f", {len(groups) - len(shared):,} of them a single node." if len(shared) < len(groups) else "."
-    headline(page, context, text, pages.buttons, "Click a node below to see how the first maps onto it." * bool(shared))
-    for nodes in shared[pages.shown]:
-        page.token(page.margin, page.y + 10.5, int(orbits[nodes[0]]), class_name(orbits[nodes[0]]))
-        ends = np.cumsum([text_width(context.name(node), SMALL + 1) + 16 for node in nodes[:_MEMBERS_SHOWN]])
-        room = page.inner_width - 56
-        fitting = len(nodes) if len(ends) == len(nodes) and ends[-1] <= room else max(2, (ends <= room - 100).sum())
-        entries = [
-            Chip(context.name(node), [node], Action(select=tuple(dict.fromkeys([int(nodes[0]), node]))))
-            for node in nodes[:fitting].tolist()
-        ]
-        more = [Chip(f"and {len(nodes) - fitting:,} more", nodes[:1000])] * bool(len(nodes) > fitting)
-        chips(page, "", entries + more, 56)
-    footnote(page, context, [], [f"Orbits {pages.span} are listed."] * bool(pages.span))
+    headline(page, context, text, hint="Click a node in a row to see how the first maps onto it." if shared else "")
+    parts = []
+    if shared:
+        parts.append(Pane(partial(_draw_orbit_list, context, shared, orbits), 300))
+    if context.graph.node_count <= NAMED_NODES:
+        parts.append(Pane(partial(_draw_orbit_colours, context, orbits), 300))
+    if parts:
+        panes(page, *parts)
+    return page.scene()
 
 
 def _found(context: Context) -> Scene:
@@ -96,18 +142,19 @@ def _found(context: Context) -> Scene:
     exact = run if isinstance(run.model, Exact) else run.varied(model="exact")
     budget = Budget(exact.model.option(exact.settings, "search_seconds"))
     if len(context.selection) > 1:
-        (u, v), whole = context.selection[:2], Coloured.of(exact.structure)
-        alike = exact.ideal(1)[u] == exact.ideal(1)[v]
-        if alike and (mapping := isomorphism(whole.marked(u), whole.marked(v), budget)) is not None:
-            return _automorphism(context, mapping, u, v)
+        u, v = context.selection[:2]
+        if exact.ideal(1)[u] == exact.ideal(1)[v]:
+            whole = Coloured.of(exact.structure)
+            mapping = isomorphism(whole.marked(u), whole.marked(v), budget)
+            if mapping is not None:
+                return _automorphism(context, mapping, u, v)
         verdict = f"No symmetry maps {context.name(u)} onto {context.name(v)}. "
     elif context.graph.graph_count == 2:
-        if (images := GraphPair(0, 1).mapping(exact, budget)) is not None:
+        images = GraphPair(0, 1).mapping(exact, budget)
+        if images is not None:
             return _isomorphism(context, images)
         verdict = "A and B are not isomorphic. "
-    page = context.page()
-    _draw_orbits(page, context, verdict, exact.ideal(1))
-    return page.scene()
+    return _orbits(context, verdict, exact.ideal(1))
 
 
 def build(context: Context) -> Scene:
@@ -124,6 +171,7 @@ VIEWS = (
         "The orbits, and the mapping that takes one node or graph onto another.",
         build,
         rank=63,
+        uses_positions=True,
         button_options=(PAGE,),
     ),
 )

@@ -1,5 +1,7 @@
 """The graph transformer: the attention of one node over its whole graph, and the positional encoding."""
 
+from functools import partial
+
 import numpy as np
 
 from explorer.arrays import Array
@@ -7,12 +9,14 @@ from explorer.models.builtin.gps import GPS
 from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted, short_number
 from explorer.scene.items import Action, Highlight, Overlay, Scene
-from explorer.scene.lettering import fitted
-from explorer.scene.page import LINE, SMALL, Page
+from explorer.scene.page import LINE, ROW, SMALL, Button, Page
 from explorer.scene.palette import translucent
+from explorer.scene.panes import Pane, panes
+from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
-from explorer.views.controls import Button, footnote, headline
-from explorer.views.focus import arrange, asks_for, badges_of, beside, finished, focus, shades
+from explorer.views.cells import bar_cell, names_cell
+from explorer.views.controls import footnote, headline
+from explorer.views.focus import asks_for, badges_of, finished, focus, shades
 
 _ENCODINGS = {"none": "None", "random-walk": "Walks", "laplacian": "Laplacian", "projectors": "Projectors"}
 _MEANINGS = {
@@ -41,41 +45,41 @@ def attention_weights(context: Context, model: GPS, node: int) -> Array:
 
 
 def _percent(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.001 else f"{share:.3%}" if share >= 1e-5 else "≈ 0%"
+    if share >= 0.001:
+        return f"{share:.1%}"
+    return f"{share:.3%}" if share >= 1e-5 else "≈ 0%"
 
 
-def _draw_bars(page: Page, context: Context, weights: Array, heard: Array, most: int) -> None:
-    """Nodes of one class at the layer before get one weight, so each class has one bar."""
-    classes = context.run.ideal(context.layer - 1)
-    leaders = heard[np.unique(classes[heard], return_index=True)[1]]
+def _draw_bars(context: Context, weights: Array, attended: Array, page: Page) -> None:
+    """Nodes of one class at the layer before get one weight, so each class has one bar, in its shade on the canvas."""
+    classes, fills = context.run.ideal(context.layer - 1), shades(context, weights / weights.max())
+    leaders = attended[np.unique(classes[attended], return_index=True)[1]]
     leaders = leaders[np.argsort(-weights[leaders], kind="stable")]
-    for leader in leaders[:most].tolist():
-        members, y = heard[classes[heard] == classes[leader]], page.y + LINE / 2
-        left, length = page.width * 0.42, page.width * 0.32 * weights[leader] / weights.max()
-        page.text(left - 6, y, fitted(context.names(members, 3), SMALL, left - 6), SMALL, anchor="end")
-        page.box((left, y - 5, length, 10), page.theme.accent, 0, 2)
-        page.text(left + length + 4, y, _percent(weights[leader]) + " each" * (len(members) > 1), SMALL)
-        page.spot((0, page.y, page.width, LINE), members[:1000], context.names(members))
-        page.y += LINE
+    most, rows = max(4, int((page.room - 2 * LINE - 8) // ROW)), []
     if len(leaders) > most:
-        page.note(f"and {counted(len(leaders) - most, 'weaker class', 'weaker classes')}")
+        page.footer.note(f"and {counted(len(leaders) - most, 'weaker class', 'weaker classes')}")
+    for leader in leaders[:most].tolist():
+        members = attended[classes[attended] == classes[leader]]
+        label = f"{_percent(weights[leader])} each" if len(members) > 1 else _percent(weights[leader])
+        bar = bar_cell(weights[leader] / weights.max(), int(fills[leader]), label, "0.000% each")
+        rows.append(Row([names_cell(context, members, most=3), bar], members, context.names(members)))
+    table(page, ["nodes", "attention"], rows, "ll")
 
 
-def _draw_encoding(page: Page, context: Context, encoding: str, nodes: list[int]) -> None:
+def _draw_encoding(context: Context, encoding: str, nodes: list[int], page: Page) -> None:
     page.note(_MEANINGS[encoding])
     if encoding != "none":
         numbers = np.round(context.run.prepared.features[-1].rows(np.array(nodes)), 9)
-        shown = min(numbers.shape[1], max(1, int((page.width - 70) // 52)))
-        rows = [
-            [fitted(context.name(node), SMALL, 60), *(short_number(round(value, 3), 3) for value in row[:shown])]
-            for node, row in zip(nodes, numbers, strict=True)
-        ]
-        more = ["…"] * (shown < numbers.shape[1])
-        header = ["node", "k = 1", *map(str, range(2, shown + 1)), *more]
-        for area, node in zip(page.table(header, [row + more for row in rows], SMALL), nodes, strict=True):
-            page.spot(area, [node])
+        shown = min(numbers.shape[1], max(1, int((page.width - 70) // 56)))
+        rows = []
+        for node, values in zip(nodes, numbers[:, :shown], strict=True):
+            cells = [Cell(context.name(node), is_name=True), *(short_number(round(value, 3), 3) for value in values)]
+            rows.append(Row(cells, [node], context.name(node)))
+        table(page, ["node", "k = 1", *map(str, range(2, shown + 1))], rows)
+        if shown < numbers.shape[1]:
+            page.note(f"These are the first {shown} of {numbers.shape[1]} entries.")
     for warning in context.run.model.notes(context.run):
-        page.paragraph(warning, SMALL + 1, page.theme.bad)
+        page.paragraph(warning, SMALL, page.theme.bad)
 
 
 def build(context: Context) -> Scene:
@@ -89,25 +93,23 @@ def build(context: Context) -> Scene:
     ]
     text = f"Where {context.name(nodes[0])} attends at layer {context.layer}."
     headline(page, context, text if context.layer else "Step to layer 1 to see the attention.", buttons)
-    bars, table = beside(page, 0.45, 0.55)
-    _draw_encoding(table, context, encoding, nodes)
+    encodings = Pane(partial(_draw_encoding, context, encoding, nodes), 340, stretch=0)
     if not context.layer:
-        arrange(page, [table])
+        panes(page, encodings)
         return page.scene()
     weights = attention_weights(context, model, nodes[0])
     own = context.graph.parts == context.graph.parts[nodes[0]]
-    _draw_bars(bars, context, weights, np.flatnonzero(own), max(4, int((context.size[1] - page.y - 72) // LINE)))
-    arrange(page, [bars, table])
     notes = ["Attention runs over every node of the graph, whether or not an edge leads there."]
     if weights.max() > _SATURATED and own.sum() > 1 and context.layer > 1:
         notes.append("Nothing is normalised here, so states grow from layer to layer until one node takes nearly all.")
     footnote(page, context, notes)
+    panes(page, Pane(partial(_draw_bars, context, weights, np.flatnonzero(own)), 320), encodings)
     others = np.argsort(-weights, kind="stable")
     others = others[(others != nodes[0]) & (weights[others] >= _FAINTEST_DRAWN * weights.max())][:_STRONGEST_DRAWN]
     arcs = [
         Highlight(
             translucent(context.theme.accent, 0.7),
-            "strongest attention, by width" * (place == 0),
+            "" if place else "strongest attention, by width",
             width=0.6 + 2.6 * weights[other] / weights.max(),
             links=np.array([[nodes[0], other]]),
         )
@@ -117,7 +119,7 @@ def build(context: Context) -> Scene:
         highlights=(Highlight(context.theme.accent, "attending", np.array(nodes[:1])), *arcs),
         fills=shades(context, weights / weights.max()),
         badges=badges_of(
-            context, [_percent(weight) if heard else "" for weight, heard in zip(weights, own, strict=True)]
+            context, [_percent(weight) if seen else "" for weight, seen in zip(weights, own, strict=True)]
         ),
         caption=f"The attention of {context.name(nodes[0])} at layer {context.layer}.",
     )

@@ -1,6 +1,5 @@
-"""Computation trees, side by side."""
+"""Computation trees, as large as the room allows."""
 
-import math
 from functools import cache, partial
 
 import numpy as np
@@ -9,17 +8,22 @@ from explorer.analysis.trees import EXACT_SIZE, HUGE_SIZE, Branch, Difference, T
 from explorer.arrays import first_members
 from explorer.models import Option
 from explorer.prose import counted
-from explorer.scene.items import Action, Highlight, Item, Overlay, Polygons, Scene
+from explorer.scene.items import Action, Boxes, Highlight, Overlay, Polygons, Scene
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import SMALL, Page, dot
+from explorer.scene.page import LINE, SMALL, Button, LegendEntry, Page
 from explorer.scene.palette import class_name
-from explorer.scene.tree import NAME_SIZE, RADIUS, TreeDrawing, TreeLook, fits_inside
+from explorer.scene.tree import Proportions, TreeLook, difference_fill, draw_tree, leaf_slot, levels_of
 from explorer.views.base import Context, View
-from explorer.views.controls import PAGE, Button, footnote, headline, kind_legend, kind_style, local_name, paging
+from explorer.views.cells import kind_legend, kind_style, local_name
+from explorer.views.controls import PAGE, footnote, headline, legend, pager, paging
 
-_GUTTER = 48.0
-_GAP = 14.0
-_NARROWEST = 150.0
+#: The width of the layers' names, at the left.
+_GUTTER = 50.0
+_GAP = 12.0
+#: The least room for one tree.
+_NARROWEST, _LOWEST = 150.0, 150.0
+#: What the legend and the notes are expected to take, before it is known what they must explain.
+_FOOTER = 40.0
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -27,7 +31,8 @@ def size_text(size: float) -> str:
     if size < EXACT_SIZE:
         return counted(int(size), "node")
     digits, power = f"{size:.1e}".split("e+")
-    return f"{'over ' if size >= HUGE_SIZE else f'about {digits} × '}10{power.translate(_SUPERSCRIPTS)} nodes"
+    power = power.translate(_SUPERSCRIPTS)
+    return f"over 10{power} nodes" if size >= HUGE_SIZE else f"about {digits} × 10{power} nodes"
 
 
 def _where(context: Context, trees: Trees, found: Difference) -> str:
@@ -39,8 +44,9 @@ def _where(context: Context, trees: Trees, found: Difference) -> str:
     own, other = trees.arcs.degrees[list(found.nodes)].tolist()
     if own != other:
         return f"node {names[0]} has {counted(own, 'neighbour')}, and node {names[1]} has {other:,}"
-    edges = " or edges" * (trees.arcs.kinds is not None or trees.arcs.weights is not None)
-    return f"the neighbours of {names[0]} and of {names[1]} differ in their inputs{edges}"
+    plain_edges = trees.arcs.kinds is None and trees.arcs.weights is None
+    what = "inputs" if plain_edges else "inputs or edges"
+    return f"the neighbours of {names[0]} and of {names[1]} differ in their {what}"
 
 
 def _verdict(context: Context, trees: Trees, found: Difference | None) -> str:
@@ -49,130 +55,171 @@ def _verdict(context: Context, trees: Trees, found: Difference | None) -> str:
     apart = context.classes()[first] != context.classes()[second]
     if found is not None and found.depth <= layer:
         text = f"The trees of {names} first differ at depth {found.depth}: {_where(context, trees, found)}."
-        return text + f" {label} still gives both one class at layer {layer}." * (not apart)
+        return text if apart else f"{text} {label} still gives both one class at layer {layer}."
     text = f"{names} have the same tree at every depth."
     if found is not None:
         text = f"{names} have the same tree to depth {layer}. They first differ at depth {found.depth}."
-    return text + f" {label} separates them because it sees more than this tree." * bool(apart)
+    return f"{text} {label} separates them because it sees more than this tree." if apart else text
 
 
-def _slot(context: Context, roots: list[int], trees: Trees) -> tuple[float, bool]:
-    """The width that one leaf needs, and whether names must stand below their marks."""
+def _headline(page: Page, context: Context, trees: Trees) -> Difference | None:
+    """Returns the first difference between two selected nodes' trees, if it lies within this layer's."""
+    layer = context.layer
+    if not context.selection:
+        text = f"One tree for each class of {context.classes_label} at layer {layer}."
+        headline(page, context, text, hint="Click a node to see its tree, or two to compare theirs.")
+        return None
+    if len(context.selection) == 1:
+        text = f"All that {context.name(context.selection[0])} can learn in {counted(layer, 'layer')}."
+        headline(page, context, text, hint="Select a second node to see where the two trees differ.")
+        return None
+    found = trees.difference(*context.selection[:2])
+    text = _verdict(context, trees, found)
+    if found is None or found.depth <= layer:
+        headline(page, context, text)
+        return found
+    more_layers = {"layers": found.depth} if found.depth > context.run.depth else {}
+    deeper = Button(f"Go to layer {found.depth:,}", Action(None, found.depth, more_layers), "Show where they differ")
+    headline(page, context, text, [deeper])
+    return None
+
+
+def _look(context: Context, trees: Trees, roots: list[int]) -> TreeLook:
+    structure, classes = context.run.structure, cache(context.classes)
     near = np.flatnonzero(trees.arcs.hops_to(np.array(roots), context.layer) >= 0)
     names = [local_name(context, node) for node in near[:: max(1, len(near) // 300)].tolist()]
-    least = 38.0 if trees.arcs.weights is not None else 23.0
-    if all(map(fits_inside, names)):
-        return least, False
-    return float(np.clip(max(text_width(name, NAME_SIZE) for name in names) + 5, max(least, 28), 56)), True
+
+    @cache
+    def mark(node: int, layer: int) -> tuple[int, int]:
+        number = classes(layer)[node]
+        return int(context.styles.fills(number)), int(context.styles.shapes(number))
+
+    def hint(branch: Branch) -> str:
+        number = classes(branch.height)[branch.node]
+        text = f"{context.names(branch.nodes, 4)}: class {class_name(number)} at layer {branch.height}"
+        if branch.arc >= 0 and structure.kinds is not None:
+            text += f", by {structure.kind_names[structure.kinds[branch.arc]]}"
+        return text
+
+    slot, names_below = leaf_slot(names, weighted=trees.arcs.weights is not None)
+    name, style = partial(local_name, context), partial(kind_style, structure)
+    return TreeLook(structure, name, mark, style, hint, slot, names_below)
 
 
-def _title(context: Context, root: int, width: float) -> str:
-    if context.selection:
-        return context.name(root)
-    number = int(context.classes()[root])
-    members = np.flatnonzero(context.classes() == number)
-    title = f"{class_name(number)}: {context.names(members, 3)}"
-    return title if text_width(title, SMALL, True) <= width else class_name(number)
+def _cell_width(page: Page, across: int) -> float:
+    return (page.inner_width - _GUTTER - _GAP * (across - 1)) / across
 
 
-def _legend(page: Page, context: Context, grown: list[Branch], trees: Trees, span: str) -> None:
-    branches = [branch for tree in grown for branch in tree.walk()]
-    entries: list[tuple[Item, str]] = []
+def _best_across(page: Page, look: TreeLook, widest: list[Branch], most_across: int) -> int:
+    """How many trees to a row: that which draws them largest, without passing the room if it can be helped."""
+    room, count = page.room - _FOOTER, len(widest)
+
+    def merit(across: int) -> tuple[float, float, int]:
+        width, height = _cell_width(page, across), room / -(-count // across) - LINE
+        sizes = Proportions.filling(widest, look, width, height)
+        overflow = 0 if page.compact else max(sizes.height - height - 8, 0)
+        share_drawn = min(width / (look.slot * max(tree.leaves for tree in widest)), 1)
+        return -round(overflow / 10), sizes.radius * share_drawn, across
+
+    return max(range(1, min(count, most_across) + 1), key=merit)
+
+
+def _footer(page: Page, context: Context, grown: list[Branch], trees: Trees) -> None:
+    branches, theme = [branch for tree in grown for branch in tree.walk()], context.theme
+    entries: list[LegendEntry] = []
     if trees.arcs.kinds is not None:
-        entries += kind_legend(context.run.structure, {int(trees.arcs.kinds[b.arc]) for b in branches if b.arc >= 0})
+        kinds = {int(trees.arcs.kinds[branch.arc]) for branch in branches if branch.arc >= 0}
+        entries += kind_legend(context.run.structure, kinds)
     if any(branch.marked for branch in branches):
-        entries.append((dot(0, 0, context.theme.bad), "the first subtree that differs"))
+        box = Boxes(np.array([[-8, -6, 16, 12.0]]), difference_fill(theme), theme.bad, 3)
+        entries.append((box, "the first subtree that differs"))
     if any(branch.closed for branch in branches):
-        triangle = Polygons(np.array([[[0, -6], [-6, 6], [6, 6.0]]]), context.theme.rule)
-        entries.append((triangle, "a subtree that is not drawn" + "; click to open it" * (not context.figure)))
-    notes = ["A node has the colour of its class at the layer of its row."]
-    notes += ["×n stands for n identical subtrees."] * any(len(branch.nodes) > 1 for branch in branches)
-    notes += ["+n stands for n more neighbours."] * any(len(branch.omitted) for branch in branches)
-    notes += ["A number on an edge is its weight."] * (trees.arcs.weights is not None)
-    page.legend(entries if context.legend else [])
-    footnote(page, context, notes, [f"Trees {span} are shown."] * bool(span))
+        entries.append((Polygons(np.array([[[0, -6], [-6, 6], [6, 6.0]]]), theme.rule), "a subtree that is not drawn"))
+    notes = []
+    if any(len(branch.nodes) > 1 for branch in branches):
+        notes.append("×n stands for n identical subtrees.")
+    if any(len(branch.omitted) for branch in branches):
+        notes.append("+n stands for n more neighbours.")
+    if trees.arcs.weights is not None:
+        notes.append("A number on an edge is its weight.")
+    legend(page, context, entries)
+    footnote(page, context, [*notes, "A node has the colour of its class at the layer of its row."])
 
 
-def _draw_row(
-    page: Page, context: Context, look: TreeLook, row: list[tuple[Branch, float]], widths: list[float]
-) -> None:
-    left, top, bottom = page.margin + _GUTTER, page.y + 22 + RADIUS, page.y
-    for level in range(max(tree.height - branch.height for tree, _ in row for branch in tree.walk()) + 1):
-        layer = context.layer - level
-        page.text(page.margin, top + level * look.down, f"layer {layer}" if layer else "input", 9, page.theme.muted)
-    for (tree, size), width in zip(row, widths, strict=True):
-        count = f"tree of {size_text(size)}"
-        free = max(width - text_width(count, 9) - 8, 50)
-        title = fitted(_title(context, tree.node, free), SMALL, free, True)
-        start = left + max(0, (width - text_width(title, SMALL, True) - text_width(count, 9) - 6) / 2)
-        page.text(page.text(start, page.y + 8, title, SMALL, bold=True) + 6, page.y + 8, count, 9, page.theme.muted)
-        indent = (width - tree.leaves * look.across) / 2
-        bottom = max(bottom, TreeDrawing(page, look).draw(tree, left + indent, top))
-        left = page.reach(left + width) + _GAP
-    page.y = bottom + 4
+def _title(page: Page, context: Context, root: int, size: float, left: float, width: float) -> None:
+    if context.selection:
+        titles = [context.name(root)]
+    else:
+        number = int(context.classes()[root])
+        members = np.flatnonzero(context.classes() == number)
+        titles = [f"{class_name(number)}: {context.names(members, 3)}", class_name(number)]
+    count = f"tree of {size_text(size)}"
+    if text_width(count, SMALL) > width - 30:
+        count = size_text(size)
+    free = max(width - text_width(count, SMALL) - 6, 24)
+    title = next((title for title in titles if text_width(title, SMALL, True) <= free), titles[-1])
+    title = fitted(title, SMALL, free, True)
+    start = left + max(0, (width - text_width(title, SMALL, True) - text_width(count, SMALL) - 6) / 2)
+    end = page.text(start, page.y + 6, title, SMALL, bold=True)
+    page.explain_terms(start, page.y + 6, title, SMALL, bold=True)
+    page.text(end + 6, page.y + 6, count, SMALL, page.theme.muted)
 
 
-def _overlay(context: Context, trees: Trees, roots: list[int], found: Difference | None) -> Overlay:
-    lit = np.flatnonzero(trees.arcs.hops_to(np.array(roots), context.layer) >= 0)
+def _draw_trees(page: Page, context: Context, look: TreeLook, grown: list[Branch], across: int) -> None:
+    sized = list(zip(grown, trees_of(context.run).sizes([tree.node for tree in grown], context.layer), strict=True))
+    rows = [sized[start : start + across] for start in range(0, len(sized), across)]
+    width, height = _cell_width(page, across), page.room / len(rows) - LINE
+    sizes = Proportions.filling(grown, look, width, height)
+    deepest = max(map(levels_of, grown))
+    earlier = Proportions.filling(grown, look, width, height, cut=min(deepest, 1))
+    for row in rows:
+        left, top = page.margin + _GUTTER, page.y + LINE + 1
+        for level in range(max(levels_of(tree) for tree, _ in row) + 1):
+            layer = context.layer - level
+            middle = top + sizes.radius + level * sizes.down
+            page.text(page.margin, middle, f"layer {layer}" if layer else "input", SMALL, page.theme.muted)
+        for tree, size in row:
+            own_width = max(width, tree.leaves * look.slot)
+            _title(page, context, tree.node, size, left, own_width)
+            draw_tree(page, tree, look, (left, top, own_width, sizes.height), sizes, earlier)
+            left += own_width + _GAP
+        page.y += LINE + sizes.height
+
+
+def _overlay(context: Context, trees: Trees, found: Difference | None) -> Overlay | None:
+    if not context.selection:
+        return None
+    lit = np.flatnonzero(trees.arcs.hops_to(np.array(context.selection), context.layer) >= 0)
     marks: tuple[Highlight, ...] = ()
     if found is not None:
         edges = context.run.structure.edges[np.array(found.paths[0] + found.paths[1], dtype=np.int64)]
         marks = (Highlight(context.theme.bad, "first difference", np.unique(found.nodes), edges),)
-    caption = f"The receptive field of {context.names(roots, 3)} at layer {context.layer}: {counted(len(lit), 'node')}."
+    names = context.names(context.selection, 3)
+    caption = f"The receptive field of {names} at layer {context.layer}: {counted(len(lit), 'node')}."
     return Overlay(lit, marks, caption=caption)
 
 
 def build(context: Context) -> Scene:
-    page, trees, layer = context.page(), trees_of(context.run), context.layer
-    room = page.inner_width - _GUTTER
-    per_row = max(2, int(room // _NARROWEST))
-    classes = context.classes()
+    page, trees, classes = context.page(), trees_of(context.run), context.classes()
+    found = _headline(page, context, trees)
     roots = np.array(context.selection or first_members(classes)[np.argsort(-np.bincount(classes), kind="stable")])
-    pages = paging(context, len(roots), per_row * max(1 + context.figure, int(context.size[1] // 240)))
+    most_across = max(2, int((page.inner_width - _GUTTER) // _NARROWEST))
+    most_rows = max(2 if context.figure else 1, int((page.room - _FOOTER) // _LOWEST))
+    pages = paging(context, len(roots), most_across * most_rows)
     shown: list[int] = roots[pages.shown].tolist()
-    fold = context.options["fold"]
-    buttons = pages.buttons
-    found, hint = None, "Click a node on the canvas to see its tree, or two nodes to compare theirs."
-    if len(context.selection) > 1:
-        found, hint = trees.difference(*context.selection[:2]), ""
-        text = _verdict(context, trees, found)
-        if found is not None and found.depth > layer:
-            more = {"layers": found.depth} if found.depth > context.run.depth else {}
-            deeper = Button(f"Go to layer {found.depth:,}", Action(None, found.depth, more), "Show where they differ")
-            found, buttons = None, [deeper, *buttons]
-    elif context.selection:
-        text = f"All that {context.name(shown[0])} can learn in {counted(layer, 'layer')}."
-        hint = "Select a second node to see where the two trees differ."
-    else:
-        text = f"One tree for each class of {context.classes_label} at layer {layer}."
-    headline(page, context, text, buttons, hint)
-
-    rows = math.ceil(len(shown) / per_row)
-    per_row = math.ceil(len(shown) / rows)
-    share = (room - _GAP * (per_row - 1)) / per_row
-    slot, names_below = _slot(context, shown, trees)
+    look, colours = _look(context, trees, shown), cache(context.classes)
     paths = dict(zip(context.selection, found.paths, strict=False)) if found else {}
-    colours = cache(context.classes)
-    grown = [trees.grow(root, layer, max(3, int(share // slot)), paths.get(root), colours, fold) for root in shown]
-    levels = max(layer - branch.height for tree in grown for branch in tree.walk())
-    free = (context.size[1] - page.y - 50) / rows - 36
-    structure = context.run.structure
-    look = TreeLook(
-        structure,
-        colours,
-        partial(local_name, context),
-        partial(kind_style, structure),
-        structure.kind_names,
-        names_below,
-        across=float(np.clip(share / max(tree.leaves for tree in grown), slot, 2 * slot)),
-        down=float(np.clip(free / max(levels, 1), 40 + 11 * names_below, 70)),
-    )
-    sized = list(zip(grown, trees.sizes(shown, layer), strict=True))
-    for start in range(0, len(sized), per_row):
-        row = sized[start : start + per_row]
-        _draw_row(page, context, look, row, [max(share, tree.leaves * look.across) for tree, _ in row])
-    _legend(page, context, grown, trees, pages.span)
-    return page.scene(_overlay(context, trees, list(context.selection), found) if context.selection else None)
+
+    def grown_for(across: int) -> list[Branch]:
+        leaves, fold = max(2, int(_cell_width(page, across) // look.slot)), context.options["fold"]
+        return [trees.grow(root, context.layer, leaves, paths.get(root), colours, fold) for root in shown]
+
+    pager(page, context, pages, "Trees")
+    across = _best_across(page, look, grown_for(1), most_across)
+    grown = grown_for(across)
+    _footer(page, context, grown, trees)
+    _draw_trees(page, context, look, grown, across)
+    return page.scene(_overlay(context, trees, found))
 
 
 VIEWS = (

@@ -1,5 +1,7 @@
 """Closed walks beside true cycle counts; a click on a count shows its walks."""
 
+from functools import partial
+
 import numpy as np
 
 from explorer.arrays import Array, by_first_appearance, members_by_class, number_rows
@@ -16,14 +18,20 @@ from explorer.refinement.walks import (
     return_feature,
     simple_arcs,
 )
-from explorer.scene.items import Action, Highlight, Overlay, Scene
+from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
 from explorer.scene.lettering import text_width
-from explorer.scene.page import LINE, NARROW, SIZE, Page
+from explorer.scene.page import CELL, Button, Page
 from explorer.scene.palette import translucent
+from explorer.scene.panes import Pane, panes
+from explorer.scene.table import Cell, Drawn, Row, table
 from explorer.views.base import Context, View
-from explorer.views.controls import PAGE, Button, footnote, headline, paging
+from explorer.views.cells import tint
+from explorer.views.controls import PAGE, footnote, headline, paged_rows
 from explorer.views.focus import finished, focus
 
+#: On a narrower page the columns have short titles, which the footnote explains.
+_WIDE = 620.0
+_LISTED_STOPS = 13
 _SHORTEST, _LONGEST, _MAX_STEPS = 5, 10, 200
 _GROUPED_NODES = 200
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -47,7 +55,8 @@ def _normalised_counts(structure: Structure, node: int, length: int) -> list[str
     matrix, counts = adjacency(looped, 1 / looped.degrees[looped.receivers]), []
     row = (np.arange(looped.node_count) == node).astype(np.float64)
     for _ in range(length):
-        counts.append(short_number((row := row @ matrix)[node]))
+        row = row @ matrix
+        counts.append(short_number(row[node]))
     return counts
 
 
@@ -56,7 +65,9 @@ def _shown_walk(context: Context, walks: ClosedWalks, node: int, length: int) ->
     number = (asked - 1) % total
     arcs = np.array(walks.walk(length, number), dtype=np.int64)
     stops = [node, *structure.receivers[arcs].tolist()]
-    route = " → ".join([*map(context.name, stops[:13]), *["…"] * (len(stops) > 13)])
+    route = " → ".join(map(context.name, stops[:_LISTED_STOPS]))
+    if len(stops) > _LISTED_STOPS:
+        route += f" and {counted(len(stops) - _LISTED_STOPS, 'more step')}"
     kind = "a cycle" if length > 2 and len(set(stops)) == length else "not a cycle, as it repeats itself"
     buttons = [
         Button("‹ walk", Action(options={"walk": asked - 1})),
@@ -73,21 +84,46 @@ def _shown_walk(context: Context, walks: ClosedWalks, node: int, length: int) ->
     return f"Walk {number + 1:,} of {total:,}: {route} ({kind}).", buttons, overlay
 
 
-def _clickable(
-    page: Page, context: Context, table: list[list[str]], groups: list[Array], counts: int, picked: tuple[int, int]
+def _count_cell(context: Context, node: int, steps: int, count: int, traced: tuple[int, int]) -> Cell | Drawn:
+    """A count that is not zero can be clicked."""
+    text = f"{count:,}"
+    if context.figure or not count:
+        return Cell(text, colour=None if count else context.theme.muted)
+
+    def draw(page: Page, area: Rect) -> None:
+        x, y, width, height = area
+        box = (x - 2, y + height / 2 - 9.5, width + 6, 19)
+        page.box(box, tint(page, page.theme.accent), page.theme.accent if traced == (node, steps) else 0, 4)
+        page.text(x + width, y + height / 2, text, CELL, anchor="end")
+        action = Action(options={"at": context.graph.names[node], "steps": steps, "walk": 1})
+        page.spot(box, [node], f"Show the closed walks of {counted(steps, 'step')} at {context.name(node)}", action)
+
+    return Drawn(draw, text_width(text, CELL) + 2, text_width(text, CELL) + 2)
+
+
+def _draw_table(
+    context: Context, simple: Arcs, length: int, normalised: bool, traced: tuple[int, int], page: Page
 ) -> None:
-    """The table, with a hotspot on each of the first `counts` numbers that is not zero."""
-    header, *rows = table
-    widths = [max(text_width(row[c], SIZE - 1, row is header) for row in table) + 16 for c in range(len(header))]
-    lefts = page.margin + np.cumsum([0, *widths])
-    for nodes, row, (x, y, _, _) in zip(groups, rows, page.table(header, rows), strict=True):
-        page.spot((x, y, widths[0], LINE), nodes, context.names(nodes))
-        for length in (length for length in range(1, counts + 1) if row[length] != "0"):
-            cell = (float(lefts[length]) + 4, y + 1, widths[length] - 8, LINE - 2)
-            page.box(cell, translucent(page.theme.accent, 0.14), page.theme.accent * (picked == (nodes[0], length)), 3)
-            action = Action(options={"at": context.graph.names[nodes[0]], "steps": length, "walk": 1})
-            hint = f"Show the closed walks of {counted(length, 'step')} at {context.name(nodes[0])}"
-            page.spot(cell, nodes[:1], hint, action)
+    structure, lengths, rows = context.run.structure, range(1, length + 1), []
+    groups = _rows(context, simple, length, normalised)
+    groups = groups[paged_rows(page, context, len(groups))]
+    for nodes, cycles in zip(
+        groups, cycle_counts(simple, np.array([each[0] for each in groups])).tolist(), strict=True
+    ):
+        node, degree = int(nodes[0]), int(simple.degrees[nodes[0]])
+        name = f"{context.name(node)} +{len(nodes) - 1}" if len(nodes) > 1 else context.name(node)
+        cells: list[str | Cell | Drawn] = [Cell(name, is_name=True)]
+        if normalised:
+            cells += _normalised_counts(structure, node, length)
+        else:
+            walks = ClosedWalks(structure, node, length)
+            cells += [_count_cell(context, node, steps, walks.count(steps), traced) for steps in lengths]
+        clustering = cycles[0] / max(degree * (degree - 1) // 2, 1)
+        cells += [*(f"{count:,}" for count in cycles), short_number(clustering, 3)]
+        rows.append(Row(cells, nodes, context.names(nodes)))
+    header = ["node", *(f"{'ŵ' if normalised else 'w'}{steps}".translate(_SUBSCRIPTS) for steps in lengths)]
+    header += ["C₃", "C₄", "C₅", "cc"] if page.width < _WIDE else ["3-cycles", "4-cycles", "5-cycles", "clustering"]
+    table(page, header, rows)
 
 
 def build(context: Context) -> Scene:
@@ -97,40 +133,32 @@ def build(context: Context) -> Scene:
     normalised = bool(model and model.option(run.settings, "normalised"))
     length = context.options["length"] or int(np.clip(given, _SHORTEST, _LONGEST))
     simple = run.remembered("simple arcs", lambda: simple_arcs(structure))
-    every = _rows(context, simple, length, normalised)
-    pages = paging(context, len(every), 12 if context.figure else max(3, int((context.size[1] - 125) // LINE)))
-    groups, rows = every[pages.shown], []
-    leaders = np.array([nodes[0] for nodes in groups])
-    for nodes, cycles in zip(groups, cycle_counts(simple, leaders).tolist(), strict=True):
-        node, degree = int(nodes[0]), int(simple.degrees[nodes[0]])
-        if normalised:
-            counts = _normalised_counts(structure, node, length)
-        else:
-            counts = [f"{count:,}" for count in map(ClosedWalks(structure, node, length).count, range(1, length + 1))]
-        name = context.name(node) + f" +{len(nodes) - 1}" * (len(nodes) > 1)
-        clustering = short_number(cycles[0] / max(degree * (degree - 1) // 2, 1), 3)
-        rows.append([name, *counts, *(f"{count:,}" for count in cycles), clustering])
 
     text = "wₖ = (Aᵏ)ᵥᵥ counts the walks of k steps that return to a node."
     if normalised:
         text = "ŵₖ = (Âᵏ)ᵥᵥ weights each closed walk by GCN's coefficients."
-    text += f" The model is given k up to {given:,}." if model else ""
-    buttons, overlay, at, steps = pages.buttons, Overlay(), context.options["at"], context.options["steps"]
+    if model:
+        text += f" The model is given k up to {given:,}."
+    at, steps = context.options["at"], context.options["steps"]
     node = graph.index(at) if graph.has_node(at) else focus(context)[0]
-    if steps and not normalised and (walks := ClosedWalks(structure, node, steps)).count(steps):
-        text, buttons, overlay = _shown_walk(context, walks, node, steps)
-    headline(page, context, text, buttons, "Click a count to see its walks on the canvas." * (not normalised))
-    header = ["node", *(f"{'ŵ' if normalised else 'w'}{k}".translate(_SUBSCRIPTS) for k in range(1, length + 1))]
-    narrow = page.width < NARROW
-    header += ["C₃", "C₄", "C₅", "cc"] if narrow else ["3-cycles", "4-cycles", "5-cycles", "clustering"]
-    _clickable(page, context, [header, *rows], groups, 0 if normalised or context.figure else length, (node, steps))
-    notes = ["Cₖ counts the k-cycles through a node, and cc is its clustering coefficient."] * narrow
-    notes.append("A walk may repeat nodes, and a cycle may not.")
-    notes += ["After a + stands how many more nodes have these numbers."] * any(len(nodes) > 1 for nodes in groups)
+    buttons, overlay = list[Button](), None
+    if steps and not normalised:
+        walks = ClosedWalks(structure, node, steps)
+        if walks.count(steps):
+            text, buttons, overlay = _shown_walk(context, walks, node, steps)
+    headline(page, context, text, buttons, "" if normalised else "Click a count to see its walks on the canvas.")
+
+    notes = ["A walk may repeat nodes, and a cycle may not."]
+    if page.inner_width < _WIDE:
+        notes.insert(0, "Cₖ counts the k-cycles through a node, and cc is its clustering coefficient.")
+    if graph.node_count <= _GROUPED_NODES:
+        notes.append("After a + stands how many more nodes have these numbers.")
     plain = len(simple.senders) == len(structure.senders) and structure.two_way
-    omissions = ["Cycles are counted without directions, loops and repeated edges."] * (not plain)
-    footnote(page, context, notes, [f"Rows {pages.span} are shown."] * bool(pages.span) + omissions)
-    return finished(page, context, overlay) if overlay.caption else page.scene()
+    footnote(
+        page, context, notes, [] if plain else ["Cycles are counted without directions, loops and repeated edges."]
+    )
+    panes(page, Pane(partial(_draw_table, context, simple, length, normalised, (node, steps))))
+    return page.scene() if overlay is None else finished(page, context, overlay)
 
 
 VIEWS = (

@@ -65,7 +65,7 @@ def test_in_a_collection_the_selection_picks_the_graphs():
 
 
 def test_hidden_classes_and_rounds_are_announced():
-    text = words(scene_of("histogram", generators.path(60), model="wl", layers=25))
+    text = words(scene_of("histogram", generators.path(60), model="wl", layers=25, size=(1280, 400)))
     assert "14 of 26 classes" in text and "Rounds 20 to 25 of 25" in text
 
 
