@@ -58,8 +58,11 @@ class Drawn(NamedTuple):
     most: float
 
 
+Cells = Sequence[str | Cell | Drawn]
+
+
 class Row(NamedTuple):
-    cells: Sequence[str | Cell | Drawn]
+    cells: Cells
     #: What the mouse does over the row, as for a Hotspot.
     nodes: Sequence[int] | Array = ()
     hint: str = ""

@@ -35,9 +35,10 @@ class SceneView(QAbstractScrollArea):
         self.viewport().setLayout(column(self.message, None, margin=12))
         session.hover_changed.connect(self.viewport().update)
         session.layer_changed.connect(self._follow_timeline)
+        session.phase_changed.connect(self._follow_timeline)
 
     def _follow_timeline(self) -> None:
-        if self.scene is not None and self.isVisible() and is_animated(self.scene.items):
+        if self.scene is not None and is_animated(self.scene.items):
             self._picture = None
             self.viewport().update()
 
@@ -99,7 +100,7 @@ class SceneView(QAbstractScrollArea):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.translate(-self.horizontalScrollBar().value(), -self.verticalScrollBar().value())
                 painter.scale(self.session.zoom, self.session.zoom)
-                paint(painter, at_phase(self.scene, self.session.layer, 1).items)
+                paint(painter, at_phase(self.scene, self.session.layer, self.session.phase).items)
         return picture
 
     def paintEvent(self, event: QPaintEvent) -> None:

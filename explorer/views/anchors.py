@@ -20,7 +20,7 @@ from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
 from explorer.scene.page import ROUNDING, ROW, SMALL, Button, Page, stroke, vector_text
 from explorer.scene.palette import DASHES, relation_style, translucent
 from explorer.scene.panes import Pane, grid, panes
-from explorer.scene.table import Cell, Row, table
+from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
 from explorer.views.cells import tint, vector_cell
 from explorer.views.controls import PAGE, Paging, footnote, headline, pager, paging
@@ -194,7 +194,7 @@ def _draw_table(context: Context, model: PGNN, nodes: list[int], shown: range, p
     if numbers is not None:
         header += ["message M", "output z"]
         pooled = numbers.messages.mean(axis=0)
-        cells = [Cell("passed on", colour=page.theme.muted), "", "", vector_cell(_rounded(pooled)), ""]
+        cells: Cells = [Cell("passed on", colour=page.theme.muted), "", "", vector_cell(_rounded(pooled)), ""]
         hint = f"h′ = AGG_S(M) = {vector_text(pooled, 8)}. z = tanh(w·M), with w = {vector_text(numbers.w, 8)}."
         rows.append(Row(cells, hint=hint))
     pager(page, context, pages, "Sets")

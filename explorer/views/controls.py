@@ -95,7 +95,7 @@ def paging(context: Context, count: int, per_page: int) -> Paging:
     return Paging(shown, f"{shown.start + 1:,}–{shown.stop:,} of {count:,}", buttons)
 
 
-def rows_that_fit(page: Page, context: Context, count: int, height: float = ROW, least: int = 3) -> int:
+def rows_that_fit(page: Page, context: Context, count: int, height: float = ROW, least: int = 4) -> int:
     """How many of `count` rows the page's room holds, between a header and, if it is needed, a pager."""
     room = page.room - LINE
     if count * height > room:

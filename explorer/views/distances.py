@@ -14,7 +14,7 @@ from explorer.refinement.anchors import named_sets, sets_text, toggled
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.page import Button, Page, dot
 from explorer.scene.panes import Pane, panes
-from explorer.scene.table import Cell, Row, table
+from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
 from explorer.views.cells import bar_cell, names_cell
 from explorer.views.controls import PAGE, footnote, headline, paged_rows
@@ -49,7 +49,7 @@ def _draw_shells(context: Context, distances: Array, targets: Array, fills: Arra
     for nodes in shells[paged_rows(page, context, len(shells))]:
         among = np.isin(structure.senders, nodes) & np.isin(structure.receivers, nodes)
         fill = page.theme.edge if fills is None else int(fills[nodes[0]])
-        cells = [
+        cells: Cells = [
             Cell(_label(distances[:, nodes[0]]), symbol=None if fills is None else dot(fill, 0, page.theme.edge)),
             bar_cell(len(nodes) / largest, page.theme.edge, f"{len(nodes):,}", f"{largest:,}"),
             f"{len(np.unique(structure.edges[among])):,}",

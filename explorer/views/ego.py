@@ -15,7 +15,7 @@ from explorer.refinement.arcs import Arcs
 from explorer.refinement.walks import ClosedWalks
 from explorer.scene.drawing import Look
 from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
-from explorer.scene.page import Button, Page, dot, stroke
+from explorer.scene.page import Button, LegendEntry, Page, dot, stroke
 from explorer.scene.panes import Pane, panes
 from explorer.scene.tree import Proportions, TreeLook, draw_tree, leaf_slot, levels_of
 from explorer.views.base import Context, View
@@ -126,7 +126,7 @@ def build(context: Context) -> Scene:
     text, buttons = _verdict(context, roots)
     headline(page, context, text, buttons, "Select two nodes to compare them." if len(roots) < 2 else "")
     egos = [_ego(context, root) for root in roots]
-    entries = [
+    entries: list[LegendEntry] = [
         (dot(0, 0, theme.ink), "the root"),
         (stroke(theme.ink), "MSG₁, from the root"),
         (stroke(theme.rule), "MSG₀, from the others"),

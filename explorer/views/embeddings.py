@@ -14,7 +14,7 @@ from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import CELL, LINE, ROW, SMALL, Button, Page, dot, vector_text
 from explorer.scene.palette import HUES, ClassStyles, diverging, ink_on
 from explorer.scene.panes import Pane, panes
-from explorer.scene.table import Cell, Drawn, Row, table
+from explorer.scene.table import Cell, Cells, Drawn, Row, table
 from explorer.views.base import Context, View
 from explorer.views.cells import tint
 from explorer.views.controls import PAGE, footnote, headline, legend, paged_rows, pager, paging, rows_that_fit
@@ -67,7 +67,7 @@ def _numbers(distinct: DistinctVectors, page: Page) -> None:
         hint = f"{context.names(members)}: {vector_text(distinct.rows[entry], 8)}"
         rows.append(Row([_label(distinct, entry), _numbers_cell(values, extent, pitch)], members, hint))
     if compared:
-        cells = [Cell("difference", colour=page.theme.bad), _numbers_cell(difference, extent, pitch)]
+        cells: Cells = [Cell("difference", colour=page.theme.bad), _numbers_cell(difference, extent, pitch)]
         rows.insert(2, Row(cells, hint="The first row less the second", tint=tint(page, page.theme.bad)))
     page.height += LINE  # there is no header
     table(page, (), rows[paged_rows(page, context, len(rows))], "ll")

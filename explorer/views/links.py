@@ -14,7 +14,7 @@ from explorer.scene.lettering import fitted
 from explorer.scene.page import CELL, LINE, ROW, SMALL, Button, Page, dot, stroke
 from explorer.scene.palette import DASHES, PALETTE
 from explorer.scene.panes import Pane, panes
-from explorer.scene.table import Cell, Row, table
+from explorer.scene.table import Cell, Cells, Row, table
 from explorer.training.metrics import HITS
 from explorer.training.plan import DECODERS
 from explorer.training.scorer import trained_decoder
@@ -216,7 +216,7 @@ def _draw_candidates(context: Context, ranking: Ranking, answer: int, page: Page
     for place in places:
         node = int(ranking.candidates[place])
         share = 0.04 + 0.96 * (scores[place] - scores.min()) / (np.ptp(scores) or 1)
-        cells = [
+        cells: Cells = [
             Cell(f"{place + 1:,}", colour=theme.muted),
             Cell(context.name(node), bold=node == answer, is_name=True),
             bar_cell(share, theme.good if node == answer else theme.edge, short_number(scores[place], 3), widest),

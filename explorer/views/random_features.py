@@ -15,7 +15,7 @@ from explorer.scene.items import Action, Overlay, Scene
 from explorer.scene.page import Button, Page, dot, stroke
 from explorer.scene.palette import DASHES, translucent
 from explorer.scene.panes import Pane, panes
-from explorer.scene.table import Cell, Row, table
+from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
 from explorer.views.controls import footnote, headline, legend
 from explorer.views.focus import asks_for, badges_of, finished, focus, sign_reading, signed
@@ -64,7 +64,7 @@ def _draw_means(context: Context, series: list[tuple[Array, Array]], counts: lis
     page.formula(rf"\mathrm{{E}}\,[\,r_v\,(A^{{{steps}}} r)_v\,] = (A^{{{steps}}})_{{vv}}")
     for number, (node, (means, errors), count) in enumerate(zip(focus(context), series, counts, strict=True)):
         name = Cell(context.name(node), symbol=dot(colours[number], number), is_name=True)
-        cells = [name, _with_margin(means[0], 0), _with_margin(means[-1], 2 * errors[-1]), f"{count:,}"]
+        cells: Cells = [name, _with_margin(means[0], 0), _with_margin(means[-1], 2 * errors[-1]), f"{count:,}"]
         rows.append(Row(cells, [node], context.name(node)))
     table(page, ["node", "one draw", "mean", "exact"], rows)
 

@@ -121,7 +121,7 @@ def _draw_diagram(context: Context, triples: list[Triple], page: Page) -> None:
     room = np.array([min(0.6 * width, 2.5 * height), height - 4.6 * radius - 22])
     points = np.array([x + width / 2, y + height / 2]) + places * room
     types = Graph(tuple(map(str, codes)), *np.searchsorted(codes, ends).T)
-    curves = edge_curves(types, points, 1.25 * radius, np.arange(len(triples))) if triples else []
+    curves = edge_curves(types, points, 1.25 * radius, np.arange(len(triples)))
     for triple, curve in zip(triples, curves, strict=True):
         colour, dash = _style(context, triple)
         page.add(Lines(curve.reshape(1, 8), colour, 2, dash))
@@ -176,7 +176,7 @@ def schema_scene(context: Context) -> Scene:
         text += ", each with its inverse"
     headline(page, context, f"{text}.", _buttons(context), "Click one to light it." if graph.relation_count else "")
     parts = [Pane(partial(_draw_list, context, triples), _LIST_WIDTH, stretch=0.8)]
-    if graph.node_types is not None and types <= _DRAWN_TYPES and len(triples) <= _DRAWN_TRIPLES:
+    if graph.node_types is not None and types <= _DRAWN_TYPES and 0 < len(triples) <= _DRAWN_TRIPLES:
         parts.append(Pane(partial(_draw_diagram, context, triples), 300))
     panes(page, *parts)
     return page.scene(_overlay(context))

@@ -15,7 +15,7 @@ from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import CELL, ROW, SMALL, Button, Page, vector_text
 from explorer.scene.palette import class_name
 from explorer.scene.panes import Pane, panes
-from explorer.scene.table import Cell, Drawn, Row, row_height, table
+from explorer.scene.table import Cell, Cells, Drawn, Row, row_height, table
 from explorer.views.base import Context, View
 from explorer.views.cells import kind_style, names_cell, tint, token_cell, token_radius, vector_cell
 from explorer.views.controls import PAGE, footnote, headline, paged_rows, pager, paging
@@ -39,7 +39,7 @@ def _term(page: Page, context: Context, label: Cell, nodes: Array, layer: int, f
     """One row of a node's sum: a class, who sends it, how it counts, and its vector."""
     number, state = int(context.classes(layer)[nodes[0]]), _state(context, layer, nodes[0])
     token = token_cell(page, number, row_height(page, 2 + _OTHER_ROWS))
-    cells = [token, label, Cell(factor, colour=page.theme.muted), vector_cell(state, label.bold)]
+    cells: Cells = [token, label, Cell(factor, colour=page.theme.muted), vector_cell(state, label.bold)]
     return Row(cells, nodes, f"{label.text}: class {class_name(number)} at layer {layer}, {vector_text(state, 12)}")
 
 

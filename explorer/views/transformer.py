@@ -12,7 +12,7 @@ from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.page import LINE, ROW, SMALL, Button, Page
 from explorer.scene.palette import translucent
 from explorer.scene.panes import Pane, panes
-from explorer.scene.table import Cell, Row, table
+from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
 from explorer.views.cells import bar_cell, names_cell
 from explorer.views.controls import footnote, headline
@@ -73,7 +73,10 @@ def _draw_encoding(context: Context, encoding: str, nodes: list[int], page: Page
         shown = min(numbers.shape[1], max(1, int((page.width - 70) // 56)))
         rows = []
         for node, values in zip(nodes, numbers[:, :shown], strict=True):
-            cells = [Cell(context.name(node), is_name=True), *(short_number(round(value, 3), 3) for value in values)]
+            cells: Cells = [
+                Cell(context.name(node), is_name=True),
+                *(short_number(round(value, 3), 3) for value in values),
+            ]
             rows.append(Row(cells, [node], context.name(node)))
         table(page, ["node", "k = 1", *map(str, range(2, shown + 1))], rows)
         if shown < numbers.shape[1]:
