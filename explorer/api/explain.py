@@ -21,10 +21,7 @@ class ExplainResult(explaining.Explanation, Result):  # type: ignore[misc]  # it
     """An explanation, with what it takes to draw it."""
 
     def __init__(self, found: explaining.Explanation, run: Run, layer: int, nodes: Sequence[int]) -> None:
-        values = {each.name: getattr(found, each.name) for each in fields(found)}
-        if found.cause is not None:
-            values["cause"] = str(found.cause)  # plain text, which any serialiser takes
-        super().__init__(**values)
+        super().__init__(**{each.name: getattr(found, each.name) for each in fields(found)})
         #: What was merged or ignored in reading the data.
         self.reading_notes = run.graph.notes
         self._run = run

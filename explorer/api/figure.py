@@ -9,6 +9,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from explorer.analysis.pairs import named_nodes
 from explorer.api.inputs import Data, notes_of, open_input, working
 from explorer.api.ladder import selected_names
 from explorer.api.options import as_list, checked_choice, parse_options
@@ -19,7 +20,6 @@ from explorer.export.embeddings import checked_layer
 from explorer.export.figure_files import DPI, check_dpi, figure_suffix, svg_text, vector_scene, write_sheet
 from explorer.export.figures import GRAPH, Figure, Sheet, compose
 from explorer.files import PathLike
-from explorer.graph import Graph
 from explorer.scene.palette import FIGURE_THEMES
 from explorer.scene.size import Size
 from explorer.views import Context, View, find_view
@@ -90,14 +90,6 @@ class FigureResult(Result):
 
     def _repr_svg_(self) -> str:
         return self.svg
-
-
-def _node(graph: Graph, name: str) -> int:
-    """With two graphs, a name without its letter is looked for in A, then in B."""
-    for spelling in (name, f"A:{name}", f"B:{name}"):
-        if graph.has_node(spelling):
-            return graph.index(spelling)
-    return graph.index(name)
 
 
 def _view_options(views: list[View], given: Mapping[str, Any] | Sequence[str] | None) -> dict[str, dict[str, Any]]:
@@ -197,7 +189,7 @@ def figure(
             given.run,
             checked_layer(given.run, layer),
             layout=cache(lambda: given.opened.document().positions),
-            selection=tuple(dict.fromkeys(_node(given.graph, name) for name in names)),
+            selection=tuple(dict.fromkeys(named_nodes(given.graph, names))),
             colouring=checked_choice("colouring", colouring, COLOURINGS),
         )
         recipe = _Recipe(wanted, fixed_size, context, dpi, all_vectors, given.files)
