@@ -73,8 +73,9 @@ class LadderResult(Result):
         for tier in TIERS:
             for place, verdict in enumerate(self._in_tier(tier)):
                 outcome = f"{signs[verdict.separates]} {verdict.outcome}"
-                rows.append(("" if place else tier, verdict.label, outcome, verdict.cost, verdict.note))
-        yield html.table(("Power", "Model", "Verdict", "Time", ""), rows, numeric=[3])
+                rows.append(("" if place else tier, verdict.label, outcome, verdict.cost))
+        yield html.table(("Power", "Model", "Verdict", "Time"), rows, numeric=[3])
+        yield from (html.note(verdict.reason) for verdict in self.models.values() if verdict.note)
 
 
 def selected_names(node: Any, options: dict[str, Any]) -> list[str]:

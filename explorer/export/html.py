@@ -80,6 +80,9 @@ def slider(frames: Sequence[tuple[str, Scene]]) -> str:
     Jupyter strips scripts from a notebook that is not trusted. So each picture is a section that opens on a click, and
     the slider takes the place of their titles only where scripts run.
     """
+    if len(frames) == 1:
+        [(title, scene)] = frames
+        return paragraph(title) + picture(scene, title)
     sections = []
     for number, (title, scene) in enumerate(frames, 1):
         is_last = number == len(frames)

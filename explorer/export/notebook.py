@@ -13,15 +13,16 @@ from explorer.graph.parts import subgraph
 from explorer.layout import initial_positions
 from explorer.prose import counted
 from explorer.scene.drawing import Look
-from explorer.scene.items import Highlight, Overlay, Scene
+from explorer.scene.items import SHAPES, Highlight, Overlay, Scene
 from explorer.scene.page import SMALL, Page
-from explorer.scene.palette import LIGHT, ClassStyles
+from explorer.scene.palette import HUES, LIGHT, ClassStyles
 from explorer.views.graph import draw_graph
 
 MAX_NODES = 300
 MAX_EDGES = 900
 MAX_GRAPHS = 6
 MAX_LAYERS = 8
+_MAX_NAMED_NODES = 50
 _WIDTH = 720
 
 
@@ -91,7 +92,8 @@ class Sketch:
             if not panel.graph.node_count:
                 continue
             ring = Highlight(LIGHT.accent, nodes=np.flatnonzero(np.isin(panel.nodes, self._selection)))
-            look = Look(LIGHT, classes[panel.nodes], styles, Overlay(highlights=(ring,)), show_classes)
+            has_room = panel.graph.node_count <= _MAX_NAMED_NODES // across
+            look = Look(LIGHT, classes[panel.nodes], styles, Overlay(highlights=(ring,)), show_classes, has_room)
             page.text(left + 2, top + 7, panel.title, SMALL + 1, LIGHT.muted, bold=True)
             draw_graph(page, (left, top, width, height), panel.graph, panel.positions, look)
         return page.scene()
@@ -105,6 +107,13 @@ class Sketch:
         if self._graph.graph_count > 2:
             part += f", in {len(self._panels)} of the {self._graph.graph_count:,} graphs"
         return html.note(f"The picture shows {part}. explorer.figure draws them all.")
+
+
+def _key(meaning: str, class_count: int) -> str:
+    text = f"A colour and shape mark {meaning}."
+    if class_count > len(HUES) * len(SHAPES):
+        text += " With so many classes, the marks repeat."
+    return html.note(text)
 
 
 def plain_picture(graph: Graph, selection: Sequence[int] = ()) -> str:
@@ -124,11 +133,11 @@ def layers_picture(run: Run, last_layer: int, selection: Sequence[int] = (), gra
     styles = ClassStyles.of(run.structure)
     if not run.model.has_ideal:
         scene = sketch.scene(run.actual(last_layer), styles)
-        meaning = html.note("Nodes of one colour and shape have the same output.")
+        meaning = _key("nodes with the same output", run.actual_count(last_layer))
         return html.picture(scene, f"The output of {run.label}") + meaning + sketch.caveat()
     frames = []
     for layer in [*range(min(last_layer, MAX_LAYERS - 1)), last_layer]:
         title = f"Layer {layer}: {counted(run.refinement.count(layer), 'ideal class', 'ideal classes')}"
         frames.append((title, sketch.scene(run.ideal(layer), styles)))
-    meaning = html.note("Nodes of one colour and shape share an ideal class: no weights can tell them apart.")
+    meaning = _key("an ideal class: nodes that no weights can tell apart", run.refinement.count(last_layer))
     return html.slider(frames) + meaning + sketch.caveat()

@@ -85,6 +85,12 @@ class Graph:
     def __repr__(self) -> str:
         return f"<Graph: {self.summary()}>"
 
+    def _repr_html_(self) -> str:
+        # A notebook asks the object itself for its picture, so this one import points up.
+        from explorer.api.info import graph_html
+
+        return graph_html(self)
+
     def __getstate__(self) -> dict[str, Any]:
         # Cached look-ups are cheaper to rebuild than to send to a worker.
         return {name: getattr(self, name) for name in self.__dataclass_fields__}

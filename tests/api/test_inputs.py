@@ -111,10 +111,14 @@ def test_graphs_without_a_label_keep_their_place_in_the_list():
         (np.zeros((2, 5)), "must be square, not 2 × 5"),
         (np.full((3, 3), np.nan), "NaN"),
         (pd.DataFrame({"only": [1, 2]}), "two columns"),
-        (pd.DataFrame({"source": [1, 2, 3], "target": [2, None, 1]}), "the data frame"),
         (None, "not NoneType"),
     ],
 )
 def test_what_is_no_graph_is_refused(data, message):
     with pytest.raises(explorer.ExplorerError, match=message):
         explorer.load(data)
+
+
+def test_a_gap_in_a_frame_is_noted_and_does_not_turn_names_into_floats():
+    graph = explorer.load(pd.DataFrame({"source": [1, 2, 3], "target": [2, None, 1]}))
+    assert edges_of(graph) == [("1", "2"), ("1", "3")] and "no target on 1 row" in graph.notes[0]
