@@ -5,6 +5,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -49,6 +50,19 @@ def new_window(jobs: Jobs, theme: str | None = None) -> Window:
     return window
 
 
+def welcome(window: Window) -> None:
+    """At the first start, point a newcomer to the course and the start page, unless something else was asked for."""
+    session = window.session
+    is_exploring = session.document.node_count and not session.layout.in_lesson
+    if is_exploring and window.banner.notice is None and not preferences.recall("welcomed", False):
+        preferences.remember(welcomed=True)
+        session.say(
+            "New here? Press play to watch the nodes pass messages, or Shift-click two nodes to compare them.",
+            ("Start the course", partial(window.trigger, "lesson-first")),
+            ("Browse examples", partial(window.trigger, "browse")),
+        )
+
+
 def _photograph_when_ready(window: Window, path: Path, problems: list[ExplorerError]) -> None:
     quiet = 0
 
@@ -75,7 +89,8 @@ def run(
     application = QApplication(sys.argv[:1])
     prepare(application)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would hold Ctrl+C back; the autosave keeps the work
-    jobs, problems = Jobs(), list[ExplorerError]()
+    jobs = Jobs()
+    problems = list[ExplorerError]()
     try:
         window = new_window(jobs, theme)
 
@@ -95,6 +110,8 @@ def run(
             _photograph_when_ready(window, screenshot, problems)
         window.show()  # first, so that what is opened finds the panels at their sizes
         set_up(window)
+        if screenshot is None:
+            welcome(window)
         gc.freeze()  # a full collection over all the modules would stall the window now and then
         application.exec()
     finally:

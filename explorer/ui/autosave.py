@@ -18,7 +18,9 @@ from explorer.worker.server import WorkerDied
 from explorer.workspace import loading
 from explorer.workspace.project import SUFFIX, save_project
 
-_DELAY_MS, _LARGE_DELAY_MS, _LONGEST_DELAY_MS = 2000, 20_000, 60_000
+_DELAY_MS = 2000
+_LARGE_DELAY_MS = 20_000
+_LONGEST_DELAY_MS = 60_000
 _QUIET_RETRIES = 2
 
 
@@ -37,7 +39,8 @@ class Autosave(QObject):
 
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
-        self._session, self._folder = session, preferences.home() / "autosave"
+        self._session = session
+        self._folder = preferences.home() / "autosave"
         with suppress(OSError):
             self._folder.mkdir(exist_ok=True)
         self.path = self._folder / f"{uuid.uuid4().hex}{SUFFIX}"
@@ -83,7 +86,8 @@ class Autosave(QObject):
     def _saved(self, _: None) -> None:
         if self._warned:
             self._session.say("Autosave is working again.")
-        self._failures_in_a_row, self._warned = 0, False
+        self._failures_in_a_row = 0
+        self._warned = False
 
     def _failed(self, error: ExplorerError) -> None:
         """Try again, ever less often. A new worker will probably manage, so one death is not worth a message."""

@@ -14,8 +14,9 @@ from explorer.formats import READ_FILTERS, ReadOptions, is_table
 from explorer.library import Example
 from explorer.ui import file_dialogs, preferences
 from explorer.ui.autosave import Autosave
-from explorer.ui.session import Notice, Session, sentence
+from explorer.ui.session import Notice, Session
 from explorer.ui.widgets import caption, configured, tooltip
+from explorer.ui.wording import sentence
 from explorer.workspace import loading
 from explorer.workspace.document import Document
 from explorer.workspace.project import SUFFIX, is_project, save_project
@@ -32,7 +33,8 @@ def recent_files() -> list[Path]:
 class Documents(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
+        self._window = window
+        self._session = session
         self.autosave = Autosave(self, session)
         session.may_discard = self.may_discard
         session.analysis_changed.connect(self._note_model_file)
@@ -44,6 +46,14 @@ class Documents(QObject):
     def name(self) -> str:
         path, document = self._session.history.current.origin.path, self._session.document
         return path.name if path else (document.collection or document.graphs[0]).title or "Untitled"
+
+    @property
+    def title(self) -> str:
+        """Like `name`, but of both graphs where two without a file stand side by side."""
+        document = self._session.document
+        titles = [graph.title for graph in document.graphs]
+        has_own_name = self._session.history.current.origin.path is not None or document.collection is not None
+        return self.name if has_own_name or not all(titles) else " · ".join(titles)
 
     def may_discard(self) -> bool:
         if not self._session.history.unsaved:
@@ -90,7 +100,8 @@ class Documents(QObject):
             self.start_opening(paths, options or ReadOptions(), changes or {})
 
     def start_opening(self, paths: Sequence[Path], options: ReadOptions, changes: Mapping[str, Any]) -> None:
-        session, table = self._session, len(paths) == 1 and is_table(paths[0])
+        session = self._session
+        table = len(paths) == 1 and is_table(paths[0])
 
         def correct(problem: str = "") -> None:
             self.open_table(paths[0], options, problem)
@@ -196,14 +207,16 @@ class Documents(QObject):
         return True
 
     def _write(self, document: Document, path: Path, read_as: Stamp | None) -> None:
-        graphs = [*document.graphs, *filter(None, [document.collection])]
+        graphs = document.graphs if document.collection is None else (*document.graphs, document.collection)
         if sum(g.node_count + g.edge_count for g in graphs) <= _SAVED_INLINE and document.settings.trained is None:
             save_project(document, path, self._session.state(), read_as)
             return
-        loop, errors = QEventLoop(), list[ExplorerError]()
+        loop = QEventLoop()
+        errors = list[ExplorerError]()
 
         def ended(error: ExplorerError | None) -> None:
-            errors.extend(filter(None, [error]))
+            if error is not None:
+                errors.append(error)
             loop.quit()
 
         stopped = partial(ended, ExplorerError("saving was cancelled"))

@@ -17,7 +17,9 @@ inputs: set[Path] = set()
 #: Tables may be packed, wherever they are offered.
 _PACKED = (".csv", ".tsv")
 
-REPLACE, RENAME, CANCEL = "Replace it", "Choose another name…", "Cancel"
+REPLACE = "Replace it"
+RENAME = "Choose another name…"
+CANCEL = "Cancel"
 #: What follows the file's name, and what would happen.
 _WARNINGS = {
     None: ("already exists", "Replacing it loses what it holds now."),
@@ -100,7 +102,8 @@ def ask_save(
     """
     known = [*_suffixes(filters), *other_suffixes]
     known += [f"{suffix}.gz" for suffix in known if suffix in _PACKED]
-    name, chosen_filter = re.sub(r"[^\w. -]+", "_", name).strip("."), filters[0]
+    name = re.sub(r"[^\w. -]+", "_", name).strip(".")
+    chosen_filter = filters[0]
     if name.lower().endswith(tuple(known)):  # as the stem of edges.csv.gz does, which would overrule the filter
         name = name.replace(".", "_")
     while True:
@@ -112,7 +115,8 @@ def ask_save(
         dialog.selectFile(name)
         if not (paths := _ask(dialog)):
             return None
-        path, chosen_filter = paths[0], dialog.selectedNameFilter() or chosen_filter
+        path = paths[0]
+        chosen_filter = dialog.selectedNameFilter() or chosen_filter
         if not path.name.lower().endswith(tuple(known)):
             path = path.with_name(path.name.rstrip(".") + _suffixes([chosen_filter])[0])
         if stamp_of(path) is None:

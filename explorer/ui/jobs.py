@@ -14,7 +14,8 @@ from explorer.worker import server
 
 #: How long a cancelled job may take to notice before its process is ended. A job that is merely superseded gets
 #: longer, since it may be in the middle of importing torch, and a new process would start that again.
-_CANCEL_GRACE_MS, _SUPERSEDED_GRACE_MS = 500, 15_000
+_CANCEL_GRACE_MS = 500
+_SUPERSEDED_GRACE_MS = 15_000
 #: Each worker may hold torch and a large graph, so further long jobs wait their turn.
 MAX_LONG_WORKERS = 3
 _numbers = count()
@@ -111,7 +112,9 @@ class Worker(QObject):
         self._end_process()
 
     def _end_process(self) -> None:
-        process, self.process, self._running = self.process, None, None
+        process = self.process
+        self.process = None
+        self._running = None
         self._grace.stop()
         if process is not None:
             process.blockSignals(True)
@@ -121,7 +124,8 @@ class Worker(QObject):
 
     def _start_process(self) -> QProcess:
         self.process = process = QProcess(self)
-        self._packer, self._received = server.Packer(), bytearray()
+        self._packer = server.Packer()
+        self._received = bytearray()
         process.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
         process.readyReadStandardOutput.connect(self._read)
         process.finished.connect(self._died)
@@ -133,7 +137,9 @@ class Worker(QObject):
     def _advance(self) -> None:
         if self._running is None and self._queue:
             process = self.process or self._start_process()
-            self._running, self._number = job, _ = self._queue.pop(0), next(_numbers)
+            job = self._queue.pop(0)
+            self._running = job
+            self._number = next(_numbers)
             process.write(self._packer.pack(self._number, job.function, job.arguments, job.partial is not None))
             if job.paused:
                 self.tell(job, "pause")
@@ -165,14 +171,18 @@ class Worker(QObject):
     def _finish(self, job: Job, kind: str, value: Any) -> None:
         self._running = None
         self._grace.stop()
-        wanted, job.finished = not job.finished, job.finished or kind != "cancelled"
+        wanted = not job.finished
+        if kind != "cancelled":
+            job.finished = True
         if wanted and kind == "cancelled":
             self._queue = sorted([job, *self._queue], key=lambda waiting: waiting.priority)
         QTimer.singleShot(0, self, self._advance)
         if isinstance(value, server.WorkerFault):
             self.faulted.emit(value)
-        if wanted and kind != "cancelled":
-            (job.done if kind == "done" else job.failed)(value)
+        if wanted and kind == "done":
+            job.done(value)
+        elif wanted and kind == "failed":
+            job.failed(value)
         self.changed.emit()
 
 
@@ -188,7 +198,8 @@ class Jobs(QObject):
         self.views = self._new_worker()
 
     def _new_worker(self) -> Worker:
-        self._workers.append(added := Worker(self))
+        added = Worker(self)
+        self._workers.append(added)
         added.changed.connect(self.changed)
         added.faulted.connect(self.faulted)
         return added

@@ -61,7 +61,8 @@ class LayoutState:
         return min(max(getattr(self, self.share_name), _MIN_SHARE), _MAX_SHARE)
 
     def lesson_width(self, window_width: int) -> int:
-        least, most = _MIN_LESSON_WIDTH * self.zoom, _MAX_LESSON_WIDTH * self.zoom
+        least = _MIN_LESSON_WIDTH * self.zoom
+        most = _MAX_LESSON_WIDTH * self.zoom
         return round(min(max(_LESSON_SHARE * window_width, least), most))
 
     def preferences(self) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.errors import DeviceMemoryError, ExplorerError
 from explorer.ui.jobs import Job
-from explorer.ui.session import Session, sentence
+from explorer.ui.session import Session
+from explorer.ui.wording import sentence
 
 #: A result that arrives sooner than this is never dimmed, so that quick updates do not flicker.
 _DIM_AFTER_MS = 150
@@ -56,8 +57,12 @@ class Live(QObject):
         publishes: bool = False,
     ) -> None:
         super().__init__(widget)
-        self._session, self._widget, self._function, self._arguments = session, widget, function, arguments
-        self._show, self._show_error = show, show_error
+        self._session = session
+        self._widget = widget
+        self._function = function
+        self._arguments = arguments
+        self._show = show
+        self._show_error = show_error
         self._more = {"priority": priority, "activity": activity, "partial": self._arrived if publishes else None}
         self._job: Job | None = None
         self._missed = True

@@ -1,35 +1,20 @@
 """The settings that are changed most, in the top bar: model, layers and input."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from explorer.errors import ExplorerError
-from explorer.models import Model, Settings, all_models, find_model
+from explorer.models import Model, Settings, find_model
 from explorer.models.settings import STABLE
 from explorer.prose import counted, listed, shortened
+from explorer.ui.model_menu import ModelButton
 from explorer.ui.session import Session
 from explorer.ui.widgets import Choice, label, row, tooltip
 
 _MORE = "more"
 _USUAL_DEPTHS = (0, 1, 2, 3, 4, 5, 6, 8, 12, 16)
 _MAX_INPUTS = 20
-
-
-def presets() -> dict[str, tuple[Model, Mapping[str, Any]]]:
-    """Each entry of the model menu, with its model and options."""
-    return {
-        title: (model, options)
-        for model in all_models().values()
-        for title, options in (model.presets or {model.title: {}}).items()
-    }
-
-
-def choose_preset(session: Session, title: str) -> None:
-    model, options = presets()[title]
-    session.change_settings(f"Choose {title}", model=model.name, options=dict(options))
 
 
 def model_of(settings: Settings) -> Model | None:
@@ -51,20 +36,15 @@ class ModelBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.model = Choice(self._pick_model, characters=20)
+        self.model = ModelButton(session)
         self.layers = Choice(self._pick_layers, "How many times the nodes pass messages.", characters=None)
         self.input = Choice(self._pick_input, "The node attributes that the model is given.", characters=12)
         self.trained = label("trained", "good", wrap=False)
-        self.model.setAccessibleName("Model")
         self.layers.setAccessibleName("Layers")
         self.input.setAccessibleName("Input")
         self.setLayout(row(self.trained, self.model, self.layers, self.input))
         session.analysis_changed.connect(self._refresh)
         self._refresh()
-
-    def _pick_model(self, title: str) -> None:
-        if title in presets():
-            choose_preset(self._session, title)
 
     def _pick_layers(self, layers: int | str) -> None:
         self._change("Change layers", "layers", layers)
@@ -82,8 +62,8 @@ class ModelBar(QWidget):
     def _refresh(self) -> None:
         settings = self._session.settings
         model = model_of(settings)
-        current = model.label(settings) if model else Path(settings.model).name
-        self.model.offer([(title, title) for title in dict.fromkeys([*presets(), current])], current)
+        self.model.show_title(model.label(settings) if model else Path(settings.model).name)
+        self.model.setToolTip(tooltip(model.summary if model else ""))
         self._offer_layers(settings.layers)
         self._offer_inputs()
         self.trained.setVisible(settings.trained is not None)

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from PySide6.QtGui import QKeySequence
     from PySide6.QtWidgets import QWidget
 
-    from explorer.ui.window import Window
+#: `ui.window.Window`, which is built from the parts that this module finds, and so cannot be imported here.
+Window = Any
 
 MENUS = ("File", "Edit", "Graph", "Model", "View", "Lessons", "Help")
 

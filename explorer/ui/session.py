@@ -17,6 +17,7 @@ from explorer.scene.items import Action, Overlay
 from explorer.scene.palette import LIGHT, Theme
 from explorer.ui.jobs import Job, Jobs
 from explorer.ui.layout_state import LayoutState
+from explorer.ui.wording import sentence, without_flags
 from explorer.worker.queries import LAST, Request
 from explorer.workspace import editing
 from explorer.workspace.document import Document, Drawing
@@ -39,13 +40,6 @@ class Notice:
     @property
     def outlasts_document(self) -> bool:
         return self.holds_result or self.stays
-
-
-def sentence(error: Exception) -> str:
-    """An error's message for the window. One that starts with a file's name keeps its spelling."""
-    text = str(error)
-    first = text.split(" ", 1)[0]
-    return (text[:1].upper() + text[1:] if first.isalpha() else text).rstrip(".") + "."
 
 
 class Session(QObject):
@@ -389,7 +383,8 @@ class Session(QObject):
 
     def _restore(self, state: Mapping[str, Any]) -> None:
         """A file's state is a convenience, so whatever does not fit is passed over."""
-        nodes, options = state.get("selection"), state.get("view_options")
+        nodes = state.get("selection")
+        options = state.get("view_options")
         if isinstance(nodes, list):
             count = self.document.node_count
             self.history.select(tuple(node for node in nodes if isinstance(node, int) and 0 <= node < count))
@@ -422,7 +417,7 @@ class Session(QObject):
         return self.jobs.views.submit(Job(function, arguments, done, **{"failed": self.report, "priority": 2, **more}))
 
     def say(self, text: str, *buttons: tuple[str, Callable[[], object]]) -> None:
-        self.noticed.emit(Notice(text, False, buttons))
+        self.noticed.emit(Notice(without_flags(text), False, buttons))
 
     def offer(self, text: str, *buttons: tuple[str, Callable[[], object]]) -> None:
         """Like `say`, for a result that would be lost with the message."""

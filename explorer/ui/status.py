@@ -51,6 +51,7 @@ class Banner(QFrame):
             self.hide()
 
     def outdate(self) -> None:
+        """What was said of one document, and its buttons, mean nothing for the next."""
         if self.notice is not None and not self.notice.outlasts_document:
             self.dismiss()
 
@@ -127,7 +128,8 @@ class Status(QWidget):
         elif overdue or not self.progress.isHidden():
             self.activity.set_text(job.activity)
             self._bar.setRange(0, 0 if job.fraction is None else 1000)
-            self._bar.setValue(round(1000 * (job.fraction or 0)))
+            if job.fraction is not None:
+                self._bar.setValue(round(1000 * job.fraction))
             self.summary.hide()
             self.progress.show()
         elif not self._quiet.isActive():

@@ -1,6 +1,5 @@
 """The first rows of a table as they will be read, with the means to correct the reading."""
 
-import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,8 +20,9 @@ from explorer.errors import ExplorerError
 from explorer.formats import READ_FILTERS, ReadOptions, TablePreview, preview_table
 from explorer.prose import counted, shortened
 from explorer.ui import file_dialogs
-from explorer.ui.session import Session, sentence
+from explorer.ui.session import Session
 from explorer.ui.widgets import Choice, button, caption, column, label, row, set_role
+from explorer.ui.wording import sentence, without_flags
 
 _KINDS = {
     "edges": "an edge or a triple",
@@ -52,11 +52,6 @@ _COLUMNS_SHOWN = 60
 _JOB = "table preview"
 
 
-def _without_flags(text: str) -> str:
-    """Messages end in advice for the command line, whose place the dialog's own controls take."""
-    return re.sub(r";[^;]*--.*", ".", text)
-
-
 def _form(*fields: tuple[str, QWidget]) -> QFormLayout:
     form = QFormLayout()
     form.setSpacing(6)
@@ -69,7 +64,9 @@ class TablePreviewDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session, path: Path, options: ReadOptions, problem: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Read {path.name}")
-        self.options, self._session, self._path = options, session, path
+        self.options = options
+        self._session = session
+        self._path = path
         #: The column of each role, from 1, as last shown.
         self._roles: dict[str, int | None] = dict.fromkeys(_ROLES)
         self.up_to_date = False
@@ -102,7 +99,8 @@ class TablePreviewDialog(QDialog):
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.table.horizontalHeader().setMaximumSectionSize(260)
         self.table.horizontalHeader().setMinimumSectionSize(90)
-        self.verdict, self.notes = label(_without_flags(problem) or "Reading…"), label(role="muted")
+        self.verdict = label(without_flags(problem) or "Reading…")
+        self.notes = label(role="muted")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -115,14 +113,16 @@ class TablePreviewDialog(QDialog):
         columns = _form(*((role.title(), choice) for role, choice in self.roles.items()))
         controls = row(self._shape, columns, column(self.directed, self.keep_parallel, self.two_mode, self.nodes, None))
         controls.setSpacing(24)
-        self.setLayout(layout := column(controls, self.table, self.verdict, self.notes, buttons, margin=12))
+        layout = column(controls, self.table, self.verdict, self.notes, buttons, margin=12)
+        self.setLayout(layout)
         layout.setStretchFactor(self.table, 1)
-        self.resize(800, 540)
+        self.resize(900, 560)
         self.finished.connect(lambda: session.jobs.drop_keyed(_JOB))
         self._change()
 
     def _change(self, **changes: Any) -> None:
-        self.options, self.up_to_date = replace(self.options, **changes), False
+        self.options = replace(self.options, **changes)
+        self.up_to_date = False
         nodes = self.options.nodes
         self.nodes.setText(caption(f"Remove {shortened(Path(nodes).name, 24)}") if nodes else "Add a node table…")
         self.table.setEnabled(False)
@@ -156,9 +156,9 @@ class TablePreviewDialog(QDialog):
             self._change(nodes=path)
 
     def _say(self, verdict: str, notes: tuple[str, ...] = (), *, readable: bool) -> None:
-        self.verdict.setText(_without_flags(verdict))
+        self.verdict.setText(without_flags(verdict))
         set_role(self.verdict, "good" if readable else "bad")
-        self.notes.setText(shortened(" ".join(map(_without_flags, notes)), 600))
+        self.notes.setText(shortened(" ".join(map(without_flags, notes)), 600))
         self.notes.setVisible(bool(notes))
         self.open_button.setEnabled(readable)
         self.up_to_date = True
@@ -217,7 +217,8 @@ class TablePreviewDialog(QDialog):
         self.table.setHorizontalHeaderLabels(titles)
         for line, cells in enumerate(seen.rows):
             for place, cell in enumerate(cells[:_COLUMNS_SHOWN]):
-                self.table.setItem(line, place, item := QTableWidgetItem(shortened(cell, 200)))
+                item = QTableWidgetItem(shortened(cell, 200))
+                self.table.setItem(line, place, item)
                 if place + 1 in role_of:
                     tint = self.palette().highlight().color()
                     tint.setAlpha(36)

@@ -47,7 +47,8 @@ class ViewPage(QWidget):
 
     def __init__(self, session: Session, view: View) -> None:
         super().__init__()
-        self.session, self.view = session, view
+        self.session = session
+        self.view = view
         self.scene_view = SceneView(session)
         self.editors = {option.name: option_editor(option, partial(self._set, option.name)) for option in view.options}
         form = QFormLayout()
@@ -206,7 +207,8 @@ class Tabs(QWidget):
         changed = session.settings.model != self._model
         self._model = session.settings.model
         if changed and not session.tab_is_given:
-            view, own = self.current_view, self._own_views()
+            view = self.current_view
+            own = self._own_views()
             if own and session.workspace == WORKSPACES[0] and session.tab not in own:
                 session.tab = own[0]
             elif view is not None and not view.workspaces and view.name not in own:

@@ -11,9 +11,16 @@ from explorer.files import RESOURCES
 from explorer.scene.palette import Theme, hex_code, mixed
 
 #: Sizes of type, in pixels.
-SMALL, BODY, HEADING, DISPLAY = 11, 13, 15, 26
-#: Between neighbours, around a group, and the radius of a card's corners.
-GAP, MARGIN, RADIUS = 8, 12, 9
+SMALL = 11
+BODY = 13
+HEADING = 15
+DISPLAY = 26
+#: Between neighbours.
+GAP = 8
+#: Around a group.
+MARGIN = 12
+#: Of a card's corners.
+RADIUS = 9
 _Role = QPalette.ColorRole
 
 
@@ -41,11 +48,19 @@ def style_sheet(theme: Theme, zoom: float) -> str:
     def picture(name: str) -> str:
         return f'url("{(RESOURCES / "controls" / name).as_posix()}.svg")'
 
-    paper, panel, rule = hex_code(theme.background), hex_code(theme.panel), hex_code(theme.rule)
-    ink, muted = hex_code(theme.ink), hex_code(theme.muted)
-    accent, good, bad = hex_code(theme.accent), hex_code(theme.good), hex_code(theme.bad)
-    tint, hover, faint = tinted(theme.accent, 0.15), tinted(theme.ink, 0.08), tinted(theme.ink, 0.42)
-    notice_fill, notice_edge = tinted(theme.accent, 0.08), tinted(theme.accent, 0.3)
+    paper = hex_code(theme.background)
+    panel = hex_code(theme.panel)
+    rule = hex_code(theme.rule)
+    ink = hex_code(theme.ink)
+    muted = hex_code(theme.muted)
+    accent = hex_code(theme.accent)
+    good = hex_code(theme.good)
+    bad = hex_code(theme.bad)
+    tint = tinted(theme.accent, 0.15)
+    hover = tinted(theme.ink, 0.08)
+    faint = tinted(theme.ink, 0.42)
+    notice_fill = tinted(theme.accent, 0.08)
+    notice_edge = tinted(theme.accent, 0.3)
     small, body, heading, display = (round(size * zoom) for size in (SMALL, BODY, HEADING, DISPLAY))
     return f"""
         QWidget {{ font-size: {body}px }}
@@ -63,6 +78,7 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QWidget[role="panel"] {{ background: {panel} }}
         QFrame[role="rule"] {{ background: {rule} }}
         QFrame[role="bar"] {{ background: {panel}; border-bottom: 1px solid {rule} }}
+        QFrame[role="popup"] {{ background: {paper}; border: 1px solid {faint} }}
         QFrame[role="tabs"] {{ border-bottom: 1px solid {rule} }}
         QFrame[role="side"] {{ background: {panel}; border-right: 1px solid {rule} }}
         QFrame[role="banner"] {{ background: {tint}; border-bottom: 1px solid {rule} }}
@@ -82,18 +98,27 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QPushButton:focus, QComboBox:focus, QAbstractSpinBox:focus, QLineEdit:focus {{ border-color: {accent} }}
         QPushButton:pressed {{ background: {hover} }}
         QPushButton:disabled, QComboBox:disabled, QAbstractSpinBox:disabled {{ color: {faint} }}
-        QPushButton[role="primary"] {{ background: {accent}; color: {paper}; border-color: {accent} }}
+        QPushButton[role="primary"], QDialogButtonBox QPushButton:default {{
+            background: {accent}; color: {paper}; border-color: {accent}
+        }}
         QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus {{ border-color: {ink} }}
-        QPushButton[role="primary"]:disabled {{ background: {rule}; border-color: {rule}; color: {muted} }}
+        QPushButton[role="primary"]:disabled, QDialogButtonBox QPushButton:disabled {{
+            background: {rule}; border-color: {rule}; color: {muted}
+        }}
         QPushButton[role="tile"], QPushButton[role="first tile"] {{ border-radius: {RADIUS}px; padding: 0 }}
         QPushButton[role="tile"]:hover {{ border-color: {accent} }}
         QPushButton[role="first tile"] {{ background: {accent}; border-color: {accent} }}
         QPushButton[role="first tile"]:hover, QPushButton[role="first tile"]:focus {{ border-color: {ink} }}
         QPushButton[role="first tile"] QLabel {{ color: {paper} }}
-        QPushButton[role="menu"] {{ padding: 5px 26px 5px 10px; text-align: left }}
-        QPushButton::menu-indicator {{
-            image: {picture("down")}; width: 11px; subcontrol-position: right center; right: 7px
+        QPushButton[role="menu"], QPushButton[role="model"] {{
+            padding: 5px 26px 5px 10px; text-align: left; background-image: {picture("down-beside")};
+            background-position: right; background-repeat: no-repeat; background-origin: border
         }}
+        QPushButton[role="model"] {{ font-weight: bold; min-width: 90px }}
+        QPushButton::menu-indicator {{ image: none }}
+        QPushButton[role="entry"] {{ border: 0; padding: 4px 8px; text-align: left }}
+        QPushButton[role="entry"]:checked {{ color: {accent} }}
+        QPushButton[role="entry"]:focus {{ background: {tint}; outline: 0 }}
         QComboBox {{ padding-right: 2px; combobox-popup: 0 }}
         QComboBox::drop-down {{ border: 0; width: 22px }}
         QComboBox::down-arrow {{ image: {picture("down")}; width: 11px }}
@@ -138,6 +163,13 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
         QProgressBar {{ background: {rule}; border: 0; border-radius: 2px }}
         QProgressBar::chunk {{ background: {accent}; border-radius: 2px }}
+        QSlider::groove {{ background: {rule}; height: 4px; border-radius: 2px }}
+        QSlider::sub-page {{ background: {accent}; border-radius: 2px }}
+        QSlider::handle {{ background: {accent}; width: 14px; margin: -5px 0; border-radius: 7px }}
+        QListWidget {{ background: transparent; outline: 0 }}
+        QListWidget::item {{ padding: 5px; border-radius: 4px }}
+        QListWidget::item:selected {{ background: {tint}; color: {ink} }}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0 }}
         QSplitter::handle {{ background: {rule} }}
         QHeaderView::section {{
             background: {paper}; color: {muted}; border: 0; border-bottom: 1px solid {rule}; padding: 4px

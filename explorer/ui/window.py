@@ -237,7 +237,7 @@ class Window(QMainWindow):
                 action.setChecked(bool(entry.checked(self)))
         for name, step in (("undo", history.undo_label), ("redo", history.redo_label)):
             self.actions_by_name[name].setText(caption(f"{name.capitalize()}: {step}" if step else name.capitalize()))
-        self.status.name.set_text(self.documents.name)
+        self.status.name.set_text(self.documents.title)
         self.setWindowTitle(f"{self.documents.name.replace('[*]', '[ * ]')}[*] – {TITLE}")
         self.setWindowModified(history.unsaved)
 

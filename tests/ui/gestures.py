@@ -86,6 +86,11 @@ def pick(choice, title):
     QTest.keyClick(view, Qt.Key.Key_Return)
 
 
+def pick_model(window, title):
+    QTest.mouseClick(window.model_bar.model, LEFT)
+    QTest.mouseClick(window.model_bar.model.models.entries[title], LEFT)
+
+
 def click_tile(window, title):
     """Open the start page, and click the tile or button with this title."""
     if not window.session.layout.browsing:

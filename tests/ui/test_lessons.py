@@ -7,6 +7,7 @@ from explorer.ui.panels.lesson_recorder import RecordDialog
 from explorer.ui.scene_view import SceneView
 from explorer.workspace import editing
 from tests.ui.gestures import LEFT, click_tile, drag, edges, press
+from tests.ui.looks import faults_in_text, graph_share
 
 
 @pytest.fixture
@@ -27,6 +28,7 @@ def test_every_step_shows_and_every_solution_is_accepted(window, card, settle, n
             QTest.mouseClick(card.next, LEFT)
         settle()
         assert (card.lesson.name, card.index) == (name, number)
+        assert faults_in_text(window) == [], step.title
         if step.prediction is not None:
             QTest.mouseClick(card.choices[0], LEFT)
             settle()
@@ -35,6 +37,9 @@ def test_every_step_shows_and_every_solution_is_accepted(window, card, settle, n
             QTest.mouseClick(card.solve, LEFT)
             settle()
             assert card.outcome.plain.startswith("✓"), step.title
+        assert faults_in_text(window) == [], step.title
+        assert graph_share(window) >= 0.45, step.title
+        assert not card.formula.lines or card.formula.type_size >= 11, step.title
         failed = [view for view in window.findChildren(SceneView) if view.message.property("role") == "bad"]
         assert not [view.message.text() for view in failed if view.message.isVisible()], step.title
     assert all_progress()[name].finished

@@ -3,7 +3,7 @@ from PySide6.QtTest import QTest
 
 from explorer.library import all_examples
 from tests.reading_scenes import words
-from tests.ui.gestures import LEFT, PLAIN, SHIFT, click, drag, pick, press, type_into_dialog
+from tests.ui.gestures import LEFT, PLAIN, SHIFT, click, drag, pick_model, press, type_into_dialog
 
 
 def push(window, hint):
@@ -44,7 +44,7 @@ def papers(window):
 
 def test_drawn_relations_reach_the_schema_the_messages_and_the_verdict(window, papers, settle):
     why = window.panel("why")
-    pick(window.model_bar.model, "RGCN")
+    pick_model(window, "RGCN")
     settle()
     assert "differ" in why.headline.text()
     assert "reviews 1 1/1 ×" in (text := words(window.tabs.current_scene)) and "writes 1 and 2 1/2 ×" in text
@@ -58,7 +58,7 @@ def test_drawn_relations_reach_the_schema_the_messages_and_the_verdict(window, p
     push(window, "An inverse")
     settle()
     assert window.session.settings.inverses and "collide" in why.headline.text()  # a mean counts no papers either
-    pick(window.model_bar.model, "RGCN (sum)")
+    pick_model(window, "RGCN (sum)")
     settle()
     assert "differ" in why.headline.text()
 
@@ -74,7 +74,7 @@ def test_the_verdict_is_on_links_only_beside_a_view_of_links(window, settle):
 
 
 def test_attention_widens_the_drawn_edges(window, papers, settle):
-    pick(window.model_bar.model, "HGT")
+    pick_model(window, "HGT")
     press(window, "Esc")
     settle()
     widths = {int(edge): mark.width for mark in papers.look.overlay.highlights for edge in mark.edges}

@@ -165,3 +165,10 @@ def test_link_epochs_follow_the_size_of_the_graph_until_the_user_types_a_number(
     enter(panel.form.epochs, 7)
     open_example(window, "link-prediction")
     assert panel.form.epochs.value() == 7
+
+
+def test_the_task_of_one_document_is_not_kept_for_the_next(window, panel):
+    open_example(window, "link-prediction")
+    assert panel.form.task.value == "link"
+    open_example(window, "five-nodes")
+    assert panel.form.task.value == "injective"

@@ -10,13 +10,25 @@ from PySide6.QtWidgets import QApplication, QMenu
 from explorer.graph import Column
 from explorer.library import all_examples
 from explorer.scene.palette import DARK
-from explorer.ui.model_bar import presets
+from explorer.ui.model_menu import presets
 from explorer.ui.registry import all_actions
 from explorer.ui.session import WORKSPACES
 from explorer.workspace.document import Document, Drawing
 from explorer.workspace.project import load_project
 from tests.sample_graphs import drawn
-from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, activate, click, click_tile, open_tab, pick, press, spot
+from tests.ui.gestures import (
+    LEFT,
+    PATIENCE_MS,
+    PLAIN,
+    activate,
+    click,
+    click_tile,
+    open_tab,
+    pick,
+    pick_model,
+    press,
+    spot,
+)
 
 
 def test_the_first_launch_explains_a_collision_and_its_remedy_works(window, settle):
@@ -84,9 +96,9 @@ def test_hovering_in_a_view_lights_the_canvas_and_a_click_selects(window, settle
 def test_every_model_of_the_menu_runs_with_its_own_view_and_at_most_six_tabs(window, settle):
     window.show_panel("model")
     for title, (model, _) in presets().items():
-        pick(window.model_bar.model, title)
+        pick_model(window, title)
         settle()
-        assert window.model_bar.model.currentText() == title
+        assert window.model_bar.model.text() == title
         assert window.panel("why").verdict.explanation is not None, title
         assert window.tabs.current_scene is not None, title
         assert len(window.tabs.names) <= 6

@@ -32,9 +32,11 @@ def names_in(columns: list[Column | None]) -> list[str]:
 class ToolStrip(QFrame):
     def __init__(self, session: Session, toolbox: Toolbox) -> None:
         super().__init__()
-        self._session, self._toolbox = session, toolbox
+        self._session = session
+        self._toolbox = toolbox
         set_role(self, "card")
-        self.node_type, self.relation = _name_box("node type"), _name_box("relation")
+        self.node_type = _name_box("node type")
+        self.relation = _name_box("relation")
         self.node_type.editTextChanged.connect(lambda text: setattr(toolbox, "node_type", text.strip() or None))
         self.relation.editTextChanged.connect(lambda text: setattr(toolbox, "relation", text.strip() or None))
         self._group = QButtonGroup(self)
@@ -107,7 +109,8 @@ class CollectionStrip(QFrame):
         if collection is None:
             return
         self._everything.setText(f"All {collection.graph_count:,}")
-        picked, classes = document.extras.get("picked"), collection.graph_data.get("label")
+        picked = document.extras.get("picked")
+        classes = collection.graph_data.get("label")
         numbers = [n for n in picked if n in range(collection.graph_count)] if isinstance(picked, list) else []
         for box, text, number in zip((self.first, self.second), self._labels, [*numbers, -1, -1], strict=False):
             with QSignalBlocker(box):

@@ -48,7 +48,8 @@ def _cut(window: Window) -> None:
 
 
 def _paste(window: Window) -> None:
-    session, text = window.session, QGuiApplication.clipboard().text()
+    session = window.session
+    text = QGuiApplication.clipboard().text()
 
     def place(drawing: Drawing) -> None:
         side, before = session.side, session.document
@@ -57,7 +58,9 @@ def _paste(window: Window) -> None:
         window.stage.active.fit()
         if text not in _copied:
             renamed = any(map(before.graphs[side].has_node, drawing.graph.names))
-            notes = [*drawing.graph.notes, *["Names that were taken gave way to numbers."] * renamed]
+            notes = list(drawing.graph.notes)
+            if renamed:
+                notes.append("Names that were taken gave way to numbers.")
             session.say(" ".join([f"Pasted {drawing.graph.summary()}.", *notes]))
 
     if text in _copied:
@@ -81,7 +84,9 @@ def _delete(window: Window) -> None:
 
 
 def _rename(window: Window) -> None:
-    session, document, node = window.session, window.session.document, window.session.selection[0]
+    session = window.session
+    document = window.session.document
+    node = window.session.selection[0]
     side, local = document.locate(node)
     name = ask_text(window, "Rename node", "Name", document.graphs[side].names[local])
     if name is not None and session.document is document:

@@ -13,6 +13,7 @@ from explorer.export.graphs import export_graph
 from explorer.formats import READ_FILTERS, WRITE_FILTERS, ReadOptions
 from explorer.models import Reference, reference_model
 from explorer.ui import file_dialogs, preferences
+from explorer.ui.panels.lesson import player
 from explorer.ui.registry import MenuAction
 from explorer.worker import queries
 from explorer.workspace import loading
@@ -37,6 +38,7 @@ def _with(path: Path | None, use: Callable[[Path], object]) -> None:
 
 def _new(window: Window) -> None:
     if window.may_discard():
+        player(window).end_lesson()
         window.session.open(Document(), "New")
         window.hand_tool("edge")
 
@@ -85,7 +87,8 @@ def _export_embeddings(window: Window) -> None:
 
 def _export_graph(window: Window) -> None:
     session = window.session
-    drawing, name = session.document.drawings[session.side], Path(window.documents.name).stem
+    drawing = session.document.drawings[session.side]
+    name = Path(window.documents.name).stem
     graph = replace(drawing.graph, positions=drawing.positions)
     colours = session.document.with_drawings((drawing,)).settings.changed(model=reference_model(Reference.WL_TEST).name)
     # A format that is only read keeps its suffix too, so that it is refused and not written as another.

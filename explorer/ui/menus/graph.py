@@ -67,7 +67,9 @@ def _lay_out(window: Window) -> None:
 
 def _add_node(window: Window) -> None:
     """Beside the selected node and joined to it, so that the one key draws a path."""
-    session, toolbox, document = window.session, window.stage.toolbox, window.session.document
+    session = window.session
+    toolbox = window.stage.toolbox
+    document = window.session.document
     side, near = document.locate(session.selection[-1]) if session.selection else (session.side, None)
     added = document.offset(side) + document.graphs[side].node_count
     document = editing.add_node(document, side, editing.free_place(document.drawings[side], near), toolbox.node_type)
@@ -128,7 +130,9 @@ def _nudge(direction: tuple[int, int], window: Window) -> None:
 def _point(step: int, window: Window) -> None:
     """The keyboard's pointer is the hover."""
     session = window.session
-    last = (session.hover or session.selection or (-1 if step > 0 else 0,))[-1]
+    pointed = session.hover or session.selection
+    start = -1 if step > 0 else 0
+    last = pointed[-1] if pointed else start
     node = (last + step) % session.document.node_count
     session.side = session.document.locate(node)[0]
     session.set_hover((node,))
@@ -137,8 +141,11 @@ def _point(step: int, window: Window) -> None:
 
 
 def _toggle_pointed(window: Window) -> None:
-    selection, pointed = window.session.selection, window.session.hover[:1]
-    window.session.select(n for n in (*selection, *pointed) if (n in selection) != (n in pointed))
+    selection = window.session.selection
+    pointed = window.session.hover[:1]
+    window.session.select(
+        [node for node in selection if node not in pointed] + [node for node in pointed if node not in selection]
+    )
 
 
 _KEYS = "Graph/From the keyboard"

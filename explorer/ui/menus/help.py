@@ -1,21 +1,34 @@
-"""The Help menu: the command palette, which also lists every key, and About."""
+"""The Help menu: the manual, the glossary, the command palette, which also lists every key, and About."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QMessageBox, QTreeWidget, QTreeWidgetItem
 
+from explorer.lessons import all_lessons
 from explorer.library import all_examples
+from explorer.ui.manual import show_manual
+from explorer.ui.panels.lesson import player
 from explorer.ui.registry import MENUS, MenuAction, all_actions
 from explorer.ui.widgets import column, configured
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
+
+
+class _Command(NamedTuple):
+    title: str
+    place: str
+    keys: str
+    #: Further words to be found by.
+    tip: str
+    #: None where it cannot be done now.
+    run: Callable[[], object] | None
 
 
 class CommandPalette(QDialog):
@@ -25,24 +38,28 @@ class CommandPalette(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window = window
         window.refresh_actions()
-        #: Each command's title, place, keys, further words to be found by, and what it does if it can be done now.
-        self._commands: list[tuple[str, str, str, str, Callable[[], object] | None]] = []
+        self._commands: list[_Command] = []
         for entry in sorted(all_actions().values(), key=lambda entry: MENUS.index(entry.menu.partition("/")[0])):
             action = window.actions_by_name[entry.name]
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             run = action.trigger if action.isEnabled() else None
-            self._commands.append((entry.title, entry.menu.replace("/", " › "), keys, entry.tip, run))
+            self._commands.append(_Command(entry.title, entry.menu.replace("/", " › "), keys, entry.tip, run))
         for example in all_examples().values():
             opener = partial(window.documents.open_example, example)
-            self._commands.append((example.title, example.shelf, "", example.summary, opener))
-        self.search = QLineEdit(placeholderText="Type to find a command, a model or an example")
+            self._commands.append(_Command(example.title, example.shelf, "", example.summary, opener))
+        for lesson in all_lessons().values():
+            starter = partial(player(window).start_lesson, lesson.name)
+            self._commands.append(_Command(lesson.title, "Lessons", "", lesson.summary, starter))
+        self.search = QLineEdit(placeholderText="Type to find a command, a model, an example or a lesson")
         self.list = configured(QTreeWidget(columnCount=3), headerHidden=True, rootIsDecorated=False)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.header().setStretchLastSection(False)
-        self.list.setColumnWidth(1, 180)
+        self.list.setColumnWidth(1, 250)
+        self.list.setColumnWidth(2, 110)
+        self.list.setStyleSheet("QTreeView::item { padding: 3px }")
         self.setLayout(column(self.search, self.list, margin=8))
-        self.resize(640, 420)
+        self.resize(700, 460)
         self.search.textChanged.connect(self._filter)
         self.list.itemClicked.connect(self._run)
         self._filter("")
@@ -64,7 +81,8 @@ class CommandPalette(QDialog):
                 self.list.setCurrentItem(item)
 
     def _run(self, item: QTreeWidgetItem | None) -> None:
-        if item is not None and (run := self._commands[item.data(0, Qt.ItemDataRole.UserRole)][4]) is not None:
+        run = None if item is None else self._commands[item.data(0, Qt.ItemDataRole.UserRole)].run
+        if run is not None:
             self.accept()
             QTimer.singleShot(0, self._window, run)
 
@@ -93,12 +111,21 @@ def _about(window: Window) -> None:
 
 
 ACTIONS = (
+    MenuAction("manual", "Help", "Manual", lambda window: show_manual(window, "tour"), ("F1", "Ctrl+?"), rank=0),
+    MenuAction(
+        "glossary",
+        "Help",
+        "Glossary",
+        lambda window: show_manual(window, "glossary"),
+        tip="What class, collide, ideal and the other terms mean.",
+        rank=1,
+    ),
     MenuAction(
         "palette",
         "Help",
         "Commands and keys…",
         lambda window: CommandPalette(window).open(),
-        ("Ctrl+K", "Ctrl+Shift+P", "F1"),
+        ("Ctrl+K", "Ctrl+Shift+P"),
         "Find any command by name.",
         10,
     ),

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from explorer.models.settings import STABLE
-from explorer.ui.model_bar import choose_preset, presets
+from explorer.ui.model_menu import choose_preset, presets
 from explorer.ui.registry import MenuAction
 
 if TYPE_CHECKING:
@@ -46,7 +46,9 @@ def _reroll(window: Window) -> None:
 
 ACTIONS = (
     *(
-        MenuAction(f"model {title}", "Model/Choose", title, partial(_choose, title), tip=model.summary, rank=10)
+        MenuAction(
+            f"model {title}", f"Model/{model.family.title}", title, partial(_choose, title), tip=model.summary, rank=10
+        )
         for title, (model, _) in presets().items()
     ),
     MenuAction(
@@ -54,8 +56,8 @@ ACTIONS = (
         "Model",
         "Model settings",
         _toggle_settings,
-        ("Ctrl+M", "Ctrl+,"),
-        "Its equation, options, seed and input.",
+        ("Ctrl+,", "Ctrl+M"),
+        "Its options, weights, seed and input.",
         11,
         checked=lambda window: window.session.layout.settings_open,
         icon="settings",

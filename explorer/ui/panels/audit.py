@@ -19,8 +19,8 @@ from explorer.models import Settings
 from explorer.prose import shortened
 from explorer.ui import file_dialogs
 from explorer.ui.registry import MenuAction, Panel
-from explorer.ui.session import sentence
 from explorer.ui.widgets import Choice, WrappingButton, button, column, form_layout, holder, label, row, set_role
+from explorer.ui.wording import sentence, without_flags
 from explorer.worker import audit_jobs
 
 if TYPE_CHECKING:
@@ -54,17 +54,21 @@ class AuditPanel(QWidget):
 
     def __init__(self, window: Window) -> None:
         super().__init__()
-        self._window, self._session = window, window.session
+        self._window = window
+        self._session = window.session
         #: The last result and the data that it is about. It stays, marked, while a new one is computed.
         self.audit: Audit | None = None
         self.graph = Graph()
-        self.is_current, self.status = False, ""
+        self.is_current = False
+        self.status = ""
         self._asked: tuple[object, ...] | None = None
         self._seen: tuple[tuple[Graph, ...], Settings] | None = None
         self.target = Choice(lambda _: self._follow(), "The attribute that the model should predict.", 12)
         self.target.setAccessibleName("Predict")
-        self.message, self.headline = label(role="muted"), label()
-        self.findings, self.notes = label(), label(role="small")
+        self.message = label(role="muted")
+        self.headline = label()
+        self.findings = label()
+        self.notes = label(role="small")
         self.advice = WrappingButton(self._apply_advice, "The cheapest change that lifts the ceiling. It has been run.")
         self.again = button("Run again", self._run_again)
         self.export = QPushButton("Export")
@@ -98,7 +102,11 @@ class AuditPanel(QWidget):
         session, document = self._session, self._session.document
         data = (document.collection,) if document.collection else document.graphs
         # Opening a pair takes on the audit's own settings, which is no reason to run it again.
-        known = [self._asked and self._asked[2], self.is_current and self.audit and self.audit.settings]
+        known = []
+        if self._asked is not None:
+            known.append(self._asked[2])
+        if self.is_current and self.audit is not None:
+            known.append(self.audit.settings)
         if self._asked is not None and self._asked[:2] == (data, self.target.value) and session.settings in known:
             return
         self._stop()
@@ -130,7 +138,8 @@ class AuditPanel(QWidget):
 
     def _stop(self) -> None:
         self._session.jobs.drop_keyed("audit")
-        self._asked, self.is_current = None, False
+        self._asked = None
+        self.is_current = False
 
     def _say(self, status: str, has_failed: bool = False) -> None:
         self.status = status
@@ -147,14 +156,16 @@ class AuditPanel(QWidget):
         self._say(sentence(error), has_failed=True)
 
     def _arrived(self, graph: Graph, audit: Audit) -> None:
-        self.audit, self.graph, self.is_current = audit, graph, True
+        self.audit = audit
+        self.graph = graph
+        self.is_current = True
         self.headline.setText(audit.headline())
         set_role(self.headline, "collide" if audit.conflicts else "good")
-        self.findings.setText("\n\n".join(audit.findings()))
+        self.findings.setText("\n".join(map(without_flags, audit.findings())))
         self.findings.setVisible(bool(audit.findings()))
         advice = audit.recommendation
         self.advice.set_text(f"{advice.label}: lifts it to {percent(advice.ceiling)}" if advice else "")
-        self.notes.setText(" ".join(audit.notes))
+        self.notes.setText(without_flags(" ".join(audit.notes)))
         self.notes.setVisible(bool(audit.notes))
         self._say("")
         self._window.refresh_actions()
@@ -169,8 +180,14 @@ class AuditPanel(QWidget):
     def ask_and_export(self, export: _Export) -> None:
         name = f"{self.graph.title} {export.title.lower()}".strip()
         if (path := file_dialogs.ask_save(self._window, f"Export {export.title}", export.filters, name)) is not None:
-            say = lambda _: self._session.say(f"Wrote {path}.")  # noqa: E731
-            self._session.start(export.write, self.audit, self.graph, path, done=say, activity=f"Writing {path.name}")
+            self._session.start(
+                export.write,
+                self.audit,
+                self.graph,
+                path,
+                done=lambda _: self._session.say(f"Wrote {path}."),
+                activity=f"Writing {path.name}",
+            )
 
 
 def audit_panel(window: Window) -> AuditPanel:

@@ -35,7 +35,8 @@ class SceneTab(QWidget):
 
     def __init__(self, build: Callable[..., Scene], window: Window) -> None:
         super().__init__()
-        self._source, self._session = audit_panel(window), window.session
+        self._source = audit_panel(window)
+        self._session = window.session
         self.scene_view = view = SceneView(window.session)
         self.message = label(role="muted")
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -117,7 +118,8 @@ class ConflictsTab(QWidget):
         source, audit = self._source, self._source.audit
         if audit is not self._rows.audit:
             self._rows.beginResetModel()
-            self._rows.audit, self._rows.graph = audit, source.graph
+            self._rows.audit = audit
+            self._rows.graph = source.graph
             self._rows.endResetModel()
         if audit is not None:
             for section in (0, 2):
@@ -132,7 +134,9 @@ class ConflictsTab(QWidget):
             self.summary.setText(f"No {audit.target.level}s with different labels collide. Fewer layers may show some.")
 
     def _open(self, index: QModelIndex) -> None:
-        session, audit, graph = self._session, self._source.audit, self._source.graph
+        session = self._session
+        audit = self._source.audit
+        graph = self._source.graph
         if audit is None or not self._source.is_current:
             return
         first, second = audit.target.items[list(audit.conflicts[index.row()].pair)].tolist()

@@ -19,20 +19,23 @@ from explorer.ui import file_dialogs
 from explorer.ui.live import Live
 from explorer.ui.panels.figure_form import FORMATS, FigureForm, figure_of, remembered_choices
 from explorer.ui.registry import MenuAction
-from explorer.ui.session import sentence
 from explorer.ui.widgets import Choice, button, column, label, row, set_role, tooltip
+from explorer.ui.wording import sentence
 from explorer.worker import figure_jobs
 from explorer.worker.figure_jobs import Copied, Order, Preview
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-CANVAS, TAB, BOTH = "canvas", "tab", "both"
+CANVAS = "canvas"
+TAB = "tab"
+BOTH = "both"
 
 
 def _subjects(window: Window) -> dict[str, str]:
     """What there is to export, each with its title."""
-    view, subjects = window.open_view, {CANVAS: "Canvas"}
+    view = window.open_view
+    subjects = {CANVAS: "Canvas"}
     if view is not None and view.name != GRAPH:
         subjects |= {TAB: view.title, BOTH: f"Canvas and {view.title}"}
     elif view is None and window.open_scene is not None:
@@ -45,7 +48,9 @@ def _subject_in_focus(window: Window) -> str:
 
 
 def _order(window: Window, subject: str, choices: Mapping[str, Any], rounds: bool = False) -> Order:
-    session, view, figure = window.session, window.open_view, figure_of(choices)
+    session = window.session
+    view = window.open_view
+    figure = figure_of(choices)
     if subject == TAB and view is None and (scene := window.open_scene) is not None:
         return Order(scene, figure, choices["dpi"])
     name = GRAPH if view is None else view.name
@@ -79,7 +84,8 @@ class ExportDialog(QDialog):
         super().__init__(window)
         self.setWindowTitle("Export figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._window, self._titles = window, _subjects(window)
+        self._window = window
+        self._titles = _subjects(window)
         self._frames: list[QPixmap] = []
         self.subject = Choice(lambda _: self._refresh(), "What the figure shows.", characters=20)
         self.subject.offer(self._titles.items(), _subject_in_focus(window))
@@ -93,7 +99,8 @@ class ExportDialog(QDialog):
         self.picture = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
         self.picture.setTextFormat(Qt.TextFormat.PlainText)
         self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.remarks, self.outcome = label(role="muted"), label()
+        self.remarks = label(role="muted")
+        self.outcome = label()
         self.copy_button = button("Copy", self._copy, "To the clipboard, as an image and as SVG.")
         self.save_button = button("Save…", self._save, primary=True)
         buttons = self.copy_button, self.save_button, button("Close", self.reject)
@@ -104,7 +111,8 @@ class ExportDialog(QDialog):
         body = row(column(self.form, None), shown)
         body.setStretch(1, 1)
         body.setSpacing(16)
-        (bottom := row(self.outcome, *buttons)).setStretch(0, 1)
+        bottom = row(self.outcome, *buttons)
+        bottom.setStretch(0, 1)
         self.setLayout(column(body, bottom, margin=14))
         self._player = QTimer(self, interval=FRAME_MILLISECONDS)
         self._player.timeout.connect(self._next_frame)
@@ -146,7 +154,8 @@ class ExportDialog(QDialog):
         _say(self.remarks, " ".join([f"{preview.size}.", *preview.notes]), "muted")
 
     def _next_frame(self) -> None:
-        self._frames.append(frame := self._frames.pop(0))
+        frame = self._frames.pop(0)
+        self._frames.append(frame)
         frame.setDevicePixelRatio(self.devicePixelRatioF())
         self.picture.setPixmap(frame)
 
@@ -157,7 +166,8 @@ class ExportDialog(QDialog):
 
     def _answers(self) -> tuple[Callable[[str], None], Callable[[ExplorerError], None]]:
         """For a job's outcome, which goes to the window once this dialog has closed."""
-        session, closed = self._window.session, list[object]()
+        session = self._window.session
+        closed = list[object]()
         self.finished.connect(closed.append)
         return (
             lambda text: session.say(text) if closed else _say(self.outcome, text, "good"),
@@ -170,7 +180,8 @@ class ExportDialog(QDialog):
         _copy(self._window, self.order(), "the figure", say, failed=failed)
 
     def _save(self) -> None:
-        suffix, window = self.form.choices["suffix"], self._window
+        suffix = self.form.choices["suffix"]
+        window = self._window
         name = f"{Path(window.documents.name).stem} {self._titles[self.subject.value]}".lower().replace(" ", "-")
         filters = file_dialogs.filters([(FORMATS[suffix], [suffix])])
         path = file_dialogs.ask_save(self, "Save figure", filters, name, FORMATS)

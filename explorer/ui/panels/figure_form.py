@@ -71,7 +71,7 @@ class FigureForm(QWidget):
             editor.setSingleStep(0.5)
         if isinstance(editor, QAbstractSpinBox):
             editor.setProperty("suffix", _UNITS[option.name])
-            editor.setSpecialValueText("Fit the content" * (option.name == "height"))
+            editor.setSpecialValueText("Fit the content" if option.name == "height" else "")
         return editor
 
     def _set(self, name: str, value: object) -> None:

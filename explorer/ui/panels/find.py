@@ -14,10 +14,11 @@ from explorer.models.custom.model import FileModel
 from explorer.models.settings import STABLE
 from explorer.prose import shortened
 from explorer.ui.jobs import Job
-from explorer.ui.model_bar import model_of, presets
+from explorer.ui.model_bar import model_of
+from explorer.ui.model_menu import presets
 from explorer.ui.registry import MenuAction
-from explorer.ui.session import sentence
 from explorer.ui.widgets import Choice, button, caption, column, label, row, set_role, spin_box
+from explorer.ui.wording import sentence
 from explorer.worker import audit_jobs
 
 if TYPE_CHECKING:
@@ -48,7 +49,8 @@ class _Side(QWidget):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.model, self.layers = Choice(lambda _: None, characters=24), spin_box(0, _MAX_LAYERS, lambda _: None)
+        self.model = Choice(lambda _: None, characters=24)
+        self.layers = spin_box(0, _MAX_LAYERS, lambda _: None)
         self.layers.setSpecialValueText(STABLE)
         self.model.setAccessibleName(name)
         self.layers.setAccessibleName(f"{name}: layers")
@@ -72,11 +74,13 @@ class FindDialog(QDialog):
         self._window = window
         self._job: Job | None = None
         self.setWindowTitle("Find a counterexample")
-        self.separates, self.fails = _Side("Separates"), _Side("Does not separate")
+        self.separates = _Side("Separates")
+        self.fails = _Side("Does not separate")
         self.level = Choice(lambda _: None)
         self.level.offer([("graph", "graphs"), ("node", "nodes")], "graph")
         self.colours = spin_box(1, len(PAINTS), lambda _: None, "Mean and max differ only on painted graphs.")
-        self.connected, self.collection = QCheckBox("Only connected graphs"), QCheckBox()
+        self.connected = QCheckBox("Only connected graphs")
+        self.collection = QCheckBox()
         self.collection.setChecked(True)
         self.status = label()
         self.search = button("Search", self._start, primary=True)
@@ -98,7 +102,8 @@ class FindDialog(QDialog):
 
     def prepare(self) -> None:
         session = self._window.session
-        offered, collection = _offered(session.settings), session.document.collection
+        offered = _offered(session.settings)
+        collection = session.document.collection
         chosen = (title for title, each in offered.items() if each == session.settings.changed(trained=None))
         current = next(chosen, reference_model(Reference.SUM_NETWORK).title)
         equals_wl = find_model(offered[current].model).bounds == EQUAL_TO_WL
@@ -146,7 +151,8 @@ class FindDialog(QDialog):
             session, (document, state) = self._window.session, project
             self.accept()
             session.open(document, "Open a counterexample", state=state)
-            other, title = search.found.query.separates, f"Try {described(search.query.separates)}"
+            other = search.found.query.separates
+            title = f"Try {described(search.query.separates)}"
             session.say(text, (title, lambda: session.edit(replace(session.document, settings=other), title)))
 
 

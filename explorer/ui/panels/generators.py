@@ -24,7 +24,8 @@ class GeneratorDialog(QDialog):
     def __init__(self, window: Window, generator: Generator) -> None:
         super().__init__(window)
         self.setWindowTitle(generator.title)
-        self._window, self._generator = window, generator
+        self._window = window
+        self._generator = generator
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         form = QFormLayout(self)
         self.boxes = {
@@ -64,7 +65,8 @@ def ask_and_generate(generator: Generator, window: Window) -> None:
 
 
 def _cfi(window: Window) -> None:
-    session, base = window.session, window.session.document.graphs[window.session.side]
+    session = window.session
+    base = window.session.document.graphs[window.session.side]
 
     def show(drawings: tuple[Drawing, ...]) -> None:
         session.open(Document(drawings, session.settings.changed(trained=None)).with_drawings(drawings), "CFI pair")

@@ -14,7 +14,7 @@ from explorer.lessons.lesson import Lesson, Step
 from explorer.ui.panels.lesson_card import Card
 from explorer.ui.panels.lesson_progress import remember_step, step_to_resume
 from explorer.ui.registry import Panel
-from explorer.ui.session import sentence
+from explorer.ui.wording import sentence
 from explorer.workspace.document import Document
 from explorer.workspace.history import Origin
 
@@ -28,7 +28,8 @@ class LessonPanel(Card):
 
     def __init__(self, window: Window) -> None:
         super().__init__(window.session)
-        self._window, self._session = window, window.session
+        self._window = window
+        self._session = window.session
         self.lesson: Lesson | None = None
         self.index = 0
         self.asking = False
@@ -160,7 +161,9 @@ class LessonPanel(Card):
             self._session.say(" ".join(staged.notes))
 
     def _open(self) -> None:
-        staged, prediction, session = self._staged, self.step.prediction, self._session
+        staged = self._staged
+        prediction = self.step.prediction
+        session = self._session
         assert staged is not None
         if prediction is not None and self.asking:
             staged = playing.while_asking(staged, prediction)
@@ -205,11 +208,14 @@ class LessonPanel(Card):
     def _mark(self, right: str) -> None:
         assert self.step.prediction is not None
         if self._choice == right:
-            outcome, role = f"✓ Right: “{right}”", "good"
+            outcome = f"✓ Right: “{right}”"
+            role = "good"
         elif self._choice is None:
-            outcome, role = f"**The answer is “{right}”**", ""
+            outcome = f"**The answer is “{right}”**"
+            role = ""
         else:
-            outcome, role = f"Not quite. The answer is “{right}”", "collide"
+            outcome = f"Not quite. The answer is “{right}”"
+            role = "collide"
         self.show_outcome(outcome, role, self.step.prediction.explanation)
 
     def _fault(self, error: ExplorerError) -> None:

@@ -5,15 +5,11 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QLabel, QWidget
+from PySide6.QtWidgets import QFrame, QLabel
 
 from explorer.lessons.lesson import Lesson, Step
-from explorer.lessons.playing import Line
-from explorer.render.painting import paint
-from explorer.scene.items import Formula
+from explorer.ui.formula import FormulaView
 from explorer.ui.session import Session
 from explorer.ui.theme import GAP, MARGIN
 from explorer.ui.widgets import (
@@ -28,8 +24,6 @@ from explorer.ui.widgets import (
     scrolling,
     set_role,
 )
-
-FORMULA_SIZE, _FORMULA_GAP = 16.0, 7.0
 
 
 def _markup(text: str) -> str:
@@ -53,44 +47,6 @@ class Prose(QLabel):
         self.plain = text
         self.setText(_markup(text))
         self.setVisible(bool(text))
-
-
-class FormulaView(QWidget):
-    """Centred lines, all shrunk alike where the widest would not fit."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.lines: Sequence[Line] = ()
-        session.look_changed.connect(self._fit)
-
-    @property
-    def type_size(self) -> float:
-        return min([FORMULA_SIZE * self._session.zoom, *((self.width() - 2) / line.width for line in self.lines)])
-
-    def show_lines(self, lines: Sequence[Line], latex: Sequence[str] = ()) -> None:
-        self.lines = lines
-        self.setAccessibleName(" ".join(latex))
-        self.setVisible(bool(lines))
-        self._fit()
-
-    def _fit(self) -> None:
-        self.setFixedHeight(round(sum(line.height * self.type_size + _FORMULA_GAP for line in self.lines)))
-        self.update()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        size, top, items = self.type_size, _FORMULA_GAP / 2, []
-        for line in self.lines:
-            corner = np.array([(self.width() - line.width * size) / 2, top])
-            outlines = [outline * size + corner for outline in line.outlines]
-            items.append(Formula("", (0, 0, 0, 0), size, outlines, self._session.theme.ink))
-            top += line.height * size + _FORMULA_GAP
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint(painter, items)
 
 
 class Card(QFrame):
@@ -178,6 +134,7 @@ class Card(QFrame):
 
     def _bring_up_outcome(self) -> None:
         if self.outcome.isVisible():
-            bar, top = self.scroller.verticalScrollBar(), self._exercise.y()
+            bar = self.scroller.verticalScrollBar()
+            top = self._exercise.y()
             whole = top + self._exercise.height() + 6 - self.scroller.viewport().height()
             bar.setValue(max(bar.value(), min(whole, top + self.outcome.y())))

@@ -17,8 +17,8 @@ from explorer.ui import preferences
 from explorer.ui.panels.lesson import player
 from explorer.ui.panels.lessons import LESSON_FILTER
 from explorer.ui.registry import MenuAction
-from explorer.ui.session import sentence
 from explorer.ui.widgets import button, label, row
+from explorer.ui.wording import sentence
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -28,11 +28,13 @@ class RecordDialog(QDialog):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.setWindowTitle("Save as a step of my lesson")
-        self._window, self._session = window, window.session
+        self._window = window
+        self._session = window.session
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         folder = Path(preferences.recall("folder", str(Path.home())))
         self.file = QLineEdit(preferences.recall("recording", str(folder / f"My lesson{SUFFIX}")))
-        self.title, self.text = QLineEdit(), QPlainTextEdit(tabChangesFocus=True)
+        self.title = QLineEdit()
+        self.text = QPlainTextEdit(tabChangesFocus=True)
         self.text.setPlaceholderText("What the learner should notice. A blank line starts a paragraph.")
         self.formula = QLineEdit(placeholderText=r"Optional LaTeX, such as \sum_{u \in N(v)} h_u")
         self.problem = label(role="bad")
@@ -54,12 +56,14 @@ class RecordDialog(QDialog):
         self.title.setFocus()
 
     def _choose(self) -> None:
-        title, appending = "Choose a lesson, or name a new one", QFileDialog.Option.DontConfirmOverwrite
+        title = "Choose a lesson, or name a new one"
+        appending = QFileDialog.Option.DontConfirmOverwrite
         name, _ = QFileDialog.getSaveFileName(self, title, self.file.text(), LESSON_FILTER, options=appending)
         self.file.setText(name or self.file.text())
 
     def _save(self) -> None:
-        session, name = self._session, self.file.text().strip()
+        session = self._session
+        name = self.file.text().strip()
         if not (name and self.title.text().strip()):
             self.problem.setText("Give the step a title." if name else "Name the lesson's file.")
             return

@@ -82,7 +82,8 @@ class ModelPanel(QWidget):
         self._session.change_settings(f"Change {name.replace('_', ' ')}", **{name: value})
 
     def _refresh(self) -> None:
-        graphs, model = self._session.document.graphs, model_of(self._session.settings)
+        graphs = self._session.document.graphs
+        model = model_of(self._session.settings)
         nodes = {name: data for graph in graphs for name, data in graph.node_data.items()}
         edges = {name: data for graph in graphs for name, data in graph.edge_data.items()}
         directed = any(graph.directed for graph in graphs)
@@ -128,7 +129,8 @@ class ModelPanel(QWidget):
         self._add_row(option.name, option.label, editor, show)
 
     def _add_choice(self, name: str, title: str, choices: Iterable[tuple[Any, str]], tip: str) -> None:
-        editor, offered = Choice(partial(self._set, name), tip, characters=None), dict(choices)
+        editor = Choice(partial(self._set, name), tip, characters=None)
+        offered = dict(choices)
 
         def show() -> None:
             current = getattr(self._session.settings, name)

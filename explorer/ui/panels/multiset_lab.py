@@ -11,18 +11,24 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.scene.palette import PALETTE, ink_on
 from explorer.ui.registry import MenuAction, Panel
+from explorer.ui.theme import BODY, SMALL
 from explorer.ui.widgets import button, column, label, row
 from explorer.workspace.multisets import MAX_TOKENS, TOKENS, bags_in, empty_bags, hubs, pooled, with_bag
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-#: The lab is drawn at this size, and scaled to the room that it has.
-_WIDTH, _HEIGHT = 740.0, 236.0
-_RADIUS, _PER_ROW = 14.0, 6
-_BAGS = (QRectF(150, 26, 224, 84), QRectF(386, 26, 224, 84))
+#: The lab has two parts of this size: the bags, and what is kept of them. They are scaled to the room there is.
+_WIDTH = 368.0
+_HEIGHT = 216.0
+_RADIUS = 14.0
+_PER_ROW = 4
+_BAGS = (QRectF(12, 70, 168, 116), QRectF(188, 70, 168, 116))
+_KEYS = "Keys: 1 to 4 add a token, Backspace removes one, and ← and → choose the bag."
 _KEEPS = {"sum": "counts", "mean": "proportions", "max": "which occur"}
-_LEFT, _CENTRE = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
 class Token(NamedTuple):
@@ -46,7 +52,8 @@ class BagLab(QWidget):
 
     def __init__(self, window: Window) -> None:
         super().__init__(accessibleName="Multiset lab", focusPolicy=Qt.FocusPolicy.StrongFocus)
-        self._window, self._session = window, window.session
+        self._window = window
+        self._session = window.session
         self.bags: tuple[tuple[str, ...], ...] = ()
         self._held: Token | None = None
         self._pointer = QPointF()
@@ -54,20 +61,27 @@ class BagLab(QWidget):
         self.start = button("Start with two empty bags", lambda: _open_lab(window), primary=True)
         self._hint = label("Fill two bags with coloured tokens, and see what sum, mean and max keep of each.", "muted")
         self.setLayout(column(self._hint, row(self.start, None), None, margin=12))
+        self.setToolTip(_KEYS)
         self.setMouseTracking(True)
         self._session.analysis_changed.connect(self._follow_document)
         self._session.look_changed.connect(self.update)
         self._follow_document()
 
     def _follow_document(self) -> None:
-        self.bags, self._held = bags_in(self._session.document.graphs), None
+        self.bags = bags_in(self._session.document.graphs)
+        self._held = None
         self.start.setHidden(bool(self.bags))
         self._hint.setHidden(bool(self.bags))
         self.update()
 
     @property
     def _scale(self) -> float:
-        return min(self.width() / _WIDTH, self.height() / _HEIGHT, 1.6 * self._session.zoom)
+        across, down = (2, 1) if self._side_by_side else (1, 2)
+        return min(self.width() / (across * _WIDTH), self.height() / (down * _HEIGHT), 1.8 * self._session.zoom)
+
+    @property
+    def _side_by_side(self) -> bool:
+        return self.width() / _WIDTH > self.height() / _HEIGHT
 
     def on_screen(self, point: QPointF) -> QPointF:
         return point * self._scale
@@ -77,10 +91,10 @@ class BagLab(QWidget):
 
     def tokens(self) -> Iterator[Token]:
         for place, colour in enumerate(TOKENS if self.bags else ()):
-            yield Token(colour, QPointF(44 + place % 2 * 40, 49 + place // 2 * 38))
+            yield Token(colour, QPointF(100 + place * 40, 27))
         for side, bag in enumerate(self.bags):
             for place, colour in enumerate(bag):
-                offset = QPointF(24.5 + place % _PER_ROW * 35, 23 + place // _PER_ROW * 38)
+                offset = QPointF(27 + place % _PER_ROW * 38, 23 + place // _PER_ROW * 35)
                 yield Token(colour, _BAGS[side].topLeft() + offset, side, place)
 
     # Changing the bags
@@ -113,14 +127,16 @@ class BagLab(QWidget):
         self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._pointer, shapes = event.position() / self._scale, Qt.CursorShape
+        self._pointer = event.position() / self._scale
+        shapes = Qt.CursorShape
         over = shapes.OpenHandCursor if self._token_at(self._pointer) else shapes.ArrowCursor
         self.setCursor(shapes.ClosedHandCursor if self._held else over)
         if self._held is not None:
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        held, self._held = self._held, None
+        held = self._held
+        self._held = None
         if held is not None:
             target = self._bag_at(event.position() / self._scale)
             self._typed_into = self._typed_into if target is None else target
@@ -128,7 +144,8 @@ class BagLab(QWidget):
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        side, numbers = self._typed_into, {str(number): colour for number, colour in enumerate(TOKENS, 1)}
+        side = self._typed_into
+        numbers = {str(number): colour for number, colour in enumerate(TOKENS, 1)}
         if self.bags and event.text() in numbers:
             self._move(Token(numbers[event.text()], QPointF()), side)
         elif self.bags and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
@@ -141,55 +158,70 @@ class BagLab(QWidget):
 
     # Painting
 
-    def _write(self, painter: QPainter, rect: QRectF, text: str, colour: int, size: int = 12, **style: object) -> None:
-        (font := self.font()).setPixelSize(size)
-        font.setBold(bool(style.get("bold")))
+    def _write(
+        self,
+        painter: QPainter,
+        rect: QRectF,
+        text: str,
+        colour: int,
+        size: int = BODY,
+        bold: bool = False,
+        align: Qt.AlignmentFlag = _LEFT,
+    ) -> None:
+        font = self.font()
+        font.setPixelSize(size)
+        font.setBold(bold)
         painter.setFont(font)
         painter.setPen(QColor.fromRgba(colour))
-        painter.drawText(rect, _CENTRE if style.get("centred") else _LEFT, text)
+        painter.drawText(rect, align, text)
 
     def _paint_token(self, painter: QPainter, colour: str, centre: QPointF, radius: float = _RADIUS) -> None:
         painter.setPen(QPen(QColor.fromRgba(self._session.theme.edge), 0.8))
         painter.setBrush(QColor.fromRgba(PALETTE[colour]))
         painter.drawEllipse(centre, radius, radius)
         square = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
-        self._write(painter, square, colour[0], int(ink_on(PALETTE[colour])), round(radius * 0.9 + 1), centred=True)
+        self._write(painter, square, colour[0], int(ink_on(PALETTE[colour])), max(SMALL, round(radius)), align=_CENTRE)
 
     def _paint_bags(self, painter: QPainter) -> None:
         theme = self._session.theme
-        self._write(painter, QRectF(30, 6, 100, 18), "Tokens", theme.muted, bold=True)
+        self._write(painter, QRectF(16, 18, 70, 18), "Tokens", theme.muted, bold=True)
         for side, area in enumerate(_BAGS):
             aimed = self._bag_at(self._pointer) == side if self._held else self.hasFocus() and self._typed_into == side
             painter.setPen(QPen(QColor.fromRgba(theme.accent if aimed else theme.rule), 1.5))
             painter.setBrush(QColor.fromRgba(theme.panel))
             painter.drawRoundedRect(area, 12, 12)
-            self._write(painter, QRectF(area.x() + 8, 6, 200, 18), f"Bag {'AB'[side]}", theme.muted, bold=True)
+            self._write(painter, QRectF(area.x() + 4, 49, 160, 18), f"Bag {'AB'[side]}", theme.muted, bold=True)
             if not self.bags[side]:
-                self._write(painter, area, "Drag tokens here", theme.muted, centred=True)
+                self._write(painter, area, "Drag tokens here", theme.muted, align=_CENTRE)
         for token in self.tokens():
             if token != self._held or token.side is None:
                 self._paint_token(painter, token.colour, token.centre)
-        hint = "Drag a token out of its bag to remove it. Keys: 1 to 4 add, Backspace removes, ← and → choose the bag."
-        self._write(painter, QRectF(12, 214, _WIDTH - 24, 18), hint, theme.muted, 11)
+        self._write(
+            painter, QRectF(16, 190, _WIDTH, 18), "Drag a token out of its bag to remove it.", theme.muted, SMALL
+        )
 
     def _paint_results(self, painter: QPainter) -> None:
-        theme, results = self._session.theme, [pooled(bag) for bag in self.bags]
-        cells = [[QRectF(area.x() + 12 + 50 * place, 0, 50, 24) for place in range(len(TOKENS))] for area in _BAGS]
+        theme = self._session.theme
+        results = [pooled(bag) for bag in self.bags]
+        cells = [[QRectF(area.x() + 42 * place, 0, 42, 24) for place in range(len(TOKENS))] for area in _BAGS]
         for columns in cells:
             for colour, cell in zip(TOKENS, columns, strict=True):
-                self._paint_token(painter, colour, QPointF(cell.center().x(), 126), 8)
+                self._paint_token(painter, colour, QPointF(cell.center().x(), 18), 9)
         for number, (name, keeps) in enumerate(_KEEPS.items()):
-            top, same = 138 + 24 * number, results[0][name] == results[1][name]
+            top = 34 + 58 * number
+            heading = QRectF(16, top + 4, _WIDTH - 32, 22)
             painter.setPen(QColor.fromRgba(theme.rule))
             painter.drawLine(QLineF(12, top, _WIDTH - 12, top))
-            self._write(painter, QRectF(12, top, 50, 24), name.capitalize(), theme.ink, bold=True)
-            self._write(painter, QRectF(58, top, 95, 24), keeps, theme.muted, 11)
+            self._write(painter, heading, name.capitalize(), theme.ink, bold=True)
+            self._write(painter, heading.adjusted(48, 0, 0, 0), f"keeps {keeps}", theme.muted)
+            if results[0][name] == results[1][name]:
+                self._write(painter, heading, "= collide", theme.bad, bold=True, align=_RIGHT)
+            else:
+                self._write(painter, heading, "≠ differ", theme.good, bold=True, align=_RIGHT)
             for result, columns in zip(results, cells, strict=True):
                 for value, cell in zip(result[name], columns, strict=True):
                     ink = theme.ink if value else theme.muted
-                    self._write(painter, cell.translated(0, top), str(value), ink, 13, centred=True, bold=value)
-            verdict, ink = ("=  collide", theme.bad) if same else ("≠  differ", theme.good)
-            self._write(painter, QRectF(630, top, 100, 24), verdict, ink, 13, bold=True)
+                    self._write(painter, cell.translated(0, top + 28), str(value), ink, bold=bool(value), align=_CENTRE)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -198,7 +230,10 @@ class BagLab(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.scale(self._scale, self._scale)
                 self._paint_bags(painter)
+                painter.save()
+                painter.translate(QPointF(_WIDTH, 0) if self._side_by_side else QPointF(0, _HEIGHT))
                 self._paint_results(painter)
+                painter.restore()
                 if self._held is not None:
                     self._paint_token(painter, self._held.colour, self._pointer)
 

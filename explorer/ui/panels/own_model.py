@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 
 def _use(window: Window, name: str) -> None:
-    session, model = window.session, find_model(name)
+    session = window.session
+    model = find_model(name)
     if model.name == session.settings.model:
         session.recompute()
     session.change_settings(f"Load {model.title}", model=model.name, init="seeded")
@@ -34,7 +35,8 @@ def _load_model(window: Window) -> None:
         return
     names = defined_names(path)
     if len(names) == 1:
-        name, accepted = names[0], True
+        name = names[0]
+        accepted = True
     else:
         question = "The function or class that takes the input's width and makes the model:"
         name, accepted = QInputDialog.getItem(window, "Load your own model", question, names)

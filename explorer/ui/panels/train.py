@@ -17,8 +17,8 @@ from explorer.ui.jobs import Job
 from explorer.ui.panels.train_form import TrainForm
 from explorer.ui.panels.train_weights import WeightsBox
 from explorer.ui.registry import MenuAction, Panel
-from explorer.ui.session import sentence
 from explorer.ui.widgets import button, form_layout, holder, label, row, set_role
+from explorer.ui.wording import sentence
 from explorer.workspace.checkpoints import train_graphs, with_training
 from explorer.workspace.document import Document
 
@@ -42,9 +42,12 @@ class TrainPanel(QWidget):
         self._follower = QTimer(self, interval=_FOLLOW_MS)
         self._follower.timeout.connect(self._follow)
 
-        self.form, self.weights, self.state = TrainForm(session), WeightsBox(window), label()
+        self.form = TrainForm(session)
+        self.weights = WeightsBox(window)
+        self.state = label()
         self.start = button("Train", self._start, "Train the model of the top bar, from its seeded weights.", True)
-        self.pause, self.cancel = button("Pause", self._toggle_pause), button("Cancel", self._cancel)
+        self.pause = button("Pause", self._toggle_pause)
+        self.cancel = button("Cancel", self._cancel)
         self.narrow = button(
             "Narrow ReLU model", self._narrow, "Its seeded weights merge classes, so there is something to learn."
         )
@@ -99,12 +102,16 @@ class TrainPanel(QWidget):
         """A whole run is one step of undo."""
         session = self._session
         again = session.document is self._own_step and session.history.undo_label == "Train"
-        self._left, self._own_step = (document.graphs, document.settings), document
+        self._left = (document.graphs, document.settings)
+        self._own_step = document
         session.edit(document, "Train", amend=again)
 
     def _start(self) -> None:
-        session, (graphs, settings, plan) = self._session, self.form.chosen()
-        self._passed, self._paused, self._own_step = [], False, None
+        session = self._session
+        graphs, settings, plan = self.form.chosen()
+        self._passed = []
+        self._paused = False
+        self._own_step = None
         self._left = (session.document.graphs, session.settings)
         self._job = session.start(
             train_graphs,
@@ -159,7 +166,10 @@ class TrainPanel(QWidget):
 
     def _end(self, settings: Settings | None, text: str = "", role: str = "") -> None:
         """Give the document these weights or, if it has changed meanwhile, offer them."""
-        session, passed, self._job, self._passed = self._session, self._passed, None, []
+        session = self._session
+        passed = self._passed
+        self._job = None
+        self._passed = []
         self._follower.stop()
 
         def use() -> None:

@@ -26,6 +26,8 @@ class TrainForm(QWidget):
         #: The target that the user picked. Until then the form follows the data, as when nodes get painted.
         self._picked: str | None = None
         self._usual_epochs = 0
+        #: That of the document which the task was chosen for.
+        self._origin = session.history.current.origin
         self.task = Choice(self._show_task, characters=None)
         self.target = Choice(self._pick_target, "What to predict. It is never an input.", characters=None)
         self.decoder = Choice(
@@ -58,7 +60,8 @@ class TrainForm(QWidget):
         """What to train on, the model, and how."""
         self.epochs.interpretText()  # where buttons take no focus, typing has not ended yet
         document, task = self._session.document, self.task.value
-        settings, inverses = document.settings, self.inverses.isChecked()
+        settings = document.settings
+        inverses = self.inverses.isChecked()
         if task == "link":
             features = None if self.learned.isChecked() else chosen_features(self._session)
             settings = settings.changed(features=features, inverses=settings.inverses and inverses)
@@ -71,7 +74,11 @@ class TrainForm(QWidget):
         if self.isEnabled():
             self.epochs.interpretText()
             self.learned.setChecked(self._session.settings.features is None)
-            if (task := suggested_task(self._session.document)) not in (None, self.task.value):
+            origin = self._session.history.current.origin
+            unless_suggested = self.task.value if origin is self._origin else Plan.task
+            self._origin = origin
+            task = suggested_task(self._session.document) or unless_suggested
+            if task != self.task.value:
                 self._show_task(task)
             elif self.epochs.value() == self._usual_epochs:
                 self._show_usual_epochs()
@@ -109,7 +116,8 @@ class TrainForm(QWidget):
         return titles, next((name for name in preferred if name in titles), None)
 
     def _refresh(self) -> None:
-        links, (titles, target) = self.task.value == "link", self._targets()
+        links = self.task.value == "link"
+        titles, target = self._targets()
         self.target.offer(titles.items(), target)
         self._fields[self.target].setVisible(bool(titles))
         self._fields[self.decoder].setVisible(links)
