@@ -15,6 +15,7 @@ from explorer.ui.widgets import Choice, label, row, tooltip
 _MORE = "more"
 _USUAL_DEPTHS = (0, 1, 2, 3, 4, 5, 6, 8, 12, 16)
 _MAX_INPUTS = 20
+_COMBO_PADDING = 38
 
 
 def model_of(settings: Settings) -> Model | None:
@@ -81,8 +82,11 @@ class ModelBar(QWidget):
         chosen = chosen_features(session)
         names = list(dict.fromkeys(name for graph in session.document.graphs for name in graph.node_data))
         inputs = dict.fromkeys([(), *((name,) for name in names[:_MAX_INPUTS]), chosen])
-        entries = [(features, f"Input: {shortened(listed(features), 40) or 'constant'}") for features in inputs]
+        entries = [(features, f"Input: {shortened(listed(features), 22) or 'constant'}") for features in inputs]
         if session.settings.learned_inputs is None:
             self.input.offer([*entries, (_MORE, "more…")], chosen)
         else:
             self.input.offer([(None, "Input: learned"), *entries, (_MORE, "more…")], None)
+        self.input.setMinimumWidth(
+            self.input.fontMetrics().horizontalAdvance(self.input.currentText()) + _COMBO_PADDING
+        )

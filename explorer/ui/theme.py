@@ -142,7 +142,7 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QToolButton::menu-indicator {{ image: none }}
         QToolButton[role="framed"] {{ padding: 3px 4px }}
         QToolButton[role="framed"]:checked {{ background: {tint}; border-color: {accent} }}
-        QToolButton[role="swatch"] {{ border: 1px solid {rule}; border-radius: 10px; padding: 0 }}
+        QToolButton[role="swatch"] {{ border: 1px solid {rule}; border-radius: 12px; padding: 0 }}
         QToolButton[role="swatch"]:checked {{ border: 2px solid {ink} }}
 
         QTabBar::tab, QPushButton[role="tab"] {{

@@ -96,7 +96,8 @@ def click_tile(window, title):
     if not window.session.layout.browsing:
         QTest.mouseClick(window.top_bar.browse, LEFT)
     page = window.panel("start")
-    [tile] = [each for each in page.findChildren(QPushButton) if title in (each.text(), each.accessibleName())]
+    shown = [each for each in page.findChildren(QPushButton) if each.isVisible()]
+    [tile] = [each for each in shown if title in (each.text(), each.accessibleName())]
     QApplication.processEvents()
     page.scroller.ensureWidgetVisible(tile)
     QTest.mouseClick(tile, LEFT)

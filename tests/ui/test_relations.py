@@ -15,7 +15,7 @@ def push(window, hint):
 
 def open_tab(window, name):
     bar = window.tabs.bar
-    QTest.mouseClick(bar, LEFT, PLAIN, bar.tabRect(window.tabs.names.index(name)).center())
+    QTest.mouseClick(bar.buttons[name], LEFT)
 
 
 @pytest.fixture

@@ -57,7 +57,7 @@ class ToolStrip(QFrame):
 
     def _swatch(self, colour: str | None) -> QToolButton:
         swatch = configured(QToolButton(), checkable=True, text="" if colour else "×")
-        swatch.setFixedSize(20, 20)
+        swatch.setFixedSize(24, 24)
         swatch.setProperty("role", "swatch")
         swatch.setAccessibleName(colour or "no paint")
         swatch.setToolTip(f"{colour.capitalize()} ({PAINTS.index(colour) + 1})" if colour else "No paint (0)")

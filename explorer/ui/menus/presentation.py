@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 
 from explorer.ui.registry import MenuAction
 
@@ -32,6 +32,7 @@ def _toggle(window: Window) -> None:
                 window.banner.dismiss()
 
         QTimer.singleShot(_HINT_MS, window.banner, dismiss_hint)
+        window.session.layout_changed.connect(dismiss_hint, Qt.ConnectionType.SingleShotConnection)
 
 
 def _advance(by: int, window: Window) -> None:
