@@ -16,7 +16,7 @@ _WIDEST_GUTTER = 70.0
 _PADDING = 4.0
 _SYMBOL = 24.0
 #: A name is never cut to less than this.
-_NAME_WIDTH = 56.0
+_NAME_WIDTH = 30.0
 _LOOSEST_ROW = 48.0
 
 

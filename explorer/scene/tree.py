@@ -150,8 +150,8 @@ class _Drawing:
     look: TreeLook
     theme: Theme
     layout: _Layout
-    #: The leaves' slot in the finished frame, to which names are cut in all frames.
-    name_width: float
+    #: The width of a leaf in the finished frame, by which names are cut in all frames.
+    leaf_width: float
     #: Branches of a greater height still have the colour of the layer before.
     updated: int
 
@@ -179,7 +179,8 @@ class _Drawing:
         radius = self.layout.sizes.radius
         side = max(min(self.layout.across / 2, radius + 12), self.look.slot / 2)
         low = np.min(places, axis=0) - np.array([side, radius + 5])
-        high = np.max(places, axis=0) + np.array([side, self._foot + 5])
+        below = self._foot + (_CLOSED + 3 if any(each.closed for each in subtree) else 5)
+        high = np.max(places, axis=0) + np.array([side, below])
         outline = int(mixed(self.theme.background, self.theme.bad, 0.45))
         return [Boxes(np.array([[*low, *(high - low)]]), difference_fill(self.theme), outline, 10)]
 
@@ -221,7 +222,7 @@ class _Drawing:
             items.append(Marks(centre, radius, 0, shape, shown(theme.ink), 3))
         name = look.name(branch.node)
         if look.names_below:
-            name = fitted(name, SMALL, self.name_width - 4)
+            name = fitted(name, SMALL, min(branch.leaves, 2) * self.leaf_width - 4)
             items.append(Texts(centre + np.array([0, radius + 8]), [name], SMALL, shown(theme.ink), "middle"))
         else:
             size = max(SMALL, 0.8 * radius if len(name) < 3 else 0.65 * radius)

@@ -18,11 +18,9 @@ from explorer.scene.panes import grid
 from explorer.views.base import Context, View
 from explorer.views.cells import verdict_word
 from explorer.views.controls import footnote, headline
-from explorer.views.focus import small_drawing
+from explorer.views.focus import fits_small_drawing, small_drawing
 from explorer.views.graph import draw_graphs
 
-#: Larger graphs show the sizes of their classes in place of a drawing.
-MAX_DRAWN = 300
 _BARS = 24
 _HEADER = 38.0
 _KEEPS = {"wl": "multiset", "sum": "counts", "mean": "proportions", "max": "which occur"}
@@ -92,7 +90,7 @@ def _panel(context: Context, name: str, run: Run, explained: tuple[int, ...], pa
         page.text(page.width - 6, 28, verdict, SMALL, theme.good if apart else theme.bad, "end", True)
     page.y = _HEADER
     height = page.room - 3 - ROW * len(explained)
-    if context.graph.node_count <= MAX_DRAWN:
+    if fits_small_drawing(context):
         ring = Highlight(theme.accent, nodes=np.array(context.selection, dtype=np.int64))
         look = Look(theme, run.ideal(layer), context.styles, Overlay(highlights=(ring,)), show_classes=False)
         area = (3, page.y, page.width - 6, height)
@@ -119,7 +117,7 @@ def build(context: Context) -> Scene:
         notes.append(f"Mean and max need unequal inputs{'' if context.figure else ': paint some nodes'}.")
     if explained:
         notes.append(f"Below each: what it keeps of the neighbours at layer {context.layer - 1}.")
-    if context.graph.node_count > MAX_DRAWN:
+    if not fits_small_drawing(context):
         notes.append(f"Too large to draw four times: the bars are the {_BARS} largest classes, on a log scale.")
     if isinstance(subject, GraphPair):
         notes.append(f"Graphs are compared by {context.run.settings.readout} readout.")

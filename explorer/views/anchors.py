@@ -24,7 +24,17 @@ from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
 from explorer.views.cells import tint, vector_cell
 from explorer.views.controls import PAGE, Paging, footnote, headline, pager, paging
-from explorer.views.focus import BADGED_NODES, asks_for, badges_of, finished, focus, nearness, shades, small_drawing
+from explorer.views.focus import (
+    BADGED_NODES,
+    asks_for,
+    badges_of,
+    finished,
+    fits_small_drawing,
+    focus,
+    nearness,
+    shades,
+    small_drawing,
+)
 from explorer.views.graph import draw_graphs
 
 #: More sets than this are drawn on the canvas one at a time.
@@ -32,8 +42,6 @@ _DRAWN_TOGETHER = 3
 _DONE = Action(options={"editing": False, "set": 0})
 #: A larger set is only filled, as its rings would hide the graph.
 _RINGED = 40
-#: A larger graph shows how many nodes lie at each distance, in place of a drawing.
-_MAX_DRAWN = 300
 _MAX_SHELLS = 12
 _LOWEST_MAP = 80.0
 
@@ -130,13 +138,13 @@ def _draw_shells(page: Page, context: Context, distances: Array, number: int, ar
 
 
 def _draw_map(context: Context, number: int, node: int, page: Page) -> None:
-    """The graph, shaded by the distance to one set."""
+    """The graph, shaded by the distance to one set. Of a large one, how many nodes lie at each distance."""
     structure, theme = anchored(context.run.prepared), page.theme
     distances, area = _distances(structure, number), (2, 18, page.width - 4, page.height - 20)
     chosen = number + 1 == context.options["set"]
     page.box((0, 0, page.width, page.height), 0, theme.accent if chosen else theme.rule, ROUNDING)
     page.text(6, 11, f"Set {number + 1}", SMALL, bold=True)
-    if structure.node_count <= _MAX_DRAWN:
+    if fits_small_drawing(context):
         fills = _shading(context, distances, number)
         overlay = Overlay(highlights=(_mark(context, number, node, 3),), fills=fills, badges={})
         look = Look(theme, context.classes(), context.styles, overlay)
@@ -269,7 +277,7 @@ def _footer(page: Page, context: Context, model: PGNN, nodes: list[int], placed:
     cutoff, notes, omissions = model.option(settings, "cutoff"), [], []
     if len(nodes) > 1:
         notes.append(f"d is for {context.names(nodes)}.")
-    if structure.node_count > _MAX_DRAWN:
+    if not fits_small_drawing(context):
         notes.append("A bar counts the nodes at that distance.")
     notes.append(f"s = 1/(d + 1), and 0 for d > {cutoff}." if cutoff else "s = 1/(d + 1).")
     anchors = "nearest anchors" if structure.nearest else "anchors"

@@ -13,7 +13,7 @@ from explorer.prose import counted
 from explorer.scene.drawing import DETAILED_EDGES
 from explorer.scene.items import Highlight, Lines, Marks, Overlay, Scene
 from explorer.scene.lettering import fitted
-from explorer.scene.page import SMALL, Page, stroke
+from explorer.scene.page import SMALL, Page, stroke, vector_text
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
@@ -52,7 +52,7 @@ def _traces(context: Context, run: Run, arcs: Array, shares: Array) -> tuple[Hig
 
 def _table(context: Context, run: Run, arcs: Array, attention: Array, page: Page) -> None:
     structure, heads = run.prepared, attention.shape[1]
-    heads_shown = min(heads, _HEADS_SHOWN, int((page.width - 250) // 110)) if heads > 1 else 0
+    heads_shown = min(heads, _HEADS_SHOWN, max(0, int((page.width - 420) // 110))) if heads > 1 else 0
     header = ["sender", "relation", "mean of the heads" if heads > 1 else "attention"]
     header += [f"head {head + 1}" for head in range(heads_shown)]
     full = 1.0 if len(arcs) <= _FEW else float(attention.max())
@@ -64,8 +64,8 @@ def _table(context: Context, run: Run, arcs: Array, attention: Array, page: Page
         colour, dash = relation_look(context, structure, relation)
         cells = [Cell(name, is_name=True), Cell(relation_name, symbol=stroke(colour, dash), is_name=True)]
         bars = [bar_cell(shares.mean() / full, colour, f"{shares.mean():.3f}")]
-        bars += [bar_cell(share / full, page.theme.edge, f"{share:.3f}") for share in shares[: max(heads_shown, 0)]]
-        rows.append(Row([*cells, *bars], [sender], f"{name}, {relation_name}"))
+        bars += [bar_cell(share / full, page.theme.edge, f"{share:.3f}") for share in shares[:heads_shown]]
+        rows.append(Row([*cells, *bars], [sender], f"{name}, {relation_name}; by head: {vector_text(shares, 8)}"))
     table(page, header, rows, "l" * len(header))
 
 

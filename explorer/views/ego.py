@@ -9,6 +9,7 @@ from explorer.analysis.pairs import NodePair
 from explorer.analysis.trees import Trees
 from explorer.arrays import Array, members_by_class, number_rows
 from explorer.errors import LimitError
+from explorer.graph import Graph
 from explorer.graph.parts import subgraph
 from explorer.prose import counted
 from explorer.refinement.arcs import Arcs
@@ -59,8 +60,13 @@ def _draw_ego(page: Page, context: Context, root: int, area: Rect) -> None:
     look = Look(theme, np.zeros(len(nodes), dtype=np.int64), page.styles, overlay)
     if len(nodes) <= _AS_ON_CANVAS:
         draw_graph(page, area, graph, context.positions[nodes], look, nodes)
-    else:
-        draw_graph(page, area, graph, _rings(context, nodes), replace(look, show_names=False), nodes, radius=4)
+        return
+    # One line for each pair of nodes, so that parallel edges and their relations do not blot out the rings.
+    ends = np.sort(np.column_stack([graph.sources, graph.targets]))
+    lines, line_of = np.unique(ends, axis=0, return_inverse=True)
+    mark = replace(mark, edges=np.unique(line_of.ravel()[from_root]), width=2)
+    look = replace(look, overlay=replace(overlay, highlights=(mark,)), show_names=False)
+    draw_graph(page, area, Graph(graph.names, *lines.T), _rings(context, nodes), look, nodes, radius=4)
 
 
 def _draw_tree(page: Page, context: Context, root: int, area: Rect) -> float:

@@ -21,7 +21,7 @@ from explorer.views.controls import PAGE, footnote, headline, legend, paged_rows
 from explorer.views.projection import MAX_POINTS, DistinctVectors, Projection
 
 #: Up to this many vectors are written as numbers. More are drawn as a heat map.
-_WRITTEN = 16
+_WRITTEN = 60
 _MAX_COLUMNS = 128
 _HEAT_ROW = 14.0
 _LEAST_HEAT_ROWS = 9
@@ -133,9 +133,9 @@ def _nearest(distinct: DistinctVectors, page: Page) -> None:
 
 def _lists(distinct: DistinctVectors, page: Page) -> None:
     vectors = _numbers if len(distinct.nodes) <= _WRITTEN else _heat_map
-    parts = [Pane(partial(vectors, distinct), 280)]
+    parts = [Pane(partial(vectors, distinct), 264)]
     if distinct.context.selection:
-        parts.append(Pane(partial(_nearest, distinct), 136))
+        parts.append(Pane(partial(_nearest, distinct), 152))
     panes(page, *parts)
 
 

@@ -10,7 +10,7 @@ from explorer.models import find_model
 from explorer.scene.drawing import NAMED_NODES, Look
 from explorer.scene.items import Action, Highlight, Item, Overlay, Scene, Texts
 from explorer.scene.page import GAP, SMALL, Button, Page
-from explorer.scene.palette import PALETTE, diverging, mixed
+from explorer.scene.palette import diverging, mixed
 from explorer.views.base import Context
 from explorer.views.controls import headline
 from explorer.views.graph import draw_graphs, key_entries
@@ -20,6 +20,7 @@ BADGED_NODES = 500
 _BADGED_IN_FIGURE = 12
 #: A short name of this size lies inside a node that can also hold it at the size of a label.
 _NEARLY_LEGIBLE = 8.3
+_SMALL_NODES, _SMALL_EDGES = 300, 1000
 
 
 def focus(context: Context, most: int = 2) -> list[int]:
@@ -40,9 +41,9 @@ def asks_for(context: Context, model: str, build: Callable[[Context], Scene], wh
     return page.scene()
 
 
-def shades(context: Context, shares: Array, colour: int = PALETTE["blue"]) -> Array:
-    """Fills from faint at 0 to full at 1."""
-    full = context.theme.ink if context.theme.grey else colour
+def shades(context: Context, shares: Array, colour: int | None = None) -> Array:
+    """Fills from faint at 0 to `colour` at 1; by default the theme's accent."""
+    full = context.theme.ink if context.theme.grey else colour or context.theme.accent
     return mixed(context.theme.panel, full, 0.08 + 0.92 * np.clip(shares, 0, 1))
 
 
@@ -83,6 +84,11 @@ def _legible(item: Item) -> bool:
     if not isinstance(item, Texts):
         return True
     return item.size >= _NEARLY_LEGIBLE and all(len(string) <= 2 for string in item.strings)
+
+
+def fits_small_drawing(context: Context) -> bool:
+    """Whether the graph can be made out in a corner of a view."""
+    return context.graph.node_count <= _SMALL_NODES and context.graph.edge_count <= _SMALL_EDGES
 
 
 def small_drawing(page: Page, draw: Callable[[Page], None]) -> None:

@@ -46,13 +46,14 @@ def test_a_narrow_heat_map_prints_its_numbers():
     assert {"3.5", "2.5", "4.5"} <= set(words(scene).split())
 
 
-def test_the_heat_map_pages_through_every_row():
-    context, seen = context_for(generators.random_graph(25, 60, 0)), []
+@pytest.mark.parametrize(("count", "height"), [(25, 380), (70, 470)], ids=["numbers", "heat map"])
+def test_the_vectors_page_through_every_row(count, height):
+    context, seen = context_for(generators.random_graph(count, 3 * count, 0), size=(740, height)), []
     for _ in range(3):
         scene = find_view("embeddings").scene(context)
         seen += [node for spot in scene.hotspots if ": (" in spot.hint for node in spot.nodes]
         context = replace(context, options=action_of(scene, "The next page").options)
-    assert sorted(seen) == list(range(25)) and context.options == {"page": 1}
+    assert sorted(seen) == list(range(count)) and context.options == {"page": 1}
 
 
 def test_a_sample_says_so_even_without_a_legend():
