@@ -47,6 +47,7 @@ ROUNDING = 6.0
 TOKEN = 10.0
 
 _LEADING = 1.35
+_COMPARED_ENTRIES = 12
 _BUTTON_PADDING = 9.0
 _ANCHOR_SHARES = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
@@ -66,8 +67,10 @@ class Button(NamedTuple):
 
 
 def vector_text(values: Array, most: int = 4) -> str:
-    """Such as "(0.5, 0.5)", or the first entries of a long vector."""
-    shown = [short_number(float(value)) for value in values[:most]]
+    """Such as "(0.5, 0.5)", or the first entries of a long vector, all to the fourth digit of the largest."""
+    largest = float(np.abs(values[:_COMPARED_ENTRIES]).max(initial=0))
+    decimals = 3 - int(np.floor(np.log10(largest))) if 0 < largest < np.inf else 0
+    shown = [short_number(round(float(value), decimals)) for value in values[:most]]
     if len(values) == 1:
         return shown[0]
     if len(values) > most:

@@ -165,8 +165,15 @@ def _draw_maps(context: Context, shown: range, node: int, page: Page) -> None:
         height = page.room / -(-len(shown) // across) - 8
         return min(page.width / across, aspect * (height - 20)) if height >= _LOWEST_MAP else 0
 
-    across = len(shown) if context.figure else max(range(len(shown), 0, -1), key=side)
-    grid(page, [partial(_draw_map, context, number, node) for number in shown], min(across, 4), _LOWEST_MAP)
+    across = max(range(len(shown), 0, -1), key=side)
+    if context.figure:
+        across = 2 if page.width < aspect * 4 * _LOWEST_MAP else 4
+    grid(
+        page,
+        [partial(_draw_map, context, number, node) for number in shown],
+        min(across, 4),
+        110 if context.figure else _LOWEST_MAP,
+    )
 
 
 def _rounded(values: Array) -> Array:
@@ -310,14 +317,14 @@ def build(context: Context) -> Scene:
         chosen = context.options["set"]
         text = f"Click nodes to put them in {f'set {chosen}' if chosen <= sets else 'a new set'}, or to take them out."
     buttons, plotted = _buttons(context, model, per_page), context.options["distortion"]
-    room_for_all = context.figure or page.inner_width > 1000 or page.room > 560
+    room_for_all = context.figure or page.inner_width > 1010 or page.room > 560
     if not room_for_all:
         hint = "Plot how well the anchors keep distances"
         buttons.append(Button("Distortion", Action(options={"distortion": not plotted}), hint, plotted))
     headline(page, context, text, buttons)
     _footer(page, context, model, nodes, placed, plotted or room_for_all)
     shown = range(sets)[pages.shown]
-    maps = Pane(partial(_draw_maps, context, shown, nodes[0]), 340)
+    maps = Pane(partial(_draw_maps, context, shown[:4] if context.figure else shown, nodes[0]), 340)
     numbers = Pane(partial(_draw_table, context, model, nodes, shown, pages), 400, stretch=0)
     plot = Pane(partial(_draw_distortion, context), 220)
     if room_for_all:

@@ -23,8 +23,8 @@ from explorer.scene.palette import LIGHT, ClassStyles, Theme
 from explorer.scene.transforms import magnified
 
 #: In a room that is larger than this both ways, type grows with the pictures, up to the factor below.
-_AMPLE_ROOM = 640, 480
-_MAX_MAGNIFICATION = 1.5
+_AMPLE_ROOM = 640, 400
+_MAX_MAGNIFICATION = 1.8
 
 
 def _captions(graph: Graph) -> Sequence[str]:

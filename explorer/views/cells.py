@@ -8,7 +8,7 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.prose import counted, shortened
 from explorer.refinement.structure import Structure
-from explorer.scene.items import Item, Rect
+from explorer.scene.items import Rect
 from explorer.scene.lettering import text_width
 from explorer.scene.page import CELL, TOKEN, LegendEntry, Page, dot, stroke, vector_text
 from explorer.scene.palette import mixed, relation_style
@@ -17,7 +17,7 @@ from explorer.views.base import Context
 
 _LEGEND_KINDS = 6
 _LARGEST_TOKEN = 17.0
-_MAX_ENTRIES = 8
+_MAX_ENTRIES = 6
 
 
 def verdict_word(run: Run, level: str, apart: bool) -> str:
@@ -55,15 +55,13 @@ def tint(page: Page, colour: int) -> int:
     return int(mixed(page.theme.background, colour, 0.12))
 
 
-def names_cell(
-    context: Context, nodes: Sequence[int] | Array, prefix: str = "", symbol: Item | None = None, most: int = 6
-) -> Cell:
+def names_cell(context: Context, nodes: Sequence[int] | Array, prefix: str = "", most: int = 6) -> Cell:
     """As many of the nodes' names as fit, or else their number."""
     wordings = [context.names(nodes, count) for count in range(most, 1, -1)]
     if len(nodes) > 1:
         wordings.append(counted(len(nodes), "node"))
     first, *shorter = (prefix + wording for wording in wordings)
-    return Cell(first, shorter, symbol=symbol, is_name=True)
+    return Cell(first, shorter, is_name=len(nodes) == 1 or bool(prefix))
 
 
 def vector_cell(values: Array, bold: bool = False) -> Cell:

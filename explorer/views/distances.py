@@ -1,6 +1,7 @@
 """Distance encoding: what each node is told about its distance to a target node or set."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,19 +9,23 @@ import numpy as np
 
 from explorer.arrays import Array, members_by_class, number_rows
 from explorer.graph import Graph
+from explorer.graph.parts import subgraph
 from explorer.models import Option, Settings
 from explorer.models.builtin.distance import DistanceEncoding
 from explorer.refinement.anchors import named_sets, sets_text, toggled
+from explorer.scene.drawing import Look
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.page import Button, Page, dot
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
-from explorer.views.cells import bar_cell, names_cell
+from explorer.views.cells import bar_cell, local_name, names_cell
 from explorer.views.controls import PAGE, footnote, headline, paged_rows
-from explorer.views.focus import asks_for, badges_of, finished, focus, nearness, shades
+from explorer.views.focus import asks_for, badges_of, finished, focus, nearness, shades, small_drawing
+from explorer.views.graph import draw_graph
 
 _LISTED_DISTANCES = 4
+_MAX_DRAWN = 40
 
 
 def _label(distances: Array) -> str:
@@ -59,6 +64,24 @@ def _draw_shells(context: Context, distances: Array, targets: Array, fills: Arra
     table(page, ["distance", "nodes", "edges within", "names"], rows, "llrl")
 
 
+def _draw_layers(context: Context, distances: Array, overlay: Overlay, page: Page) -> None:
+    """The nodes within reach in a column for each distance, shaded as on the canvas."""
+    assert overlay.fills is not None
+    nodes = np.flatnonzero(np.isfinite(distances))
+    graph = replace(subgraph(context.graph, nodes), names=tuple(local_name(context, node) for node in nodes))
+    area, across, down = page.picture(), distances[nodes], np.zeros(len(nodes))
+    ends = np.hstack([[graph.sources, graph.targets], [graph.targets, graph.sources]])
+    own, left = ends[:, across[ends[1]] < across[ends[0]]]
+    for column in members_by_class(number_rows(across)):
+        # Each column follows the order of its neighbours to the left, so that few edges cross.
+        pull = np.bincount(own, down[left], len(nodes)) / np.maximum(np.bincount(own, minlength=len(nodes)), 1)
+        down[column[np.argsort(pull[column], kind="stable")]] = np.arange(len(column)) - (len(column) - 1) / 2
+    places = np.column_stack([across / max(np.ptp(across), 1) * area[2], down / max(np.ptp(down), 2) * area[3]])
+    target = Highlight(page.theme.bad, nodes=np.flatnonzero(across == 0))
+    look = Look(page.theme, np.zeros_like(nodes), page.styles, Overlay(None, (target,), overlay.fills[nodes], {}))
+    small_drawing(page, lambda drawing: draw_graph(drawing, area, graph, places, look, nodes))
+
+
 def _headline(page: Page, context: Context, fixed: Array, roots: list[int]) -> None:
     editing = context.options["editing"]
     buttons = [Button("Pick a set", Action(options={"editing": not editing}), "Click nodes to add them", editing)]
@@ -94,11 +117,10 @@ def build(context: Context) -> Scene:
     if (shown < 0).any():
         notes.append("∞ means that no path leads to the target.")
     footnote(page, context, notes)
-    tables = [
+    parts = [
         Pane(partial(_draw_shells, context, distances, targets, fills if targets[0] in drawn else None), 340)
         for distances, targets in zip(labellings, sets, strict=True)
     ]
-    panes(page, *tables)
     whom = context.names(drawn, 3) if len(fixed) else " or ".join(map(context.name, drawn))
     overlay = Overlay(
         highlights=(Highlight(context.theme.bad, "target", drawn),),
@@ -106,6 +128,10 @@ def build(context: Context) -> Scene:
         badges=badges_of(context, [_label(column) for column in shown.T[:1000]]),
         caption=f"Beside each node, its distance to {whom}.",
     )
+    reached = np.isfinite(_nearest(shown)).sum()
+    if len(sets) == 1 and reached <= _MAX_DRAWN and not context.figure:
+        parts.append(Pane(partial(_draw_layers, context, _nearest(shown), overlay), 300))
+    panes(page, *parts)
     return finished(page, context, overlay)
 
 

@@ -151,11 +151,12 @@ def _wrapped(rounds: list[_Round], width: float) -> list[list[_Round]]:
 def _draw_rounds(page: Page, context: Context, parts: list[int], names: list[str], layers: range) -> None:
     gutter = 6 + max(text_width(name, SMALL, True) for name in names)
     width, lowest = page.inner_width - gutter, 108 if len(parts) == 2 else 84
-    # With fewer bars, more rounds stand side by side. Where even the fewest need scrolling, the most are shown.
+    # With fewer bars, more rounds stand side by side.
     choices = [[_Round.of(context.run, parts, layer, most) for layer in layers] for most in _BARS]
     choices = [rounds for rounds in choices if all(each.least_width <= width for each in rounds)] or choices[-1:]
     arrangements = [_wrapped(rounds, width) for rounds in choices]
-    rows = next((rows for rows in arrangements if len(rows) * (lowest + GAP) - GAP <= page.room), arrangements[0])
+    rows_that_fit = np.inf if context.figure else (page.room + GAP) // (lowest + GAP)
+    rows = min(arrangements, key=lambda rows: max(len(rows) - rows_that_fit, 0))
     height = max((page.room + GAP) / len(rows) - GAP, lowest)
     if context.figure:
         height = min(height, 160)

@@ -34,13 +34,15 @@ class _Card(NamedTuple):
     title: str
     #: None until the model has been tried.
     verdict: ModelVerdict | None
+    #: Whether there is a pair to try it on.
+    has_subject: bool
     #: Whether it bounds the card before it in its tier.
     above_previous: bool
 
     @property
     def outcome(self) -> str:
         if self.verdict is None:
-            return "waiting"
+            return "waiting" if self.has_subject else ""
         return self.verdict.outcome.removeprefix("separates, ").replace("does not separate", "never")
 
     @property
@@ -83,6 +85,8 @@ def _draw_card(page: Page, context: Context, card: _Card, rect: Rect) -> None:
             page.text(x + _SIGN, top + number * _LINE, line, SMALL, theme.muted)
     page.text(x + 5, top, sign, SMALL, colour, bold=True)
     if verdict is None:
+        switch = Action(settings={"model": card.model.name, "init": "seeded"})
+        page.spot(rect, hint=f"{card.title}. {card.model.summary}", action=switch)
         return
     layers = context.run.settings.layers
     if verdict.layers is not None and (layers == STABLE or verdict.layers > int(layers)):
@@ -93,13 +97,15 @@ def _draw_card(page: Page, context: Context, card: _Card, rect: Rect) -> None:
     page.spot(rect, hint=hint, action=action)
 
 
-def _cards(context: Context, hierarchy: Hierarchy, verdicts: dict[str, ModelVerdict]) -> dict[str, list[_Card]]:
-    run, tiers = context.run, {tier: list[_Card]() for tier in TIERS}
+def _cards(context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict]) -> dict[str, list[_Card]]:
+    run, level = context.run, "node" if subject is None else subject.level
+    hierarchy = run.remembered(("hierarchy", level), lambda: Hierarchy(run, level))
+    tiers: dict[str, list[_Card]] = {tier: [] for tier in TIERS}
     for model in all_models().values():
         tier = hierarchy.tier(model)
         title = run.label if model is run.model and run.settings.options else model.title
         above = tier == ABOVE and bool(tiers[tier]) and hierarchy.is_at_most(tiers[tier][-1].model, model)
-        tiers[tier].append(_Card(model, title, verdicts.get(model.name), above))
+        tiers[tier].append(_Card(model, title, verdicts.get(model.name), subject is not None, above))
     return tiers
 
 
@@ -163,9 +169,9 @@ def _summary(run: Run, subject: Subject, verdicts: dict[str, ModelVerdict]) -> s
     return f"{names}: no model separates them for certain within its limits.{drawn}"
 
 
-def _scene(context: Context, subject: Subject, verdicts: dict[str, ModelVerdict]) -> Scene:
+def _scene(context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict]) -> Scene:
     page = context.page()
-    headline(page, context, _summary(context.run, subject, verdicts))
+    headline(page, context, _HINT if subject is None else _summary(context.run, subject, verdicts))
     notes = [
         "Given enough layers and sum readout, a model separates whatever those before a < or above a ∧ do.",
         "No other order is claimed.",
@@ -175,8 +181,7 @@ def _scene(context: Context, subject: Subject, verdicts: dict[str, ModelVerdict]
         notes.append("Click a model to switch to it.")
     stopped = [each for each in verdicts.values() if each.separates is None and each.outcome != "not comparable"]
     footnote(page, context, notes, [*input_notes(context.run), *(each.reason for each in stopped)])
-    hierarchy = context.run.remembered(("hierarchy", subject.level), lambda: Hierarchy(context.run, subject.level))
-    tiers, width = _cards(context, hierarchy, verdicts), (page.inner_width + _GAP) / len(TIERS) - _GAP
+    tiers, width = _cards(context, subject, verdicts), (page.inner_width + _GAP) / len(TIERS) - _GAP
     if width >= _NARROWEST:
         _draw_columns(page, context, tiers, width)
     else:
@@ -202,7 +207,7 @@ def _subject(context: Context) -> Subject | None:
 def build(context: Context) -> Scene:
     subject = _subject(context)
     if subject is None:
-        return context.message(_HINT)
+        return _scene(context, None, {})
     endless = Run(context.graph, replace(context.run.settings, layers=STABLE, trained=None))
     verdicts: dict[str, ModelVerdict] = {}
     try:

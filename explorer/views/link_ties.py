@@ -127,9 +127,9 @@ def build(context: Context) -> Scene:
         Highlight(theme.accent, f"the link {name}", links=table[:1]),
     )
     shown = tuple(mark for mark in marks if len(mark.links))
-    parts = [Pane(partial(_draw_groups, context, links, groups), 420, stretch=0)]
+    parts = [Pane(partial(_draw_groups, context, links, groups), 360, stretch=0)]
     if context.graph.node_count <= NAMED_NODES and not context.figure:
-        parts.append(Pane(partial(_draw_ends, context, shown), 280))
+        parts.append(Pane(partial(_draw_ends, context, shown), 400))
     panes(page, *parts)
     return finished(page, context, Overlay(highlights=shown, caption=caption))
 

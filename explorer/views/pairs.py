@@ -22,7 +22,7 @@ MAX_NODES = 200
 _GUTTER = 24.0
 _NAMES_ROW = 15.0
 _CLICKABLE_CELL = 3.5
-_LARGEST_CELL = 56.0
+_LARGEST_CELL = 72.0
 
 
 def _fills(page: Page, classes: Array) -> Array:

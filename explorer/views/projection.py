@@ -198,7 +198,7 @@ class Projection:
         distinct, context, theme = self.distinct, self.distinct.context, page.theme
         variance = f"{self.shares[0]:.1%} + {self.shares[1]:.1%} of the variance"
         page.caption("Projection", variance if len(self.entries) > 1 else "")
-        area = page.picture(110, max(page.width, 200))
+        area = page.picture(170 if context.figure else 110, max(page.width, 200))
         points, radius = self._points(area), self._radius(area)
         page.box(area, 0, theme.rule, ROUNDING)
         finished = page.column(page.width)

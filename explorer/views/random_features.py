@@ -103,7 +103,7 @@ def build(context: Context) -> Scene:
     legend(page, context, [(stroke(context.theme.ink, DASHES[2]), "the exact count")])
     footnote(page, context, notes, [f"The first {_MAX_DRAWS:,} draws are shown."] if draws > _MAX_DRAWS else [])
     means = Pane(partial(_draw_means, context, series, counts), 340, stretch=0)
-    panes(page, Pane(partial(_draw_chart, series, counts), 340), means)
+    panes(page, Pane(partial(_draw_chart, series, counts), 480), means)
     overlay = Overlay(
         fills=signed(context, noise[0]),
         badges=badges_of(context, [short_number(value, 2) for value in noise[0]]),

@@ -28,7 +28,7 @@ from explorer.views.focus import only_edges, sign_reading
 
 _MODEL = RGCN()
 #: The least and the greatest height of one relation's lane.
-_LOWEST, _HIGHEST = 34.0, 84.0
+_LOWEST, _HIGHEST = 34.0, 130.0
 _NODE_WIDTH = 400.0
 #: A matrix is drawn with at most this many cells each way.
 _CELLS = 16
@@ -100,7 +100,7 @@ def _draw_lane(
 ) -> None:
     """From left to right: the senders, how they are pooled, the matrix, and its output on the way to `target`."""
     theme, (_, top, width, height) = page.theme, area
-    y, side = top + height / 2, min(height - 7, 64)
+    y, side = top + height / 2, min(height - 7, 0.17 * width, 100)
     tile = names_end + max(0.16 * width, 84)
     bend = target[0] - min(0.1 * width, 60)
     page.text(0, y - 7, fitted(lane.name, CELL, names_end - 6, True), CELL, bold=True)

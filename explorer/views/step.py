@@ -95,7 +95,7 @@ def _outcome(context: Context, nodes: list[int], page: Page) -> None:
         values = values - _state(context, context.layer, nodes[1])
         title = f"Difference, {context.name(nodes[0])} − {context.name(nodes[1])}"
     page.caption(title, vector_cell(values).wording(max(page.width - text_width(title, CELL, True), 160)))
-    signed_bars(page, page.picture(36, 70 if context.figure else 220), values)
+    signed_bars(page, page.picture(36, 70 if context.figure else 300), values)
 
 
 def _draw_multiset(page: Page, context: Context, node: int, area: Rect) -> float:

@@ -15,13 +15,15 @@ from explorer.scene.palette import class_name
 from explorer.scene.tree import Proportions, TreeLook, difference_fill, draw_tree, leaf_slot, levels_of
 from explorer.views.base import Context, View
 from explorer.views.cells import kind_legend, kind_style, local_name
-from explorer.views.controls import PAGE, footnote, headline, legend, pager, paging
+from explorer.views.controls import PAGE, PAGER, footnote, headline, legend, pager, paging
 
 #: The width of the layers' names, at the left.
 _GUTTER = 50.0
 _GAP = 12.0
 #: The least room for one tree.
-_NARROWEST, _LOWEST = 150.0, 150.0
+_NARROWEST, _LOWEST = 150.0, 50.0
+#: What each of the first levels adds to the least height.
+_LEVEL = 40.0
 #: What the legend and the notes are expected to take, before it is known what they must explain.
 _FOOTER = 40.0
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -204,7 +206,10 @@ def build(context: Context) -> Scene:
     found = _headline(page, context, trees)
     roots = np.array(context.selection or first_members(classes)[np.argsort(-np.bincount(classes), kind="stable")])
     most_across = max(2, int((page.inner_width - _GUTTER) // _NARROWEST))
-    most_rows = max(2 if context.figure else 1, int((page.room - _FOOTER) // _LOWEST))
+    room, lowest = page.room - _FOOTER, _LOWEST + _LEVEL * np.clip(context.layer, 1, 4)
+    if len(roots) > most_across * (room // lowest):
+        room -= PAGER
+    most_rows = max(2 if context.figure else 1, int(room // lowest))
     pages = paging(context, len(roots), most_across * most_rows)
     shown: list[int] = roots[pages.shown].tolist()
     look, colours = _look(context, trees, shown), cache(context.classes)
