@@ -69,7 +69,7 @@ class Button(NamedTuple):
 def vector_text(values: Array, most: int = 4) -> str:
     """Such as "(0.5, 0.5)", or the first entries of a long vector, all to the fourth digit of the largest."""
     largest = float(np.abs(values[:_COMPARED_ENTRIES]).max(initial=0))
-    decimals = 3 - int(np.floor(np.log10(largest))) if 0 < largest < np.inf else 0
+    decimals = max(3 - int(np.floor(np.log10(largest))), 0) if 0 < largest < np.inf else 0
     shown = [short_number(round(float(value), decimals)) for value in values[:most]]
     if len(values) == 1:
         return shown[0]

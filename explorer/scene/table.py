@@ -17,6 +17,7 @@ _PADDING = 4.0
 _SYMBOL = 24.0
 #: A name is never cut to less than this.
 _NAME_WIDTH = 30.0
+_SHORT_NAME = 64.0
 _LOOSEST_ROW = 48.0
 
 
@@ -84,7 +85,10 @@ def _columns(page: Page, header: Sequence[str], rows: list[list[Cell | Drawn]]) 
     least = np.max([titles, *([cell.least for cell in row] for row in rows)], axis=0)
     most = np.max([titles, *([cell.most for cell in row] for row in rows)], axis=0)
     room = page.inner_width - 2 * _PADDING
-    widths, spare = least.copy(), room - least.sum() - _GUTTER * (count - 1)
+    # Gutters narrow before a short name is cut.
+    comfortable = np.clip(_SHORT_NAME, least, most).sum()
+    gutters = np.clip(room - comfortable, _GUTTER / 2 * (count - 1), _GUTTER * (count - 1))
+    widths, spare = least.copy(), room - least.sum() - gutters
     # Columns that want little more are served first, so that one greedy column does not cut all the names.
     for served, column in enumerate(np.argsort(most - least)):
         extra = np.clip(spare / (count - served), 0, most[column] - least[column])

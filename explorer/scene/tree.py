@@ -89,8 +89,25 @@ class Proportions:
         tallest = (height - foot - levels * (names + counts)) / (2 + 3.4 * levels)
         radius = float(np.clip(min(0.42 * across, tallest), _SMALLEST_RADIUS, _LARGEST_RADIUS))
         least_down = 2 * radius + 9 + names + counts
-        down = float(np.clip((height - foot - 2 * radius) / max(levels, 1), least_down, least_down + 90))
+        down = float(np.clip((height - foot - 2 * radius) / max(levels, 1), least_down, least_down + 130))
         return cls(radius, down, 2 * radius + levels * down + foot)
+
+
+def prune_to_fit(trees: list[Branch], look: TreeLook, width: float, height: float) -> None:
+    """Trees that are cut short in any case lose their lowest levels, if those would need scrolling.
+
+    Whole trees stay whole, and so does the way to the first difference.
+    """
+    if all(tree.is_whole for tree in trees):
+        return
+    for levels in range(max(map(levels_of, trees)) - 1, 1, -1):
+        lowest = [branch for tree in trees for branch in tree.walk() if tree.height - branch.height == levels]
+        fits = Proportions.filling(trees, look, width, height).height <= height + 8
+        if fits or any(branch.marked for branch in lowest):
+            return
+        for branch in lowest:
+            branch.closed = branch.closed or bool(branch.children)
+            branch.children, branch.omitted = [], branch.omitted[:0]
 
 
 def _leaves(branch: Branch, levels: int) -> int:

@@ -1,7 +1,6 @@
 """A run's record in sentences, for the command and the window alike."""
 
 import zlib
-from typing import Any
 
 from explorer.graph import Graph
 from explorer.prose import counted, listed, short_number
@@ -9,7 +8,6 @@ from explorer.training.metrics import METRIC_TITLES
 from explorer.training.record import TrainingRecord, TrainingTask
 from explorer.training.splits import SPLIT_TITLES
 
-Record = Any
 _ITEMS = {"node": "node", "graph": "graph", "pair": "pair", "link": "edge"}
 _LENIENT_WARNING = (
     "These scores come from an earlier version, which on graphs without loops left the query's own node out of the "
@@ -17,19 +15,14 @@ _LENIENT_WARNING = (
 )
 
 
-def _typed(record: Record) -> TrainingRecord:
-    """For callers that still pass the record's JSON."""
-    return record if isinstance(record, TrainingRecord) else TrainingRecord.from_json(record)
-
-
-def metric_title(record: Record, metric: str) -> str:
-    if metric == "mrr" and _typed(record).has_lenient_filter:
+def metric_title(record: TrainingRecord, metric: str) -> str:
+    if metric == "mrr" and record.has_lenient_filter:
         return "non-standard MRR"
     return METRIC_TITLES.get(metric, metric.capitalize())
 
 
-def filter_warnings(record: Record) -> list[str]:
-    return [_LENIENT_WARNING] if _typed(record).has_lenient_filter else []
+def filter_warnings(record: TrainingRecord) -> list[str]:
+    return [_LENIENT_WARNING] if record.has_lenient_filter else []
 
 
 def checksum(graph: Graph) -> int:
@@ -54,10 +47,10 @@ def bound_word(metric: str) -> str:
     return {"mse": "floor", "classes": "ideal"}.get(metric, "ceiling")
 
 
-def bound_text(record: Record, metric: str, value: float) -> str:
+def bound_text(record: TrainingRecord, metric: str, value: float) -> str:
     """Such as "ceiling 0.900". Where the ideal partition is only a bound, weights may not reach it."""
     limit = ""
-    if _typed(record).bound:
+    if record.bound:
         limit = "at least " if metric == "mse" else "at most "
     return f"{bound_word(metric)} {limit}{score_text(metric, value)}"
 
@@ -105,9 +98,8 @@ def _scores_with_ceilings(record: TrainingRecord) -> list[str]:
     return texts
 
 
-def outcome(record: Record) -> str:
+def outcome(record: TrainingRecord) -> str:
     """What a finished run reached."""
-    record = _typed(record)
     if record.task == TrainingTask.INJECTIVE:
         return _injective(record)
     scores = listed(_scores_with_ceilings(record))
@@ -123,9 +115,8 @@ def outcome(record: Record) -> str:
     return text
 
 
-def choice(record: Record) -> str:
+def choice(record: TrainingRecord) -> str:
     """Which epoch was kept, and what chose it."""
-    record = _typed(record)
     if record.folds > 1:
         return (
             "Each fold keeps the epoch of its lowest validation loss; the weights are the first fold's, from "

@@ -18,7 +18,7 @@ from explorer.scene.drawing import Look
 from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
 from explorer.scene.page import Button, LegendEntry, Page, dot, stroke
 from explorer.scene.panes import Pane, panes
-from explorer.scene.tree import Proportions, TreeLook, draw_tree, leaf_slot, levels_of
+from explorer.scene.tree import Proportions, TreeLook, draw_tree, leaf_slot, levels_of, prune_to_fit
 from explorer.views.base import Context, View
 from explorer.views.cells import local_name
 from explorer.views.controls import footnote, headline, legend
@@ -86,6 +86,8 @@ def _draw_tree(page: Page, context: Context, root: int, area: Rect) -> float:
     )
     trees = Trees(structure, number_rows(structure.colours, is_root))
     tree = trees.grow(root, context.layer, max(2, int(width // slot)), None, lambda _: is_root, False)
+    if not context.figure:
+        prune_to_fit([tree], look, width, height)
     sizes = Proportions.filling([tree], look, width, height)
     earlier = Proportions.filling([tree], look, width, height, cut=min(levels_of(tree), 1))
     draw_tree(page, tree, look, area, sizes, earlier)

@@ -133,9 +133,9 @@ def _nearest(distinct: DistinctVectors, page: Page) -> None:
 
 def _lists(distinct: DistinctVectors, page: Page) -> None:
     vectors = _numbers if len(distinct.nodes) <= _WRITTEN else _heat_map
-    parts = [Pane(partial(vectors, distinct), 264)]
+    parts = [Pane(partial(vectors, distinct), 256)]
     if distinct.context.selection:
-        parts.append(Pane(partial(_nearest, distinct), 152))
+        parts.append(Pane(partial(_nearest, distinct), 148))
     panes(page, *parts)
 
 

@@ -134,6 +134,8 @@ def _draw_columns(page: Page, context: Context, tiers: dict[str, list[_Card]], w
 def _draw_rows(page: Page, context: Context, tiers: dict[str, list[_Card]], spread: float = 0) -> None:
     """The tiers from the top down. `spread` is added to the height of every card."""
     for tier, cards in tiers.items():
+        if not cards:
+            continue
         x = page.margin
         if tier not in (BELOW, OUTSIDE):
             x = page.text(x, page.y + 6, "∧", SMALL, bold=True) + 5
@@ -141,7 +143,7 @@ def _draw_rows(page: Page, context: Context, tiers: dict[str, list[_Card]], spre
         page.y += 15
         signs = [14 if card.above_previous else 0 for card in cards]
         widths = [min(card.line_width + sign, page.inner_width) for card, sign in zip(cards, signs, strict=True)]
-        height = max((card.height(page.inner_width - sign) for card, sign in zip(cards, signs, strict=True)), default=0)
+        height = max((card.height(page.inner_width - sign) for card, sign in zip(cards, signs, strict=True)))
         height += spread
         for card, sign, (x, y, width, _) in zip(cards, signs, page.flow(widths, height, 3), strict=True):
             if sign:

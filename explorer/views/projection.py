@@ -196,7 +196,7 @@ class Projection:
 
     def draw(self, page: Page) -> None:
         distinct, context, theme = self.distinct, self.distinct.context, page.theme
-        variance = f"{self.shares[0]:.1%} + {self.shares[1]:.1%} of the variance"
+        variance = f"{self.shares[0]:.2%} + {self.shares[1]:.2%} of the variance"
         page.caption("Projection", variance if len(self.entries) > 1 else "")
         area = page.picture(170 if context.figure else 110, max(page.width, 200))
         points, radius = self._points(area), self._radius(area)

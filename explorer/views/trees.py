@@ -12,7 +12,7 @@ from explorer.scene.items import Action, Boxes, Highlight, Overlay, Polygons, Sc
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import LINE, SMALL, Button, LegendEntry, Page
 from explorer.scene.palette import class_name
-from explorer.scene.tree import Proportions, TreeLook, difference_fill, draw_tree, leaf_slot, levels_of
+from explorer.scene.tree import Proportions, TreeLook, difference_fill, draw_tree, leaf_slot, levels_of, prune_to_fit
 from explorer.views.base import Context, View
 from explorer.views.cells import kind_legend, kind_style, local_name
 from explorer.views.controls import PAGE, PAGER, footnote, headline, legend, pager, paging
@@ -112,18 +112,16 @@ def _cell_width(page: Page, across: int) -> float:
     return (page.inner_width - _GUTTER - _GAP * (across - 1)) / across
 
 
-def _best_across(page: Page, look: TreeLook, widest: list[Branch], most_across: int) -> int:
-    """How many trees to a row: that which draws them largest, without passing the room if it can be helped."""
-    room, count = page.room - _FOOTER, len(widest)
+def _cell_height(page: Page, count: int, across: int) -> float:
+    return (page.room - _FOOTER) / -(-count // across) - LINE
 
-    def merit(across: int) -> tuple[float, float, int]:
-        width, height = _cell_width(page, across), room / -(-count // across) - LINE
-        sizes = Proportions.filling(widest, look, width, height)
-        overflow = 0 if page.compact else max(sizes.height - height - 8, 0)
-        share_drawn = min(width / (look.slot * max(tree.leaves for tree in widest)), 1)
-        return -round(overflow / 10), sizes.radius * share_drawn, across
 
-    return max(range(1, min(count, most_across) + 1), key=merit)
+def _merit(page: Page, look: TreeLook, grown: list[Branch], across: int) -> tuple[int, int, float]:
+    """Of drawing `across` trees to a row: first to need no scrolling, then to show the most, then to be the largest."""
+    height = _cell_height(page, len(grown), across)
+    sizes = Proportions.filling(grown, look, _cell_width(page, across), height)
+    scrolls = 0 if page.compact else max(sizes.height - height - 8, 0)
+    return -round(scrolls / 20), sum(1 for tree in grown for _ in tree.walk()), sizes.radius
 
 
 def _footer(page: Page, context: Context, grown: list[Branch], trees: Trees) -> None:
@@ -215,12 +213,18 @@ def build(context: Context) -> Scene:
     look, colours = _look(context, trees, shown), cache(context.classes)
     paths = dict(zip(context.selection, found.paths, strict=False)) if found else {}
 
+    @cache
     def grown_for(across: int) -> list[Branch]:
-        leaves, fold = max(2, int(_cell_width(page, across) // look.slot)), context.options["fold"]
-        return [trees.grow(root, context.layer, leaves, paths.get(root), colours, fold) for root in shown]
+        width, fold = _cell_width(page, across), context.options["fold"]
+        leaves = max(2, int(width // look.slot))
+        grown = [trees.grow(root, context.layer, leaves, paths.get(root), colours, fold) for root in shown]
+        if not context.figure:
+            prune_to_fit(grown, look, width, _cell_height(page, len(shown), across))
+        return grown
 
     pager(page, context, pages, "Trees")
-    across = _best_across(page, look, grown_for(1), most_across)
+    choices = range(min(len(shown), most_across), -(-len(shown) // max(most_rows, 2)) - 1, -1)
+    across = max(choices, key=lambda across: _merit(page, look, grown_for(across), across))
     grown = grown_for(across)
     _footer(page, context, grown, trees)
     _draw_trees(page, context, look, grown, across)

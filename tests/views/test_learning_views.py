@@ -94,3 +94,15 @@ def test_curves_show_their_ceiling_and_a_damaged_record_gets_a_message():
     damaged = settings.changed(trained=replace(settings.trained, record={"history": [1]}))
     with pytest.raises(ExplorerError, match="damaged"):
         scene_of("training", graph, damaged)
+
+
+def test_choosing_a_relation_quiets_the_rest():
+    settings = Settings(model="rgcn")
+    chosen = action_of(scene_of("relations", PAPERS, settings, ["p2"]), "writes").options
+    scene = scene_of("relations", PAPERS, settings, ["p2"], **chosen)
+    assert sorted(PAPERS.names[node] for node in scene.overlay.lit) == ["a2", "a3", "p2"]
+    assert action_of(scene, "writes").options == {"relation": ""}
+
+    chosen = action_of(scene_of("schema", PAPERS, settings), "(paper, cites").options
+    overlay = scene_of("schema", PAPERS, settings, **chosen).overlay
+    assert sorted(PAPERS.names[node] for node in overlay.lit) == ["p1", "p2", "p3"]

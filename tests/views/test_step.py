@@ -63,3 +63,12 @@ def test_what_a_hub_hears_beyond_the_rows_is_counted():
     star = generators.star(40)
     graph = graph_of(" ".join(f"hub-{n}" for n in range(40)), node_data={"x": Column.of_text(star.names)})
     assert "and 36 more neighbours" in words(scene_of("step", graph, ["hub"], layers=1, features=("x",)))
+
+
+def test_two_nodes_get_the_difference_of_their_vectors():
+    context = context_for(FIVE, "14", layers=2, width=3, size=(460, 480))
+    first, *_, fourth, _ = context.run.embedding(2)
+    assert line_with(find_view("step").scene(context), "Difference, 1 − 4")[-1] == vector_text(first - fourth)
+    written = line_with(find_view("embeddings").scene(context), "difference")[1:4]
+    assert [float(text.replace("−", "-")) for text in written] == pytest.approx(first - fourth, abs=0.01)
+    assert "The vector of 1 and 4" in words(scene_of("step", FIVE, "14", layers=1))

@@ -10,7 +10,9 @@ import pytest
 
 from explorer.graph import Graph, generators
 from explorer.graph.parts import shuffled, side_by_side
-from tests.reading_scenes import FIVE, graph_of, line_with, lines, scene_of, words
+from explorer.scene.items import Marks
+from explorer.scene.palette import HUES, channels
+from tests.reading_scenes import FIVE, graph_of, items_of, line_with, lines, scene_of, words
 from tests.sample_graphs import same_partition
 
 ROOM = (900, 900)
@@ -168,3 +170,18 @@ def test_attention_adds_up_to_one_and_the_encoding_is_the_chance_to_return(netwo
 def test_without_an_encoding_attention_is_even_and_stays_in_its_graph():
     scene = shown("transformer", TRIANGLE_AND_SQUARE, ["B:0"], model="gps", layers=1, positional="none")
     assert [scene.overlay.badges.get(node, "") for node in range(7)] == [""] * 3 + ["25.0%"] * 4
+
+
+def test_the_canvas_fades_with_the_distance_to_the_chosen_anchor_set(network):
+    fills = shown("anchors", network, model="pgnn", anchors="2; 4,5", options={"set": 2}).overlay.fills
+    distances = nx.multi_source_dijkstra_path_length(network, {4, 5})
+    distances = [distances[node] for node in range(8)]
+    assert same_partition(fills.tolist(), distances)
+    assert (np.diff(channels(fills[np.argsort(distances)]).sum(axis=1)) >= 0).all()
+
+
+def test_the_egos_root_has_one_ring_in_the_view_and_on_the_canvas_and_no_class_colour():
+    scene = shown("ego", FIVE, "1", model="idgnn")
+    [ring], marks = scene.overlay.highlights, items_of(scene, Marks)
+    assert ring.colour in {mark.stroke for mark in marks} and ring.colour not in HUES
+    assert not any(np.isin(mark.fill, HUES).any() for mark in marks)
