@@ -90,7 +90,7 @@ def layout_faults(scene, names=()):
             faults.append(f"{string!r} is tiny")
         if left < -0.5 or top < -0.5 or right > scene.width + 0.5 or bottom > scene.height + 0.5:
             faults.append(f"{string!r} is outside")
-        stem = re.sub(r"^.*(: |[AB]:|, |\()", "", string.removesuffix(":").removesuffix("…"))
+        stem = re.sub(r"^.*(: |[AB]:|, |\(|→|–)", "", string.removesuffix(":").removesuffix("…"))
         if string.removesuffix(":").endswith("…") and not any(name.startswith(stem) for name in names):
             faults.append(f"{string!r} is cut off")
     boxes = np.array([box for _, _, box in texts]).reshape(-1, 4)

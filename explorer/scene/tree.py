@@ -18,7 +18,7 @@ from explorer.scene.palette import Theme, ink_on, mixed
 _SMALLEST_RADIUS, _LARGEST_RADIUS = 10.0, 24.0
 #: The height of a name below a node, or of a count above it.
 _LABEL = 14.0
-_WIDEST_NAME = 74.0
+_WIDEST_NAME = 68.0
 _CLOSED = 13.0
 #: The part of a layer in which the new level unfolds. In the rest, the new colours rise to the root.
 _UNFOLDING = 0.45

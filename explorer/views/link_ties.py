@@ -8,7 +8,7 @@ from explorer.analysis.pairs import LinkPair, chosen_subject, link_classes, with
 from explorer.analysis.run import Run
 from explorer.arrays import Array, by_first_appearance, members_by_class
 from explorer.models import Model
-from explorer.prose import counted
+from explorer.prose import counted, shortened
 from explorer.scene.drawing import NAMED_NODES, Look
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.page import CELL, Page
@@ -54,17 +54,17 @@ def _reader(run: Run) -> Run:
     return run if sees_links else run.varied(model="idgnn", init="seeded")
 
 
-def _link_name(context: Context, link: tuple[int, int]) -> str:
+def _link_name(context: Context, link: tuple[int, int], most: int = 24) -> str:
     joint = "–" if context.run.structure.two_way else "→"
-    return f"{context.name(link[0])}{joint}{context.name(link[1])}"
+    return joint.join(shortened(context.name(end), most) for end in link)
 
 
 def _draw_groups(context: Context, links: list[tuple[int, int]], groups: list[Array], page: Page) -> None:
-    theme = page.theme
+    theme, letters = page.theme, int((page.width - _TITLE_WIDTH) // 17)
 
     def row(title: str, numbers: Array, colour: int | None = None) -> None:
         entries = [
-            Chip(_link_name(context, links[number]), links[number], Action(select=links[number]), number == 0)
+            Chip(_link_name(context, links[number], letters), links[number], Action(select=links[number]), number == 0)
             for number in numbers.tolist()
         ]
         page.text(0, page.y + CHIP / 2, title, CELL, colour)

@@ -75,14 +75,16 @@ def _hide_cell(context: Context, relation: str) -> Drawn:
 
 def _row(page: Page, context: Context, triple: Triple) -> Row:
     graph, theme = context.graph, page.theme
-    text = relation = _name(graph.relations, triple.relation, "edge")
+    relation = _name(graph.relations, triple.relation, "edge")
+    wordings = [relation]
     if graph.node_types is not None:
         source, target = (_name(graph.node_types, code, "untyped") for code in (triple.source, triple.target))
-        text = f"({shortened(source, 16)}, {relation}, {shortened(target, 16)})"
-    hint, symbol = f"{text}: {counted(triple.edges, 'edge')}", stroke(*_style(context, triple))
-    label = Cell(text, symbol=symbol, is_name=True)
-    if triple.relation >= 0 and relation in context.run.settings.hidden_relations:
-        label = Cell(f"{text} (hidden)", colour=theme.muted, symbol=symbol, is_name=True)
+        wordings[:0] = [f"({shortened(source, most)}, {relation}, {shortened(target, most)})" for most in (24, 10, 5)]
+    hint, symbol = f"{wordings[0]}: {counted(triple.edges, 'edge')}", stroke(*_style(context, triple))
+    hidden = triple.relation >= 0 and relation in context.run.settings.hidden_relations
+    if hidden:
+        wordings = [f"{wording} (hidden)" for wording in wordings]
+    label = Cell(wordings[0], wordings[1:], theme.muted if hidden else None, symbol=symbol, is_name=True)
     cells = [label, Cell(f"{triple.edges:,}", colour=theme.muted)]
     if triple.relation < 0 or context.figure:
         return Row([*cells, ""], hint=hint)

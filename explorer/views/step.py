@@ -131,7 +131,7 @@ def _draw_multiset(page: Page, context: Context, node: int, area: Rect) -> float
 
 def _multiset_cell(page: Page, context: Context, node: int, height: float) -> Drawn:
     width = _draw_multiset(page.column(0), context, node, (0, 0, np.inf, height)) + 1
-    return Drawn(lambda page, area: _draw_multiset(page, context, node, area), min(width, 110), width + 38)
+    return Drawn(lambda page, area: _draw_multiset(page, context, node, area), min(width, 84), width + 38)
 
 
 def _class_order(context: Context) -> Array:
@@ -252,8 +252,9 @@ def build(context: Context) -> Scene:
     pager(page, context, pages, "Nodes")
     footnote(page, context, _notes(context, worked))
     nodes = list(context.selection[pages.shown])
-    sums = [Pane(partial(_worked, context, node, 4 // len(nodes)), 340 if len(nodes) > 1 else 440) for node in nodes]
-    panes(page, *sums, Pane(partial(_outcome, context, nodes), 240))
+    sums = [Pane(partial(_worked, context, node, 4 // len(nodes)), 340) for node in nodes]
+    all_sums = Pane(lambda pane: panes(pane, *sums), 710 if len(nodes) > 1 else 440)
+    panes(page, all_sums, Pane(partial(_outcome, context, nodes), 240))
     return page.scene(_overlay(context))
 
 

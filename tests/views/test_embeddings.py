@@ -46,10 +46,10 @@ def test_a_narrow_heat_map_prints_its_numbers():
     assert {"3.5", "2.5", "4.5"} <= set(words(scene).split())
 
 
-@pytest.mark.parametrize(("count", "height"), [(25, 380), (70, 470)], ids=["numbers", "heat map"])
-def test_the_vectors_page_through_every_row(count, height):
-    context, seen = context_for(generators.random_graph(count, 3 * count, 0), size=(740, height)), []
-    for _ in range(3):
+@pytest.mark.parametrize("count", [25, 70], ids=["numbers", "heat map"])
+def test_the_vectors_page_through_every_row(count):
+    context, seen = context_for(generators.random_graph(count, 3 * count, 0)), []
+    while not seen or context.options != {"page": 1}:
         scene = find_view("embeddings").scene(context)
         seen += [node for spot in scene.hotspots if ": (" in spot.hint for node in spot.nodes]
         context = replace(context, options=action_of(scene, "The next page").options)
