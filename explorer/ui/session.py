@@ -79,6 +79,8 @@ class Session(QObject):
         #: "class", or one of `scene.colouring.colour_choices`.
         self.colour_by = "class"
         self.class_labels = False
+        #: The node attribute that the audit predicts, which no remedy may give to the model.
+        self.label: str | None = None
         #: Whether layers are animated.
         self.motion = True
         #: From 0, where the layer before ended, to 1, at rest.

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QToolButton, QWidget
 
 from explorer.prose import shortened
 from explorer.ui.session import Notice, Session
@@ -73,6 +73,20 @@ class Banner(QFrame):
         self.show()
 
 
+class _Device(QLabel):
+    """Names the device that the model ran on, where that is not the CPU."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        set_role(self, "small")
+        self.setToolTip("The device that the model runs on.")
+        self.hide()
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setVisible(text not in ("", "cpu"))
+
+
 class Status(QWidget):
     """The document's name, and under it its size or else the progress of long work."""
 
@@ -82,10 +96,7 @@ class Status(QWidget):
         self.name = ElidedLabel("heading")
         self.summary = ElidedLabel("small")
         self.activity = ElidedLabel("small")
-        #: The device that the model last ran on. The model's settings show it.
-        self.device = label(role="small", wrap=False)
-        self.device.setParent(self)
-        self.device.hide()
+        self.device = _Device()
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(60, 5)
         self.cancel = configured(QToolButton(), text="Cancel")
@@ -93,7 +104,10 @@ class Status(QWidget):
         self.cancel.clicked.connect(self.cancel_work)
         self.progress = holder(row(self._bar, self.cancel, self.activity))
         self.progress.hide()
-        self.setLayout(column(None, self.name, self.summary, self.progress, None, gap=0))
+        lines = column(None, self.name, self.summary, self.progress, None, gap=0)
+        layout = row(lines, self.device)
+        layout.setStretchFactor(lines, 1)
+        self.setLayout(layout)
         self.setContentsMargins(GAP // 2, 0, 0, 0)
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._quiet.timeout.connect(lambda: self._show_progress(True))

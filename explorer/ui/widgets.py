@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtGui import QAction, QHelpEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -23,11 +23,13 @@ from PySide6.QtWidgets import (
     QSpinBox,
     QStyledItemDelegate,
     QToolButton,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
 
 from explorer.models import Option
+from explorer.scene.terms import terms_in
 from explorer.ui.flow import Flow
 from explorer.ui.theme import GAP, MARGIN
 
@@ -43,9 +45,21 @@ def configured(widget: _Widget, **properties: object) -> _Widget:
     return widget
 
 
+class Label(QLabel):
+    """Under the pointer it explains the terms in its text, unless it has a tooltip of its own."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent) and not self.toolTip():
+            meanings = [meaning for _, meaning in terms_in(self.text())]
+            if meanings:
+                QToolTip.showText(event.globalPos(), "".join(map(tooltip, meanings)), self)
+                return True
+        return super().event(event)
+
+
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
     """Plain text. `theme.style_sheet` lists the roles."""
-    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget = Label(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
 
@@ -183,7 +197,10 @@ class ScrollArea(QScrollArea):
         content = self.widget()
         if content is None:
             return 0
-        return content.heightForWidth(width) if content.hasHeightForWidth() else content.sizeHint().height()
+        if not content.hasHeightForWidth():
+            return content.sizeHint().height()
+        # Measured beside the scroll bar, or a bar that once showed would wrap the text, and so keep itself needed.
+        return content.heightForWidth(width - self.verticalScrollBar().sizeHint().width())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, 20)

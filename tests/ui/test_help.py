@@ -1,8 +1,11 @@
 import pytest
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QEvent, QPoint, QUrl
+from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from explorer.ui.manual import Manual
+from explorer.ui.widgets import label
 from explorer.ui.wording import without_flags
 from tests.ui.gestures import press
 
@@ -37,3 +40,12 @@ def test_a_files_notes_name_no_flag_in_the_window(window, settle, tmp_path):
     window.documents.open([tmp_path / "matrix.csv"])
     settle()
     assert "adjacency matrix" in window.banner.text.text() and "--" not in window.banner.text.text()
+
+
+def test_a_label_explains_its_terms_under_the_pointer(window):
+    text = label("1 and 4 collide, so the ceiling is 80%.")
+    text.setParent(window)
+    text.show()
+    QApplication.sendEvent(text, QHelpEvent(QEvent.Type.ToolTip, QPoint(2, 2), text.mapToGlobal(QPoint(2, 2))))
+    assert "same embedding" in QToolTip.text() and "best score" in QToolTip.text()
+    QToolTip.hideText()

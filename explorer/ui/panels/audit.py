@@ -119,6 +119,8 @@ class AuditPanel(QWidget):
         self.target.offer([((level, name), shortened(f"{level}: {name}", 60)) for level, name in choices], chosen)
         self.target.setEnabled(bool(choices))
         self._asked = data, chosen, session.settings
+        if chosen is not None and chosen[0] == "node":
+            session.label = chosen[1]
         if chosen is None:
             self.audit = None
             self._say(_NO_LABELS)
@@ -138,6 +140,7 @@ class AuditPanel(QWidget):
 
     def _stop(self) -> None:
         self._session.jobs.drop_keyed("audit")
+        self._session.label = None
         self._asked = None
         self.is_current = False
 

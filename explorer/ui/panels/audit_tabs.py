@@ -21,6 +21,7 @@ from explorer.ui.live import Live, Veil
 from explorer.ui.panels.audit import WORKSPACE, audit_panel
 from explorer.ui.registry import Panel
 from explorer.ui.scene_view import SceneView
+from explorer.ui.theme import MARGIN
 from explorer.ui.widgets import column, label, tooltip
 from explorer.worker.queries import LAST
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 Index = QModelIndex | QPersistentModelIndex
+_ERRORS_COLUMN = 2
 
 
 class SceneTab(QWidget):
@@ -50,7 +52,8 @@ class SceneTab(QWidget):
 
     def _arguments(self) -> tuple[Any, ...]:
         audit = self._source.audit
-        lean = audit and replace(audit, conflicts=())  # the groups are the bulk of it, and are not drawn
+        # The groups are the bulk of it, and are not drawn.
+        lean = None if audit is None else replace(audit, conflicts=())
         return lean, self.scene_view.room, self._session.theme
 
     def _refresh(self) -> None:
@@ -95,8 +98,8 @@ class ConflictsTab(QWidget):
         self._reveal = window.reveal
         self._rows = _Rows(self)
         self.summary = label(role="muted")
-        self.summary.setContentsMargins(12, 4, 6, 0)
-        self.table = table = QTableView(showGrid=False, wordWrap=False)
+        self.summary.setContentsMargins(MARGIN, MARGIN, MARGIN, 0)
+        self.table = table = QTableView(showGrid=False, wordWrap=True)
         table.setTabKeyNavigation(False)
         table.setAccessibleName("Groups that collide with different labels")
         table.setFrameShape(QFrame.Shape.NoFrame)
@@ -104,11 +107,14 @@ class ConflictsTab(QWidget):
         table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         table.setModel(self._rows)
         table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + MARGIN)
         table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        table.setStyleSheet("QTableView::item, QHeaderView::section { padding: 2px 6px }")
+        table.setAlternatingRowColors(True)
         table.clicked.connect(self._open)
         table.activated.connect(self._open)
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setLayout(column(self.summary, table))
         self.veil = Veil(table)
         self._source.changed.connect(self._refresh)
@@ -122,8 +128,8 @@ class ConflictsTab(QWidget):
             self._rows.graph = source.graph
             self._rows.endResetModel()
         if audit is not None:
-            for section in (0, 2):
-                self.table.horizontalHeader().setSectionResizeMode(section, QHeaderView.ResizeMode.ResizeToContents)
+            self.table.horizontalHeader().setSectionResizeMode(_ERRORS_COLUMN, QHeaderView.ResizeMode.ResizeToContents)
+        self.table.setVisible(audit is not None and bool(audit.conflicts))
         self.veil.setVisible(not source.is_current)
         if audit is None or not source.is_current:
             self.summary.setText(source.status)

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QLabel
+from PySide6.QtWidgets import QFrame
 
 from explorer.lessons.lesson import Lesson, Step
 from explorer.ui.formula import FormulaView
 from explorer.ui.session import Session
 from explorer.ui.theme import GAP, MARGIN
 from explorer.ui.widgets import (
+    Label,
     WrappingButton,
     button,
     card,
@@ -35,7 +36,7 @@ def _markup(text: str) -> str:
     return "".join(f'<div style="margin-top: {gap}px; line-height: 112%">{words}</div>' for gap, words in spaced)
 
 
-class Prose(QLabel):
+class Prose(Label):
     def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.plain = ""
