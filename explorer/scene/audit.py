@@ -57,7 +57,8 @@ def _style(number: int) -> tuple[int, float, int]:
 def _draw_curves(page: Page, chart: Chart, audit: Audit, value: Callable[[Point], float], unit: str) -> None:
     for number, curve in enumerate(audit.curves):
         colour, radius, shape = _style(number)
-        layers, values = range(len(curve.points)), _series(curve, value)
+        layers = range(len(curve.points))
+        values = _series(curve, value)
         chart.curve(layers, values, colour)
         chart.dots(layers, values, colour, radius, shape)
         for layer, (x, y) in enumerate(chart.points(layers, values).tolist()):
@@ -67,7 +68,8 @@ def _draw_curves(page: Page, chart: Chart, audit: Audit, value: Callable[[Point]
 
 def _draw_plot(page: Page, audit: Audit) -> None:
     """The ceilings beside the numbers of distinct items, with a legend."""
-    first, theme = audit.curves[0], page.theme
+    first = audit.curves[0]
+    theme = page.theme
     layers = [0, max(1, *(len(curve.points) - 1 for curve in audit.curves))]
     baselines = {f"{first.title}, shuffled labels": (_series(first, lambda p: p.shuffled), _SHUFFLED_DASH)}
     if any(point.structure_only not in (None, point.ceiling) for point in first.points):

@@ -47,7 +47,8 @@ class Chart:
         whole_y: bool = False,
     ) -> None:
         self.page = page
-        self._x, self._y = _span(xs), _span(ys)
+        self._x = _span(xs)
+        self._y = _span(ys)
         x, y, width, height = rect
         muted = page.theme.muted
         title = wrapped(y_label, SMALL, width)
@@ -112,7 +113,8 @@ def signed_bars(page: Page, rect: Rect, values: Array) -> None:
     page.text(left - 6, y + 6, labels[0], SMALL, page.theme.muted, "end")
     page.text(left - 6, y + height - 6, labels[1], SMALL, page.theme.muted, "end")
     scale = (height - 12) / ((high - low) or 1)
-    zero, pitch = y + 6 + high * scale, min((x + width - left) / len(shown), 48)
+    zero = y + 6 + high * scale
+    pitch = min((x + width - left) / len(shown), 48)
     lefts, tops = left + pitch * np.arange(len(shown)), zero - np.maximum(shown, 0) * scale
     bars = np.column_stack([lefts, tops, np.full(len(shown), 0.75 * pitch), np.abs(shown) * scale])
     page.add(Boxes(bars, diverging(np.sign(shown), page.theme), rounding=0.5))

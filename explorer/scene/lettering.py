@@ -51,7 +51,8 @@ def fitted(text: str, size: float, width: float, bold: bool = False) -> str:
 
 def _pieces(word: str, size: float, width: float, bold: bool) -> list[str]:
     """A word that is too long for a line is broken, so that none of it is lost."""
-    pieces, used = [""], 0.0
+    pieces = [""]
+    used = 0.0
     for character in word:
         advance = _advance(character, bold) * size
         if pieces[-1] and used + advance > width + 0.01:

@@ -158,7 +158,8 @@ class Page:
 
     def flow(self, widths: Sequence[float], height: float, gap: float = 4.0) -> list[Rect]:
         """Places for things of these widths, in rows that wrap."""
-        x, places = self.margin, []
+        x = self.margin
+        places = []
         for width in widths:
             if x > self.margin and x + width > self.width - self.margin + 0.01:
                 x = self.margin
@@ -247,7 +248,8 @@ class Page:
     def explain_terms(self, x: float, y: float, text: str, size: float, bold: bool = False) -> None:
         """Let the mouse explain the project's own words in a line of text that starts at `x`."""
         for found, meaning in terms_in(text):
-            left, width = x + text_width(text[: found.start()], size, bold), text_width(found[0], size, bold)
+            left = x + text_width(text[: found.start()], size, bold)
+            width = text_width(found[0], size, bold)
             self.spot((left, y - 0.6 * size, width, 1.2 * size), hint=meaning)
             if not self.compact:
                 under = y + 0.6 * size
@@ -265,9 +267,11 @@ class Page:
     def token(self, x: float, y: float, number: int, radius: float = TOKEN) -> float:
         """A class's mark from `x` on, with its name inside if that fits, or else beside it. Returns its right end."""
         label = class_name(number)
-        fill, shape = int(self.styles.fills(number)), int(self.styles.shapes(number))
+        fill = int(self.styles.fills(number))
+        shape = int(self.styles.shapes(number))
         if not shape and text_width(label, SMALL) <= 1.7 * radius:
-            centre, end = np.array([[x + radius, y]]), self.reach(x + 2 * radius)
+            centre = np.array([[x + radius, y]])
+            end = self.reach(x + 2 * radius)
             size = min(max(SMALL, 0.8 * radius), 1.7 * radius / text_width(label, 1))
             self.add(Marks(centre, radius, fill, shape, self.theme.edge, 0.8))
             self.add(Texts(centre, [label], size, int(ink_on(fill)), "middle"))
@@ -289,11 +293,16 @@ class Page:
 
     def button(self, x: float, y: float, button: Button) -> float:
         """Centred on `y`. Returns its right end."""
-        theme, rect = self.theme, (x, y - ROW / 2, button.width, ROW)
+        theme = self.theme
+        rect = (x, y - ROW / 2, button.width, ROW)
         if button.chosen:
-            fill, outline, ink = theme.accent, theme.accent, theme.background
+            fill = theme.accent
+            outline = theme.accent
+            ink = theme.background
         else:
-            fill, outline, ink = theme.panel, theme.rule, theme.ink
+            fill = theme.panel
+            outline = theme.rule
+            ink = theme.ink
         self.box(rect, fill, outline, ROUNDING)
         self.text(x + _BUTTON_PADDING, y, button.label, SMALL, ink)
         self.spot(rect, hint=button.hint, action=button.action)

@@ -88,7 +88,8 @@ def _columns(page: Page, header: Sequence[str], rows: list[list[Cell | Drawn]]) 
     # Gutters narrow before a short name is cut.
     comfortable = np.clip(_SHORT_NAME, least, most).sum()
     gutters = np.clip(room - comfortable, _GUTTER / 2 * (count - 1), _GUTTER * (count - 1))
-    widths, spare = least.copy(), room - least.sum() - gutters
+    widths = least.copy()
+    spare = room - least.sum() - gutters
     # Columns that want little more are served first, so that one greedy column does not cut all the names.
     for served, column in enumerate(np.argsort(most - least)):
         extra = np.clip(spare / (count - served), 0, most[column] - least[column])
@@ -100,7 +101,8 @@ def _columns(page: Page, header: Sequence[str], rows: list[list[Cell | Drawn]]) 
 
 def _write(page: Page, cell: Cell, area: Rect, to_the_right: bool) -> None:
     x, y, width, height = area
-    middle, text = y + height / 2, cell.wording(width)
+    middle = y + height / 2
+    text = cell.wording(width)
     if cell.symbol is not None:
         page.add(Group(x + 9, middle, [cell.symbol]))
     if to_the_right:

@@ -95,7 +95,10 @@ def _character(character: str) -> str | None:
     base, marks = parts[0], parts[1:]
     if marks in _ACCENTS and base.isascii() and base.isalpha():
         return rf"\{_ACCENTS[marks]}{{{base}}}"
-    if parts == character or None in (spelt := [_character(part) for part in parts]):
+    if parts == character:
+        return None
+    spelt = [_character(part) for part in parts]
+    if None in spelt:
         return None
     text = "".join(filter(None, spelt))
     script = _SCRIPTS.get(unicodedata.decomposition(character).partition(" ")[0])

@@ -107,7 +107,8 @@ def prune_to_fit(trees: list[Branch], look: TreeLook, width: float, height: floa
             return
         for branch in lowest:
             branch.closed = branch.closed or bool(branch.children)
-            branch.children, branch.omitted = [], branch.omitted[:0]
+            branch.children = []
+            branch.omitted = branch.omitted[:0]
 
 
 def _leaves(branch: Branch, levels: int) -> int:
@@ -142,7 +143,8 @@ class _Layout:
             for hidden in branch.walk():
                 self.centres[id(hidden)] = self.omissions[id(hidden)] = left + self.across / 2, y
             return left + self.across / 2
-        places, below = [], y + self.sizes.down
+        places = []
+        below = y + self.sizes.down
         for child in branch.children:
             places.append(self._place(child, levels - 1, left, below))
             left += _leaves(child, levels - 1) * self.across
@@ -202,20 +204,26 @@ class _Drawing:
         return [Boxes(np.array([[*low, *(high - low)]]), difference_fill(self.theme), outline, 10)]
 
     def _edges(self, parent: Branch) -> list[Item]:
-        look, theme, radius, items = self.look, self.theme, self.layout.sizes.radius, list[Item]()
+        look = self.look
+        theme = self.theme
+        radius = self.layout.sizes.radius
+        items: list[Item] = []
         for child in parent.children:
             rise = radius + _LABEL if _edge_label(child, look) else 0
-            points, width = self._edge(parent, self.layout.centres[id(child)], rise), radius / 14 + 0.5
+            points = self._edge(parent, self.layout.centres[id(child)], rise)
+            width = radius / 14 + 0.5
             if look.arcs.kinds is not None:
                 colour, dash = look.kind_style(int(look.arcs.kinds[child.arc]))
                 width += 0.4
             else:
-                colour, dash = theme.bad if child.marked else theme.edge, ()
+                colour = theme.bad if child.marked else theme.edge
+                dash = ()
             if child.marked:
                 width += 1.2
             items.append(Lines(points, self._shown(colour, child.height), width, dash))
         if len(parent.omitted):
-            place, below = self.layout.omissions[id(parent)], parent.height - 1
+            place = self.layout.omissions[id(parent)]
+            below = parent.height - 1
             items.append(Lines(self._edge(parent, place, 9), self._shown(theme.edge, below), 1, (1.5, 2)))
             label = f"+{len(parent.omitted):,}"
             items.append(Texts(np.array([place]), [label], SMALL, self._shown(theme.muted, below), "middle"))
@@ -227,7 +235,9 @@ class _Drawing:
         return items
 
     def _node(self, branch: Branch) -> list[Item]:
-        look, theme, radius = self.look, self.theme, self.layout.sizes.radius
+        look = self.look
+        theme = self.theme
+        radius = self.layout.sizes.radius
         centre = np.array([self.layout.centres[id(branch)]])
         fill, shape = look.mark(branch.node, branch.height if branch.height <= self.updated else branch.height - 1)
 
@@ -260,7 +270,8 @@ class _Drawing:
 def _add_hotspots(page: Page, tree: Branch, look: TreeLook, layout: _Layout) -> None:
     radius = layout.sizes.radius
     for branch in tree.walk():
-        (x, y), name = layout.centres[id(branch)], look.name(branch.node)
+        x, y = layout.centres[id(branch)]
+        name = look.name(branch.node)
         page.spot((x - radius, y - radius, 2 * radius, 2 * radius), branch.nodes, look.hint(branch))
         if branch.closed:
             top = y + radius + (_LABEL if look.names_below else 0)
@@ -274,7 +285,8 @@ def _add_hotspots(page: Page, tree: Branch, look: TreeLook, layout: _Layout) -> 
 
 def draw_tree(page: Page, tree: Branch, look: TreeLook, area: Rect, sizes: Proportions, earlier: Proportions) -> None:
     """`earlier` are the proportions with one level less, from which the tree unfolds."""
-    levels, layer = levels_of(tree), tree.height
+    levels = levels_of(tree)
+    layer = tree.height
     layout = _Layout.of(tree, levels, sizes, look, area)
 
     def frame(layout_now: _Layout, updated: int) -> list[Item]:

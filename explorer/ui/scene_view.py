@@ -45,16 +45,19 @@ class SceneView(QAbstractScrollArea):
     @property
     def room(self) -> tuple[float, float]:
         """Less a scroll bar's width, whether or not one shows, so that its coming does not change the scene."""
-        zoom, bar = self.session.zoom, self.verticalScrollBar().sizeHint().width()
+        zoom = self.session.zoom
+        bar = self.verticalScrollBar().sizeHint().width()
         return max((self.width() - bar) / zoom, 240), max(self.height() / zoom, 140)
 
     def show_scene(self, scene: Scene) -> None:
-        self.scene, self._under_mouse = scene, None
+        self.scene = scene
+        self._under_mouse = None
         self.message.hide()
         self._update_bars()
 
     def show_message(self, text: str, is_error: bool = False) -> None:
-        self.scene, self._under_mouse = None, None
+        self.scene = None
+        self._under_mouse = None
         self.message.setText(text)
         set_role(self.message, "bad" if is_error else "muted")
         self.message.show()

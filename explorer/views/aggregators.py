@@ -42,7 +42,9 @@ def _subject(context: Context) -> Subject | None:
 
 def _kept(page: Page, context: Context, name: str, run: Run, node: int) -> None:
     """What this aggregator keeps of the colours around `node`."""
-    arcs, y, muted = run.structure, page.y + ROW / 2, page.theme.muted
+    arcs = run.structure
+    y = page.y + ROW / 2
+    muted = page.theme.muted
     counts = Counter(run.ideal(context.layer - 1)[arcs.senders[arcs.into(np.array([node]))]].tolist())
     x = page.text(6, y, fitted(context.name(node), SMALL, page.width / 4) + ":", SMALL, muted) + 4
     if not counts:
@@ -77,7 +79,9 @@ def _class_sizes(page: Page, run: Run, layer: int, height: float) -> None:
 
 
 def _panel(context: Context, name: str, run: Run, explained: tuple[int, ...], page: Page) -> None:
-    theme, layer, subject = page.theme, context.layer, _subject(context)
+    theme = page.theme
+    layer = context.layer
+    subject = _subject(context)
     chosen = context.run.model.name == name and not context.figure
     page.box((0, 0, page.width, page.height), 0, theme.accent if chosen else theme.rule, ROUNDING)
     end = page.text(6, 12, _TITLES[name], CELL, bold=True)
@@ -104,7 +108,9 @@ def _panel(context: Context, name: str, run: Run, explained: tuple[int, ...], pa
 
 
 def build(context: Context) -> Scene:
-    page, runs, subject = context.page(), _runs(context.run), _subject(context)
+    page = context.page()
+    runs = _runs(context.run)
+    subject = _subject(context)
     pair = context.names(context.selection[:2]) if isinstance(subject, NodePair) else "graphs A and B"
     text = f"The ideal classes at layer {context.layer} under each aggregator"
     text += f", and whether they tell {pair} apart." if subject else "."

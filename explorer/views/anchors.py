@@ -58,7 +58,9 @@ class _Numbers(NamedTuple):
 def _numbers(context: Context, model: PGNN, node: int) -> _Numbers:
     import torch
 
-    run, count, network = context.run, context.graph.node_count, context.run.network
+    run = context.run
+    count = context.graph.node_count
+    network = context.run.network
 
     def layer_input() -> Any:
         h = network.tensor(run.prepared.input_rows(np.arange(count)))
@@ -67,7 +69,8 @@ def _numbers(context: Context, model: PGNN, node: int) -> _Numbers:
         return h
 
     with torch.no_grad():
-        h, layer = run.remembered(("P-GNN input", context.layer), layer_input), network.layer(context.layer)
+        h = run.remembered(("P-GNN input", context.layer), layer_input)
+        layer = network.layer(context.layer)
         messages = model.set_messages(layer, h, np.arange(len(anchored(run.prepared).sets)) * count + node)
     rows, row_of = run.embeddings(context.layer)
     return _Numbers(to_numpy(h), to_numpy(messages), to_numpy(layer["w"]), rows[row_of[node]])
@@ -84,8 +87,10 @@ def _reach_entries(structure: Anchored, number: int, node: int) -> Array:
 def _path(structure: Anchored, number: int, node: int) -> Array:
     """The edges of a shortest path from the set's nearest anchor."""
     entry = _reach_entries(structure, number, node)[0]
-    here, steps = structure.reach.anchors[entry], int(structure.reach.distances[entry])
-    hops, arcs = structure.hops_to(np.array([node]), max(steps, 0)), []
+    here = structure.reach.anchors[entry]
+    steps = int(structure.reach.distances[entry])
+    hops = structure.hops_to(np.array([node]), max(steps, 0))
+    arcs = []
     for left in reversed(range(steps)):
         arcs.append(np.flatnonzero((structure.senders == here) & (hops[structure.receivers] == left))[0])
         here = structure.receivers[arcs[-1]]
@@ -94,9 +99,11 @@ def _path(structure: Anchored, number: int, node: int) -> Array:
 
 def _distances(structure: Anchored, number: int) -> Array:
     """From a set to every node; infinite out of reach."""
-    reach, count = structure.reach, structure.node_count
+    reach = structure.reach
+    count = structure.node_count
     entries = slice(*np.searchsorted(reach.slots, [number * count, (number + 1) * count]))
-    distances, found = reach.distances[entries], np.full(count, np.inf)
+    distances = reach.distances[entries]
+    found = np.full(count, np.inf)
     np.minimum.at(found, reach.slots[entries] % count, np.where(distances < 0, np.inf, distances))
     return found
 
@@ -129,9 +136,11 @@ def _mark(context: Context, number: int, node: int, width: float, dash: tuple[fl
 def _draw_shells(page: Page, context: Context, distances: Array, number: int, area: Rect) -> None:
     x, y, width, height = area
     counts = np.bincount(distances[np.isfinite(distances)].astype(np.int64))[:_MAX_SHELLS]
-    fills, pitch = _shading(context, distances, number), (width - 8) / len(counts)
+    fills = _shading(context, distances, number)
+    pitch = (width - 8) / len(counts)
     for distance, count in enumerate(counts.tolist()):
-        left, tall = x + 4 + distance * pitch, max((height - 20) * count / counts.max(), 1.5)
+        left = x + 4 + distance * pitch
+        tall = max((height - 20) * count / counts.max(), 1.5)
         page.box((left, y + height - 17 - tall, pitch - 1, tall), int(fills[np.argmax(distances == distance)]))
         if pitch >= 16 or distance % 3 == 0:
             page.text(left + pitch / 2, y + height - 9, str(distance), SMALL, page.theme.muted, "middle")
@@ -139,8 +148,10 @@ def _draw_shells(page: Page, context: Context, distances: Array, number: int, ar
 
 def _draw_map(context: Context, number: int, node: int, page: Page) -> None:
     """The graph, shaded by the distance to one set. Of a large one, how many nodes lie at each distance."""
-    structure, theme = anchored(context.run.prepared), page.theme
-    distances, area = _distances(structure, number), (2, 18, page.width - 4, page.height - 20)
+    structure = anchored(context.run.prepared)
+    theme = page.theme
+    distances = _distances(structure, number)
+    area = (2, 18, page.width - 4, page.height - 20)
     chosen = number + 1 == context.options["set"]
     page.box((0, 0, page.width, page.height), 0, theme.accent if chosen else theme.rule, ROUNDING)
     page.text(6, 11, f"Set {number + 1}", SMALL, bold=True)
@@ -181,10 +192,14 @@ def _rounded(values: Array) -> Array:
 
 
 def _set_row(page: Page, context: Context, nodes: list[int], number: int, numbers: _Numbers | None) -> Row:
-    structure, node = anchored(context.run.prepared), nodes[0]
-    reach, members, entries = structure.reach, structure.sets[number], _reach_entries(structure, number, node)
+    structure = anchored(context.run.prepared)
+    node = nodes[0]
+    reach = structure.reach
+    members = structure.sets[number]
+    entries = _reach_entries(structure, number, node)
     distances = [reach.distances[_reach_entries(structure, number, other)[0]] for other in nodes]
-    anchor, closeness = reach.anchors[entries[0]], float(reach.closeness(entries)[0])
+    anchor = reach.anchors[entries[0]]
+    closeness = float(reach.closeness(entries)[0])
     names = f"{number + 1}: {{{', '.join(map(context.name, members[:12]))}}}"
     size = f"{number + 1}: {counted(len(members), 'node')}"
     cells: list[str | Cell] = [
@@ -195,7 +210,8 @@ def _set_row(page: Page, context: Context, nodes: list[int], number: int, number
     senders = context.names(reach.anchors[entries], 4) if distances[0] >= 0 else "nobody"
     hint = f"Set {number + 1} has {counted(len(members), 'node')}. {context.name(node)} gets messages from {senders}."
     if numbers is not None:
-        pair, message = closeness * np.append(numbers.states[node], numbers.states[anchor]), numbers.messages[number]
+        pair = closeness * np.append(numbers.states[node], numbers.states[anchor])
+        message = numbers.messages[number]
         cells += [vector_cell(_rounded(message)), short_number(round(float(numbers.z[number]), 3))]
         hint += f" F = {vector_text(pair, 8)}, and M = {vector_text(message, 8)}."
     chosen = number + 1 == context.options["set"]
@@ -234,7 +250,8 @@ def _draw_distortion(context: Context, page: Page) -> None:
 
 
 def _buttons(context: Context, model: PGNN, per_page: int) -> list[Button]:
-    settings, sets = context.run.settings, len(anchored(context.run.prepared).sets)
+    settings = context.run.settings
+    sets = len(anchored(context.run.prepared).sets)
     cutoff = model.option(settings, "cutoff")
     if context.options["editing"]:
         anew = Action(settings={"anchors": ""}, options={"set": 1, "page": 1, "blank": True})
@@ -255,7 +272,9 @@ def _buttons(context: Context, model: PGNN, per_page: int) -> list[Button]:
 
 
 def _overlay(context: Context, node: int, shown: range) -> Overlay:
-    structure, chosen, theme = anchored(context.run.prepared), context.options["set"], context.theme
+    structure = anchored(context.run.prepared)
+    chosen = context.options["set"]
+    theme = context.theme
     if chosen > len(structure.sets):  # a new set, which has no node yet
         return Overlay(fills=np.full(structure.node_count, theme.panel, dtype=np.uint32))
     drawn = list(shown if len(structure.sets) <= _DRAWN_TOGETHER else shown[:1])
@@ -280,8 +299,11 @@ def _is_blank(settings: Settings, options: Mapping[str, Any]) -> bool:
 
 
 def _footer(page: Page, context: Context, model: PGNN, nodes: list[int], placed: bool, plotted: bool) -> None:
-    settings, structure = context.run.settings, anchored(context.run.prepared)
-    cutoff, notes, omissions = model.option(settings, "cutoff"), [], []
+    settings = context.run.settings
+    structure = anchored(context.run.prepared)
+    cutoff = model.option(settings, "cutoff")
+    notes = []
+    omissions = []
     if len(nodes) > 1:
         notes.append(f"d is for {context.names(nodes)}.")
     if not fits_small_drawing(context):
@@ -301,10 +323,14 @@ def _footer(page: Page, context: Context, model: PGNN, nodes: list[int], placed:
 
 
 def build(context: Context) -> Scene:
-    run, model, page = context.run, context.run.model, context.page()
+    run = context.run
+    model = context.run.model
+    page = context.page()
     if not isinstance(model, PGNN):
         return asks_for(context, "pgnn", build, "anchor sets and the distances to them")
-    nodes, sets, editing = focus(context), len(anchored(run.prepared).sets), context.options["editing"]
+    nodes = focus(context)
+    sets = len(anchored(run.prepared).sets)
+    editing = context.options["editing"]
     if _is_blank(run.settings, context.options) and not context.figure:
         headline(page, context, "Click a node on the canvas to start set 1.", [Button("Done", _DONE)])
         return page.scene(Overlay(fills=np.full(context.graph.node_count, context.theme.panel, dtype=np.uint32)))
@@ -316,7 +342,8 @@ def build(context: Context) -> Scene:
     if editing and not context.figure:
         chosen = context.options["set"]
         text = f"Click nodes to put them in {f'set {chosen}' if chosen <= sets else 'a new set'}, or to take them out."
-    buttons, plotted = _buttons(context, model, per_page), context.options["distortion"]
+    buttons = _buttons(context, model, per_page)
+    plotted = context.options["distortion"]
     room_for_all = context.figure or page.inner_width > 1010 or page.room > 560
     if not room_for_all:
         hint = "Plot how well the anchors keep distances"

@@ -40,7 +40,8 @@ def attention_into(run: Run, layer: int, nodes: Array) -> tuple[Array, Array]:
 
 def _traces(context: Context, run: Run, arcs: Array, shares: Array) -> tuple[Highlight, ...]:
     """One batch for each look and width. An undirected edge shows the larger of its two shares."""
-    structure, batches = run.prepared, dict[tuple[float, int], list[int]]()
+    structure = run.prepared
+    batches: dict[tuple[float, int], list[int]] = {}
     for arc, step in zip(arcs.tolist(), np.ceil(shares * _WIDTHS).tolist(), strict=True):
         colour, _ = relation_look(context, structure, int(arc_relations(structure)[arc]))
         batches.setdefault((step, colour), []).append(structure.edges[arc])
@@ -51,7 +52,8 @@ def _traces(context: Context, run: Run, arcs: Array, shares: Array) -> tuple[Hig
 
 
 def _table(context: Context, run: Run, arcs: Array, attention: Array, page: Page) -> None:
-    structure, heads = run.prepared, attention.shape[1]
+    structure = run.prepared
+    heads = attention.shape[1]
     heads_shown = min(heads, _HEADS_SHOWN, max(0, int((page.width - 420) // 110))) if heads > 1 else 0
     header = ["sender", "relation", "mean of the heads" if heads > 1 else "attention"]
     header += [f"head {head + 1}" for head in range(heads_shown)]
@@ -59,8 +61,10 @@ def _table(context: Context, run: Run, arcs: Array, attention: Array, page: Page
     order = np.argsort(-attention.mean(axis=1), kind="stable")[paged_rows(page, context, len(arcs), "Edges")]
     rows = []
     for arc, shares in zip(arcs[order].tolist(), attention[order], strict=True):
-        relation, sender = int(arc_relations(structure)[arc]), int(structure.senders[arc])
-        name, relation_name = context.name(sender), relation_names(structure)[relation]
+        relation = int(arc_relations(structure)[arc])
+        sender = int(structure.senders[arc])
+        name = context.name(sender)
+        relation_name = relation_names(structure)[relation]
         colour, dash = relation_look(context, structure, relation)
         cells = [Cell(name, is_name=True), Cell(relation_name, symbol=stroke(colour, dash), is_name=True)]
         bars = [bar_cell(shares.mean() / full, colour, f"{shares.mean():.3f}")]
@@ -71,9 +75,11 @@ def _table(context: Context, run: Run, arcs: Array, attention: Array, page: Page
 
 def _draw_fan(context: Context, run: Run, node: int, arcs: Array, shares: Array, page: Page) -> None:
     """The senders in a row above the node, each edge as wide as its share, all in their colours on the canvas."""
-    structure, theme = run.prepared, page.theme
+    structure = run.prepared
+    theme = page.theme
     _, top, width, height = page.picture(100, 130 if context.figure else 360)
-    senders, pitch = structure.senders[arcs], min(width / len(arcs), 200)
+    senders = structure.senders[arcs]
+    pitch = min(width / len(arcs), 200)
     radius = min(height / 8, 0.4 * pitch, 22)
     across = width / 2 + pitch * (np.arange(len(arcs)) - (len(arcs) - 1) / 2)
     places = np.column_stack([across, np.full(len(arcs), top + 16 + radius)])
@@ -81,7 +87,8 @@ def _draw_fan(context: Context, run: Run, node: int, arcs: Array, shares: Array,
     for arc, share, place in zip(arcs.tolist(), shares.tolist(), places, strict=True):
         colour, _ = relation_look(context, structure, int(arc_relations(structure)[arc]))
         page.add(Lines(np.array([[*place, *centre]]), colour, 0.5 + radius * share))
-    nodes, places = np.append(senders, node), np.vstack([places, centre])
+    nodes = np.append(senders, node)
+    places = np.vstack([places, centre])
     page.add(Marks(places, radius, page.styles.fills(context.classes()[nodes]), 0, theme.edge))
     for number, (each, (x, y)) in enumerate(zip(nodes.tolist(), places.tolist(), strict=True)):
         middle, room = (y - radius - 9, pitch - 4) if number < len(arcs) else (y + radius + 9, width)
@@ -95,7 +102,9 @@ def attention_scene(context: Context) -> Scene:
         run = run.varied(model="hgt", init="seeded", layers=max(context.layer, 1))
     if not run.depth:
         return context.message("With no layers there is no attention. Add a layer.")
-    layer, structure, page = max(context.layer, 1), run.prepared, context.page()
+    layer = max(context.layer, 1)
+    structure = run.prepared
+    page = context.page()
     node = context.selection[0] if context.selection else busiest_node(structure)
     arcs, attention = attention_into(run, layer, np.array([node]))
     if not len(arcs):

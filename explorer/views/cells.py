@@ -35,7 +35,8 @@ def local_name(context: Context, node: int) -> str:
 
 def kind_style(structure: Structure, kind: int) -> tuple[int, tuple[float, ...]]:
     """A relation keeps the colour and dash that it has on the canvas."""
-    relations, name = structure.graph.relations, structure.kind_names[kind]
+    relations = structure.graph.relations
+    name = structure.kind_names[kind]
     levels = () if relations is None else relations.levels or ()
     return relation_style(levels.index(name) if name in levels else len(levels) + kind)
 
@@ -86,7 +87,8 @@ def bar_cell(share: float, colour: int, label: str, widest_label: str = "") -> D
 
     def draw(page: Page, area: Rect) -> None:
         x, y, width, height = area
-        track, thickness = width - label_width, min(height / 2, 16)
+        track = width - label_width
+        thickness = min(height / 2, 16)
         top = y + (height - thickness) / 2
         page.box((x, top, track, thickness), page.theme.panel, rounding=2)
         page.box((x, top, track * share, thickness), colour, rounding=2)

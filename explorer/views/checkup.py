@@ -16,7 +16,8 @@ _SIGNS = {"good": "✓", "bad": "✗", "plain": ""}
 
 
 def _draw(page: Page, context: Context, finding: Finding) -> None:
-    theme, middle = page.theme, page.y + ROW / 2
+    theme = page.theme
+    middle = page.y + ROW / 2
     colour = {"good": theme.good, "bad": theme.bad, "plain": theme.ink}[finding.tone]
     page.text(page.margin, middle, _SIGNS[finding.tone], colour=colour, bold=True)
     page.text(page.margin + _SIGN_WIDTH, middle, finding.topic, colour=colour, bold=True)
@@ -24,10 +25,12 @@ def _draw(page: Page, context: Context, finding: Finding) -> None:
     if finding.nodes and not context.figure:
         page.button(page.width - page.margin - show.width, middle, show)
     if page.width >= _WIDE:
-        indent, width = _TOPIC_WIDTH, page.inner_width - _TOPIC_WIDTH - show.width - GAP
+        indent = _TOPIC_WIDTH
+        width = page.inner_width - _TOPIC_WIDTH - show.width - GAP
         page.y += 2
     else:
-        indent, width = _SIGN_WIDTH, page.inner_width - _SIGN_WIDTH
+        indent = _SIGN_WIDTH
+        width = page.inner_width - _SIGN_WIDTH
         page.y += ROW
     words = page.column(width)
     words.paragraph(finding.text)

@@ -24,7 +24,8 @@ class Chip(NamedTuple):
 
 
 def chips(page: Page, entries: Sequence[Chip], indent: float = 0) -> None:
-    rows, theme = page.column(page.inner_width - indent), page.theme
+    rows = page.column(page.inner_width - indent)
+    theme = page.theme
     for chip, rect in zip(entries, rows.flow([min(chip.width, rows.width) for chip in entries], CHIP), strict=True):
         x, y, width, _ = rect
         rows.box(rect, theme.panel, theme.accent if chip.chosen else 0, ROUNDING)

@@ -53,7 +53,8 @@ def legend(page: Page, context: Context, entries: Sequence[LegendEntry]) -> None
 
 def footnote(page: Page, context: Context, notes: Sequence[str], omissions: Sequence[str] = ()) -> None:
     """How to read the view, which is part of its legend, and what it leaves out, which is always said."""
-    footer, reading = page.footer, list(notes) if context.legend else []
+    footer = page.footer
+    reading = list(notes) if context.legend else []
     folded: list[str] = []
     while reading and not context.figure:
         if len(wrapped(" ".join([*omissions, *reading]), SMALL, footer.width)) <= _MAX_NOTE_LINES:
@@ -107,7 +108,8 @@ def pager(page: Page, context: Context, pages: Paging, noun: str) -> None:
     """Under a list that has several pages: which part is shown, and the buttons that turn the page."""
     if not pages.span:
         return
-    footer, x = page.footer, 0.0
+    footer = page.footer
+    x = 0.0
     if not context.figure:
         for button in pages.buttons:
             x = footer.button(x, footer.y + ROW / 2 - 2, button) + 4

@@ -48,7 +48,9 @@ def _shells(context: Context, distances: Array, targets: Array) -> list[Array]:
 
 def _draw_shells(context: Context, distances: Array, targets: Array, fills: Array | None, page: Page) -> None:
     """A row for each label. It has its nodes' `fills` where the canvas shows these distances."""
-    structure, shells, rows = context.run.structure, _shells(context, distances, targets), []
+    structure = context.run.structure
+    shells = _shells(context, distances, targets)
+    rows = []
     page.caption(f"To {context.names(targets, 3)}")
     largest = max(map(len, shells))
     for nodes in shells[paged_rows(page, context, len(shells))]:
@@ -69,7 +71,9 @@ def _draw_layers(context: Context, distances: Array, overlay: Overlay, page: Pag
     assert overlay.fills is not None
     nodes = np.flatnonzero(np.isfinite(distances))
     graph = replace(subgraph(context.graph, nodes), names=tuple(local_name(context, node) for node in nodes))
-    area, across, down = page.picture(), distances[nodes], np.zeros(len(nodes))
+    area = page.picture()
+    across = distances[nodes]
+    down = np.zeros(len(nodes))
     ends = np.hstack([[graph.sources, graph.targets], [graph.targets, graph.sources]])
     own, left = ends[:, across[ends[1]] < across[ends[0]]]
     for column in members_by_class(number_rows(across)):
@@ -101,17 +105,22 @@ def _headline(page: Page, context: Context, fixed: Array, roots: list[int]) -> N
 
 
 def build(context: Context) -> Scene:
-    run, model, page = context.run, context.run.model, context.page()
+    run = context.run
+    model = context.run.model
+    page = context.page()
     if not isinstance(model, DistanceEncoding):
         return asks_for(context, "de", build, "the distances that label each node")
-    fixed, roots = model.targets(run.structure, run.settings), focus(context)
+    fixed = model.targets(run.structure, run.settings)
+    roots = focus(context)
     sets = [fixed] if len(fixed) else [np.array([root]) for root in roots]
     labellings = [model.distances(run.structure, run.settings, targets) for targets in sets]
     _headline(page, context, fixed, roots)
     # Where the first target is out of reach, as in the other graph, the second one's distances show.
     shown = np.where((labellings[0] >= 0).any(axis=0), labellings[0], labellings[-1])
     drawn = sets[0] if (labellings[0][:, sets[-1]] >= 0).any() else np.concatenate(sets)
-    fills, cap, notes = shades(context, nearness(_nearest(shown))), model.option(run.settings, "cap"), []
+    fills = shades(context, nearness(_nearest(shown)))
+    cap = model.option(run.settings, "cap")
+    notes = []
     if cap:
         notes.append(f"Distances above {cap} count as {cap}.")
     if (shown < 0).any():

@@ -48,7 +48,9 @@ def _rings(context: Context, nodes: Array) -> Array:
 
 
 def _draw_ego(page: Page, context: Context, root: int, area: Rect) -> None:
-    nodes, theme, settings = _ego(context, root)[:_MAX_DRAWN], context.theme, context.run.settings
+    nodes = _ego(context, root)[:_MAX_DRAWN]
+    theme = context.theme
+    settings = context.run.settings
     graph = replace(subgraph(context.graph, nodes), names=tuple(local_name(context, node) for node in nodes))
     from_root = graph.sources == 0
     if not context.run.structure.two_way and settings.direction == "outgoing":
@@ -71,7 +73,9 @@ def _draw_ego(page: Page, context: Context, root: int, area: Rect) -> None:
 
 def _draw_tree(page: Page, context: Context, root: int, area: Rect) -> float:
     """Returns its height. Its nodes have no class colours: only the ring, as on the canvas, tells the root."""
-    structure, theme, (_, _, width, height) = context.run.structure, context.theme, area
+    structure = context.run.structure
+    theme = context.theme
+    _, _, width, height = area
     is_root = (np.arange(structure.node_count) == root).astype(np.int64)
     slot, names_below = leaf_slot([local_name(context, node) for node in _ego(context, root)[:_MAX_DRAWN]])
     look = TreeLook(
@@ -115,7 +119,8 @@ def _verdict(context: Context, roots: list[int]) -> tuple[str, list[Button]]:
         return f"The {context.layer}-hop ego network of {context.name(roots[0])} has {size}.", []
     run = context.run
     marked = run if run.model.name == "idgnn" else run.varied(model="idgnn", init="seeded")
-    pair, names = NodePair(*roots), context.names(roots)
+    pair = NodePair(*roots)
+    names = context.names(roots)
     try:
         first = pair.first_apart(marked)
     except LimitError:
@@ -130,7 +135,9 @@ def _verdict(context: Context, roots: list[int]) -> tuple[str, list[Button]]:
 
 
 def build(context: Context) -> Scene:
-    page, roots, theme = context.page(), focus(context), context.theme
+    page = context.page()
+    roots = focus(context)
+    theme = context.theme
     text, buttons = _verdict(context, roots)
     headline(page, context, text, buttons, "Select two nodes to compare them." if len(roots) < 2 else "")
     egos = [_ego(context, root) for root in roots]

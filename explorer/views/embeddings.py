@@ -54,9 +54,11 @@ def _numbers_cell(values: Array, extent: float, pitch: float) -> Drawn:
 
 
 def _numbers(distinct: DistinctVectors, page: Page) -> None:
-    context, width = distinct.context, distinct.rows.shape[1]
+    context = distinct.context
+    width = distinct.rows.shape[1]
     page.caption("Vectors", f"{counted(width, 'entry', 'entries')}, from the first")
-    vectors, compared = distinct.rows[:, :12], distinct.selected == 2
+    vectors = distinct.rows[:, :12]
+    compared = distinct.selected == 2
     difference = vectors[0] - vectors[1] if compared else vectors[:0]
     extent = float(np.abs(vectors).max())
     pitch = 6 + max(text_width(_entry_text(value), SMALL) for value in np.append(vectors, difference).tolist())
@@ -81,9 +83,11 @@ def _colour_scale(page: Page, extent: float, y: float) -> None:
 
 
 def _heat_map(distinct: DistinctVectors, page: Page) -> None:
-    context, count = distinct.context, len(distinct.nodes)
+    context = distinct.context
+    count = len(distinct.nodes)
     pages = paging(context, count, rows_that_fit(page, context, count, _HEAT_ROW, _LEAST_HEAT_ROWS))
-    entries, values = range(count)[pages.shown], distinct.rows[pages.shown, :_MAX_COLUMNS]
+    entries = range(count)[pages.shown]
+    values = distinct.rows[pages.shown, :_MAX_COLUMNS]
     peaks = np.abs(values).max(axis=1, keepdims=True)
     # One hub would leave all other rows blank.
     by_row = peaks.max() > 10 * peaks.min() and values.shape[1] > 6
@@ -101,7 +105,9 @@ def _heat_map(distinct: DistinctVectors, page: Page) -> None:
     tall = height / len(entries)
     page.heat_map((left, top, page.width - left, height), shades, extent)
     for place, entry in enumerate(entries):
-        y, members, chosen = top + place * tall, distinct.members(entry), entry < distinct.selected
+        y = top + place * tall
+        members = distinct.members(entry)
+        chosen = entry < distinct.selected
         page.line(left, y, page.width, y, page.theme.background)
         page.add(distinct.marks(np.array([entry]), np.array([[6, y + tall / 2]]), 4.5, page.theme.edge))
         page.text(15, y + tall / 2, fitted(distinct.name(entry), SMALL, left - 17, chosen), SMALL, bold=chosen)
@@ -109,7 +115,8 @@ def _heat_map(distinct: DistinctVectors, page: Page) -> None:
 
 
 def _nearest(distinct: DistinctVectors, page: Page) -> None:
-    context, node = distinct.context, distinct.context.selection[0]
+    context = distinct.context
+    node = distinct.context.selection[0]
     title = f"Nearest to {context.name(node)}"
     page.caption(title if text_width(title, CELL, True) <= page.width else "Nearest")
     page.y -= 2
@@ -148,15 +155,18 @@ def _colour_buttons(context: Context, distinct: DistinctVectors) -> list[Button]
     ]
     if not names:
         return []
-    choices, current = ["", *names], distinct.labels.name if distinct.labels else ""
+    choices = ["", *names]
+    current = distinct.labels.name if distinct.labels else ""
     following = choices[(choices.index(current) + 1) % len(choices)] if current in choices else ""
     label = f"Colour: {fitted(current, SMALL, 90) or 'class'}"
     return [Button(label, Action(options={"colour": following}), f"Colour by {listed(['class', *names])} in turn")]
 
 
 def _finding(context: Context, count: int) -> str:
-    run, layer = context.run, context.layer
-    nodes, ideal = counted(context.graph.node_count, "node"), run.refinement.count(layer)
+    run = context.run
+    layer = context.layer
+    nodes = counted(context.graph.node_count, "node")
+    ideal = run.refinement.count(layer)
     text = f"At layer {layer}, {run.label} gives {nodes} {counted(count, 'distinct vector')}"
     if count < ideal and run.model.has_ideal and run.verdict_on("node") == "exact":
         return f"{text}; other weights could reach {ideal:,}."
@@ -175,7 +185,8 @@ def _footer(page: Page, context: Context, distinct: DistinctVectors, projection:
     if context.selection:
         notes.append("Distances are Euclidean.")
     if distinct.labels is not None:
-        styles, names = ClassStyles(grey=context.theme.grey), distinct.labels.labels[: len(HUES)]
+        styles = ClassStyles(grey=context.theme.grey)
+        names = distinct.labels.labels[: len(HUES)]
         marks = [dot(int(styles.fills(n)), int(styles.shapes(n)), page.theme.edge) for n in range(len(names))]
         legend(page, context, list(zip(marks, names, strict=True)))
         notes.append(f"A point has the {distinct.labels.name} of one of its nodes.")
@@ -187,7 +198,8 @@ def _footer(page: Page, context: Context, distinct: DistinctVectors, projection:
 
 
 def build(context: Context) -> Scene:
-    page, run = context.page(), context.run
+    page = context.page()
+    run = context.run
     if not run.model.has_weights:
         switch = Button("Use GIN", Action(settings={"model": "gin"}), "A model with weights, as strong as 1-WL")
         text = f"{run.label} gives colours and no vectors: two nodes are equal or not, and never near each other."

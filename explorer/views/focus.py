@@ -34,7 +34,8 @@ def asks_for(context: Context, model: str, build: Callable[[Context], Scene], wh
     """For a view that was opened under a model that it does not show. A figure has no button, so it just switches."""
     if context.figure:
         return build(replace(context, run=context.run.varied(model=model, init="seeded", layers=context.layer)))
-    page, title = context.page(), find_model(model).title
+    page = context.page()
+    title = find_model(model).title
     switch = Button(f"Switch to {title}", Action(settings={"model": model, "init": "seeded"}), chosen=True)
     headline(page, context, f"This view shows {what}. It needs the model {title}.")
     page.buttons([switch])

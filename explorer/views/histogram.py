@@ -39,7 +39,8 @@ def _counts(run: Run, classes: Array, parts: list[int]) -> Array:
 
 
 def _kernel_text(run: Run, parts: list[int], names: list[str], rounds: int) -> str:
-    kernel, terms = np.zeros((2, 2), dtype=np.int64), []
+    kernel = np.zeros((2, 2), dtype=np.int64)
+    terms = []
     for layer in range(rounds + 1):
         progress.report("Counting colours", layer / (rounds + 1))
         counts = _counts(run, run.wl.ideal(layer), parts)
@@ -55,7 +56,8 @@ def _kernel_text(run: Run, parts: list[int], names: list[str], rounds: int) -> s
 
 
 def _readouts(page: Page, context: Context, parts: list[int]) -> None:
-    theme, run = page.theme, context.run
+    theme = page.theme
+    run = context.run
     width = (page.inner_width - 2 * GAP) / 3
     one_line = width >= 200
     places = page.flow([width] * len(READOUTS), ROW if one_line else 36, GAP)
@@ -104,8 +106,11 @@ class _Round(NamedTuple):
 
 def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round) -> None:
     """The first graph's bars rise from a row of tokens, and the second's hang from it."""
-    theme, (layer, counts, shown), height = context.theme, round_, page.height
-    classes, differ = context.run.ideal(layer), np.ptp(counts, axis=0) > 0
+    theme = context.theme
+    layer, counts, shown = round_
+    height = page.height
+    classes = context.run.ideal(layer)
+    differ = np.ptp(counts, axis=0) > 0
     current = layer == context.layer and not context.figure
     page.box((0, 0, page.width, height), 0, theme.accent if current else theme.rule, ROUNDING)
     page.spot((0, 0, page.width, _TITLE), hint=f"Go to round {layer}", action=Action(layer=layer))
@@ -119,7 +124,9 @@ def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round) 
     unit = (axis - _TITLE - radius - 18) / counts[:, shown].max()
     for place, number in enumerate(shown.tolist()):
         middle = (page.width - len(shown) * slot) / 2 + (place + 0.5) * slot
-        fill, shape, name = int(page.styles.fills(number)), int(page.styles.shapes(number)), class_name(number)
+        fill = int(page.styles.fills(number))
+        shape = int(page.styles.shapes(number))
+        name = class_name(number)
         column = (middle - slot / 2 + 0.5, _TITLE, slot - 1, height - _TITLE - 3)
         if differ[number]:
             page.box(column, tint(page, theme.good), rounding=3)
@@ -150,7 +157,8 @@ def _wrapped(rounds: list[_Round], width: float) -> list[list[_Round]]:
 
 def _draw_rounds(page: Page, context: Context, parts: list[int], names: list[str], layers: range) -> None:
     gutter = 6 + max(text_width(name, SMALL, True) for name in names)
-    width, lowest = page.inner_width - gutter, 108 if len(parts) == 2 else 84
+    width = page.inner_width - gutter
+    lowest = 108 if len(parts) == 2 else 84
     # With fewer bars, more rounds stand side by side.
     choices = [[_Round.of(context.run, parts, layer, most) for layer in layers] for most in _BARS]
     choices = [rounds for rounds in choices if all(each.least_width <= width for each in rounds)] or choices[-1:]
@@ -175,7 +183,8 @@ def _draw_rounds(page: Page, context: Context, parts: list[int], names: list[str
 
 
 def _finding(context: Context, parts: list[int], names: list[str]) -> str:
-    run, pair = context.run, f"{names[0]} and {names[1]}"
+    run = context.run
+    pair = f"{names[0]} and {names[1]}"
     if run.verdict != "exact":
         return f"{run.label} depends on a random draw, so its counts on {pair} are not comparable."
     if run.model.costly:
@@ -196,7 +205,9 @@ def _finding(context: Context, parts: list[int], names: list[str]) -> str:
 def build(context: Context) -> Scene:
     if not context.run.model.has_ideal:
         context = replace(context, run=context.run.varied(model="wl"))
-    page, run, parts = context.page(), context.run, _compared(context)
+    page = context.page()
+    run = context.run
+    parts = _compared(context)
     names = ["A", "B"] if len(parts) == 2 else [""]
     if context.graph.graph_count > 2:
         names = [str(part) for part in parts]

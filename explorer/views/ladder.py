@@ -67,7 +67,9 @@ def _sign(page: Page, verdict: ModelVerdict | None) -> tuple[str, int]:
 
 
 def _draw_card(page: Page, context: Context, card: _Card, rect: Rect) -> None:
-    theme, verdict, (x, y, width, height) = page.theme, card.verdict, rect
+    theme = page.theme
+    verdict = card.verdict
+    x, y, width, height = rect
     chosen = card.model is context.run.model and not context.figure
     fill = tint(page, theme.good) if verdict and verdict.separates else theme.panel
     page.box(rect, fill, theme.accent if chosen else 0, ROUNDING)
@@ -98,7 +100,8 @@ def _draw_card(page: Page, context: Context, card: _Card, rect: Rect) -> None:
 
 
 def _cards(context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict]) -> dict[str, list[_Card]]:
-    run, level = context.run, "node" if subject is None else subject.level
+    run = context.run
+    level = "node" if subject is None else subject.level
     hierarchy = run.remembered(("hierarchy", level), lambda: Hierarchy(run, level))
     tiers: dict[str, list[_Card]] = {tier: [] for tier in TIERS}
     for model in all_models().values():
@@ -112,7 +115,8 @@ def _cards(context: Context, subject: Subject | None, verdicts: dict[str, ModelV
 def _draw_columns(page: Page, context: Context, tiers: dict[str, list[_Card]], width: float) -> None:
     """The tiers from left to right."""
     titles = {tier: wrapped(tier, SMALL, width) for tier in tiers}
-    start, top = page.y, page.y + _LINE * max(map(len, titles.values())) + 6
+    start = page.y
+    top = page.y + _LINE * max(map(len, titles.values())) + 6
     spare = (page.room - (top - start)) / max(map(len, tiers.values())) - 3
     roomy_height = 0 if page.compact else min(spare, 56)
     for number, (tier, cards) in enumerate(tiers.items()):
@@ -183,7 +187,8 @@ def _scene(context: Context, subject: Subject | None, verdicts: dict[str, ModelV
         notes.append("Click a model to switch to it.")
     stopped = [each for each in verdicts.values() if each.separates is None and each.outcome != "not comparable"]
     footnote(page, context, notes, [*input_notes(context.run), *(each.reason for each in stopped)])
-    tiers, width = _cards(context, subject, verdicts), (page.inner_width + _GAP) / len(TIERS) - _GAP
+    tiers = _cards(context, subject, verdicts)
+    width = (page.inner_width + _GAP) / len(TIERS) - _GAP
     if width >= _NARROWEST:
         _draw_columns(page, context, tiers, width)
     else:
@@ -199,7 +204,8 @@ def _scene(context: Context, subject: Subject | None, verdicts: dict[str, ModelV
 def _subject(context: Context) -> Subject | None:
     """One node is tried against a node that it collides with, as in the Why panel."""
     if len(context.selection) == 1:
-        node, classes = context.selection[0], context.run.actual(context.layer)
+        node = context.selection[0]
+        classes = context.run.actual(context.layer)
         twins = np.flatnonzero(classes == classes[node])
         if len(twins) > 1:
             return NodePair(node, int(twins[twins != node][0]))

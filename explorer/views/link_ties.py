@@ -27,7 +27,8 @@ _HINT = "Select two nodes of one graph as a link, whether or not an edge joins t
 
 def _link(context: Context, classes: Array) -> tuple[int, int] | None:
     """The selected link or, failing that, one from the selected node that ties with another."""
-    parts, selection = context.graph.parts, context.selection
+    parts = context.graph.parts
+    selection = context.selection
     if len(selection) > 1:
         return (selection[0], selection[1]) if parts[selection[0]] == parts[selection[1]] else None
     source = selection[0] if selection else 0
@@ -37,7 +38,9 @@ def _link(context: Context, classes: Array) -> tuple[int, int] | None:
 
 def _tied(context: Context, link: tuple[int, int], classes: Array) -> tuple[list[tuple[int, int]], bool]:
     """The link and others whose ends have the same classes, and whether those are all."""
-    parts, two_way, found = context.graph.parts, context.run.structure.two_way, [link]
+    parts = context.graph.parts
+    two_way = context.run.structure.two_way
+    found = [link]
     sources, targets = (np.flatnonzero(classes == classes[end]) for end in link)
     for source in [link[0], *sources[sources != link[0]].tolist()]:
         for target in targets[(parts[targets] == parts[source]) & (targets != source)].tolist():
@@ -60,7 +63,8 @@ def _link_name(context: Context, link: tuple[int, int], most: int = 24) -> str:
 
 
 def _draw_groups(context: Context, links: list[tuple[int, int]], groups: list[Array], page: Page) -> None:
-    theme, letters = page.theme, int((page.width - _TITLE_WIDTH) // 17)
+    theme = page.theme
+    letters = int((page.width - _TITLE_WIDTH) // 17)
 
     def row(title: str, numbers: Array, colour: int | None = None) -> None:
         entries = [
@@ -92,7 +96,9 @@ def _draw_ends(context: Context, marks: tuple[Highlight, ...], page: Page) -> No
 
 
 def build(context: Context) -> Scene:
-    run, theme, layer = context.run, context.theme, context.layer
+    run = context.run
+    theme = context.theme
+    layer = context.layer
     ends = run.wl.ideal(layer)
     link = _link(context, ends)
     if link is None:
@@ -101,11 +107,16 @@ def build(context: Context) -> Scene:
     pair = chosen_subject(run, context.selection)
     if isinstance(pair, LinkPair) and (pair.second, pair.second_end) in links[1:]:
         links.insert(1, links.pop(links.index((pair.second, pair.second_end))))
-    reader, table, name = _reader(run), np.array(links), _link_name(context, link)
+    reader = _reader(run)
+    table = np.array(links)
+    name = _link_name(context, link)
     reading = run.remembered(("links", *links), lambda: reader.model.read_links(reader, with_reversed(run, table)))
     groups = members_by_class(by_first_appearance(link_classes(reading, reading.refinement.ideal(layer))))
 
-    page, caption, notes, omissions = context.page(), f"The link {name}.", [], []
+    page = context.page()
+    caption = f"The link {name}."
+    notes = []
+    omissions = []
     text = f"At layer {layer}, no other link has ends of the same 1-WL colours as {name}."
     if len(links) > 1:
         how = "Marking the source (ID-GNN)" if reader.model.name == "idgnn" else reader.label

@@ -85,7 +85,8 @@ def _next(context: Context, option: str, label: str, hint: str = "") -> Button:
 
 
 def _draw_shares(traces: tuple[Highlight, ...], page: Page) -> None:
-    largest, rows = max(len(trace.edges) for trace in traces), []
+    largest = max(len(trace.edges) for trace in traces)
+    rows = []
     for trace in traces:
         bar = bar_cell(len(trace.edges) / max(largest, 1), trace.colour, f"{len(trace.edges):,}", f"{largest:,}")
         rows.append(Row([Cell(trace.label, symbol=stroke(trace.colour, trace.dash)), bar]))
@@ -95,7 +96,8 @@ def _draw_shares(traces: tuple[Highlight, ...], page: Page) -> None:
 def _draw_stages(walk: Walkthrough, page: Page) -> None:
     rows = []
     for stage, roles in zip(_STYLES, ("message", "message and supervision", "all but test"), strict=True):
-        carrying, predicted = f"{len(walk.split.messages(stage)):,}", f"{len(walk.split.scored(stage)):,}"
+        carrying = f"{len(walk.split.messages(stage)):,}"
+        predicted = f"{len(walk.split.scored(stage)):,}"
         cells = [Cell(f"{roles}: {carrying}", [carrying]), Cell(f"{_STYLES[stage][0]}: {predicted}", [predicted])]
         rows.append(Row([SPLIT_TITLES[stage], *cells]))
     table(page, ["Stage", "Edges that carry messages", "Predicted"], rows)
@@ -125,7 +127,9 @@ def _weights_note(context: Context, walk: Walkthrough) -> str:
 
 
 def _draw_negative(page: Page, context: Context, walk: Walkthrough, edge: int, negative: int) -> None:
-    found, true, false = walk.corruption(edge), _triple(context, edge), _triple(context, edge, context.name(negative))
+    found = walk.corruption(edge)
+    true = _triple(context, edge)
+    false = _triple(context, edge, context.name(negative))
     headline(page, context, f"Corrupting the tail of the supervision edge {true} gives the negative {false}.")
     page.paragraph(f"Possible new tails: {context.names(found.negatives)}.")
     if len(found.rejected):
@@ -158,7 +162,8 @@ def _draw_corruption(page: Page, context: Context, edge: int, negative: int) -> 
 
 def _draw_loss(page: Page, context: Context, walk: Walkthrough, edge: int, negative: int) -> None:
     scores = walk.scores("train", edge)[[context.graph.targets[edge], negative]].astype(np.float64)
-    losses, colours = np.logaddexp(0, scores * [-1, 1]), (_STYLES["train"][1], page.theme.ink)
+    losses = np.logaddexp(0, scores * [-1, 1])
+    colours = (_STYLES["train"][1], page.theme.ink)
     total = short_number(losses.sum(), 3)
     headline(page, context, f"The loss pushes the true edge's score up and the negative's down. Here it is {total}.")
     many = "Training takes many negatives at once, and weights the high-scoring ones most."
@@ -167,7 +172,8 @@ def _draw_loss(page: Page, context: Context, walk: Walkthrough, edge: int, negat
 
     def draw_numbers(pane: Page) -> None:
         pane.formula(r"f_r(u, v) = h_u^\top W_r\, h_v, \qquad \ell = \mathrm{softplus}(-f^+) + \mathrm{softplus}(f^-)")
-        names, rows = (_triple(context, edge), _triple(context, edge, context.name(negative))), []
+        names = (_triple(context, edge), _triple(context, edge, context.name(negative)))
+        rows = []
         for name, term, score, loss, colour in zip(names, ("−f⁺", "f⁻"), scores, losses, colours, strict=True):
             label = Cell(name, symbol=dot(colour), is_name=True)
             rows.append(Row([label, short_number(score, 3), f"softplus({term}) = {short_number(loss, 3)}"], hint=name))
@@ -185,7 +191,8 @@ def _draw_loss(page: Page, context: Context, walk: Walkthrough, edge: int, negat
 
 def _training_step(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     """The negative and the loss, for one supervision edge."""
-    edge, graph = _picked(context, walk.split.scored("train")), context.graph
+    edge = _picked(context, walk.split.scored("train"))
+    graph = context.graph
     next_edge = _next(context, "edge", "Next edge", "Select a node to see its edges first")
     _buttons(page, context, next_edge, _next(context, "draw", "Another negative"))
     negatives = walk.corruption(edge).negatives
@@ -207,12 +214,14 @@ def _training_step(page: Page, context: Context, walk: Walkthrough) -> Overlay:
 
 def _draw_candidates(context: Context, ranking: Ranking, answer: int, page: Page) -> None:
     """The best candidates, and the answer however low it is."""
-    theme, scores = page.theme, ranking.scores[ranking.candidates]
+    theme = page.theme
+    scores = ranking.scores[ranking.candidates]
     answers_place = int(np.flatnonzero(ranking.candidates == answer)[0])
     places = list(range(min(max(_LEAST_RANKED, int((page.room - LINE) // ROW)), len(scores))))
     if answers_place not in places:
         places[-1] = answers_place
-    widest, rows = max((short_number(scores[place], 3) for place in places), key=len) + " ", []
+    widest = max((short_number(scores[place], 3) for place in places), key=len) + " "
+    rows = []
     for place in places:
         node = int(ranking.candidates[place])
         share = 0.04 + 0.96 * (scores[place] - scores.min()) / (np.ptp(scores) or 1)
@@ -226,11 +235,13 @@ def _draw_candidates(context: Context, ranking: Ranking, answer: int, page: Page
 
 
 def _draw_metrics(context: Context, ranking: Ranking, edge: int, page: Page) -> None:
-    head, answer = int(context.graph.sources[edge]), int(context.graph.targets[edge])
+    head = int(context.graph.sources[edge])
+    answer = int(context.graph.targets[edge])
     hits = ", ".join(f"Hits@{k} = {int(ranking.rank <= k)}" for k in HITS)
     page.paragraph(f"Reciprocal rank {1 / ranking.rank:.3g}; {hits}.", CELL)
     if ranking.tied_with:
-        best, ties = ranking.beaten_by + 1, counted(ranking.tied_with, "tie")
+        best = ranking.beaten_by + 1
+        ties = counted(ranking.tied_with, "tie")
         worst = best + ranking.tied_with
         page.paragraph(f"With {ties}, the rank is from {best:,} to {worst:,}; the realistic rank is half-way.", CELL)
     if len(ranking.forced):
@@ -251,10 +262,12 @@ def _rank(page: Page, context: Context, walk: Walkthrough) -> Overlay:
         other = "test" if stage == "valid" else "valid"
         buttons.append(Button(f"Show {SPLIT_TITLES[other]} edges", Action(options={"stage": other})))
     if context.graph.directed and context.run.settings.trained is None:
-        inverses, hint = context.run.settings.inverses, "Send messages against the arrows too"
+        inverses = context.run.settings.inverses
+        hint = "Send messages against the arrows too"
         buttons.append(Button("Inverse relations", Action(settings={"inverses": not inverses}), hint, inverses))
     _buttons(page, context, *buttons)
-    ranking, answer = walk.ranking(stage, edge), int(context.graph.targets[edge])
+    ranking = walk.ranking(stage, edge)
+    answer = int(context.graph.targets[edge])
     query = f"The {SPLIT_TITLES[stage]} query {_triple(context, edge, '?')}"
     candidates = counted(len(ranking.candidates), "candidate")
     headline(
@@ -281,7 +294,9 @@ def links_scene(context: Context) -> Scene:
         walk = walkthrough(context.run)
     except ExplorerError as error:
         return context.message(f"{str(error)[:1].upper()}{str(error)[1:]}.")
-    page, step, model = context.page(), context.options["step"], context.run.model
+    page = context.page()
+    step = context.options["step"]
+    model = context.run.model
     if step in ("loss", "rank") and not isinstance(model, TorchNetwork):
         _buttons(page, context)
         switch = Button("Use RGCN", Action(settings={"model": "rgcn"}))

@@ -32,7 +32,8 @@ def _fills(page: Page, classes: Array) -> Array:
 
 
 def _draw_cells(page: Page, corners: Array, side: float, classes: Array) -> None:
-    fills, filled = _fills(page, classes), side - 0.8 if side > 6 else side
+    fills = _fills(page, classes)
+    filled = side - 0.8 if side > 6 else side
     page.add(Boxes(np.column_stack([corners, np.full((len(corners), 2), filled)]), fills))
     if side >= max(text_width(str(classes.max()), SMALL) + 3, 14):
         numbers = [str(number) for number in classes.tolist()]
@@ -40,7 +41,8 @@ def _draw_cells(page: Page, corners: Array, side: float, classes: Array) -> None
 
 
 def _draw_matrix(context: Context, nodes: Array, colours: Array, page: Page) -> None:
-    count, muted = len(nodes), page.theme.muted
+    count = len(nodes)
+    muted = page.theme.muted
     cell = min((page.width - _GUTTER) / count, (page.height - _NAMES_ROW) / count, _LARGEST_CELL)
     left = (page.width - count * cell + _GUTTER) / 2
     rows, columns = np.divmod(np.arange(count**2), count)
@@ -79,7 +81,8 @@ def _draw_signature(context: Context, colours: Array, row: int, column: int, pag
     names = ", ".join(map(context.name, _chosen_pair(context)))
     page.paragraph(f"({names}) has colour {colours[row, column]}. Its two legs through each node w have:", SMALL)
     ways = Counter(zip(colours[row].tolist(), colours[:, column].tolist(), strict=True))
-    side, width = max(ROW - 2, text_width(str(colours.max()), SMALL) + 4), 190
+    side = max(ROW - 2, text_width(str(colours.max()), SMALL) + 4)
+    width = 190
     across = max(1, int(page.width // width))
     shown = ways.most_common(across * max(2, int((page.room - ROW) // (side + 4))))
     for (legs, count), (x, y, _, _) in zip(shown, page.flow([width - 4] * len(shown), side), strict=True):
@@ -90,7 +93,9 @@ def _draw_signature(context: Context, colours: Array, row: int, column: int, pag
 
 
 def build(context: Context) -> Scene:
-    run, graph, page = context.run, context.graph, context.page()
+    run = context.run
+    graph = context.graph
+    page = context.page()
     if graph.graph_count > 2 or np.bincount(graph.parts).max() > MAX_NODES:
         return context.message(f"The matrix of pairs is drawn for one or two graphs of up to {MAX_NODES} nodes.")
     test = run if isinstance(run.model, Folklore) else run.varied(model="3wl")

@@ -28,7 +28,8 @@ _ARRIVAL = 0.85
 
 
 def _labels(context: Context) -> Feature | None:
-    wanted, graph = context.options["colour"], context.graph
+    wanted = context.options["colour"]
+    graph = context.graph
     if not wanted:
         return None
     try:
@@ -59,7 +60,8 @@ class DistinctVectors:
     def of(cls, context: Context, layer: int) -> DistinctVectors:
         rows, row_of = context.run.embeddings(layer)
         classes = context.run.actual(layer)
-        nodes, sizes = first_members(classes), np.bincount(classes)
+        nodes = first_members(classes)
+        sizes = np.bincount(classes)
         priorities = sizes.copy()
         for rank, node in enumerate(reversed(context.selection)):
             nodes[classes[node]] = node
@@ -77,16 +79,19 @@ class DistinctVectors:
         return np.flatnonzero(self.entry_of == entry) if self.sizes[entry] > 1 else self.nodes[[entry]]
 
     def name(self, entry: int) -> str:
-        first, others = self.context.name(self.nodes[entry]), int(self.sizes[entry]) - 1
+        first = self.context.name(self.nodes[entry])
+        others = int(self.sizes[entry]) - 1
         if not others:
             return first
         names = ", ".join(map(self.context.name, self.members(entry)[:4]))
         return names if others < 3 and len(names) < 14 else f"{first} +{others:,}"
 
     def marks(self, entries: Array, centres: Array, radius: float, stroke: int = 0) -> Marks:
-        styles, classes = self.context.styles, self.context.classes(self.layer)
+        styles = self.context.styles
+        classes = self.context.classes(self.layer)
         if self.labels is not None:
-            styles, classes = ClassStyles(grey=styles.grey), self.labels.classes
+            styles = ClassStyles(grey=styles.grey)
+            classes = self.labels.classes
         classes = classes[self.nodes[entries]]
         if radius > 3:
             return Marks(centres, radius, styles.fills(classes), styles.shapes(classes), stroke, 0.6)
@@ -111,7 +116,8 @@ def _count_text(size: int) -> str:
 
 
 def _overlap(first: Rect, second: Rect) -> bool:
-    (x, y, width, height), (other_x, other_y, other_width, other_height) = first, second
+    x, y, width, height = first
+    other_x, other_y, other_width, other_height = second
     return x < other_x + other_width and other_x < x + width and y < other_y + other_height and other_y < y + height
 
 
@@ -148,7 +154,8 @@ class Projection:
 
     def _write_labels(self, page: Page, points: Array, radius: float, area: Rect) -> None:
         """Counts go inside their points, and each name to the first side where it hides nothing, or is left out."""
-        distinct, (left, top, width, height) = self.distinct, area
+        distinct = self.distinct
+        left, top, width, height = area
         count = len(self.entries)
         if count > _NAMED_POINTS:
             count = min(distinct.selected + min(int((distinct.sizes > 1).sum()), 3), _NAMED_POINTS)
@@ -159,7 +166,8 @@ class Projection:
                 ink = ink_on(distinct.marks(np.array([entry]), points[:1], radius).fill)
                 page.text(x, y, _count_text(int(distinct.sizes[entry])), SMALL, int(ink[0]), "middle")
             name = fitted(distinct.name(entry), SMALL, 110)
-            length, gap = text_width(name, SMALL), radius + 5
+            length = text_width(name, SMALL)
+            gap = radius + 5
             sides = (x + gap, y), (x - gap - length, y), (x - length / 2, y - gap - 6), (x - length / 2, y + gap + 6)
             for start, middle in sides:
                 box = (start - 2, middle - 7, length + 4, 14)
@@ -172,7 +180,8 @@ class Projection:
 
     def _key_frames(self, area: Rect) -> list[KeyFrame]:
         """A point glides for each group of nodes that stays together, so that points split and merge in sight."""
-        now, context = self.distinct, self.distinct.context
+        now = self.distinct
+        context = self.distinct.context
         if not now.layer or not context.run.model.has_ideal or len(now.nodes) > MAX_POINTS:
             return []
         before = Projection.of(DistinctVectors.of(context, now.layer - 1))
@@ -184,7 +193,8 @@ class Projection:
         names = [fitted(context.name(node), SMALL, 60) for node in movers.tolist()[: _LARGE_POINTS + 1]]
 
         def frame(projection: Projection, ink: int) -> list[Item]:
-            entries, radius = projection.distinct.entry_of[movers], projection._radius(area)
+            entries = projection.distinct.entry_of[movers]
+            radius = projection._radius(area)
             points = projection._points(area)[entries]
             items: list[Item] = [projection.distinct.marks(entries, points, radius, context.theme.edge)]
             if len(movers) <= _LARGE_POINTS:
@@ -195,11 +205,14 @@ class Projection:
         return [KeyFrame(0, start), KeyFrame(_ARRIVAL, end)]
 
     def draw(self, page: Page) -> None:
-        distinct, context, theme = self.distinct, self.distinct.context, page.theme
+        distinct = self.distinct
+        context = self.distinct.context
+        theme = page.theme
         variance = f"{self.shares[0]:.2%} + {self.shares[1]:.2%} of the variance"
         page.caption("Projection", variance if len(self.entries) > 1 else "")
         area = page.picture(170 if context.figure else 110, max(page.width, 200))
-        points, radius = self._points(area), self._radius(area)
+        points = self._points(area)
+        radius = self._radius(area)
         page.box(area, 0, theme.rule, ROUNDING)
         finished = page.column(page.width)
         finished.add(distinct.marks(self.entries[::-1], points[::-1], radius, theme.edge))

@@ -26,10 +26,12 @@ _LONGEST = 12
 
 def running_means(arcs: Arcs, node: int, steps: int, noise: Array) -> tuple[Array, Array]:
     """After each draw r, the mean of r_v·(Aᵏr)_v so far, and its standard error."""
-    row, matrix = (np.arange(arcs.node_count) == node).astype(np.float64), adjacency(arcs)
+    row = (np.arange(arcs.node_count) == node).astype(np.float64)
+    matrix = adjacency(arcs)
     for _ in range(steps):
         row = row @ matrix
-    samples, draws = noise[:, node] * (noise @ row), np.arange(1, len(noise) + 1)
+    samples = noise[:, node] * (noise @ row)
+    draws = np.arange(1, len(noise) + 1)
     means = np.cumsum(samples) / draws
     variances = np.maximum(np.cumsum(samples**2) - draws * means**2, 0) / np.maximum(draws - 1, 1)
     return means, np.sqrt(variances / draws)
@@ -60,7 +62,9 @@ def _with_margin(value: float, margin: float) -> str:
 
 
 def _draw_means(context: Context, series: list[tuple[Array, Array]], counts: list[int], page: Page) -> None:
-    steps, colours, rows = context.options["steps"], (page.theme.accent, page.theme.bad), []
+    steps = context.options["steps"]
+    colours = (page.theme.accent, page.theme.bad)
+    rows = []
     page.formula(rf"\mathrm{{E}}\,[\,r_v\,(A^{{{steps}}} r)_v\,] = (A^{{{steps}}})_{{vv}}")
     for number, (node, (means, errors), count) in enumerate(zip(focus(context), series, counts, strict=True)):
         name = Cell(context.name(node), symbol=dot(colours[number], number), is_name=True)
@@ -72,7 +76,8 @@ def _draw_means(context: Context, series: list[tuple[Array, Array]], counts: lis
 def _verdict(context: Context, nodes: list[int], draws: int) -> str:
     if len(nodes) < 2 or not context.layer:
         return "One draw makes every node different. The mean over many keeps only what the graph decides."
-    names, classes = context.names(nodes), context.run.actual(context.layer)
+    names = context.names(nodes)
+    classes = context.run.actual(context.layer)
     apart = classes[nodes[0]] != classes[nodes[1]]
     if draws == 1:
         return f"By the chance of this draw, {names} {'differ' if apart else 'collide'} at layer {context.layer}."
@@ -81,10 +86,14 @@ def _verdict(context: Context, nodes: list[int], draws: int) -> str:
 
 
 def build(context: Context) -> Scene:
-    run, model, page = context.run, context.run.model, context.page()
+    run = context.run
+    model = context.run.model
+    page = context.page()
     if not isinstance(model, RandomFeatures):
         return asks_for(context, "random", build, "random numbers as input, and their mean")
-    nodes, steps, draws = focus(context), context.options["steps"], model.option(run.settings, "draws")
+    nodes = focus(context)
+    steps = context.options["steps"]
+    draws = model.option(run.settings, "draws")
     shape = (min(draws, _MAX_DRAWS), context.graph.node_count)
     noise = draw_noise(model.option(run.settings, "noise"), model.generator(run.settings), shape)
     buttons = [

@@ -72,17 +72,21 @@ def _lanes(context: Context, run: Run, layer: int, node: int, shown: list[int]) 
     from scipy.linalg import block_diag
 
     rows, row_of = run.embeddings(layer - 1)
-    structure, network, own = run.prepared, run.network, np.array([node])
+    structure = run.prepared
+    network = run.network
+    own = np.array([node])
     weights = network.layer(layer)
     with torch.no_grad():
         given = weights, network.tensor(rows), network.neighbourhoods(own, row_of)
-        own_term, terms = to_numpy(_MODEL.own_term(*given))[0], to_numpy(_MODEL.bundle_messages(*given))
+        own_term = to_numpy(_MODEL.own_term(*given))[0]
+        terms = to_numpy(_MODEL.bundle_messages(*given))
         matrices = _MODEL.matrices(weights)
     lanes = [_Lane(_SELF, own, "h", to_numpy(weights["own.weight"]).T, own_term, context.theme.edge, ())]
     for (relation, arcs), term in zip(_bundles(structure, node).items(), terms, strict=True):
         if relation in shown:
             pooling = _POOLED[_MODEL.option(run.settings, "within")].format(len(arcs))
-            name, matrix = relation_names(structure)[relation], block_diag(*to_numpy(matrices[relation]))
+            name = relation_names(structure)[relation]
+            matrix = block_diag(*to_numpy(matrices[relation]))
             colour, dash = relation_look(context, structure, relation)
             lanes.append(_Lane(name, structure.senders[arcs], pooling, matrix, term, colour, dash))
     return lanes
@@ -99,8 +103,10 @@ def _draw_lane(
     page: Page, context: Context, lane: _Lane, area: Rect, names_end: float, target: tuple[float, float]
 ) -> None:
     """From left to right: the senders, how they are pooled, the matrix, and its output on the way to `target`."""
-    theme, (_, top, width, height) = page.theme, area
-    y, side = top + height / 2, min(height - 7, 0.17 * width, 100)
+    theme = page.theme
+    _, top, width, height = area
+    y = top + height / 2
+    side = min(height - 7, 0.17 * width, 100)
     tile = names_end + max(0.16 * width, 84)
     bend = target[0] - min(0.1 * width, 60)
     page.text(0, y - 7, fitted(lane.name, CELL, names_end - 6, True), CELL, bold=True)
@@ -111,7 +117,8 @@ def _draw_lane(
     halfway = (bend + target[0]) / 2
     page.add(Lines(np.array([[bend, y, halfway, y, halfway, target[1], *target]]), lane.colour, 2, lane.dash))
     _draw_matrix(page, (tile, y - side / 2, side, side), lane.matrix, lane.colour)
-    numbers, room = vector_cell(lane.term), bend - tile - side - 6
+    numbers = vector_cell(lane.term)
+    room = bend - tile - side - 6
     if numbers.least <= room * CELL / SMALL:
         page.text(tile + side + 6, y - 9, numbers.wording(room * CELL / SMALL), SMALL, theme.muted)
     chosen = context.options["relation"]
@@ -125,9 +132,11 @@ def _draw_lane(
 
 
 def _draw_node(context: Context, run: Run, node: int, lanes: list[_Lane], page: Page) -> None:
-    layer, theme = max(context.layer, 1), page.theme
+    layer = max(context.layer, 1)
+    theme = page.theme
     _, top, width, height = page.picture(_LOWEST * len(lanes), (_LOWEST + 6 if page.compact else _HIGHEST) * len(lanes))
-    radius, pitch = float(np.clip(height / 7, 13, 22)), height / len(lanes)
+    radius = float(np.clip(height / 7, 13, 22))
+    pitch = height / len(lanes)
     x, y = width - 32, top + height / 2
     widest = max(max(text_width(lane.name, CELL, True), names_cell(context, lane.senders).most) for lane in lanes)
     names_end = min(widest + 10, 0.3 * width)
@@ -151,7 +160,8 @@ def _draw_decompositions(page: Page, context: Context, run: Run, layer: int) -> 
     """The number of weights under each decomposition. Returns a note if the blocks are not as many as were asked."""
     relations = len(relation_names(run.prepared))
     outputs, inputs = run.network.layer(layer)["own.weight"].shape
-    blocks, bases = _MODEL.block_count(run.settings, inputs, outputs), _MODEL.option(run.settings, "bases")
+    blocks = _MODEL.block_count(run.settings, inputs, outputs)
+    bases = _MODEL.option(run.settings, "bases")
     titles = {"full": "Full", "block": counted(blocks, "block"), "basis": counted(bases, "basis", "bases")}
     chosen = _MODEL.option(run.settings, "decomposition")
     hint = f"The layer's weights for {counted(relations, 'relation')}, self and bias, {inputs} → {outputs}"
@@ -187,12 +197,15 @@ def _received(context: Context, node: int, bundles: dict[int, Array]) -> str:
 
 
 def _overlay(context: Context, structure: Structure, nodes: tuple[int, ...], shown: list[int]) -> Overlay:
-    names, chosen = relation_names(structure), context.options["relation"]
+    names = relation_names(structure)
+    chosen = context.options["relation"]
     arcs = structure.into(np.array(nodes))
-    relations, caption = arc_relations(structure)[arcs], f"The messages into {context.names(nodes)}."
+    relations = arc_relations(structure)[arcs]
+    caption = f"The messages into {context.names(nodes)}."
     if chosen:
         shown = [names.index(chosen)]
-        arcs, relations = arcs[relations == shown[0]], relations[relations == shown[0]]
+        arcs = arcs[relations == shown[0]]
+        relations = relations[relations == shown[0]]
         caption = f"The messages into {context.names(nodes)} by {shortened(chosen, 40)}."
     traces = []
     for relation in shown:
@@ -203,12 +216,14 @@ def _overlay(context: Context, structure: Structure, nodes: tuple[int, ...], sho
 
 
 def relations_scene(context: Context) -> Scene:
-    run, layer = context.run, max(context.layer, 1)
+    run = context.run
+    layer = max(context.layer, 1)
     if run.model.name != "rgcn":
         run = run.varied(model="rgcn", layers=layer)
     if not run.depth:
         return context.message("With no layers there are no messages. Add a layer.")
-    structure, page = run.prepared, context.page()
+    structure = run.prepared
+    page = context.page()
     nodes = context.selection[:2] or (busiest_node(structure),)
     bundles = [_bundles(structure, node) for node in nodes]
     relations = sorted({relation for arriving in bundles for relation in arriving})

@@ -41,7 +41,8 @@ class Triple(NamedTuple):
 def schema(graph: Graph) -> list[Triple]:
     """Each (type, relation, type) that occurs, the most frequent first."""
     types = (graph.node_types or Column.blank(graph.node_count)).values
-    sources, targets = types[graph.sources], types[graph.targets]
+    sources = types[graph.sources]
+    targets = types[graph.targets]
     if not graph.directed:
         sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
     columns = sources, (graph.relations or Column.blank(graph.edge_count)).values, targets
@@ -56,7 +57,8 @@ def _name(column: Column | None, code: int, missing: str) -> str:
 
 def _style(context: Context, triple: Triple) -> tuple[int, tuple[float, ...]]:
     """That of the canvas, but grey for a relation that is hidden, or while another is chosen."""
-    relation, chosen = _name(context.graph.relations, triple.relation, ""), context.options["relation"]
+    relation = _name(context.graph.relations, triple.relation, "")
+    chosen = context.options["relation"]
     colour, dash = relation_style(triple.relation) if relation else (context.theme.edge, ())
     quiet = relation in context.run.settings.hidden_relations or (chosen and chosen != relation)
     return context.theme.rule if quiet else colour, dash
@@ -74,13 +76,15 @@ def _hide_cell(context: Context, relation: str) -> Drawn:
 
 
 def _row(page: Page, context: Context, triple: Triple) -> Row:
-    graph, theme = context.graph, page.theme
+    graph = context.graph
+    theme = page.theme
     relation = _name(graph.relations, triple.relation, "edge")
     wordings = [relation]
     if graph.node_types is not None:
         source, target = (_name(graph.node_types, code, "untyped") for code in (triple.source, triple.target))
         wordings[:0] = [f"({shortened(source, most)}, {relation}, {shortened(target, most)})" for most in (24, 10, 5)]
-    hint, symbol = f"{wordings[0]}: {counted(triple.edges, 'edge')}", stroke(*_style(context, triple))
+    hint = f"{wordings[0]}: {counted(triple.edges, 'edge')}"
+    symbol = stroke(*_style(context, triple))
     hidden = triple.relation >= 0 and relation in context.run.settings.hidden_relations
     if hidden:
         wordings = [f"{wording} (hidden)" for wording in wordings]
@@ -112,9 +116,11 @@ def _draw_list(context: Context, triples: list[Triple], page: Page) -> None:
 
 def _draw_diagram(context: Context, triples: list[Triple], page: Page) -> None:
     """A node for each type, in its shape on the canvas, and an edge for each triple."""
-    graph, theme = context.graph, page.theme
+    graph = context.graph
+    theme = page.theme
     assert graph.node_types is not None
-    codes, ends = np.unique(graph.node_types.values), np.array(triples, dtype=np.int64).reshape(-1, 4)[:, [0, 2]]
+    codes = np.unique(graph.node_types.values)
+    ends = np.array(triples, dtype=np.int64).reshape(-1, 4)[:, [0, 2]]
     names = tuple(_name(graph.node_types, code, "untyped") for code in codes.tolist())
     x, y, width, height = page.picture(150, 180 if context.figure else 420)
     radius = float(np.clip(height / 10, 14, 26)) if len(codes) < 7 else 10.0
@@ -137,7 +143,8 @@ def _draw_diagram(context: Context, triples: list[Triple], page: Page) -> None:
 
 
 def _buttons(context: Context) -> list[Button]:
-    settings, buttons = context.run.settings, []
+    settings = context.run.settings
+    buttons = []
     if settings.hidden_relations:
         buttons.append(Button("Show all", Action(settings={"hidden_relations": ()})))
     if context.graph.directed:
@@ -148,7 +155,8 @@ def _buttons(context: Context) -> list[Button]:
 
 
 def _overlay(context: Context) -> Overlay | None:
-    graph, chosen = context.graph, context.options["relation"]
+    graph = context.graph
+    chosen = context.options["relation"]
     if chosen and graph.relations is not None:
         code = (graph.relations.levels or ()).index(chosen)
         edges = np.flatnonzero(graph.relations.values == code)
@@ -163,7 +171,8 @@ def _overlay(context: Context) -> Overlay | None:
 
 
 def schema_scene(context: Context) -> Scene:
-    graph, page = context.graph, context.page()
+    graph = context.graph
+    page = context.page()
     if graph.relations is None and graph.node_types is None:
         return context.message(
             "This graph has one kind of node and one kind of edge. Give nodes types or edges relations, or open a "

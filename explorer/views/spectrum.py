@@ -25,7 +25,8 @@ _MAX_CLICKABLE = 300
 
 def _spectra(context: Context, matrix: str) -> Spectra:
     """Two graphs get a spectrum each; any other collection counts as one graph."""
-    graph, structure = context.graph, context.run.structure
+    graph = context.graph
+    structure = context.run.structure
     parts = graph.parts if graph.graph_count == 2 else np.zeros_like(graph.parts)
 
     def compute() -> Spectra:
@@ -53,11 +54,13 @@ def _draw_values(context: Context, spectra: Spectra, laplacian: bool, page: Page
     values = np.concatenate([spectrum.values for _, spectrum in spectra])
     chart = Chart(page, page.picture(112), values, [0, max(tallest, 4)], "eigenvalue λ", "multiplicity", whole_y=True)
     for side, ((_, spectrum), own) in enumerate(zip(spectra, spaces, strict=True)):
-        colour, shift = (theme.accent, theme.bad)[side], (side - (len(spectra) - 1) / 2) * 7
+        colour = (theme.accent, theme.bad)[side]
+        shift = (side - (len(spectra) - 1) / 2) * 7
         radius = 4.5 if len(own) < 60 else 1.5
         painted = _column(spectrum, context.options["vector"], laplacian)
         for space in own:
-            value, reach = spectrum.values[space[0]], spectrum.reach(space)
+            value = spectrum.values[space[0]]
+            reach = spectrum.reach(space)
             (x, y), (_, foot) = chart.points([value, value], [len(space), 0]) + np.array([shift, 0])
             page.line(x, foot, x, y, colour, 1 if len(own) < 60 else 0.3)
             page.add(Marks(np.array([[x, y]]), radius, colour if reach else theme.background, side, colour, 1.2))
@@ -70,7 +73,8 @@ def _draw_values(context: Context, spectra: Spectra, laplacian: bool, page: Page
 
 
 def _draw_filter(context: Context, spectra: Spectra, page: Page) -> None:
-    run, theme = context.run, page.theme
+    run = context.run
+    theme = page.theme
     epsilon = run.model.option(run.settings, "epsilon") if run.model.name == "gin" else 0.5
     values = np.concatenate([spectrum.values for _, spectrum in spectra])
     span = np.array([values.min(), values.max()])
@@ -110,7 +114,8 @@ def _summary(spectra: Spectra, laplacian: bool) -> str:
 def _painted(context: Context, spectra: Spectra, laplacian: bool) -> tuple[Overlay, str]:
     """The chosen eigenvector on the canvas, and what is arbitrary about it."""
     rank = context.options["vector"]
-    entries, values = np.zeros(context.graph.node_count), []
+    entries = np.zeros(context.graph.node_count)
+    values = []
     repeats = 1
     for nodes, spectrum in spectra:
         column = _column(spectrum, rank, laplacian)
@@ -131,8 +136,11 @@ def _painted(context: Context, spectra: Spectra, laplacian: bool) -> tuple[Overl
 
 
 def build(context: Context) -> Scene:
-    page, matrix, rank = context.page(), context.options["matrix"], context.options["vector"]
-    spectra, laplacian = _spectra(context, matrix), matrix == "laplacian"
+    page = context.page()
+    matrix = context.options["matrix"]
+    rank = context.options["vector"]
+    spectra = _spectra(context, matrix)
+    laplacian = matrix == "laplacian"
     size = max(len(nodes) for nodes, _ in spectra)
     buttons = [
         Button("Adjacency", Action(options={"matrix": "adjacency"}), chosen=not laplacian),
@@ -141,7 +149,8 @@ def build(context: Context) -> Scene:
         Button("›", Action(options={"vector": rank % size + 1}), "Paint the next eigenvector"),
     ]
     headline(page, context, _summary(spectra, laplacian), buttons)
-    theme, structure = context.theme, context.run.structure
+    theme = context.theme
+    structure = context.run.structure
     entries: list[LegendEntry] = [
         (dot(theme.muted), "reached by a constant input"),
         (Marks(np.zeros((1, 2)), 4, 0, 0, theme.muted, 1.2), "not reached"),
@@ -150,7 +159,8 @@ def build(context: Context) -> Scene:
     if len(spectra) == 2:
         entries += [(dot(theme.accent), "A"), (dot(theme.bad, 1), "B")]
     overlay, warning = _painted(context, spectra, laplacian)
-    notes, parts = [warning], [Pane(partial(_draw_values, context, spectra, laplacian), 300)]
+    notes = [warning]
+    parts = [Pane(partial(_draw_values, context, spectra, laplacian), 300)]
     if not laplacian:
         notes.append("* From Σλ⁴ and Σλ⁵, less the walks that repeat a node, which takes the eigenvectors too.")
         parts.append(Pane(partial(_draw_consequences, context, spectra), 430, stretch=0.9))

@@ -37,7 +37,8 @@ def _before(context: Context) -> int:
 
 def _term(page: Page, context: Context, label: Cell, nodes: Array, layer: int, factor: str = "") -> Row:
     """One row of a node's sum: a class, who sends it, how it counts, and its vector."""
-    number, state = int(context.classes(layer)[nodes[0]]), _state(context, layer, nodes[0])
+    number = int(context.classes(layer)[nodes[0]])
+    state = _state(context, layer, nodes[0])
     token = token_cell(page, number, row_height(page, 2 + _OTHER_ROWS))
     cells: Cells = [token, label, Cell(factor, colour=page.theme.muted), vector_cell(state, label.bold)]
     return Row(cells, nodes, f"{label.text}: class {class_name(number)} at layer {layer}, {vector_text(state, 12)}")
@@ -53,8 +54,11 @@ def _message_term(page: Page, context: Context, message: Message) -> Row:
 
 
 def _aggregation(page: Page, context: Context, node: int, least_messages: int) -> list[Row]:
-    layer, own, name = context.layer, np.array([node]), context.name(node)
-    update, rows = update_of(context.run, layer, node), []
+    layer = context.layer
+    own = np.array([node])
+    name = context.name(node)
+    update = update_of(context.run, layer, node)
+    rows = []
     most = max(least_messages, int(page.room // ROW) - _OTHER_ROWS)
     if len(update.messages) == most + 1:
         most += 1  # the last one takes no more room than saying that it is left out
@@ -76,7 +80,9 @@ def _aggregation(page: Page, context: Context, node: int, least_messages: int) -
 
 def _worked(context: Context, node: int, least_messages: int, page: Page) -> None:
     """One node's step as a column of terms."""
-    layer, own, name = context.layer, np.array([node]), context.name(node)
+    layer = context.layer
+    own = np.array([node])
+    name = context.name(node)
     rows = []
     if layer and context.run.model.passes_messages:
         rows = _aggregation(page, context, node, least_messages)
@@ -89,7 +95,8 @@ def _worked(context: Context, node: int, least_messages: int, page: Page) -> Non
 
 def _outcome(context: Context, nodes: list[int], page: Page) -> None:
     """The difference between two nodes' new vectors or, where there is none, the vector itself."""
-    values, names = _state(context, context.layer, nodes[0]), context.names(nodes)
+    values = _state(context, context.layer, nodes[0])
+    names = context.names(nodes)
     title = f"The vector of {names}"
     if len(nodes) == 2 and not NodePair(*nodes).collides(context.run, context.layer):
         values = values - _state(context, context.layer, nodes[1])
@@ -100,12 +107,17 @@ def _outcome(context: Context, nodes: list[int], page: Page) -> None:
 
 def _draw_multiset(page: Page, context: Context, node: int, area: Rect) -> float:
     """The classes of the neighbours of `node`, as tokens between braces. Returns the right end."""
-    structure, before, muted = context.run.prepared, context.classes(context.layer - 1), page.theme.muted
+    structure = context.run.prepared
+    before = context.classes(context.layer - 1)
+    muted = page.theme.muted
     left, top, width, height = area
-    messages, y, radius = heard(structure, node, before), top + height / 2, token_radius(height)
+    messages = heard(structure, node, before)
+    y = top + height / 2
+    radius = token_radius(height)
 
     def draw(on: Page, x: float, message: Message) -> float:
-        number, count = int(before[message.senders[0]]), len(message.senders)
+        number = int(before[message.senders[0]])
+        count = len(message.senders)
         if message.kind is not None:
             label = fitted(structure.kind_names[message.kind], SMALL, 70)
             x = on.text(x + 4, y, label, SMALL, kind_style(structure, message.kind)[0])
@@ -137,7 +149,8 @@ def _multiset_cell(page: Page, context: Context, node: int, height: float) -> Dr
 def _class_order(context: Context) -> Array:
     """A node of each class: the selected ones first, then the largest classes."""
     classes = context.classes()
-    nodes, priorities = first_members(classes), np.bincount(classes)
+    nodes = first_members(classes)
+    priorities = np.bincount(classes)
     for rank, node in enumerate(reversed(context.selection)):
         nodes[classes[node]] = node
         priorities[classes[node]] = len(classes) + 1 + rank
@@ -156,10 +169,13 @@ def _input_text(context: Context, node: int) -> str:
 
 def _hash_table(context: Context, page: Page) -> None:
     """The round's hash table or, for a model with weights, one node of each class."""
-    model, layer, classes = context.run.model, context.layer, context.classes()
+    model = context.run.model
+    layer = context.layer
+    classes = context.classes()
     nodes = _class_order(context)
     nodes = nodes[paged_rows(page, context, len(nodes))]
-    height, chosen = row_height(page, len(nodes)), classes[list(context.selection)].tolist()
+    height = row_height(page, len(nodes))
+    chosen = classes[list(context.selection)].tolist()
     if page.width < 600:
         height = min(height, 30 + (page.width - 300) / 20)  # larger tokens would crowd out the numbers
     rows: list[Row] = []
@@ -185,9 +201,12 @@ def _hash_table(context: Context, page: Page) -> None:
 
 
 def _finding(context: Context) -> str:
-    run, layer, classes = context.run, context.layer, context.classes()
+    run = context.run
+    layer = context.layer
+    classes = context.classes()
     if len(context.selection) > 1:
-        pair, names = NodePair(*context.selection[:2]), context.names(context.selection[:2])
+        pair = NodePair(*context.selection[:2])
+        names = context.names(context.selection[:2])
         what = "vector" if run.model.has_weights else "colour"
         if pair.collides(run, layer) and run.verdict == "statistical":
             return f"The vectors of {names} at layer {layer} differ by no more than chance."
@@ -204,7 +223,8 @@ def _finding(context: Context) -> str:
 def _overlay(context: Context) -> Overlay | None:
     if not (context.selection and context.layer and context.run.model.passes_messages):
         return None
-    structure, nodes = context.run.structure, np.array(context.selection)
+    structure = context.run.structure
+    nodes = np.array(context.selection)
     arcs = structure.into(nodes)
     messages = Highlight(context.theme.accent, "messages", edges=structure.edges[arcs])
     caption = f"The messages that reach {context.names(nodes, 3)}."
@@ -212,7 +232,8 @@ def _overlay(context: Context) -> Overlay | None:
 
 
 def _buttons(context: Context) -> list[Button]:
-    run, buttons = context.run, []
+    run = context.run
+    buttons = []
     if not context.layer and run.depth:
         buttons.append(Button("First layer", Action(layer=1), "See the first step"))
     if run.model.has_weights and "textbook" in run.model.inits:
@@ -235,7 +256,8 @@ def _notes(context: Context, worked: bool) -> list[str]:
 
 
 def build(context: Context) -> Scene:
-    page, model = context.page(), context.run.model
+    page = context.page()
+    model = context.run.model
     if not model.has_ideal:
         context = replace(context, colouring="actual")
     worked = bool(context.selection) and model.has_weights

@@ -33,7 +33,8 @@ _TOKEN_WIDTH = 60.0
 def _draw_arrows(context: Context, nodes: Array, images: Array, fills: Array, page: Page) -> None:
     """Each node above its image, both in the colour that they have on the canvas."""
     names = [local_name(context, node) for node in np.append(nodes[:300], images[:300]).tolist()]
-    widest, theme = max(text_width(name, SMALL) for name in names), page.theme
+    widest = max(text_width(name, SMALL) for name in names)
+    theme = page.theme
     names_inside = widest <= 18
     across = max(1, int(page.width // np.clip(widest + 8, 30, 110)))
     pages = paging(context, len(nodes), across * max(1, int((page.room - PAGER) // _LOWEST)))
@@ -42,7 +43,8 @@ def _draw_arrows(context: Context, nodes: Array, images: Array, fills: Array, pa
     rows = -(-len(shown) // across)
     across = -(-len(shown) // rows)
     _, top, width, height = page.picture(rows * _LOWEST, rows * (_LOWEST if page.compact else _HIGHEST))
-    step, pitch = min(width / across, 160), height / rows
+    step = min(width / across, 160)
+    pitch = height / rows
     radius = min(0.42 * step, pitch / 7, 24) if names_inside else 7
     inset = radius + (5 if names_inside else 20)
     for place, (node, image) in enumerate(shown):
@@ -76,7 +78,8 @@ def _badges(context: Context, nodes: Array, images: Array) -> dict[int, str]:
 
 
 def _isomorphism(context: Context, images: Array) -> Scene:
-    nodes, partners = np.arange(len(images)), np.zeros(context.graph.node_count, dtype=np.int64)
+    nodes = np.arange(len(images))
+    partners = np.zeros(context.graph.node_count, dtype=np.int64)
     partners[nodes] = partners[images] = nodes
     overlay = Overlay(
         fills=context.styles.fills(partners),
@@ -117,12 +120,14 @@ def _draw_orbit_list(context: Context, shared: list[Array], orbits: Array, page:
 
 def _draw_orbit_colours(context: Context, orbits: Array, page: Page) -> None:
     page.caption("Coloured by orbit")
-    area, look = page.picture(100), Look(page.theme, orbits, page.styles, show_classes=False)
+    area = page.picture(100)
+    look = Look(page.theme, orbits, page.styles, show_classes=False)
     small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
 
 
 def _orbits(context: Context, verdict: str, orbits: Array) -> Scene:
-    page, groups = context.page(), sorted(members_by_class(orbits), key=len, reverse=True)
+    page = context.page()
+    groups = sorted(members_by_class(orbits), key=len, reverse=True)
     shared = [nodes for nodes in groups if len(nodes) > 1]
     text = f"{verdict}There {'is' if len(groups) == 1 else 'are'} {counted(len(groups), 'orbit')}"
     text += f", {len(groups) - len(shared):,} of them a single node." if len(shared) < len(groups) else "."
@@ -138,7 +143,8 @@ def _orbits(context: Context, verdict: str, orbits: Array) -> Scene:
 
 
 def _found(context: Context) -> Scene:
-    run, verdict = context.run, ""
+    run = context.run
+    verdict = ""
     exact = run if isinstance(run.model, Exact) else run.varied(model="exact")
     budget = Budget(exact.model.option(exact.settings, "search_seconds"))
     if len(context.selection) > 1:

@@ -36,13 +36,15 @@ def _chart(page: Page, record: TrainingRecord, values: list[float], title: str, 
     """Axes over the whole run, with a line at the epoch whose weights are in use."""
     area = page.picture(110, 150 if page.compact and page.width < 400 else 480)
     chart = Chart(page, area, [0, record.planned], values, "epoch", title, whole_x=True, whole_y=whole)
-    x, (_, top, _, height) = chart.points([record.epoch], [0])[0, 0], chart.area
+    x = chart.points([record.epoch], [0])[0, 0]
+    _, top, _, height = chart.area
     page.line(x, top, x, top + height, page.theme.muted)
     return chart
 
 
 def _draw_scores(context: Context, record: TrainingRecord, page: Page) -> None:
-    metric, now = record.metric, record.epochs.index(record.epoch)
+    metric = record.metric
+    now = record.epochs.index(record.epoch)
     curves = {split: record.curve(split, metric) for split in SPLIT_TITLES if split in record.history[0].scores}
     names = {split: "actual" if metric == "classes" else SPLIT_TITLES[split] for split in curves}
     colours = dict(zip(curves, (page.theme.accent, page.theme.bad), strict=False))
@@ -72,7 +74,9 @@ def _draw_scores(context: Context, record: TrainingRecord, page: Page) -> None:
 
 def _draw_gaps(context: Context, record: TrainingRecord, page: Page) -> None:
     assert record.tolerance is not None
-    gaps, tolerance, colour = record.curve("train", "gap"), np.log10(record.tolerance), page.theme.good
+    gaps = record.curve("train", "gap")
+    tolerance = np.log10(record.tolerance)
+    colour = page.theme.good
     entries: list[LegendEntry] = [
         (stroke(colour), f"gap {gaps[record.epochs.index(record.epoch)]:.2g}"),
         (stroke(colour, _DASH), f"tolerance {record.tolerance:g}"),
@@ -111,7 +115,8 @@ def _predictions(context: Context, record: TrainingRecord) -> Overlay | None:
     outputs = node_outputs(context.run)
     if outputs is None or record.target is None:
         return None
-    name, labels = record.target, record.labels
+    name = record.target
+    labels = record.labels
     badged = range(context.graph.node_count if context.graph.node_count <= NAMED_NODES else 0)
     caption = f"Each node's predicted {shortened(name, 24)}."
     if not labels:
@@ -128,7 +133,8 @@ def _predictions(context: Context, record: TrainingRecord) -> Overlay | None:
 
 
 def training_scene(context: Context) -> Scene:
-    trained, record = context.run.settings.trained, record_of(context.run.settings)
+    trained = context.run.settings.trained
+    record = record_of(context.run.settings)
     if trained is None or record is None or not record.history:
         return context.message(
             "These weights are not trained yet. Choose a task and press Train: "

@@ -35,9 +35,11 @@ def attention_weights(context: Context, model: GPS, node: int) -> Array:
     """What the node gives to each node at the context's layer; 0 outside its graph."""
     import torch
 
-    run, parts = context.run, context.graph.parts
+    run = context.run
+    parts = context.graph.parts
     rows, row_of = run.embeddings(context.layer - 1)
-    weights, own = np.zeros(len(parts)), parts == parts[node]
+    weights = np.zeros(len(parts))
+    own = parts == parts[node]
     with torch.no_grad():
         layer = run.network.layer(context.layer)
         weights[own] = to_numpy(model.attention(layer, run.network.tensor(rows), int(row_of[node]), row_of[own]))
@@ -52,10 +54,12 @@ def _percent(share: float) -> str:
 
 def _draw_bars(context: Context, weights: Array, attended: Array, page: Page) -> None:
     """Nodes of one class at the layer before get one weight, so each class has one bar, in its shade on the canvas."""
-    classes, fills = context.run.ideal(context.layer - 1), shades(context, weights / weights.max())
+    classes = context.run.ideal(context.layer - 1)
+    fills = shades(context, weights / weights.max())
     leaders = attended[np.unique(classes[attended], return_index=True)[1]]
     leaders = leaders[np.argsort(-weights[leaders], kind="stable")]
-    most, rows = max(4, int((page.room - 2 * LINE - 8) // ROW)), []
+    most = max(4, int((page.room - 2 * LINE - 8) // ROW))
+    rows = []
     if len(leaders) > most:
         page.footer.note(f"and {counted(len(leaders) - most, 'weaker class', 'weaker classes')}")
     for leader in leaders[:most].tolist():
@@ -86,10 +90,13 @@ def _draw_encoding(context: Context, encoding: str, nodes: list[int], page: Page
 
 
 def build(context: Context) -> Scene:
-    run, model, page = context.run, context.run.model, context.page()
+    run = context.run
+    model = context.run.model
+    page = context.page()
     if not isinstance(model, GPS):
         return asks_for(context, "gps", build, "attention over the whole graph")
-    nodes, encoding = focus(context), model.option(run.settings, "positional")
+    nodes = focus(context)
+    encoding = model.option(run.settings, "positional")
     buttons = [
         Button(label, Action(settings={"positional": name}), "The positional encoding", name == encoding)
         for name, label in _ENCODINGS.items()

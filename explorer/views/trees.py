@@ -53,7 +53,9 @@ def _where(context: Context, trees: Trees, found: Difference) -> str:
 
 def _verdict(context: Context, trees: Trees, found: Difference | None) -> str:
     first, second = context.selection[:2]
-    names, layer, label = context.names([first, second]), context.layer, context.classes_label
+    names = context.names([first, second])
+    layer = context.layer
+    label = context.classes_label
     apart = context.classes()[first] != context.classes()[second]
     if found is not None and found.depth <= layer:
         text = f"The trees of {names} first differ at depth {found.depth}: {_where(context, trees, found)}."
@@ -87,7 +89,8 @@ def _headline(page: Page, context: Context, trees: Trees) -> Difference | None:
 
 
 def _look(context: Context, trees: Trees, roots: list[int]) -> TreeLook:
-    structure, classes = context.run.structure, cache(context.classes)
+    structure = context.run.structure
+    classes = cache(context.classes)
     near = np.flatnonzero(trees.arcs.hops_to(np.array(roots), context.layer) >= 0)
     names = [local_name(context, node) for node in near[:: max(1, len(near) // 300)].tolist()]
 
@@ -104,7 +107,8 @@ def _look(context: Context, trees: Trees, roots: list[int]) -> TreeLook:
         return text
 
     slot, names_below = leaf_slot(names, weighted=trees.arcs.weights is not None)
-    name, style = partial(local_name, context), partial(kind_style, structure)
+    name = partial(local_name, context)
+    style = partial(kind_style, structure)
     return TreeLook(structure, name, mark, style, hint, slot, names_below)
 
 
@@ -125,7 +129,8 @@ def _merit(page: Page, look: TreeLook, grown: list[Branch], across: int) -> tupl
 
 
 def _footer(page: Page, context: Context, grown: list[Branch], trees: Trees) -> None:
-    branches, theme = [branch for tree in grown for branch in tree.walk()], context.theme
+    branches = [branch for tree in grown for branch in tree.walk()]
+    theme = context.theme
     entries: list[LegendEntry] = []
     if trees.arcs.kinds is not None:
         kinds = {int(trees.arcs.kinds[branch.arc]) for branch in branches if branch.arc >= 0}
@@ -200,22 +205,27 @@ def _overlay(context: Context, trees: Trees, found: Difference | None) -> Overla
 
 
 def build(context: Context) -> Scene:
-    page, trees, classes = context.page(), trees_of(context.run), context.classes()
+    page = context.page()
+    trees = trees_of(context.run)
+    classes = context.classes()
     found = _headline(page, context, trees)
     roots = np.array(context.selection or first_members(classes)[np.argsort(-np.bincount(classes), kind="stable")])
     most_across = max(2, int((page.inner_width - _GUTTER) // _NARROWEST))
-    room, lowest = page.room - _FOOTER, _LOWEST + _LEVEL * np.clip(context.layer, 1, 4)
+    room = page.room - _FOOTER
+    lowest = _LOWEST + _LEVEL * np.clip(context.layer, 1, 4)
     if len(roots) > most_across * (room // lowest):
         room -= PAGER
     most_rows = max(2 if context.figure else 1, int(room // lowest))
     pages = paging(context, len(roots), most_across * most_rows)
     shown: list[int] = roots[pages.shown].tolist()
-    look, colours = _look(context, trees, shown), cache(context.classes)
+    look = _look(context, trees, shown)
+    colours = cache(context.classes)
     paths = dict(zip(context.selection, found.paths, strict=False)) if found else {}
 
     @cache
     def grown_for(across: int) -> list[Branch]:
-        width, fold = _cell_width(page, across), context.options["fold"]
+        width = _cell_width(page, across)
+        fold = context.options["fold"]
         leaves = max(2, int(width // look.slot))
         grown = [trees.grow(root, context.layer, leaves, paths.get(root), colours, fold) for root in shown]
         if not context.figure:

@@ -32,14 +32,17 @@ from explorer.views.focus import finished, focus
 #: On a narrower page the columns have short titles, which the footnote explains.
 _WIDE = 620.0
 _LISTED_STOPS = 13
-_SHORTEST, _LONGEST, _MAX_STEPS = 5, 10, 200
+_SHORTEST = 5
+_LONGEST = 10
+_MAX_STEPS = 200
 _GROUPED_NODES = 200
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def _rows(context: Context, simple: Arcs, length: int, normalised: bool) -> list[Array]:
     """The nodes of each row: the selected ones alone, then in a small graph those whose numbers are all equal."""
-    graph, structure = context.graph, context.run.structure
+    graph = context.graph
+    structure = context.run.structure
     classes = nodes = np.arange(graph.node_count)
     if graph.node_count <= _GROUPED_NODES:
         walks = closed_walk_feature(structure, length)
@@ -52,7 +55,8 @@ def _rows(context: Context, simple: Arcs, length: int, normalised: bool) -> list
 
 def _normalised_counts(structure: Structure, node: int, length: int) -> list[str]:
     looped = structure.with_one_loop_each()
-    matrix, counts = adjacency(looped, 1 / looped.degrees[looped.receivers]), []
+    matrix = adjacency(looped, 1 / looped.degrees[looped.receivers])
+    counts = []
     row = (np.arange(looped.node_count) == node).astype(np.float64)
     for _ in range(length):
         row = row @ matrix
@@ -61,7 +65,9 @@ def _normalised_counts(structure: Structure, node: int, length: int) -> list[str
 
 
 def _shown_walk(context: Context, walks: ClosedWalks, node: int, length: int) -> tuple[str, list[Button], Overlay]:
-    structure, total, asked = context.run.structure, walks.count(length), context.options["walk"]
+    structure = context.run.structure
+    total = walks.count(length)
+    asked = context.options["walk"]
     number = (asked - 1) % total
     arcs = np.array(walks.walk(length, number), dtype=np.int64)
     stops = [node, *structure.receivers[arcs].tolist()]
@@ -104,13 +110,16 @@ def _count_cell(context: Context, node: int, steps: int, count: int, traced: tup
 def _draw_table(
     context: Context, simple: Arcs, length: int, normalised: bool, traced: tuple[int, int], page: Page
 ) -> None:
-    structure, lengths, rows = context.run.structure, range(1, length + 1), []
+    structure = context.run.structure
+    lengths = range(1, length + 1)
+    rows = []
     groups = _rows(context, simple, length, normalised)
     groups = groups[paged_rows(page, context, len(groups))]
     for nodes, cycles in zip(
         groups, cycle_counts(simple, np.array([each[0] for each in groups])).tolist(), strict=True
     ):
-        node, degree = int(nodes[0]), int(simple.degrees[nodes[0]])
+        node = int(nodes[0])
+        degree = int(simple.degrees[nodes[0]])
         name = f"{context.name(node)} +{len(nodes) - 1}" if len(nodes) > 1 else context.name(node)
         cells: list[str | Cell | Drawn] = [Cell(name, is_name=True)]
         if normalised:
@@ -127,7 +136,10 @@ def _draw_table(
 
 
 def build(context: Context) -> Scene:
-    run, graph, structure, page = context.run, context.graph, context.run.structure, context.page()
+    run = context.run
+    graph = context.graph
+    structure = context.run.structure
+    page = context.page()
     model = run.model if isinstance(run.model, IDGNNFast) else None
     given = model.walk_length(structure, run.settings) if model else 0
     normalised = bool(model and model.option(run.settings, "normalised"))
@@ -139,9 +151,11 @@ def build(context: Context) -> Scene:
         text = "ŵₖ = (Âᵏ)ᵥᵥ weights each closed walk by GCN's coefficients."
     if model:
         text += f" The model is given k up to {given:,}."
-    at, steps = context.options["at"], context.options["steps"]
+    at = context.options["at"]
+    steps = context.options["steps"]
     node = graph.index(at) if graph.has_node(at) else focus(context)[0]
-    buttons, overlay = list[Button](), None
+    buttons: list[Button] = []
+    overlay = None
     if steps and not normalised:
         walks = ClosedWalks(structure, node, steps)
         if walks.count(steps):
