@@ -70,7 +70,7 @@ def _draw_layers(context: Context, distances: Array, overlay: Overlay, page: Pag
     """The nodes within reach in a column for each distance, shaded as on the canvas."""
     assert overlay.fills is not None
     nodes = np.flatnonzero(np.isfinite(distances))
-    graph = replace(subgraph(context.graph, nodes), names=tuple(local_name(context, node) for node in nodes))
+    graph = replace(subgraph(context.graph, nodes), names=tuple(local_name(context, node) for node in nodes.tolist()))
     area = page.picture()
     across = distances[nodes]
     down = np.zeros(len(nodes))
