@@ -66,6 +66,7 @@ class ModelBar(QWidget):
         self.model.show_title(model.label(settings) if model else Path(settings.model).name)
         self.model.setToolTip(tooltip(model.summary if model else ""))
         self._offer_layers(settings.layers)
+        self.layers.setHidden(self._session.has_own_model)
         self._offer_inputs()
         self.trained.setVisible(settings.trained is not None)
         self.trained.setToolTip(tooltip(settings.trained.description if settings.trained else ""))

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from explorer.errors import DeviceMemoryError, ExplorerError
 from explorer.graph import Graph
 from explorer.library import Example
-from explorer.models import Settings, find_model
+from explorer.models import Settings, all_models, find_model
 from explorer.scene.items import Action, Overlay
 from explorer.scene.palette import LIGHT, Theme
 from explorer.ui.jobs import Job, Jobs
@@ -287,7 +287,14 @@ class Session(QObject):
 
     @property
     def depth(self) -> int:
-        return self._found_depth if isinstance(self.settings.layers, str) else self.settings.layers
+        """The worker finds it for "stable", and for the user's own model, which has layers of its own."""
+        if isinstance(self.settings.layers, str) or self.has_own_model:
+            return self._found_depth
+        return self.settings.layers
+
+    @property
+    def has_own_model(self) -> bool:
+        return self.settings.model.lower() not in all_models()
 
     @property
     def layer(self) -> int:

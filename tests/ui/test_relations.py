@@ -82,14 +82,12 @@ def test_attention_widens_the_drawn_edges(window, papers, settle):
 
 
 def test_the_walk_through_of_links_is_stepped_by_its_buttons(window, papers, settle):
+    press(window, "E")
+    drag(papers, "2", "3")  # a fourth pair of nodes, since the two edges from 1 to 4 share their role
     window.session.show_tab("links")
     settle()
-    assert {mark.label: len(mark.edges) for mark in papers.look.overlay.highlights if mark.label} == {
-        "message": 1,
-        "supervision": 1,
-        "validation": 1,
-        "test": 1,
-    }
+    sizes = {mark.label: len(mark.edges) for mark in papers.look.overlay.highlights if mark.label}
+    assert set(sizes) == {"message", "supervision", "validation", "test"} and sorted(sizes.values()) == [1, 1, 1, 2]
     push(window, "Rank")
     settle()
     assert "has rank" in words(window.tabs.current_scene) and papers.look.overlay.badges

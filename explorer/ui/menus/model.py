@@ -23,6 +23,10 @@ def _step(by: int, window: Window) -> None:
     session.set_layer(min(max(session.layer + by, 0), session.depth))
 
 
+def _can_set_depth(window: Window) -> bool:
+    return not window.session.has_own_model
+
+
 def _deepen(by: int, window: Window) -> None:
     window.session.change_settings("Change layers", layers=max(window.session.depth + by, 0))
 
@@ -63,8 +67,8 @@ ACTIONS = (
         icon="settings",
     ),
     MenuAction("reroll", "Model", "Reroll the weights", _reroll, "R", "Go on to the next seed.", 12, icon="reroll"),
-    MenuAction("deeper", "Model", "One layer more", partial(_deepen, 1), "]", rank=20),
-    MenuAction("shallower", "Model", "One layer fewer", partial(_deepen, -1), "[", rank=21),
+    MenuAction("deeper", "Model", "One layer more", partial(_deepen, 1), "]", rank=20, enabled=_can_set_depth),
+    MenuAction("shallower", "Model", "One layer fewer", partial(_deepen, -1), "[", rank=21, enabled=_can_set_depth),
     MenuAction(
         "stable",
         "Model",
@@ -73,6 +77,7 @@ ACTIONS = (
         "S",
         "As many as still change the partition.",
         22,
+        _can_set_depth,
         checked=lambda window: window.session.settings.layers == STABLE,
     ),
     MenuAction(

@@ -156,6 +156,7 @@ ACTIONS = (
         "C",
         "What these weights keep apart.",
         40,
+        lambda window: not window.session.has_own_model,
         checked=lambda window: window.session.colouring == "actual",
     ),
     MenuAction(

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 Index = QModelIndex | QPersistentModelIndex
-_ERRORS_COLUMN = 2
+#: The widths of all columns but the first, which takes the rest.
+_COLUMN_WIDTHS = {1: 100, 2: 54, 3: 118}
 
 
 class SceneTab(QWidget):
@@ -128,7 +129,10 @@ class ConflictsTab(QWidget):
             self._rows.graph = source.graph
             self._rows.endResetModel()
         if audit is not None:
-            self.table.horizontalHeader().setSectionResizeMode(_ERRORS_COLUMN, QHeaderView.ResizeMode.ResizeToContents)
+            header = self.table.horizontalHeader()
+            for section, width in _COLUMN_WIDTHS.items():
+                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Interactive)
+                header.resizeSection(section, width)
         self.table.setVisible(audit is not None and bool(audit.conflicts))
         self.veil.setVisible(not source.is_current)
         if audit is None or not source.is_current:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from explorer.errors import ExplorerError
 from explorer.graph import Column
@@ -15,6 +15,7 @@ from explorer.models.settings import ACTIVATIONS, MAX_LAYERS, MAX_WIDTH, READOUT
 from explorer.prose import shortened
 from explorer.refinement.features import DEFAULT_BINS, split_choice
 from explorer.refinement.structure import DIRECTIONS
+from explorer.ui.flow import Flow
 from explorer.ui.model_bar import chosen_features, model_of
 from explorer.ui.registry import Panel
 from explorer.ui.widgets import (
@@ -110,12 +111,16 @@ class ModelPanel(QWidget):
         if note:
             self._sections.addWidget(label(note, "small"))
         self._fields = fields()
-        self._sections.addWidget(holder(self._fields))
+        self._switches = Flow()
+        self._sections.addWidget(holder(column(self._fields, self._switches)))
 
     def _add_row(self, name: str, title: str, editor: QWidget, show: Callable[[], object]) -> None:
         self.editors[name] = editor
         self._showers.append(show)
-        self._fields.addWidget(Field(title, editor))
+        if isinstance(editor, QCheckBox):
+            self._switches.addWidget(editor)
+        else:
+            self._fields.addWidget(Field(title, editor))
 
     def _add_setting(self, option: Option, own: bool = False) -> None:
         editor = option_editor(option, partial(self._set, option.name))
@@ -149,7 +154,8 @@ class ModelPanel(QWidget):
                 for option in _weight_options(model):
                     self._add_setting(option)
             self._add_setting(_READOUT)
-        self._add_setting(_LAYERS)
+        if model is None or model.has_ideal:  # the user's own model has its own depth
+            self._add_setting(_LAYERS)
         self._add_setting(_SEED)
         devices = [(name, name) for name in ("auto", "cpu", "cuda", "mps")]
         self._add_choice("device", "Device", devices, "auto takes a GPU where there is one.")

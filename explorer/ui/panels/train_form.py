@@ -31,7 +31,7 @@ class TrainForm(QWidget):
         self.task = Choice(self._show_task, characters=None)
         self.target = Choice(self._pick_target, "What to predict. It is never an input.", characters=None)
         self.decoder = Choice(
-            lambda _: None, "Scores an edge from its two ends. DistMult cannot tell u→v from v→u.", characters=6
+            lambda _: None, "Scores an edge from its two ends. DistMult cannot tell u→v from v→u.", characters=None
         )
         self.decoder.offer(((name, title[0].upper() + title[1:]) for name, title in DECODERS.items()), Plan.decoder)
         self.inverses = configured(QCheckBox("Add inverse relations"), checked=True)
