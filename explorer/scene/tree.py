@@ -201,7 +201,10 @@ class _Drawing:
         below = self._foot + (_CLOSED + 3 if any(each.closed for each in subtree) else 5)
         high = np.max(places, axis=0) + np.array([side, below])
         outline = int(mixed(self.theme.background, self.theme.bad, 0.45))
-        return [Boxes(np.array([[*low, *(high - low)]]), difference_fill(self.theme), outline, 10)]
+        # It appears with the level that makes the difference.
+        lowest = min(each.height for each in subtree)
+        fill = self._shown(difference_fill(self.theme), lowest)
+        return [Boxes(np.array([[*low, *(high - low)]]), fill, self._shown(outline, lowest), 10)]
 
     def _edges(self, parent: Branch) -> list[Item]:
         look = self.look
@@ -256,7 +259,12 @@ class _Drawing:
             items.append(Texts(centre, [name], size, shown(int(ink_on(fill))), "middle", len(name) < 2))
         label = _edge_label(branch, look)
         if label:
-            items.append(Texts(centre - [0, radius + 7], [label], SMALL, shown(theme.ink), "middle"))
+            x, y = centre[0] - [0, radius + 7]
+            width = text_width(label, SMALL) + 6
+            items.append(
+                Boxes(np.array([[x - width / 2, y - 6.5, width, 13]]), shown(theme.panel), shown(theme.rule), 6)
+            )
+            items.append(Texts(np.array([[x, y]]), [label], SMALL, shown(theme.ink), "middle"))
         return items
 
     def items(self) -> list[Item]:
@@ -281,6 +289,24 @@ def _add_hotspots(page: Page, tree: Branch, look: TreeLook, layout: _Layout) -> 
             x, y = layout.omissions[id(branch)]
             hint = f"{counted(len(branch.omitted), 'more neighbour')} of {name}, not drawn"
             page.spot((x - 12, y - 9, 24, 18), branch.omitted, hint)
+
+
+def draw_layer_names(page: Page, top: float, layer: int, levels: int, sizes: Proportions, earlier: Proportions) -> None:
+    """At the page's left, the layer of each level. As a tree unfolds, the names move down and the root's appears."""
+    rows = np.arange(levels + 1)
+    names = [f"layer {layer - row}" if row < layer else "input" for row in rows.tolist()]
+    colours = np.full(len(rows), page.theme.muted, dtype=np.uint32)
+
+    def written(places: Array, at: Proportions, inks: Array) -> list[Item]:
+        points = np.column_stack([np.full(len(rows), page.margin), top + at.radius + places * at.down])
+        return [Texts(points, names, SMALL, inks)]
+
+    finished = written(rows, sizes, colours)
+    key_frames = []
+    if layer and levels == layer:
+        start = written(np.maximum(rows - 1, 0), earlier, np.where(rows > 0, colours, invisible(colours)))
+        key_frames = [KeyFrame(0, start), KeyFrame(_UNFOLDING, finished)]
+    page.add(Animated(0, 0, finished, layer=layer, key_frames=key_frames))
 
 
 def draw_tree(page: Page, tree: Branch, look: TreeLook, area: Rect, sizes: Proportions, earlier: Proportions) -> None:

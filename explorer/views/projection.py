@@ -25,6 +25,7 @@ _NAMED_POINTS = 30
 _LARGE_POINTS = 12
 #: The phase at which gliding points arrive. Those that meet then show as one, with their count.
 _ARRIVAL = 0.85
+_FOLLOWED_LAYERS = 8
 
 
 def _labels(context: Context) -> Feature | None:
@@ -130,15 +131,27 @@ class Projection:
     shares: Array
     #: Whether lengths were put on a log scale.
     compressed: bool
+    #: That of the layer before, where both draw all their points.
+    before: Projection | None
 
     @classmethod
-    def of(cls, distinct: DistinctVectors) -> Projection:
+    def of(cls, distinct: DistinctVectors, history: int = _FOLLOWED_LAYERS) -> Projection:
+        """`history` is how many layers before are followed, to keep each axis pointing the same way."""
         entries = _sample(distinct)
         rows = distinct.rows[entries].astype(np.float64)
         lengths = np.linalg.norm(rows, axis=1)
         uneven = bool(len(entries) > _NAMED_POINTS and lengths.max() > 8 * np.median(lengths) > 0)
         values, shares = principal_plane(compressed(rows) if uneven else rows)
-        return cls(distinct, entries, values, shares, uneven)
+        context = distinct.context
+        before = None
+        if history and distinct.layer and context.run.model.has_ideal and len(distinct.nodes) <= MAX_POINTS:
+            earlier = DistinctVectors.of(context, distinct.layer - 1)
+            if len(earlier.nodes) <= MAX_POINTS:
+                before = cls.of(earlier, history - 1)
+                # An axis's sign is arbitrary, and a flip would sweep all points through each other.
+                agreement = (values[distinct.entry_of] * before.values[earlier.entry_of]).sum(axis=0)
+                values = values * np.where(agreement < 0, -1, 1)
+        return cls(distinct, entries, values, shares, uneven, before)
 
     def _radius(self, area: Rect) -> float:
         if len(self.entries) <= _LARGE_POINTS:
@@ -182,10 +195,8 @@ class Projection:
         """A point glides for each group of nodes that stays together, so that points split and merge in sight."""
         now = self.distinct
         context = self.distinct.context
-        if not now.layer or not context.run.model.has_ideal or len(now.nodes) > MAX_POINTS:
-            return []
-        before = Projection.of(DistinctVectors.of(context, now.layer - 1))
-        if len(before.distinct.nodes) > MAX_POINTS:
+        before = self.before
+        if before is None:
             return []
         movers = first_members(number_rows(now.entry_of, before.distinct.entry_of))
         # Last entries first, as in the finished picture, so that the selected lie on top.

@@ -12,7 +12,16 @@ from explorer.scene.items import Action, Boxes, Highlight, Overlay, Polygons, Sc
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import LINE, SMALL, Button, LegendEntry, Page
 from explorer.scene.palette import class_name
-from explorer.scene.tree import Proportions, TreeLook, difference_fill, draw_tree, leaf_slot, levels_of, prune_to_fit
+from explorer.scene.tree import (
+    Proportions,
+    TreeLook,
+    difference_fill,
+    draw_layer_names,
+    draw_tree,
+    leaf_slot,
+    levels_of,
+    prune_to_fit,
+)
 from explorer.views.base import Context, View
 from explorer.views.cells import kind_legend, kind_style, local_name
 from explorer.views.controls import PAGE, PAGER, footnote, headline, legend, pager, paging
@@ -179,10 +188,7 @@ def _draw_trees(page: Page, context: Context, look: TreeLook, grown: list[Branch
     earlier = Proportions.filling(grown, look, width, height, cut=min(deepest, 1))
     for row in rows:
         left, top = page.margin + _GUTTER, page.y + LINE + 1
-        for level in range(max(levels_of(tree) for tree, _ in row) + 1):
-            layer = context.layer - level
-            middle = top + sizes.radius + level * sizes.down
-            page.text(page.margin, middle, f"layer {layer}" if layer else "input", SMALL, page.theme.muted)
+        draw_layer_names(page, top, context.layer, max(levels_of(tree) for tree, _ in row), sizes, earlier)
         for tree, size in row:
             own_width = max(width, tree.leaves * look.slot)
             _title(page, context, tree.node, size, left, own_width)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from explorer.graph import Column
+from explorer.graph import Column, generators
 from explorer.scene.items import Marks, Scene
 from explorer.scene.keyframes import Animated, KeyFrame, at_phase
 from explorer.scene.svg import to_svg
@@ -75,3 +75,10 @@ def test_every_frame_can_be_written_and_the_last_is_the_still(view):
     scene = find_view(view).scene(context)
     frames = [to_svg(at_phase(scene, 3, phase)) for phase in np.linspace(0, 1, 7)]
     assert len(set(frames)) >= 4 and frames[-1] == to_svg(scene) and "nan" not in "".join(frames)
+
+
+def test_the_axes_keep_their_direction_from_layer_to_layer():
+    context = context_for(generators.random_graph(30, 40, 0), layers=5, size=ROOM)
+    for layer in range(2, 6):
+        start, end = (items_of(shown("embeddings", context, layer, phase), Marks)[0].centres for phase in (0, 0.85))
+        assert all(np.corrcoef(start[:, axis], end[:, axis])[0, 1] > -0.05 for axis in (0, 1))
