@@ -116,6 +116,8 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         }}
         QPushButton[role="model"] {{ font-weight: bold; min-width: 90px }}
         QPushButton::menu-indicator {{ image: none }}
+        QPushButton[role="link"] {{ background: none; border: 0; color: {accent}; padding: 3px 6px }}
+        QPushButton[role="link"]:hover, QPushButton[role="link"]:focus {{ background: {tint} }}
         QPushButton[role="entry"] {{ border: 0; padding: 4px 8px; text-align: left }}
         QPushButton[role="entry"]:checked {{ color: {accent} }}
         QPushButton[role="entry"]:focus {{ background: {tint}; outline: 0 }}

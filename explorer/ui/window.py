@@ -262,6 +262,8 @@ class Window(QMainWindow):
         elif not layout.presenting and self._before_presenting is not None:
             self._before_presenting = None
             self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
+        if layout.browsing and self.banner.notice is not None and not self.banner.notice.is_error:
+            self.banner.outdate()
         focus = self.focusWidget()
         if not layout.browsing and (focus is None or not focus.isVisible()):
             self.stage.active.setFocus()

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array, class_count
-from explorer.lessons import find_lesson, playing
+from explorer.lessons import all_lessons, playing
+from explorer.lessons.lesson import Step
 from explorer.library import all_examples
 from explorer.models import Settings
 from explorer.scene.palette import HUES, PALETTE, ClassStyles
@@ -30,11 +32,22 @@ class Sketch(NamedTuple):
     fills: Array
 
 
+@cache
+def _pictured_steps() -> dict[str, Step]:
+    """For each lesson, its first step whose graphs no earlier lesson's thumbnail shows, if it has one."""
+    shown: list[object] = []
+    steps = {}
+    for name, lesson in all_lessons().items():
+        steps[name] = next((step for step in lesson.steps if step.set_up.source not in shown), lesson.steps[0])
+        shown.append(steps[name].set_up.source)
+    return steps
+
+
 def _document(subject: Subject) -> Document:
     if subject.kind == "example":
         return Document(loading.example_drawings(all_examples()[subject.name]))
-    first_step = find_lesson(subject.name).steps[0]
-    return playing.stage(replace(first_step, formula=())).document  # typesetting would take most of the time
+    step = _pictured_steps()[subject.name]
+    return playing.stage(replace(step, formula=())).document  # typesetting would take most of the time
 
 
 def thumbnail(subject: Subject) -> list[Sketch]:

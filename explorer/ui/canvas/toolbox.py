@@ -5,8 +5,8 @@ from PySide6.QtCore import QObject, Signal
 #: Each tool's key and the line that says how to use it.
 TOOLS = {
     "select": ("V", "Double-click to add a node. Shift-click selects a second one. Right-drag pans."),
-    "node": ("N", "Click to add a node."),
-    "edge": ("E", "Drag from one node to another, or to empty space."),
+    "node": ("N", "Click to add a node. Esc goes back to selecting."),
+    "edge": ("E", "Drag from one node to another, or to empty space. Esc goes back to selecting."),
     "paint": ("P", "Click nodes to paint them. Paint is an input feature."),
     "erase": ("X", "Click or sweep over nodes and edges to delete them."),
 }

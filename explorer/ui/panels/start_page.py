@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 _TILE_WIDTH = 180
-_WAY_IN_WIDTH = 190
 #: Thumbnails never change, so each is drawn once for all windows.
 _drawn: dict[Subject, list[Sketch]] = {}
 
@@ -48,7 +47,7 @@ class Shelf(QWidget):
         super().__init__()
         self.buttons: list[QPushButton] = []
         self._flow = Flow(gap=MARGIN, cell_width=_TILE_WIDTH) if tiled else Flow()
-        self._title = title
+        self.title = title
         self.setLayout(column(label(title, "title"), self._flow))
 
     def fill(self, buttons: list[QPushButton]) -> None:
@@ -60,7 +59,7 @@ class Shelf(QWidget):
     def show_matching(self, words: list[str]) -> list[QPushButton]:
         found = []
         for each in self.buttons:
-            text = f"{self._title} {each.text()} {each.accessibleName()} {each.accessibleDescription()}".casefold()
+            text = f"{self.title} {each.text()} {each.accessibleName()} {each.accessibleDescription()}".casefold()
             matches = all(word in text for word in words)
             each.setVisible(matches)
             if matches:
@@ -82,7 +81,6 @@ class StartPage(QFrame):
         self.search.returnPressed.connect(self._open_first)
         self._nothing = label("No example, lesson or file matches.", "muted")
         self.ways_in = self._ways_in()
-        self._ways_in_row = holder(row(*self.ways_in.values(), gap=MARGIN))
         self.recent = Shelf("Recent files", tiled=False)
         self._course = self._lesson_shelf()
         self._own_lessons = Shelf(OWN_CHAPTER, tiled=False)
@@ -90,8 +88,10 @@ class StartPage(QFrame):
         self.generators.fill([button(f"{each.title}…", partial(ask_and_generate, each, window)) for each in GENERATORS])
         examples = [self._example_shelf(title) for title in SHELVES]
         self._shelves = [self.recent, *examples, self.generators, self._course, self._own_lessons]
+        jumps = [self._jump_to(shelf) for shelf in (*examples, self.generators, self._course)]
+        self._ways_in_row = holder(column(row(*self.ways_in.values(), gap=MARGIN), Flow(*jumps), gap=MARGIN))
         heading = row(label("What can a graph neural network tell apart?", "display"), self.search)
-        page = column(heading, self._ways_in_row, *self._shelves, self._nothing, None, gap=2 * MARGIN)
+        page = column(heading, self._ways_in_row, *self._shelves, self._nothing, None, gap=2 * GAP)
         page.setContentsMargins(4 * MARGIN, 2 * MARGIN, 4 * MARGIN - GAP, 2 * MARGIN)
         self.scroller = scrolling(holder(page))
         self.setLayout(column(self.scroller))
@@ -106,8 +106,6 @@ class StartPage(QFrame):
             "Test my model": ("A PyTorch file, against 1-WL and the hard pairs.", "own-model"),
         }
         tiles = {title: Tile(title, text, partial(window.trigger, action)) for title, (text, action) in ways.items()}
-        for tile in tiles.values():
-            tile.setMinimumWidth(_WAY_IN_WIDTH // 2)
         set_role(tiles["Learn"], "first tile")
         return tiles
 
@@ -134,11 +132,19 @@ class StartPage(QFrame):
         shelf.fill(tiles)
         return shelf
 
+    def _jump_to(self, shelf: Shelf) -> QPushButton:
+        jump = button(f"{shelf.title} ↓", partial(self._scroll_to, shelf))
+        set_role(jump, "link")
+        return jump
+
+    def _scroll_to(self, shelf: Shelf) -> None:
+        self.scroller.verticalScrollBar().setValue(shelf.y() - MARGIN)
+
     def show_lessons(self) -> None:
         self._window.session.arrange(browsing=True)
         self.search.clear()
         # The shelves have their places only once the page has been laid out.
-        QTimer.singleShot(0, self, lambda: self.scroller.verticalScrollBar().setValue(self._course.y() - MARGIN))
+        QTimer.singleShot(0, self, partial(self._scroll_to, self._course))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
