@@ -18,7 +18,7 @@ from explorer.scene.table import Cell, Cells, Drawn, Row, table
 from explorer.views.base import Context, View
 from explorer.views.cells import tint
 from explorer.views.controls import PAGE, footnote, headline, legend, paged_rows, pager, paging, rows_that_fit
-from explorer.views.projection import MAX_POINTS, DistinctVectors, Projection
+from explorer.views.projection import MAX_POINTS, ZOOM, DistinctVectors, Projection
 
 #: Up to this many vectors are written as numbers. More are drawn as a heat map.
 _WRITTEN = 60
@@ -226,6 +226,6 @@ VIEWS = (
         build,
         workspaces=("Explore", "Train"),
         rank=30,
-        button_options=(PAGE, Option("colour", "Colour by", "", "A node attribute that colours the points.")),
+        button_options=(PAGE, ZOOM, Option("colour", "Colour by", "", "A node attribute that colours the points.")),
     ),
 )

@@ -10,17 +10,25 @@ import numpy as np
 from explorer.analysis.projection import compressed, principal_plane
 from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import ExplorerError
+from explorer.models import Option
 from explorer.refinement.features import Feature, attribute_name, categorical
-from explorer.scene.items import Item, Marks, Rect, Texts
+from explorer.scene.items import Action, Item, Marks, Rect, Texts
 from explorer.scene.keyframes import Animated, KeyFrame, invisible
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import ROUNDING, SMALL, Page
+from explorer.scene.page import ROUNDING, ROW, SMALL, Button, Page
 from explorer.scene.palette import ClassStyles, ink_on, translucent
 from explorer.views.base import Context
 
 MAX_POINTS = 4000
-#: Up to this many points carry names, and up to ten times as many answer the mouse.
+_MAX_ZOOM = 12
+ZOOM = Option(
+    "zoom", "Zoom", 0, "How often the projection is doubled about the selected node.", least=0, most=_MAX_ZOOM
+)
+#: Up to this many points carry names.
 _NAMED_POINTS = 30
+#: Up to this many are drawn as discs, and more as dots.
+_DISCS = 300
+_MAX_HOTSPOTS = 1000
 #: Up to this many are large enough to hold their count.
 _LARGE_POINTS = 12
 #: The phase at which gliding points arrive. Those that meet then show as one, with their count.
@@ -156,7 +164,7 @@ class Projection:
     def _radius(self, area: Rect) -> float:
         if len(self.entries) <= _LARGE_POINTS:
             return float(np.clip(min(area[2:]) / 16, 12, 18))
-        return 5.0 if len(self.entries) <= 10 * _NAMED_POINTS else 2.0
+        return 5.0 if len(self.entries) <= _DISCS else 2.0
 
     def _points(self, area: Rect) -> Array:
         x, y, width, height = area
@@ -165,16 +173,16 @@ class Projection:
         from_middle = (self.values - (low + high) / 2) / np.where(high > low, high - low, 1)
         return np.array([x + width / 2, y + height / 2]) + from_middle * room * [1, -1]
 
-    def _write_labels(self, page: Page, points: Array, radius: float, area: Rect) -> None:
+    def _write_labels(self, page: Page, entries: Array, points: Array, radius: float, area: Rect) -> None:
         """Counts go inside their points, and each name to the first side where it hides nothing, or is left out."""
         distinct = self.distinct
         left, top, width, height = area
-        count = len(self.entries)
+        count = len(entries)
         if count > _NAMED_POINTS:
             count = min(distinct.selected + min(int((distinct.sizes > 1).sum()), 3), _NAMED_POINTS)
         taken: list[Rect] = [(x - radius, y - radius, 2 * radius, 2 * radius) for x, y in points[:count].tolist()]
-        for entry, (x, y) in enumerate(points[:count].tolist()):
-            covered = any(_overlap(taken[entry], other) for other in taken[:entry])
+        for place, (entry, (x, y)) in enumerate(zip(entries[:count].tolist(), points.tolist(), strict=False)):
+            covered = any(_overlap(taken[place], other) for other in taken[:place])
             if len(self.entries) <= _LARGE_POINTS and distinct.sizes[entry] > 1 and not covered:
                 ink = ink_on(distinct.marks(np.array([entry]), points[:1], radius).fill)
                 page.text(x, y, _count_text(int(distinct.sizes[entry])), SMALL, int(ink[0]), "middle")
@@ -215,22 +223,52 @@ class Projection:
         start, end = frame(before, invisible(context.theme.ink)), frame(self, context.theme.ink)
         return [KeyFrame(0, start), KeyFrame(_ARRIVAL, end)]
 
+    def _in_sight(self, area: Rect, zoom: int) -> tuple[Array, Array]:
+        """The entries that lie in the area at that zoom, and their points."""
+        points = self._points(area)
+        if not zoom:
+            return self.entries, points
+        half = np.array(area[2:]) / 2
+        centre = points[0] if self.distinct.selected else np.median(points, axis=0)
+        offsets = (points - centre) * 2**zoom
+        inside = (np.abs(offsets) < half - 8).all(axis=1)
+        return self.entries[inside], np.array(area[:2]) + half + offsets[inside]
+
+    def _zoom_buttons(self, page: Page, zoom: int) -> None:
+        """At the right of the caption."""
+        about = "the selected node" if self.distinct.selected else "the middle of the points"
+        buttons = [
+            Button("+", Action(options={ZOOM.name: min(zoom + 1, _MAX_ZOOM)}), f"Zoom in on {about}"),
+            Button("−", Action(options={ZOOM.name: max(zoom - 1, 0)}), "Zoom out"),
+        ]
+        x = page.width - sum(button.width + 4 for button in buttons) + 4
+        for button in buttons:
+            x = page.button(x, page.y + ROW / 2 - 4, button) + 4
+
     def draw(self, page: Page) -> None:
         distinct = self.distinct
-        context = self.distinct.context
+        context = distinct.context
         theme = page.theme
-        variance = f"{self.shares[0]:.2%} + {self.shares[1]:.2%} of the variance"
-        page.caption("Projection", variance if len(self.entries) > 1 else "")
+        crowded = len(self.entries) > _LARGE_POINTS
+        zoom = context.options[ZOOM.name] if crowded else 0
+        remark = f"{self.shares[0]:.2%} + {self.shares[1]:.2%} of the variance" if len(self.entries) > 1 else ""
+        caption = page.column(page.width)
+        if crowded and not context.figure:
+            self._zoom_buttons(page, zoom)
+            caption = page.column(page.width - 64)
+        caption.caption("Projection", f"a part, magnified {2**zoom:,} times" if zoom else remark)
+        page.side_by_side([caption])
         area = page.picture(170 if context.figure else 110, max(page.width, 200))
-        points = self._points(area)
-        radius = self._radius(area)
+        entries, points = self._in_sight(area, zoom)
+        radius = 5.0 if zoom and len(entries) <= _DISCS else self._radius(area)
         page.box(area, 0, theme.rule, ROUNDING)
         finished = page.column(page.width)
-        finished.add(distinct.marks(self.entries[::-1], points[::-1], radius, theme.edge))
-        finished.add(Marks(points[: distinct.selected], radius + 3, 0, 0, theme.accent, 2))
-        self._write_labels(finished, points, radius, area)
-        page.add(Animated(0, 0, finished.items, layer=distinct.layer, key_frames=self._key_frames(area)))
+        finished.add(distinct.marks(entries[::-1], points[::-1], radius, theme.edge))
+        finished.add(Marks(points[entries < distinct.selected], radius + 3, 0, 0, theme.accent, 2))
+        self._write_labels(finished, entries, points, radius, area)
+        key_frames = [] if zoom else self._key_frames(area)
+        page.add(Animated(0, 0, finished.items, layer=distinct.layer, key_frames=key_frames))
         reach = max(radius, 3)
-        for entry, (x, y) in reversed(list(zip(self.entries, points[: 10 * _NAMED_POINTS].tolist(), strict=False))):
+        for entry, (x, y) in reversed(list(zip(entries, points[:_MAX_HOTSPOTS].tolist(), strict=False))):
             members = distinct.members(entry)
             page.spot((x - reach, y - reach, 2 * reach, 2 * reach), members, context.names(members))

@@ -72,3 +72,16 @@ def test_an_attribute_can_colour_the_points_and_the_canvas():
 
 def test_a_test_without_weights_offers_a_model_with_them():
     assert action_of(scene_of("embeddings", FIVE, model="wl"), "A model").settings == {"model": "gin"}
+
+
+def test_zooming_doubles_the_distances_about_the_selected_node():
+    def places(options):
+        scene = scene_of("embeddings", generators.random_graph(200, 500, 0), ["7"], size=(460, 480), options=options)
+        points = [spot for spot in scene.hotspots if spot.nodes and spot.rect[2:] == (10, 10)]
+        return scene, {spot.nodes: np.array(spot.rect[:2]) for spot in points}
+
+    scene, whole = places({})
+    scene, part = places(action_of(scene, "Zoom in").options)
+    assert 1 < len(part) < len(whole) and "magnified 2 times" in words(scene)
+    for nodes, place in part.items():
+        assert place - part[7,] == pytest.approx(2 * (whole[nodes] - whole[7,]))
