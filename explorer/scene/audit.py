@@ -17,6 +17,8 @@ _COLOURS = [PALETTE[name] for name in ("blue", "orange", "green", "pink", "red",
 _RADII = (5.5, 4.0, 2.6, 1.6)
 _STRUCTURE_DASH, _SHUFFLED_DASH = DASHES[1:3]
 HEADER = ("Model", "Layers", "Distinct", "Ceiling", "Singletons", "Near misses", "Structure only", "Shuffled labels")
+_SHORT_HEADER = ("Model", "Layers", "Distinct", "Ceiling", "Single", "Near", "Structure", "Shuffled")
+_FULL_HEADER_WIDTH = 620.0
 MEANINGS = {
     "Ceiling": "The accuracy, on this very data, of giving each class of colliding items its commonest label. "
     "It bounds training accuracy and promises nothing about unseen data.",
@@ -108,7 +110,8 @@ def plot_scene(audit: Audit, size: tuple[float, float], theme: Theme, headline: 
 
 def numbers_scene(audit: Audit, size: tuple[float, float], theme: Theme) -> Scene:
     page = Page(size[0], theme)
-    table(page, HEADER, [Row(cells) for cells in table_rows(audit)])
+    header = HEADER if page.inner_width >= _FULL_HEADER_WIDTH else _SHORT_HEADER
+    table(page, header, [Row(cells) for cells in table_rows(audit)])
     for term, meaning in MEANINGS.items():
         page.footer.note(f"{term}: {meaning}")
     return page.scene()

@@ -31,8 +31,8 @@ _GUTTER = 50.0
 _GAP = 12.0
 #: The least room for one tree.
 _NARROWEST, _LOWEST = 150.0, 50.0
-#: What each of the first levels adds to the least height.
-_LEVEL = 40.0
+#: What each of the first levels adds to the least height, with names inside the nodes or below them.
+_LEVEL, _NAMED_LEVEL = 40.0, 57.0
 #: What the legend and the notes are expected to take, before it is known what they must explain.
 _FOOTER = 40.0
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -218,7 +218,8 @@ def build(context: Context) -> Scene:
     roots = np.array(context.selection or first_members(classes)[np.argsort(-np.bincount(classes), kind="stable")])
     most_across = max(2, int((page.inner_width - _GUTTER) // _NARROWEST))
     room = page.room - _FOOTER
-    lowest = _LOWEST + _LEVEL * np.clip(context.layer, 1, 4)
+    _, names_below = leaf_slot([local_name(context, root) for root in roots[:most_across].tolist()])
+    lowest = _LOWEST + (_NAMED_LEVEL if names_below else _LEVEL) * np.clip(context.layer, 1, 4)
     if len(roots) > most_across * (room // lowest):
         room -= PAGER
     most_rows = max(2 if context.figure else 1, int(room // lowest))
