@@ -1,68 +1,16 @@
-"""Finds the window's parts: every module of `ui.panels` and `ui.menus` that lists `PANELS` or `ACTIONS`."""
+"""What a module of `ui.panels` or `ui.menus` lists in `PANELS` or `ACTIONS`. The fields are in `ui.parts`."""
 
-from __future__ import annotations
+from typing import TYPE_CHECKING
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, Any, Literal
-
-from explorer.discovery import declared_in
+from explorer.ui.parts import ActionOf, PanelOf
 
 if TYPE_CHECKING:
-    from PySide6.QtGui import QKeySequence
-    from PySide6.QtWidgets import QWidget
-
-#: `ui.window.Window`, which is built from the parts that this module finds, and so cannot be imported here.
-Window = Any
-
-MENUS = ("File", "Edit", "Graph", "Model", "View", "Lessons", "Help")
+    from explorer.ui.window import Window  # noqa: F401  (ruff misses its use in the bases below)
 
 
-@dataclass(frozen=True)
-class Panel:
-    name: str
-    title: str
-    #: Called once, when the panel is first needed.
-    build: Callable[[Window], QWidget]
-    #: A tab among the views, a form above them, the verdict, or a page that the window places by its name.
-    place: Literal["tabs", "form", "verdict", "page"] = "tabs"
-    #: Where it always shows. Without any, it shows only when it is asked for.
-    workspaces: tuple[str, ...] = ()
-    #: Orders it among its neighbours, views included.
-    rank: int = 50
-    summary: str = ""
+class Panel(PanelOf["Window"]):
+    """A widget that the window builds and places."""
 
 
-@dataclass(frozen=True)
-class MenuAction:
-    name: str
-    #: One of `MENUS`, or "Menu/Submenu".
-    menu: str
-    title: str
-    run: Callable[[Window], object]
-    keys: str | QKeySequence.StandardKey | tuple[str | QKeySequence.StandardKey, ...] = ()
-    tip: str = ""
-    #: Orders the menu. A line separates each ten from the next.
-    rank: int = 50
-    enabled: Callable[[Window], object] | None = None
-    #: Makes it an entry with a tick.
-    checked: Callable[[Window], object] | None = None
-    #: Whether its keys work only on the canvas, because lists and buttons need them too.
-    canvas_only: bool = False
-    icon: str = ""
-
-
-def _listed(name: str) -> list[Any]:
-    found = declared_in("explorer.ui.menus", name) + declared_in("explorer.ui.panels", name)
-    return sorted(found, key=lambda part: part.rank)
-
-
-@cache
-def all_panels() -> dict[str, Panel]:
-    return {panel.name: panel for panel in _listed("PANELS")}
-
-
-@cache
-def all_actions() -> dict[str, MenuAction]:
-    return {action.name: action for action in _listed("ACTIONS")}
+class MenuAction(ActionOf["Window"]):
+    """A command, with its menu entry, its keys and its place in the command palette."""

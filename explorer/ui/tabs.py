@@ -22,7 +22,7 @@ from explorer.models import find_model
 from explorer.scene.items import Scene
 from explorer.ui.flow import Flow
 from explorer.ui.live import Live
-from explorer.ui.registry import Panel, all_panels
+from explorer.ui.parts import PanelOf, all_panels
 from explorer.ui.scene_view import SceneView
 from explorer.ui.session import WORKSPACES, Session
 from explorer.ui.theme import GAP, icon
@@ -123,14 +123,14 @@ class TabStrip(QWidget):
         self._flow = Flow(gap=0)
         self.setLayout(self._flow)
 
-    def offer(self, tabs: Sequence[View | Panel], current: str) -> None:
+    def offer(self, tabs: Sequence[View | PanelOf], current: str) -> None:
         if list(self.buttons) != _names(tabs):
             empty_out(self._flow)
             self.buttons = {tab.name: self._add(tab) for tab in tabs}
         for name, button in self.buttons.items():
             button.setChecked(name == current)
 
-    def _add(self, tab: View | Panel) -> QPushButton:
+    def _add(self, tab: View | PanelOf) -> QPushButton:
         button = QPushButton(caption(tab.title))
         button.setProperty("role", "tab")
         button.setCheckable(True)
@@ -194,9 +194,9 @@ class Tabs(QWidget):
         except ExplorerError:
             return []
 
-    def _offered(self, workspace: str) -> list[View | Panel]:
+    def _offered(self, workspace: str) -> list[View | PanelOf]:
         own = self._own_views() if workspace == WORKSPACES[0] else []
-        tabs: list[View | Panel] = [view for view in all_views().values() if view.name not in own]
+        tabs: list[View | PanelOf] = [view for view in all_views().values() if view.name not in own]
         tabs += [panel for panel in all_panels().values() if panel.place == "tabs"]
         tabs = sorted((tab for tab in tabs if workspace in tab.workspaces), key=lambda tab: tab.rank)
         return [*tabs, *(all_views()[name] for name in own)]
@@ -235,7 +235,7 @@ class Tabs(QWidget):
         self.options.setIcon(icon("options", session.theme))
         self._raise(offered[names.index(session.tab)])
 
-    def _raise(self, tab: View | Panel) -> None:
+    def _raise(self, tab: View | PanelOf) -> None:
         if tab.name not in self._pages:
             self._pages[tab.name] = ViewPage(self.session, tab) if isinstance(tab, View) else self._panel(tab.name)
             self._stack.addWidget(self._pages[tab.name])
@@ -251,5 +251,5 @@ class Tabs(QWidget):
                 page.raised()
 
 
-def _names(tabs: Sequence[View | Panel]) -> list[str]:
+def _names(tabs: Sequence[View | PanelOf]) -> list[str]:
     return [tab.name for tab in tabs]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QRect
 from PySide6.QtWidgets import QWidget
 
-from explorer.ui.registry import all_panels
+from explorer.ui.parts import all_panels
 from explorer.ui.session import Session
 from explorer.ui.tabs import Tabs
 

@@ -16,7 +16,7 @@ from explorer.ui.canvas.stage import Stage
 from explorer.ui.canvas.stage_frame import StageFrame
 from explorer.ui.documents import Documents
 from explorer.ui.layout_state import LayoutState
-from explorer.ui.registry import MENUS, MenuAction, all_actions, all_panels
+from explorer.ui.parts import MENUS, ActionOf, all_actions, all_panels
 from explorer.ui.scene_view import SceneView
 from explorer.ui.session import Session
 from explorer.ui.status import Banner, Status
@@ -36,7 +36,7 @@ _EDITING_MENUS = ("Edit", "Graph", "Model")
 _CANVAS_MENU = ("rename", "delete", "copy", "paste", "join", "set-type", "set-relation", "reverse", "focus", "fit")
 
 
-def _shortcuts(entry: MenuAction) -> list[QKeySequence]:
+def _shortcuts(entry: ActionOf["Window"]) -> list[QKeySequence]:
     found: dict[str, QKeySequence] = {}
     for key in entry.keys if isinstance(entry.keys, tuple) else (entry.keys,):
         for sequence in [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key):
@@ -146,7 +146,7 @@ class Window(QMainWindow):
 
     # Building
 
-    def _action(self, entry: MenuAction) -> QAction:
+    def _action(self, entry: ActionOf["Window"]) -> QAction:
         action = QAction(caption(entry.title), self, checkable=entry.checked is not None)
         action.setShortcuts(_shortcuts(entry))
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
@@ -159,7 +159,7 @@ class Window(QMainWindow):
         (self.stage if entry.canvas_only else self).addAction(action)  # so that keys work while the menus are hidden
         return action
 
-    def _run(self, entry: MenuAction, *_: object) -> None:
+    def _run(self, entry: ActionOf["Window"], *_: object) -> None:
         if self.session.layout.browsing and entry.menu.startswith(_EDITING_MENUS) and entry.name != "back-out":
             self.session.arrange(browsing=False)
         try:

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
 
-from explorer.ui.registry import all_actions
+from explorer.ui.parts import all_actions
 from explorer.ui.scene_view import SceneView
 from tests.ui.gestures import LEFT, PLAIN, RIGHT, SHIFT
 

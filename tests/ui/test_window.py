@@ -11,7 +11,7 @@ from explorer.graph import Column
 from explorer.library import all_examples
 from explorer.scene.palette import DARK
 from explorer.ui.model_menu import presets
-from explorer.ui.registry import all_actions
+from explorer.ui.parts import all_actions
 from explorer.ui.session import WORKSPACES
 from explorer.workspace.document import Document, Drawing
 from explorer.workspace.project import load_project

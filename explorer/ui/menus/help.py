@@ -14,7 +14,8 @@ from explorer.lessons import all_lessons
 from explorer.library import all_examples
 from explorer.ui.manual import show_manual
 from explorer.ui.panels.lesson import player
-from explorer.ui.registry import MENUS, MenuAction, all_actions
+from explorer.ui.parts import MENUS, all_actions
+from explorer.ui.registry import MenuAction
 from explorer.ui.widgets import column, configured
 
 if TYPE_CHECKING:
