@@ -7,11 +7,7 @@ from explorer.analysis.pairs import GraphPair, NodePair, Subject
 from explorer.analysis.run import Run
 from explorer.analysis.unused_data import Addition, Changes, unused_attributes, unused_data
 from explorer.errors import ExplorerError, LimitError
-from explorer.models import (
-    Cause,
-    Reference,
-    reference_changes,
-)
+from explorer.models import Cause, Reference, reference_changes
 from explorer.models.declarations import GENERIC_WEIGHTS
 from explorer.refinement.budget import Budget
 
@@ -21,13 +17,13 @@ CAUSES: dict[str, str] = {
     Cause.INPUT: "different inputs that pool alike",
     Cause.WEIGHTS: "these weights merge them",
     Cause.READOUT: "lost in the readout",
-    Cause.DEPTH: "the wrong number of layers",
+    Cause.DEPTH: "told apart at another layer",
     Cause.IGNORED: "told apart by unused data",
     Cause.ANCHORS: "equally far from the anchors",
     Cause.AGGREGATOR: "lost in the aggregator",
-    Cause.SYMMETRIC: Cause.SYMMETRIC,
+    Cause.SYMMETRIC: "symmetric",
     Cause.BEYOND_WL: "beyond 1-WL",
-    Cause.UNDECIDED: Cause.UNDECIDED,
+    Cause.UNDECIDED: "undecided",
 }
 
 #: A table may have thousands of columns; past these, they are only tried together.

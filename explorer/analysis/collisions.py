@@ -12,9 +12,7 @@ from explorer.analysis.pairs import NodePair
 from explorer.analysis.run import Run
 from explorer.arrays import Array, first_members, members_by_class, number_rows
 from explorer.errors import ExplorerError, LimitError, UndecidedError
-from explorer.models import (
-    Cause,
-)
+from explorer.models import Cause
 from explorer.refinement.symmetry import Budget
 
 
@@ -59,7 +57,11 @@ def _stranger(run: Run, nodes: Array, budget: Budget) -> int:
 
 def find_collisions(run: Run, layer: int, seconds: float = 3.0) -> list[Collision]:
     """`seconds` is the time budget of the symmetry search, for all groups together."""
-    classes = run.actual(layer)
+    return run.remembered(("collisions", layer, seconds), lambda: with_causes(run, layer, run.actual(layer), seconds))
+
+
+def with_causes(run: Run, layer: int, classes: Array, seconds: float = 3.0) -> list[Collision]:
+    """The groups of the actual `classes`; or of the ideal ones, whose causes need no weights."""
     groups = colliding_groups(classes)
     if not groups:
         return []

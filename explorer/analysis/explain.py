@@ -1,16 +1,15 @@
-"""The verdict on two nodes or two graphs, in plain sentences."""
+"""The verdict on two nodes, two links or two graphs, in plain sentences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from explorer.analysis.causes import find_cause
 from explorer.analysis.coincidence import NEAR_MISS
-from explorer.analysis.pairs import LinkPair, Subject
-from explorer.analysis.reasons import reason_for
+from explorer.analysis.facts import seen_by_model
+from explorer.analysis.pairs import Subject
+from explorer.analysis.reasons import Reason, layers_in_words, reason_for, with_fact
 from explorer.analysis.remedies import Remedy, find_remedy
 from explorer.analysis.run import Run
-from explorer.models import (
-    Cause,
-)
+from explorer.models import Cause
 from explorer.models.declarations import Verdict
 from explorer.refinement.budget import DEFAULT_SECONDS, Budget
 
@@ -22,7 +21,7 @@ NOT_COMPARABLE = (
 
 @dataclass(frozen=True)
 class Explanation:
-    #: None where the two are not comparable under this model.
+    #: None where the two are not comparable under this model, or where the weights are still to decide.
     collide: bool | None
     #: The value of a `Cause`, as plain text that any serialiser takes; None if they differ.
     cause: str | None
@@ -36,6 +35,8 @@ class Explanation:
     notes: tuple[str, ...] = ()
     #: Under "bound", `first_differ` is only the earliest layer at which they could differ.
     verdict: Verdict = "exact"
+    #: The numbers of the nodes that the reason speaks of, such as the neighbour that only one of the two has.
+    evidence: tuple[int, ...] = ()
 
     @property
     def text(self) -> str:
@@ -43,27 +44,36 @@ class Explanation:
         return " ".join([self.headline, self.reason, *remedy, *self.notes])
 
 
-def _difference(run: Run, subject: Subject, first_differ: int | None, distance: float | None) -> str:
-    sentences = []
+def _difference(run: Run, subject: Subject, first_differ: int | None) -> Reason:
+    if first_differ is None:
+        if run.model.has_ideal:
+            return Reason("")
+        return Reason("1-WL never separates them: this output exceeds it, or depends on the numbering.")
     if not run.model.has_ideal:
-        sentences.append(
-            "1-WL never separates them: this output exceeds it, or depends on the numbering."
-            if first_differ is None
-            else f"1-WL first separates them at round {first_differ}."
-        )
-    elif first_differ and run.verdict_on(subject.level) == "bound":
-        sentences.append(f"They cannot differ before layer {first_differ}.")
-    elif first_differ is not None:
-        sentences.append(
-            f"They first differ at layer {first_differ}" + (", in their input." if not first_differ else ".")
-        )
-    if distance is not None and distance <= NEAR_MISS * run.settings.tolerance:
-        sentences.append(
-            f"A near miss: their distance is {distance:.2g}, and the tolerance {run.settings.tolerance:g}."
-        )
-    elif distance is not None:
-        sentences.append(f"Their embeddings are {distance:.2g} apart, relative to the largest entry.")
-    return " ".join(sentences)
+        start = f"1-WL first separates them at round {first_differ}"
+    elif first_differ == 0:
+        start = "They differ from the start, in their input"
+    elif run.verdict_on(subject.level) == "bound":
+        start = f"They cannot differ before layer {first_differ}"
+    else:
+        start = f"They first differ at layer {first_differ}"
+    return with_fact(start, seen_by_model(run, subject, first_differ))
+
+
+def _how_far_apart(run: Run, distance: float | None) -> str:
+    tolerance = run.settings.tolerance
+    if distance is None:
+        return ""
+    if distance <= NEAR_MISS * tolerance:
+        return f"A near miss: their distance is {distance:.2g}, and the tolerance {tolerance:g}."
+    return f"Their embeddings are {distance:.2g} apart, relative to the largest entry."
+
+
+def _headline(run: Run, subject: Subject, outcome: str, layer: int) -> str:
+    if not run.model.has_ideal:
+        return f"{subject.names(run)} {outcome}."
+    when = f"after {layers_in_words(layer)}" if layer else "before any layer"
+    return f"{subject.names(run)} {outcome} {when}."
 
 
 def _first_differ(run: Run, subject: Subject, cause: Cause | None) -> int | None:
@@ -76,41 +86,77 @@ def _first_differ(run: Run, subject: Subject, cause: Cause | None) -> int | None
     return subject.needed_depth(run) if deeper else first
 
 
-def explain_links(run: Run, links: LinkPair, layer: int) -> Explanation:
-    """The ideal verdict, without a cause or a remedy: the ladder says what would separate two links."""
-    collide = links.collides(run, layer)
-    first_differ = _first_differ(run, links, None)
-    verdict = run.verdict_on(links.level)
-    outcome = "differ"
-    reason = f"They first differ at layer {first_differ}."
-    if verdict == "bound":
-        outcome = "may differ"
-        reason = f"They cannot differ before layer {first_differ}."
-    if first_differ is None:
-        reason = f"{run.label} gives both one score at every layer."
-    headline = f"{links.names(run)} {'collide' if collide else outcome} at layer {layer}."
-    return Explanation(collide, None, first_differ, headline, reason, notes=tuple(run.notes), verdict=verdict)
+def _not_comparable(run: Run, subject: Subject) -> Explanation:
+    headline = f"{subject.names(run)} are not comparable under {run.label}."
+    return Explanation(None, None, None, headline, NOT_COMPARABLE, verdict=run.verdict_on(subject.level))
+
+
+def _separation(run: Run, subject: Subject, layer: int, distance: float | None, *, is_certain: bool) -> Explanation:
+    first_differ = _first_differ(run, subject, None)
+    reason = _difference(run, subject, first_differ)
+    return Explanation(
+        collide=False,
+        cause=None,
+        first_differ=first_differ,
+        headline=_headline(run, subject, "differ" if is_certain else "may differ", layer),
+        reason=f"{reason.text} {_how_far_apart(run, distance)}".strip(),
+        distance=distance,
+        notes=tuple(run.notes),
+        verdict=run.verdict_on(subject.level),
+        evidence=reason.nodes,
+    )
+
+
+def _collision(
+    run: Run, subject: Subject, layer: int, cause: Cause, distance: float | None, remedy: Remedy | None
+) -> Explanation:
+    is_deep_enough = remedy is not None and not remedy.changes
+    reason = reason_for(run, subject, layer, cause, distance, confirmed=is_deep_enough)
+    notes = tuple(run.notes)
+    why_only_bound = run.why_only_bound(subject.level)
+    if why_only_bound and why_only_bound in reason.text:
+        notes = tuple(note.replace(f": {why_only_bound}", "") for note in notes)  # once is enough
+    return Explanation(
+        collide=True,
+        cause=cause.value,
+        first_differ=_first_differ(run, subject, cause),
+        headline=_headline(run, subject, "look alike" if cause == Cause.DEPTH else "collide", layer),
+        reason=reason.text,
+        distance=distance,
+        remedy=remedy,
+        notes=notes,
+        verdict=run.verdict_on(subject.level),
+        evidence=reason.nodes,
+    )
 
 
 def explain(run: Run, subject: Subject, layer: int, seconds: float = DEFAULT_SECONDS) -> Explanation:
     """`seconds` is the time budget of the symmetry search."""
-    names = subject.names(run)
-    notes = tuple(run.notes)
-    verdict = run.verdict_on(subject.level)
     if not subject.comparable(run):
-        headline = f"{names} are not comparable under {run.label}."
-        return Explanation(None, None, None, headline, NOT_COMPARABLE, verdict=verdict)
+        return _not_comparable(run, subject)
     distance = subject.distance(run, layer) if run.model.has_weights else None
-    where = f" at layer {layer}" if run.model.has_ideal else ""
     if not subject.collides(run, layer):
-        first_differ = _first_differ(run, subject, None)
-        reason = _difference(run, subject, first_differ, distance)
-        return Explanation(False, None, first_differ, f"{names} differ{where}.", reason, distance, None, notes, verdict)
+        rests_on_a_bound = distance is None and run.verdict_on(subject.level) == "bound"
+        return _separation(run, subject, layer, distance, is_certain=not rests_on_a_bound)
     cause = find_cause(run, subject, layer, Budget(seconds))
-    reason = reason_for(run, subject, layer, cause, distance)
-    if (why := run.why_only_bound(subject.level)) and why in reason:
-        notes = tuple(note.replace(f": {why}", "") for note in notes)  # once is enough
     remedy = None if cause == Cause.UNDECIDED else find_remedy(run, subject, layer, cause)
-    first_differ = _first_differ(run, subject, cause)
-    headline = f"{names} collide{where}."
-    return Explanation(True, cause.value, first_differ, headline, reason, distance, remedy, notes, verdict)
+    return _collision(run, subject, layer, cause, distance, remedy)
+
+
+def explain_without_weights(run: Run, subject: Subject, layer: int, seconds: float = DEFAULT_SECONDS) -> Explanation:
+    """As much as the ideal partition settles: a forced collision with its cause, or where the two may differ.
+
+    It has no distance and no remedy, since those must be run. The model must have `decides_without_weights`.
+    """
+    if not subject.comparable(run):
+        return _not_comparable(run, subject)
+    if not subject.ideally_apart(run, layer):
+        return _collision(run, subject, layer, find_cause(run, subject, layer, Budget(seconds)), None, None)
+    if not run.model.has_weights:
+        return _separation(run, subject, layer, None, is_certain=True)
+    return replace(_separation(run, subject, layer, None, is_certain=False), collide=None)
+
+
+def decides_without_weights(run: Run) -> bool:
+    """Whether the model's ideal partition is its own, and can be found without running it."""
+    return run.model.has_ideal and run.verdict != "statistical"

@@ -11,6 +11,7 @@ import numpy as np
 
 from explorer.analysis.coincidence import relative_distance
 from explorer.analysis.run import Run
+from explorer.analysis.traits import node_name
 from explorer.arrays import Array, number_rows
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
@@ -34,15 +35,20 @@ class Subject:
     #: "node", "link" or "graph".
     level: ClassVar[str]
 
-    def names(self, run: Run) -> str:
+    def each_name(self, run: Run) -> tuple[str, str]:
         raise NotImplementedError
+
+    def names(self, run: Run) -> str:
+        """Both, to start a sentence."""
+        return " and ".join(self.each_name(run))
 
     def apart(self, run: Run, classes: Array) -> bool:
         """Whether this partition of the nodes separates the two."""
         raise NotImplementedError
 
-    def distance(self, run: Run, layer: int) -> float:
-        raise NotImplementedError
+    def distance(self, run: Run, layer: int) -> float | None:
+        """The relative distance of their embeddings, if each has one."""
+        return None
 
     def collides(self, run: Run, layer: int) -> bool:
         raise NotImplementedError
@@ -98,8 +104,8 @@ class NodePair(Subject):
     symmetry = "They are symmetric: an automorphism maps one onto the other"
     level = "node"
 
-    def names(self, run: Run) -> str:
-        return " and ".join(shortened(run.graph.names[node], 40) for node in (self.first, self.second))
+    def each_name(self, run: Run) -> tuple[str, str]:
+        return node_name(run, self.first), node_name(run, self.second)
 
     def apart(self, run: Run, classes: Array) -> bool:
         return bool(classes[self.first] != classes[self.second])
@@ -124,6 +130,9 @@ class NodePair(Subject):
 class GraphPair(Subject):
     symmetry = "They are isomorphic: the same graph, numbered differently"
     level = "graph"
+
+    def each_name(self, run: Run) -> tuple[str, str]:
+        return ("A", "B") if run.graph.graph_count == 2 else (f"graph {self.first}", f"graph {self.second}")
 
     def names(self, run: Run) -> str:
         return "Graphs A and B" if run.graph.graph_count == 2 else f"Graphs {self.first} and {self.second}"
@@ -185,6 +194,7 @@ def link_classes(reading: LinkReading, classes: Array) -> Array:
 class LinkPair(Subject):
     """The links from `first` to `first_end` and from `second` to `second_end`, whether or not they are edges."""
 
+    symmetry = "They are symmetric: an automorphism maps one link onto the other"
     level = "link"
     first_end: int
     second_end: int
@@ -193,10 +203,13 @@ class LinkPair(Subject):
     def links(self) -> Array:
         return np.array([[self.first, self.first_end], [self.second, self.second_end]])
 
-    def names(self, run: Run) -> str:
+    def each_name(self, run: Run) -> tuple[str, str]:
         joint = "–" if run.structure.two_way else "→"
-        ends = (joint.join(shortened(run.graph.names[node], 24) for node in link) for link in self.links)
-        return "The links " + " and ".join(ends)
+        first, second = (joint.join(shortened(run.graph.names[node], 24) for node in link) for link in self.links)
+        return first, second
+
+    def names(self, run: Run) -> str:
+        return f"The links {super().names(run)}"
 
     def _reading(self, run: Run) -> LinkReading:
         if np.diff(run.graph.parts[self.links]).any():
@@ -210,9 +223,25 @@ class LinkPair(Subject):
         return bool(link_classes(self._reading(run), classes).any())
 
     def collides(self, run: Run, layer: int) -> bool:
-        return not self.apart(
-            run, run.actual(layer) if run.verdict == "statistical" else self.history(run).ideal(layer)
-        )
+        """By the ideal partition, where the model has a fixed one: a link has no embedding of its own."""
+        if run.verdict == "statistical" or not run.model.has_ideal:
+            return not self.apart(run, run.actual(layer))
+        return not self.ideally_apart(run, layer)
+
+    def ideally_apart(self, run: Run, layer: int) -> bool:
+        return self.apart(run, self.history(run).ideal(layer))
+
+    def symmetric(self, run: Run, budget: Budget) -> bool:
+        whole = Coloured.of(run.structure)
+
+        def with_marked_ends(start: int, end: int) -> Coloured:
+            return whole.marked(start).marked(end).only(np.flatnonzero(run.graph.parts == run.graph.parts[start]))
+
+        images = [(self.second, self.second_end)]
+        if run.structure.two_way:
+            images.append((self.second_end, self.second))
+        own = with_marked_ends(self.first, self.first_end)
+        return any(isomorphism(own, with_marked_ends(*image), budget) is not None for image in images)
 
 
 def named_nodes(graph: Graph, names: Sequence[str]) -> list[int]:
@@ -236,5 +265,6 @@ def chosen_subject(run: Run, nodes: Sequence[int]) -> Subject | None:
     if len(nodes) == 2:
         return NodePair(*nodes)
     if len(nodes) in (3, 4):
-        return LinkPair(nodes[0], nodes[0 if len(nodes) == 3 else 2], nodes[1], nodes[-1])
+        second_start = nodes[0] if len(nodes) == 3 else nodes[2]
+        return LinkPair(nodes[0], second_start, nodes[1], nodes[-1])
     return GraphPair(0, 1) if run.graph.graph_count == 2 else None

@@ -1,17 +1,36 @@
 """Each cause of a collision, in plain sentences about the two items at hand."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from explorer.analysis.causes import helpful_data
-from explorer.analysis.pairs import GraphPair, NodePair, Subject
+from explorer.analysis.differences import Fact
+from explorer.analysis.facts import in_common, missed_by_wl, seen_by_model, seen_by_wl
+from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject
 from explorer.analysis.run import MAX_READOUT, Run
-from explorer.models import (
-    EQUAL_TO_WL,
-    Cause,
-    Reference,
-)
+from explorer.analysis.traits import spelled
+from explorer.errors import LimitError
+from explorer.models import EQUAL_TO_WL, Cause, Reference
 from explorer.models.declarations import SUMMED_WEIGHTS
 from explorer.prose import listed, short_number
+
+
+class Reason(NamedTuple):
+    text: str
+    #: The nodes that it speaks of, other than those that are compared.
+    nodes: tuple[int, ...] = ()
+
+
+def with_fact(start: str, fact: Fact | None) -> Reason:
+    """A sentence, with the fact after a colon if there is one."""
+    if fact is None:
+        return Reason(f"{start}.")
+    return Reason(f"{start}: {fact.clause}.", fact.nodes)
+
+
+def layers_in_words(count: int) -> str:
+    return "one layer" if count == 1 else f"{spelled(count)} layers"
 
 
 def _values_between(run: Run, pair: NodePair) -> str:
@@ -53,23 +72,6 @@ def _readout(run: Run, subject: Subject, layer: int) -> str:
     return f"Their colour counts differ, but {run.settings.readout} readout loses that."
 
 
-def _depth(run: Run, subject: Subject, layer: int) -> str:
-    name = run.label
-    apart = subject.needed_depth(run) or 0
-    if apart > run.depth and run.model.input_follows_depth(run.settings):
-        return f"Too few layers: {name} counts walks as long as it is deep, and tells them apart with {apart}."
-    if apart > layer and run.verdict_on(subject.level) == "bound":
-        return f"Too few layers: {name} cannot tell them apart before layer {apart}."
-    if apart > layer:
-        return f"Too few layers: {name} first tells them apart at layer {apart}."
-    return f"{name} tells them apart at layer {apart}, then merges them again."
-
-
-def _ignored(run: Run, subject: Subject, layer: int) -> str:
-    words, _ = next(helpful_data(run, subject))
-    return f"They differ in what {run.label} is not given. Using {words} would separate them."
-
-
 def _is_wl(run: Run) -> bool:
     return Reference.WL_TEST in run.model.serves_as
 
@@ -106,6 +108,8 @@ def _symmetric(run: Run, subject: Subject, layer: int) -> str:
 
 
 def _beyond_wl(run: Run, subject: Subject, layer: int) -> str:
+    if isinstance(subject, LinkPair) and not run.model.beyond_wl:
+        return "They are not symmetric, but their ends look alike at any depth, and a link is scored from its ends."
     models = "1-WL does not separate" if _is_wl(run) else f"neither {run.label} nor 1-WL separates"
     kind = "isomorphic" if isinstance(subject, GraphPair) else "symmetric"
     depth = " at any depth" if run.model.has_ideal else ""
@@ -138,8 +142,6 @@ _REASONS = {
     Cause.INPUT: _input,
     Cause.WEIGHTS: _weights,
     Cause.READOUT: _readout,
-    Cause.DEPTH: _depth,
-    Cause.IGNORED: _ignored,
     Cause.ANCHORS: _anchors,
     Cause.AGGREGATOR: _aggregator,
     Cause.SYMMETRIC: _symmetric,
@@ -148,8 +150,56 @@ _REASONS = {
 }
 
 
-def reason_for(run: Run, subject: Subject, layer: int, cause: Cause, distance: float | None) -> str:
-    reason = _REASONS[cause](run, subject, layer)
+def _depth(run: Run, subject: Subject, layer: int, *, confirmed: bool) -> Reason:
+    apart = subject.needed_depth(run) or 0
+    if apart > run.depth and run.model.input_follows_depth(run.settings):
+        start = f"{run.label} counts walks as long as it is deep, and {layers_in_words(apart)} would tell them apart"
+    elif apart <= layer:
+        start = f"{run.label} merges them again after layer {apart} has told them apart"
+    elif run.verdict_on(subject.level) == "bound":
+        start = f"Layer {apart} is the first that may tell them apart"
+    elif apart > run.depth:
+        start = f"It takes {layers_in_words(apart)} to tell them apart"
+    elif confirmed:
+        start = f"Layer {apart} tells them apart"
+    else:
+        start = f"Layer {apart} can tell them apart"
+    fact = seen_by_model(run, subject, apart)
+    text, nodes = with_fact(start, fact)
+    shared = in_common(run, subject, layer) if apart > layer else ""
+    return Reason(f"{shared} {text}".lstrip(), nodes)
+
+
+def _ignored(run: Run, subject: Subject) -> Reason:
+    words, changes = next(helpful_data(run, subject))
+    text, nodes = with_fact(f"They differ in what {run.label} is not given", seen_by_wl(run.varied(**changes), subject))
+    return Reason(f"{text} Using {words} would separate them.", nodes)
+
+
+def _overlooked(run: Run, subject: Subject, cause: Cause) -> Fact | None:
+    """The difference that the model fails to see."""
+    try:
+        if cause == Cause.BEYOND_WL:
+            return missed_by_wl(run, subject)
+        if cause in (Cause.AGGREGATOR, Cause.READOUT, Cause.WEIGHTS):
+            return seen_by_wl(run, subject)
+    except LimitError:
+        pass  # the cause stands without an example
+    return None
+
+
+def reason_for(
+    run: Run, subject: Subject, layer: int, cause: Cause, distance: float | None, *, confirmed: bool = True
+) -> Reason:
+    """`confirmed` is whether these very weights were seen to separate them at another layer."""
+    if cause == Cause.DEPTH:
+        return _depth(run, subject, layer, confirmed=confirmed)
+    if cause == Cause.IGNORED:
+        return _ignored(run, subject)
+    text = _REASONS[cause](run, subject, layer)
     if distance and cause in (Cause.ROUNDING, Cause.WEIGHTS) and run.verdict != "statistical":
-        reason += f" Their distance is {distance:.2g}, and the tolerance {run.settings.tolerance:g}."
-    return reason
+        text += f" Their distance is {distance:.2g}, and the tolerance {run.settings.tolerance:g}."
+    fact = _overlooked(run, subject, cause)
+    if fact is None:
+        return Reason(text)
+    return Reason(f"{fact.sentence} {text}", fact.nodes)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from explorer.analysis.causes import as_categories, helpful_data, precise
 from explorer.analysis.deadline import within
-from explorer.analysis.pairs import GraphPair, NodePair, Subject
+from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject
 from explorer.analysis.run import Run
 from explorer.errors import ExplorerError
 from explorer.models import (
@@ -26,7 +26,7 @@ _TRIAL_SECONDS = 20.0
 @dataclass(frozen=True)
 class Remedy:
     label: str
-    #: For `Settings.changed`.
+    #: For `Settings.changed`. Without any, the model is deep enough, and only another layer must be looked at.
     changes: Changes
     #: The layer at which the two then differ.
     layer: int
@@ -100,7 +100,11 @@ def _candidates(run: Run, subject: Subject, cause: Cause) -> Iterator[Suggestion
     """The smallest change first: the model's own options, other settings, another network, a test without weights."""
     has_types = run.graph.relations is not None or run.graph.node_types is not None
     same_input = {"use_relations": True} if run.model.reads_relations and has_types else {}
-    node = run.graph.names[subject.first] if isinstance(subject, NodePair) else None
+    node = None
+    if isinstance(subject, NodePair):
+        node = run.graph.names[subject.first]
+    elif isinstance(subject, LinkPair):
+        node = run.graph.names[subject.first_end]
     failure = Failure(run, run.model.name, cause, node, same_input)
     yield from run.model.own_remedies(failure)
     if cause == Cause.WEIGHTS and run.verdict == "statistical":
@@ -136,10 +140,12 @@ def _tried(run: Run, subject: Subject, layer: int, label: str, changes: Changes)
         if needed is None:
             return None
         layer = needed
-        label = f"{label}, {counted(layer, 'layer')}" if label else f"Use {counted(layer, 'layer')}"
-    # A depth that is the remedy is set exactly, unless the timeline holds that layer and a later one would do too.
-    if unsettled or layer > trial.depth or (layer < trial.depth and not subject.separated(trial, trial.depth)):
+    merges_again = layer < trial.depth and not subject.separated(trial, trial.depth)
+    if unsettled or layer > trial.depth or merges_again:
         changes = {**changes, "layers": layer}
+        label = f"{label}, {counted(layer, 'layer')}" if label else f"Use {counted(layer, 'layer')}"
+    elif not label:
+        label = f"Use {counted(trial.depth, 'layer')}" if changes else f"Look at layer {layer}"
     extras: list[Suggestion] = [
         ("", {}),
         (" in float64", precise(run)),
@@ -147,7 +153,7 @@ def _tried(run: Run, subject: Subject, layer: int, label: str, changes: Changes)
     ]
     for words, extra in extras:
         if not subject.collides(run.varied(**{**changes, **extra}), layer):
-            return Remedy((label or f"Use {counted(trial.depth, 'layer')}") + words, {**changes, **extra}, layer)
+            return Remedy(label + words, {**changes, **extra}, layer)
     return None
 
 

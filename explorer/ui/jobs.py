@@ -59,9 +59,12 @@ class Worker(QObject):
 
     changed = Signal()
     faulted = Signal(object)
+    #: A job that it gave up, unfinished, because it may not load torch.
+    needed_torch = Signal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, *, with_torch: bool = True) -> None:
         super().__init__(parent)
+        self._with_torch = with_torch
         self.process: QProcess | None = None
         self._queue: list[Job] = []
         self._running: Job | None = None
@@ -123,14 +126,15 @@ class Worker(QObject):
             process.deleteLater()
 
     def _start_process(self) -> QProcess:
-        self.process = process = QProcess(self)
+        process = QProcess(self)
+        self.process = process
         self._packer = server.Packer()
         self._received = bytearray()
         process.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
         process.readyReadStandardOutput.connect(self._read)
         process.finished.connect(self._died)
         process.errorOccurred.connect(lambda _: QTimer.singleShot(0, process, self._died))
-        program, *arguments = server.command()
+        program, *arguments = server.command(with_torch=self._with_torch)
         process.start(program, arguments)
         return process
 
@@ -171,42 +175,108 @@ class Worker(QObject):
     def _finish(self, job: Job, kind: str, value: Any) -> None:
         self._running = None
         self._grace.stop()
-        wanted = not job.finished
-        if kind != "cancelled":
-            job.finished = True
-        if wanted and kind == "cancelled":
-            self._queue = sorted([job, *self._queue], key=lambda waiting: waiting.priority)
         QTimer.singleShot(0, self, self._advance)
         if isinstance(value, server.WorkerFault):
             self.faulted.emit(value)
-        if wanted and kind == "done":
-            job.done(value)
-        elif wanted and kind == "failed":
-            job.failed(value)
+        if job.finished:
+            pass  # it was dropped, so nobody waits for it
+        elif kind == "cancelled":
+            self._queue = sorted([job, *self._queue], key=lambda waiting: waiting.priority)
+        elif kind == "needs torch":
+            self.needed_torch.emit(job)
+        else:
+            job.finished = True
+            receive = job.done if kind == "done" else job.failed
+            receive(value)
         self.changed.emit()
 
 
+class ViewWorkers(QObject):
+    """Serves the views, so that nothing queues behind the seconds that torch takes to load.
+
+    At first, jobs go to a process that cannot import torch. One that tries is moved to the main process, and starts
+    again there once torch has loaded. From then on the main process gets every job, and the other one ends.
+    """
+
+    changed = Signal()
+    faulted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._early = Worker(self, with_torch=False)
+        self._main = Worker(self)
+        self._process_with_torch: QProcess | None = None
+        self._loading: Job | None = None
+        self._early.needed_torch.connect(self._move)
+        for worker in (self._early, self._main):
+            worker.changed.connect(self.changed)
+            worker.faulted.connect(self.faulted)
+
+    @property
+    def jobs(self) -> list[Job]:
+        return self._early.jobs + self._main.jobs
+
+    @property
+    def has_torch(self) -> bool:
+        return self._main.process is not None and self._main.process is self._process_with_torch
+
+    def submit(self, job: Job) -> Job:
+        for older in self.jobs:
+            if job.key is not None and older.key == job.key:
+                self.drop(older)
+        if not self.has_torch:
+            return self._early.submit(job)
+        if not self._early.jobs:
+            self._early.stop()
+        return self._main.submit(job)
+
+    def drop(self, job: Job) -> None:
+        if job._worker is not None:
+            job._worker.drop(job)
+
+    def restart(self) -> None:
+        self._early.restart()
+        self._main.restart()
+
+    def stop(self) -> None:
+        self._early.stop()
+        self._main.stop()
+
+    def _move(self, job: Job) -> None:
+        is_loading = self._loading is not None and not self._loading.finished
+        if not self.has_torch and not is_loading:
+            # If loading fails, the job that needs torch fails next, and says why.
+            loading = Job(server.load_torch, (), self._loaded, self._loaded, activity="Loading PyTorch", priority=-1)
+            self._loading = self._main.submit(loading)
+        self._main.submit(job)
+
+    def _loaded(self, _: object) -> None:
+        self._process_with_torch = self._main.process
+
+
 class Jobs(QObject):
-    """One worker serves the views. Long jobs get others, so that training never holds up editing."""
+    """The views have their own workers. Long jobs get others, so that training never holds up editing."""
 
     changed = Signal()
     faulted = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self._workers: list[Worker] = []
-        self.views = self._new_worker()
+        self._long_workers: list[Worker] = []
+        self.views = ViewWorkers(self)
+        self.views.changed.connect(self.changed)
+        self.views.faulted.connect(self.faulted)
 
     def _new_worker(self) -> Worker:
         added = Worker(self)
-        self._workers.append(added)
         added.changed.connect(self.changed)
         added.faulted.connect(self.faulted)
+        self._long_workers.append(added)
         return added
 
     def start_long(self, job: Job) -> Job:
         self.drop_keyed(job.key)
-        moving = [other for other in self._workers[1:] if not any(each.paused for each in other.jobs)]
+        moving = [other for other in self._long_workers if not any(each.paused for each in other.jobs)]
         if all(other.jobs for other in moving) and len(moving) < MAX_LONG_WORKERS:
             return self._new_worker().submit(job)
         return min(moving, key=lambda other: len(other.jobs)).submit(job)
@@ -214,7 +284,7 @@ class Jobs(QObject):
     @property
     def active(self) -> list[Job]:
         """The long jobs first."""
-        return [job for each in reversed(self._workers) for job in each.jobs]
+        return [job for each in reversed(self._long_workers) for job in each.jobs] + self.views.jobs
 
     def drop_keyed(self, key: object) -> None:
         for job in self.active:
@@ -222,16 +292,18 @@ class Jobs(QObject):
                 job._worker.drop(job)
 
     def drop_all(self) -> None:
-        for each in self._workers:
-            for job in each.jobs:
-                each.drop(job)
+        for job in self.active:
+            if job._worker is not None:
+                job._worker.drop(job)
 
     def restart_idle(self) -> None:
         """So that code which has changed on disk is read again."""
-        for each in self._workers:
-            if each is self.views or not each.jobs:
+        self.views.restart()
+        for each in self._long_workers:
+            if not each.jobs:
                 each.restart()
 
     def stop(self) -> None:
-        for each in self._workers:
+        self.views.stop()
+        for each in self._long_workers:
             each.stop()

@@ -3,6 +3,7 @@
 Messages are pickles that travel only on the private pipes between a window and its own child.
 """
 
+import importlib
 import io
 import os
 import pickle
@@ -13,6 +14,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from importlib.abc import MetaPathFinder
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
@@ -34,9 +36,27 @@ class WorkerDied(ExplorerError):
     """The process ended in the middle of a job."""
 
 
-def command() -> list[str]:
+class NeedsTorch(BaseException):
+    """Stops a job in a worker that must not wait for torch. No `except Exception` on the way may swallow it."""
+
+
+class _TorchBarrier(MetaPathFinder):
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "torch":
+            raise NeedsTorch
+
+
+def load_torch() -> None:
+    importlib.import_module("torch")
+
+
+def is_torch_loaded() -> bool:
+    return "torch" in sys.modules
+
+
+def command(*, with_torch: bool = True) -> list[str]:
     """Starts a worker that finds the same modules as this process."""
-    program = "import sys; sys.path[:] = sys.argv[1:]; from explorer.worker.server import serve; serve()"
+    program = f"import sys; sys.path[:] = sys.argv[1:]; from explorer.worker.server import serve; serve({with_torch})"
     return [sys.executable, "-c", program, *sys.path]
 
 
@@ -145,6 +165,8 @@ class _Server:
                 self._send("done", number, self._run(number, *call))
             except Cancelled:
                 self._send("cancelled", number, None)
+            except NeedsTorch:
+                self._send("needs torch", number, None)
             except ExplorerError as error:
                 self._send("failed", number, error)
             except MemoryError:
@@ -154,7 +176,9 @@ class _Server:
                 self._send("failed", number, WorkerFault(f"an internal error: {type(error).__name__}: {error}"))
 
 
-def serve() -> None:
+def serve(with_torch: bool) -> None:
+    if not with_torch:
+        sys.meta_path.insert(0, _TorchBarrier())
     requests = os.fdopen(os.dup(0), "rb")
     replies = os.fdopen(os.dup(1), "wb")
     # A user's model may print or read; neither must touch the pipes.

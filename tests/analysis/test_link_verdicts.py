@@ -1,6 +1,6 @@
 import pytest
 
-from explorer.analysis.explain import explain_links
+from explorer.analysis.explain import explain
 from explorer.analysis.pairs import LinkPair
 from explorer.graph.generators import path
 from explorer.models import all_models
@@ -11,5 +11,5 @@ SEE_THE_SOURCE = ("idgnn", "de", "3wl", "4wl", "exact")
 
 @pytest.mark.parametrize("model", [name for name in all_models() if name != "pgnn"])
 def test_links_to_symmetric_nodes_differ_only_where_the_source_is_marked(model):
-    found = explain_links(run_of(path(6), model), LinkPair(0, 0, 2, 3), 3)
+    found = explain(run_of(path(6), model), LinkPair(0, 0, 2, 3), 3)
     assert found.collide == (model not in SEE_THE_SOURCE) == (found.first_differ is None)

@@ -20,7 +20,7 @@ def model_names_in(path):
             yield f"{path}:{node.lineno}: {node.module}"
 
 
-@pytest.mark.parametrize("package", ["analysis"])
+@pytest.mark.parametrize("package", ["analysis", "ui"])
 def test_no_model_is_named_in(package):
     paths = (Path(explorer.__file__).parent / package).rglob("*.py")
     assert [found for path in paths for found in model_names_in(path)] == []

@@ -1,38 +1,73 @@
-"""The list of colliding groups. It is virtual, so thousands cost no more than a few."""
+"""The colliding groups, under their totals by cause. The list is virtual, so thousands cost no more than a few."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtGui import QColor, QHideEvent, QIcon, QPainter, QPixmap, QShowEvent
+from PySide6.QtWidgets import QFrame, QListView, QPushButton, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from explorer.analysis.causes import CAUSES
+from explorer.models import Cause
+from explorer.prose import counted
+from explorer.scene.colouring import cause_colour
+from explorer.scene.items import Overlay
 from explorer.scene.palette import translucent
+from explorer.ui.flow import Flow
+from explorer.ui.glossary import explained
 from explorer.ui.live import Live
 from explorer.ui.registry import Panel
 from explorer.ui.session import Session
-from explorer.ui.widgets import column, configured, label
-from explorer.worker import queries
+from explorer.ui.theme import GAP, MARGIN
+from explorer.ui.widgets import button, column, configured, empty_out, label, set_role
+from explorer.worker import collision_jobs
+from explorer.worker.collision_jobs import CauseTotal, CollisionRow, Collisions
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 Index = QModelIndex | QPersistentModelIndex
+_MAX_HOVERED_NODES = 2000
+
+
+def _cause_words(group: CollisionRow) -> str:
+    return "finding the cause…" if group.cause is None else CAUSES[group.cause]
+
+
+def _swatch(cause: Cause) -> QIcon:
+    """A dot in the colour that the canvas gives the cause."""
+    picture = QPixmap(32, 32)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor.fromRgba(cause_colour(cause)))
+        painter.drawEllipse(4, 4, 24, 24)
+    return QIcon(picture)
 
 
 class _Groups(QAbstractListModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.found = queries.Collisions([], np.zeros(0, dtype=np.int64), "")
+        self.found = Collisions()
+        self.rows: Sequence[CollisionRow] = ()
+
+    def fill(self, found: Collisions, cause: Cause | None) -> None:
+        self.beginResetModel()
+        self.found = found
+        self.rows = [group for group in found.groups if cause is None or group.cause == cause]
+        self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.found.groups)
+        return len(self.rows)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        group = self.found.groups[index.row()]
-        return f"{group.names}: {group.cause}" if role == Qt.ItemDataRole.DisplayRole else None
+        group = self.rows[index.row()]
+        return f"{group.names}: {_cause_words(group)}" if role == Qt.ItemDataRole.DisplayRole else None
 
 
 class _TwoLines(QStyledItemDelegate):
@@ -40,23 +75,28 @@ class _TwoLines(QStyledItemDelegate):
 
     def __init__(self, session: Session, groups: _Groups) -> None:
         super().__init__(groups)
-        self._session, self._groups = session, groups
+        self._session = session
+        self._groups = groups
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(100, 2 * option.fontMetrics.height() + 8)
 
+    def _is_selected(self, group: CollisionRow) -> bool:
+        classes = self._groups.found.classes
+        known = [node for node in self._session.selection[:2] if node < len(classes)]
+        return bool(known) and all(classes[node] == classes[group.witness[0]] for node in known)
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        theme, found = self._session.theme, self._groups.found
-        group, selection = found.groups[index.row()], self._session.selection[:2]
-        known = [node for node in selection if node < len(found.classes)]
-        if known and all(found.classes[node] == found.classes[group.witness[0]] for node in known):
+        theme = self._session.theme
+        group = self._groups.rows[index.row()]
+        if self._is_selected(group):
             painter.fillRect(option.rect, QColor.fromRgba(translucent(theme.accent, 0.18)))
         elif option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
             painter.fillRect(option.rect, QColor.fromRgba(translucent(theme.accent, 0.08)))
-        area = option.rect.adjusted(10, 4, -6, -4)
+        area = option.rect.adjusted(MARGIN, 4, -GAP, -4)
         for text, colour, side in (
             (group.names, theme.ink, Qt.AlignmentFlag.AlignTop),
-            (f"{group.size:,} nodes · " * (group.size > 2) + group.cause, theme.muted, Qt.AlignmentFlag.AlignBottom),
+            (f"{group.size:,} nodes · {_cause_words(group)}", theme.muted, Qt.AlignmentFlag.AlignBottom),
         ):
             painter.setPen(QColor.fromRgba(colour))
             painter.drawText(area, side, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width()))
@@ -65,10 +105,17 @@ class _TwoLines(QStyledItemDelegate):
 class CollisionsPanel(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
-        self._session = session = window.session
-        self._stage = window.stage
-        self._groups, self._current = _Groups(self), False
+        session = window.session
+        self._session = session
+        self._window = window
+        self._groups = _Groups(self)
+        self._is_current = False
+        #: The cause that the list and the canvas are narrowed to.
+        self._cause: Cause | None = None
+        self._is_lighting = False
         self.summary = label(role="muted")
+        self.totals: dict[Cause, QPushButton] = {}
+        self._totals = Flow(gap=GAP // 2)
         self.list = configured(QListView(uniformItemSizes=True), mouseTracking=True)
         self.list.setFrameShape(QFrame.Shape.NoFrame)
         self.list.setAccessibleName("Colliding groups")
@@ -76,48 +123,93 @@ class CollisionsPanel(QWidget):
         self.list.setItemDelegate(_TwoLines(session, self._groups))
         self.list.clicked.connect(self._pick)
         self.list.activated.connect(self._pick)
-        self.list.entered.connect(self._light)
-        head = column(self.summary)
-        head.setContentsMargins(10, 6, 10, 0)
+        self.list.entered.connect(self._hover)
+        head = column(self.summary, self._totals)
+        head.setContentsMargins(MARGIN, GAP, MARGIN, 0)
         self.setLayout(column(head, self.list))
-        arguments = lambda: (session.request(),)  # noqa: E731
         self._live = Live(
-            session, self, queries.collisions, arguments, self._show, self._fail, 5, "Finding causes", True
+            session,
+            self,
+            collision_jobs.collisions,
+            lambda: (session.request(),),
+            self._show,
+            lambda _: self._show(Collisions(summary="Not known: see above.")),
+            priority=5,
+            activity="Finding causes",
+            publishes=True,
         )
         session.analysis_changed.connect(self._refresh)
         session.layer_changed.connect(self._refresh)
         session.selection_changed.connect(self.list.viewport().update)
 
     @property
-    def groups(self) -> list[queries.CollisionRow]:
-        return self._groups.found.groups
+    def groups(self) -> Sequence[CollisionRow]:
+        """Those that are listed."""
+        return self._groups.rows
 
     def _refresh(self) -> None:
-        self._current = False
+        self._is_current = False
+        self._light_cause()
         self._live.refresh()
 
-    def _show(self, found: queries.Collisions) -> None:
-        scrolled = self.list.verticalScrollBar().value()
-        self._groups.beginResetModel()
-        self._groups.found, self._current = found, True
-        self._groups.endResetModel()
-        self.list.verticalScrollBar().setValue(scrolled)
+    def _show(self, found: Collisions) -> None:
+        self._is_current = True
         self.summary.setText(found.summary)
+        self.summary.setToolTip(explained(found.summary))
+        empty_out(self._totals)
+        self.totals = {total.cause: self._add_total(total) for total in found.totals}
+        if self._cause not in self.totals:
+            self._cause = None
+        scrolled = self.list.verticalScrollBar().value()
+        self._narrow(found)
+        self.list.verticalScrollBar().setValue(scrolled)
 
-    def _fail(self, _: str) -> None:
-        self._show(queries.Collisions([], np.zeros(0, dtype=np.int64), "Not known: see above."))
+    def _add_total(self, total: CauseTotal) -> QPushButton:
+        title = f"{CAUSES[total.cause]}: {counted(total.groups, 'group')}, {len(total.nodes):,} nodes"
+        added = button(title, partial(self._toggle, total.cause), "List only these, and light them on the canvas.")
+        added.setCheckable(True)
+        added.setIcon(_swatch(total.cause))
+        self._totals.addWidget(added)
+        return added
+
+    def _toggle(self, cause: Cause) -> None:
+        self._cause = None if cause == self._cause else cause
+        self._narrow(self._groups.found)
+
+    def _narrow(self, found: Collisions) -> None:
+        self._groups.fill(found, self._cause)
+        for cause, total in self.totals.items():
+            total.setChecked(cause == self._cause)
+            set_role(total, "primary" if cause == self._cause else "")
+        self._light_cause()
+
+    def _light_cause(self) -> None:
+        chosen = next((total for total in self._groups.found.totals if total.cause == self._cause), None)
+        if chosen is not None and self._is_current and self.isVisible():
+            caption = f"Lit: the {len(chosen.nodes):,} nodes with the cause “{CAUSES[chosen.cause]}”."
+            self._session.set_overlay(Overlay(lit=chosen.nodes, caption=caption))
+            self._is_lighting = True
+        elif self._is_lighting:
+            self._session.set_overlay(None)
+            self._is_lighting = False
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._light_cause()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._light_cause()
 
     def _pick(self, index: QModelIndex) -> None:
-        if self._current:
+        if self._is_current:
             witness = self.groups[index.row()].witness
             self._session.select(witness)
-            self._stage.reveal(witness[0])
+            self._window.reveal(witness[0])
 
-    def _light(self, index: QModelIndex) -> None:
-        if self._current:
+    def _hover(self, index: QModelIndex) -> None:
+        if self._is_current:
             classes = self._groups.found.classes
             members = np.flatnonzero(classes == classes[self.groups[index.row()].witness[0]])
-            self._session.set_hover(tuple(members[:2000].tolist()))
+            self._session.set_hover(tuple(members[:_MAX_HOVERED_NODES].tolist()))
 
     def leaveEvent(self, event: QEvent) -> None:
         self._session.set_hover(())

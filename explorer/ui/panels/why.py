@@ -1,108 +1,222 @@
-"""The verdict on the selected nodes, or on the two graphs."""
+"""The card with the verdict on the selected nodes, two links, or the two graphs."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from explorer.analysis.causes import CAUSES
-from explorer.scene.items import Action
+from explorer.analysis.explain import Explanation
+from explorer.models import Cause
+from explorer.scene.items import Action, Highlight, Overlay
+from explorer.ui.flow import Flow
+from explorer.ui.glossary import explained
 from explorer.ui.live import Live
 from explorer.ui.registry import Panel
-from explorer.ui.widgets import WrappingButton, button, column, holder, label, row, scrolling, set_role
-from explorer.worker import queries
+from explorer.ui.theme import GAP, MARGIN
+from explorer.ui.widgets import button, caption, card, column, holder, label, scrolling, set_role, tooltip
+from explorer.worker import verdict_jobs
+from explorer.worker.verdict_jobs import Verdict
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 #: These read three or four selected nodes as two links, so the verdict does too.
 _TABS_OF_LINKS = ("ties", "ladder")
+#: Other models are worth a look for these.
+_HARD_CAUSES = (Cause.BEYOND_WL, Cause.SYMMETRIC, Cause.UNDECIDED)
+#: More rings than this point at nothing.
+_MAX_LIT_NODES = 60
+#: The room that a button's frame and the card's margins take from its text.
+_BUTTON_PADDING = 80
+
+
+def _layer_to_play(found: Explanation, layer: int, depth: int) -> int | None:
+    """The layer of this model at which two that look alike can first differ, unless settings must change for that."""
+    if found.remedy is not None:
+        return None if found.remedy.changes else found.remedy.layer
+    is_ahead = found.first_differ is not None and layer < found.first_differ <= depth
+    return found.first_differ if found.cause == Cause.DEPTH and is_ahead else None
 
 
 class WhyPanel(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
-        self._session = session = window.session
+        session = window.session
+        self._session = session
         self._device = window.status.device
-        self.verdict = queries.Verdict(None, "")
-        self.headline, self.cause, self.reason = label(), label(role="muted"), label()
-        self.hint, self.notes = label("Starting the engine…", "muted"), label(role="muted")
-        self.fix = WrappingButton(self._apply_remedy, "This change has been tried, and it ends the collision.")
-        self.show_it = button("Show", self._show_difference)
+        self.verdict = Verdict(None, "")
+        self._of_links = False
+        self._is_current = False
+        self._layer_to_play: int | None = None
+        self._fix_text = ""
+        self._evidence: Highlight | None = None
+
+        self.headline = label(role="title")
+        self.reason = label()
+        self.hint = label(role="muted")
+        self.notes = label(role="muted")
+        self.fix = button("", self._apply_fix, primary=True)
+        self.replay = button("", self._play_first_difference, "Watch the layer at which they first differ.")
         self.ladder = button("What would work?", lambda: session.show_tab("ladder"), "Try every model on this pair.")
-        texts = self.headline, self.cause, self.reason, self.hint, self.notes
-        for text in texts:
+        self.more = button("", self._show_notes, "What else to know about this verdict and the model's input.")
+        self.more.setCheckable(True)
+        self.more.setFlat(True)
+        for text in (self.headline, self.reason, self.hint, self.notes):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        for hidden in (*texts[:3], self.fix, self.show_it, self.ladder):
-            hidden.hide()
-        buttons = row(self.show_it, self.ladder, None)
-        body = holder(column(*texts[:3], self.fix, buttons, *texts[3:], None, margin=10))
-        self.setLayout(column(scrolling(body)))
-        self._of_links = False
-        self._live = Live(session, body, queries.verdict, self._asked, self._show, self._show_error, 3, "Comparing")
+        self._buttons = holder(Flow(self.fix, self.replay, self.ladder, self.more))
+        self._buttons.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        parts = column(self.headline, self.reason, self.hint, self._buttons, self.notes, None, gap=GAP // 2)
+        parts.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
+        self._card = card(parts)
+        self.setLayout(column(scrolling(holder(column(self._card, margin=GAP)))))
+        self._show(Verdict(None, "Comparing…", device=self._device.text(), is_final=False))
+
+        self._live = Live(
+            session,
+            self._card,
+            verdict_jobs.verdict,
+            lambda: (session.request(), self._of_links),
+            self._show,
+            self._show_error,
+            priority=3,
+            activity="Comparing",
+            publishes=True,
+        )
         for signal in (session.analysis_changed, session.selection_changed, session.layer_changed):
             signal.connect(self._refresh)
         session.view_changed.connect(self._follow_tab)
-
-    def _asked(self) -> tuple[queries.Request, bool]:
-        return self._session.request(), self._of_links
+        session.overlay_changed.connect(self._keep_evidence_lit)
 
     def _follow_tab(self) -> None:
-        if self._of_links != (of_links := self._session.tab in _TABS_OF_LINKS):
+        of_links = self._session.tab in _TABS_OF_LINKS
+        if of_links != self._of_links:
             self._of_links = of_links
             self._refresh()
 
     def _refresh(self) -> None:
-        # Until the new verdict is in, these would act on the old one.
-        self.fix.setEnabled(False)
-        self.show_it.setEnabled(False)
+        # Until the new verdict is in, the buttons would act on the old one.
+        self._is_current = False
+        self._light(())
         self._live.refresh()
 
-    def _show(self, verdict: queries.Verdict) -> None:
-        self.verdict, found = verdict, verdict.explanation
+    # What it shows
+
+    def _show(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+        self._is_current = True
+        found = verdict.explanation
         self._device.setText(verdict.device)
-        cause = found and found.cause
-        tags = [f"Cause: {CAUSES[cause]}"] if cause else []
-        if found and found.verdict == "bound":
-            tags.append("The ideal verdict is only an upper bound")
-        for widget, text in (
-            (self.headline, found and found.headline),
-            (self.cause, "\n".join(tags)),
-            (self.reason, found and found.reason),
-            (self.hint, verdict.hint),
-            (self.notes, " ".join(verdict.notes)),
-        ):
-            widget.setText(text or "")
-            widget.setVisible(bool(text))
-        set_role(self.headline, {True: "collide", False: "good", None: "heading"}[found.collide if found else None])
+        _set_text(self.headline, found.headline if found else "")
+        _set_text(self.reason, found.reason if found else "")
+        _set_text(self.hint, verdict.hint)
         set_role(self.hint, "muted")
-        self.fix.set_text(found.remedy.label if found and found.remedy else "")
-        first = found.first_differ if found else None
-        is_another_layer = first is not None and first != self._session.layer and first <= self._session.depth
-        self.show_it.setVisible(is_another_layer)
-        self.show_it.setText(f"Show layer {first}")
-        self.show_it.setToolTip("Go to the first layer at which they can differ.")
-        self.ladder.setVisible(cause in ("beyond-wl", "symmetric", "undecided"))
-        self.fix.setEnabled(True)
-        self.show_it.setEnabled(True)
+        if found is None or found.collide is None:
+            set_role(self._card, "card")
+        else:
+            set_role(self._card, "collide" if found.collide else "differ")
+        self._show_buttons(found)
+        self._show_notes()
+        self._light(found.evidence if found else ())
 
     def _show_error(self, text: str) -> None:
-        self._show(queries.Verdict(None, text, device=self._device.text()))
+        self._show(Verdict(None, text, device=self._device.text()))
         set_role(self.hint, "bad")
 
-    def _apply_remedy(self) -> None:
-        if (found := self.verdict.explanation) is not None and (remedy := found.remedy) is not None:
+    def _show_buttons(self, found: Explanation | None) -> None:
+        session = self._session
+        self._layer_to_play = None if found is None else _layer_to_play(found, session.layer, session.depth)
+        self._fix_text = ""
+        if self._layer_to_play is not None:
+            self._fix_text = f"Play layer {self._layer_to_play}"
+            self.fix.setToolTip(tooltip("Watch the messages of that layer. The model stays as it is."))
+        elif found is not None and found.remedy is not None:
+            self._fix_text = found.remedy.label
+            self.fix.setToolTip(tooltip("This change has been tried, and it ends the collision."))
+        self._wrap_fix()
+        self.fix.setVisible(bool(self._fix_text))
+        differs_at = found.first_differ if found and not found.collide else None
+        can_replay = differs_at is not None and 0 < differs_at <= session.depth
+        self.replay.setText(f"Play layer {differs_at}")
+        self.replay.setVisible(can_replay)
+        is_hard = found is not None and found.cause in _HARD_CAUSES
+        self.ladder.setVisible(is_hard)
+        self._buttons.setVisible(bool(self._fix_text or can_replay or is_hard or self._all_notes()))
+
+    def _wrap_fix(self) -> None:
+        """A remedy may name attributes, and be wider than the card."""
+        room = self.width() - _BUTTON_PADDING
+        lines: list[str] = []
+        for word in self._fix_text.split():
+            if lines and self.fix.fontMetrics().horizontalAdvance(f"{lines[-1]} {word}") <= room:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(word)
+        self.fix.setText(caption("\n".join(lines)))
+
+    def resizeEvent(self, event: object) -> None:
+        self._wrap_fix()
+
+    def _all_notes(self) -> list[str]:
+        found = self.verdict.explanation
+        if found is None or found.cause is None:
+            return list(self.verdict.notes)
+        return [f"Cause: {CAUSES[found.cause]}.", *self.verdict.notes]
+
+    def _show_notes(self) -> None:
+        notes = self._all_notes()
+        found = self.verdict.explanation
+        title = "Only an upper bound" if found is not None and found.verdict == "bound" else "Notes"
+        self.more.setText(f"{title} ▴" if self.more.isChecked() else f"{title} ▾")
+        self.more.setVisible(bool(notes))
+        _set_text(self.notes, " ".join(notes) if self.more.isChecked() else "")
+
+    # The nodes that the reason speaks of
+
+    def _light(self, nodes: tuple[int, ...]) -> None:
+        before = self._evidence
+        self._evidence = None
+        if 0 < len(nodes) <= _MAX_LIT_NODES:
+            self._evidence = Highlight(self._session.theme.bad, nodes=np.array(nodes))
+        overlay = self._session.overlay
+        if before is not None and overlay is not None:
+            others = tuple(each for each in overlay.highlights if each is not before)
+            self._session.set_overlay(replace(overlay, highlights=others))
+        self._keep_evidence_lit()
+
+    def _keep_evidence_lit(self) -> None:
+        """The open view sets the overlay, and the evidence is added to whatever that shows."""
+        overlay = self._session.overlay or Overlay()
+        if self._evidence is not None and not any(each is self._evidence for each in overlay.highlights):
+            self._session.set_overlay(replace(overlay, highlights=(*overlay.highlights, self._evidence)))
+
+    # What its buttons do
+
+    def _apply_fix(self) -> None:
+        found = self.verdict.explanation
+        if found is None or not self._is_current:
+            return
+        if self._layer_to_play is not None:
+            self._session.play_requested.emit(self._layer_to_play)
+        elif found.remedy is not None:
+            remedy = found.remedy
             self._session.perform(Action(layer=remedy.layer, settings=remedy.changes), label=remedy.label)
 
-    def _show_difference(self) -> None:
-        session, found = self._session, self.verdict.explanation
-        if found is not None and found.first_differ is not None:
-            session.set_layer(found.first_differ)
-            if session.tab not in ("trees", "histogram") and session.settings.model in ("wl", "gin"):
-                session.show_tab("trees" if session.selection else "histogram")
+    def _play_first_difference(self) -> None:
+        found = self.verdict.explanation
+        if found is not None and found.first_differ is not None and self._is_current:
+            self._session.play_requested.emit(found.first_differ)
+
+
+def _set_text(widget: QLabel, text: str) -> None:
+    widget.setText(text)
+    widget.setToolTip(explained(text))
+    widget.setVisible(bool(text))
 
 
 PANELS = (Panel("why", "Why", WhyPanel, "verdict"),)

@@ -1,0 +1,91 @@
+"""The verdict that the window shows for its selection."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.analysis.explain import Explanation, decides_without_weights, explain, explain_without_weights
+from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject, chosen_subject
+from explorer.analysis.run import Run
+from explorer.analysis.traits import node_name
+from explorer.arrays import Array
+from explorer.models.runtime.devices import describe_device
+from explorer.prose import counted
+from explorer.worker.queries import Request, run_of
+from explorer.worker.server import is_torch_loaded
+
+
+@dataclass(frozen=True)
+class Verdict:
+    #: None where the selection names no pair.
+    explanation: Explanation | None
+    #: Says what to select, or how the pair was chosen.
+    hint: str
+    notes: tuple[str, ...] = ()
+    device: str = "cpu"
+    #: False while it holds only what needs no weights.
+    is_final: bool = True
+
+
+def _pair_with_twin(run: Run, node: int, layer: int, classes: Array, *, is_final: bool) -> tuple[NodePair | None, str]:
+    twins = np.flatnonzero(classes == classes[node])
+    twins = twins[twins != node]
+    name = node_name(run, node)
+    if len(twins):
+        count = counted(len(twins), "other node")
+        if not is_final:
+            count = f"at least {count}"
+        return NodePair(node, int(twins[0])), f"{name} collides with {count}. Shift-click any node to compare."
+    if is_final:
+        return (
+            None,
+            f"No other node collides with {name} at layer {layer}. Shift-click a second node to compare the two.",
+        )
+    return (
+        None,
+        f"No other node must collide with {name} at layer {layer}. Shift-click a second node to compare the two.",
+    )
+
+
+def _subject(request: Request, of_links: bool, *, is_final: bool) -> tuple[Subject | None, str]:
+    """Two links or the first two selected nodes, one node and its twin, or else the two graphs; and a hint."""
+    run, layer = run_of(request)
+    selection = request.selection
+    if of_links and run.model.has_ideal:
+        links = chosen_subject(run, selection)
+        if isinstance(links, LinkPair):
+            return links, ""
+    if len(selection) > 2:
+        return NodePair(*selection[:2]), f"These are the first two of {len(selection):,} selected nodes."
+    if len(selection) == 2:
+        return NodePair(*selection), ""
+    if selection:
+        classes = run.actual(layer) if is_final else run.ideal(layer)
+        return _pair_with_twin(run, selection[0], layer, classes, is_final=is_final)
+    if run.graph.graph_count == 2:
+        return GraphPair(0, 1), ""
+    return None, "Click a node, then Shift-click another, to see whether the model tells them apart, and why."
+
+
+def _verdict(request: Request, of_links: bool, *, is_final: bool) -> Verdict:
+    run, layer = run_of(request)
+    subject, hint = _subject(request, of_links, is_final=is_final)
+    found = None
+    if subject is not None:
+        found = explain(run, subject, layer) if is_final else explain_without_weights(run, subject, layer)
+    if is_final:
+        run.actual(layer)  # a model that cannot run says so here, whatever is selected
+    notes = tuple(run.notes) if found is None else found.notes
+    device = "cpu" if run.device_used is None else describe_device(run.device_used)
+    return Verdict(found, hint, notes, device, is_final)
+
+
+def verdict(request: Request, of_links: bool, publish: Callable[[Verdict], None]) -> Verdict:
+    """While torch has yet to load, what needs no weights is published first."""
+    run, _ = run_of(request)
+    if not run.graph.node_count:
+        return Verdict(None, "Draw a graph, or press Browse to pick one.")
+    if not is_torch_loaded() and decides_without_weights(run):
+        publish(_verdict(request, of_links, is_final=False))
+    return _verdict(request, of_links, is_final=True)
