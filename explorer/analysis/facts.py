@@ -1,4 +1,4 @@
-"""Which fact about the graph to give for a verdict: one that the model sees, one that 1-WL sees, or one that both miss."""
+"""The fact about the graph that a verdict gives: one that the model sees, that 1-WL sees, or that both miss."""
 
 import numpy as np
 

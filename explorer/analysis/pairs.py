@@ -132,7 +132,7 @@ class GraphPair(Subject):
     level = "graph"
 
     def each_name(self, run: Run) -> tuple[str, str]:
-        return ("A", "B") if run.graph.graph_count == 2 else (f"graph {self.first}", f"graph {self.second}")
+        return ("A", "B") if run.graph.graph_count == 2 else (f"Graph {self.first}", f"Graph {self.second}")
 
     def names(self, run: Run) -> str:
         return "Graphs A and B" if run.graph.graph_count == 2 else f"Graphs {self.first} and {self.second}"

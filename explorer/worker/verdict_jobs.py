@@ -1,7 +1,7 @@
 """The verdict that the window shows for its selection."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,21 +37,27 @@ def _pair_with_twin(run: Run, node: int, layer: int, classes: Array, *, is_final
         if not is_final:
             count = f"at least {count}"
         return NodePair(node, int(twins[0])), f"{name} collides with {count}. Shift-click any node to compare."
-    if is_final:
-        return (
-            None,
-            f"No other node collides with {name} at layer {layer}. Shift-click a second node to compare the two.",
-        )
-    return (
-        None,
-        f"No other node must collide with {name} at layer {layer}. Shift-click a second node to compare the two.",
-    )
+    verb = "collides" if is_final else "must collide"
+    return None, f"No other node {verb} with {name} at layer {layer}. Shift-click a second node to compare the two."
 
 
-def _subject(request: Request, of_links: bool, *, is_final: bool) -> tuple[Subject | None, str]:
+def _without_label(run: Run, label: str | None) -> Run:
+    """What is being predicted must never be offered as an input that the model lacks."""
+    if label not in run.graph.node_data or label in (feature.name for feature in run.structure.features):
+        return run
+
+    def hidden() -> Run:
+        node_data = {name: column for name, column in run.graph.node_data.items() if name != label}
+        defaults = tuple(name for name in run.graph.default_features if name != label)
+        return Run(replace(run.graph, node_data=node_data, default_features=defaults), run.settings)
+
+    return run.remembered(("without", label), hidden)
+
+
+def _subject(
+    run: Run, layer: int, selection: tuple[int, ...], of_links: bool, *, is_final: bool
+) -> tuple[Subject | None, str]:
     """Two links or the first two selected nodes, one node and its twin, or else the two graphs; and a hint."""
-    run, layer = run_of(request)
-    selection = request.selection
     if of_links and run.model.has_ideal:
         links = chosen_subject(run, selection)
         if isinstance(links, LinkPair):
@@ -68,9 +74,8 @@ def _subject(request: Request, of_links: bool, *, is_final: bool) -> tuple[Subje
     return None, "Click a node, then Shift-click another, to see whether the model tells them apart, and why."
 
 
-def _verdict(request: Request, of_links: bool, *, is_final: bool) -> Verdict:
-    run, layer = run_of(request)
-    subject, hint = _subject(request, of_links, is_final=is_final)
+def _verdict(run: Run, layer: int, selection: tuple[int, ...], of_links: bool, *, is_final: bool) -> Verdict:
+    subject, hint = _subject(run, layer, selection, of_links, is_final=is_final)
     found = None
     if subject is not None:
         found = explain(run, subject, layer) if is_final else explain_without_weights(run, subject, layer)
@@ -81,11 +86,12 @@ def _verdict(request: Request, of_links: bool, *, is_final: bool) -> Verdict:
     return Verdict(found, hint, notes, device, is_final)
 
 
-def verdict(request: Request, of_links: bool, publish: Callable[[Verdict], None]) -> Verdict:
+def verdict(request: Request, of_links: bool, label: str | None, publish: Callable[[Verdict], None]) -> Verdict:
     """While torch has yet to load, what needs no weights is published first."""
-    run, _ = run_of(request)
+    run, layer = run_of(request)
     if not run.graph.node_count:
         return Verdict(None, "Draw a graph, or press Browse to pick one.")
+    run = _without_label(run, label)
     if not is_torch_loaded() and decides_without_weights(run):
-        publish(_verdict(request, of_links, is_final=False))
-    return _verdict(request, of_links, is_final=True)
+        publish(_verdict(run, layer, request.selection, of_links, is_final=False))
+    return _verdict(run, layer, request.selection, of_links, is_final=True)

@@ -34,13 +34,13 @@ from tests.ui.gestures import (
 def test_the_first_launch_explains_a_collision_and_its_remedy_works(window, settle):
     settle()
     why = window.panel("why")
-    assert why.headline.text() == "1 and 4 collide at layer 1."
+    assert why.headline.text() == "1 and 4 look alike after one layer."
     assert window.timeline.track.overview.counts == [1, 3, 4, 4]
     assert window.timeline.stability.text() == "stable at 2"
     assert window.status.device.text()
     QTest.mouseClick(why.fix, LEFT)
     settle()
-    assert why.headline.text() == "1 and 4 differ at layer 2."
+    assert why.headline.text() == "1 and 4 differ after two layers."
 
 
 def test_the_remedy_for_the_mean_is_one_click_and_can_be_undone(window, settle):

@@ -8,17 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QColor, QHideEvent, QIcon, QPainter, QPixmap, QShowEvent
+from PySide6.QtGui import QColor, QHideEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QFrame, QListView, QPushButton, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from explorer.analysis.causes import CAUSES
 from explorer.models import Cause
 from explorer.prose import counted
-from explorer.scene.colouring import cause_colour
 from explorer.scene.items import Overlay
 from explorer.scene.palette import translucent
 from explorer.ui.flow import Flow
-from explorer.ui.glossary import explained
 from explorer.ui.live import Live
 from explorer.ui.registry import Panel
 from explorer.ui.session import Session
@@ -36,18 +34,6 @@ _MAX_HOVERED_NODES = 2000
 
 def _cause_words(group: CollisionRow) -> str:
     return "finding the cause…" if group.cause is None else CAUSES[group.cause]
-
-
-def _swatch(cause: Cause) -> QIcon:
-    """A dot in the colour that the canvas gives the cause."""
-    picture = QPixmap(32, 32)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor.fromRgba(cause_colour(cause)))
-        painter.drawEllipse(4, 4, 24, 24)
-    return QIcon(picture)
 
 
 class _Groups(QAbstractListModel):
@@ -155,7 +141,6 @@ class CollisionsPanel(QWidget):
     def _show(self, found: Collisions) -> None:
         self._is_current = True
         self.summary.setText(found.summary)
-        self.summary.setToolTip(explained(found.summary))
         empty_out(self._totals)
         self.totals = {total.cause: self._add_total(total) for total in found.totals}
         if self._cause not in self.totals:
@@ -168,7 +153,6 @@ class CollisionsPanel(QWidget):
         title = f"{CAUSES[total.cause]}: {counted(total.groups, 'group')}, {len(total.nodes):,} nodes"
         added = button(title, partial(self._toggle, total.cause), "List only these, and light them on the canvas.")
         added.setCheckable(True)
-        added.setIcon(_swatch(total.cause))
         self._totals.addWidget(added)
         return added
 

@@ -14,7 +14,6 @@ from explorer.analysis.explain import Explanation
 from explorer.models import Cause
 from explorer.scene.items import Action, Highlight, Overlay
 from explorer.ui.flow import Flow
-from explorer.ui.glossary import explained
 from explorer.ui.live import Live
 from explorer.ui.registry import Panel
 from explorer.ui.theme import GAP, MARGIN
@@ -59,7 +58,7 @@ class WhyPanel(QWidget):
         self.headline = label(role="title")
         self.reason = label()
         self.hint = label(role="muted")
-        self.notes = label(role="muted")
+        self.notes = label(role="small")
         self.fix = button("", self._apply_fix, primary=True)
         self.replay = button("", self._play_first_difference, "Watch the layer at which they first differ.")
         self.ladder = button("What would work?", lambda: session.show_tab("ladder"), "Try every model on this pair.")
@@ -81,7 +80,7 @@ class WhyPanel(QWidget):
             session,
             self._card,
             verdict_jobs.verdict,
-            lambda: (session.request(), self._of_links),
+            lambda: (session.request(), self._of_links, session.label),
             self._show,
             self._show_error,
             priority=3,
@@ -202,7 +201,7 @@ class WhyPanel(QWidget):
         if found is None or not self._is_current:
             return
         if self._layer_to_play is not None:
-            self._session.play_requested.emit(self._layer_to_play)
+            self._play(self._layer_to_play)
         elif found.remedy is not None:
             remedy = found.remedy
             self._session.perform(Action(layer=remedy.layer, settings=remedy.changes), label=remedy.label)
@@ -210,12 +209,15 @@ class WhyPanel(QWidget):
     def _play_first_difference(self) -> None:
         found = self.verdict.explanation
         if found is not None and found.first_differ is not None and self._is_current:
-            self._session.play_requested.emit(found.first_differ)
+            self._play(found.first_differ)
+
+    def _play(self, layer: int) -> None:
+        self._session.set_layer(layer)
+        self._session.play_requested.emit(layer)
 
 
 def _set_text(widget: QLabel, text: str) -> None:
     widget.setText(text)
-    widget.setToolTip(explained(text))
     widget.setVisible(bool(text))
 
 
