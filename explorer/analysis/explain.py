@@ -110,6 +110,7 @@ def _separation(run: Run, subject: Subject, layer: int, distance: float | None, 
 def _collision(
     run: Run, subject: Subject, layer: int, cause: Cause, distance: float | None, remedy: Remedy | None
 ) -> Explanation:
+    is_early_layer = cause == Cause.DEPTH and layer < run.depth
     is_deep_enough = remedy is not None and not remedy.changes
     reason = reason_for(run, subject, layer, cause, distance, confirmed=is_deep_enough)
     notes = tuple(run.notes)
@@ -120,7 +121,7 @@ def _collision(
         collide=True,
         cause=cause.value,
         first_differ=_first_differ(run, subject, cause),
-        headline=_headline(run, subject, "look alike" if cause == Cause.DEPTH else "collide", layer),
+        headline=_headline(run, subject, "look alike" if is_early_layer else "collide", layer),
         reason=reason.text,
         distance=distance,
         remedy=remedy,

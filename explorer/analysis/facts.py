@@ -17,7 +17,8 @@ def _differing_ends(run: Run, links: LinkPair, classes: Array) -> tuple[int, int
     """An end of each link, to blame for their difference. Ends that match are paired off first."""
     ends = [(links.first, links.second), (links.first_end, links.second_end)]
     crossed = [(links.first, links.second_end), (links.first_end, links.second)]
-    if run.structure.two_way and any(classes[u] == classes[v] for u, v in crossed):
+    ends_match = any(classes[u] == classes[v] for u, v in ends)
+    if run.structure.two_way and not ends_match and any(classes[u] == classes[v] for u, v in crossed):
         ends = crossed
     return max(ends, key=lambda pair: classes[pair[0]] != classes[pair[1]])
 
