@@ -10,7 +10,7 @@ from explorer.scene.items import Marks, Scene
 from explorer.scene.page import LegendEntry, Page, stroke
 from explorer.scene.palette import DASHES, PALETTE, Theme
 from explorer.scene.panes import Pane, panes
-from explorer.scene.table import Row, table
+from explorer.scene.table import Cell, Row, table
 
 _COLOURS = [PALETTE[name] for name in ("blue", "orange", "green", "pink", "red", "sky")]
 #: The shapes shrink, so that curves that coincide all stay visible.
@@ -111,7 +111,8 @@ def plot_scene(audit: Audit, size: tuple[float, float], theme: Theme, headline: 
 def numbers_scene(audit: Audit, size: tuple[float, float], theme: Theme) -> Scene:
     page = Page(size[0], theme)
     header = HEADER if page.inner_width >= _FULL_HEADER_WIDTH else _SHORT_HEADER
-    table(page, header, [Row(cells) for cells in table_rows(audit)])
+    rows = [Row([Cell(model, [model.partition(" (")[0]]), *cells], hint=model) for model, *cells in table_rows(audit)]
+    table(page, header, rows)
     for term, meaning in MEANINGS.items():
         page.footer.note(f"{term}: {meaning}")
     return page.scene()

@@ -64,7 +64,7 @@ class Chart:
             level = self.points([self._x[0]], [tick])[0, 1]
             page.line(left, level, left + wide, level, width=0.5)
             page.text(left - 5, level, short_number(tick), SMALL, muted, "end")
-        for tick in _ticks(self._x, wide / 70, whole_x):
+        for tick in _ticks(self._x, wide / 48, whole_x):
             place = self.points([tick], [self._y[0]])[0, 0]
             page.line(place, top + tall, place, top + tall + 3, muted)
             label = short_number(tick, 5)
