@@ -9,15 +9,20 @@ import numpy as np
 from explorer.arrays import Array, number_rows
 from explorer.graph import Graph
 from explorer.prose import shortened
-from explorer.scene.items import SHAPES, Item, Lines, Marks, Overlay, Polygons, Rect, Texts
-from explorer.scene.lettering import text_width
+from explorer.scene.colouring import NodeColours, quiet_colour
+from explorer.scene.items import SHAPES, Highlight, Item, Lines, Marks, Overlay, Polygons, Rect, Texts
+from explorer.scene.labels import ABOVE_RIGHT_FIRST, BELOW_FIRST, LabelRoom, is_bold, size_within, unit
 from explorer.scene.palette import ClassStyles, Theme, class_name, ink_on, mixed, relation_style, translucent
 
 #: Up to this many edges in view get arrows, and bend where they would hide each other.
 DETAILED_EDGES = 4000
 #: Names are written while at most this many nodes are in view.
 NAMED_NODES = 100
-LARGEST_RADIUS = 15.0
+#: Nodes grow with the room between them up to the first radius, and more slowly up to the second.
+_ROOMY_RADIUS, LARGEST_RADIUS = 14.0, 28.0
+#: Smaller nodes have no room for the ring that shows their input.
+_RINGED_RADIUS = 5.0
+_WITHIN_RING = 0.74
 _FADE = 0.75
 #: Straight links would hide under the edges of a path, so they bow, to either side in turn.
 _LINK_BOW = 0.36
@@ -35,8 +40,53 @@ class Look:
     overlay: Overlay = field(default_factory=Overlay)
     show_classes: bool = True
     show_names: bool = True
-    #: A figure writes them all. The canvas leaves out those that would overlap, since zooming in brings them back.
-    every_name: bool = True
+    #: In place of the plain colours of the classes. An overlay's fills go before both.
+    colours: NodeColours | None = None
+    #: A mask of the edges that stay at full strength; by default those between lit nodes.
+    lit_edges: Array | None = None
+
+    def fills(self, nodes: Array) -> Array:
+        if self.overlay.fills is not None:
+            return self.overlay.fills[nodes]
+        if self.colours is not None:
+            return self.colours.fills[nodes]
+        return self.styles.fills(self.classes[nodes])
+
+    def rings(self, nodes: Array) -> Array | None:
+        if self.colours is None or self.colours.rings is None:
+            return None
+        return self.colours.rings[nodes]
+
+    def is_quiet(self, nodes: Array) -> Array:
+        return self.fills(nodes) == quiet_colour(self.theme)
+
+    def of_part(self, whole: Graph, part: int) -> Look:
+        """The share of a union's look that falls in one of its graphs."""
+        nodes = whole.parts == part
+        return replace(
+            self,
+            classes=self.classes[nodes],
+            overlay=overlay_for_part(self.overlay, whole, part),
+            colours=None if self.colours is None else self.colours.take(nodes),
+            lit_edges=None if self.lit_edges is None else self.lit_edges[nodes[whole.sources]],
+        )
+
+
+def _are_equal(first: Array | None, second: Array | None) -> bool:
+    if first is None or second is None:
+        return first is second
+    return first is second or np.array_equal(first, second)
+
+
+def has_same_edges(first: Look, second: Look) -> bool:
+    """Whether the two looks are known to draw the edges alike."""
+    marks, others = first.overlay.highlights, second.overlay.highlights
+    return (
+        first.theme == second.theme
+        and (marks is others or not (marks or others))
+        and _are_equal(first.overlay.lit, second.overlay.lit)
+        and _are_equal(first.lit_edges, second.lit_edges)
+    )
 
 
 def overlay_for_part(overlay: Overlay, whole: Graph, part: int) -> Overlay:
@@ -64,16 +114,17 @@ def overlay_for_part(overlay: Overlay, whole: Graph, part: int) -> Overlay:
     )
 
 
-def fit(positions: Array, rect: Rect, most_scale: float = np.inf) -> tuple[float, Array]:
-    """The scale and shift that centre a drawing in `rect`, with room for its nodes and labels."""
+def fit(positions: Array, rect: Rect, most_scale: float = np.inf, padding: float | None = None) -> tuple[float, Array]:
+    """The scale and shift that centre a drawing in `rect`, with `padding` for its nodes and labels."""
     x, y, width, height = rect
     centre = np.array([x + width / 2, y + height / 2])
     if not len(positions):
         return 1.0, centre
     columns = np.ascontiguousarray(positions.T)  # numpy reduces long rows far faster than short ones
     low, high = columns.min(axis=1), columns.max(axis=1)
-    padding = min(34.0 if len(positions) <= NAMED_NODES else 12.0, min(width, height) / 7)
-    room = np.maximum(np.array([width - 2.6 * padding, height - 2 * padding]), 1)
+    if padding is None:
+        padding = min(34.0 if len(positions) <= NAMED_NODES else 12.0, min(width, height) / 7)
+    room = np.maximum(np.array([width, height]) - 2 * padding, 1)
     scales = [side / extent for side, extent in zip(room, high - low, strict=True) if extent > 0]
     scale = float(min(*scales, most_scale)) if scales else 1.0
     return scale, centre - scale * (low + high) / 2
@@ -91,11 +142,10 @@ def spacing(positions: Array) -> float:
 
 
 def node_radius(spacing_in_points: float) -> float:
-    return float(np.clip(0.32 * spacing_in_points, 1.6, LARGEST_RADIUS))
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.hypot(*vectors.T), 1e-9)[:, None]
+    radius = 0.32 * spacing_in_points
+    if radius > _ROOMY_RADIUS:
+        radius = _ROOMY_RADIUS + (radius - _ROOMY_RADIUS) / 3
+    return float(np.clip(radius, 1.6, LARGEST_RADIUS))
 
 
 def edge_curves(graph: Graph, points: Array, radius: float, edges: Array, bow: Array | float = 0.0) -> Array:
@@ -113,19 +163,25 @@ def edge_curves(graph: Graph, points: Array, radius: float, edges: Array, bow: A
     fan = np.minimum(radius * 1.5, lengths / np.maximum(sizes[pair], 2))
     aside = (place - (sizes[pair] - 1) / 2) * fan + bow * lengths / (1 + lengths / _BOWED_LENGTH)
     bend = aside * np.where(sources < targets, 1, -1)
-    side = _unit(end - start)[:, ::-1] * [1, -1] * bend[:, None]
+    side = unit(end - start)[:, ::-1] * [1, -1] * bend[:, None]
     first, second = (2 * start + end) / 3 + side, (start + 2 * end) / 3 + side
     loops = sources == targets
     reach = (max(radius, 2.5) * (2.2 + 0.7 * place[loops]))[:, None]
     first[loops], second[loops] = start[loops] + reach * [-1.3, -0.5], start[loops] + reach * [-0.1, -1.4]
-    start, end = start + _unit(first - start) * radius, end + _unit(second - end) * radius
+    start, end = start + unit(first - start) * radius, end + unit(second - end) * radius
     straight = ((bend == 0) & ~loops)[:, None]
     first, second = np.where(straight, (2 * start + end) / 3, first), np.where(straight, (start + 2 * end) / 3, second)
     return np.stack([start, first, second, end], axis=1)
 
 
+def points_along(curves: Array, count: int) -> Array:
+    """So many points on each cubic curve, from its start to its end (curves × count × 2)."""
+    t = np.linspace(0, 1, count)[:, None]
+    return np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ curves
+
+
 def arrowheads(curves: Array, size: float) -> Array:
-    tip, along = curves[:, 3], _unit(curves[:, 3] - curves[:, 2])
+    tip, along = curves[:, 3], unit(curves[:, 3] - curves[:, 2])
     across = along[:, ::-1] * [0.38, -0.38] * size
     return np.stack([tip, tip - along * size + across, tip - along * size - across], axis=1)
 
@@ -134,7 +190,9 @@ def _strokes(curves: Array, colour: int, width: float, dash: tuple[float, ...], 
     straight = np.abs(curves[:, 1] - (2 * curves[:, 0] + curves[:, 3]) / 3).max(axis=1, initial=0) < 1e-6
     batches = curves[straight][:, [0, 3]].reshape(-1, 4), curves[~straight].reshape(-1, 8)
     items: list[Item] = [Lines(batch, colour, width, dash) for batch in batches if len(batch)]
-    return items + ([Polygons(arrowheads(curves, arrow), colour)] if arrow and len(curves) else [])
+    if arrow and len(curves):
+        items.append(Polygons(arrowheads(curves, arrow), colour))
+    return items
 
 
 def _is_lit(look: Look, count: int) -> Array:
@@ -144,131 +202,144 @@ def _is_lit(look: Look, count: int) -> Array:
     return lit
 
 
+def _edge_opacity(count: int) -> float:
+    """The more edges, the fainter each."""
+    return float(np.clip(20 / np.sqrt(max(count, 1)), 0.12, 1))
+
+
+def edge_width(radius: float) -> float:
+    return float(np.clip(radius / 9, 0.7, 2.4))
+
+
+def _link_items(graph: Graph, points: Array, radius: float, mark: Highlight, width: float) -> list[Item]:
+    links = Graph(graph.names, mark.links[:, 0], mark.links[:, 1])
+    each = np.arange(links.edge_count)
+    bowed = edge_curves(links, points, radius, each, np.where(each % 2, -_LINK_BOW, _LINK_BOW))
+    return _strokes(bowed, mark.colour, width, mark.dash, 0)
+
+
 def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Array | None = None) -> list[Item]:
-    """The given edges (by default all), with the overlay's traces on top."""
+    """The given edges (by default all): the faded ones, then the lit ones, then the overlay's traces."""
     edges = np.arange(graph.edge_count) if edges is None else edges
-    theme, detailed = look.theme, len(edges) <= DETAILED_EDGES
-    width = float(np.clip(radius / 8, 0.7, 1.7)) if detailed else min(1.0, radius / 1.6)
-    arrow = float(np.clip(radius * 0.7, 4.5, 10)) if graph.directed else 0.0
-    opacity = float(np.clip(20 / np.sqrt(max(len(edges), 1)), 0.12, 1))
-    curves = edge_curves(graph, points, radius, edges) if detailed else None
+    curves = edge_curves(graph, points, radius, edges) if len(edges) <= DETAILED_EDGES else None
+    width = min(1.0, radius / 1.6) if curves is None else edge_width(radius)
 
     def drawn(which: Array, colour: int, width: float, dash: tuple[float, ...]) -> list[Item]:
         if curves is not None:
-            return _strokes(curves[which], colour, width, dash, arrow and arrow + width)
+            arrow = float(np.clip(radius * 0.7, 4.5, 12)) + width if graph.directed else 0.0
+            return _strokes(curves[which], colour, width, dash, arrow)
         ends = np.column_stack([graph.sources[edges[which]], graph.targets[edges[which]]])
         return [Lines(points.take(ends, axis=0).reshape(-1, 4), colour, min(width, 1.0))]
 
-    lit = _is_lit(look, graph.node_count)
-    relations = np.full(len(edges), -1) if graph.relations is None else graph.relations.values[edges]
-    batch = 2 * (relations + 1) + (lit[graph.sources[edges]] & lit[graph.targets[edges]])
+    if look.lit_edges is None:
+        lit_nodes = _is_lit(look, graph.node_count)
+        lit = lit_nodes[graph.sources[edges]] & lit_nodes[graph.targets[edges]]
+    else:
+        lit = look.lit_edges[edges]
     items: list[Item] = []
-    for number in np.flatnonzero(np.bincount(batch)).tolist():
-        colour, dash = relation_style(number // 2 - 1) if number > 1 else (theme.edge, ())
-        strength = (
-            opacity * (1 - _FADE) if number % 2 == 0 else opacity if look.overlay.lit is None else max(opacity, 0.6)
-        )
-        items += drawn(batch == number, translucent(colour, strength), width, dash)
+    if not lit.all():
+        strength = _edge_opacity(len(edges)) * (1 - _FADE)
+        items += drawn(~lit, translucent(look.theme.edge, strength), width, ())
+    strength = _edge_opacity(np.count_nonzero(lit))
+    relations = np.full(len(edges), -1) if graph.relations is None else graph.relations.values[edges]
+    for relation in (np.flatnonzero(np.bincount(relations[lit] + 1)) - 1).tolist():
+        colour, dash = (look.theme.edge, ()) if relation < 0 else relation_style(relation)
+        items += drawn(lit & (relations == relation), translucent(colour, strength), width, dash)
     for mark in look.overlay.highlights:
         thickness = mark.width * min(1, max(radius, 4) / 10)
         if len(mark.edges):
             items += drawn(np.isin(edges, mark.edges), mark.colour, thickness, mark.dash)
         if len(mark.links):
-            links = Graph(graph.names, mark.links[:, 0], mark.links[:, 1])
-            each = np.arange(links.edge_count)
-            bowed = edge_curves(links, points, radius, each, np.where(each % 2, -_LINK_BOW, _LINK_BOW))
-            items += _strokes(bowed, mark.colour, thickness, mark.dash, 0)
+            items += _link_items(graph, points, radius, mark, thickness)
     return items
 
 
-def node_shapes(graph: Graph, look: Look) -> Array:
-    """A node's type where the graph has types; otherwise shapes tell apart classes that share a colour."""
+def node_shapes(graph: Graph, look: Look, nodes: Array) -> Array:
+    """A node's type. Only in print, and on a graph without types, does a shape stand for a class."""
     if graph.node_types is not None:
-        return (graph.node_types.values + 1) % len(SHAPES)
-    return look.styles.shapes(look.classes)
+        return (graph.node_types.values[nodes] + 1) % len(SHAPES)
+    if look.colours is not None and not look.colours.shows_classes:
+        return np.zeros(len(nodes), dtype=np.int64)
+    return look.styles.shapes(look.classes[nodes])
 
 
-def _free_directions(graph: Graph, points: Array, nodes: Array, radius: float, named_below: bool) -> Array:
-    """For each node, a unit vector that keeps clear of edges and near nodes: up and to the right if it can."""
-    angles = np.radians([-45, -22, -68, 0, -90, -135, -112, -158, 180, 22, 45, 158, 135, 68, 112, 90])
-    ways = np.column_stack([np.cos(angles), np.sin(angles)])
-    place = np.full(graph.node_count, -1)
-    place[nodes] = np.arange(len(nodes))
-    # For each node and direction, the cosine of the angle to the nearest edge.
-    crowding = np.tile(np.where(named_below & (ways[:, 1] > 0.5), 2.0, np.cos(np.radians(55))), (len(nodes), 1))
-    for own, other in ((graph.sources, graph.targets), (graph.targets, graph.sources)):
-        edges = np.flatnonzero(place[own] >= 0)
-        along = _unit(points[other[edges]] - points[own[edges]])
-        along[own[edges] == other[edges]] = -0.6, -0.8  # where loops stand
-        np.maximum.at(crowding, place[own[edges]], along @ ways.T)
-    offsets = points[nodes][None, :NAMED_NODES] - points[nodes][:, None]
-    close, other = np.nonzero(np.hypot(offsets[..., 0], offsets[..., 1]) < 2 * radius + 26)
-    np.maximum.at(crowding, close, _unit(offsets[close, other]) @ ways.T)
-    return ways[crowding.round(6).argmin(axis=1)]
+def _bodies(graph: Graph, points: Array, radius: float, look: Look, nodes: Array, lit: bool) -> list[Item]:
+    """Nodes that are all lit or all faded. Each is filled by its class, within a ring of its input's colour."""
+    theme = look.theme
+    centres = points[nodes]
+    shapes = node_shapes(graph, look, nodes)
+    fills = look.fills(nodes)
+    rings = look.rings(nodes) if radius >= _RINGED_RADIUS else None
+    if not lit:
+        fills = mixed(fills, theme.background, _FADE)
+        rings = None if rings is None else mixed(rings, theme.background, _FADE)
+    outline = theme.edge if lit else theme.rule
+    if radius < 4:
+        outline = 0
+    width = min(1.0, radius / 10)
+    if rings is None:
+        return [Marks(centres, radius, fills, shapes, outline, width)]
+    return [
+        Marks(centres, radius, rings, shapes, outline, width),
+        Marks(centres, radius * _WITHIN_RING, fills, shapes, theme.background, radius / 14),
+    ]
 
 
-def _uncrowded(centres: Array, texts: list[str], size: float, order: Array, nodes: Array) -> list[int]:
-    """Each text in turn is kept unless it would touch one that was, or cover several of the nodes."""
-    halves = np.array([[text_width(text, size) / 2 + 2, size * 0.55] for text in texts])
-    kept: list[int] = []
-    covered = (np.abs(centres[:, None] - nodes) < halves[:, None]).all(axis=2).sum(axis=1)
-    for each in order[covered[order] < 2].tolist():
-        if not (np.abs(centres[kept] - centres[each]) < halves[kept] + halves[each]).all(axis=1).any():
-            kept.append(each)
-    return kept
-
-
-def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array, fills: Array) -> list[Item]:
-    theme, lit = look.theme, _is_lit(look, graph.node_count)[nodes]
-    names = [shortened(graph.captions[node], 24) for node in nodes.tolist()]
-    ink = np.where(lit, theme.ink, theme.muted).astype(np.uint32)
-    longest = max(map(len, names), default=1)
-    inside = min(radius * 0.92, radius * 2.7 / longest)
+def _highlight_rings(graph: Graph, points: Array, radius: float, look: Look, nodes: Array) -> list[Item]:
     items: list[Item] = []
-    if inside >= 6.5:
-        items.append(Texts(points[nodes], names, inside, np.where(lit, ink_on(fills), ink), "middle", longest < 3))
-    else:
-        size = float(np.clip(radius * 0.9, 7.5, 11))
-        places, kept = points[nodes] + np.array([0, radius + size * 0.75]), list(range(len(nodes)))
-        if not look.every_name:
-            degrees = np.bincount(np.concatenate([graph.sources, graph.targets]), minlength=graph.node_count)[nodes]
-            kept = _uncrowded(places, names, size, np.lexsort((-degrees, ~lit)), points[nodes])
-        items.append(Texts(places[kept], [names[each] for each in kept], size, ink[kept], "middle"))
+    marks = [mark for mark in look.overlay.highlights if len(mark.nodes)]
+    for depth, mark in enumerate(marks):
+        ringed = nodes[np.isin(nodes, mark.nodes)]
+        gap = (2.5 + 2.2 * (depth % 3)) * min(1, max(radius, 6) / 12)
+        shapes = node_shapes(graph, look, ringed)
+        items.append(Marks(points[ringed], radius + gap, 0, shapes, mark.colour, min(2.2, 1 + radius / 10)))
+    return items
+
+
+def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array, bounds: Rect | None) -> list[Item]:
+    """Names, on their nodes where all fit, and badges. The lit and the best connected choose their places first."""
+    theme = look.theme
+    lit = _is_lit(look, graph.node_count)
+    degrees = np.bincount(np.concatenate([graph.sources, graph.targets]), minlength=graph.node_count)
+    ranked = nodes[np.lexsort((-degrees[nodes], ~lit[nodes]))]
+    room = LabelRoom(graph, points, radius, ranked, bounds)
+    names = [shortened(graph.captions[node], 24) for node in nodes.tolist()]
+    inner_radius = radius if look.rings(nodes) is None else radius * _WITHIN_RING
+    size = size_within(names, inner_radius)
+    items: list[Item] = []
+    if size is not None:
+        ink = np.where(lit[nodes], ink_on(look.fills(nodes)), theme.muted).astype(np.uint32)
+        items.append(Texts(points[nodes], names, size, ink, "middle", is_bold(names)))
     badges = look.overlay.badges
     if badges is None and look.show_classes and radius >= 7 and look.overlay.fills is None:
         badges = {node: class_name(look.classes[node]) for node in nodes.tolist()}
-    if badged := [node for node in nodes.tolist() if node in (badges or {})]:
-        texts, size = [(badges or {})[node] for node in badged], min(10.0, max(radius, 8))
-        ways = _free_directions(graph, points, np.array(badged), radius, named_below=inside < 6.5)
-        halves = np.array([[text_width(text, size) / 2, size * 0.4] for text in texts])
-        # Far enough out that the text's nearest corner clears the node and a ring around it.
-        reach = radius * 1.2 + 4 + (np.abs(ways) * halves).sum(axis=1, keepdims=True)
-        items.append(Texts(points[badged] + ways * reach, texts, size, theme.muted, "middle"))
+    if size is None:
+        items += room.write(dict(zip(nodes.tolist(), names, strict=True)), BELOW_FIRST, theme.ink, theme.background)
+    if badges:
+        items += room.write(badges, ABOVE_RIGHT_FIRST, theme.muted, theme.background)
     return items
 
 
 def node_items(
-    graph: Graph, points: Array, radius: float, look: Look, nodes: Array | None = None, named: bool | None = None
+    graph: Graph,
+    points: Array,
+    radius: float,
+    look: Look,
+    nodes: Array | None = None,
+    named: bool = True,
+    bounds: Rect | None = None,
 ) -> list[Item]:
-    """The given nodes (by default all), named when there are few enough."""
+    """The given nodes (by default all). Where they are too many to name, the lit ones may still be few enough."""
     nodes = np.arange(graph.node_count) if nodes is None else nodes
-    theme, overlay = look.theme, look.overlay
-    fills = look.styles.fills(look.classes[nodes]) if overlay.fills is None else overlay.fills[nodes]
     lit = _is_lit(look, graph.node_count)[nodes]
-    if not lit.all():
-        fills = fills.copy()
-        fills[~lit] = mixed(fills[~lit], theme.background, _FADE)
-    shapes = node_shapes(graph, look)
-    outline = theme.edge if radius >= 4 else 0
-    items: list[Item] = [
-        Marks(points[nodes[which]], radius, fills[which], shapes[nodes[which]], rim, min(1.0, radius / 10))
-        for which, rim in ((~lit, outline and theme.rule), (lit, outline))
-        if which.any()
-    ]
-    for depth, mark in enumerate(mark for mark in overlay.highlights if len(mark.nodes)):
-        ringed = nodes[np.isin(nodes, mark.nodes)]
-        gap = (2.5 + 2.2 * (depth % 3)) * min(1, max(radius, 6) / 12)
-        items.append(Marks(points[ringed], radius + gap, 0, shapes[ringed], mark.colour, min(2.2, 1 + radius / 10)))
-    if look.show_names and (len(nodes) <= NAMED_NODES if named is None else named):
-        items += _labels(graph, points, radius, look, nodes, fills)
+    quiet = look.is_quiet(nodes)
+    items: list[Item] = []
+    # What matters most is painted last, so that in a crowd it lies on top.
+    for which, is_lit in ((~lit, False), (lit & quiet, True), (lit & ~quiet, True)):
+        if which.any():
+            items += _bodies(graph, points, radius, look, nodes[which], is_lit)
+    items += _highlight_rings(graph, points, radius, look, nodes)
+    labelled = nodes if len(nodes) <= NAMED_NODES else nodes[lit]
+    if named and look.show_names and 0 < len(labelled) <= NAMED_NODES:
+        items += _labels(graph, points, radius, look, labelled, bounds)
     return items

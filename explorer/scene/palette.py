@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,6 +28,14 @@ PALETTE = {
     "brown": 0xFF7A5C1E,
 }
 HUES = np.array(list(PALETTE.values()), dtype=np.uint32)
+#: Grey means "nothing to see here", so a class is grey only if it was painted so. Olive takes its place.
+_CLASS_HUES = np.append(HUES, np.uint32(0xFF9AA02C))
+_CLASS_ORDER = (0, 1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12)
+#: Once the hues run out they come again, each time mixed with this much white or black.
+_SHADES = ((0xFFFFFFFF, 0.0), (0xFF000000, 0.3), (0xFFFFFFFF, 0.4), (0xFF000000, 0.52))
+#: So many classes have a hue of their own, and so many a colour.
+DISTINCT_HUES = len(_CLASS_ORDER)
+DISTINCT_COLOURS = DISTINCT_HUES * len(_SHADES)
 DASHES: tuple[tuple[float, ...], ...] = ((), (4, 2), (1, 1.6), (5, 1.5, 1, 1.5), (8, 2.5), (1, 1, 1, 3.5))
 #: Far enough apart for a printer. With the seven shapes they tell 28 classes apart.
 GREYS = np.array([0xFFFFFFFF, 0xFF3A3A3A, 0xFFC8C8C8, 0xFF8A8A8A], dtype=np.uint32)
@@ -75,9 +84,8 @@ _LUMA = [0.299, 0.587, 0.114]
 
 def channels(colours: int | Array) -> Array:
     """Red, green and blue from 0 to 255, on a last axis."""
-    return (np.asarray(colours, dtype=np.uint32)[..., None] >> np.array([16, 8, 0], dtype=np.uint32) & 255).astype(
-        float
-    )
+    shifts = np.array([16, 8, 0], dtype=np.uint32)
+    return (np.asarray(colours, dtype=np.uint32)[..., None] >> shifts & 255).astype(float)
 
 
 def mixed(colours: int | Array, others: int | Array, share: float | Array) -> Array:
@@ -89,6 +97,12 @@ def mixed(colours: int | Array, others: int | Array, share: float | Array) -> Ar
 
 def translucent(colour: int, opacity: float) -> int:
     return round(opacity * 255) << 24 | int(colour) & 0xFFFFFF
+
+
+def faded(colours: int | Array, opacity: float | Array) -> Array:
+    """Like `translucent`, for many colours."""
+    alpha = np.rint(np.asarray(opacity) * 255).astype(np.uint32)
+    return alpha << 24 | np.asarray(colours, dtype=np.uint32) & np.uint32(0xFFFFFF)
 
 
 def hex_code(colour: int) -> str:
@@ -119,6 +133,16 @@ def diverging(values: Array, theme: Theme, extent: float | None = None) -> Array
     return mixed(theme.panel, np.where(values < 0, PALETTE["blue"], PALETTE["red"]), strength)
 
 
+def sequential(shares: Array, theme: Theme) -> Array:
+    """From yellow at 0 through green and blue to indigo at 1, darker all the way."""
+    if theme.grey:
+        return mixed(0xFFF0F0F0, 0xFF000000, shares)
+    stops = np.array([PALETTE[name] for name in ("yellow", "green", "blue", "indigo")], dtype=np.uint32)
+    places = np.clip(shares, 0, 1) * (len(stops) - 1)
+    below = np.minimum(places.astype(np.int64), len(stops) - 2)
+    return mixed(stops[below], stops[below + 1], places - below)
+
+
 def relation_style(relation: int) -> tuple[int, tuple[float, ...]]:
     """A colour and a dash, so that colour is never the only cue."""
     return int(_EDGE_HUES[relation % len(_EDGE_HUES)]), DASHES[relation % len(DASHES)]
@@ -131,10 +155,11 @@ def class_name(number: int) -> str:
 
 @dataclass(frozen=True)
 class ClassStyles:
-    """The colour and shape of each class number. Shapes change once the colours run out."""
+    """The colour of each class number. Shape is left to node types, except in print."""
 
-    order: tuple[int, ...] = tuple(range(len(HUES)))
-    #: Greys, with another shape for each class from the start.
+    #: Each class's hue, as its place in the palette.
+    order: tuple[int, ...] = _CLASS_ORDER
+    #: Greys, with another shape for each class.
     grey: bool = False
 
     @classmethod
@@ -144,17 +169,29 @@ class ClassStyles:
         if painted is None:
             return cls()
         names = list(PALETTE)
+        labels = [painted.labels[painted.classes[node]] for node in first_members(structure.colours)[:DISTINCT_HUES]]
+        paints = {names.index(label) for label in labels if label in names}
+        # No other class may take a hue that stands for a paint.
+        spare = [hue for hue in _CLASS_ORDER if hue not in paints]
         order: list[int] = []
-        for node in first_members(structure.colours)[: len(names)]:
-            label = painted.labels[painted.classes[node]]
-            wanted = [names.index(label)] if label in names else []
-            order.append(next(slot for slot in [*wanted, 0, *range(len(names))[::-1]] if slot not in order))
-        return cls((*order, *(slot for slot in range(len(names)) if slot not in order)))
+        for label in labels:
+            if label in names and names.index(label) not in order:
+                order.append(names.index(label))
+            else:
+                order.append(spare.pop(0))
+        return cls((*order, *spare)[:DISTINCT_HUES])
+
+    @cached_property
+    def _colours(self) -> Array:
+        if self.grey:
+            return GREYS
+        hues = _CLASS_HUES[list(self.order)]
+        return np.concatenate([mixed(hues, other, share) for other, share in _SHADES])
 
     def fills(self, classes: int | Array) -> Array:
-        if self.grey:
-            return GREYS[np.asarray(classes) % len(GREYS)]
-        return HUES[list(self.order)][np.asarray(classes) % len(HUES)]
+        return self._colours[np.asarray(classes) % len(self._colours)]
 
     def shapes(self, classes: int | Array) -> Array:
-        return np.asarray(classes) // (1 if self.grey else len(HUES)) % len(SHAPES)
+        if self.grey:
+            return np.asarray(classes) % len(SHAPES)
+        return np.zeros_like(classes)

@@ -1,103 +1,177 @@
-"""The one timeline: a stop for each layer, with its number of classes."""
+"""The timeline: a card with the play button and a stop for each layer, under a line on what the canvas shows."""
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
+import math
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QRegion
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
 from explorer.prose import counted
+from explorer.scene.palette import translucent
 from explorer.ui.live import Live
+from explorer.ui.player import Player, go_to, position_of
 from explorer.ui.session import Session
-from explorer.ui.widgets import label, row
 from explorer.worker import queries
 
-_PLAY_MS = 900
+#: Within so many pixels of a stop, the thumb snaps to it.
+_SNAP = 7
+_CAPTION_LINES = 2
+_CAPTION_FLAGS = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
+
+
+def _colour(argb: int) -> QColor:
+    return QColor.fromRgba(argb)
+
+
+class PlayButton(QAbstractButton):
+    def __init__(self, session: Session, player: Player) -> None:
+        super().__init__()
+        self._session, self._player = session, player
+        self.setAccessibleName("Play")
+        self.setToolTip("Play or pause the layers (Space)")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.clicked.connect(player.toggle)
+        player.toggled.connect(self.update)
+
+    def sizeHint(self) -> QSize:
+        side = round(2.4 * self.fontMetrics().height())
+        return QSize(side, side)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = self._session.theme
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(QRectF(self.rect()).center())
+            painter.scale(self.height() / 40, self.height() / 40)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(_colour(theme.accent))
+            painter.drawEllipse(QPointF(), 19, 19)
+            painter.setBrush(_colour(theme.background))
+            if self._player.isActive():
+                painter.drawRects([QRectF(-6, -7, 4, 14), QRectF(2, -7, 4, 14)])
+            else:
+                painter.drawPolygon(QPolygonF([QPointF(-4.5, -8), QPointF(8.5, 0), QPointF(-4.5, 8)]))
 
 
 class Track(QWidget):
-    def __init__(self, session: Session) -> None:
+    """A click goes to the nearest stop. A drag scrubs through the motion between them."""
+
+    def __init__(self, session: Session, player: Player) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._player = session, player
         self.overview = queries.Overview([])
+        self._pressed_at = 0.0
+        self._is_scrubbing = False
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Timeline")
-        self.setToolTip("Click a layer, or press ← and →. Below each is its number of classes.")
         session.layer_changed.connect(self.update)
+        session.phase_changed.connect(self.update)
 
     def sizeHint(self) -> QSize:
-        return QSize(200, round(2.7 * self.fontMetrics().height()))
+        return QSize(200, round(3.4 * self.fontMetrics().height()))
 
     def _ends(self) -> tuple[float, float]:
-        line = self.fontMetrics().height()
-        left = self.fontMetrics().horizontalAdvance("classes") + 2.2 * line
-        return left, min(self.width() - 1.8 * line, left + self._session.depth * 8 * line)
+        margin = self.fontMetrics().horizontalAdvance(self._widest_label()) / 2 + 2
+        return margin, max(self.width() - margin, margin + 1)
 
-    def point_of(self, layer: int) -> QPointF:
+    def point_of(self, position: float) -> QPointF:
         left, right = self._ends()
-        return QPointF(left + (right - left) * layer / max(self._session.depth, 1), 0.32 * self.height())
+        return QPointF(left + (right - left) * position / max(self._session.depth, 1), 0.2 * self.height())
+
+    def _widest_label(self) -> str:
+        return max("no change", counted(max(self.overview.counts, default=1), "class", "classes"), key=len)
 
     def _labelled(self) -> list[int]:
         """Every layer if there is room, or else evenly spaced ones that keep clear of the current."""
-        (left, right), depth, layer = self._ends(), self._session.depth, self._session.layer
-        widest = f"{max([depth, *self.overview.counts[-1:]]):,}"
-        room = max(self.fontMetrics().horizontalAdvance(widest) + 10, 1.7 * self.fontMetrics().height())
-        step = max(1, -int(-room * depth // max(right - left, 1)))
-        return [*(other for other in range(0, depth + 1, step) if abs(other - layer) >= step), layer]
+        left, right = self._ends()
+        depth, layer = self._session.depth, self._session.layer
+        step = max(1, math.ceil((2 * left + 2) * depth / (right - left)))
+        others = [other for other in range(0, depth + 1, step) if abs(other - layer) >= step]
+        return [*others, layer]
+
+    def count_text(self, layer: int) -> str:
+        counts, stable_at = self.overview.counts, self.overview.stable_at
+        if layer >= len(counts):
+            return ""
+        if stable_at is not None and layer > stable_at and counts[layer] == counts[layer - 1]:
+            return "no change"
+        return counted(counts[layer], "class", "classes")
+
+    def _paint_labels(self, painter: QPainter) -> None:
+        theme, line = self._session.theme, self.fontMetrics().height()
+        for layer in self._labelled():
+            is_current = layer == self._session.layer
+            rect = QRectF(self.point_of(layer).x() - 100, self.height() - 2 * line, 200, line)
+            painter.setPen(_colour(theme.accent if is_current else theme.ink))
+            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, f"layer {layer}" if layer else "input")
+            painter.setPen(_colour(theme.ink if is_current else theme.muted))
+            painter.drawText(rect.translated(0, line), Qt.AlignmentFlag.AlignCenter, self.count_text(layer))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        session, line, counts = self._session, self.fontMetrics().height(), self.overview.counts
-        ink, muted, accent, rule, paper = (
-            QColor.fromRgba(getattr(session.theme, name)) for name in ("ink", "muted", "accent", "rule", "background")
-        )
-        upper, lower = 0.32 * self.height(), 0.79 * self.height()
+        session, theme = self._session, self._session.theme
+        position = position_of(session)
+        unit = self.fontMetrics().height() / 4
+        has_room_for_stops = session.depth * 4 * unit < self.width()
         with QPainter(self) as painter:
-
-            def write(x: float, y: float, text: str, colour: QColor) -> None:
-                painter.setPen(colour)
-                painter.drawText(QRectF(x - 100, y - line, 200, 2 * line), Qt.AlignmentFlag.AlignCenter, text)
-
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            middle = self.fontMetrics().horizontalAdvance("classes") / 2 + 4
-            write(middle, upper, "layer", muted)
-            write(middle, lower, "classes", muted)
-            for end, colour in ((session.depth, rule), (session.layer, accent)):
-                painter.setPen(QPen(colour, 3))
+            for end, colour in ((session.depth, theme.rule), (position, theme.accent)):
+                painter.setPen(QPen(_colour(colour), unit, c=Qt.PenCapStyle.RoundCap))
                 painter.drawLine(self.point_of(0), self.point_of(end))
-            for layer in self._labelled():
-                centre, current = self.point_of(layer), layer == session.layer
-                half = max(0.66 * line, self.fontMetrics().horizontalAdvance(str(layer)) / 2 + 5)
-                painter.setPen(QPen(accent if layer <= session.layer else rule, 1.5))
-                painter.setBrush(accent if current else paper)
-                painter.drawRoundedRect(QRectF(centre.x() - half, upper - 0.66 * line, 2 * half, 1.32 * line), 99, 99)
-                write(centre.x(), upper, str(layer), paper if current else ink)
-                if layer < len(counts):
-                    write(centre.x(), lower, f"{counts[layer]:,}", ink if current else muted)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for layer in range(session.depth + 1) if has_room_for_stops else self._labelled():
+                painter.setBrush(_colour(theme.accent if layer <= position else theme.rule))
+                painter.drawEllipse(self.point_of(layer), 1.3 * unit, 1.3 * unit)
+            painter.setPen(QPen(_colour(theme.accent), 2))
+            painter.setBrush(_colour(theme.background))
+            painter.drawEllipse(self.point_of(position), 2.1 * unit, 2.1 * unit)
+            self._paint_labels(painter)
+
+    def _position_at(self, x: float) -> float:
+        left, right = self._ends()
+        return min(max((x - left) / (right - left), 0), 1) * self._session.depth
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        left, right = self._ends()
-        share = min(max((event.position().x() - left) / max(right - left, 1), 0), 1)
-        self._session.set_layer(round(share * self._session.depth))
+        self._player.stop()
+        self._pressed_at = event.position().x()
+        self._is_scrubbing = False
+        holds_thumb = abs(self._pressed_at - self.point_of(position_of(self._session)).x()) <= 2 * _SNAP
+        if not holds_thumb:
+            self._session.set_layer(round(self._position_at(self._pressed_at)))
 
-    mouseMoveEvent = mousePressEvent
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        x = event.position().x()
+        self._is_scrubbing = self._is_scrubbing or abs(x - self._pressed_at) > 3
+        if not self._is_scrubbing:
+            return
+        position = self._position_at(x)
+        if not self._session.motion or abs(self.point_of(round(position)).x() - x) <= _SNAP / 2:
+            position = round(position)
+        go_to(self._session, position)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        nearest = round(self._position_at(event.position().x()))
+        if not self._is_scrubbing and abs(self.point_of(nearest).x() - event.position().x()) <= _SNAP:
+            self._session.set_layer(nearest)
 
 
 class Timeline(QWidget):
-    def __init__(self, session: Session, actions: list[QAction]) -> None:
+    """It floats on the canvas, and lets the mouse through where it shows nothing."""
+
+    def __init__(self, session: Session, actions: object = None) -> None:
         super().__init__()
         self._session = session
-        self.track, self.stability = Track(session), label(role="muted", wrap=False)
-        self.stability.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.stability.setToolTip("The round from which the ideal partition no longer changes.")
-        buttons = [QToolButton(autoRaise=True) for _ in actions]
-        for widget, action in zip(buttons, actions, strict=True):
-            widget.setDefaultAction(action)
-            widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        layout = row(*buttons, self.track, self.stability)
-        layout.setContentsMargins(4, 2, 8, 2)
-        layout.setSpacing(1)
-        self.setLayout(layout)
-        self.player = QTimer(self, interval=_PLAY_MS)
-        self.player.timeout.connect(self._play_on)
+        self.caption = ""
+        self.player = Player(session, self)
+        self.button = PlayButton(session, self.player)
+        self.track = Track(session, self.player)
+        self._row = QHBoxLayout(self)
+        self._row.setSpacing(10)
+        self._row.addWidget(self.button)
+        self._row.addWidget(self.track)
         self._live = Live(
             session,
             self.track,
@@ -111,26 +185,71 @@ class Timeline(QWidget):
         )
         session.analysis_changed.connect(self._live.refresh)
         session.look_changed.connect(self._live.refresh)
-        session.opened.connect(self.player.stop)
+        session.look_changed.connect(self.update)
+        session.layer_changed.connect(self._show_caption)
+        # The menus show whether it plays.
+        self.player.toggled.connect(session.view_changed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(600, self._caption_height() + self.track.sizeHint().height() + 18)
+
+    def _caption_height(self) -> int:
+        return _CAPTION_LINES * self.fontMetrics().height() + 8
+
+    def _card(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(1, self._caption_height(), -1, -3)
+
+    def _shown_caption(self) -> str:
+        """With nothing else to tell, it says where the classes stop changing."""
+        if self.caption:
+            return self.caption
+        stability = self.track.overview.stability.replace("\n", "; ")
+        return f"Classes: {stability}." if stability and self._session.document.node_count else ""
+
+    def _caption_rect(self) -> QRectF:
+        room = QRectF(8, 2, self.width() - 16, self._caption_height() - 8)
+        return QFontMetricsF(self.font()).boundingRect(room, _CAPTION_FLAGS, self._shown_caption()) & room
+
+    def set_caption(self, caption: str) -> None:
+        self.caption = caption
+        self._show_caption()
+
+    def _show_caption(self) -> None:
+        region = QRegion(self._card().adjusted(-1, -1, 1, 3).toAlignedRect())
+        if self._shown_caption():
+            region += self._caption_rect().adjusted(-8, -2, 8, 2).toAlignedRect()
+        self.setMask(region)
+        self.setAccessibleDescription(self._shown_caption())
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._row.setContentsMargins(14, self._caption_height() + 7, 12, 11)
+        self._show_caption()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = self._session.theme
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(_colour(translucent(0xFF000000, 0.08)))
+            painter.drawRoundedRect(self._card().translated(0, 2), 10, 10)
+            if self._shown_caption():
+                painter.setBrush(_colour(translucent(theme.background, 0.88)))
+                painter.drawRoundedRect(self._caption_rect().adjusted(-8, -2, 8, 2), 6, 6)
+                painter.setPen(_colour(theme.ink if self._session.phase < 1 else theme.muted))
+                painter.drawText(self._caption_rect().adjusted(-1, 0, 1, 0), _CAPTION_FLAGS, self._shown_caption())
+            painter.setPen(_colour(theme.rule))
+            painter.setBrush(_colour(theme.background))
+            painter.drawRoundedRect(self._card().adjusted(0.5, 0.5, -0.5, -0.5), 10, 10)
 
     def _show(self, overview: queries.Overview) -> None:
         self.track.overview = overview
-        self.stability.setText(overview.stability)
         self._session.set_found_depth(max(len(overview.counts) - 1, 0))
         self.track.setAccessibleDescription(counted(self._session.depth, "layer"))
+        hint = "Click a layer, press ← and →, or drag to scrub through the messages."
+        self.track.setToolTip(f"{hint}\nClasses: {overview.stability}" if overview.stability else hint)
         self.track.update()
+        self._show_caption()
 
     def toggle_play(self) -> None:
-        session = self._session
-        if self.player.isActive():
-            self.player.stop()
-            return
-        self.player.start(max(40, min(_PLAY_MS, 12_000 // max(session.depth, 1))))
-        session.set_layer(0 if session.layer == session.depth else session.layer + 1)
-
-    def _play_on(self) -> None:
-        session = self._session
-        if session.layer + 1 >= session.depth:
-            self.player.stop()
-        session.set_layer(min(session.layer + 1, session.depth))
-        session.view_changed.emit()
+        self.player.toggle()

@@ -1,16 +1,21 @@
 """Turns the mouse into edits. A gesture is a generator that is sent each new point, and None on release."""
 
+import time
 from collections.abc import Generator
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
+from PySide6.QtWidgets import QMenu
 
 from explorer.graph import edits
 from explorer.prose import shortened
 from explorer.scene.items import Boxes, Lines
+from explorer.scene.legend import used_levels
 from explorer.scene.palette import class_name, translucent
+from explorer.ui.canvas.key import ALL_RELATIONS
 from explorer.ui.canvas.surface import Surface
 from explorer.ui.canvas.toolbox import Toolbox
 from explorer.ui.session import Session
@@ -21,11 +26,22 @@ from explorer.workspace import editing
 Gesture = Generator[None, QPointF | None, None]
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _SLACK = 4
+#: A wheel turns in multiples of this, even one of high resolution. Fingers on a touchpad move by any amount.
+_WHEEL_STEP = 15
+#: Scrolling that follows a swipe so soon is still that swipe.
+_SWIPE_SECONDS = 0.3
+_ZOOM_PER_TURN = 1.0015
+_MAX_RELATIONS_LISTED = 300
+
+
+def _is_space(event: QKeyEvent) -> bool:
+    return event.key() == Qt.Key.Key_Space and not event.modifiers()
 
 
 class Canvas(Surface):
     rename_requested = Signal()
     menu_requested = Signal(object)
+    relation_chosen = Signal()
 
     def __init__(self, session: Session, side: int, toolbox: Toolbox) -> None:
         super().__init__(session, side)
@@ -34,11 +50,16 @@ class Canvas(Surface):
         #: The node that was clicked with the edge tool, and waits for a second.
         self._edge_start: int | None = None
         self._own_edit = False
+        #: Whether the space bar is down, and whether it has panned since.
+        self._holds_space = False
+        self._space_has_panned = False
+        self._last_swipe = -np.inf
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(f"Graph {'AB'[side]}")
         toolbox.changed.connect(self.interrupt)
         session.document_changed.connect(self._document_changed)
+        session.opened.connect(lambda: self.choose_relation(None))
 
     def _number(self, node: int) -> int:
         return node + self.session.document.offset(self.side)
@@ -51,21 +72,65 @@ class Canvas(Surface):
     def interrupt(self) -> None:
         if self._gesture is not None and not self._own_edit:
             self._gesture.close()
-        self._gesture, self._edge_start, self.sketch = None, None, []
-        drawing = self.toolbox.tool != "select"
-        self.setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
+        self._gesture = None
+        self._edge_start = None
+        self.sketch = []
+        self._show_cursor()
         self.update()
 
+    def _show_cursor(self, over_key: bool = False) -> None:
+        if self._holds_space:
+            self.setCursor(Qt.CursorShape.OpenHandCursor)
+        elif over_key:
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
+        elif self.toolbox.tool == "select":
+            self.setCursor(Qt.CursorShape.ArrowCursor)
+        else:
+            self.setCursor(Qt.CursorShape.CrossCursor)
+
     def _feed(self, point: QPointF | None, starting: bool = False) -> None:
-        gesture, self._own_edit = self._gesture, True
+        self._own_edit = True
         try:
             with suppress(StopIteration):
-                if gesture is not None:
-                    gesture.send(point)
+                if self._gesture is not None:
+                    self._gesture.send(point)
         finally:
             self._own_edit = False
         if point is None and not starting:
             self._gesture = None
+
+    def choose_relation(self, relation: str | None) -> None:
+        """Its edges stay lit and the rest go quiet."""
+        if relation != self.relation:
+            self.relation = relation
+            self.relation_chosen.emit()
+
+    def _click_key(self, relation: str, point: QPointF) -> None:
+        if relation != ALL_RELATIONS:
+            self.choose_relation(None if relation == self.relation else relation)
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("All relations", lambda: self.choose_relation(None))
+        for name in sorted(name for _, name in used_levels(self.graph.relations)[:_MAX_RELATIONS_LISTED]):
+            menu.addAction(shortened(name, 60).replace("&", "&&"), partial(self.choose_relation, name))
+        menu.popup(self.mapToGlobal(point.toPoint()))
+
+    def _gesture_for(self, event: QMouseEvent) -> Gesture:
+        point, modifiers = event.position(), event.modifiers()
+        if self._holds_space:
+            self._space_has_panned = True
+            return self._pan(point, with_menu=False)
+        if event.button() != Qt.MouseButton.LeftButton or modifiers & Qt.KeyboardModifier.AltModifier:
+            return self._pan(point, with_menu=event.button() == Qt.MouseButton.RightButton)
+        match self.toolbox.tool:
+            case "select":
+                return self._select(point, bool(modifiers & _ADDING))
+            case "node":
+                return self._place(point)
+            case "edge":
+                return self._connect(point)
+        return self._sweep(point)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._gesture is not None:
@@ -73,21 +138,18 @@ class Canvas(Surface):
         if self.session.side != self.side:
             self.session.side = self.side
             self.session.selection_changed.emit()
-        point, modifiers = event.position(), event.modifiers()
-        if event.button() != Qt.MouseButton.LeftButton or modifiers & Qt.KeyboardModifier.AltModifier:
-            self._gesture = self._pan(point, event.button() == Qt.MouseButton.RightButton)
-        elif self.toolbox.tool == "select":
-            self._gesture = self._select(point, bool(modifiers & _ADDING))
-        elif self.toolbox.tool in ("node", "edge"):
-            self._gesture = self._place(point) if self.toolbox.tool == "node" else self._connect(point)
-        else:
-            self._gesture = self._sweep(point)
+        relation = self.key.relation_at(event.position())
+        if relation is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._click_key(relation, event.position())
+            return
+        self._gesture = self._gesture_for(event)
         self._feed(None, starting=True)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._gesture is not None:
             self._feed(event.position())
             return
+        self._show_cursor(over_key=self.key.relation_at(event.position()) is not None)
         node = self.node_at(event.position())
         self.session.set_hover(() if node is None else (self._number(node),))
         self.setToolTip("" if node is None else tooltip(self._describe(node)))
@@ -101,7 +163,8 @@ class Canvas(Surface):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
-        if self.toolbox.tool != "select" or not plain or self._view_takes_clicks():
+        is_taken = self._holds_space or self._view_takes_clicks() or self.key.relation_at(event.position()) is not None
+        if self.toolbox.tool != "select" or not plain or is_taken:
             self.mousePressEvent(event)
         elif self.node_at(event.position()) is None:
             self._add_node(event.position())
@@ -111,15 +174,62 @@ class Canvas(Surface):
     def leaveEvent(self, event: QEvent) -> None:
         self.session.set_hover(())
 
+    def _is_swipe(self, event: QWheelEvent) -> bool:
+        """Whether two fingers scroll, and no wheel. Not every system says so."""
+        turn = event.angleDelta()
+        if event.phase() != Qt.ScrollPhase.NoScrollPhase or turn.x() or turn.y() % _WHEEL_STEP:
+            return True
+        return time.monotonic() - self._last_swipe < _SWIPE_SECONDS
+
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(1.0015 ** event.angleDelta().y(), event.position())
+        # Windows reports a pinch as scrolling with Ctrl held.
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier or not self._is_swipe(event):
+            self.zoom(_ZOOM_PER_TURN ** event.angleDelta().y(), event.position())
+            return
+        self._last_swipe = time.monotonic()
+        shift = event.angleDelta() / 2 if event.pixelDelta().isNull() else event.pixelDelta()
+        self.move_camera(self.camera.moved(shift.x(), shift.y()))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.zoom(1 + event.value(), event.position())
+            return True
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and _is_space(event):
+            # Only its release tells a tap, which plays, from a pan.
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not _is_space(event):
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self._holds_space = True
+            self._space_has_panned = False
+            self._show_cursor()
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() != Qt.Key.Key_Space:
+            super().keyReleaseEvent(event)
+        elif self._holds_space and not event.isAutoRepeat():
+            self._holds_space = False
+            self._show_cursor()
+            if not self._space_has_panned:
+                self.session.play_toggled.emit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._holds_space = False
+        self._show_cursor()
 
     def _describe(self, node: int) -> str:
         graph = self.graph
-        columns = {**({"type": graph.node_types} if graph.node_types else {}), **graph.node_data}
-        values = [(name, column.text(node)) for name, column in list(columns.items())[:8]]
-        lines = [graph.names[node], *(f"{name}: {value}" for name, value in values if value is not None)]
-        lines += [f"class {class_name(self.look.classes[node])}"] * self.look.show_classes
+        columns = list(graph.node_data.items())
+        if graph.node_types is not None:
+            columns.insert(0, ("type", graph.node_types))
+        lines = [graph.names[node]]
+        lines += [f"{name}: {column.text(node)}" for name, column in columns[:8] if column.text(node) is not None]
+        if not self.status:
+            lines.append(f"class {class_name(self.look.classes[node])}")
         return "\n".join(shortened(line, 60) for line in lines)
 
     def _add_node(self, point: QPointF) -> None:
@@ -133,7 +243,8 @@ class Canvas(Surface):
 
     def _click(self, node: int) -> None:
         """The open view may want the click, as when anchors are placed."""
-        session, view = self.session, all_views().get(self.session.tab)
+        session = self.session
+        view = all_views().get(session.tab)
         if view is not None and view.on_canvas_click is not None:
             options = {option.name: option.default for option in view.options} | session.view_options.get(view.name, {})
             changes = view.on_canvas_click(session.document.whole, session.settings, options, node)
@@ -143,7 +254,8 @@ class Canvas(Surface):
         session.select([node])
 
     def _pan(self, start: QPointF, with_menu: bool) -> Gesture:
-        camera, moved = self.camera, False
+        camera = self.camera
+        moved = False
         while (point := (yield)) is not None:
             moved = moved or (point - start).manhattanLength() > _SLACK
             if moved:
@@ -157,7 +269,8 @@ class Canvas(Surface):
             self.menu_requested.emit(self.mapToGlobal(start.toPoint()))
 
     def _select(self, start: QPointF, adding: bool) -> Gesture:
-        node, selection = self.node_at(start), self.session.selection
+        node = self.node_at(start)
+        selection = self.session.selection
         if node is None:
             yield from self._band(start, selection if adding else ())
         elif not adding:
@@ -169,7 +282,8 @@ class Canvas(Surface):
 
     def _move(self, start: QPointF, node: int) -> Gesture:
         selected = self.local(self.session.selection)
-        nodes, offset = selected if node in selected else np.array([node]), None
+        nodes = selected if node in selected else np.array([node])
+        offset = None
         try:
             while (point := (yield)) is not None:
                 if offset is not None or (point - start).manhattanLength() > _SLACK:
@@ -185,7 +299,8 @@ class Canvas(Surface):
             self.end_drag()
 
     def _band(self, start: QPointF, kept: tuple[int, ...]) -> Gesture:
-        rect, accent = QRectF(start, start), self.session.theme.accent
+        rect = QRectF(start, start)
+        accent = self.session.theme.accent
         while (point := (yield)) is not None:
             rect = QRectF(start, point).normalized()
             self.sketch = [Boxes(np.array([rect.getRect()]), translucent(accent, 0.12), accent)]
@@ -197,6 +312,7 @@ class Canvas(Surface):
             self.session.select((), (self.side, edge))
         else:
             self.session.select(kept)
+            self.choose_relation(None)
         self.update()
 
     def _place(self, start: QPointF) -> Gesture:
@@ -212,38 +328,48 @@ class Canvas(Surface):
 
     def _connect(self, start: QPointF) -> Gesture:
         """Drag between nodes, or click one and then the other. Out and back again makes a loop."""
-        waiting, self._edge_start = self._edge_start, None
-        source, end, left = self.node_at(start) if waiting is None else waiting, start, False
+        waiting = self._edge_start
+        self._edge_start = None
+        source = self.node_at(start) if waiting is None else waiting
+        end = start
+        has_left = False
         fresh = source is None
         if source is None:
             self._add_node(start)
             source = self.graph.node_count - 1
         while (point := (yield)) is not None:
-            end, under = point, self.node_at(point)
-            left = left or (point - self.point_of(source)).manhattanLength() > 2 * self.radius + 12
+            end = point
+            under = self.node_at(point)
+            has_left = has_left or (point - self.point_of(source)).manhattanLength() > 2 * self.radius + 12
             self.session.set_hover(() if under is None else (self._number(under),))
             self._sketch_edge(source, point)
         self.sketch = []
         self.update()
-        target, document = self.node_at(end), self.session.document
-        if target == source and not left:
+        target = self.node_at(end)
+        document = self.session.document
+        if target == source and not has_left:
             self._edge_start = source if waiting is None and not fresh else None
         elif self.rect().contains(end.toPoint()):
             if target is None:
-                place, target = self.camera.to_world(end.x(), end.y()), self.graph.node_count
+                place = self.camera.to_world(end.x(), end.y())
+                target = self.graph.node_count
                 document = editing.add_node(document, self.side, place, self.toolbox.node_type)
             ends = [self._number(source), self._number(target)]
             self.session.edit(editing.join(document, ends, self.toolbox.relation), "Add edge")
 
     def _sweep(self, start: QPointF) -> Gesture:
         """Paint or erase all that the mouse passes over, as one undo step."""
-        session, painting = self.session, self.toolbox.tool == "paint"
-        first, last = session.document, None
+        session = self.session
+        painting = self.toolbox.tool == "paint"
+        first = session.document
+        last = None
         point: QPointF | None = start
         while point is not None:
-            node, document = self.node_at(point), session.document
+            node = self.node_at(point)
+            document = session.document
             if node is not None and painting and node != last:
-                document, last = editing.paint(document, [self._number(node)], self.toolbox.colour), node
+                document = editing.paint(document, [self._number(node)], self.toolbox.colour)
+                last = node
             elif node is not None and not painting:
                 document = editing.remove_nodes(document, [self._number(node)])
             elif not painting and (edge := self.edge_at(point)) is not None:

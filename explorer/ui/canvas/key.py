@@ -1,42 +1,115 @@
-"""What the shapes and dashes on the canvas mean, down its left side."""
+"""The rows along the top of a canvas: its title, and what the colours, shapes and dashes mean."""
+
+from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtCore import QPointF, QRectF
 
-from explorer.graph import Column, Graph
+from explorer.graph import Graph
 from explorer.scene.drawing import Look
-from explorer.scene.items import SHAPES, Group, Item
+from explorer.scene.items import Boxes, Group, Item, Texts
+from explorer.scene.legend import Entry, colour_entries, relation_entries, type_entries
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import SMALL, Page, dot, stroke
-from explorer.scene.palette import relation_style, translucent
+from explorer.scene.palette import Theme, translucent
 
-_ROW, _TOP, _NAME_WIDTH = 15.0, 26.0, 110.0
-_MAX_ROWS = 12
+#: In place of a relation's name: the entry that lists them all.
+ALL_RELATIONS = "\0"
+_SIZE = 11.5
+_TOP, _MARGIN, _ROW = 10.0, 10.0, 19.0
+#: The first rows are always kept free, so that the graph stays still as entries come and go. The menu is beside them.
+_FIRST_ROWS, _MAX_ROWS = 2, 4
+_SYMBOL_WIDTH, _GAP, _MAX_LABEL_WIDTH = 22.0, 10.0, 240.0
+_MORE_WIDTH = 130.0
 
 
-def _named(column: Column | None) -> list[tuple[int, str]]:
-    if column is None:
-        return []
-    return [(code, (column.levels or ())[code]) for code in np.flatnonzero(np.bincount(column.values + 1)[1:]).tolist()]
+class Key:
+    """Entries flow from `left`, in rows `width` long. The first rows leave `menu_width` free at the right."""
 
+    def __init__(self, theme: Theme, left: float = 0, width: float = 0, menu_width: float = 0) -> None:
+        self._theme = theme
+        self._left = left + _MARGIN
+        self._right = left + width - _MARGIN
+        self._menu_width = menu_width
+        self._x = self._left
+        self._row = 0
+        self.items: list[Item] = []
+        self.labels: list[str] = []
+        self._relations: list[tuple[QRectF, str]] = []
 
-def key_items(graph: Graph, look: Look, hidden: tuple[str, ...], height: float) -> list[Item]:
-    painted_over = any(len(mark.edges) == graph.edge_count for mark in look.overlay.highlights)
-    theme, types, relations = look.theme, _named(graph.node_types), _named(None if painted_over else graph.relations)
-    room = min(_MAX_ROWS, int((height - _TOP) // _ROW) - 1)
-    if room < 1 or not (types or relations):
-        return []
-    entries: list[tuple[Item, str]] = [
-        *((dot(0, (code + 1) % len(SHAPES), theme.muted), name) for code, name in types[:room]),
-        *((stroke(*relation_style(code)), "hidden: " * (name in hidden) + name) for code, name in relations[:room]),
-    ]
-    entries = [(symbol, fitted(name, SMALL, _NAME_WIDTH)) for symbol, name in entries[:room]]
-    if more := len(types) + len(relations) - len(entries):
-        entries.append((dot(0), f"and {more:,} more"))
-    page = Page(_NAME_WIDTH, theme)
-    width = 31 + max(text_width(name, SMALL) for _, name in entries)
-    page.box((4, _TOP, width, _ROW * len(entries)), translucent(theme.background, 0.8))
-    for number, (symbol, name) in enumerate(entries):
-        y = _TOP + (number + 0.5) * _ROW
-        page.add(Group(17, y, [symbol]))
-        page.text(31, y, name, SMALL, theme.muted)
-    return page.items
+    @property
+    def height(self) -> float:
+        return _TOP + _ROW * max(self._row + 1, _FIRST_ROWS)
+
+    def relation_at(self, point: QPointF) -> str | None:
+        return next((name for rect, name in self._relations if rect.contains(point)), None)
+
+    def place_of(self, relation: str) -> QPointF:
+        return next(rect.center() for rect, name in self._relations if name == relation)
+
+    def _end_of(self, row: int) -> float:
+        return self._right - self._menu_width if row < _FIRST_ROWS else self._right
+
+    def _take(self, width: float, spare: float = 0) -> QRectF | None:
+        """The next place of that width, if there is one that leaves `spare` room in the last row."""
+        x, row = self._x, self._row
+        while x + width > self._end_of(row) and row < _MAX_ROWS:
+            x = self._left
+            row += 1
+        if row >= _MAX_ROWS or (row == _MAX_ROWS - 1 and x + width + spare > self._right):
+            return None
+        self._x = x + width + _GAP
+        self._row = row
+        return QRectF(x, _TOP + row * _ROW, width, _ROW)
+
+    def _write(self, rect: QRectF, symbol: Item | None, text: str, colour: int, bold: bool = False) -> None:
+        """On a patch, as a graph that is panned or zoomed passes underneath."""
+        patch = np.array([rect.adjusted(-_GAP / 2, 0, _GAP / 2, 0).getRect()])
+        self.items.append(Boxes(patch, translucent(self._theme.background, 0.9)))
+        x, y = rect.left(), rect.center().y()
+        if symbol is not None:
+            self.items.append(Group(x + 9, y, [symbol]))
+            x += _SYMBOL_WIDTH
+        self.items.append(Texts(np.array([[x, y]]), [text], _SIZE, colour, bold=bold))
+        self.labels.append(text)
+
+    def add_title(self, title: str, is_active: bool) -> None:
+        if not title:
+            return
+        title = fitted(title, _SIZE, self._right - self._left, bold=True)
+        rect = self._take(text_width(title, _SIZE, bold=True))
+        if rect is not None:
+            self._write(rect, None, title, self._theme.accent if is_active else self._theme.muted, bold=True)
+
+    def _add(self, entries: Sequence[Entry], noun: str, chosen: str | None = None) -> tuple[list[QRectF], QRectF | None]:
+        """The places of the entries that fit, and that of the count of the others."""
+        places: list[QRectF] = []
+        for symbol, label in entries:
+            is_chosen = label == chosen
+            text = fitted(label, _SIZE, _MAX_LABEL_WIDTH, is_chosen)
+            rect = self._take(_SYMBOL_WIDTH + text_width(text, _SIZE, is_chosen), _MORE_WIDTH)
+            if rect is None:
+                more = f"{len(entries) - len(places):,} more {noun}"
+                rest = self._take(text_width(more, _SIZE))
+                if rest is not None:
+                    self._write(rest, None, more, self._theme.accent if "▾" in noun else self._theme.muted)
+                return places, rest
+            self._write(rect, symbol, text, self._theme.ink if is_chosen else self._theme.muted, is_chosen)
+            places.append(rect)
+        return places, None
+
+    def add_colours(self, look: Look) -> None:
+        self._add(colour_entries(look), "colours")
+
+    def add_graph(self, graph: Graph, look: Look, hidden: Sequence[str], chosen: str | None) -> None:
+        """Node types, and relations, which can be clicked."""
+        self._add(type_entries(graph, look), "types")
+        if any(len(mark.edges) == graph.edge_count for mark in look.overlay.highlights):
+            return  # a view has painted over them
+        entries = relation_entries(graph)
+        if len(entries) > 6:
+            entries.sort(key=lambda entry: entry[1] != chosen)
+        labelled = [(symbol, f"hidden: {name}" if name in hidden else name) for symbol, name in entries]
+        places, rest = self._add(labelled, "relations ▾", chosen)
+        self._relations = [(rect, name) for rect, (_, name) in zip(places, entries, strict=False)]
+        if rest is not None:
+            self._relations.append((rest, ALL_RELATIONS))

@@ -12,7 +12,7 @@ from explorer.arrays import Array
 from explorer.graph import Graph
 from explorer.render.painting import paint
 from explorer.scene.drawing import Look, edge_items, node_items
-from explorer.scene.items import Item, Lines, Marks
+from explorer.scene.items import Item, Lines, Marks, Rect
 
 _SLICE_SECONDS = 0.01
 _BATCH = 400
@@ -53,11 +53,14 @@ class Frame:
     pixel_ratio: float
     #: The nodes that are left out, with their edges.
     hidden: Array
+    #: Where names may be written.
+    bounds: Rect
     _stamps: list[tuple[Array, Array]] = field(default_factory=list)
 
     def outside(self) -> Array:
         """For each node, a bit for each side of the view that it lies beyond."""
-        (x, y), margin = self.points.T, 4 * self.radius
+        x, y = self.points.T
+        margin = 4 * self.radius
         beyond = x < -margin, x > self.size.width() + margin, y < -margin, y > self.size.height() + margin
         return sum((side.astype(np.uint8) << bit for bit, side in enumerate(beyond)), np.zeros(len(x), np.uint8))
 
@@ -65,9 +68,12 @@ class Frame:
         return np.flatnonzero((self.outside() == 0) & ~self.hidden)
 
     def visible_edges(self) -> Array:
-        sources, targets, outside = self.graph.sources, self.graph.targets, self.outside()
+        sources, targets = self.graph.sources, self.graph.targets
+        outside = self.outside()
         shown = (outside[sources] & outside[targets]) == 0
-        return np.flatnonzero(shown & ~(self.hidden[sources] | self.hidden[targets]) if self.hidden.any() else shown)
+        if self.hidden.any():
+            shown &= ~(self.hidden[sources] | self.hidden[targets])
+        return np.flatnonzero(shown)
 
     def blank_image(self) -> QImage:
         image = QImage(self.size * self.pixel_ratio, QImage.Format.Format_ARGB32_Premultiplied)
@@ -78,7 +84,8 @@ class Frame:
     def stamps(self, nodes: Array) -> tuple[Array, Array]:
         """The pixels that nodes cover, and which of `nodes` is on top at each. New colours then cost one look-up."""
         if not self._stamps:
-            width, height = (side := self.size * self.pixel_ratio).width(), side.height()
+            size = self.size * self.pixel_ratio
+            width, height = size.width(), size.height()
             radius = min(self.radius, 4) * self.pixel_ratio
             reach = int(radius) + 1
             owner = np.full((height + 4 * reach, width + 4 * reach), -1, dtype=np.int32)
@@ -89,7 +96,8 @@ class Frame:
             offsets = (rows - reach) * owner.shape[1] + columns - reach
             owner.ravel()[centres[:, None] + offsets] = np.arange(len(nodes), dtype=np.int32)[:, None]
             seen = owner[2 * reach : -2 * reach, 2 * reach : -2 * reach].ravel()
-            self._stamps.append((pixels := np.flatnonzero(seen >= 0), seen[pixels]))
+            pixels = np.flatnonzero(seen >= 0)
+            self._stamps.append((pixels, seen[pixels]))
         return self._stamps[0]
 
 
@@ -105,7 +113,7 @@ def _batches(item: Item) -> Drawn:
         yield item
 
 
-def drawn_edges(frame: Frame, look: Look, image: QImage) -> Drawn:
+def drawn_edges(frame: Frame, look: Look) -> Drawn:
     edges = frame.visible_edges()
     yield None
     for lot in np.array_split(edges, max(1, len(edges) // _EDGE_LOT)):
@@ -115,31 +123,33 @@ def drawn_edges(frame: Frame, look: Look, image: QImage) -> Drawn:
 
 def drawn_nodes(frame: Frame, look: Look, image: QImage) -> Drawn:
     nodes = frame.visible_nodes()
-    if len(nodes) > _STAMPED:
+    is_crowd = len(nodes) > _STAMPED
+    if is_crowd:
         pixels, owners = frame.stamps(nodes)
-        plain = replace(look, overlay=replace(look.overlay, highlights=()))
-        colours = _node_colours(frame, plain, nodes)
-        np.frombuffer(image.bits(), dtype=np.uint32)[pixels] = colours[owners]
-        # What a view points at must not vanish under the crowd.
-        marked = np.zeros(frame.graph.node_count, dtype=bool)
-        for chosen in (look.overlay.lit, *(mark.nodes for mark in look.overlay.highlights)):
-            marked[chosen if chosen is not None and len(chosen) <= _STAMPED else []] = True
-        nodes = nodes[marked[nodes]]
+        np.frombuffer(image.bits(), dtype=np.uint32)[pixels] = _stamp_colours(frame, look, nodes)[owners]
+        nodes = nodes[_is_pointed_at(frame, look)[nodes]]
     if len(nodes):
-        named = False if len(nodes) < np.count_nonzero(frame.outside() == 0) - frame.hidden.sum() else None
-        for item in node_items(frame.graph, frame.points, frame.radius, replace(look, every_name=False), nodes, named):
+        for item in node_items(frame.graph, frame.points, frame.radius, look, nodes, not is_crowd, frame.bounds):
             yield from _batches(item)
 
 
-def _node_colours(frame: Frame, look: Look, nodes: Array) -> Array:
-    overlay = look.overlay
-    colours = np.array(look.styles.fills(look.classes[nodes]) if overlay.fills is None else overlay.fills[nodes])
-    if overlay.lit is not None:
-        faded = np.ones(frame.graph.node_count, dtype=bool)
-        faded[overlay.lit] = False
-        # A quarter of each channel, alpha included, is the premultiplied colour at a quarter's strength.
-        colours = np.where(faded[nodes], colours >> 2 & 0x3F3F3F3F, colours)
-    return colours
+def _is_pointed_at(frame: Frame, look: Look) -> Array:
+    """The few nodes that a view lights or rings, which must not vanish under the crowd."""
+    marked = np.zeros(frame.graph.node_count, dtype=bool)
+    for nodes in (look.overlay.lit, *(mark.nodes for mark in look.overlay.highlights)):
+        if nodes is not None and len(nodes) <= _STAMPED:
+            marked[nodes] = True
+    return marked
+
+
+def _stamp_colours(frame: Frame, look: Look, nodes: Array) -> Array:
+    colours = look.fills(nodes)
+    if look.overlay.lit is None:
+        return colours
+    faded = np.ones(frame.graph.node_count, dtype=bool)
+    faded[look.overlay.lit] = False
+    # A quarter of each channel, alpha included, is the premultiplied colour at a quarter's strength.
+    return np.where(faded[nodes], colours >> 2 & 0x3F3F3F3F, colours)
 
 
 class CachedImage(QObject):
@@ -175,6 +185,10 @@ class CachedImage(QObject):
     def clear(self) -> None:
         self._shown = None
 
+    def stand_in(self, other: "CachedImage") -> None:
+        """Show the other's image until this one has its own."""
+        self._shown = other._shown
+
     def _work(self, seconds: float = _SLICE_SECONDS) -> None:
         if self._next is None:
             return
@@ -193,10 +207,14 @@ class CachedImage(QObject):
         if self._shown is not None and self._shown[0] is image:
             self.changed.emit()
 
-    def draw(self, painter: QPainter, camera: Camera) -> None:
-        if self._shown is not None:
+    def draw(self, painter: QPainter, camera: Camera, opacity: float = 1.0) -> None:
+        if self._shown is not None and opacity > 0:
             image, then = self._shown
             factor = camera.scale / then.scale
             x, y = (now - factor * before for now, before in zip(camera.shift, then.shift, strict=True))
             size = image.deviceIndependentSize() * factor
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            painter.setOpacity(opacity)
             painter.drawImage(QRectF(x, y, size.width(), size.height()), image)
+            painter.restore()

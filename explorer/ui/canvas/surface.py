@@ -1,7 +1,7 @@
 """One graph on screen: the camera, what is painted, and what lies under a point."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QMargins, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -10,27 +10,42 @@ from explorer.graph import Graph
 from explorer.render.painting import paint
 from explorer.scene.drawing import (
     DETAILED_EDGES,
-    LARGEST_RADIUS,
+    NAMED_NODES,
     Look,
     edge_curves,
     edge_items,
     fit,
+    has_same_edges,
     node_items,
     node_radius,
+    points_along,
     spacing,
 )
-from explorer.scene.items import Item, Lines, Marks
+from explorer.scene.items import Item, Lines, Marks, Rect
+from explorer.scene.motion.animation import ALL_CAPSULES_NODES, LayerAnimation
+from explorer.scene.motion.messages import Messages
+from explorer.scene.motion.timing import RECOLOURING
 from explorer.scene.palette import translucent
-from explorer.ui.canvas.key import key_items
+from explorer.ui.canvas.key import Key
 from explorer.ui.canvas.layers import CachedImage, Camera, Frame, drawn_edges, drawn_nodes
 from explorer.ui.session import Session
 from explorer.workspace.document import Drawing
 
 #: Up to so many nodes and edges, a change is painted before the next frame, and so is every move of the camera.
 _REDRAWN_AT_ONCE, _REDRAWN_WHILE_MOVING = 6000, 500
+_AT_ONCE_SECONDS = 0.025
 _MAX_LIVE = 2000
-_TITLE_HEIGHT = 20
+_MAX_FITTED_SCALE = 2.6
+#: The room between nodes that a drawing is taken to have while it has too few to tell.
+_FIRST_SPACING = 100.0
+#: Two graphs side by side keep below this radius, so that their nodes are of about one size.
+_PAIRED_RADIUS = 19.0
+#: The room at the top right that the key leaves for the menu of colours.
+_MENU_WIDTH = 200
 _NO_NODES = np.zeros(0, dtype=np.int64)
+
+#: A layer's messages, and how the nodes look before it.
+Motion = tuple[Messages, Look]
 
 
 class Surface(QWidget):
@@ -40,20 +55,34 @@ class Surface(QWidget):
         self.drawing = Drawing()
         self.look = Look(session.theme, _NO_NODES)
         self.camera = Camera()
-        self.title = ""
+        #: Why the colours are not those of the moment, if they are not.
+        self.status = ""
+        #: The relation that was chosen in the key.
+        self.relation: str | None = None
         #: While a neighbourhood is in focus: its nodes, and every node's place in its own layout.
         self.focus: tuple[Array, Array] | None = None
         #: What a gesture in progress shows.
         self.sketch: list[Item] = []
-        self.key: list[Item] = []
-        self._moving, self._moving_edges, self._offset = _NO_NODES, _NO_NODES, np.zeros(2)
-        self._spacing, self._fitted = np.inf, True
+        self.key = Key(session.theme)
+        self._insets = QMargins()
+        self._motion: Motion | None = None
+        self._animation: LayerAnimation | None = None
+        self._dragged = _NO_NODES
+        self._dragged_edges = _NO_NODES
+        self._offset = np.zeros(2)
+        self._spacing = _FIRST_SPACING
+        self._fitted = True
+        #: The height of the key when the drawing was fitted below it.
+        self._fitted_below = 0.0
         self._frame: Frame | None = None
-        self._edges, self._nodes = CachedImage(self), CachedImage(self)
+        self._edges = CachedImage(self)
+        self._nodes = CachedImage(self)
+        self._nodes_before = CachedImage(self)
+        self._images = self._edges, self._nodes, self._nodes_before
         self._rest = QTimer(self, singleShot=True, interval=70)
         self._rest.timeout.connect(self._redraw)
-        for layer in (self._edges, self._nodes):
-            layer.changed.connect(self.update)
+        for image in self._images:
+            image.changed.connect(self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(120, 110)
 
@@ -68,11 +97,32 @@ class Surface(QWidget):
     @property
     def radius(self) -> float:
         zoom = self.session.zoom
-        return node_radius(self._spacing * self.camera.scale / zoom) * zoom
+        radius = node_radius(self._spacing * self.camera.scale / zoom)
+        return zoom * (min(radius, _PAIRED_RADIUS) if self._is_paired else radius)
+
+    @property
+    def _is_paired(self) -> bool:
+        return len(self.session.document.drawings) > 1
+
+    @property
+    def title(self) -> str:
+        """The window names a single graph already."""
+        parts = ["AB"[self.side], self.graph.title] if self._is_paired else []
+        if self.focus is not None:
+            parts.append(f"Only {len(self.focus[0]):,} of {self.graph.node_count:,} nodes; Esc shows all")
+        return "  ·  ".join(part for part in (*parts, self.status) if part)
+
+    @property
+    def free_area(self) -> Rect:
+        """What neither the key nor anything that floats on the canvas covers."""
+        insets = self._insets
+        top = max(self.key.height, self._fitted_below, insets.top())
+        width = max(self.width() - insets.left() - insets.right(), 40)
+        return insets.left(), top, width, max(self.height() - top - insets.bottom(), 40)
 
     @property
     def busy(self) -> bool:
-        return self._edges.busy or self._nodes.busy or self._rest.isActive()
+        return any(image.busy for image in self._images) or self._rest.isActive()
 
     def shown_nodes(self) -> Array:
         return np.arange(self.graph.node_count) if self.focus is None else self.focus[0]
@@ -87,16 +137,50 @@ class Surface(QWidget):
 
     # What is shown
 
-    def show_drawing(self, drawing: Drawing, look: Look) -> None:
-        bare = all(each.overlay.lit is None and not each.overlay.highlights for each in (look, self.look))
-        edges_alike = look.theme == self.look.theme and (bare or look.overlay is self.look.overlay)
-        moved, self.look = drawing is not self.drawing, look
+    def set_insets(self, left: int, top: int, right: int, bottom: int) -> None:
+        """How far in from each side other widgets float on the canvas."""
+        insets = QMargins(left, top, right, bottom)
+        if insets != self._insets:
+            self._insets = insets
+            self.refresh()
+
+    def refresh(self) -> None:
+        if self._fitted:
+            self.fit()
+        else:
+            self._redraw()
+
+    def show_drawing(self, drawing: Drawing, look: Look, motion: Motion | None = None) -> None:
+        """With `motion`, the session's phase says how far the nodes are on their way to `look`."""
+        moved = drawing is not self.drawing
+        redraws_edges = moved or self._rest.isActive() or not has_same_edges(look, self.look)
+        if motion is not None and self._motion is None:
+            self._nodes_before.stand_in(self._nodes)
+        self.look, self._motion = look, motion
         if moved:
-            if drawing.graph.names is not self.graph.names or drawing.graph.edge_count != self.graph.edge_count:
+            before = self.graph
+            if drawing.graph.names is not before.names or drawing.graph.edge_count != before.edge_count:
                 self.focus = None
-            self.drawing, self._fitted = drawing, False
-            self._moving = self._moving_edges = _NO_NODES
-        self._redraw(edges=moved or not edges_alike or self._rest.isActive())
+            self.drawing = drawing
+            self._fitted = False
+            self._dragged = self._dragged_edges = _NO_NODES
+            if before.node_count < self.graph.node_count <= NAMED_NODES:
+                # Nodes shrink as a drawing fills up.
+                self._spacing = min(self._spacing, max(spacing(drawing.positions), 40 / self.camera.scale))
+        self._lay_out_key()
+        if self._fitted and self.key.height > self._fitted_below:
+            self.fit()
+        else:
+            self._redraw(redraws_edges)
+
+    def _lay_out_key(self) -> None:
+        is_rightmost = self.side == 1 or not self._is_paired
+        width = self.width() - self._insets.left() - self._insets.right()
+        self.key = Key(self.session.theme, self._insets.left(), width, _MENU_WIDTH if is_rightmost else 0)
+        self.key.add_title(self.title, self._is_paired and self.session.side == self.side)
+        if self.side == 0:
+            self.key.add_colours(self.look)
+        self.key.add_graph(self.graph, self.look, self.session.settings.hidden_relations, self.relation)
 
     def show_focus(self, nodes: Array | None, places: Array | None = None) -> None:
         self.focus = None
@@ -108,17 +192,28 @@ class Surface(QWidget):
 
     def fit(self) -> None:
         positions = self.positions[self.shown_nodes()]
-        rect = (0, _TITLE_HEIGHT, self.width(), self.height() - _TITLE_HEIGHT)
-        scale, shift = fit(positions, rect, most_scale=1.3 * self.session.zoom)
-        self._spacing = spacing(positions) if len(positions) > 12 else max(spacing(positions), 2.8 * LARGEST_RADIUS)
-        self.camera, self._fitted = Camera(scale, (float(shift[0]), float(shift[1]))), True
-        self._edges.clear()
-        self._nodes.clear()
+        self._lay_out_key()
+        self._fitted_below = self.key.height
+        area = self.free_area
+        padding = None
+        if len(positions) <= ALL_CAPSULES_NODES:
+            padding = min(72 * self.session.zoom, min(area[2:]) / 6)
+        most_scale = _MAX_FITTED_SCALE * self.session.zoom
+        scale, shift = fit(positions, area, most_scale, padding)
+        self._spacing = spacing(positions)
+        if len(positions) <= 12:
+            self._spacing = _FIRST_SPACING if np.isinf(self._spacing) else max(self._spacing, 40 / scale)
+        self.camera = Camera(scale, (float(shift[0]), float(shift[1])))
+        self._fitted = True
+        for image in self._images:
+            image.clear()
         self._redraw()
 
     def move_camera(self, camera: Camera) -> None:
         if 1e-7 < camera.scale < 1e7:
-            self.camera, self._fitted = camera, False
+            self.camera = camera
+            self._fitted = False
+            self._animation = None
             if self._load <= _REDRAWN_WHILE_MOVING:
                 self._redraw()
             else:
@@ -135,13 +230,14 @@ class Surface(QWidget):
         if closely and self.radius < 8:
             self.zoom(40 / (self._spacing * self.camera.scale))
         point = self.point_of(node)
-        if closely or not QRectF(self.rect()).adjusted(10, 10, -10, -10).contains(point):
-            self.move_camera(self.camera.moved(self.width() / 2 - point.x(), self.height() / 2 - point.y()))
+        area = QRectF(*self.free_area)
+        if closely or not area.contains(point):
+            self.move_camera(self.camera.moved(area.center().x() - point.x(), area.center().y() - point.y()))
 
     def drag(self, nodes: Array, offset: Array) -> None:
         """Show nodes displaced, without a change to the document."""
         self._offset = offset
-        if nodes is not self._moving:
+        if nodes is not self._dragged:
             moving = np.zeros(self.graph.node_count, dtype=bool)
             moving[nodes] = True
             touching = np.flatnonzero(moving[self.graph.sources] | moving[self.graph.targets])
@@ -149,13 +245,13 @@ class Surface(QWidget):
             if self.focus is not None:
                 ends = self.graph.sources[touching], self.graph.targets[touching]
                 touching = touching[np.isin(ends[0], shown) & np.isin(ends[1], shown)]
-            self._moving, self._moving_edges = nodes, touching[:_MAX_LIVE]
+            self._dragged, self._dragged_edges = nodes, touching[:_MAX_LIVE]
             self._redraw()
         self.update()
 
     def end_drag(self) -> None:
-        if len(self._moving):
-            self._moving = self._moving_edges = _NO_NODES
+        if len(self._dragged):
+            self._dragged = self._dragged_edges = _NO_NODES
             self._redraw()
 
     # Painting
@@ -165,28 +261,51 @@ class Surface(QWidget):
         return self.graph.node_count + self.graph.edge_count
 
     def _redraw_at_rest(self) -> None:
-        self._edges.abandon()
-        self._nodes.abandon()
+        for image in self._images:
+            image.abandon()
         self._rest.start()
         self.update()
 
+    def _new_frame(self) -> Frame:
+        hidden = np.ones(self.graph.node_count, dtype=bool)
+        hidden[self.shown_nodes()] = False
+        hidden[self._dragged] = True
+        points = self.camera.to_screen(self.positions)
+        return Frame(self.graph, points, self.radius, self.size(), self.devicePixelRatioF(), hidden, self.free_area)
+
     def _redraw(self, edges: bool = True) -> None:
         self._rest.stop()
-        self.key = key_items(self.graph, self.look, self.session.settings.hidden_relations, self.height())
-        small = self._load <= _REDRAWN_AT_ONCE
+        self._animation = None
+        is_small = self._load <= _REDRAWN_AT_ONCE
         if edges or self._frame is None:
-            hidden = np.ones(self.graph.node_count, dtype=bool)
-            hidden[self.shown_nodes()] = False
-            hidden[self._moving] = True
-            points = self.camera.to_screen(self.positions)
-            self._frame = Frame(self.graph, points, self.radius, self.size(), self.devicePixelRatioF(), hidden)
+            self._lay_out_key()
+            self._frame = self._new_frame()
+            smooth = is_small or len(self._frame.visible_edges()) <= DETAILED_EDGES
+            items = drawn_edges(self._frame, self.look)
+            self._edges.begin(self._frame.blank_image(), self.camera, items, smooth, _AT_ONCE_SECONDS if is_small else 0)
+        at_once = _AT_ONCE_SECONDS if is_small or not edges else 0
+        looks = {self._nodes: self.look}
+        if self._motion is not None:
+            looks[self._nodes_before] = self._motion[1]
+        for cached, look in looks.items():
             image = self._frame.blank_image()
-            smooth = small or len(self._frame.visible_edges()) <= DETAILED_EDGES
-            self._edges.begin(image, self.camera, drawn_edges(self._frame, self.look, image), smooth, 0.025 * small)
-        image = self._frame.blank_image()
-        at_once = 0.025 if small or not edges else 0
-        self._nodes.begin(image, self.camera, drawn_nodes(self._frame, self.look, image), True, at_once)
+            cached.begin(image, self.camera, drawn_nodes(self._frame, look, image), True, at_once)
         self.update()
+
+    @property
+    def animation(self) -> LayerAnimation | None:
+        """The layer that is under way, laid out for the present camera."""
+        if self._motion is None or len(self._dragged):
+            return None
+        if self._animation is None:
+            messages, before = self._motion
+            if self.focus is not None:
+                messages = messages.among(self.focus[0])
+            points = self.camera.to_screen(self.positions)
+            self._animation = LayerAnimation(
+                messages, self.graph, points, self.radius, (before, self.look), self.free_area, self.session.zoom
+            )
+        return self._animation
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._fitted or not event.oldSize().isValid():
@@ -196,63 +315,74 @@ class Surface(QWidget):
             self.move_camera(self.camera.moved(change.width(), change.height()))
 
     def _live_points(self, nodes: Array) -> Array:
-        return self.camera.to_screen(self.positions[nodes] + np.isin(nodes, self._moving)[:, None] * self._offset)
+        return self.camera.to_screen(self.positions[nodes] + np.isin(nodes, self._dragged)[:, None] * self._offset)
 
-    def _moving_items(self) -> tuple[list[Item], list[Item]]:
-        if not len(self._moving):
+    def _dragged_items(self) -> tuple[list[Item], list[Item]]:
+        if not len(self._dragged):
             return [], []
-        graph, nodes, edges = self.graph, self._moving[:_MAX_LIVE], self._moving_edges
+        graph = self.graph
+        nodes, edges = self._dragged[:_MAX_LIVE], self._dragged_edges
         involved = np.concatenate([nodes, graph.sources[edges], graph.targets[edges]])
         points = np.zeros((graph.node_count, 2))
         points[involved] = self._live_points(involved)
-        named = len(nodes) <= 100 and self.radius >= 4
+        named = len(nodes) <= NAMED_NODES and self.radius >= 4
         return (
             edge_items(graph, points, self.radius, self.look, edges),
             node_items(graph, points, self.radius, self.look, nodes, named),
         )
 
-    def _rings(self) -> list[Item]:
-        session, items = self.session, list[Item]()
-        accent, radius = session.theme.accent, max(self.radius, 3)
-        rings = [(session.hover, translucent(accent, 0.22), 0, 0), (session.selection, 0, accent, 2.4)]
-        if self.radius < 4:  # a crowd of coloured dots would swallow a bare ring
-            rings.insert(1, (session.selection, 0, session.theme.background, 7))
-        for nodes, fill, stroke, width in rings:
-            if len(here := self.local(nodes[:_MAX_LIVE])):
-                here = here if self.focus is None else here[np.isin(here, self.focus[0])]
-                items.append(Marks(self._live_points(here), radius + (4 if stroke else 6), fill, 0, stroke, width))
+    def _shown_points(self, nodes: tuple[int, ...]) -> Array:
+        """Where those of the document's nodes are that this canvas shows."""
+        here = self.local(nodes[:_MAX_LIVE])
+        if self.focus is not None:
+            here = here[np.isin(here, self.focus[0])]
+        return self._live_points(here)
+
+    def _selection_items(self) -> list[Item]:
+        session, theme = self.session, self.session.theme
+        radius = max(self.radius, 3)
+        ring_radius = radius + max(4, radius / 5)
+        items: list[Item] = []
+        if session.hover:
+            items.append(Marks(self._shown_points(session.hover), ring_radius + 2, translucent(theme.accent, 0.22)))
+        if session.selection:
+            selected = self._shown_points(session.selection)
+            if self.radius < 4:  # a crowd of coloured dots would swallow a bare ring
+                items.append(Marks(selected, ring_radius, 0, 0, theme.background, 7))
+            items.append(Marks(selected, ring_radius, 0, 0, theme.accent, 2.4))
         if session.edge is not None and session.edge[0] == self.side:
             edges, curves = self._curves_near(session.edge[1])
-            items.append(Lines(curves[edges == session.edge[1]].reshape(-1, 8), translucent(accent, 0.6), 5))
+            items.append(Lines(curves[edges == session.edge[1]].reshape(-1, 8), translucent(theme.accent, 0.6), 5))
         return items
 
+    def _paint_nodes(self, painter: QPainter) -> None:
+        if self._motion is None:
+            self._nodes.draw(painter, self.camera)
+            return
+        # The old image stays solid under the new one, and goes only at the end, so that no node turns transparent.
+        share = RECOLOURING.eased(self.session.phase)
+        self._nodes_before.draw(painter, self.camera, min(1.0, 4 * (1 - share)))
+        self._nodes.draw(painter, self.camera, share)
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme = self.session.theme
-        moving_edges, moving_nodes = self._moving_items()
+        theme, phase = self.session.theme, self.session.phase
+        dragged_edges, dragged_nodes = self._dragged_items()
+        animation = self.animation
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor.fromRgba(theme.background))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._edges.draw(painter, self.camera)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint(painter, moving_edges)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            self._nodes.draw(painter, self.camera)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint(painter, [*moving_nodes, *self._rings(), *self.sketch, *self.key])
-            active = self.session.side == self.side and len(self.session.document.drawings) > 1
-            title = self.title
-            if self.focus is not None:
-                title += f"  ·  only {len(self.focus[0]):,} of {self.graph.node_count:,} nodes; Esc shows all"
-            title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, self.width() - 16)
-            place = painter.boundingRect(QRectF(8, 3, self.width(), 40), Qt.AlignmentFlag.AlignTop, title)
-            painter.fillRect(place.adjusted(-3, 0, 3, 0), QColor.fromRgba(translucent(theme.background, 0.8)))
-            painter.setPen(QColor.fromRgba(theme.accent if active else theme.muted))
-            painter.drawText(place, title)
+            paint(painter, dragged_edges if animation is None else animation.items_below(phase))
+            self._paint_nodes(painter)
+            paint(painter, [*dragged_nodes, *self._selection_items(), *self.sketch])
+            if animation is not None:
+                paint(painter, animation.items_above(phase))
+            paint(painter, self.key.items)
             if not self.graph.node_count:
                 painter.setPen(QColor.fromRgba(theme.muted))
                 hint = "Double-click to add a node, paste an edge list, or drop a file here."
-                painter.drawText(
-                    self.rect().adjusted(20, 0, -20, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, hint
-                )
+                area = QRectF(*self.free_area).adjusted(20, 0, -20, 0)
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, hint)
 
     # What lies where
 
@@ -280,12 +410,13 @@ class Surface(QWidget):
 
     def edge_at(self, point: QPointF) -> int | None:
         """Only where edges are few enough to be told apart."""
-        if self._frame is None or not 0 < len(edges := self._frame.visible_edges()) <= DETAILED_EDGES:
+        edges = _NO_NODES if self._frame is None else self._frame.visible_edges()
+        if not 0 < len(edges) <= DETAILED_EDGES:
             return None
         curves = edge_curves(self.graph, self.camera.to_screen(self.positions), self.radius, edges)
-        t = np.linspace(0, 1, 9)[:, None]
-        corners = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ curves
-        along, towards = np.diff(corners, axis=1), np.array([point.x(), point.y()]) - corners[:, :-1]
+        corners = points_along(curves, 9)
+        along = np.diff(corners, axis=1)
+        towards = np.array([point.x(), point.y()]) - corners[:, :-1]
         share = ((along * towards).sum(axis=2) / np.maximum((along**2).sum(axis=2), 1e-9)).clip(0, 1)
         distances = np.linalg.norm(towards - share[..., None] * along, axis=2).min(axis=1)
         return int(edges[np.argmin(distances)]) if distances.min() <= 6 else None

@@ -1,0 +1,40 @@
+"""What the colours, rings, shapes and dashes of a drawing mean, for the canvas and for figures."""
+
+import numpy as np
+
+from explorer.graph import Column, Graph
+from explorer.scene.drawing import Look
+from explorer.scene.items import SHAPES, Item, Marks
+from explorer.scene.page import dot, stroke
+from explorer.scene.palette import relation_style
+
+Entry = tuple[Item, str]
+
+
+def used_levels(column: Column | None) -> list[tuple[int, str]]:
+    """The codes and names that occur, the commonest first."""
+    if column is None:
+        return []
+    counts = np.bincount(column.values + 1)[1:]
+    codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    return [(code, (column.levels or ())[code]) for code in codes.tolist()]
+
+
+def colour_entries(look: Look) -> list[Entry]:
+    if look.colours is None:
+        return []
+    entries: list[Entry] = []
+    if look.overlay.fills is None:
+        entries += [(dot(swatch.colour), swatch.label) for swatch in look.colours.legend]
+    for place, swatch in enumerate(look.colours.ring_legend):
+        label = f"input: {swatch.label}" if place == 0 else swatch.label
+        entries.append((Marks(np.zeros((1, 2)), 5, 0, 0, swatch.colour, 2.6), label))
+    return entries
+
+
+def type_entries(graph: Graph, look: Look) -> list[Entry]:
+    return [(dot(0, (code + 1) % len(SHAPES), look.theme.muted), name) for code, name in used_levels(graph.node_types)]
+
+
+def relation_entries(graph: Graph) -> list[Entry]:
+    return [(stroke(*relation_style(code)), name) for code, name in used_levels(graph.relations)]

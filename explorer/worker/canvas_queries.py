@@ -1,0 +1,61 @@
+"""What the canvas asks of the worker: the classes to colour by, and the messages to move."""
+
+from typing import NamedTuple
+
+from explorer.analysis.run import Run
+from explorer.arrays import Array
+from explorer.models import all_models
+from explorer.scene.colouring import InputClasses, cause_numbers, input_classes
+from explorer.scene.motion.messages import Messages, messages_of
+from explorer.scene.palette import ClassStyles
+from explorer.worker.queries import Request, run_of
+from explorer.workspace.document import joined
+
+_NUMBERS_SENT = 1_000_000
+_LAYERS_AROUND = 3
+#: Up to so many nodes and edges, and layers, the window need not wait for its worker.
+_QUICK_SIZE, _QUICK_LAYERS = 6000, 8
+
+
+class Partitions(NamedTuple):
+    styles: ClassStyles
+    inputs: InputClasses | None
+    #: The classes at some layers.
+    classes: dict[int, Array]
+
+
+def quick_run(request: Request) -> Run | None:
+    """A run for the window's own process, where its ideal classes take a few milliseconds and no torch."""
+    model = all_models().get(request.settings.model)
+    layers = request.settings.layers
+    size = sum(graph.node_count + graph.edge_count for graph in request.graphs)
+    if model is None or model.beyond_wl or model.costly or request.colouring != "ideal" or size > _QUICK_SIZE:
+        return None
+    if isinstance(layers, str) or layers > _QUICK_LAYERS:
+        return None
+    return Run(joined(request.graphs), request.settings)
+
+
+def partitions_of(run: Run, layers: range, colouring: str = "ideal") -> Partitions:
+    partition = run.actual if colouring == "actual" and run.graph.node_count else run.ideal
+    classes = {layer: partition(layer) for layer in layers}
+    return Partitions(ClassStyles.of(run.structure), input_classes(run.structure), classes)
+
+
+def partitions(request: Request) -> Partitions:
+    """The layer asked for and the one before, with others that are cheap to send, so that stepping need not ask."""
+    run, layer = run_of(request)
+    reach = 0
+    if request.colouring == "ideal":
+        reach = min(_NUMBERS_SENT // max(run.graph.node_count, 1) // 2, _LAYERS_AROUND)
+    layers = range(max(layer - max(reach, 1), 0), min(layer + reach, run.depth) + 1)
+    return partitions_of(run, layers, request.colouring)
+
+
+def causes(request: Request) -> Array:
+    return cause_numbers(*run_of(request))
+
+
+def messages(request: Request) -> Messages:
+    run, layer = run_of(request)
+    return messages_of(run, layer, request.selection)
