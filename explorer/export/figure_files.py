@@ -110,7 +110,7 @@ def write_sheet(sheet: Sheet, path: PathLike, dpi: float = DPI, all_vectors: boo
         elif suffix == ".png":
             _qt_pictures().write_png(scene, temporary, pixel_scale(sheet, dpi), dpi if sheet.physical else None)
         else:
-            _qt_pictures().write_gif(sheet.scenes, temporary, pixel_scale(sheet, dpi))
+            _qt_pictures().write_gif(sheet.scenes, temporary, pixel_scale(sheet, dpi), sheet.durations)
     return notes
 
 

@@ -9,23 +9,32 @@ from typing import Any
 import numpy as np
 
 from explorer import progress
+from explorer.arrays import class_count
 from explorer.errors import ExplorerError, LimitError
+from explorer.export.motion import MotionPanel, frame_phases
 from explorer.prose import counted
-from explorer.scene.drawing import NAMED_NODES, Look
+from explorer.scene.colouring import CLASS
 from explorer.scene.items import Scene
+from explorer.scene.keyframes import at_phase
+from explorer.scene.legend import colour_entries
 from explorer.scene.page import MARGIN, SIZE, SMALL, Page
 from explorer.scene.palette import FIGURE_THEMES
 from explorer.scene.size import Size
 from explorer.scene.transforms import centred, in_grey
 from explorer.views import Context, find_view
-from explorer.views.graph import draw_graphs, graph_scene, key_entries
+from explorer.views.graph import CLASS_LABELS, COLOUR_BY, colouring_note, draw_graphs, graph_look, graph_scene, key_entries
 
 GRAPH = "graph"
 PAPER_FONT_SIZE = 8.0
 MAX_PANELS = 24
 MAX_FRAMES = 60
+MAX_MOVING_LAYERS = 12
 #: A figure in pixels is laid out this wide and then scaled, so that it has the same proportions at every size.
 _LAYOUT_WIDTH = 720
+#: On a slide, 13⅓ inches wide, this makes sentences 20 points and labels 17.
+_SLIDE_LAYOUT_WIDTH = 624
+#: Two panels stand side by side on a page that is at least so many times as wide as tall.
+_WIDE = 1.6
 _NARROWEST_ROUND = 125
 _LAYOUT_LIMITS = 280, 3000
 
@@ -47,6 +56,11 @@ class Figure:
     rounds: bool = False
     #: The view whose overlay the graph shows; by default the first other panel that has one.
     overlay: str | None = None
+    #: What the graph's colours mean: "class", "size", "cause", or the name of a node attribute.
+    colour_by: str = CLASS
+    class_labels: bool = False
+    #: Whether an animation shows the messages moving, and not one still for each layer.
+    motion: bool = False
 
     def __post_init__(self) -> None:
         if self.font_size is not None and not 1 <= self.font_size <= 1000:
@@ -54,7 +68,17 @@ class Figure:
 
     @property
     def wanted_font_size(self) -> float:
-        return self.font_size or (PAPER_FONT_SIZE if self.size.physical else SIZE * self.size.width / _LAYOUT_WIDTH)
+        if self.font_size is not None:
+            return self.font_size
+        if self.size.physical:
+            return PAPER_FONT_SIZE
+        return SIZE * self.size.width / (_SLIDE_LAYOUT_WIDTH if self.size.large_type else _LAYOUT_WIDTH)
+
+    def options_of(self, view: str) -> Mapping[str, Any]:
+        own = self.options.get(view, {})
+        if view == GRAPH:
+            return {COLOUR_BY.name: self.colour_by, CLASS_LABELS.name: self.class_labels, **own}
+        return own
 
 
 @dataclass(frozen=True)
@@ -66,88 +90,182 @@ class Sheet:
     scale: float
     physical: bool
     notes: tuple[str, ...] = ()
+    #: How many milliseconds each frame lasts, where they differ.
+    durations: tuple[int, ...] = ()
 
 
 def _drawing_height(context: Context, width: float) -> float:
-    """What the drawing needs at that width, so that a flat graph leaves no empty band."""
+    """What the drawing needs to fill that width, so that it leaves no empty band on any side."""
     graph = context.graph
     parts = [graph.parts == side for side in (0, 1)] if graph.graph_count == 2 else [graph.parts >= 0]
     extents = [np.ptp(context.positions[part], axis=0) for part in parts if part.any()]
     aspect = max((tall / wide if wide else float(tall > 0) for wide, tall in extents), default=0)
     share = width / len(parts)
-    largest = 0.75 * width if graph.node_count > NAMED_NODES else max(0.55 * width, min(width, 200))
-    return float(np.clip(aspect * (share - 70) + 60, 90, largest))
+    border = min(60, share / 3)
+    tallest = 1.1 * width / math.sqrt(len(parts))
+    return float(np.clip(aspect * (share - border) + border, min(90, tallest), tallest))
 
 
 def _graph_rounds(context: Context, height: float | None) -> Scene:
     """The graph at every layer, in as few rows as leave each drawing room."""
-    page, count = context.page(), context.layer + 1
+    page = context.page()
+    count = context.layer + 1
     rows = math.ceil(count / max(1, page.inner_width // _NARROWEST_ROUND))
+    if height is not None:
+        rows = max(rows, round(math.sqrt(count * height / page.inner_width / _drawing_height(context, 300) * 300)))
     across = math.ceil(count / rows)
-    width, stacked = page.inner_width / across, 2 if context.graph.graph_count == 2 and across > 1 else 1
+    rows = math.ceil(count / across)
+    width = page.inner_width / across
+    drawings_down = 2 if context.graph.graph_count == 2 and across > 1 and height is None else 1
     footer = page.column(page.inner_width)
-    looks = [Look(context.theme, context.classes(layer), context.styles) for layer in range(count)]
+    looks = [graph_look(context, layer) for layer in range(count)]
     if context.legend:
-        footer.note(f"{context.classes_label}: nodes of one colour and shape share an {context.colouring} class.")
-        footer.legend(key_entries(context.graph, looks[0]))
-    tall = stacked * _drawing_height(context, stacked * (width - 16))
+        cue = "shade and shape" if context.theme.grey else "colour"
+        meaning = colouring_note(context) or f"Nodes of one {cue} share an {context.colouring} class."
+        footer.note(f"{context.classes_label}. {meaning}")
+        footer.legend(colour_entries(looks[-1]) + key_entries(context.graph, looks[-1]))
+    tall = drawings_down * _drawing_height(context, drawings_down * (width - 16))
     if height is not None:
         tall = max((height - 2 * MARGIN - footer.y) / rows - 18, 60)
     word = "Layer" if context.run.model.has_weights else "Round"
     for layer, look in enumerate(looks):
         progress.report("Drawing the rounds", layer / count)
-        left, top = page.margin + layer % across * width, page.y + layer // across * (tall + 18)
-        title = f"{word} {layer}: {counted(int(look.classes.max()) + 1, 'class', 'classes')}"
+        left = page.margin + layer % across * width
+        top = page.y + layer // across * (tall + 18)
+        title = f"{word} {layer}: {counted(class_count(look.classes), 'class', 'classes')}"
         page.text(left + width / 2, top + 7, title, SMALL, anchor="middle", bold=True)
-        draw_graphs(page, (left + 8, top + 16, width - 16, tall), context, look, stacked > 1)
+        draw_graphs(page, (left + 8, top + 16, width - 16, tall), context, look, drawings_down > 1)
     page.y += rows * (tall + 18)
     page.side_by_side([footer])
     return page.scene()
 
 
-def _stacked(context: Context, panels: list[tuple[str, Scene]]) -> Scene:
-    """Panels from the top down, each under its title. One that is too wide shrinks."""
-    page = Page(context.size[0], context.theme, margin=0)
-    for title, scene in panels:
-        page.text(MARGIN, page.y + MARGIN, title, SMALL + 1, bold=True)
-        scale = min(1.0, page.width / scene.width)
-        page.place(scene, 0, page.y + MARGIN, scale)
-        page.y += MARGIN + scene.height * scale
-    return page.scene()
+@dataclass(frozen=True)
+class _Grid:
+    """How so many panels share a page. Without a height, each takes what it needs."""
+
+    count: int
+    width: float
+    height: float | None
+
+    @property
+    def across(self) -> int:
+        is_wide = self.height is not None and self.width >= _WIDE * self.height
+        return 2 if self.count == 2 and is_wide else 1
+
+    @property
+    def panel_height(self) -> float | None:
+        if self.height is None or self.count == 1:
+            return self.height
+        return self.height * self.across / self.count - MARGIN
+
+    @property
+    def room(self) -> tuple[float, float]:
+        """What a panel is told that it has."""
+        usual_height = (2 / 3 if self.count == 1 else 0.4) * max(self.width, 480)
+        return self.width / self.across, self.panel_height or usual_height
+
+    def drawing_height(self, context: Context) -> float | None:
+        """That of the graph, where the page leaves it open."""
+        if self.height is not None:
+            return None
+        needed = _drawing_height(context, self.width - 2 * MARGIN)
+        return needed if self.count == 1 else min(needed, self.room[1])
+
+    def arranged(self, context: Context, panels: list[tuple[str, Scene]]) -> Scene:
+        """Each panel under its title. One that is too wide shrinks."""
+        page = Page(self.width, context.theme, margin=0)
+        width = self.width / self.across
+        for first in range(0, len(panels), self.across):
+            heights = []
+            for column, (title, scene) in enumerate(panels[first : first + self.across]):
+                page.text(column * width + MARGIN, page.y + MARGIN, title, SMALL + 1, bold=True)
+                scale = min(1.0, width / scene.width)
+                page.place(scene, column * width, page.y + MARGIN, scale)
+                heights.append(scene.height * scale)
+            page.y += MARGIN + max(heights)
+        return page.scene()
+
+    def lettered(self, context: Context, panels: list[tuple[str, Scene]]) -> Scene:
+        if len(panels) == 1:
+            return panels[0][1]
+        letters = (chr(ord("a") + number % 26) for number in range(len(panels)))
+        titled = [(f"({letter}) {title}", scene) for letter, (title, scene) in zip(letters, panels, strict=True)]
+        return self.arranged(context, titled)
+
+
+def _context_for(figure: Figure, context: Context, grid: _Grid, view: str, layer: int) -> Context:
+    return replace(context, layer=layer, size=grid.room, options=figure.options_of(view))
+
+
+def _view_scene(figure: Figure, context: Context, grid: _Grid, view: str, layer: int) -> Scene:
+    progress.report(f"Drawing {find_view(view).title}")
+    return find_view(view).scene(_context_for(figure, context, grid, view, layer))
+
+
+def _graph_panel(figure: Figure, context: Context, grid: _Grid, others: list[Scene]) -> Scene:
+    own = _context_for(figure, context, grid, GRAPH, context.layer)
+    if not context.graph.node_count:
+        return find_view(GRAPH).scene(own)
+    if figure.rounds and figure.views[0] == GRAPH:
+        return _graph_rounds(own, grid.panel_height)
+    if figure.overlay:
+        others = [_view_scene(figure, context, grid, figure.overlay, context.layer)]
+    overlay = next((scene.overlay for scene in others if scene.overlay), None)
+    return graph_scene(own, overlay, grid.drawing_height(context))
 
 
 def _panels(figure: Figure, context: Context, height: float | None) -> Scene:
-    width, rounds = context.size[0], figure.rounds and context.graph.node_count > 0
-    entries = [(name, context.layer) for name in figure.views]
-    if rounds and context.layer >= MAX_PANELS:
-        raise LimitError(f"{context.layer + 1:,} rounds are past the limit of {MAX_PANELS} in one figure")
-    if rounds and figure.views[0] != GRAPH:
-        entries[:1] = [(figure.views[0], layer) for layer in range(context.layer + 1)]
-    share = None if height is None else height / len(entries) - MARGIN * (len(entries) > 1)
-    room = share or (2 / 3 if len(entries) == 1 else 0.4) * max(width, 480)
+    entries = [(view, context.layer, find_view(view).title) for view in figure.views]
+    if figure.rounds and context.graph.node_count:
+        if context.layer >= MAX_PANELS:
+            raise LimitError(f"{context.layer + 1:,} rounds are past the limit of {MAX_PANELS} in one figure")
+        view, _, title = entries[0]
+        if view != GRAPH:
+            entries[:1] = [(view, layer, f"{title}, layer {layer}") for layer in range(context.layer + 1)]
+    grid = _Grid(len(entries), context.size[0], height)
+    scenes = {(view, layer): _view_scene(figure, context, grid, view, layer) for view, layer, _ in entries if view != GRAPH}
+    if GRAPH in figure.views:
+        scenes[GRAPH, context.layer] = _graph_panel(figure, context, grid, list(scenes.values()))
+    return grid.lettered(context, [(title, scenes[view, layer]) for view, layer, title in entries])
 
-    def build(name: str, layer: int) -> Scene:
-        progress.report(f"Drawing {find_view(name).title}")
-        own = replace(context, layer=layer, size=(width, room), options=figure.options.get(name, {}))
-        return find_view(name).scene(own)
 
-    scenes = {entry: build(*entry) for entry in entries if entry[0] != GRAPH or not context.graph.node_count}
-    if (entry := (GRAPH, context.layer)) in entries and entry not in scenes:
-        if rounds and figure.views[0] == GRAPH:
-            scenes[entry] = _graph_rounds(context, share)
-        else:
-            sources = [build(figure.overlay, context.layer)] if figure.overlay else scenes.values()
-            overlay = next((scene.overlay for scene in sources if scene.overlay), None)
-            tall = None if share else _drawing_height(context, width - 2 * MARGIN)
-            tall = tall and (tall if len(entries) == 1 else min(tall, room))
-            scenes[entry] = graph_scene(replace(context, size=(width, room)), overlay, tall)
-    if len(entries) == 1:
-        return scenes[entries[0]]
-    titles = [
-        find_view(name).title + f", layer {layer}" * (rounds and name == figure.views[0] != GRAPH)
-        for name, layer in entries
+def _stills(figure: Figure, context: Context, height: float | None) -> list[Scene]:
+    """A frame for each layer."""
+    if context.layer >= MAX_FRAMES:
+        raise LimitError(f"{context.layer + 1:,} frames are past the limit of {MAX_FRAMES} in one animation")
+    still = replace(figure, rounds=False)
+    below_title = None if height is None else max(height - MARGIN, 1)
+    grid = _Grid(1, context.size[0], height)
+    return [
+        grid.arranged(context, [(f"Layer {layer}", _panels(still, replace(context, layer=layer), below_title))])
+        for layer in range(context.layer + 1)
     ]
-    return _stacked(context, [(f"({chr(97 + n % 26)}) {titles[n]}", scenes[entry]) for n, entry in enumerate(entries)])
+
+
+def _moving_frames(figure: Figure, context: Context, height: float | None) -> tuple[list[Scene], list[int]]:
+    """The frames of all layers in motion, and how long each lasts."""
+    if not context.layer or not context.graph.node_count:
+        raise ExplorerError("to show messages moving, a figure needs a graph and at least one layer")
+    if context.layer > MAX_MOVING_LAYERS:
+        raise LimitError(f"{context.layer:,} layers are past the limit of {MAX_MOVING_LAYERS} in motion")
+    if figure.colour_by != CLASS:
+        raise ExplorerError(f"moving messages carry the colours of classes, so they cannot go by {figure.colour_by}")
+    grid = _Grid(len(figure.views), context.size[0], height)
+    graph = None
+    if GRAPH in figure.views:
+        graph = MotionPanel(_context_for(figure, context, grid, GRAPH, context.layer), grid.drawing_height(context))
+    frames, durations = [], []
+    for layer in range(1, context.layer + 1):
+        views = {view: _view_scene(figure, context, grid, view, layer) for view in figure.views if view != GRAPH}
+        for phase, milliseconds in frame_phases():
+            progress.report("Drawing the frames", (layer - 1 + phase) / context.layer)
+            scenes = {view: at_phase(scene, layer, phase) for view, scene in views.items()}
+            if graph is not None:
+                scenes[GRAPH] = graph.scene(layer, phase)
+            frames.append(grid.lettered(context, [(find_view(view).title, scenes[view]) for view in figure.views]))
+            durations.append(milliseconds)
+    return frames, durations
 
 
 def sheet_of(figure: Figure, scenes: list[Scene]) -> Sheet:
@@ -156,7 +274,8 @@ def sheet_of(figure: Figure, scenes: list[Scene]) -> Sheet:
     width = max(scene.width for scene in scenes)
     height = max(scene.height for scene in scenes) if size.height is None else width * size.height / size.width
     pages, shrunk = zip(*(centred(scene, width, height) for scene in scenes), strict=True)
-    font_size, notes = SIZE * min(shrunk) * size.width / width, []
+    font_size = SIZE * min(shrunk) * size.width / width
+    notes = []
     if (size.physical or figure.font_size) and abs(font_size / figure.wanted_font_size - 1) > 0.03:
         notes.append(f"To fit this size, the text is {font_size:.1f} in place of {figure.wanted_font_size:g} points.")
     if FIGURE_THEMES[figure.theme].grey:
@@ -165,10 +284,12 @@ def sheet_of(figure: Figure, scenes: list[Scene]) -> Sheet:
 
 
 def compose(figure: Figure, context: Context, animated: bool = False) -> Sheet:
-    """The figure at the context's layer or, if `animated`, a frame for each layer up to it."""
+    """The figure at the context's layer or, if `animated`, the frames of every layer up to it."""
+    if figure.motion and not animated:
+        raise ExplorerError("only a .gif can show the messages moving")
     size = figure.size
     width = float(np.clip(size.width * SIZE / figure.wanted_font_size, *_LAYOUT_LIMITS))
-    height = size.height and width * size.height / size.width
+    height = None if size.height is None else width * size.height / size.width
     context = replace(
         context,
         layout=cache(context.layout),
@@ -180,12 +301,10 @@ def compose(figure: Figure, context: Context, animated: bool = False) -> Sheet:
     )
     if not animated:
         return sheet_of(figure, [_panels(figure, context, height)])
-    if context.layer >= MAX_FRAMES:
-        raise LimitError(f"{context.layer + 1:,} frames are past the limit of {MAX_FRAMES} in one animation")
-    still, inner = replace(figure, rounds=False), height and max(height - MARGIN, 1)
-    frames = [
-        _stacked(context, [(f"Layer {layer}", _panels(still, replace(context, layer=layer), inner))])
-        for layer in range(context.layer + 1)
-    ]
+    if figure.motion:
+        frames, durations = _moving_frames(figure, context, height)
+    else:
+        frames, durations = _stills(figure, context, height), []
     tallest = max(frame.height for frame in frames)
-    return sheet_of(figure, [replace(frame, height=tallest) for frame in frames])
+    sheet = sheet_of(figure, [replace(frame, height=tallest) for frame in frames])
+    return replace(sheet, durations=tuple(durations))

@@ -13,6 +13,8 @@ from explorer.render.painting import paint
 from explorer.scene.items import Scene
 
 MAX_PIXELS = 200_000_000
+#: A frame of a GIF takes one byte to the pixel, where an image takes four.
+MAX_ANIMATED_PIXELS = 3 * MAX_PIXELS
 FRAME_MILLISECONDS = 1200
 _PDF_DOTS_PER_POINT = 10
 
@@ -39,9 +41,11 @@ def _paint_scene(device: QPaintDevice, scene: Scene, scale: float) -> None:
 
 def pixel_size(scene: Scene, scale: float, frames: int = 1) -> tuple[int, int]:
     width, height = max(1, round(scene.width * scale)), max(1, round(scene.height * scale))
-    if width * height * frames > MAX_PIXELS or max(width, height) > 32_000:
-        size = f"{frames} frames of " * (frames > 1) + f"{width:,} × {height:,}"
-        raise LimitError(f"{size} pixels are past the limit of {MAX_PIXELS:,}, and 32,000 a side")
+    size = f"{width:,} × {height:,} pixels"
+    if width * height > MAX_PIXELS or max(width, height) > 32_000:
+        raise LimitError(f"{size} are past the limit of {MAX_PIXELS:,}, and 32,000 a side")
+    if width * height * frames > MAX_ANIMATED_PIXELS:
+        raise LimitError(f"{frames} frames of {size} are past the limit of {MAX_ANIMATED_PIXELS:,} pixels")
     return width, height
 
 
@@ -74,18 +78,20 @@ def write_png(scene: Scene, path: Path, scale: float = 1.0, dpi: float | None = 
     path.write_bytes(png_bytes(to_image(scene, scale), dpi))
 
 
-def write_gif(scenes: Sequence[Scene], path: Path, scale: float = 1.0) -> None:
-    """It loops, and rests on the last frame."""
+def write_gif(scenes: Sequence[Scene], path: Path, scale: float = 1.0, durations: Sequence[int] = ()) -> None:
+    """It loops, and rests on the last frame. `durations` are in milliseconds."""
     from PIL import Image
 
-    size, frames = pixel_size(scenes[0], scale, len(scenes)), []
+    size = pixel_size(scenes[0], scale, len(scenes))
+    frames = []
     for number, scene in enumerate(scenes):
         progress.report("Painting the frames", number / len(scenes))
         image = to_image(scene, scale).convertToFormat(QImage.Format.Format_RGB888)
         pixels = Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "RGB", image.bytesPerLine())
         frames.append(pixels.quantize(dither=Image.Dither.NONE))
-    durations = [FRAME_MILLISECONDS] * (len(frames) - 1) + [2 * FRAME_MILLISECONDS]
-    frames[0].save(path, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    lasting = list(durations) or [FRAME_MILLISECONDS for _ in frames]
+    lasting[-1] += FRAME_MILLISECONDS
+    frames[0].save(path, "GIF", save_all=True, append_images=frames[1:], duration=lasting, loop=0)
 
 
 def write_pdf(scene: Scene, path: Path, scale: float = 1.0) -> None:

@@ -14,6 +14,7 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array, class_count, first_members
 from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph
+from explorer.models import Cause
 from explorer.prose import counted, listed, short_number
 from explorer.refinement.features import categorical
 from explorer.refinement.structure import Structure
@@ -154,9 +155,9 @@ def by_class_size(classes: Array, theme: Theme) -> NodeColours:
     return _banded(bands[classes], colours, labels, theme, _ALONE)
 
 
-def cause_colour(cause: str) -> int:
+def cause_colour(cause: Cause) -> int:
     """Symmetry, the commonest cause, has the first hue."""
-    place = list(CAUSES).index(cause) - list(CAUSES).index("symmetric")
+    place = list(CAUSES).index(cause) - list(CAUSES).index(Cause.SYMMETRIC)
     return int(ClassStyles().fills(-place % len(CAUSES)))
 
 

@@ -42,8 +42,6 @@ class Look:
     show_names: bool = True
     #: In place of the plain colours of the classes. An overlay's fills go before both.
     colours: NodeColours | None = None
-    #: A mask of the edges that stay at full strength; by default those between lit nodes.
-    lit_edges: Array | None = None
 
     def fills(self, nodes: Array) -> Array:
         if self.overlay.fills is not None:
@@ -68,7 +66,6 @@ class Look:
             classes=self.classes[nodes],
             overlay=overlay_for_part(self.overlay, whole, part),
             colours=None if self.colours is None else self.colours.take(nodes),
-            lit_edges=None if self.lit_edges is None else self.lit_edges[nodes[whole.sources]],
         )
 
 
@@ -85,7 +82,7 @@ def has_same_edges(first: Look, second: Look) -> bool:
         first.theme == second.theme
         and (marks is others or not (marks or others))
         and _are_equal(first.overlay.lit, second.overlay.lit)
-        and _are_equal(first.lit_edges, second.lit_edges)
+        and _are_equal(first.overlay.lit_edges, second.overlay.lit_edges)
     )
 
 
@@ -111,6 +108,7 @@ def overlay_for_part(overlay: Overlay, whole: Graph, part: int) -> Overlay:
         None if overlay.fills is None else overlay.fills[whole.parts == part],
         None if badges is None else {int(nodes[node]): text for node, text in badges.items() if nodes[node] >= 0},
         overlay.caption,
+        None if overlay.lit_edges is None else kept(overlay.lit_edges, edges),
     )
 
 
@@ -231,11 +229,11 @@ def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Ar
         ends = np.column_stack([graph.sources[edges[which]], graph.targets[edges[which]]])
         return [Lines(points.take(ends, axis=0).reshape(-1, 4), colour, min(width, 1.0))]
 
-    if look.lit_edges is None:
+    if look.overlay.lit_edges is None:
         lit_nodes = _is_lit(look, graph.node_count)
         lit = lit_nodes[graph.sources[edges]] & lit_nodes[graph.targets[edges]]
     else:
-        lit = look.lit_edges[edges]
+        lit = np.isin(edges, look.overlay.lit_edges)
     items: list[Item] = []
     if not lit.all():
         strength = _edge_opacity(len(edges)) * (1 - _FADE)

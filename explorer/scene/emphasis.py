@@ -18,17 +18,18 @@ def is_hairball(graph: Graph) -> bool:
 
 def emphasised(look: Look, graph: Graph, selected: Array, relation: str | None = None) -> Look:
     """Only the edges of `relation` stay lit and, in a hairball, only those at the selected nodes."""
-    lit_edges = None
-    if graph.relations is not None and relation in (graph.relations.levels or ()):
-        lit_edges = graph.relations.values == (graph.relations.levels or ()).index(relation)
-    if len(selected) and is_hairball(graph):
-        is_selected = np.zeros(graph.node_count, dtype=bool)
-        is_selected[selected] = True
-        touching = is_selected[graph.sources] | is_selected[graph.targets]
-        lit_edges = touching if lit_edges is None else lit_edges & touching
-    if lit_edges is None:
+    levels = () if graph.relations is None else graph.relations.levels or ()
+    follows_nodes = len(selected) > 0 and is_hairball(graph)
+    if relation not in levels and not follows_nodes:
         return look
-    lit = np.unique(np.concatenate([selected, graph.sources[lit_edges], graph.targets[lit_edges]]))
-    # A view may trace every edge that a node hears, which here would bury what was chosen.
+    is_lit = np.ones(graph.edge_count, dtype=bool)
+    if graph.relations is not None and relation in levels:
+        is_lit = graph.relations.values == levels.index(relation)
+    elif look.overlay.lit_edges is not None:
+        return look  # the open view has chosen edges of its own
+    if follows_nodes:
+        is_lit &= np.isin(graph.sources, selected) | np.isin(graph.targets, selected)
+    lit = np.unique(np.concatenate([selected, graph.sources[is_lit], graph.targets[is_lit]]))
+    # A view may trace every edge within reach of a node, which here would bury what was chosen.
     highlights = tuple(replace(mark, edges=mark.edges[:0]) for mark in look.overlay.highlights)
-    return replace(look, overlay=replace(look.overlay, lit=lit, highlights=highlights), lit_edges=lit_edges)
+    return replace(look, overlay=replace(look.overlay, lit=lit, highlights=highlights, lit_edges=np.flatnonzero(is_lit)))

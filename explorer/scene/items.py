@@ -172,6 +172,8 @@ class Overlay:
     #: Text beside a node, in place of its class number.
     badges: Mapping[int, str] | None = None
     caption: str = ""
+    #: The edges that stay at full strength; by default those between lit nodes.
+    lit_edges: Array | None = None
 
 
 @dataclass(frozen=True)

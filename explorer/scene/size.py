@@ -21,6 +21,8 @@ class Size:
     width: float
     height: float | None = None
     physical: bool = False
+    #: Whether it is to be read from the back of a room.
+    large_type: bool = False
 
     def __post_init__(self) -> None:
         most, unit = (MAX_POINTS, "points") if self.physical else (MAX_PIXELS, "pixels")
@@ -32,11 +34,13 @@ class Size:
     def parse(cls, text: str) -> Size:
         """Such as "1200", "1200x800", "12cm", "12x8cm" or "column"."""
         plain = "".join(text.lower().replace("×", "x").split())
+        if plain == "slide":
+            return cls(1920, 1080, large_type=True)
         if plain in WIDTHS:
             return cls(WIDTHS[plain] * POINTS["cm"], physical=True)
         if not (found := re.fullmatch(f"{_LENGTH}(?:x{_LENGTH})?", plain)):
             raise ExplorerError(
-                f"a size is like 1200, 1200x800, 12cm, 12x8cm, or one of {', '.join(WIDTHS)}; not {text!r}"
+                f"a size is like 1200, 1200x800, 12cm, 12x8cm, or one of {', '.join(WIDTHS)}, slide; not {text!r}"
             )
         width, width_unit, height, height_unit = found.groups()
         units = width_unit or height_unit or "px", height_unit or width_unit or "px"

@@ -30,7 +30,9 @@ def _paint(role: str, colour: int) -> str:
     alpha = colour >> 24
     if not alpha:
         return f'{role}="none"'
-    return f'{role}="{hex_code(colour)}"' + (f' {role}-opacity="{alpha / 255:.2f}"' if alpha < 255 else "")
+    if alpha < 255:
+        return f'{role}="{hex_code(colour)}" {role}-opacity="{alpha / 255:.2f}"'
+    return f'{role}="{hex_code(colour)}"'
 
 
 def _points(points: Array) -> str:
@@ -59,7 +61,11 @@ def _lines(lines: Lines) -> Iterator[str]:
 
 
 def _boxes(boxes: Boxes) -> Iterator[str]:
-    corners = f' rx="{boxes.rounding:g}"' if boxes.rounding else ' shape-rendering="crispEdges"' * (not boxes.stroke)
+    corners = ""
+    if boxes.rounding:
+        corners = f' rx="{boxes.rounding:g}"'
+    elif not boxes.stroke:
+        corners = ' shape-rendering="crispEdges"'
     yield f'<g {_paint("stroke", boxes.stroke)} stroke-width="{boxes.width:.2f}">'
     for (x, y, width, height), fill in zip(boxes.rects.tolist(), per_member(boxes.fill, len(boxes.rects)), strict=True):
         place = f'x="{x:.2f}" y="{y:.2f}" width="{width:.2f}" height="{height:.2f}"'
@@ -68,7 +74,9 @@ def _boxes(boxes: Boxes) -> Iterator[str]:
 
 
 def _texts(texts: Texts) -> Iterator[str]:
-    style = f'font-size="{texts.size:.2f}" text-anchor="{texts.anchor}"' + ' font-weight="bold"' * texts.bold
+    style = f'font-size="{texts.size:.2f}" text-anchor="{texts.anchor}"'
+    if texts.bold:
+        style += ' font-weight="bold"'
     colours = per_member(texts.colour, len(texts.strings))
     for (x, y), string, colour in zip(texts.points.tolist(), texts.strings, colours, strict=True):
         place = f'x="{x:.2f}" y="{y + BASELINE * texts.size:.2f}"'

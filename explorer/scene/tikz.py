@@ -51,10 +51,13 @@ class _Writer:
         self._picture_files = iter(picture_files)
 
     def _paint(self, role: str, colour: int) -> list[str]:
-        if not (alpha := colour >> 24):
+        alpha = colour >> 24
+        if not alpha:
             return []
         name = self.colours.setdefault(colour & 0xFFFFFF, f"gnn{colour & 0xFFFFFF:06X}")
-        return [f"{role}={name}"] + [f"{role} opacity={alpha / 255:.2f}"] * (alpha < 255)
+        if alpha < 255:
+            return [f"{role}={name}", f"{role} opacity={alpha / 255:.2f}"]
+        return [f"{role}={name}"]
 
     def path(self, outline: str, fill: int, stroke: int = 0, width: float = 0, *others: str) -> str:
         line = [*self._paint("draw", stroke), f"line width={width:.2f}bp"] if stroke >> 24 else []
@@ -75,14 +78,14 @@ class _Writer:
 
     def _lines(self, lines: Lines) -> Iterator[str]:
         lengths = (f"{'off' if n % 2 else 'on'} {length * lines.width:.2f}bp" for n, length in enumerate(lines.dash))
-        dash = [f"dash pattern={' '.join(lengths)}"] * bool(lines.dash)
+        dash = [f"dash pattern={' '.join(lengths)}"] if lines.dash else []
         for row in lines.points:
             points = [_point(x, y) for x, y in row.reshape(-1, 2).tolist()]
             outline = " -- ".join(points) if len(points) == 2 else "{} .. controls {} and {} .. {}".format(*points)
             yield self.path(outline, 0, lines.colour, lines.width, *dash)
 
     def _boxes(self, boxes: Boxes) -> Iterator[str]:
-        rounded = [f"rounded corners={boxes.rounding:.2f}bp"] * bool(boxes.rounding)
+        rounded = [f"rounded corners={boxes.rounding:.2f}bp"] if boxes.rounding else []
         for (x, y, wide, tall), fill in zip(
             boxes.rects.tolist(), per_member(boxes.fill, len(boxes.rects)), strict=True
         ):
@@ -93,7 +96,7 @@ class _Writer:
         colours = per_member(texts.colour, len(texts.strings))
         for (x, y), string, colour in zip(texts.points.tolist(), texts.strings, colours, strict=True):
             if string:
-                text = r"\bfseries " * texts.bold + tex_text(string)
+                text = rf"\bfseries {tex_text(string)}" if texts.bold else tex_text(string)
                 yield self._node(x, y + BASELINE * texts.size, _ANCHORS[texts.anchor], texts.size, colour, text)
 
     def commands(self, item: Item) -> Iterator[str]:

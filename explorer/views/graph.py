@@ -1,48 +1,98 @@
 """The graph itself, coloured by class: the canvas as a figure."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from explorer.arrays import Array
+from explorer.arrays import Array, class_count
 from explorer.graph import Graph
 from explorer.graph.parts import part
+from explorer.models import Option
 from explorer.prose import counted
-from explorer.scene.drawing import (
-    NAMED_NODES,
-    Look,
-    edge_items,
-    fit,
-    node_items,
-    node_radius,
-    overlay_for_part,
-    spacing,
-)
-from explorer.scene.items import SHAPES, Highlight, Item, Overlay, Rect, Scene, Texts
-from explorer.scene.lettering import fitted, text_width
+from explorer.scene import colouring
+from explorer.scene.colouring import NodeColours
+from explorer.scene.drawing import NAMED_NODES, Look, edge_items, fit, node_items, node_radius, spacing
+from explorer.scene.emphasis import emphasised
+from explorer.scene.items import Highlight, Overlay, Rect, Scene
+from explorer.scene.labels import LABEL_SIZE, size_within
+from explorer.scene.legend import Entry, colour_entries, relation_entries, type_entries
 from explorer.scene.page import SMALL, Page, dot, stroke
-from explorer.scene.palette import class_name, relation_style
+from explorer.scene.palette import DISTINCT_HUES, class_name
 from explorer.views.base import Context, View
 
 _LEGEND_ENTRIES = 12
+COLOUR_BY = Option("colour_by", "Colour by", colouring.CLASS, "class, size, cause, or the name of a node attribute.")
+CLASS_LABELS = Option("class_labels", "Class labels", False, "Write each node's class beside it.")
 
 
-def _placed(positions: Array, rect: Rect) -> tuple[Array, float]:
-    scale, shift = fit(positions, rect)
-    radius = node_radius(min(spacing(positions) * scale, min(rect[2:]) / 4))
-    # Print resolves smaller dots than a screen, and a crowd needs them.
-    uncrowded = max(0.5, 0.3 * np.sqrt(min(rect[2:]) ** 2 / max(len(positions), 1)))
-    return positions * scale + shift, radius if len(positions) <= NAMED_NODES else min(radius, uncrowded)
+class Placement(NamedTuple):
+    """One graph, fitted into its share of a page."""
+
+    graph: Graph
+    #: Its nodes' numbers in the run's graph.
+    nodes: Array
+    rect: Rect
+    points: Array
+    radius: float
 
 
-def _kept_inside(item: Item, rect: Rect) -> Item:
-    """A long name at the border moves in, so that neither the page's edge nor the next panel cuts it."""
-    if not isinstance(item, Texts) or not item.strings:
-        return item
-    strings = [fitted(string, item.size, rect[2], item.bold) for string in item.strings]
-    halves = np.array([text_width(string, item.size, item.bold) / 2 for string in strings])
-    across = np.clip(item.points[:, 0], rect[0] + halves, rect[0] + rect[2] - halves)
-    return replace(item, points=np.column_stack([across, item.points[:, 1]]), strings=strings)
+def _fitted(positions: Array, rect: Rect, padding: float) -> tuple[Array, float]:
+    shorter_side = min(rect[2:])
+    scale, shift = fit(positions, rect, padding=min(padding, shorter_side / 3))
+    radius = node_radius(min(spacing(positions) * scale, shorter_side / 4))
+    if len(positions) > NAMED_NODES:
+        # Print resolves smaller dots than a screen, and a crowd needs them.
+        radius = min(radius, max(0.5, 0.3 * shorter_side / np.sqrt(len(positions))))
+    return positions * scale + shift, radius
+
+
+def _placed(graph: Graph, positions: Array, rect: Rect, spare: float, radius: float | None = None) -> tuple[Array, float]:
+    """As large as leaves room at the border for the nodes, their rings and names, and `spare` more."""
+    expected = radius or _fitted(positions, rect, 20 + spare)[1]
+    padding = expected + 6 + spare
+    if 0 < graph.node_count <= NAMED_NODES and size_within(graph.captions, expected) is None:
+        padding += 1.2 * LABEL_SIZE
+    if graph.node_types is not None:
+        padding += 0.4 * expected
+    if graph.loop_count:
+        padding += expected
+    points, own_radius = _fitted(positions, rect, padding)
+    return points, radius or min(own_radius, expected)
+
+
+def _room_for_badges(look: Look) -> float:
+    has_badges = look.overlay.badges or look.show_classes or any(len(mark.links) for mark in look.overlay.highlights)
+    return 12.0 if has_badges and look.show_names and len(look.classes) <= 2 * NAMED_NODES else 0.0
+
+
+def placements(context: Context, rect: Rect, spare: float = 0.0, stacked: bool = False) -> list[Placement]:
+    """The run's graph or, if it is two, both: side by side, unless they are `stacked` or the room is tall."""
+    whole = context.graph
+    if whole.graph_count != 2:
+        return [Placement(whole, np.arange(whole.node_count), rect, *_placed(whole, context.positions, rect, spare))]
+    x, y, width, height = rect
+    halves: list[Rect] = [(x + side * width / 2, y, width / 2, height) for side in (0, 1)]
+    if stacked or width < 0.9 * height:
+        halves = [(x, y + side * height / 2, width, height / 2) for side in (0, 1)]
+    placed = []
+    for side, half in enumerate(halves):
+        nodes = np.flatnonzero(whole.parts == side)
+        graph = part(whole, side)
+        graph = replace(graph, names=tuple(name.removeprefix(f"{'AB'[side]}:") for name in graph.names))
+        placed.append(Placement(graph, nodes, half, *_placed(graph, context.positions[nodes], half, spare + 4)))
+    radius = min(placement.radius for placement in placed)
+    return [placement._replace(radius=radius) for placement in placed]
+
+
+def _draw(page: Page, placement: Placement, look: Look) -> None:
+    graph, numbers, rect, points, radius = placement
+    page.add(*edge_items(graph, points, radius, look))
+    page.add(*node_items(graph, points, radius, look, bounds=rect))
+    page.reach(rect[0] + rect[2])
+    if graph.node_count <= 5 * NAMED_NODES:
+        for number, name, (x, y) in zip(numbers.tolist(), graph.names, points.tolist(), strict=False):
+            page.spot((x - radius, y - radius, 2 * radius, 2 * radius), [number], name)
 
 
 def draw_graph(
@@ -55,79 +105,111 @@ def draw_graph(
     radius: float | None = None,
 ) -> None:
     """Fit one graph into `rect`. `numbers` are its nodes' numbers in the run's graph, for hovering and clicking."""
-    points, own_radius = _placed(positions, rect)
-    radius = radius or own_radius
-    page.add(*edge_items(graph, points, radius, look))
-    page.add(*(_kept_inside(item, rect) for item in node_items(graph, points, radius, look)))
-    page.reach(rect[0] + rect[2])
-    if numbers is not None and graph.node_count <= 5 * NAMED_NODES:
-        for node, (x, y) in enumerate(points.tolist()):
-            page.spot((x - radius, y - radius, 2 * radius, 2 * radius), [numbers[node]], graph.names[node])
+    numbers = np.zeros(0, dtype=np.int64) if numbers is None else numbers
+    _draw(page, Placement(graph, numbers, rect, *_placed(graph, positions, rect, _room_for_badges(look), radius)), look)
+
+
+def write_letters(page: Page, placed: list[Placement]) -> None:
+    if len(placed) == 2:
+        for letter, placement in zip("AB", placed, strict=True):
+            page.text(placement.rect[0] + 2, placement.rect[1] + 7, letter, SMALL + 1, page.theme.muted, bold=True)
 
 
 def draw_graphs(page: Page, rect: Rect, context: Context, look: Look, stacked: bool = False) -> None:
-    """The run's graph or, if it is two, both: side by side, unless they are `stacked` or the room is tall."""
-    whole = context.graph
-    if whole.graph_count != 2:
-        draw_graph(page, rect, whole, context.positions, look, np.arange(whole.node_count))
-        return
-    x, y, width, height = rect
-    halves: list[Rect] = [(x + side * width / 2, y, width / 2, height) for side in (0, 1)]
-    if stacked or width < 0.9 * height:
-        halves = [(x, y + side * height / 2, width, height / 2) for side in (0, 1)]
-    radius = min(_placed(context.positions[whole.parts == side], half)[1] for side, half in enumerate(halves))
-    for number, (letter, half) in enumerate(zip("AB", halves, strict=True)):
-        nodes, graph = np.flatnonzero(whole.parts == number), part(whole, number)
-        graph = replace(graph, names=tuple(name.removeprefix(f"{letter}:") for name in graph.names))
-        own = replace(look, classes=look.classes[nodes], overlay=overlay_for_part(look.overlay, whole, number))
-        page.text(half[0] + 2, half[1] + 7, letter, SMALL + 1, look.theme.muted, bold=True)
-        draw_graph(page, half, graph, context.positions[nodes], own, nodes, radius)
+    placed = placements(context, rect, _room_for_badges(look), stacked)
+    write_letters(page, placed)
+    for side, placement in enumerate(placed):
+        _draw(page, placement, look.of_part(context.graph, side) if len(placed) == 2 else look)
 
 
-def legend_entries(graph: Graph, look: Look) -> list[tuple[Item, str]]:
-    entries: list[tuple[Item, str]] = []
-    if look.overlay.fills is None:
-        sizes = np.bincount(look.classes)
-        for number in np.sort(np.argsort(-sizes, kind="stable")[:_LEGEND_ENTRIES]).tolist():
-            shape = 0 if graph.node_types is not None else int(look.styles.shapes(number))
-            symbol = dot(int(look.styles.fills(number)), shape, look.theme.edge * look.theme.grey)
-            entries.append((symbol, f"{class_name(number)}: {counted(sizes[number], 'node')}"))
-        if len(sizes) > _LEGEND_ENTRIES:
-            entries.append((dot(0), f"and {counted(len(sizes) - _LEGEND_ENTRIES, 'more class', 'more classes')}"))
-    return entries + key_entries(graph, look)
+def class_colours(context: Context, layer: int, chosen: tuple[int, ...] | list[int]) -> NodeColours:
+    inputs = colouring.input_classes(context.run.structure)
+    return colouring.by_class(context.classes(layer), context.styles, context.theme, inputs, chosen)
 
 
-def key_entries(graph: Graph, look: Look) -> list[tuple[Item, str]]:
+def graph_look(context: Context, layer: int, overlay: Overlay | None = None) -> Look:
+    """As on the canvas, with the colours and labels that the options of this view choose."""
+    overlay = overlay or Overlay()
+    colour_by = context.options.get(COLOUR_BY.name, COLOUR_BY.default)
+    if colour_by == colouring.CLASS:
+        colours = class_colours(context, layer, context.selection)
+    elif colour_by == colouring.SIZE:
+        colours = colouring.by_class_size(context.classes(layer), context.theme)
+    elif colour_by == colouring.CAUSE:
+        colours = colouring.by_cause(colouring.cause_numbers(context.run, layer), context.theme)
+    else:
+        colours = colouring.by_attribute(context.graph, colour_by, context.theme)
+    if colour_by != colouring.CLASS:
+        overlay = replace(overlay, fills=None)
+    has_labels = context.options.get(CLASS_LABELS.name, CLASS_LABELS.default)
+    return Look(context.theme, context.classes(layer), context.styles, overlay, has_labels, colours=colours)
+
+
+def with_selection(context: Context, look: Look) -> Look:
+    if not context.selection:
+        return look
+    selected = np.array(context.selection)
+    look = emphasised(look, context.graph, selected)
+    ring = Highlight(context.theme.accent, "selected", selected)
+    return replace(look, overlay=replace(look.overlay, highlights=(*look.overlay.highlights, ring)))
+
+
+def _first_of(entries: list[Entry], noun: str, plural: str) -> list[Entry]:
+    if len(entries) <= _LEGEND_ENTRIES:
+        return entries
+    return [*entries[:_LEGEND_ENTRIES], (dot(0), f"and {counted(len(entries) - _LEGEND_ENTRIES, noun, plural)}")]
+
+
+def _class_entries(graph: Graph, look: Look) -> list[Entry]:
+    """The classes that have a colour of their own, the largest first where they are too many."""
+    if look.overlay.fills is not None or look.colours is None or not look.colours.shows_classes:
+        return []
+    sizes = np.bincount(look.classes)
+    has_own_colour = look.colours.fills == look.styles.fills(look.classes)
+    numbers = np.unique(look.classes[has_own_colour])
+    if len(sizes) > DISTINCT_HUES:
+        numbers = numbers[np.argsort(-sizes[numbers], kind="stable")]
+    outline = look.theme.edge if look.theme.grey else 0
+    entries: list[Entry] = []
+    for number in numbers.tolist():
+        shape = 0 if graph.node_types is not None else int(look.styles.shapes(number))
+        symbol = dot(int(look.styles.fills(number)), shape, outline)
+        entries.append((symbol, f"{class_name(number)}: {counted(sizes[number], 'node')}"))
+    return _first_of(entries, "more class", "more classes")
+
+
+def key_entries(graph: Graph, look: Look) -> list[Entry]:
     """What holds at every layer: node types, relations and highlights."""
-    entries: list[tuple[Item, str]] = []
-    if graph.node_types is not None:
-        for code, name in enumerate((graph.node_types.levels or ())[:_LEGEND_ENTRIES]):
-            entries.append((dot(0, (code + 1) % len(SHAPES), look.theme.ink), name))
-    if graph.relations is not None:
-        used = [code for code in np.unique(graph.relations.values).tolist() if code >= 0]
-        entries += [
-            (stroke(*relation_style(code)), (graph.relations.levels or ())[code]) for code in used[:_LEGEND_ENTRIES]
-        ]
-        if len(used) > _LEGEND_ENTRIES:
-            entries.append((dot(0), f"and {counted(len(used) - _LEGEND_ENTRIES, 'more relation')}"))
+    entries = _first_of(type_entries(graph, look), "more type", "more types")
+    entries += _first_of(relation_entries(graph), "more relation", "more relations")
     for mark in look.overlay.highlights:
         if mark.label:
             entries.append((dot(0, 0, mark.colour) if len(mark.nodes) else stroke(mark.colour, mark.dash), mark.label))
     return entries
 
 
+def legend_entries(graph: Graph, look: Look) -> list[Entry]:
+    return _class_entries(graph, look) + colour_entries(look) + key_entries(graph, look)
+
+
+def colouring_note(context: Context) -> str:
+    """A sentence on what the colours mean, unless it is classes."""
+    colour_by = context.options.get(COLOUR_BY.name, COLOUR_BY.default)
+    if colour_by == colouring.CLASS:
+        return ""
+    meanings = {colouring.SIZE: "the size of each node's class", colouring.CAUSE: "the cause of each collision"}
+    return f"Coloured by {meanings.get(colour_by) or colouring.attribute_column(context.graph, colour_by)[0]}."
+
+
 def graph_scene(context: Context, overlay: Overlay | None = None, height: float | None = None) -> Scene:
     """The graph under another view's overlay, if one is given. Without a `height` it fills the context's size."""
-    overlay = overlay or Overlay()
-    if context.selection:
-        ring = Highlight(context.theme.accent, "selected", np.array(context.selection))
-        overlay = replace(overlay, highlights=(*overlay.highlights, ring))
-    look = Look(context.theme, context.classes(), context.styles, overlay)
+    look = with_selection(context, graph_look(context, context.layer, overlay))
     page = context.page()
     footer = page.column(page.inner_width)
     if context.legend:
-        count = counted(len(np.unique(look.classes)), f"{context.colouring} class", f"{context.colouring} classes")
-        footer.note(f"{context.classes_label}, layer {context.layer}: {count}. {overlay.caption}")
+        count = counted(class_count(look.classes), f"{context.colouring} class", f"{context.colouring} classes")
+        remark = colouring_note(context) or look.overlay.caption
+        footer.note(f"{context.classes_label}, layer {context.layer}: {count}. {remark}")
         footer.legend(legend_entries(context.graph, look))
     height = height or max(context.size[1] - 2 * page.margin - footer.y, 80)
     draw_graphs(page, (page.margin, page.y, page.inner_width, height), context, look)
@@ -136,4 +218,14 @@ def graph_scene(context: Context, overlay: Overlay | None = None, height: float 
     return page.scene()
 
 
-VIEWS = (View("graph", "Graph", "The graph, coloured by class.", graph_scene, rank=0, uses_positions=True),)
+VIEWS = (
+    View(
+        "graph",
+        "Graph",
+        "The graph, coloured by class.",
+        graph_scene,
+        rank=0,
+        button_options=(COLOUR_BY, CLASS_LABELS),
+        uses_positions=True,
+    ),
+)

@@ -10,7 +10,8 @@ import numpy as np
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array
-from explorer.models.builtin.pgnn import anchored
+from explorer.models import MessagePassing
+from explorer.models.builtin.pgnn import Anchored
 from explorer.prose import counted, listed, short_number, shortened
 from explorer.refinement.structure import Structure
 from explorer.scene.motion.timing import POOL, UPDATE
@@ -132,9 +133,10 @@ def _degree_factors(structure: Structure, arcs: Array) -> Array:
     return 1 / np.sqrt(degrees[structure.senders[arcs]] * degrees[structure.receivers[arcs]])
 
 
-def _colour_messages(run: Run, layer: int, selection: Sequence[int], style: Style) -> Messages:
+def _colour_messages(run: Run, model: MessagePassing, layer: int, selection: Sequence[int]) -> Messages:
+    style = model.pooling(run.settings)
     structure = run.prepared
-    own_weight = run.model.own_weight(structure, run.settings)
+    own_weight = model.own_weight(structure, run.settings)
     if own_weight is not None:
         structure = structure.with_loops(np.full(structure.node_count, own_weight))
     followed = np.array(selection[:MAX_FOLLOWED], dtype=np.int64)
@@ -148,9 +150,9 @@ def _colour_messages(run: Run, layer: int, selection: Sequence[int], style: Styl
     else:
         hint = f"Layer {layer}: select a node to watch its messages arrive."
         return Messages("none", (hint, hint))
-    pools_each_kind = run.model.pools_each_relation and structure.kinds is not None
+    pools_each_kind = model.pools_each_relation and structure.kinds is not None
     pooling = _POOLING_CAPTIONS[style]
-    if not run.model.has_weights:
+    if not model.has_weights:
         pooling = "The multiset keeps how many there are of each colour"
     if pools_each_kind:
         sending = f"Layer {layer}: each message carries its sender's colour, ringed by its relation."
@@ -213,8 +215,7 @@ def _padded(rows: list[list[int]], width: int) -> Array:
     return np.array([row + [-1] * (width - len(row)) for row in rows], dtype=np.int64).reshape(-1, width)
 
 
-def _anchor_messages(run: Run, layer: int, selection: Sequence[int]) -> Messages:
-    structure = anchored(run.prepared)
+def _anchor_messages(run: Run, structure: Anchored, layer: int, selection: Sequence[int]) -> Messages:
     reach = structure.reach
     followed = _chosen_or_first(run, selection, _MAX_ROOTS)
     shown = min(len(structure.sets), MAX_ANCHOR_SETS)
@@ -243,13 +244,12 @@ def _anchor_messages(run: Run, layer: int, selection: Sequence[int]) -> Messages
 def messages_of(run: Run, layer: int, selection: Sequence[int] = ()) -> Messages:
     """The messages that lead from `layer - 1` to `layer`."""
     model = run.model
-    if model.anchor_option is not None:
-        return _anchor_messages(run, layer, selection)
+    if isinstance(run.prepared, Anchored):
+        return _anchor_messages(run, run.prepared, layer, selection)
     if model.marks_root:
         return _root_messages(run, layer, selection)
-    pooling = model.pooling(run.settings)
-    if pooling is not None:
-        return _colour_messages(run, layer, selection, pooling)
+    if isinstance(model, MessagePassing):
+        return _colour_messages(run, model, layer, selection)
     remark = f"Layer {layer} of {run.label} cannot be drawn as colours moving along edges."
     return Messages("none", (remark, remark))
 
