@@ -22,7 +22,15 @@ from explorer.scene.palette import FIGURE_THEMES
 from explorer.scene.size import Size
 from explorer.scene.transforms import centred, in_grey
 from explorer.views import Context, find_view
-from explorer.views.graph import CLASS_LABELS, COLOUR_BY, colouring_note, draw_graphs, graph_look, graph_scene, key_entries
+from explorer.views.graph import (
+    CLASS_LABELS,
+    COLOUR_BY,
+    colouring_note,
+    draw_graphs,
+    graph_look,
+    graph_scene,
+    key_entries,
+)
 
 GRAPH = "graph"
 PAPER_FONT_SIZE = 8.0
@@ -224,7 +232,9 @@ def _panels(figure: Figure, context: Context, height: float | None) -> Scene:
         if view != GRAPH:
             entries[:1] = [(view, layer, f"{title}, layer {layer}") for layer in range(context.layer + 1)]
     grid = _Grid(len(entries), context.size[0], height)
-    scenes = {(view, layer): _view_scene(figure, context, grid, view, layer) for view, layer, _ in entries if view != GRAPH}
+    scenes = {
+        (view, layer): _view_scene(figure, context, grid, view, layer) for view, layer, _ in entries if view != GRAPH
+    }
     if GRAPH in figure.views:
         scenes[GRAPH, context.layer] = _graph_panel(figure, context, grid, list(scenes.values()))
     return grid.lettered(context, [(title, scenes[view, layer]) for view, layer, title in entries])

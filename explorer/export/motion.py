@@ -10,12 +10,20 @@ from explorer.scene.drawing import Look, edge_items, node_items
 from explorer.scene.items import Boxes, Item, Rect, Scene
 from explorer.scene.legend import colour_entries
 from explorer.scene.lettering import wrapped
-from explorer.scene.motion.animation import ALL_CAPSULES_NODES, LayerAnimation, blended, involved_nodes
+from explorer.scene.motion.animation import ALL_CAPSULES_NODES, LayerAnimation, blended, involved_nodes, motion_overlay
 from explorer.scene.motion.messages import caption_at, messages_of
 from explorer.scene.motion.timing import CLOSING, LANDING, LAYER_SECONDS, POOLING, RECOLOURING, Span
 from explorer.scene.page import MARGIN, SIZE, Page
 from explorer.views import Context
-from explorer.views.graph import Placement, class_colours, graph_look, key_entries, placements, with_selection, write_letters
+from explorer.views.graph import (
+    Placement,
+    class_colours,
+    graph_look,
+    key_entries,
+    placements,
+    with_selection,
+    write_letters,
+)
 
 _FRAME_MS = 60
 #: Something moves within each of these. Its last frame then rests for so many milliseconds.
@@ -87,9 +95,12 @@ class MotionPanel:
 
     def _moving_graphs(self, layer: int) -> list[_MovingGraph]:
         context, messages = self._context, self._messages[layer]
-        before = with_selection(context, graph_look(context, layer - 1))
+        overlay = motion_overlay(messages, context.graph.node_count)
+        before = with_selection(context, graph_look(context, layer - 1, overlay))
         before = replace(before, colours=class_colours(context, layer - 1, involved_nodes(messages)))
-        after = replace(before, classes=context.classes(layer), colours=class_colours(context, layer, context.selection))
+        after = replace(
+            before, classes=context.classes(layer), colours=class_colours(context, layer, context.selection)
+        )
         graphs = []
         first_node = first_edge = 0
         for side, placement in enumerate(self._placements):

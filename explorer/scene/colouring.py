@@ -64,7 +64,7 @@ def quiet_colour(theme: Theme) -> int:
 
 def colour_choices(graph: Graph) -> dict[str, str]:
     """What this graph can be coloured by, and the title of each choice."""
-    choices = {CLASS: "Classes", SIZE: "Class size", CAUSE: "Cause of collision"}
+    choices = {CLASS: "classes", SIZE: "class size", CAUSE: "cause"}
     scalars = [name for name, column in graph.node_data.items() if column.values.ndim == 1]
     for name in scalars[:_MAX_ATTRIBUTES_OFFERED]:
         choices[ATTRIBUTE + name] = name

@@ -32,4 +32,6 @@ def emphasised(look: Look, graph: Graph, selected: Array, relation: str | None =
     lit = np.unique(np.concatenate([selected, graph.sources[is_lit], graph.targets[is_lit]]))
     # A view may trace every edge within reach of a node, which here would bury what was chosen.
     highlights = tuple(replace(mark, edges=mark.edges[:0]) for mark in look.overlay.highlights)
-    return replace(look, overlay=replace(look.overlay, lit=lit, highlights=highlights, lit_edges=np.flatnonzero(is_lit)))
+    return replace(
+        look, overlay=replace(look.overlay, lit=lit, highlights=highlights, lit_edges=np.flatnonzero(is_lit))
+    )

@@ -1,10 +1,9 @@
-"""The timeline: a card with the play button and a stop for each layer, under a line on what the canvas shows."""
+"""The timeline: the play button, and a stop for each layer with its number of classes."""
 
 import math
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QRegion
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
 from explorer.prose import counted
@@ -16,8 +15,6 @@ from explorer.worker import queries
 
 #: Within so many pixels of a stop, the thumb snaps to it.
 _SNAP = 7
-_CAPTION_LINES = 2
-_CAPTION_FLAGS = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
 
 
 def _colour(argb: int) -> QColor:
@@ -159,19 +156,19 @@ class Track(QWidget):
 
 
 class Timeline(QWidget):
-    """It floats on the canvas, and lets the mouse through where it shows nothing."""
+    """A card that floats on the canvas."""
 
-    def __init__(self, session: Session, actions: object = None) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.caption = ""
         self.player = Player(session, self)
         self.button = PlayButton(session, self.player)
         self.track = Track(session, self.player)
-        self._row = QHBoxLayout(self)
-        self._row.setSpacing(10)
-        self._row.addWidget(self.button)
-        self._row.addWidget(self.track)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(14, 7, 12, 10)
+        row.setSpacing(10)
+        row.addWidget(self.button)
+        row.addWidget(self.track)
         self._live = Live(
             session,
             self.track,
@@ -186,61 +183,20 @@ class Timeline(QWidget):
         session.analysis_changed.connect(self._live.refresh)
         session.look_changed.connect(self._live.refresh)
         session.look_changed.connect(self.update)
-        session.layer_changed.connect(self._show_caption)
         # The menus show whether it plays.
         self.player.toggled.connect(session.view_changed)
 
-    def sizeHint(self) -> QSize:
-        return QSize(600, self._caption_height() + self.track.sizeHint().height() + 18)
-
-    def _caption_height(self) -> int:
-        return _CAPTION_LINES * self.fontMetrics().height() + 8
-
-    def _card(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(1, self._caption_height(), -1, -3)
-
-    def _shown_caption(self) -> str:
-        """With nothing else to tell, it says where the classes stop changing."""
-        if self.caption:
-            return self.caption
-        stability = self.track.overview.stability.replace("\n", "; ")
-        return f"Classes: {stability}." if stability and self._session.document.node_count else ""
-
-    def _caption_rect(self) -> QRectF:
-        room = QRectF(8, 2, self.width() - 16, self._caption_height() - 8)
-        return QFontMetricsF(self.font()).boundingRect(room, _CAPTION_FLAGS, self._shown_caption()) & room
-
-    def set_caption(self, caption: str) -> None:
-        self.caption = caption
-        self._show_caption()
-
-    def _show_caption(self) -> None:
-        region = QRegion(self._card().adjusted(-1, -1, 1, 3).toAlignedRect())
-        if self._shown_caption():
-            region += self._caption_rect().adjusted(-8, -2, 8, 2).toAlignedRect()
-        self.setMask(region)
-        self.setAccessibleDescription(self._shown_caption())
-        self.update()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._row.setContentsMargins(14, self._caption_height() + 7, 12, 11)
-        self._show_caption()
-
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self._session.theme
+        card = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -2.5)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(_colour(translucent(0xFF000000, 0.08)))
-            painter.drawRoundedRect(self._card().translated(0, 2), 10, 10)
-            if self._shown_caption():
-                painter.setBrush(_colour(translucent(theme.background, 0.88)))
-                painter.drawRoundedRect(self._caption_rect().adjusted(-8, -2, 8, 2), 6, 6)
-                painter.setPen(_colour(theme.ink if self._session.phase < 1 else theme.muted))
-                painter.drawText(self._caption_rect().adjusted(-1, 0, 1, 0), _CAPTION_FLAGS, self._shown_caption())
+            painter.drawRoundedRect(card.translated(0, 2), 10, 10)
             painter.setPen(_colour(theme.rule))
             painter.setBrush(_colour(theme.background))
-            painter.drawRoundedRect(self._card().adjusted(0.5, 0.5, -0.5, -0.5), 10, 10)
+            painter.drawRoundedRect(card, 10, 10)
 
     def _show(self, overview: queries.Overview) -> None:
         self.track.overview = overview
@@ -249,7 +205,6 @@ class Timeline(QWidget):
         hint = "Click a layer, press ← and →, or drag to scrub through the messages."
         self.track.setToolTip(f"{hint}\nClasses: {overview.stability}" if overview.stability else hint)
         self.track.update()
-        self._show_caption()
 
     def toggle_play(self) -> None:
         self.player.toggle()

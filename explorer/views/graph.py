@@ -47,7 +47,9 @@ def _fitted(positions: Array, rect: Rect, padding: float) -> tuple[Array, float]
     return positions * scale + shift, radius
 
 
-def _placed(graph: Graph, positions: Array, rect: Rect, spare: float, radius: float | None = None) -> tuple[Array, float]:
+def _placed(
+    graph: Graph, positions: Array, rect: Rect, spare: float, radius: float | None = None
+) -> tuple[Array, float]:
     """As large as leaves room at the border for the nodes, their rings and names, and `spare` more."""
     expected = radius or _fitted(positions, rect, 20 + spare)[1]
     padding = expected + 6 + spare

@@ -138,7 +138,7 @@ def step(window, make_peer):
         assert same_partition(canvas.look.classes, wl.ideal(session.layer))
 
     keys = [partial(press, window, key) for key in (["Left"] * 3 + ["Right"] * 3) * 2]
-    ours = frame_times(canvas, keys, lambda: canvas.look.show_classes and not canvas.busy, rest)
+    ours = frame_times(canvas, keys, lambda: not canvas.status and not canvas.busy, rest)
     rest()
     peer = make_peer()
     steps = [partial(peer.step, wl.ideal(layer)) for layer in (2, 1, 0, 1, 2, 3)]

@@ -29,16 +29,13 @@ def test_links_along_a_path_stand_clear_of_it_and_of_each_other():
     assert one < -25 and other > 25
 
 
-def test_on_the_canvas_a_crowded_name_gives_way_to_the_hubs():
+def test_a_crowded_name_moves_aside_for_the_hub_s():
     graph = Graph.from_edges([("a long leaf", "the busy hub"), ("a far leaf", "the busy hub")])
     points = np.array([[0.0, 0], [10, 2], [300, 0]])
-
-    def written(every_name):
-        look = Look(LIGHT, np.zeros(3, dtype=int), every_name=every_name)
-        return sorted(node_items(graph, points, 4, look)[-1].strings)
-
-    assert written(False) == ["a far leaf", "the busy hub"]
-    assert written(True) == sorted(graph.names)
+    names = node_items(graph, points, 4, Look(LIGHT, np.zeros(3, dtype=int)))[-1]
+    heights = dict(zip(names.strings, names.points[:, 1], strict=True))
+    assert sorted(heights) == sorted(graph.names)
+    assert heights["the busy hub"] > 2 and heights["a long leaf"] < 0
 
 
 def test_grey_styles_tell_28_classes_apart_without_hue():

@@ -36,7 +36,7 @@ def test_the_first_launch_explains_a_collision_and_its_remedy_works(window, sett
     why = window.panel("why")
     assert why.headline.text() == "1 and 4 look alike after one layer."
     assert window.timeline.track.overview.counts == [1, 3, 4, 4]
-    assert window.timeline.stability.text() == "stable at 2"
+    assert window.timeline.track.overview.stability == "stable at 2"
     assert window.status.device.text()
     QTest.mouseClick(why.fix, LEFT)
     settle()

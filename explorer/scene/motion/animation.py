@@ -9,8 +9,8 @@ import numpy as np
 from explorer.arrays import Array, members_by_class, number_rows
 from explorer.graph import Graph
 from explorer.prose import counted, short_number
-from explorer.scene.drawing import Look, edge_curves, edge_width, points_along
-from explorer.scene.items import Group, Item, Lines, Marks, Rect
+from explorer.scene.drawing import NAMED_NODES, Look, edge_curves, edge_width, points_along
+from explorer.scene.items import Group, Item, Lines, Marks, Overlay, Rect
 from explorer.scene.labels import ABOVE_FIRST, LabelRoom
 from explorer.scene.motion.capsules import TOKEN_RADIUS, Capsule, Stack, token_items
 from explorer.scene.motion.messages import MAX_ARCS, Messages
@@ -54,6 +54,16 @@ def involved_nodes(messages: Messages) -> list[int]:
     return np.union1d(messages.followed, heard).tolist()
 
 
+def motion_overlay(messages: Messages, node_count: int) -> Overlay:
+    """In a crowd, all fades but the followed nodes and those that their messages pass."""
+    if node_count <= NAMED_NODES or not len(messages.followed):
+        return Overlay()
+    routes = messages.routes
+    if messages.style != "root":
+        routes = routes[np.isin(messages.receivers, messages.followed)]
+    return Overlay(lit=np.union1d(messages.followed, routes[routes >= 0]))
+
+
 def blended(before: Look, after: Look, phase: float) -> Look:
     """The nodes on their way from one layer's colours to the next one's."""
     share = RECOLOURING.eased(phase)
@@ -89,7 +99,7 @@ class LayerAnimation:
         self._is_token = self._choose_tokens()
         #: Each followed node's capsule and its centre, and where each message ends up.
         self.capsules: dict[int, tuple[Capsule, Array]] = {}
-        self._landings = points[self._receivers]
+        self._landings = self._tracks[:, -1].copy()
         self._has_slot = np.zeros(len(self._receivers), dtype=bool)
         self._place_capsules(graph, bounds)
         self._token_stacks = self._stacks(np.flatnonzero(self._is_token))
@@ -189,7 +199,7 @@ class LayerAnimation:
                 self._has_slot[number] = True
 
     def places(self, phase: float) -> Array:
-        """Where each message is: on its track while it is sent, and then on its way into its node or capsule."""
+        """Where each message is: on its track while it is sent, and then on its way into its capsule."""
         place = SEND.eased(phase) * (self._tracks.shape[1] - 1)
         below = min(int(place), self._tracks.shape[1] - 2)
         start, end = self._tracks[:, below], self._tracks[:, below + 1]

@@ -1,22 +1,37 @@
 """The menu on the canvas that chooses what the nodes' colours mean."""
 
+from explorer.prose import shortened
+from explorer.scene.colouring import CLASS, colour_choices
 from explorer.ui.session import Session
 from explorer.ui.widgets import Choice
 
 _TIP = (
-    "Nodes of one colour are one class: the model cannot tell them apart.\n"
+    "Nodes of one class are those that the model cannot tell apart.\n"
     "Ideal: equal for all weights. Actual: equal with these weights, within the tolerance."
 )
+_PARTITIONS = ("ideal", "actual")
 
 
 class ColourMenu(Choice):
     def __init__(self, session: Session) -> None:
-        super().__init__(lambda value: session.set_look(colouring=value), _TIP, characters=None)
+        super().__init__(self._choose, _TIP, characters=None)
         self._session = session
         self.setAccessibleName("Colour")
         session.look_changed.connect(self._refresh)
         session.analysis_changed.connect(self._refresh)
         self._refresh()
 
+    def _choose(self, value: str) -> None:
+        if value in _PARTITIONS:
+            self._session.set_look(colouring=value, colour_by=CLASS)
+        else:
+            self._session.set_look(colour_by=value)
+
     def _refresh(self) -> None:
-        self.offer([("ideal", "Colour: ideal classes"), ("actual", "Colour: actual classes")], self._session.colouring)
+        session = self._session
+        titles = {partition: f"{partition} classes" for partition in _PARTITIONS}
+        for graph in session.document.graphs:
+            titles |= colour_choices(graph)
+        del titles[CLASS]
+        current = session.colour_by if session.colour_by in titles else session.colouring
+        self.offer([(value, f"Colour: {shortened(title, 16)}") for value, title in titles.items()], current)

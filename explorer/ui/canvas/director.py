@@ -12,7 +12,7 @@ from explorer.scene.colouring import NodeColours
 from explorer.scene.drawing import Look, overlay_for_part
 from explorer.scene.emphasis import emphasised
 from explorer.scene.items import Overlay
-from explorer.scene.motion.animation import involved_nodes
+from explorer.scene.motion.animation import involved_nodes, motion_overlay
 from explorer.scene.motion.messages import Messages, caption_at
 from explorer.ui.canvas.canvas import Canvas
 from explorer.ui.canvas.results import Results
@@ -22,7 +22,7 @@ from explorer.workspace.document import Drawing
 
 class Director(QObject):
     #: One line on what the canvases show.
-    caption_changed = Signal(str)
+    captioned = Signal(str)
 
     def __init__(self, session: Session, canvases: Sequence[Canvas], parent: QObject) -> None:
         super().__init__(parent)
@@ -65,9 +65,8 @@ class Director(QObject):
         if self._motion is not None:
             messages, before, after = self._motion
             caption = caption_at(messages, session.phase, before, after)
-        if caption != self.caption:
-            self.caption = caption
-            self.caption_changed.emit(caption)
+        self.caption = caption
+        self.captioned.emit(caption)
 
     def _by_class(self, classes: Array, chosen: Sequence[int]) -> NodeColours:
         partitions = self._results.partitions
@@ -97,15 +96,12 @@ class Director(QObject):
             return colours
         return self._by_class(classes, session.selection)
 
-    def _own_look(self, side: int, classes: Array, colours: NodeColours, fills_of_view: bool) -> Look:
-        """One graph's share of the classes and colours, under the open view's overlay."""
+    def _own_look(self, side: int, classes: Array, colours: NodeColours, overlay: Overlay) -> Look:
+        """One graph's share of what is given for the whole document."""
         session, document = self._session, self._session.document
         graph = document.graphs[side]
-        overlay = session.overlay or Overlay()
-        if session.overlay is not None and len(document.drawings) > 1:
+        if len(document.drawings) > 1:
             overlay = overlay_for_part(overlay, document.whole, side)
-        if not fills_of_view:
-            overlay = replace(overlay, fills=None, badges=None)
         nodes = slice(document.offset(side), document.offset(side) + graph.node_count)
         look = Look(session.theme, classes[nodes], self._results.partitions.styles, overlay, session.class_labels)
         canvas = self._canvases[side]
@@ -128,24 +124,28 @@ class Director(QObject):
     def _show_still(self, classes: Array) -> None:
         session = self._session
         colours = self._chosen_colours(classes)
+        overlay = session.overlay or Overlay()
+        if session.colour_by != colouring.CLASS:
+            overlay = replace(overlay, fills=None)
         for side, drawing in enumerate(session.document.drawings):
-            look = self._own_look(side, classes, colours, fills_of_view=session.colour_by == colouring.CLASS)
+            look = self._own_look(side, classes, colours, overlay)
             self._canvases[side].status = ""
             self._canvases[side].show_drawing(drawing, look)
 
     def _show_motion(self, before: Array, after: Array) -> None:
-        """Messages carry the colours of classes, so nodes show those whatever else was chosen."""
+        """Messages carry the colours of classes, so nodes show those, and the view's marks wait until the end."""
         session, document = self._session, self._session.document
         messages = self._results.messages() or Messages("none", ("", ""))
         self._motion = messages, class_count(before), class_count(after)
         colours_before = self._by_class(before, involved_nodes(messages))
+        overlay = motion_overlay(messages, document.node_count)
         colours_after = self._by_class(after, session.selection)
         for side, drawing in enumerate(document.drawings):
             start = document.offset(side)
             first_edge = document.graphs[0].edge_count if side else 0
             own = messages.within(range(start, start + drawing.graph.node_count), first_edge)
-            look_before = self._own_look(side, before, colours_before, fills_of_view=False)
-            look_after = self._own_look(side, after, colours_after, fills_of_view=False)
+            look_before = self._own_look(side, before, colours_before, overlay)
+            look_after = self._own_look(side, after, colours_after, overlay)
             self._canvases[side].status = ""
             self._canvases[side].show_drawing(drawing, look_after, (own, look_before))
 

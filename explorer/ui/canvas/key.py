@@ -80,7 +80,9 @@ class Key:
         if rect is not None:
             self._write(rect, None, title, self._theme.accent if is_active else self._theme.muted, bold=True)
 
-    def _add(self, entries: Sequence[Entry], noun: str, chosen: str | None = None) -> tuple[list[QRectF], QRectF | None]:
+    def _add(
+        self, entries: Sequence[Entry], noun: str, chosen: str | None = None
+    ) -> tuple[list[QRectF], QRectF | None]:
         """The places of the entries that fit, and that of the count of the others."""
         places: list[QRectF] = []
         for symbol, label in entries:

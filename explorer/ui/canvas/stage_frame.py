@@ -32,7 +32,7 @@ class StageFrame(QWidget):
         self._session = session
         self._stage = stage
         self._view_caption = ""
-        self.timeline = Timeline(session, [actions[name] for name in ("first-layer", "back", "play", "forward")])
+        self.timeline = Timeline(session)
         self.tool_strip = ToolStrip(session, stage.toolbox)
         self.collection_strip = CollectionStrip(session)
         self.colour_menu = ColourMenu(session)
@@ -71,7 +71,8 @@ class StageFrame(QWidget):
         self.collection_strip.setVisible(drawing and self._session.document.collection is not None)
         self.timeline.setVisible(not layout.question_open)
         hint = "" if layout.presenting else TOOLS[tool][1]
-        self.caption.setText(hint if tool != "select" else self._view_caption or hint)
+        shows_hint = tool != "select" and self._session.phase == 1
+        self.caption.setText(hint if shows_hint else self._view_caption or hint)
         self.caption.setVisible(layout.shows_graph and bool(self.caption.text()))
         self._arrange()
 

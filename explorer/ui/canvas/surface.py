@@ -282,7 +282,9 @@ class Surface(QWidget):
             self._frame = self._new_frame()
             smooth = is_small or len(self._frame.visible_edges()) <= DETAILED_EDGES
             items = drawn_edges(self._frame, self.look)
-            self._edges.begin(self._frame.blank_image(), self.camera, items, smooth, _AT_ONCE_SECONDS if is_small else 0)
+            self._edges.begin(
+                self._frame.blank_image(), self.camera, items, smooth, _AT_ONCE_SECONDS if is_small else 0
+            )
         at_once = _AT_ONCE_SECONDS if is_small or not edges else 0
         looks = {self._nodes: self.look}
         if self._motion is not None:
