@@ -17,7 +17,7 @@ from explorer.graph import Column, Graph
 from explorer.models import Cause
 from explorer.prose import counted, listed, short_number
 from explorer.refinement.features import categorical
-from explorer.refinement.structure import Structure
+from explorer.refinement.structure import NODE_TYPE, Structure
 from explorer.scene.palette import DISTINCT_COLOURS, DISTINCT_HUES, PALETTE, ClassStyles, Theme, mixed, sequential
 
 CLASS, SIZE, CAUSE = "class", "size", "cause"
@@ -84,8 +84,10 @@ def attribute_column(graph: Graph, colour_by: str) -> tuple[str, Column]:
 
 
 def input_classes(structure: Structure) -> InputClasses | None:
-    """None where a ring would say nothing: all inputs are alike, or they are too many to tell apart by hue."""
+    """None where a ring would say nothing: inputs are all alike, too many to tell apart, or shown by shape."""
     if not 2 <= class_count(structure.colours) <= DISTINCT_HUES:
+        return None
+    if all(feature.name == NODE_TYPE for feature in structure.features):
         return None
     names = []
     for node in first_members(structure.colours).tolist():

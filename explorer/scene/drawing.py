@@ -303,7 +303,7 @@ def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array
     room = LabelRoom(graph, points, radius, ranked, bounds)
     names = [shortened(graph.captions[node], 24) for node in nodes.tolist()]
     inner_radius = radius if look.rings(nodes) is None else radius * _WITHIN_RING
-    size = size_within(names, inner_radius)
+    size = size_within(names, radius, inner_radius)
     items: list[Item] = []
     if size is not None:
         ink = np.where(lit[nodes], ink_on(look.fills(nodes)), theme.muted).astype(np.uint32)

@@ -28,11 +28,12 @@ def is_bold(names: Sequence[str]) -> bool:
     return all(len(name) < 3 for name in names)
 
 
-def size_within(names: Sequence[str], radius: float) -> float | None:
+def size_within(names: Sequence[str], radius: float, inner_radius: float | None = None) -> float | None:
     """The size of type at which every name fits on its node; None if that is too small to read."""
     bold = is_bold(names)
     widest = max(text_width(name, 1, bold) for name in names)
-    fitting = min(1.5 * radius, 1.8 * radius / max(widest, 0.1))
+    inner_radius = inner_radius or radius
+    fitting = min(1.5 * inner_radius, 1.8 * inner_radius / max(widest, 0.1))
     if fitting < LABEL_SIZE:
         return None
     return min(fitting, max(0.8 * radius, LABEL_SIZE))
@@ -57,14 +58,23 @@ class LabelRoom:
         gaps = np.abs(centres[:, None] - self._centres) - half - self._halves
         return (gaps >= 0).any(axis=2).all(axis=1)
 
-    def _nodes_covered(self, centres: Array, half: Array) -> Array:
-        gaps = np.maximum(np.abs(centres[:, None] - self._points[self._nodes]) - half, 0)
+    def _count_covered(self, nodes: Array, centres: Array, half: Array) -> Array:
+        gaps = np.maximum(np.abs(centres[:, None] - self._points[nodes]) - half, 0)
         return np.count_nonzero(np.hypot(gaps[..., 0], gaps[..., 1]) < self._radius, axis=1)
 
     def place(
-        self, node: int, size: tuple[float, float], angles: Sequence[int], gap: float, most_covered: int = 0
+        self,
+        node: int,
+        size: tuple[float, float],
+        angles: Sequence[int],
+        gap: float,
+        most_covered: int = 0,
+        spared: Sequence[int] = (),
     ) -> Array | None:
-        """The centre of a box beside the node and, if it can be, off its edges. None if there is no room for it."""
+        """The centre of a box beside the node and, if it can be, off its edges. None if there is no room for it.
+
+        It may hide up to `most_covered` nodes, but none of the `spared`.
+        """
         half = np.array(size) / 2
         directions = np.column_stack([np.cos(np.radians(angles)), np.sin(np.radians(angles))])
         reach = self._radius + gap + np.abs(directions) @ half
@@ -75,7 +85,8 @@ class LabelRoom:
                 return None
             centres = centres.clip(corner + half, corner + extent - half)
         is_beside = (np.abs(centres - self._points[node]) < half + self._radius + 2 * gap + 1).all(axis=1)
-        covered = self._nodes_covered(centres, half)
+        covered = self._count_covered(self._nodes, centres, half)
+        is_beside &= self._count_covered(np.array([node, *spared]), centres, half) == 0
         possible = is_beside & self._is_free(centres, half) & (covered <= most_covered)
         if not possible.any():
             return None

@@ -11,7 +11,7 @@ from explorer.graph import Graph
 from explorer.prose import counted, short_number
 from explorer.scene.drawing import NAMED_NODES, Look, edge_curves, edge_width, points_along
 from explorer.scene.items import Group, Item, Lines, Marks, Overlay, Rect
-from explorer.scene.labels import ABOVE_FIRST, LabelRoom
+from explorer.scene.labels import ABOVE_FIRST, LabelRoom, unit
 from explorer.scene.motion.capsules import TOKEN_RADIUS, Capsule, Stack, token_items
 from explorer.scene.motion.messages import MAX_ARCS, Messages
 from explorer.scene.motion.timing import CLOSING, LANDING, OPENING, RECOLOURING, SEND, Span, ease
@@ -91,6 +91,7 @@ class LayerAnimation:
         self._messages, self._points, self._radius = messages, points, radius
         self._before, self._after = looks
         self._theme = self._before.theme
+        self._has_relations = graph.relations is not None
         self._receivers = messages.receivers
         self._tracks = _tracks(messages, graph, points, radius)
         self._token_radius = float(np.clip(0.4 * radius, 2.0, TOKEN_RADIUS * zoom))
@@ -154,7 +155,7 @@ class LayerAnimation:
         if messages.style == "anchors":
             hops = np.unique(messages.hops[members]).tolist()
             remark = counted(hops[0], "hop") if len(hops) == 1 else f"{hops[0]} to {hops[-1]} hops"
-            return replace(stack, sign=str(kind + 1), remark=remark)
+            return replace(stack, sign=f"S{kind + 1}", remark=remark)
         if kind >= 0:
             stack = replace(stack, rim=int(messages.kind_colours[kind]))
         if messages.pools_each_kind:
@@ -190,7 +191,7 @@ class LayerAnimation:
             capsule = self._capsule_of(node)
             width, height = capsule.size
             size = self._scale * (width + 4), self._scale * (height + 4)
-            centre = room.place(node, size, ABOVE_FIRST, 6 + 0.2 * self._radius, most_covered)
+            centre = room.place(node, size, ABOVE_FIRST, 8 + 0.2 * self._radius, most_covered, nodes.tolist())
             if centre is None:
                 continue
             self.capsules[node] = capsule, centre
@@ -207,9 +208,14 @@ class LayerAnimation:
         return on_track + LANDING.eased(phase) * (self._landings - on_track)
 
     def items_below(self, phase: float) -> list[Item]:
-        """The ways that the followed nodes' messages take."""
+        if not 0 < phase < 1:
+            return []
+        return self._traces(phase) + self._dot_items(phase)
+
+    def _traces(self, phase: float) -> list[Item]:
+        """The ways that the followed nodes' messages take, unless edges have colours of their own."""
         messages = self._messages
-        if not len(messages.followed) or not self._is_token.any() or messages.style == "root":
+        if not len(messages.followed) or not self._is_token.any() or messages.style == "root" or self._has_relations:
             return []
         strength = 0.55 * OPENING.eased(phase) * (1 - CLOSING.eased(phase))
         tracks = self._tracks[self._is_token]
@@ -219,10 +225,7 @@ class LayerAnimation:
     def items_above(self, phase: float) -> list[Item]:
         if not 0 < phase < 1:
             return []
-        items = self._ripples(phase) + self._source_marks(phase)
-        if phase < LANDING.end:
-            items += self._dot_items(phase)
-        items += self._capsule_items(phase)
+        items = self._ripples(phase) + self._source_marks(phase) + self._capsule_items(phase)
         if phase < LANDING.end:
             items += self._token_items(phase)
         return items
@@ -236,8 +239,8 @@ class LayerAnimation:
             signs = [(root, _ROOT_SIGN, kind) for kind, root in enumerate(messages.roots.tolist()) if root >= 0]
         else:
             pairs = sorted(set(zip(messages.senders.tolist(), messages.kinds.tolist(), strict=True)))
-            signs = [(anchor, str(kind + 1), kind) for anchor, kind in pairs]
-        radius = max(self._token_radius, 9.0) * OPENING.eased(phase) * (1 - CLOSING.eased(phase))
+            signs = [(anchor, f"S{kind + 1}", kind) for anchor, kind in pairs]
+        radius = max(self._token_radius, TOKEN_RADIUS) * OPENING.eased(phase) * (1 - CLOSING.eased(phase))
         if radius < 1:
             return []
         items: list[Item] = []
@@ -260,7 +263,7 @@ class LayerAnimation:
     def _token_items(self, phase: float) -> list[Item]:
         if not self._token_stacks:
             return []
-        radius = max(self._token_radius, 4.0 if self._carries_colours else 9.0) * OPENING.eased(phase)
+        radius = max(self._token_radius, 4.0 if self._carries_colours else TOKEN_RADIUS) * OPENING.eased(phase)
         items: list[Item] = []
         if phase < SEND.end:
             for lag in _TRAIL.tolist():
@@ -277,13 +280,16 @@ class LayerAnimation:
         return items
 
     def _capsule_items(self, phase: float) -> list[Item]:
-        """Each grows out of its node, and sinks back into it."""
+        """Each grows out of its node, stays tied to it, and sinks back into it."""
         openness = OPENING.eased(phase) * (1 - CLOSING.eased(phase))
         if openness < 0.05:
             return []
         items: list[Item] = []
         for node, (capsule, centre) in self.capsules.items():
             x, y = self._points[node] + openness * (centre - self._points[node])
+            if openness == 1:
+                rim = self._points[node] + self._radius * unit((centre - self._points[node])[None])[0]
+                items.append(Lines(np.array([[*rim, x, y]]), self._theme.muted, 1.2, (1.5, 1.5)))
             items.append(Group(float(x), float(y), capsule.items(phase), openness * self._scale))
         return items
 

@@ -27,6 +27,7 @@ _TEXT_SIZE = 12.0
 _GAP, _PADDING = 4.0, 10.0
 #: With more messages, equal ones share a token. With more such stacks, the rest are only counted.
 _MAX_TOKENS, _MAX_STACKS = 7, 5
+_MAX_WEIGHTED_STACKS = 4
 _PIE_CORNERS = 40
 
 
@@ -96,7 +97,8 @@ class Capsule:
         self._style, self._own, self._theme = style, own, theme
         self._tokens: list[_Token] = []
         self._pies: list[tuple[float, list[Stack]]] = []
-        shown = sorted(stacks, key=lambda stack: -len(stack.members))[:_MAX_STACKS]
+        most = _MAX_STACKS if all(stack.weight is None for stack in stacks) else _MAX_WEIGHTED_STACKS
+        shown = sorted(stacks, key=lambda stack: -len(stack.members))[:most]
         self._stacks = [stack for stack in stacks if stack in shown]
         self._all_stacks = stacks
         self._before = self._gathered()
@@ -176,7 +178,7 @@ class Capsule:
             return stack.remark
         if stack.weight is None:
             return f"×{len(stack.members):,}"
-        return f"×{short_number(stack.weight, 3)}"
+        return f"×{short_number(stack.weight, 6 if stack.weight >= 10 else 2)}"
 
     def slots(self) -> dict[int, float]:
         """Where each message lands, if it has a token."""
@@ -270,5 +272,14 @@ def token_items(centres: Array, radius: float, stack: Stack, theme: Theme, opaci
     items += _rim_items(centres, radius, stack.rim, theme, opacity)
     if stack.sign:
         signs = [stack.sign] * len(centres)
-        items.append(Texts(centres, signs, 1.2 * radius, int(ink_on(stack.fill)), "middle", bold=True))
+        items.append(
+            Texts(
+                centres,
+                signs,
+                min(1.2, 1.6 / text_width(stack.sign, 1, bold=True)) * radius,
+                int(ink_on(stack.fill)),
+                "middle",
+                bold=True,
+            )
+        )
     return items

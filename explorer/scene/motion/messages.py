@@ -193,7 +193,7 @@ def _root_messages(run: Run, layer: int, selection: Sequence[int]) -> Messages:
         returns.append(f"{short_number(reached[structure.senders[returning]].sum(), 6)} to {_name(run, root)}")
     names = listed([_name(run, root) for root in roots.tolist()])
     captions = (
-        f"Layer {layer}: the mark of the root ({names}) travels one edge further, along every walk.",
+        f"Layer {layer}: the mark ★ on {names} travels one edge further, along every walk.",
         f"Walks of {counted(layer, 'edge')} that bring the mark back: {listed(returns)}.",
     )
     messages = _along_arcs(structure, np.concatenate(arcs), "root", captions)

@@ -39,7 +39,7 @@ _MAX_FITTED_SCALE = 2.6
 #: The room between nodes that a drawing is taken to have while it has too few to tell.
 _FIRST_SPACING = 100.0
 #: Two graphs side by side keep below this radius, so that their nodes are of about one size.
-_PAIRED_RADIUS = 19.0
+_PAIRED_RADIUS = 21.0
 #: The room at the top right that the key leaves for the menu of colours.
 _MENU_WIDTH = 200
 _NO_NODES = np.zeros(0, dtype=np.int64)
@@ -343,7 +343,7 @@ class Surface(QWidget):
     def _selection_items(self) -> list[Item]:
         session, theme = self.session, self.session.theme
         radius = max(self.radius, 3)
-        ring_radius = radius + max(4, radius / 5)
+        ring_radius = radius + max(4, radius / (5 if self.graph.node_types is None else 2.4))
         items: list[Item] = []
         if session.hover:
             items.append(Marks(self._shown_points(session.hover), ring_radius + 2, translucent(theme.accent, 0.22)))
