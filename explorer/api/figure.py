@@ -20,6 +20,7 @@ from explorer.export.embeddings import checked_layer
 from explorer.export.figure_files import DPI, check_dpi, figure_suffix, svg_text, vector_scene, write_sheet
 from explorer.export.figures import GRAPH, Figure, Sheet, compose
 from explorer.files import PathLike
+from explorer.scene.colouring import CAUSE, CLASS, SIZE, attribute_column
 from explorer.scene.palette import FIGURE_THEMES
 from explorer.scene.size import Size
 from explorer.views import Context, View, find_view
@@ -46,7 +47,8 @@ class _Recipe:
     @cached_property
     def svg(self) -> str:
         with working():
-            sheet = self.sheet(".svg")
+            still = replace(self, figure=replace(self.figure, motion=False))
+            sheet = still.sheet(".svg")
             scene, _ = vector_scene(sheet, ".svg", self.dpi, self.all_vectors)
             return svg_text(sheet, scene)
 
@@ -122,11 +124,14 @@ def figure(
     node: Any = None,
     layer: int | None = None,
     rounds: bool = False,
+    motion: bool = False,
     size: str | float | Sequence[float] | None = None,
     font_size: float | None = None,
     dpi: float = DPI,
     theme: str = "light",
     colouring: str = "ideal",
+    colour_by: str = CLASS,
+    class_labels: bool = False,
     no_legend: bool = False,
     all_vectors: bool = False,
     set: Mapping[str, Any] | Sequence[str] | None = None,
@@ -145,11 +150,16 @@ def figure(
         The names of the nodes to select. `nodes` takes such a list too.
     layer, rounds
         The layer to show, by default the last; and whether to repeat the first view for every layer up to it.
+    motion
+        Whether a .gif shows the messages moving, and not one still for each layer.
     size, font_size, dpi
-        Pixels as in 1200 or (1200, 800), a length as in "12cm", or "column", "text" or "page"; the size of
-        sentences; and the resolution of a figure of a given length.
+        Pixels as in 1200 or (1200, 800), a length as in "12cm", or "column", "text", "page" or "slide"; the
+        size of sentences; and the resolution of a figure of a given length.
     theme, colouring, no_legend
         "light", "dark" or "grey"; "ideal" or "actual" classes; and whether to leave out the legend.
+    colour_by, class_labels
+        "class", "size" (of the class), "cause" (of a collision) or a node attribute's name; and whether to write
+        each node's class beside it.
     all_vectors
         Keep every edge a vector, however many there are.
     set
@@ -179,12 +189,17 @@ def figure(
         theme=checked_choice("theme", str(theme).replace("gray", "grey"), FIGURE_THEMES),
         legend=not no_legend,
         rounds=rounds,
+        motion=motion,
+        colour_by=str(colour_by),
+        class_labels=bool(class_labels),
     )
     fixed_size = _size(size)
     with working(out):
         if out is not None:
             figure_suffix(out)
         given = open_input(data, second, parse_options("figure", options))
+        if colour_by not in (CLASS, SIZE, CAUSE):
+            attribute_column(given.graph, str(colour_by))
         context = Context(
             given.run,
             checked_layer(given.run, layer),

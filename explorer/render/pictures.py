@@ -1,7 +1,6 @@
 """A Scene as an image, an animation or a PDF. None needs a display."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
@@ -68,10 +67,6 @@ def png_bytes(image: QImage, dpi: float | None = None) -> bytes:
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)
     return bytes(buffer.data().data())
-
-
-def transparent_png(scene: Scene, scale: float) -> bytes:
-    return png_bytes(to_image(replace(scene, background=0), scale))
 
 
 def write_png(scene: Scene, path: Path, scale: float = 1.0, dpi: float | None = None) -> None:

@@ -185,11 +185,12 @@ def test_the_palette_finds_and_runs_a_command(window, qtbot):
 
 def test_presentation_keeps_the_essentials_and_page_down_advances(window, settle):
     settle()
-    radius = window.stage.active.radius
+    canvas = window.stage.active
+    radius_in_drawing = canvas.radius / canvas.camera.scale
     press(window, "F11", "PgDown")
     settle()
     assert window.session.layer == 2
-    assert window.stage.active.radius > radius
+    assert canvas.radius / canvas.camera.scale > radius_in_drawing
     assert not window.stage_frame.tools.isVisible() and not window.top_bar.workspaces.isVisible()
     assert window.panel("why").isVisible() and window.model_bar.model.isVisible() and window.isFullScreen()
     press(window, "Esc")

@@ -29,7 +29,8 @@ class ColourMenu(Choice):
 
     def _refresh(self) -> None:
         session = self._session
-        titles = {partition: f"{partition} classes" for partition in _PARTITIONS}
+        partitions = ("actual",) if session.has_own_model else _PARTITIONS
+        titles = {partition: f"{partition} classes" for partition in partitions}
         for graph in session.document.graphs:
             titles |= colour_choices(graph)
         del titles[CLASS]

@@ -25,26 +25,31 @@ _MORE_WIDTH = 130.0
 class Key:
     """Entries flow from `left`, in rows `width` long. The first rows leave `menu_width` free at the right."""
 
-    def __init__(self, theme: Theme, left: float = 0, width: float = 0, menu_width: float = 0) -> None:
+    def __init__(self, theme: Theme, left: float = 0, width: float = 0, menu_width: float = 0, zoom: float = 1) -> None:
         self._theme = theme
-        self._left = left + _MARGIN
-        self._right = left + width - _MARGIN
-        self._menu_width = menu_width
+        self._zoom = zoom
+        self._left = left / zoom + _MARGIN
+        self._right = (left + width) / zoom - _MARGIN
+        self._menu_width = menu_width / zoom
         self._x = self._left
         self._row = 0
-        self.items: list[Item] = []
+        self._items: list[Item] = []
         self.labels: list[str] = []
         self._relations: list[tuple[QRectF, str]] = []
 
     @property
     def height(self) -> float:
-        return _TOP + _ROW * max(self._row + 1, _FIRST_ROWS)
+        return self._zoom * (_TOP + _ROW * max(self._row + 1, _FIRST_ROWS))
+
+    @property
+    def items(self) -> list[Item]:
+        return [Group(0, 0, self._items, self._zoom)]
 
     def relation_at(self, point: QPointF) -> str | None:
-        return next((name for rect, name in self._relations if rect.contains(point)), None)
+        return next((name for rect, name in self._relations if rect.contains(point / self._zoom)), None)
 
     def place_of(self, relation: str) -> QPointF:
-        return next(rect.center() for rect, name in self._relations if name == relation)
+        return next(rect.center() * self._zoom for rect, name in self._relations if name == relation)
 
     def _end_of(self, row: int) -> float:
         return self._right - self._menu_width if row < _FIRST_ROWS else self._right
@@ -64,12 +69,12 @@ class Key:
     def _write(self, rect: QRectF, symbol: Item | None, text: str, colour: int, bold: bool = False) -> None:
         """On a patch, as a graph that is panned or zoomed passes underneath."""
         patch = np.array([rect.adjusted(-_GAP / 2, 0, _GAP / 2, 0).getRect()])
-        self.items.append(Boxes(patch, translucent(self._theme.background, 0.9)))
+        self._items.append(Boxes(patch, translucent(self._theme.background, 0.9)))
         x, y = rect.left(), rect.center().y()
         if symbol is not None:
-            self.items.append(Group(x + 9, y, [symbol]))
+            self._items.append(Group(x + 9, y, [symbol]))
             x += _SYMBOL_WIDTH
-        self.items.append(Texts(np.array([[x, y]]), [text], _SIZE, colour, bold=bold))
+        self._items.append(Texts(np.array([[x, y]]), [text], _SIZE, colour, bold=bold))
         self.labels.append(text)
 
     def add_title(self, title: str, is_active: bool) -> None:

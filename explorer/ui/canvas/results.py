@@ -64,7 +64,6 @@ class Results(QObject):
 
         def done(result: Any) -> None:
             if is_current():
-                del asked[query]
                 store(result)
                 self.arrived.emit()
 

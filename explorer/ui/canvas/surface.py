@@ -36,6 +36,8 @@ _REDRAWN_AT_ONCE, _REDRAWN_WHILE_MOVING = 6000, 500
 _AT_ONCE_SECONDS = 0.025
 _MAX_LIVE = 2000
 _MAX_FITTED_SCALE = 2.6
+#: Kept free above and below a small graph, for the multisets of a layer in motion.
+_CAPSULE_ROOM = 40.0
 #: The room between nodes that a drawing is taken to have while it has too few to tell.
 _FIRST_SPACING = 100.0
 #: Two graphs side by side keep below this radius, so that their nodes are of about one size.
@@ -176,7 +178,8 @@ class Surface(QWidget):
     def _lay_out_key(self) -> None:
         is_rightmost = self.side == 1 or not self._is_paired
         width = self.width() - self._insets.left() - self._insets.right()
-        self.key = Key(self.session.theme, self._insets.left(), width, _MENU_WIDTH if is_rightmost else 0)
+        menu_width = _MENU_WIDTH if is_rightmost else 0
+        self.key = Key(self.session.theme, self._insets.left(), width, menu_width, self.session.zoom)
         self.key.add_title(self.title, self._is_paired and self.session.side == self.side)
         if self.side == 0:
             self.key.add_colours(self.look)
@@ -194,10 +197,13 @@ class Surface(QWidget):
         positions = self.positions[self.shown_nodes()]
         self._lay_out_key()
         self._fitted_below = self.key.height
-        area = self.free_area
+        x, y, width, height = self.free_area
         padding = None
+        headroom = 0.0
         if len(positions) <= ALL_CAPSULES_NODES:
-            padding = min(72 * self.session.zoom, min(area[2:]) / 6)
+            padding = min(48 * self.session.zoom, min(width, height) / 9)
+            headroom = min(_CAPSULE_ROOM * self.session.zoom, height / 12)
+        area = x, y + headroom, width, height - 2 * headroom
         most_scale = _MAX_FITTED_SCALE * self.session.zoom
         scale, shift = fit(positions, area, most_scale, padding)
         self._spacing = spacing(positions)
