@@ -89,7 +89,7 @@ def input_classes(structure: Structure) -> InputClasses | None:
         return None
     if all(feature.name == NODE_TYPE for feature in structure.features):
         return None
-    names = []
+    names: list[str] = []
     for node in first_members(structure.colours).tolist():
         values = []
         for feature in structure.features:
@@ -157,7 +157,7 @@ def by_class_size(classes: Array, theme: Theme) -> NodeColours:
     return _banded(bands[classes], colours, labels, theme, _ALONE)
 
 
-def cause_colour(cause: Cause) -> int:
+def cause_colour(cause: str) -> int:
     """Symmetry, the commonest cause, has the first hue."""
     place = list(CAUSES).index(cause) - list(CAUSES).index(Cause.SYMMETRIC)
     return int(ClassStyles().fills(-place % len(CAUSES)))

@@ -238,7 +238,7 @@ def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Ar
     if not lit.all():
         strength = _edge_opacity(len(edges)) * (1 - _FADE)
         items += drawn(~lit, translucent(look.theme.edge, strength), width, ())
-    strength = _edge_opacity(np.count_nonzero(lit))
+    strength = _edge_opacity(int(lit.sum()))
     relations = np.full(len(edges), -1) if graph.relations is None else graph.relations.values[edges]
     for relation in (np.flatnonzero(np.bincount(relations[lit] + 1)) - 1).tolist():
         colour, dash = (look.theme.edge, ()) if relation < 0 else relation_style(relation)

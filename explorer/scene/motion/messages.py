@@ -179,7 +179,7 @@ def _root_messages(run: Run, layer: int, selection: Sequence[int]) -> Messages:
     roots = _chosen_or_first(run, selection, _MAX_ROOTS)
     arcs, walks, kinds, returns = [], [], [], []
     for kind, root in enumerate(roots.tolist()):
-        reached = np.zeros(structure.node_count)
+        reached: Array = np.zeros(structure.node_count)
         reached[root] = 1
         for _ in range(layer - 1):
             reached = np.bincount(structure.receivers, reached[structure.senders], minlength=structure.node_count)
