@@ -1,4 +1,4 @@
-"""Why two nodes, or two graphs, collide."""
+"""Why two nodes, two links or two graphs collide."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
@@ -6,7 +6,7 @@ from typing import Any
 
 from explorer import progress
 from explorer.analysis import explain as explaining
-from explorer.analysis.pairs import GraphPair, NodePair, named_nodes
+from explorer.analysis.pairs import LinkPair, NodePair, Subject, chosen_subject, named_nodes
 from explorer.analysis.run import Run
 from explorer.api.inputs import Data, open_input
 from explorer.api.options import checked_seconds, parse_options
@@ -57,20 +57,25 @@ class ExplainResult(explaining.Explanation, Result):  # type: ignore[misc]  # it
 
 
 @progress.displayed()
-def explanation_of(run: Run, pair: NodePair | GraphPair, layer: int, seconds: float = DEFAULT_SECONDS) -> ExplainResult:
-    nodes = (pair.first, pair.second) if isinstance(pair, NodePair) else ()
+def explanation_of(run: Run, pair: Subject, layer: int, seconds: float = DEFAULT_SECONDS) -> ExplainResult:
+    nodes: tuple[int, ...] = ()
+    if isinstance(pair, NodePair):
+        nodes = (pair.first, pair.second)
+    elif isinstance(pair, LinkPair):
+        nodes = tuple(dict.fromkeys(pair.links.ravel().tolist()))
     return ExplainResult(explaining.explain(run, pair, layer, seconds), run, layer, nodes)
 
 
 def explain(data: Data, *others: Any, budget: float = DEFAULT_SECONDS, **options: Any) -> ExplainResult:
-    """Whether two nodes or two graphs collide, which is to get the same embedding; and if so, the cause and a remedy.
+    """Whether two nodes, links or graphs collide, which is to get the same embedding; if so, the cause and a remedy.
 
     Parameters
     ----------
     data
         A graph, in any form that `analyze` takes.
     *others
-        The names of two of its nodes; or a second graph; or a second graph and a node of each.
+        The names of two of its nodes; or of four, for the links from the first to the second and from the third to
+        the fourth; or a second graph; or a second graph and a node of each.
     budget
         Processor seconds for the search for a symmetry.
     **options
@@ -87,14 +92,17 @@ def explain(data: Data, *others: Any, budget: float = DEFAULT_SECONDS, **options
     ----------
     Morris et al., "Weisfeiler and Leman go neural: higher-order graph neural networks", AAAI 2019.
     """
-    if len(others) > 3:
-        raise ExplorerError("explain takes a graph and two of its nodes, or two graphs and perhaps a node of each")
+    if len(others) > 4:
+        raise ExplorerError(
+            "explain takes a graph and two of its nodes, four for two links, or two graphs and perhaps a node of each"
+        )
     seconds = checked_seconds(budget)
     second = others[0] if len(others) in (1, 3) else None
-    names = [str(name) for name in others[-2:]] if len(others) > 1 else []
+    names = [str(name) for name in (others if second is None else others[1:])]
     given = open_input(data, second, parse_options("explain", options))
     if not names and given.graph.graph_count != 2:
         raise ExplorerError(f"{given.title}: name two of its nodes, or a second graph")
-    pair = NodePair(*named_nodes(given.graph, names)) if names else GraphPair(0, 1)
+    pair = chosen_subject(given.run, named_nodes(given.graph, names))
+    assert pair is not None
     with progress.displayed():
         return explanation_of(given.run, pair, given.run.depth, seconds)

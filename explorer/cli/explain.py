@@ -11,8 +11,13 @@ from explorer.refinement.budget import DEFAULT_SECONDS
 
 
 def _configure(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s FILE U V | A B [U V] [options]"
-    parser.add_argument("what", nargs="+", metavar="ARGUMENT", help="a file and two nodes, or two graphs")
+    parser.usage = "%(prog)s FILE U V [X Y] | A B [U V] [options]"
+    parser.add_argument(
+        "what",
+        nargs="+",
+        metavar="ARGUMENT",
+        help="a file and two nodes, or four for the links U–V and X–Y; or two graphs",
+    )
     parser.add_argument(
         "--budget", type=seconds_argument, default=DEFAULT_SECONDS, help="processor seconds for the search"
     )
@@ -27,4 +32,4 @@ def _explain(arguments: Namespace) -> Output:
     return Output(result.to_dict(), result.text, result.reading_notes)
 
 
-COMMANDS = (Command("explain", "Say why two nodes, or two graphs, collide.", _configure, _explain, 2),)
+COMMANDS = (Command("explain", "Say why two nodes, links or graphs collide.", _configure, _explain, 2),)

@@ -66,7 +66,7 @@ def _summary(run: Run, layer: int, classes: Array, *, is_actual: bool) -> str:
         forced = f"{groups}, whatever the weights" if len(sizes) else f"No nodes must collide at layer {layer}"
         return f"{forced}. These weights may merge more."
     summary = f"{groups}." if len(sizes) else f"No nodes collide at layer {layer}."
-    if run.model.has_weights:
+    if run.model.has_weights and run.model.has_ideal:
         summary += f" Classes: {run.refinement.count(layer):,} ideal, {run.actual_count(layer):,} with these weights."
     return summary
 

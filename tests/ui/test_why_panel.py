@@ -6,7 +6,7 @@ from explorer.graph import Column
 from explorer.models import Settings
 from explorer.workspace.document import Document, Drawing
 from tests.sample_graphs import drawn
-from tests.ui.gestures import LEFT
+from tests.ui.gestures import LEFT, open_tab
 
 
 def show_pair(window, settle, graph, settings, pair):
@@ -34,3 +34,50 @@ def test_a_second_edge_feature_joins_the_first(window, settle):
     QTest.mouseClick(why.fix, LEFT)
     settle()
     assert window.session.settings.edge_feature == ("bond", "stereo") and not why.verdict.explanation.collide
+
+
+def ringed(window):
+    overlay = window.session.overlay
+    highlights = overlay.highlights if overlay else ()
+    return [window.session.document.name(node) for highlight in highlights for node in highlight.nodes]
+
+
+def test_the_neighbour_is_lit_and_playing_the_layer_leaves_the_model_alone(window, settle):
+    open_tab(window, "Collisions")
+    settle()
+    why, settings = window.panel("why"), window.session.settings
+    assert why.fix.text() == "Play layer 2" and ringed(window) == ["3"]
+    assert not why.notes.isVisible()
+    QTest.mouseClick(why.more, LEFT)
+    assert why.notes.text() == "Cause: told apart at another layer."
+    QTest.mouseClick(why.fix, LEFT)
+    assert (window.session.layer, window.session.settings) == (2, settings)
+    window.session.select(())
+    settle()
+    assert ringed(window) == []
+
+
+def test_two_links_get_a_cause_and_a_remedy(window, settle):
+    window.session.show_tab("ladder")
+    why = show_pair(window, settle, drawn("a-b b-c c-d d-e e-f"), Settings(), "acd")
+    assert why.verdict.explanation.cause == "beyond-wl"
+    QTest.mouseClick(why.fix, LEFT)
+    settle()
+    assert why.headline.text().startswith("The links a–c and a–d differ")
+
+
+def test_a_total_by_cause_filters_the_list_and_lights_its_nodes(window, settle):
+    graph = drawn("a-b b-c c-d d-e")
+    show_pair(window, settle, graph, Settings(), "")
+    open_tab(window, "Collisions")
+    settle()
+    panel = window.panel("collisions")
+    assert {cause: total.text() for cause, total in panel.totals.items()} == {
+        "depth": "told apart at another layer: 1 group, 3 nodes",
+        "symmetric": "symmetric: 1 group, 2 nodes",
+    }
+    QTest.mouseClick(panel.totals["symmetric"], LEFT)
+    assert [group.names for group in panel.groups] == ["a and e"]
+    assert window.session.overlay.lit.tolist() == [graph.index("a"), graph.index("e")]
+    QTest.mouseClick(panel.totals["symmetric"], LEFT)
+    assert len(panel.groups) == 2 and window.session.overlay is None

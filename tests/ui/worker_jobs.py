@@ -39,3 +39,9 @@ def noisy():
 def has_seen(graph):
     seen.append(graph)
     return len(seen) > 1 and seen[-2] is graph
+
+
+def load_torch_when_told():
+    while not os.path.exists(os.environ["TORCH_MAY_LOAD"]):
+        time.sleep(0.02)
+    server.load_torch()
