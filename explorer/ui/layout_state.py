@@ -30,7 +30,7 @@ class LayoutState:
     #: The view's share of the room that it splits with the graph, for each place that it can have.
     beside_share: float = 0.375
     lesson_beside_share: float = 0.372
-    below_share: float = 0.46
+    below_share: float = 0.43
 
     @property
     def zoom(self) -> float:

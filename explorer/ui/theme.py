@@ -70,6 +70,7 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QLabel[role="muted"] {{ color: {muted} }}
         QLabel[role="small"] {{ color: {muted}; font-size: {small}px }}
         QLabel[role="caption"] {{ color: {muted}; background: {paper}; border-radius: 6px; padding: 2px }}
+        QLabel[role="narration"] {{ background: {paper}; border-radius: 6px; padding: 2px }}
         QLabel[role="good"] {{ color: {good}; font-weight: bold }}
         QLabel[role="bad"] {{ color: {bad} }}
         QLabel[role="collide"] {{ color: {bad}; font-weight: bold }}

@@ -35,6 +35,8 @@ class Preview(NamedTuple):
     frames: list[bytes]
     size: str
     notes: list[str]
+    #: The milliseconds of each frame, where they differ.
+    durations: tuple[int, ...]
 
 
 def preview(order: Order, suffix: str, room: tuple[int, int]) -> Preview:
@@ -59,7 +61,7 @@ def preview(order: Order, suffix: str, room: tuple[int, int]) -> Preview:
         frames.append(png_bytes(to_image(scene, min(room[0] / scene.width, room[1] / scene.height))))
     if suffix == ".gif":
         sizes.append(counted(len(frames), "frame"))
-    return Preview(frames, ", ".join(sizes), notes)
+    return Preview(frames, ", ".join(sizes), notes, sheet.durations)
 
 
 def save(order: Order, path: Path) -> str:

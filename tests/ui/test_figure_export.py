@@ -77,6 +77,21 @@ def test_an_animation_is_previewed_and_saved(qtbot, window, dialog, settle, save
     assert Image.open(save_to(tmp_path / "a.gif")).n_frames == frames
 
 
+def test_an_animation_can_show_the_messages_moving(qtbot, window, dialog, settle, save_to, tmp_path):
+    assert not dialog.motion.isVisible()
+    type_into(qtbot, dialog.form.editors["dpi"], "36")
+    pick(qtbot, dialog.form.editors["suffix"], "GIF")
+    dialog.motion.click()
+    assert Image.open(save_to(tmp_path / "a.gif")).n_frames > 10 * window.session.layer
+
+
+def test_the_figure_is_coloured_as_the_canvas_is(window, dialog, save_to, tmp_path):
+    window.session.set_look(colour_by="size", class_labels=True)
+    figure = dialog.order().figure
+    assert (figure.colour_by, figure.class_labels) == ("size", True)
+    assert save_to(tmp_path / "a.svg").exists()
+
+
 def test_a_path_that_cannot_be_written_leaves_the_dialog_open_with_the_reason(dialog, save_to, tmp_path):
     save_to(tmp_path / "missing" / "a.pdf")
     assert "cannot write" in dialog.outcome.text() and dialog.isVisible()

@@ -85,7 +85,7 @@ def test_nothing_that_floats_covers_a_node_or_another_floating_part(window, sett
     window.documents.open_example(all_examples()[example])
     settle()
     frame = window.stage_frame
-    covers = [place_of(part) for part in (frame.tools, frame.colour_menu, frame.timeline)]
+    covers = [place_of(part) for part in (frame.tools, frame.colour_menu, frame.timeline, frame.caption)]
     assert not any(one.intersects(other) for number, one in enumerate(covers) for other in covers[:number])
     for canvas in window.stage.canvases:
         for node in range(canvas.graph.node_count):

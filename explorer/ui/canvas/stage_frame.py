@@ -16,7 +16,8 @@ from explorer.ui.timeline import Timeline
 from explorer.ui.widgets import action_button, card, column, label, set_role
 
 _MAX_TIMELINE_WIDTH = 760
-_CAPTION_LINES = 2
+#: For two lines of caption, or a tool's options.
+_CAPTION_ROOM = 40
 
 
 def _rule() -> QFrame:
@@ -48,6 +49,7 @@ class StageFrame(QWidget):
         self.setMinimumWidth(320)
         stage.captioned.connect(self._show_caption)
         stage.toolbox.changed.connect(self.refresh)
+        session.phase_changed.connect(self._follow_motion)
         session.layout_changed.connect(self.refresh)
         session.document_changed.connect(self.refresh)
 
@@ -61,18 +63,25 @@ class StageFrame(QWidget):
             self._view_caption = text
             self.refresh()
 
+    def _follow_motion(self) -> None:
+        is_narrating = self.caption.property("role") == "narration"
+        is_moving = self._session.phase < 1
+        if is_narrating != is_moving:
+            self.refresh()
+
     def refresh(self) -> None:
         layout, tool = self._session.layout, self._stage.toolbox.tool
         drawing = layout.shows_graph and not layout.presenting
         self._stage.setVisible(layout.shows_graph)
         self.tools.setVisible(drawing)
-        self.tool_strip.setVisible(layout.shows_graph and self.tool_strip.has_options)
+        self.tool_strip.setVisible(drawing and self.tool_strip.has_options)
         self.colour_menu.setVisible(drawing)
         self.collection_strip.setVisible(drawing and self._session.document.collection is not None)
         self.timeline.setVisible(not layout.question_open)
-        hint = "" if layout.presenting else TOOLS[tool][1]
-        shows_hint = tool != "select" and self._session.phase == 1
-        self.caption.setText(hint if shows_hint else self._view_caption or hint)
+        hint = "" if layout.presenting or layout.question_open else TOOLS[tool][1]
+        is_moving = self._session.phase < 1
+        self.caption.setText((self._view_caption or hint) if tool == "select" or is_moving else hint)
+        set_role(self.caption, "narration" if is_moving else "caption")
         self.caption.setVisible(layout.shows_graph and bool(self.caption.text()))
         self._arrange()
 
@@ -82,47 +91,43 @@ class StageFrame(QWidget):
         return super().event(event)
 
     def _arrange(self) -> None:
+        top = 0
+        if not self.collection_strip.isHidden():  # it does not float, since it would cover the graphs' titles
+            top = self.collection_strip.sizeHint().height()
+            self.collection_strip.setGeometry(0, 0, self.width(), top)
         left = 0
         if not self.tools.isHidden():
-            self._place_tools()
+            size = self.tools.sizeHint()
+            height = min(size.height(), self.height() - top - 2 * MARGIN)
+            self.tools.setGeometry(MARGIN, top + MARGIN, size.width(), height)
             left = self.tools.geometry().right()
-        top = self._place_top_row(left + MARGIN)
-        bottom = self._place_bottom_rows(left)
-        self._stage.setGeometry(self.rect())
-        self._stage.set_insets(left, top, bottom)
-
-    def _place_tools(self) -> None:
-        size = self.tools.sizeHint()
-        self.tools.setGeometry(MARGIN, MARGIN, size.width(), min(size.height(), self.height() - 2 * MARGIN))
-
-    def _place_top_row(self, left: int) -> int:
-        """Returns the height that the graph must keep clear. A tool's options come and go, so they do not count."""
         self.colour_menu.adjustSize()
-        self.colour_menu.move(self.width() - MARGIN - self.colour_menu.width(), MARGIN)
-        covered = 0
-        top = MARGIN
-        for strip in (self.collection_strip, self.tool_strip):
-            if strip.isHidden():
-                continue
-            strip.adjustSize()
-            if left + strip.width() + GAP > self.colour_menu.x():
-                top = max(top, self.colour_menu.geometry().bottom() + GAP)
-            strip.move(left, top)
-            top += strip.height() + GAP
-            if strip is self.collection_strip:
-                covered = strip.geometry().bottom()
-        return covered
+        self.colour_menu.move(self.width() - MARGIN - self.colour_menu.width(), top + MARGIN)
+        bottom = self._place_bottom_rows(left)
+        self._stage.setGeometry(self.rect().adjusted(0, top, 0, 0))
+        self._stage.set_insets(left, 0, bottom)
 
     def _place_bottom_rows(self, left: int) -> int:
         """Returns the height that the graph must keep clear. It does not follow the caption, or the graph would."""
         height = self.timeline.sizeHint().height()
         top = self.height() - MARGIN - height
-        caption_room = _CAPTION_LINES * self.caption.fontMetrics().height()
+        caption_room = round(_CAPTION_ROOM * self._session.zoom)
         beside_tools = not self.tools.isHidden() and self.tools.geometry().bottom() > top - caption_room
         room = QRect(self.rect()).adjusted(MARGIN + (left if beside_tools else 0), 0, -MARGIN, 0)
         width = min(round(_MAX_TIMELINE_WIDTH * self._session.zoom), room.width())
         self.timeline.setGeometry(room.center().x() - width // 2, top, width, height)
-        width = min(self.caption.fontMetrics().horizontalAdvance(self.caption.text()) + 2 * MARGIN, room.width())
-        height = self.caption.heightForWidth(width)
-        self.caption.setGeometry(room.center().x() - width // 2, top - height - GAP // 2, width, height)
+        self._place_caption(room, top - GAP // 2)
         return self.height() - top + caption_room
+
+    def _place_caption(self, room: QRect, bottom: int) -> None:
+        """It is centred together with the tool's options, which stand before it."""
+        self.tool_strip.adjustSize()
+        options = 0 if self.tool_strip.isHidden() else self.tool_strip.width() + GAP
+        wanted = self.caption.fontMetrics().horizontalAdvance(self.caption.text()) + 2 * MARGIN
+        width = min(wanted, room.width() - options)
+        height = self.caption.heightForWidth(width)
+        if options:
+            height = max(height, self.tool_strip.height())
+        left = room.center().x() - (options + width) // 2
+        self.tool_strip.move(left, bottom - self.tool_strip.height())
+        self.caption.setGeometry(left + options, bottom - height, width, height)

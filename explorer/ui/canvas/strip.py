@@ -1,4 +1,4 @@
-"""Two cards that float on the canvas: what the tool draws with, and which graphs of a collection show."""
+"""Two strips of the stage: what the tool draws with, and which graphs of a collection show."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QFrame, QToolButton
@@ -8,6 +8,7 @@ from explorer.prose import shortened
 from explorer.scene.palette import PALETTE, hex_code
 from explorer.ui.canvas.toolbox import Toolbox
 from explorer.ui.session import Session
+from explorer.ui.theme import GAP, MARGIN
 from explorer.ui.widgets import button, configured, holder, label, row, set_role, spin_box
 
 #: The colours that can be painted, in the order of the keys 1 to 9. Unpainted nodes have the palette's first.
@@ -46,7 +47,7 @@ class ToolStrip(QFrame):
             "edge": holder(row(label("Relation"), self.relation)),
             "paint": holder(row(*self.swatches.values(), gap=4)),
         }
-        self.setLayout(row(*self._options.values(), margin=6))
+        self.setLayout(row(*self._options.values(), margin=4))
         for signal in (toolbox.changed, session.analysis_changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -88,15 +89,17 @@ class CollectionStrip(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        set_role(self, "card")
+        set_role(self, "tabs")
         self._labels = [label(role="small", wrap=False) for _ in "AB"]
         self.first = spin_box(0, 0, self._pick, "The graph on the left, numbered from 0.")
         self.second = spin_box(-1, 0, self._pick, "The graph on the right.")
         self.second.setSpecialValueText("none")
         self._everything = button("", lambda: session.show_graphs([]), "All the graphs, as one disjoint union.")
-        first = label("A", "heading", wrap=False), self.first, self._labels[0]
-        second = label("B", "heading", wrap=False), self.second, self._labels[1]
-        self.setLayout(row(*first, *second, self._everything, margin=4, gap=6))
+        first = label("Graph A", "heading", wrap=False), self.first, self._labels[0]
+        second = label("Graph B", "heading", wrap=False), self.second, self._labels[1]
+        layout = row(*first, *second, None, self._everything)
+        layout.setContentsMargins(MARGIN, GAP // 2, MARGIN, GAP // 2)
+        self.setLayout(layout)
         session.document_changed.connect(self._refresh)
         self.hide()
 
@@ -108,7 +111,7 @@ class CollectionStrip(QFrame):
         collection = document.collection
         if collection is None:
             return
-        self._everything.setText(f"All {collection.graph_count:,}")
+        self._everything.setText(f"Show all {collection.graph_count:,}")
         picked = document.extras.get("picked")
         classes = collection.graph_data.get("label")
         numbers = [n for n in picked if n in range(collection.graph_count)] if isinstance(picked, list) else []

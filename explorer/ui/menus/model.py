@@ -19,6 +19,8 @@ def _choose(title: str, window: Window) -> None:
 
 def _step(by: int, window: Window) -> None:
     session = window.session
+    if by == 1 and session.phase < 1:
+        by = 0  # the layer that is under way is the next one
     window.timeline.player.stop()
     session.set_layer(min(max(session.layer + by, 0), session.depth))
 

@@ -37,9 +37,12 @@ def _toggle(window: Window) -> None:
 
 def _advance(by: int, window: Window) -> None:
     """Through the running lesson if there is one, and else through the layers."""
+    session = window.session
     lesson = window.actions_by_name.get("lesson-next" if by > 0 else "lesson-back")
     if lesson is not None and lesson.isEnabled():
         lesson.trigger()
+    elif by > 0 and session.phase == 1 and session.layer < session.depth:
+        session.play_requested.emit(session.layer + 1)
     else:
         window.trigger("forward" if by > 0 else "back")
 

@@ -56,7 +56,15 @@ def _order(window: Window, subject: str, choices: Mapping[str, Any], rounds: boo
     name = GRAPH if view is None else view.name
     views = {CANVAS: (GRAPH,), TAB: (name,), BOTH: (GRAPH, name)}[subject]
     overlay = name if subject == CANVAS and view is not None and session.overlay is not None else None
-    figure = replace(figure, views=views, options=session.view_options, rounds=rounds, overlay=overlay)
+    figure = replace(
+        figure,
+        views=views,
+        options=session.view_options,
+        rounds=rounds,
+        overlay=overlay,
+        colour_by=session.colour_by,
+        class_labels=session.class_labels,
+    )
     return Order(session.request(positions=True), figure, choices["dpi"])
 
 
@@ -86,13 +94,17 @@ class ExportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window = window
         self._titles = _subjects(window)
-        self._frames: list[QPixmap] = []
+        #: Each picture of the preview, and how many milliseconds it lasts.
+        self._frames: list[tuple[QPixmap, int]] = []
         self.subject = Choice(lambda _: self._refresh(), "What the figure shows.", characters=20)
         self.subject.offer(self._titles.items(), _subject_in_focus(window))
         self.rounds = QCheckBox(f"All layers, 0 to {window.session.layer}")
         self.rounds.setToolTip(tooltip("The canvas repeats in a row, and a view from the top down."))
         self.rounds.clicked.connect(self._refresh)
+        self.motion = QCheckBox("Show the messages moving")
+        self.motion.clicked.connect(self._refresh)
         self.form = FigureForm()
+        self.form.rows.insertRow(1, "", self.motion)
         self.form.rows.insertRow(0, "Show", self.subject)
         self.form.rows.insertRow(1, "", self.rounds)
         self.form.changed.connect(self._refresh)
@@ -131,9 +143,14 @@ class ExportDialog(QDialog):
         self.resize(940, 560)
         self._refresh()
 
-    def order(self) -> Order:
+    def _still_order(self) -> Order:
         rounds = self.rounds.isEnabled() and self.rounds.isChecked()
         return _order(self._window, self.subject.value, self.form.choices, rounds)
+
+    def order(self) -> Order:
+        order = self._still_order()
+        motion = not self.motion.isHidden() and self.motion.isChecked()
+        return replace(order, figure=replace(order.figure, motion=motion))
 
     def _asked(self) -> tuple[Order, str, tuple[int, int]]:
         room = self.picture.size() * self.devicePixelRatioF()
@@ -142,20 +159,23 @@ class ExportDialog(QDialog):
     def _refresh(self) -> None:
         is_scene = self.subject.value == TAB and self._window.open_view is None
         self.rounds.setEnabled(not is_scene and self.form.choices["suffix"] != ".gif")
+        self.form.rows.setRowVisible(self.motion, not is_scene and self.form.choices["suffix"] == ".gif")
         self._live.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resized.start()
 
     def _show(self, preview: Preview) -> None:
-        self._frames = [QPixmap.fromImage(QImage.fromData(frame)) for frame in preview.frames]
+        pictures = [QPixmap.fromImage(QImage.fromData(frame)) for frame in preview.frames]
+        self._frames = list(zip(pictures, preview.durations or [FRAME_MILLISECONDS] * len(pictures), strict=True))
         self._next_frame()
         self._player.start()
         _say(self.remarks, " ".join([f"{preview.size}.", *preview.notes]), "muted")
 
     def _next_frame(self) -> None:
-        frame = self._frames.pop(0)
-        self._frames.append(frame)
+        frame, milliseconds = self._frames.pop(0)
+        self._frames.append((frame, milliseconds))
+        self._player.setInterval(milliseconds)
         frame.setDevicePixelRatio(self.devicePixelRatioF())
         self.picture.setPixmap(frame)
 
@@ -177,7 +197,7 @@ class ExportDialog(QDialog):
     def _copy(self) -> None:
         self.form.remember()
         say, failed = self._answers()
-        _copy(self._window, self.order(), "the figure", say, failed=failed)
+        _copy(self._window, self._still_order(), "the figure", say, failed=failed)
 
     def _save(self) -> None:
         suffix = self.form.choices["suffix"]

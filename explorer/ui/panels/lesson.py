@@ -99,6 +99,8 @@ class LessonPanel(Card):
             self._show(lesson, index)
 
     def end_lesson(self) -> None:
+        if self.lesson is not None and self.step.panel:
+            self._session.arrange(settings_open=False)
         self._drop_jobs()
         self.lesson = None
         self.asking = False
