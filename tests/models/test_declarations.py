@@ -91,7 +91,8 @@ def assert_declared_order_holds(run, level):
     classes = {name: finest_classes(run.varied(model=name), level) for name in names}
     assert len(order.arrows) >= 4
     for weaker, stronger in order.arrows:
-        assert refines(classes[stronger], classes[weaker]), f"{weaker} separates what {stronger} does not"
+        if not refines(classes[stronger], classes[weaker]):
+            pytest.fail(f"{weaker} separates {level}s that {stronger} does not; on this input, correct bounds_in")
 
 
 @pytest.mark.parametrize("level", ["node", "graph"])

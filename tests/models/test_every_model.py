@@ -8,7 +8,7 @@ from matplotlib.mathtext import MathTextParser
 from explorer.analysis.coincidence import relative_distance
 from explorer.arrays import first_members
 from explorer.errors import ExplorerError
-from explorer.graph import Graph, generators
+from explorer.graph import Column, Graph, generators
 from explorer.graph.parts import shuffled, side_by_side, union
 from explorer.models import all_models
 from explorer.refinement.symmetry import Budget
@@ -21,7 +21,11 @@ def presets(wanted=lambda run: True):
         for model in all_models().values()
         for title, options in (model.presets or {model.title: {}}).items()
     }
-    chosen = [pytest.param(case, id=title) for title, case in cases.items() if wanted(run_of(Graph(), **case))]
+    chosen = [
+        pytest.param(case, id=f"{case['model']}: {title}")
+        for title, case in cases.items()
+        if wanted(run_of(Graph(), **case))
+    ]
     return pytest.mark.parametrize("preset", chosen)
 
 
@@ -41,6 +45,23 @@ def plain_pass(run):
 
 def assert_rows_agree(first, second):
     assert first.shape == second.shape and relative_distance(first, second).max() < 1e-9
+
+
+def star_of_numbers(leaves):
+    edges = [("v", leaf) for leaf in range(len(leaves))]
+    return Graph.from_edges(edges, node_data={"x": Column.of_numbers([0.0, *leaves])})
+
+
+@presets(lambda run: run.verdict == "exact" and run.model.has_weights)
+@pytest.mark.parametrize("leaves", [((1, 3), (2, 2)), ((1, 4, 5), (2, 3, 5))], ids=["equal sums", "and maxima"])
+def test_numbers_that_add_up_alike_are_not_blamed_on_the_weights(preset, leaves):
+    pair = side_by_side(*map(star_of_numbers, leaves))
+    run = run_of(pair, **{**preset, "width": 64, "layers": 1, "features": ("x:raw",)})
+    centres = [pair.index("A:v"), pair.index("B:v")]
+    if run.verdict_on("node") == "exact" and np.ptp(run.ideal(1)[centres]):
+        assert np.ptp(run.actual(1)[centres]), "no weights separate them: declare input_pooling or why_only_bound"
+    else:
+        assert run.verdict_on("node") == "bound" or not np.ptp(run.actual(1)[centres])
 
 
 @exact
