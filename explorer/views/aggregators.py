@@ -10,7 +10,6 @@ import numpy as np
 from explorer.analysis.pairs import GraphPair, NodePair, Subject
 from explorer.analysis.run import Run
 from explorer.prose import counted
-from explorer.scene.drawing import Look
 from explorer.scene.items import Action, Boxes, Highlight, Overlay, Scene
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import CELL, ROUNDING, ROW, SMALL, Page
@@ -18,7 +17,7 @@ from explorer.scene.panes import grid
 from explorer.views.base import Context, View
 from explorer.views.cells import verdict_word
 from explorer.views.controls import footnote, headline
-from explorer.views.focus import fits_small_drawing, small_drawing
+from explorer.views.focus import fits_small_drawing, small_drawing, small_look
 from explorer.views.graph import draw_graphs
 
 _BARS = 24
@@ -96,8 +95,8 @@ def _panel(context: Context, name: str, run: Run, explained: tuple[int, ...], pa
     height = page.room - 3 - ROW * len(explained)
     if fits_small_drawing(context):
         ring = Highlight(theme.accent, nodes=np.array(context.selection, dtype=np.int64))
-        look = Look(theme, run.ideal(layer), context.styles, Overlay(highlights=(ring,)), show_classes=False)
         area = (3, page.y, page.width - 6, height)
+        look = small_look(context, area, run.ideal(layer), Overlay(highlights=(ring,)))
         small_drawing(page, lambda drawing: draw_graphs(drawing, area, replace(context, run=run), look))
     else:
         _class_sizes(page, run, layer, height)

@@ -15,7 +15,6 @@ from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted, listed, short_number, shortened
 from explorer.refinement.anchors import named_sets, toggled
 from explorer.scene.chart import Chart
-from explorer.scene.drawing import Look
 from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
 from explorer.scene.page import ROUNDING, ROW, SMALL, Button, Page, stroke, vector_text
 from explorer.scene.palette import DASHES, relation_style, translucent
@@ -34,6 +33,7 @@ from explorer.views.focus import (
     nearness,
     shades,
     small_drawing,
+    small_look,
 )
 from explorer.views.graph import draw_graphs
 
@@ -158,7 +158,7 @@ def _draw_map(context: Context, number: int, node: int, page: Page) -> None:
     if fits_small_drawing(context):
         fills = _shading(context, distances, number)
         overlay = Overlay(highlights=(_mark(context, number, node, 3),), fills=fills, badges={})
-        look = Look(theme, context.classes(), context.styles, overlay)
+        look = small_look(context, area, context.classes(), overlay)
         small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
     else:
         _draw_shells(page, context, distances, number, area)

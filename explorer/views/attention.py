@@ -89,7 +89,7 @@ def _draw_fan(context: Context, run: Run, node: int, arcs: Array, shares: Array,
         page.add(Lines(np.array([[*place, *centre]]), colour, 0.5 + radius * share))
     nodes = np.append(senders, node)
     places = np.vstack([places, centre])
-    page.add(Marks(places, radius, page.styles.fills(context.classes()[nodes]), 0, theme.edge))
+    page.add(Marks(places, radius, context.node_fills()[nodes], 0, theme.edge))
     for number, (each, (x, y)) in enumerate(zip(nodes.tolist(), places.tolist(), strict=True)):
         middle, room = (y - radius - 9, pitch - 4) if number < len(arcs) else (y + radius + 9, width)
         page.text(x, middle, fitted(context.name(each), SMALL, room), SMALL, anchor="middle")

@@ -16,6 +16,7 @@ from explorer.graph import Graph
 from explorer.graph.parts import part
 from explorer.models import Option, Settings
 from explorer.prose import listed, shortened
+from explorer.scene.colouring import by_class
 from explorer.scene.items import Scene
 from explorer.scene.keyframes import at_phase
 from explorer.scene.page import Page
@@ -75,6 +76,10 @@ class Context:
     def classes(self, layer: int | None = None) -> Array:
         partition = self.run.actual if self.colouring == "actual" else self.run.ideal
         return partition(self.layer if layer is None else layer)
+
+    def node_fills(self, layer: int | None = None) -> Array:
+        """Each node's colour as the canvas paints that layer's classes: of many, only those that collide have one."""
+        return by_class(self.classes(layer), self.styles, self.theme, chosen=self.selection).fills
 
     @property
     def classes_label(self) -> str:

@@ -11,7 +11,7 @@ from explorer.refinement.structure import Structure
 from explorer.scene.items import Rect
 from explorer.scene.lettering import text_width
 from explorer.scene.page import CELL, TOKEN, LegendEntry, Page, dot, stroke, vector_text
-from explorer.scene.palette import mixed, relation_style
+from explorer.scene.palette import DISTINCT_HUES, mixed, relation_style
 from explorer.scene.table import Cell, Drawn
 from explorer.views.base import Context
 
@@ -25,6 +25,13 @@ def verdict_word(run: Run, level: str, apart: bool) -> str:
     if not apart:
         return "collides"
     return "may separate" if run.verdict_on(level) == "bound" else "separates"
+
+
+def quiet_notes(context: Context) -> list[str]:
+    """How to read `Context.node_fills`, where the classes are too many for a hue each."""
+    if context.classes().max() < DISTINCT_HUES:
+        return []
+    return ["Of many classes, only those that collide or are selected have a colour, as on the canvas."]
 
 
 def local_name(context: Context, node: int) -> str:

@@ -16,7 +16,7 @@ from explorer.scene.palette import HUES, ClassStyles, diverging, ink_on
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Drawn, Row, table
 from explorer.views.base import Context, View
-from explorer.views.cells import tint
+from explorer.views.cells import quiet_notes, tint
 from explorer.views.controls import PAGE, footnote, headline, legend, paged_rows, pager, paging, rows_that_fit
 from explorer.views.projection import MAX_POINTS, ZOOM, DistinctVectors, Projection
 
@@ -190,6 +190,8 @@ def _footer(page: Page, context: Context, distinct: DistinctVectors, projection:
         marks = [dot(int(styles.fills(n)), int(styles.shapes(n)), page.theme.edge) for n in range(len(names))]
         legend(page, context, list(zip(marks, names, strict=True)))
         notes.append(f"A point has the {distinct.labels.name} of one of its nodes.")
+    else:
+        notes += quiet_notes(context)
     if count > MAX_POINTS:
         omissions.append(f"A sample of {MAX_POINTS:,} of the {count:,} points is drawn.")
     if columns > _MAX_COLUMNS and count > _WRITTEN:

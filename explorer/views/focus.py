@@ -7,8 +7,9 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.models import find_model
+from explorer.scene.colouring import by_class
 from explorer.scene.drawing import NAMED_NODES, Look
-from explorer.scene.items import Action, Highlight, Item, Overlay, Scene, Texts
+from explorer.scene.items import Action, Highlight, Item, Overlay, Rect, Scene, Texts
 from explorer.scene.page import GAP, SMALL, Button, Page
 from explorer.scene.palette import diverging, mixed
 from explorer.views.base import Context
@@ -20,6 +21,8 @@ BADGED_NODES = 500
 _BADGED_IN_FIGURE = 12
 #: A short name of this size lies inside a node that can also hold it at the size of a label.
 _NEARLY_LEGIBLE = 8.3
+#: The square points that a node needs for its name.
+_NAME_AREA = 1500
 _SMALL_NODES, _SMALL_EDGES = 300, 1000
 
 
@@ -78,7 +81,7 @@ def signed(context: Context, values: Array) -> Array:
 def only_edges(context: Context, edges: Array, highlights: tuple[Highlight, ...], caption: str) -> Overlay:
     """An overlay that quiets all but these edges and their ends."""
     ends = np.union1d(context.graph.sources[edges], context.graph.targets[edges])
-    return Overlay(ends, highlights, caption=caption)
+    return Overlay(ends, highlights, caption=caption, lit_edges=edges)
 
 
 def _legible(item: Item) -> bool:
@@ -90,6 +93,13 @@ def _legible(item: Item) -> bool:
 def fits_small_drawing(context: Context) -> bool:
     """Whether the graph can be made out in a corner of a view."""
     return context.graph.node_count <= _SMALL_NODES and context.graph.edge_count <= _SMALL_EDGES
+
+
+def small_look(context: Context, area: Rect, classes: Array, overlay: Overlay | None = None) -> Look:
+    """For the whole graph in `area`: coloured by the canvas's rule, and with names only where they would not crowd it."""
+    colours = by_class(classes, context.styles, context.theme, chosen=context.selection)
+    named = area[2] * area[3] > _NAME_AREA * context.graph.node_count
+    return Look(context.theme, classes, context.styles, overlay or Overlay(), False, named, colours)
 
 
 def small_drawing(page: Page, draw: Callable[[Page], None]) -> None:

@@ -9,14 +9,14 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array, by_first_appearance, members_by_class
 from explorer.models import Model
 from explorer.prose import counted, shortened
-from explorer.scene.drawing import NAMED_NODES, Look
+from explorer.scene.drawing import NAMED_NODES
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.page import CELL, Page
 from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
 from explorer.views.chips import CHIP, Chip, chips
 from explorer.views.controls import footnote, headline
-from explorer.views.focus import finished, small_drawing
+from explorer.views.focus import finished, small_drawing, small_look
 from explorer.views.graph import draw_graphs
 
 _MAX_LINKS = 24
@@ -90,8 +90,8 @@ def _draw_groups(context: Context, links: list[tuple[int, int]], groups: list[Ar
 def _draw_ends(context: Context, marks: tuple[Highlight, ...], page: Page) -> None:
     """The links on the 1-WL colours that make them tie, which need not be the colours on the canvas."""
     page.caption("The 1-WL colours of the ends")
-    look = Look(page.theme, context.run.wl.ideal(context.layer), page.styles, Overlay(highlights=marks), False)
     area = page.picture(100)
+    look = small_look(context, area, context.run.wl.ideal(context.layer), Overlay(highlights=marks))
     small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
 
 

@@ -12,7 +12,7 @@ from explorer.refinement.history import Refinement
 from explorer.scene.items import Action, Boxes, Highlight, Overlay, Scene, Texts
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import ROW, SMALL, Page
-from explorer.scene.palette import HUES, ink_on, mixed
+from explorer.scene.palette import GREYS, ink_on, mixed
 from explorer.scene.panes import Pane, grid, panes
 from explorer.views.base import Context, View
 from explorer.views.cells import local_name
@@ -26,8 +26,10 @@ _LARGEST_CELL = 72.0
 
 
 def _fills(page: Page, classes: Array) -> Array:
-    """The palette, then lighter and darker turns of it."""
-    turn = classes // len(HUES) % 5
+    """In grey, where cells have no shapes to help, the few greys return lighter and darker."""
+    if not page.styles.grey:
+        return page.styles.fills(classes)
+    turn = classes // len(GREYS) % 5
     return mixed(page.styles.fills(classes), np.where(turn % 2, 0xFFFFFFFF, 0xFF000000), (turn + 1) // 2 * 0.28)
 
 

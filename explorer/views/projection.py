@@ -95,16 +95,22 @@ class DistinctVectors:
         names = ", ".join(map(self.context.name, self.members(entry)[:4]))
         return names if others < 3 and len(names) < 14 else f"{first} +{others:,}"
 
+    @cached_property
+    def _styles(self) -> tuple[Array, Array]:
+        """The fill and the shape of each entry."""
+        context = self.context
+        if self.labels is None:
+            return context.node_fills(self.layer)[self.nodes], context.styles.shapes(
+                context.classes(self.layer)[self.nodes]
+            )
+        styles = ClassStyles(grey=context.theme.grey)
+        return styles.fills(self.labels.classes[self.nodes]), styles.shapes(self.labels.classes[self.nodes])
+
     def marks(self, entries: Array, centres: Array, radius: float, stroke: int = 0) -> Marks:
-        styles = self.context.styles
-        classes = self.context.classes(self.layer)
-        if self.labels is not None:
-            styles = ClassStyles(grey=styles.grey)
-            classes = self.labels.classes
-        classes = classes[self.nodes[entries]]
+        fills, shapes = self._styles
         if radius > 3:
-            return Marks(centres, radius, styles.fills(classes), styles.shapes(classes), stroke, 0.6)
-        return Marks(centres, radius, styles.fills(classes) & translucent(0xFFFFFF, 0.75))
+            return Marks(centres, radius, fills[entries], shapes[entries], stroke, 0.6)
+        return Marks(centres, radius, fills[entries] & translucent(0xFFFFFF, 0.85))
 
 
 def _sample(distinct: DistinctVectors) -> Array:

@@ -143,7 +143,7 @@ def _draw_node(context: Context, run: Run, node: int, lanes: list[_Lane], page: 
     for place, lane in enumerate(lanes):
         _draw_lane(page, context, lane, (0, top + place * pitch, width - 60, pitch), names_end, (x - radius, y))
     # The node has its colour on the canvas, which is that of the current model and layer.
-    fill = int(page.styles.fills(context.classes()[node]))
+    fill = int(context.node_fills()[node])
     page.add(Marks(np.array([[x, y]]), radius, fill, 0, theme.edge))
     page.text(x, y, "Σ", radius, int(ink_on(fill)), "middle")
     page.text(x, y + radius + 9, fitted(context.name(node), SMALL, 62, True), SMALL, anchor="middle", bold=True)

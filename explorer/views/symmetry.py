@@ -10,7 +10,7 @@ from explorer.errors import UndecidedError
 from explorer.models.builtin.exact import Exact
 from explorer.prose import counted
 from explorer.refinement.symmetry import Budget, Coloured, isomorphism
-from explorer.scene.drawing import NAMED_NODES, Look
+from explorer.scene.drawing import NAMED_NODES
 from explorer.scene.items import Action, Highlight, Lines, Marks, Overlay, Polygons, Scene
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import CELL, SMALL, Page
@@ -20,7 +20,7 @@ from explorer.views.base import Context, View
 from explorer.views.cells import local_name
 from explorer.views.chips import CHIP, Chip, chips
 from explorer.views.controls import PAGE, PAGER, footnote, headline, paged_rows, pager, paging
-from explorer.views.focus import BADGED_NODES, finished, small_drawing
+from explorer.views.focus import BADGED_NODES, finished, small_drawing, small_look
 from explorer.views.graph import draw_graphs
 
 #: The least and the greatest height of a node above its image.
@@ -65,7 +65,7 @@ def _draw_arrows(context: Context, nodes: Array, images: Array, fills: Array, pa
 
 def _draw_mapping(context: Context, text: str, nodes: Array, images: Array, overlay: Overlay) -> Scene:
     page = context.page()
-    fills = context.styles.fills(context.classes()) if overlay.fills is None else overlay.fills
+    fills = context.node_fills() if overlay.fills is None else overlay.fills
     headline(page, context, text)
     footnote(page, context, ["The mapping has been checked edge by edge."])
     panes(page, Pane(partial(_draw_arrows, context, nodes, images, fills)))
@@ -121,7 +121,7 @@ def _draw_orbit_list(context: Context, shared: list[Array], orbits: Array, page:
 def _draw_orbit_colours(context: Context, orbits: Array, page: Page) -> None:
     page.caption("Coloured by orbit")
     area = page.picture(100)
-    look = Look(page.theme, orbits, page.styles, show_classes=False)
+    look = small_look(context, area, orbits)
     small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
 
 

@@ -23,7 +23,7 @@ from explorer.scene.tree import (
     prune_to_fit,
 )
 from explorer.views.base import Context, View
-from explorer.views.cells import kind_legend, kind_style, local_name
+from explorer.views.cells import kind_legend, kind_style, local_name, quiet_notes
 from explorer.views.controls import PAGE, PAGER, footnote, headline, legend, pager, paging
 
 #: The width of the layers' names, at the left.
@@ -100,13 +100,13 @@ def _headline(page: Page, context: Context, trees: Trees) -> Difference | None:
 def _look(context: Context, trees: Trees, roots: list[int]) -> TreeLook:
     structure = context.run.structure
     classes = cache(context.classes)
+    fills = cache(context.node_fills)
     near = np.flatnonzero(trees.arcs.hops_to(np.array(roots), context.layer) >= 0)
     names = [local_name(context, node) for node in near[:: max(1, len(near) // 300)].tolist()]
 
     @cache
     def mark(node: int, layer: int) -> tuple[int, int]:
-        number = classes(layer)[node]
-        return int(context.styles.fills(number)), int(context.styles.shapes(number))
+        return int(fills(layer)[node]), int(context.styles.shapes(classes(layer)[node]))
 
     def hint(branch: Branch) -> str:
         number = classes(branch.height)[branch.node]
@@ -157,7 +157,8 @@ def _footer(page: Page, context: Context, grown: list[Branch], trees: Trees) -> 
     if trees.arcs.weights is not None:
         notes.append("A number on an edge is its weight.")
     legend(page, context, entries)
-    footnote(page, context, [*notes, "A node has the colour of its class at the layer of its row."])
+    notes.append("A node has the colour of its class at the layer of its row.")
+    footnote(page, context, [*notes, *quiet_notes(context)])
 
 
 def _title(page: Page, context: Context, root: int, size: float, left: float, width: float) -> None:

@@ -106,3 +106,4 @@ def test_choosing_a_relation_quiets_the_rest():
     chosen = action_of(scene_of("schema", PAPERS, settings), "(paper, cites").options
     overlay = scene_of("schema", PAPERS, settings, **chosen).overlay
     assert sorted(PAPERS.names[node] for node in overlay.lit) == ["p1", "p2", "p3"]
+    assert overlay.lit_edges.tolist() == [1, 4]
