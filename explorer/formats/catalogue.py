@@ -18,6 +18,8 @@ class Format:
     first_line: str | None = None
     #: The path of a function for each suffix.
     writers: dict[str, str] = field(default_factory=dict)
+    #: Whether the file is no text. Its reader then applies the table options itself.
+    is_binary: bool = False
 
     @property
     def is_table(self) -> bool:
@@ -71,6 +73,17 @@ FORMATS = {
         },
     ),
     "xlsx": Format("Excel workbooks", (".xlsx", ".xlsm"), _TABLE_READER),
+    "parquet": Format("Parquet tables", (".parquet", ".pq"), _TABLE_READER),
+    "smiles": Format("Molecules: SMILES", (".smi", ".smiles", ".ism"), _TABLE_READER),
+    "sdf": Format(
+        "Molecules: SDF, MOL",
+        (".sdf", ".sd", ".mol"),
+        "molecules.sdf.read_sdf",
+        signature=r"([^\n]*+\n){0,3}[ \d]{5,}V[23]000[ \t]*\n",
+    ),
+    "npz": Format("numpy archives", (".npz",), "datasets.numpy_files.read_npz", is_binary=True),
+    "npy": Format("numpy arrays", (".npy",), "datasets.numpy_files.read_npy", is_binary=True),
+    "pt": Format("PyTorch tensors", (".pt", ".pth"), "datasets.torch_files.read_torch", is_binary=True),
     "triples": Format("Triples", (".triples",), _TABLE_READER),
     "nodes": Format("Node tables", (".content",), _TABLE_READER),
     "matrix": Format("Adjacency matrices", (), _TABLE_READER),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from explorer.errors import ExplorerError
 from explorer.formats.catalogue import ALIASES, BY_SUFFIX, FORMAT_NAMES, FORMATS, starts_like
+from explorer.formats.molecules.smiles import is_smiles_text
 from explorer.formats.options import ReadOptions
 from explorer.formats.preamble import lines_before, possible_title, title_lines, without_first_lines
 from explorer.formats.source import Source
@@ -13,7 +14,14 @@ from explorer.formats.source import Source
 ANY_TABLE = "table"
 #: Formats that would pass for a table, and give another graph.
 _UNREAD = {".gdf": "GDF", ".lgl": "LGL", ".metis": "METIS", ".graph": "METIS", ".dl": "UCINET DL", ".vna": "VNA"}
-_PICKLES = (".pt", ".pth", ".pkl", ".pickle", ".gpickle")
+_UNREAD_MOLECULES = (".mol2", ".pdb", ".cif", ".cml", ".inchi")
+_PICKLES = (".pkl", ".pickle", ".gpickle", ".joblib")
+#: How a pickle starts, in the protocols that Python 3 writes.
+_PICKLE_STARTS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+PICKLE_REFUSAL = (
+    "a pickle can run code, so it is not opened; load it yourself in Python, "
+    "and pass the result to explorer.from_pyg or explorer.from_networkx"
+)
 #: A table can start like these, so they never overrule a suffix.
 _WITHOUT_KEYWORDS = ("graph6", "gin")
 
@@ -37,11 +45,13 @@ def is_table_format(name: str) -> bool:
 
 def as_table_options(options: ReadOptions, name: str | None) -> ReadOptions:
     """For the readers of tables, whose `format` is the layout of the rows, or None to tell it from them."""
+    if name == "parquet":
+        return replace(options, format=None, header=True, separator="comma")
     return replace(options, format=None if name in (ANY_TABLE, "xlsx") else name)
 
 
 def is_archive(source: Source) -> bool:
-    return source.suffix not in (*_PICKLES, ".ods") and source.is_zip and not source.is_workbook
+    return source.suffix not in (*_PICKLES, ".pt", ".pth", ".npz", ".ods") and source.is_zip and not source.is_workbook
 
 
 def format_of(source: Source, options: ReadOptions) -> str:
@@ -49,11 +59,17 @@ def format_of(source: Source, options: ReadOptions) -> str:
         raise ExplorerError("--format xlsx: this is no Excel workbook")
     if options.format is not None:
         return options.format
-    _refuse_unread(source.suffix)
+    if source.data.startswith(b"\x93NUMPY"):
+        return "npy"
+    by_suffix = BY_SUFFIX.get(source.suffix, "edges")
+    if FORMATS[by_suffix].is_binary:
+        return by_suffix
+    _refuse_unread(source)
     if source.is_workbook:
         return ANY_TABLE
+    if source.is_parquet:
+        return "parquet"
 
-    by_suffix = BY_SUFFIX.get(source.suffix, "edges")
     if by_suffix == "edges" and options.separator is not None:
         return ANY_TABLE
     if by_suffix not in _WITHOUT_KEYWORDS and _content_starts_like(source.head, by_suffix):
@@ -70,11 +86,14 @@ def format_of(source: Source, options: ReadOptions) -> str:
     return ANY_TABLE if by_suffix == "edges" else by_suffix
 
 
-def _refuse_unread(suffix: str) -> None:
-    if suffix in _PICKLES:
-        raise ExplorerError("a pickle can run code, so it is not opened; in Python, use from_pyg or from_networkx")
+def _refuse_unread(source: Source) -> None:
+    suffix = source.suffix
+    if suffix in _PICKLES or source.data.startswith(_PICKLE_STARTS):
+        raise ExplorerError(PICKLE_REFUSAL)
     if suffix in (".xls", ".ods"):
         raise ExplorerError("of spreadsheets only .xlsx is read; save it as .xlsx or CSV")
+    if suffix in _UNREAD_MOLECULES:
+        raise ExplorerError(f"{suffix} is not read; save the molecules as SDF or SMILES")
     if suffix in _UNREAD:
         raise ExplorerError(f"{_UNREAD[suffix]} is not read; save it as GraphML, or its edges as a .csv file")
 
@@ -83,7 +102,7 @@ def _content_starts_like(head: str, name: str) -> bool:
     """Whether the text starts like this format, at once or after a preamble."""
     first_line = FORMATS[name].first_line
     if first_line is None:
-        return False
+        return starts_like(head, name)
     content = head.split("\n", lines_before(head, first_line))[-1]
     return starts_like(head, name) or starts_like(content, name)
 
@@ -103,6 +122,8 @@ def _format_by_content(head: str) -> str:
     by_keywords = _format_by_keywords(head)
     if by_keywords is not None:
         return by_keywords
+    if is_smiles_text(head):
+        return "smiles"
     if _content_starts_like(head, "graph6"):
         return "graph6"
     if _content_starts_like(head, "gin"):
@@ -115,6 +136,8 @@ def _format_by_content(head: str) -> str:
 def without_preamble(source: Source, name: str) -> Source:
     """For adjacency lists, and formats that are no table. Other tables find their titles among their rows."""
     first_line = FORMATS[name].first_line
+    if name == "sdf":
+        return source  # It starts with a title of its own.
     if first_line is None:
         count = title_lines(source.text)
         if count == 0:

@@ -7,7 +7,9 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.formats.options import ReadOptions
 from explorer.graph import Column, Graph
+from explorer.graph.molecules import is_molecular
 from explorer.graph.parts import merge_parallel, take_edges
+from explorer.prose import counted
 
 #: Two float32 results of one formula differ by about a tenth of this.
 _RELATIVE_ROUNDING = 1e-6
@@ -49,3 +51,22 @@ def merge_reverse_edges(graph: Graph, options: ReadOptions) -> Graph:
     if not all(_agrees(column, forward, backward) for column in columns):
         return graph
     return take_edges(graph, graph.sources <= graph.targets)
+
+
+def with_direction_from_edges(graph: Graph, options: ReadOptions, *, usually_undirected: bool = False) -> Graph:
+    """For formats that do not say. An undirected graph is stored with every edge both ways, or with none."""
+    each_once = merge_reverse_edges(graph, options)
+    if each_once is not graph or options.directed is not None:
+        return each_once
+    proper = graph.sources != graph.targets
+    pairs = (graph.sources * graph.node_count + graph.targets)[proper]
+    reversed_pairs = (graph.targets * graph.node_count + graph.sources)[proper]
+    one_way = int(np.count_nonzero(~np.isin(pairs, reversed_pairs)))
+    if graph.relations is None and (usually_undirected or one_way == len(pairs)):
+        if is_molecular(graph):
+            return graph
+        return graph.noted("Read as undirected; if each edge runs only the way it is listed, use --directed.")
+    note = f"Read as directed, as {one_way:,} of its {counted(graph.edge_count, 'edge')} have no reverse"
+    if not one_way:
+        note = "Read as directed, as edges differ from their reverses"
+    return replace(graph, directed=True).noted(f"{note}; --undirected drops the arrows.")

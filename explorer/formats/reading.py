@@ -1,15 +1,20 @@
 """From a path to a graph: reading a file, a folder or an archive, then applying the user's options."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from explorer.errors import ExplorerError, LimitError
 from explorer.files import PathLike
 from explorer.formats import limits
 from explorer.formats.catalogue import BY_SUFFIX, FORMATS, TABLE_SUFFIXES, function_at, starts_like
-from explorer.formats.datasets.splits import joined_splits, split_files
+from explorer.formats.datasets.dgl import is_dgl_folder, read_dgl
+from explorer.formats.datasets.numpy_files import read_npy_files
+from explorer.formats.datasets.ogb import is_ogb_folder, read_ogb
+from explorer.formats.datasets.openke import is_openke_folder, is_openke_triples, read_openke
+from explorer.formats.datasets.splits import joined_collections, joined_splits, split_files
 from explorer.formats.datasets.tu import read_tu, tu_set_name, tu_set_names
 from explorer.formats.format_detection import (
     as_table_options,
@@ -19,18 +24,23 @@ from explorer.formats.format_detection import (
     with_known_format,
     without_preamble,
 )
+from explorer.formats.molecules.sdf import read_mol_files, read_sdf
+from explorer.formats.molecules.smiles import is_smiles_text
 from explorer.formats.options import ReadOptions
 from explorer.formats.source import Source, is_system_file, naming, suffix_of, unix_lines
 from explorer.formats.tables.preview import TablePreview, preview
-from explorer.formats.tables.reading import is_notation, read_table, read_text_table, with_nodes_from
+from explorer.formats.tables.reading import holds_molecules, is_notation, read_table, read_text_table, with_nodes_from
 from explorer.formats.unused_options import with_table_options
 from explorer.graph import Graph
+from explorer.graph.molecules import is_molecular
 from explorer.graph.parts import merge_parallel, part
-from explorer.prose import listed
+from explorer.graph.sources import graph_name, graph_smiles
+from explorer.prose import listed, shortened
 
 _DEFAULTS = ReadOptions()
 #: After any comments, a line of two numbered nodes and perhaps a weight.
 _STARTS_WITH_EDGE = re.compile(r"\s*+([#%][^\n]*+\s*+)*+[0-9]++[ \t,;]++[0-9]++([ \t,;]++[0-9.]++)?[ \t]*+\n")
+_PLANETOID_FILE = re.compile(r"ind\..+\.(allx|graph)")
 _NODE_TABLE_NAME = re.compile(r"node|vertices|label|\.content")
 
 
@@ -44,18 +54,34 @@ def read_graph(path: PathLike, options: ReadOptions = _DEFAULTS) -> Graph:
         elif _is_tu_file(location, options):
             files = _files_in(location.parent, options)
             graph = read_tu([file for file in files if tu_set_name(file.name) == tu_set_name(location.name)], options)
+        elif is_openke_triples(location.name) and options.format is None and options.source is None:
+            graph = _read_openke_file(location, options)
         else:
             graph = _read_file(Source.at(location, options.encoding), options)
         limits.check_size(graph.node_count, graph.edge_count)
-    return finish(replace(graph, title=location.name or location.resolve().name), options)
+    title = _molecule_name(graph) or location.name or location.resolve().name
+    return finish(replace(graph, title=title), options)
 
 
 def read_edge_text(text: str, options: ReadOptions = _DEFAULTS) -> Graph:
-    """Read a pasted edge list, or any other table."""
+    """Read a pasted edge list or any other table, SMILES, or a MOL block."""
+    text = unix_lines(text.replace("\0", ""))
     with naming("Pasted text"):
-        options = as_table_options(options, with_known_format(options).format)
-        graph = read_text_table(unix_lines(text.replace("\0", "")), options)
-    return finish(replace(graph, title="Pasted edges"), options)
+        kind = with_known_format(options).format
+        if kind is None and options.source is None and is_smiles_text(text):
+            kind = "smiles"
+        if kind in (None, "sdf") and starts_like(text, "sdf"):
+            graph = read_sdf(Source("", partial(text.encode, errors="replace"), "utf-8"), options)
+        else:
+            graph = read_text_table(text, as_table_options(options, kind))
+    title = _molecule_name(graph) or ("Pasted molecules" if is_molecular(graph) else "Pasted edges")
+    return finish(replace(graph, title=title), options)
+
+
+def _molecule_name(graph: Graph) -> str | None:
+    if graph.graph_count > 1 or not is_molecular(graph) or graph_smiles(graph, 0) is None:
+        return None
+    return shortened(graph_name(graph, 0), 60)
 
 
 def finish(graph: Graph, options: ReadOptions) -> Graph:
@@ -86,7 +112,7 @@ def preview_table(path: PathLike, options: ReadOptions = _DEFAULTS) -> TablePrev
             return None
         kind = format_of(source, options)
         table_options = as_table_options(options, kind)
-        if not is_table_format(kind) or is_notation(source, table_options):
+        if not is_table_format(kind) or is_notation(source, table_options) or holds_molecules(source, table_options):
             return None
         return preview(source, table_options, lambda graph: finish(graph, options))
 
@@ -99,11 +125,15 @@ def _read_file(source: Source, options: ReadOptions) -> Graph:
     kind = format_of(source, options)
     if kind == "tu":
         raise ExplorerError("a TU data set is a folder or a zip archive")
+    if kind in FORMATS and FORMATS[kind].is_binary:
+        read: Callable[[Source, ReadOptions], Graph] = function_at(FORMATS[kind].reader)
+        return read(source, options)
     if kind == "adjlist" and options.header is None and not source.is_workbook:
         source = without_preamble(source, kind)
     if is_table_format(kind):
         graph = read_table(source, as_table_options(options, kind))
-        if options.format is None and source.suffix not in TABLE_SUFFIXES and not source.is_workbook:
+        is_certain = source.suffix in TABLE_SUFFIXES or source.is_workbook or source.is_parquet or is_molecular(graph)
+        if options.format is None and not is_certain:
             graph = _checked_as_table(graph)
     else:
         source = without_preamble(source, kind)
@@ -160,7 +190,19 @@ def _files_in(folder: Path, options: ReadOptions) -> list[Source]:
     inner = entries[0] if len(entries) == 1 else folder / "raw"
     if inner.is_dir() and not inner.is_symlink():
         return _files_in(inner, options)
-    return [Source.at(entry, options.encoding) for entry in entries if entry.is_file()]
+    files = [Source.at(entry, options.encoding) for entry in entries if entry.is_file()]
+    if is_ogb_folder(files):
+        split_lists = (
+            sorted((folder.resolve().parent / "split").glob("*/*.*")) if folder.resolve().name == "raw" else []
+        )
+        files += [Source.at(entry, options.encoding) for entry in split_lists if entry.is_file()]
+    return files
+
+
+def _read_openke_file(path: Path, options: ReadOptions) -> Graph:
+    """One file of triples, with the names that the files beside it give."""
+    beside = [entry for entry in path.parent.glob("*2[iI][dD].*") if not is_openke_triples(entry.name)]
+    return read_openke([Source.at(file, options.encoding) for file in (path, *beside)], options)
 
 
 def _read_member(file: Source, options: ReadOptions) -> Graph:
@@ -171,7 +213,18 @@ def _read_member(file: Source, options: ReadOptions) -> Graph:
 
 
 def _read_members(files: Sequence[Source], options: ReadOptions) -> Graph:
-    """A TU data set, a split, a table of edges with one of nodes, or a single graph file."""
+    """A benchmark's folder, a split, a table of edges with one of nodes, or a single graph file."""
+    if is_ogb_folder(files):
+        return read_ogb(files, options)
+    if is_openke_folder(files):
+        return read_openke(files, options)
+    if options.source is None and is_dgl_folder(files):
+        return read_dgl(files, options)
+    if any(_PLANETOID_FILE.fullmatch(file.name) for file in files):
+        raise ExplorerError(
+            "Planetoid's files are pickles, which can run code, so they are not opened; "
+            "in Python, pass torch_geometric.datasets.Planetoid(...)[0] to explorer.from_pyg"
+        )
     tu_sets = tu_set_names(files)
     if len(tu_sets) > 1:
         raise ExplorerError(f"it holds several TU data sets, {listed(tu_sets)}; open the _A.txt file of one")
@@ -182,6 +235,12 @@ def _read_members(files: Sequence[Source], options: ReadOptions) -> Graph:
         return _read_splits(splits, options)
 
     graph_files = [file for file in files if _may_hold_graph(file)]
+    # Arrays beside a graph in text are more likely what was computed from it.
+    graph_files = [file for file in graph_files if not FORMATS[BY_SUFFIX[file.suffix]].is_binary] or graph_files
+    if len(graph_files) > 1 and all(file.suffix == ".npy" for file in graph_files):
+        return read_npy_files(graph_files, options)
+    if len(graph_files) > 1 and all(file.suffix == ".mol" for file in graph_files):
+        return read_mol_files(graph_files)
     node_tables = [file for file in graph_files if _is_named_as_node_table(file)]
     if len(graph_files) == 2 and len(node_tables) == 1:
         graph_files.remove(node_tables[0])
@@ -211,14 +270,18 @@ def _read_splits(files: dict[str, Source], options: ReadOptions) -> Graph:
     for split, file in files.items():
         if split == "train" or file.data.strip():
             graphs[split] = _read_member(file, options)
+    if is_molecular(graphs["train"]):
+        return joined_collections(graphs)
     return joined_splits(graphs)
 
 
 def _with_columns_of(train: Source, options: ReadOptions) -> ReadOptions:
     """The training file settles the columns for all, since a small test file may be too little to tell from."""
     table_options = as_table_options(options, options.format)
-    if train.suffix not in TABLE_SUFFIXES or is_notation(train, table_options):
+    if train.suffix not in TABLE_SUFFIXES or train.is_parquet or is_notation(train, table_options):
         return options
+    if format_of(train, options) == "smiles" or holds_molecules(train, table_options):
+        return replace(options, format="smiles")
     seen = preview(train, table_options)
     lacks_relation = seen.relation is None and not seen.header and options.relation is None
     if len(seen.columns) == 3 and options.format != "edges" and (seen.problem or lacks_relation):

@@ -15,6 +15,7 @@ from pathlib import Path, PurePosixPath
 from explorer.errors import ExplorerError
 from explorer.files import PathLike, note_read
 from explorer.formats import limits
+from explorer.formats.parquet import parquet_as_csv
 from explorer.progress import report
 
 # Among the one-byte code pages a few names are too little to choose from, and a wrong guess looks right.
@@ -56,10 +57,12 @@ class Source:
     #: The encoding that the user named.
     encoding: str | None = None
     notes: list[str] = field(default_factory=list)
+    #: The name of the folder that holds it.
+    folder: str = ""
 
     @classmethod
     def at(cls, path: PathLike, encoding: str | None = None) -> Source:
-        return cls(Path(path).name, partial(_file_bytes, Path(path)), encoding)
+        return cls(Path(path).name, partial(_file_bytes, Path(path)), encoding, folder=Path(path).parent.name)
 
     def with_text(self, text: str) -> Source:
         """The same file with other text."""
@@ -78,14 +81,23 @@ class Source:
     def is_zip(self) -> bool:
         return self.data.startswith(b"PK\x03\x04")
 
+    @property
+    def is_parquet(self) -> bool:
+        return self.suffix in (".parquet", ".pq") or (self.data.startswith(b"PAR1") and self.data.endswith(b"PAR1"))
+
     @cached_property
     def is_workbook(self) -> bool:
         return self.suffix in _WORKBOOK_SUFFIXES or (self.is_zip and b"xl/workbook.xml" in self.data)
 
     @cached_property
     def text(self) -> str:
-        """The text, with every line ending as a line feed."""
-        text = self._usual_text() if self.encoding is None else _decoded(self.data, self.encoding)
+        """The text, with every line ending as a line feed. A Parquet table's text is CSV."""
+        if self.is_parquet:
+            text = parquet_as_csv(self.data)
+        elif self.encoding is None:
+            text = self._usual_text()
+        else:
+            text = _decoded(self.data, self.encoding)
         if "\0" in text:
             raise ExplorerError("this is not a text file, nor any other known format")
         if not text.strip():
@@ -112,7 +124,7 @@ class Source:
     @cached_property
     def head(self) -> str:
         """The start of the text, enough to tell the format. The marks of every format are ASCII."""
-        if self.encoding is not None:
+        if self.encoding is not None or self.is_parquet:
             return self.text[:_HEAD_BYTES]
         start = self.data[:_HEAD_BYTES].replace(b"\0", b"")
         return unix_lines(start.decode(errors="ignore").removeprefix("\ufeff"))
@@ -126,9 +138,10 @@ class Source:
         limits.check_unpacked(sum(entry.file_size for entry in archive.infolist()), len(self.data))
         members = []
         for entry in archive.infolist():
-            name = PurePosixPath(entry.filename).name
-            if name and not entry.is_dir() and not is_system_file(name):
-                members.append(Source(name, partial(_unzipped, archive, entry), self.encoding))
+            path = PurePosixPath(entry.filename)
+            if path.name and not entry.is_dir() and not is_system_file(path.name):
+                load = partial(_unzipped, archive, entry)
+                members.append(Source(path.name, load, self.encoding, folder=path.parent.name))
         return members
 
 

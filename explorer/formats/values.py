@@ -2,6 +2,7 @@
 
 import json
 import numbers
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,7 +10,8 @@ import numpy as np
 
 from explorer.errors import ExplorerError
 from explorer.graph import Column
-from explorer.graph.numbers import parse_numbers
+from explorer.graph.numbers import is_number, parse_numbers
+from explorer.graph.parts import collection_names as collection_names
 from explorer.prose import listed
 
 
@@ -19,6 +21,28 @@ def numbers_if_possible(column: Column) -> Column:
     if numbers is None:
         return column
     return column.with_level_values(numbers)
+
+
+def vectors_if_possible(column: Column, *, commas_part: bool = False) -> Column:
+    """A text column as vectors, if its entries are lists of numbers of one length, such as "0.1, 0.2" or "[1 0]".
+
+    "1,5" and "1,200" are single numbers, unless `commas_part` says that the format has no commas within numbers.
+    """
+    levels = column.levels or ()
+    if not levels or not all("," in text or text.startswith("[") for text in levels):
+        return column
+    if not commas_part and all(map(is_number, levels)):
+        return column
+    lists = [re.split(r"\s*,\s*|\s+", text.strip("[]() ")) for text in levels]
+    if len({len(entries) for entries in lists}) > 1:
+        return column
+    values = parse_numbers([entry for entries in lists for entry in entries])
+    if values is None:
+        return column
+    vectors = values.reshape(len(levels), -1)
+    if column.missing.any():
+        vectors = np.vstack([vectors, np.full(vectors.shape[1], np.nan)])  # MISSING, as an index, is the last row.
+    return Column(vectors[column.values, 0] if vectors.shape[1] == 1 else vectors[column.values])
 
 
 def as_text(value: Any) -> str:
@@ -90,18 +114,6 @@ def node_name(text: str, count: int, line: int) -> str:
     if not (text.isdecimal() and len(text) < 20 and 1 <= int(text) <= count):
         raise ExplorerError(f"line {line}: expected a node's number from 1 to {count:,}, not {text[:40]!r}")
     return str(int(text))
-
-
-def collection_names(sizes: list[int]) -> tuple[str, ...]:
-    """Node names for graphs of these sizes: "3:7" is node 7 of graph 3. A single graph needs no prefix."""
-    if len(sizes) == 1:
-        return numbered_names(sizes[0])
-    numbers = numbered_names(max(sizes, default=0))
-    names: list[str] = []
-    for graph, size in enumerate(sizes):
-        prefix = f"{graph}:"
-        names += [prefix + node for node in numbers[:size]]
-    return tuple(names)
 
 
 def listed_names(names: Sequence[str]) -> str:

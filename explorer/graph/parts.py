@@ -9,6 +9,8 @@ from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import ExplorerError
 from explorer.graph.column import Column, join_columns
 from explorer.graph.graph import Graph
+from explorer.graph.molecules import is_molecular
+from explorer.graph.sources import given_name
 from explorer.prose import counted
 
 _SPLIT_RANKS = {"train": 0, "training": 0, "valid": 1, "val": 1, "validation": 1, "dev": 1}
@@ -24,6 +26,18 @@ def _join(tables: Sequence[Mapping[str, Column]], lengths: Sequence[int]) -> dic
     names = dict.fromkeys(name for table in tables for name in table)
     joined = {name: join_columns([table.get(name) for table in tables], lengths) for name in names}
     return {name: column for name, column in joined.items() if column is not None}
+
+
+def collection_names(sizes: list[int]) -> tuple[str, ...]:
+    """Node names for graphs of these sizes: "3:7" is node 7 of graph 3. A single graph needs no prefix."""
+    if len(sizes) == 1:
+        return tuple(map(str, range(sizes[0])))
+    numbers = list(map(str, range(max(sizes, default=0))))
+    names: list[str] = []
+    for graph, size in enumerate(sizes):
+        prefix = f"{graph}:"
+        names += [prefix + node for node in numbers[:size]]
+    return tuple(names)
 
 
 def take_edges(graph: Graph, edges: Array) -> Graph:
@@ -73,7 +87,8 @@ def part(collection: Graph, number: int) -> Graph:
     if all(name.startswith(prefix) for name in graph.names):
         graph = replace(graph, names=tuple(name[len(prefix) :] for name in graph.names))
     labels = _take(collection.graph_data, np.array([number]))
-    return replace(graph, graph_data=labels, title=f"{collection.title} #{number}")
+    name = given_name(collection, number) if is_molecular(collection) else None
+    return replace(graph, graph_data=labels, title=name or f"{collection.title} #{number}")
 
 
 def both_ways(graph: Graph) -> Graph:
@@ -115,6 +130,17 @@ def union(graphs: Sequence[Graph], prefixes: Sequence[str] | None = None) -> Gra
         positions=np.concatenate(drawings) if len(drawings) == len(graphs) else None,
         title=" and ".join(graph.title for graph in graphs[:2] if graph.title),
         notes=tuple(notes),
+    )
+
+
+def concatenated(collections: Sequence[Graph]) -> Graph:
+    """One collection with the graphs of all. Nodes are named by their graph's number and their own."""
+    sizes = np.concatenate([np.bincount(each.parts, minlength=each.graph_count) for each in collections])
+    return replace(
+        union(collections),
+        names=collection_names(sizes.tolist()),
+        part_starts=np.cumsum([0, *sizes]),
+        graph_data=_join([each.graph_data for each in collections], [each.graph_count for each in collections]),
     )
 
 

@@ -14,6 +14,11 @@ ENCODINGS = ("category", "standard", "raw", "bins")
 #: Whole numbers with at most this many values are taken for category codes.
 MAX_CODES = 64
 DEFAULT_BINS = 5
+#: Readers give these attributes one name, and the user may know them by the file's.
+_FILE_NAMES = {
+    "label": ("y", "labels", "node_label", "node_labels", "graph_label", "graph_labels"),
+    "features": ("x", "node_feat", "node_features"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +102,8 @@ def split_choice(graph: Graph, choice: str) -> tuple[str, str]:
 
 def attribute_name(name: str, known: list[str], owner: str, title: str) -> str:
     matches = [name] if name in known else [other for other in known if other.casefold() == name.casefold()]
+    if not matches:
+        matches = [own for own, names in _FILE_NAMES.items() if name.casefold() in names and own in known]
     if len(matches) != 1:
         have = f"it has {listed(known, 10)}" if known else "it has none"
         raise ExplorerError(f"{title or 'the graph'}: no {owner} attribute is named {name!r}; {have}")

@@ -10,6 +10,7 @@ import numpy as np
 from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Column, Graph
+from explorer.graph.molecules import default_edge_features
 from explorer.prose import listed
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.features import Feature, attribute_name, categorical, encode, split_choice
@@ -30,7 +31,8 @@ class Inputs:
 
     #: Node attributes, each NAME or NAME:ENCODING. None takes the graph's default; () is constant input.
     features: tuple[str, ...] | None = None
-    #: An edge attribute, or several, whose joint category is the kind of each arc.
+    #: An edge attribute, or several, whose joint category is the kind of each arc. None takes the graph's default,
+    #: which for molecules is their bond features; () is none.
     edge_feature: str | tuple[str, ...] | None = None
     edge_weight: str | None = None
     direction: str = "incoming"
@@ -43,6 +45,14 @@ class Inputs:
     def edge_features(self) -> tuple[str, ...]:
         """`edge_feature` as a tuple, however many names it has."""
         return (self.edge_feature,) if isinstance(self.edge_feature, str) else tuple(self.edge_feature or ())
+
+    def node_choices(self, graph: Graph) -> tuple[str, ...]:
+        """The node attributes that the model is given on this graph."""
+        return graph.default_features if self.features is None else self.features
+
+    def edge_choices(self, graph: Graph) -> tuple[str, ...]:
+        """The edge attributes that the model is given on this graph."""
+        return default_edge_features(graph) if self.edge_feature is None else self.edge_features
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,12 +189,12 @@ def _ignored(graph: Graph, used_nodes: set[str], used_edges: set[str | None], ty
 
 def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, standardise: bool = True) -> Structure:
     typed = reads_relations or inputs.use_relations
-    choices = graph.default_features if inputs.features is None else inputs.features
+    choices = inputs.node_choices(graph)
     features = [encode(graph, choice, standardise=standardise) for choice in choices]
     if typed and graph.node_types is not None:
         features.append(categorical(NODE_TYPE, graph.node_types))
     known = list(graph.edge_data)
-    edge_features = [attribute_name(name, known, "edge", graph.title) for name in inputs.edge_features]
+    edge_features = [attribute_name(name, known, "edge", graph.title) for name in inputs.edge_choices(graph)]
     edge_weight = None if inputs.edge_weight is None else attribute_name(inputs.edge_weight, known, "edge", graph.title)
 
     shown = np.arange(graph.edge_count)

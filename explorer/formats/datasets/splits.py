@@ -1,4 +1,4 @@
-"""Knowledge graphs whose triples are split into train, valid and test files."""
+"""Triples or molecules that are split into train, valid and test files."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,10 +9,11 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.formats.source import Source
 from explorer.graph import Column, Graph
-from explorer.graph.parts import union
+from explorer.graph.parts import concatenated, union
 
 _SPLIT_FILE = re.compile(
-    r"(?:.*[-_.])?(train|valid|val|dev|validation|test)\.(?:txt|tsv|csv|nt|ttl)(?:\.gz)?", re.IGNORECASE
+    r"(?:.*[-_.])?(train|valid|val|dev|validation|test)(?:-0+-of-0*1)?\.(?:txt|tsv|csv|nt|ttl|smi|sdf|parquet)(?:\.gz)?",
+    re.IGNORECASE,
 )
 
 
@@ -37,6 +38,14 @@ def _first_stated(column: Column, nodes: Array) -> Column:
     stated_first = np.argsort(column.missing, kind="stable")
     _, firsts = np.unique(nodes[stated_first], return_index=True)
     return column.take(stated_first[firsts])
+
+
+def joined_collections(splits: Mapping[str, Graph]) -> Graph:
+    """One collection whose graphs say in `split` which file held them."""
+    noted = [replace(graph, notes=tuple(f"{split}: {note}" for note in graph.notes)) for split, graph in splits.items()]
+    whole = concatenated(noted)
+    split_of_graph = np.repeat(np.arange(len(splits)), [graph.graph_count for graph in noted])
+    return replace(whole, graph_data={**whole.graph_data, "split": Column(split_of_graph, tuple(splits))})
 
 
 def joined_splits(splits: Mapping[str, Graph]) -> Graph:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from explorer.errors import ExplorerError
+from explorer.formats.molecules.smiles import is_molecule_table, molecule_table, smi_rows
 from explorer.formats.options import ReadOptions
 from explorer.formats.preamble import lines_before, skipped_note
 from explorer.formats.source import Source, naming
@@ -34,6 +35,9 @@ RowSplitter = Callable[[ReadOptions], Rows]
 
 
 def text_rows(text: str, options: ReadOptions) -> Rows:
+    if options.format == "smiles":
+        rows = smi_rows(text) if options.separator is None else None
+        return split_rows(text, options.separator) if rows is None else rows
     return split_rows(number_grid(text) or text, options.separator)
 
 
@@ -102,6 +106,9 @@ def interpret(table: Table, options: ReadOptions) -> tuple[str, Graph]:
         if table.header is None:
             raise ExplorerError("it is empty, or holds only comments")
         return "edges", edges_graph(table, options)
+    molecules = molecule_table(table, options)
+    if molecules is not None:
+        return "smiles", molecules
     kind = options.format
     if kind is None and _chooses_columns(options):
         kind = "edges"
@@ -202,8 +209,25 @@ def read_text_table(text: str, options: ReadOptions) -> Graph:
     return replace(graph, directed=options.directed, notes=notes)
 
 
+def holds_molecules(source: Source, options: ReadOptions) -> bool:
+    if options.format == "smiles":
+        return True
+    try:
+        if source.is_workbook:
+            book = Workbook(source)
+            rows = book.rows(book.choose(options.sheet))
+        else:
+            rows = text_rows(_whole_lines_at_top(source.text), options)
+    except ExplorerError:
+        return False  # The table's own reader names the problem.
+    return is_molecule_table(without_comments(rows), options)
+
+
+def _whole_lines_at_top(text: str) -> str:
+    return text[:100_000].rpartition("\n")[0] or text
+
+
 def is_notation(source: Source, options: ReadOptions) -> bool:
     if source.is_workbook or number_grid(source.text) is not None:
         return False
-    whole_lines = source.text[:100_000].rpartition("\n")[0]
-    return _in_notation(whole_lines or source.text, options) is not None
+    return _in_notation(_whole_lines_at_top(source.text), options) is not None

@@ -20,7 +20,7 @@ from explorer.errors import ExplorerError
 from explorer.formats import limits
 from explorer.formats.tables.cells import EMPTY, END, SPACE, chunks, coded_cells, new_pool
 from explorer.formats.tables.column_names import named_ends
-from explorer.formats.values import numbers_if_possible
+from explorer.formats.values import numbers_if_possible, vectors_if_possible
 from explorer.graph import Column
 from explorer.graph.numbers import is_number
 from explorer.progress import report
@@ -149,8 +149,8 @@ class Rows:
         return Column(numbers[codes], tuple(self.texts(used)))
 
     def column(self, column: int) -> Column:
-        """One column as an attribute: numbers if its cells are, else text."""
-        return self.text_column(self.at(column)).as_numbers()
+        """One column as an attribute: numbers or vectors if its cells are, else text."""
+        return vectors_if_possible(self.text_column(self.at(column)).as_numbers())
 
     def numbers(self, codes: Array) -> Array | None:
         """The codes as numbers of the same shape, or None if any is text."""

@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from explorer.formats.tables.header_detection import Table
-from explorer.graph import Graph
+from explorer.graph import Column, Graph
 from explorer.graph.numbers import is_missing, is_number, possible_thousands, unclear_point
 
 _NUMBERS_BETWEEN_SPACES = re.compile(r"[0-9]+( +[0-9]+)+")
@@ -66,6 +66,11 @@ def point_warnings(table: Table, skipped: Collection[int]) -> Iterator[str]:
         if warning := decimal_point_warning(texts, rows.separator):
             yield warning
             return
+
+
+def number_notes(data: Mapping[str, Column]) -> list[str]:
+    """On the columns that are text though nearly all their entries are numbers."""
+    return [note for name, column in data.items() for note in _almost_numbers(name, column.levels or ())]
 
 
 def with_warnings(graph: Graph) -> Graph:

@@ -1,0 +1,81 @@
+"""The Open Graph Benchmark's folders: tables of numbers in raw/, and lists of items in split/NAME/."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.errors import ExplorerError
+from explorer.formats.datasets.named_arrays import graph_from_arrays, labels_graphs, take_splits, with_splits
+from explorer.formats.options import ReadOptions
+from explorer.formats.source import Source, naming
+from explorer.formats.tables.header_detection import without_comments
+from explorer.formats.tables.rows import split_rows
+from explorer.formats.unused_options import with_table_options
+from explorer.formats.values import numbers_if_possible
+from explorer.graph import Graph
+from explorer.graph.numbers import is_missing, is_number
+from explorer.graph.splits import SPLIT, stage_named
+from explorer.prose import listed
+
+_RAW_TABLE = re.compile(r"edge|num-(node|edge)-list|(node|edge|graph)[-_]\w+")
+_EMPTY_CELL = re.compile(r'^""$|(?<=,)(?=,|$)|^(?=,)', re.MULTILINE)
+
+
+def _stem(file: Source) -> str:
+    return file.name.lower().partition(".")[0]
+
+
+def is_ogb_folder(files: Sequence[Source]) -> bool:
+    return any(_stem(file) in ("num-node-list", "num-node-dict") for file in files)
+
+
+def _numbers(file: Source) -> Array:
+    """A row for each line. An empty cell is a missing label, as pandas writes one."""
+    with naming(file.name):
+        if not file.data.strip():
+            return np.zeros((0, 2 if _stem(file) == "edge" else 1))
+        text = _EMPTY_CELL.sub("nan", file.text) if "label" in _stem(file) else file.text
+        rows = without_comments(split_rows(text, ";" if ";" in text else ",")).body
+        uneven = rows.widths != rows.width
+        if uneven.any():
+            raise ExplorerError(f"line {rows.lines[uneven][0]}: expected {rows.width} numbers")
+        cells = rows.text_column(rows.block(range(rows.width)))
+        values = numbers_if_possible(cells)
+        if values.is_text:
+            words = [text for text in cells.levels or () if not is_number(text) and not is_missing(text)]
+            raise ExplorerError(f"it must hold only numbers, without a header, not {listed(words, 3) or 'these'}")
+        return values.values
+
+
+def _with_named_splits(graph: Graph, files: Sequence[Source]) -> Graph:
+    by_folder: dict[str, list[Source]] = {}
+    for file in files:
+        if stage_named(_stem(file)) is not None:
+            by_folder.setdefault(file.folder, []).append(file)
+    count = graph.graph_count if labels_graphs(graph) else graph.node_count
+    for folder, members in by_folder.items():
+        if any(file.suffix != ".csv" for file in members):
+            graph = graph.noted(f"The split {folder!r} is stored as pickles, and is not read.")
+            continue
+        with naming(f"split/{folder}"):
+            splits, notes = take_splits({f"{_stem(file)}_idx": _numbers(file).ravel() for file in members}, count)
+        if splits:
+            name = SPLIT if len(by_folder) == 1 else f"{SPLIT}_{folder}"
+            graph = with_splits(graph, {name: splits[SPLIT]}).noted(*notes)
+    return graph
+
+
+def read_ogb(files: Sequence[Source], options: ReadOptions) -> Graph:
+    if any(_stem(file) == "num-node-dict" for file in files):
+        raise ExplorerError(
+            "OGB's heterogeneous folders are not read; load it with PyTorch Geometric, and use explorer.from_pyg"
+        )
+    raw = [file for file in files if _RAW_TABLE.fullmatch(_stem(file)) and file.suffix == ".csv"]
+    for needed in ("edge", "num-edge-list"):
+        if needed not in map(_stem, raw):
+            raise ExplorerError(f"OGB's folder has no file {needed}.csv.gz")
+    arrays = {_stem(file): _numbers(file) for file in raw}
+    graph = graph_from_arrays(arrays, options, from_ogb=True)
+    return with_table_options(_with_named_splits(graph, files), options, "an OGB data set", ["format"])

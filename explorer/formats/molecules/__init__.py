@@ -1,0 +1,1 @@
+"""Molecules: tables with a column of SMILES, .smi files, SDF and MOL."""
