@@ -11,6 +11,7 @@ from explorer.scene.items import Action, Group, Item, Rect
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import CELL, LINE, ROUNDING, ROW, SMALL, Page
 
+BELOW_TABLE = 4.0
 _GUTTER = 12.0
 _WIDEST_GUTTER = 70.0
 _PADDING = 4.0
@@ -75,7 +76,7 @@ def row_height(page: Page, rows: float) -> float:
     """The height at which that many rows, under a header, fill the page's room."""
     if page.compact:
         return ROW
-    return float(np.clip((page.room - LINE) / max(rows, 1), ROW, _LOOSEST_ROW))
+    return float(np.clip((page.room - LINE - BELOW_TABLE) / max(rows, 1), ROW, _LOOSEST_ROW))
 
 
 def _columns(page: Page, header: Sequence[str], rows: list[list[Cell | Drawn]]) -> tuple[Array, Array]:
@@ -151,4 +152,5 @@ def table(
             page.spot(band, row.nodes[:1000], row.hint, row.action)
         page.hotspots += [spot for spot in drawn.hotspots if spot.action or spot.nodes]
         page.y += height
+    page.y += BELOW_TABLE
     return areas

@@ -15,10 +15,10 @@ from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import CELL, ROUNDING, ROW, SMALL, Page
 from explorer.scene.panes import grid
 from explorer.views.base import Context, View
-from explorer.views.cells import verdict_word
-from explorer.views.controls import footnote, headline
-from explorer.views.focus import fits_small_drawing, small_drawing, small_look
 from explorer.views.graph import draw_graphs
+from explorer.views.parts.cells import verdict_word
+from explorer.views.parts.controls import footnote, headline
+from explorer.views.parts.focus import fits_small_drawing, small_drawing, small_look
 
 _BARS = 24
 _HEADER = 38.0

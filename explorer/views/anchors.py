@@ -21,9 +21,10 @@ from explorer.scene.palette import DASHES, relation_style, translucent
 from explorer.scene.panes import Pane, grid, panes
 from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
-from explorer.views.cells import tint, vector_cell
-from explorer.views.controls import PAGE, Paging, footnote, headline, pager, paging
-from explorer.views.focus import (
+from explorer.views.graph import draw_graphs
+from explorer.views.parts.cells import tint, vector_cell
+from explorer.views.parts.controls import PAGE, Paging, footnote, headline, pager, paging
+from explorer.views.parts.focus import (
     BADGED_NODES,
     asks_for,
     badges_of,
@@ -35,7 +36,6 @@ from explorer.views.focus import (
     small_drawing,
     small_look,
 )
-from explorer.views.graph import draw_graphs
 
 #: More sets than this are drawn on the canvas one at a time.
 _DRAWN_TOGETHER = 3

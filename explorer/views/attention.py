@@ -17,8 +17,8 @@ from explorer.scene.page import SMALL, Page, stroke, vector_text
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
-from explorer.views.cells import bar_cell
-from explorer.views.controls import PAGE, footnote, headline, paged_rows
+from explorer.views.parts.cells import bar_cell
+from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
 from explorer.views.relations import busiest_node, relation_look
 
 _HEADS_SHOWN = 4

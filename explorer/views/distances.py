@@ -19,10 +19,10 @@ from explorer.scene.page import Button, Page, dot
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
-from explorer.views.cells import bar_cell, local_name, names_cell
-from explorer.views.controls import PAGE, footnote, headline, paged_rows
-from explorer.views.focus import asks_for, badges_of, finished, focus, nearness, shades, small_drawing
 from explorer.views.graph import draw_graph
+from explorer.views.parts.cells import bar_cell, local_name, names_cell
+from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
+from explorer.views.parts.focus import asks_for, badges_of, finished, focus, nearness, shades, small_drawing
 
 _LISTED_DISTANCES = 4
 _MAX_DRAWN = 40

@@ -20,10 +20,10 @@ from explorer.scene.page import Button, LegendEntry, Page, dot, stroke
 from explorer.scene.panes import Pane, panes
 from explorer.scene.tree import Proportions, TreeLook, draw_tree, leaf_slot, levels_of, prune_to_fit
 from explorer.views.base import Context, View
-from explorer.views.cells import local_name
-from explorer.views.controls import footnote, headline, legend
-from explorer.views.focus import focus, small_drawing
 from explorer.views.graph import draw_graph
+from explorer.views.parts.cells import local_name
+from explorer.views.parts.controls import footnote, headline, legend
+from explorer.views.parts.focus import focus, small_drawing
 
 _MAX_DRAWN = 60
 #: A larger ego network is drawn in rings, since its places on the canvas would crowd around the root.

@@ -14,11 +14,11 @@ from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import CELL, LINE, ROW, SMALL, Button, Page, dot, vector_text
 from explorer.scene.palette import HUES, ClassStyles, diverging, ink_on
 from explorer.scene.panes import Pane, panes
-from explorer.scene.table import Cell, Cells, Drawn, Row, table
+from explorer.scene.table import BELOW_TABLE, Cell, Cells, Drawn, Row, table
 from explorer.views.base import Context, View
-from explorer.views.cells import quiet_notes, tint
-from explorer.views.controls import PAGE, footnote, headline, legend, paged_rows, pager, paging, rows_that_fit
-from explorer.views.projection import MAX_POINTS, ZOOM, DistinctVectors, Projection
+from explorer.views.parts.cells import quiet_notes, tint
+from explorer.views.parts.controls import PAGE, footnote, headline, legend, paged_rows, pager, paging, rows_that_fit
+from explorer.views.parts.projection import MAX_POINTS, ZOOM, DistinctVectors, Projection
 
 #: Up to this many vectors are written as numbers. More are drawn as a heat map.
 _WRITTEN = 60
@@ -125,7 +125,7 @@ def _nearest(distinct: DistinctVectors, page: Page) -> None:
     if distinct.sizes[0] == 1:
         entries = entries[1:]  # the node itself
     rows = []
-    for entry in entries[: max(5, int(page.room // ROW))].tolist():
+    for entry in entries[: max(5, int((page.room - BELOW_TABLE) // ROW))].tolist():
         members = distinct.members(entry)
         distance = Cell("coincide", colour=page.theme.bad)
         if entry:

@@ -16,8 +16,8 @@ from explorer.scene.lettering import text_width
 from explorer.scene.page import GAP, ROUNDING, ROW, SMALL, Page
 from explorer.scene.palette import class_name, ink_on
 from explorer.views.base import Context, View
-from explorer.views.cells import tint, verdict_word
-from explorer.views.controls import footnote, headline
+from explorer.views.parts.cells import tint, verdict_word
+from explorer.views.parts.controls import footnote, headline
 
 _ROUNDS = 6
 #: The most bars that a round may show, tried in turn until the rounds fit the room.

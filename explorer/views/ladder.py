@@ -17,8 +17,8 @@ from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
 from explorer.scene.lettering import text_width, wrapped
 from explorer.scene.page import ROUNDING, ROW, SMALL, Page
 from explorer.views.base import Context, View
-from explorer.views.cells import tint
-from explorer.views.controls import footnote, headline
+from explorer.views.parts.cells import tint
+from explorer.views.parts.controls import footnote, headline
 
 _GAP = 16.0
 _LINE = 13.0

@@ -14,10 +14,10 @@ from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.page import CELL, Page
 from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
-from explorer.views.chips import CHIP, Chip, chips
-from explorer.views.controls import footnote, headline
-from explorer.views.focus import finished, small_drawing, small_look
 from explorer.views.graph import draw_graphs
+from explorer.views.parts.chips import CHIP, Chip, chips
+from explorer.views.parts.controls import footnote, headline
+from explorer.views.parts.focus import finished, small_drawing, small_look
 
 _MAX_LINKS = 24
 _GROUPS_SHOWN = 5

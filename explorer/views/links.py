@@ -21,8 +21,8 @@ from explorer.training.scorer import trained_decoder
 from explorer.training.splits import SPLIT_TITLES, stream
 from explorer.training.walkthrough import Ranking, Walkthrough, walkthrough
 from explorer.views.base import Context, View
-from explorer.views.cells import bar_cell, tint
-from explorer.views.controls import footnote, headline
+from explorer.views.parts.cells import bar_cell, tint
+from explorer.views.parts.controls import footnote, headline
 
 _STEPS = {
     "split": ("1 Split", "Which edges carry messages, and which are predicted"),

@@ -15,8 +15,8 @@ from explorer.scene.page import ROW, SMALL, Page
 from explorer.scene.palette import GREYS, ink_on, mixed
 from explorer.scene.panes import Pane, grid, panes
 from explorer.views.base import Context, View
-from explorer.views.cells import local_name
-from explorer.views.controls import footnote, headline
+from explorer.views.parts.cells import local_name
+from explorer.views.parts.controls import footnote, headline
 
 MAX_NODES = 200
 _GUTTER = 24.0

@@ -17,8 +17,8 @@ from explorer.scene.palette import DASHES, translucent
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
-from explorer.views.controls import footnote, headline, legend
-from explorer.views.focus import asks_for, badges_of, finished, focus, sign_reading, signed
+from explorer.views.parts.controls import footnote, headline, legend
+from explorer.views.parts.focus import asks_for, badges_of, finished, focus, sign_reading, signed
 
 _MAX_DRAWS = 2000
 _LONGEST = 12

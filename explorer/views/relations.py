@@ -22,9 +22,9 @@ from explorer.scene.page import CELL, ROUNDING, SMALL, Button, Page, vector_text
 from explorer.scene.palette import ink_on, translucent
 from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
-from explorer.views.cells import kind_style, names_cell, vector_cell
-from explorer.views.controls import PAGE, PAGER, footnote, headline, pager, paging
-from explorer.views.focus import only_edges, sign_reading
+from explorer.views.parts.cells import kind_style, names_cell, vector_cell
+from explorer.views.parts.controls import PAGE, PAGER, footnote, headline, pager, paging
+from explorer.views.parts.focus import only_edges, sign_reading
 
 _MODEL = RGCN()
 #: The least and the greatest height of one relation's lane.

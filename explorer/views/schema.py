@@ -19,9 +19,9 @@ from explorer.scene.palette import relation_style
 from explorer.scene.panes import Pane, grid, panes
 from explorer.scene.table import Cell, Drawn, Row, row_height, table
 from explorer.views.base import Context, View
-from explorer.views.cells import tint
-from explorer.views.controls import PAGE, headline, pager, paging, rows_that_fit
-from explorer.views.focus import only_edges
+from explorer.views.parts.cells import tint
+from explorer.views.parts.controls import PAGE, headline, pager, paging, rows_that_fit
+from explorer.views.parts.focus import only_edges
 
 _ROW = ROW + 4
 _LIST_WIDTH = 380.0

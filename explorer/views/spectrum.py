@@ -16,8 +16,8 @@ from explorer.scene.palette import DASHES
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Row, table
 from explorer.views.base import Context, View
-from explorer.views.controls import footnote, headline, legend
-from explorer.views.focus import badges_of, finished, sign_reading, signed
+from explorer.views.parts.controls import footnote, headline, legend
+from explorer.views.parts.focus import badges_of, finished, sign_reading, signed
 
 Spectra = list[tuple[Array, Spectrum]]
 _MAX_CLICKABLE = 300

@@ -17,8 +17,8 @@ from explorer.scene.palette import class_name
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Drawn, Row, row_height, table
 from explorer.views.base import Context, View
-from explorer.views.cells import kind_style, names_cell, tint, token_cell, token_radius, vector_cell
-from explorer.views.controls import PAGE, footnote, headline, paged_rows, pager, paging
+from explorer.views.parts.cells import kind_style, names_cell, tint, token_cell, token_radius, vector_cell
+from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows, pager, paging
 
 #: Besides its messages, a node's sum has rows for itself, the messages left out, the aggregate and the result.
 _OTHER_ROWS = 4

@@ -17,11 +17,11 @@ from explorer.scene.page import CELL, SMALL, Page
 from explorer.scene.palette import ink_on
 from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
-from explorer.views.cells import local_name
-from explorer.views.chips import CHIP, Chip, chips
-from explorer.views.controls import PAGE, PAGER, footnote, headline, paged_rows, pager, paging
-from explorer.views.focus import BADGED_NODES, finished, small_drawing, small_look
 from explorer.views.graph import draw_graphs
+from explorer.views.parts.cells import local_name
+from explorer.views.parts.chips import CHIP, Chip, chips
+from explorer.views.parts.controls import PAGE, PAGER, footnote, headline, paged_rows, pager, paging
+from explorer.views.parts.focus import BADGED_NODES, finished, small_drawing, small_look
 
 #: The least and the greatest height of a node above its image.
 _LOWEST, _HIGHEST = 78.0, 220.0

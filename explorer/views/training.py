@@ -26,7 +26,7 @@ from explorer.training.report import (
 )
 from explorer.training.splits import SPLIT_TITLES
 from explorer.views.base import Context, View
-from explorer.views.controls import footnote, headline, legend
+from explorer.views.parts.controls import footnote, headline, legend
 
 _DASH = (3.0, 2.0)
 _SMALLEST_GAP = 1e-16

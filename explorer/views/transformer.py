@@ -14,9 +14,9 @@ from explorer.scene.palette import translucent
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
-from explorer.views.cells import bar_cell, names_cell
-from explorer.views.controls import footnote, headline
-from explorer.views.focus import asks_for, badges_of, finished, focus, shades
+from explorer.views.parts.cells import bar_cell, names_cell
+from explorer.views.parts.controls import footnote, headline
+from explorer.views.parts.focus import asks_for, badges_of, finished, focus, shades
 
 _ENCODINGS = {"none": "None", "random-walk": "Walks", "laplacian": "Laplacian", "projectors": "Projectors"}
 _MEANINGS = {

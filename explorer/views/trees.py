@@ -23,8 +23,8 @@ from explorer.scene.tree import (
     prune_to_fit,
 )
 from explorer.views.base import Context, View
-from explorer.views.cells import kind_legend, kind_style, local_name, quiet_notes
-from explorer.views.controls import PAGE, PAGER, footnote, headline, legend, pager, paging
+from explorer.views.parts.cells import kind_legend, kind_style, local_name, quiet_notes
+from explorer.views.parts.controls import PAGE, PAGER, footnote, headline, legend, pager, paging
 
 #: The width of the layers' names, at the left.
 _GUTTER = 50.0

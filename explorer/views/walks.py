@@ -25,9 +25,9 @@ from explorer.scene.palette import translucent
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Drawn, Row, table
 from explorer.views.base import Context, View
-from explorer.views.cells import tint
-from explorer.views.controls import PAGE, footnote, headline, paged_rows
-from explorer.views.focus import finished, focus
+from explorer.views.parts.cells import tint
+from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
+from explorer.views.parts.focus import finished, focus
 
 #: On a narrower page the columns have short titles, which the footnote explains.
 _WIDE = 620.0

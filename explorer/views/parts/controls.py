@@ -7,6 +7,7 @@ from explorer.models import Option
 from explorer.scene.items import Action
 from explorer.scene.lettering import text_width, wrapped
 from explorer.scene.page import GAP, LINE, ROW, SIZE, SMALL, Button, LegendEntry, Page
+from explorer.scene.table import BELOW_TABLE
 from explorer.views.base import Context
 
 PAGE = Option("page", "Page", 1, "Which page of a long list to show.", least=1, most=1e9)
@@ -98,7 +99,7 @@ def paging(context: Context, count: int, per_page: int) -> Paging:
 
 def rows_that_fit(page: Page, context: Context, count: int, height: float = ROW, least: int = 4) -> int:
     """How many of `count` rows the page's room holds, between a header and, if it is needed, a pager."""
-    room = page.room - LINE
+    room = page.room - LINE - BELOW_TABLE
     if count * height > room:
         room -= PAGER
     return max(_ROWS_IN_FIGURE if context.figure else least, int(room // height))

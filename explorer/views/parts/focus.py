@@ -13,8 +13,8 @@ from explorer.scene.items import Action, Highlight, Item, Overlay, Rect, Scene, 
 from explorer.scene.page import GAP, SMALL, Button, Page
 from explorer.scene.palette import diverging, mixed
 from explorer.views.base import Context
-from explorer.views.controls import headline
 from explorer.views.graph import draw_graphs, key_entries
+from explorer.views.parts.controls import headline
 
 BADGED_NODES = 500
 #: A figure cannot be zoomed, so it has room for long texts beside only so many nodes of a graph.
@@ -96,7 +96,7 @@ def fits_small_drawing(context: Context) -> bool:
 
 
 def small_look(context: Context, area: Rect, classes: Array, overlay: Overlay | None = None) -> Look:
-    """For the whole graph in `area`: coloured by the canvas's rule, and with names only where they would not crowd it."""
+    """For the whole graph in `area`: coloured by the canvas's rule, and named only where there is room."""
     colours = by_class(classes, context.styles, context.theme, chosen=context.selection)
     named = area[2] * area[3] > _NAME_AREA * context.graph.node_count
     return Look(context.theme, classes, context.styles, overlay or Overlay(), False, named, colours)
