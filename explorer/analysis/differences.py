@@ -213,8 +213,8 @@ class Comparison:
             for near, far in ((first, second), (second, first)):
                 found = np.flatnonzero(trait.holds & within[near])
                 if len(found) and not (trait.holds & within[far]).any():
-                    way = {"": "", "in-": " upstream", "out-": " downstream"}[direction_prefix(self._run)]
-                    clause = f"only {node_name(self._run, near)} has, within {spelled(steps)} steps{way}, a node"
+                    way = {"": "", "in-": " downstream", "out-": " upstream"}[direction_prefix(self._run)]
+                    clause = f"only {node_name(self._run, near)} is within {spelled(steps)} steps{way} of a node"
                     return Fact(f"{clause} {trait.words}", tuple(found.tolist()), starts_with_name=False)
         return None
 
@@ -239,8 +239,8 @@ def _counts_fact(
     chosen = [side[selection.chosen[side]] for side in items]
     first, second = len(chosen[0]), len(chosen[1])
     shown = tuple(np.unique(nodes[np.concatenate(chosen)]).tolist())
-    if selection.noun == "node" and not selection.qualifier:
-        shown = ()
+    if not selection.qualifier and first > 0 and second > 0:
+        shown = ()  # a plain count singles out none of them
     if first == 0 or second == 0:
         return Fact(f"only {names[0] if first else names[1]} has {selection.any_one}", shown, starts_with_name=False)
     if pooling == "mean":

@@ -52,7 +52,7 @@ def _difference(run: Run, subject: Subject, first_differ: int | None) -> Reason:
     if not run.model.has_ideal:
         start = f"1-WL first separates them at round {first_differ}"
     elif first_differ == 0:
-        start = "They differ from the start, in their input"
+        start = "Their inputs already differ"
     elif run.verdict_on(subject.level) == "bound":
         start = f"They cannot differ before layer {first_differ}"
     else:

@@ -172,7 +172,10 @@ def _depth(run: Run, subject: Subject, layer: int, *, confirmed: bool) -> Reason
 
 def _ignored(run: Run, subject: Subject) -> Reason:
     words, changes = next(helpful_data(run, subject))
-    text, nodes = with_fact(f"They differ in what {run.label} is not given", seen_by_wl(run.varied(**changes), subject))
+    # A difference that the given input shows as soon would not be about the unused data.
+    shown_anyway = subject.first_apart(run.wl_limit)
+    fact = seen_by_wl(run.varied(**changes), subject, None if shown_anyway is None else shown_anyway - 1)
+    text, nodes = with_fact(f"They differ in what {run.label} is not given", fact)
     return Reason(f"{text} Using {words} would separate them.", nodes)
 
 
@@ -181,7 +184,10 @@ def _overlooked(run: Run, subject: Subject, cause: Cause) -> Fact | None:
     try:
         if cause == Cause.BEYOND_WL:
             return missed_by_wl(run, subject)
-        if cause in (Cause.AGGREGATOR, Cause.READOUT, Cause.WEIGHTS):
+        if cause == Cause.WEIGHTS and run.verdict != "statistical":
+            depth = subject.first_apart(run)
+            return None if depth is None else seen_by_model(run, subject, depth)
+        if cause in (Cause.AGGREGATOR, Cause.READOUT):
             return seen_by_wl(run, subject)
     except LimitError:
         pass  # the cause stands without an example

@@ -1,4 +1,4 @@
-"""What the window asks of its worker about the open document."""
+"""The window's request, the run that it stands for, and the timeline, views and embeddings of that run."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,19 +10,16 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.export.embeddings import export_embeddings
 from explorer.graph import Graph
-from explorer.models import Settings, all_models
+from explorer.models import Settings
 from explorer.prose import counted
 from explorer.scene.items import Scene
-from explorer.scene.palette import LIGHT, ClassStyles, Theme
+from explorer.scene.palette import LIGHT, Theme
 from explorer.views import Context, find_view
 from explorer.workspace.document import joined
 
 #: As a layer: the last one, however deep the model turns out to be.
 LAST = 2**31
 _RUNS_KEPT = 3
-_NUMBERS_SENT = 1_000_000
-_INLINE_SIZE = 6000
-_INLINE_LAYERS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,34 +46,6 @@ def run_of(request: Request) -> tuple[Run, int]:
         run = Run(joined(request.graphs), request.settings)
         _recent.append((request.graphs, run))
     return run, min(request.layer, run.depth)
-
-
-class Colours(NamedTuple):
-    styles: ClassStyles
-    #: The classes at some layers.
-    classes: dict[int, Array]
-
-
-def colours(request: Request) -> Colours:
-    """The layer asked for, and those about it that are cheap to send, so that stepping needs no further request."""
-    run, layer = run_of(request)
-    reach = min(_NUMBERS_SENT // max(run.graph.node_count, 1) // 2, 3) if request.colouring == "ideal" else 0
-    partition = run.actual if request.colouring == "actual" and run.graph.node_count else run.ideal
-    layers = range(max(layer - reach, 0), min(layer + reach, run.depth) + 1)
-    return Colours(ClassStyles.of(run.structure), {k: partition(k) for k in layers})
-
-
-def inline_colours(request: Request) -> Colours | None:
-    """The colours where they take a few milliseconds and no torch, so that the window need not wait for its worker."""
-    model, layers = all_models().get(request.settings.model), request.settings.layers
-    size = sum(graph.node_count + graph.edge_count for graph in request.graphs)
-    if model is None or model.beyond_wl or model.costly or request.colouring != "ideal" or size > _INLINE_SIZE:
-        return None
-    if isinstance(layers, str) or layers > _INLINE_LAYERS:
-        return None
-    run = Run(joined(request.graphs), request.settings)
-    layer = min(request.layer, layers)
-    return Colours(ClassStyles.of(run.structure), {layer: run.ideal(layer)})
 
 
 class Overview(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,16 @@ from explorer.prose import counted
 from explorer.worker.queries import Request, run_of
 from explorer.worker.server import is_torch_loaded
 
+#: More rings than this point at nothing.
+_MAX_LIT_NODES = 60
+
+
+class Evidence(NamedTuple):
+    """The nodes that a reason speaks of, and the edges by which the compared nodes hear them."""
+
+    nodes: Array
+    edges: Array
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -26,6 +37,16 @@ class Verdict:
     device: str = "cpu"
     #: False while it holds only what needs no weights.
     is_final: bool = True
+    evidence: Evidence | None = None
+
+
+def _evidence(run: Run, subject: Subject, found: Explanation) -> Evidence | None:
+    if not 0 < len(found.evidence) <= _MAX_LIT_NODES:
+        return None
+    nodes = np.array(found.evidence)
+    compared = [subject.first, subject.second] if isinstance(subject, NodePair) else []
+    arcs = run.structure.into(np.array(compared, dtype=np.int64))
+    return Evidence(nodes, run.structure.edges[arcs[np.isin(run.structure.senders[arcs], nodes)]])
 
 
 def _pair_with_twin(run: Run, node: int, layer: int, classes: Array, *, is_final: bool) -> tuple[NodePair | None, str]:
@@ -77,13 +98,15 @@ def _subject(
 def _verdict(run: Run, layer: int, selection: tuple[int, ...], of_links: bool, *, is_final: bool) -> Verdict:
     subject, hint = _subject(run, layer, selection, of_links, is_final=is_final)
     found = None
+    evidence = None
     if subject is not None:
         found = explain(run, subject, layer) if is_final else explain_without_weights(run, subject, layer)
+        evidence = _evidence(run, subject, found)
     if is_final:
         run.actual(layer)  # a model that cannot run says so here, whatever is selected
     notes = tuple(run.notes) if found is None else found.notes
     device = "cpu" if run.device_used is None else describe_device(run.device_used)
-    return Verdict(found, hint, notes, device, is_final)
+    return Verdict(found, hint, notes, device, is_final, evidence)
 
 
 def verdict(request: Request, of_links: bool, label: str | None, publish: Callable[[Verdict], None]) -> Verdict:

@@ -1,6 +1,7 @@
 """Each sentence is read back as a reader would, and its claim is counted on the graph's own edges and attributes."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 
 import networkx as nx
@@ -9,7 +10,7 @@ import pytest
 
 from explorer.analysis.explain import explain
 from explorer.analysis.facts import in_common, missed_by_wl, seen_by_model, seen_by_wl
-from explorer.analysis.pairs import GraphPair, LinkPair, NodePair
+from explorer.analysis.pairs import Column, GraphPair, LinkPair, NodePair
 from explorer.analysis.run import Run
 from explorer.graph import Graph
 from explorer.graph.generators import cycle, path
@@ -88,8 +89,8 @@ class Reader:
     def check(self, fact, owners, pooling="sum"):
         """`owners` maps the two names to nodes or graphs. Returns the form of the sentence."""
         clause = fact.clause.removesuffix(ONCE_PER_EDGE).replace("Graph ", "Graph")
-        if found := re.fullmatch(r"only (\S+) has, within (\w+) steps ?(\w*), a node (.*)", clause):
-            prefix = {"": "", "upstream": "in-", "downstream": "out-"}[found[3]]
+        if found := re.fullmatch(r"only (\S+) is within (\w+) steps ?(\w*) of a node (.*)", clause):
+            prefix = {"": "", "downstream": "in-", "upstream": "out-"}[found[3]]
             for name, node in owners.items():
                 near = {v for v in self.within(node, number(found[2]), prefix) if self.has(v, found[4])}
                 assert near == (set(fact.nodes) if name == found[1] else set()) and fact.nodes
@@ -167,8 +168,23 @@ def test_deep_differences_in_trees_are_true_and_name_no_class_as_a_rule():
         forms += forms_checked(run, alike, "sum")
     assert {"within", "only"} <= set(forms)
     assert seen_by_wl(Run(path(12), Settings()), NodePair(4, 5)).clause == (
-        "only 4 has, within four steps, a node of degree 1"
+        "only 4 is within four steps of a node of degree 1"
     )
+
+
+def test_a_deep_difference_along_arrows_says_which_way():
+    graph = Graph(tuple("abcdefg"), np.array([0, 1, 3, 4, 5]), np.array([1, 2, 4, 5, 6]), directed=True)
+    run = Run(graph, Settings())
+    assert forms_checked(run, [NodePair(2, 6)], "sum") == ["within", "within"]
+    assert seen_by_wl(run, NodePair(2, 6)).clause == "only c is within two steps downstream of a node of in-degree 0"
+
+
+def test_unused_data_is_blamed_only_with_a_fact_about_it():
+    bonds = {"bond": Column.of_text(["single", "double"])}
+    found = explain(Run(replace(drawn("a-b b-c"), edge_data=bonds), Settings()), NodePair(0, 2), 1)
+    assert "is not given: only a has a neighbour (bond single)." in found.reason
+    found = explain(Run(replace(drawn("a-b b-c"), edge_data=bonds), Settings(model="max")), NodePair(0, 1), 1)
+    assert found.cause == "ignored" and "is not given. Using" in found.reason
 
 
 def test_what_1wl_misses_is_true():

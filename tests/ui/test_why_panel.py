@@ -6,7 +6,7 @@ from explorer.graph import Column
 from explorer.models import Settings
 from explorer.workspace.document import Document, Drawing
 from tests.sample_graphs import drawn
-from tests.ui.gestures import LEFT, open_tab
+from tests.ui.gestures import LEFT, PATIENCE_MS, open_tab
 
 
 def show_pair(window, settle, graph, settings, pair):
@@ -42,7 +42,7 @@ def ringed(window):
     return [window.session.document.name(node) for highlight in highlights for node in highlight.nodes]
 
 
-def test_the_neighbour_is_lit_and_playing_the_layer_leaves_the_model_alone(window, settle):
+def test_the_neighbour_is_lit_and_playing_the_layer_leaves_the_model_alone(window, settle, qtbot):
     open_tab(window, "Collisions")
     settle()
     why, settings = window.panel("why"), window.session.settings
@@ -51,7 +51,8 @@ def test_the_neighbour_is_lit_and_playing_the_layer_leaves_the_model_alone(windo
     QTest.mouseClick(why.more, LEFT)
     assert why.notes.text() == "Cause: told apart at another layer."
     QTest.mouseClick(why.fix, LEFT)
-    assert (window.session.layer, window.session.settings) == (2, settings)
+    qtbot.waitUntil(lambda: window.session.layer == 2, timeout=PATIENCE_MS)
+    assert window.session.settings == settings
     window.session.select(())
     settle()
     assert ringed(window) == []

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QColor, QHideEvent, QPainter, QShowEvent
+from PySide6.QtGui import QColor, QHideEvent, QIcon, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QFrame, QListView, QPushButton, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from explorer.analysis.causes import CAUSES
 from explorer.models import Cause
 from explorer.prose import counted
+from explorer.scene.colouring import CAUSE, CLASS, cause_colour
 from explorer.scene.items import Overlay
 from explorer.scene.palette import translucent
 from explorer.ui.flow import Flow
@@ -34,6 +35,18 @@ _MAX_HOVERED_NODES = 2000
 
 def _cause_words(group: CollisionRow) -> str:
     return "finding the cause…" if group.cause is None else CAUSES[group.cause]
+
+
+def _swatch(cause: Cause) -> QIcon:
+    """A dot in the colour that the canvas gives the cause."""
+    picture = QPixmap(32, 32)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor.fromRgba(cause_colour(cause)))
+        painter.drawEllipse(4, 4, 24, 24)
+    return QIcon(picture)
 
 
 class _Groups(QAbstractListModel):
@@ -153,11 +166,13 @@ class CollisionsPanel(QWidget):
         title = f"{CAUSES[total.cause]}: {counted(total.groups, 'group')}, {len(total.nodes):,} nodes"
         added = button(title, partial(self._toggle, total.cause), "List only these, and light them on the canvas.")
         added.setCheckable(True)
+        added.setIcon(_swatch(total.cause))
         self._totals.addWidget(added)
         return added
 
     def _toggle(self, cause: Cause) -> None:
         self._cause = None if cause == self._cause else cause
+        self._session.set_look(colour_by=CLASS if self._cause is None else CAUSE)
         self._narrow(self._groups.found)
 
     def _narrow(self, found: Collisions) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from explorer.analysis.causes import CAUSES
@@ -19,7 +19,7 @@ from explorer.ui.registry import Panel
 from explorer.ui.theme import GAP, MARGIN
 from explorer.ui.widgets import button, caption, card, column, holder, label, scrolling, set_role, tooltip
 from explorer.worker import verdict_jobs
-from explorer.worker.verdict_jobs import Verdict
+from explorer.worker.verdict_jobs import Evidence, Verdict
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
 _TABS_OF_LINKS = ("ties", "ladder")
 #: Other models are worth a look for these.
 _HARD_CAUSES = (Cause.BEYOND_WL, Cause.SYMMETRIC, Cause.UNDECIDED)
-#: More rings than this point at nothing.
-_MAX_LIT_NODES = 60
 #: The room that a button's frame and the card's margins take from its text.
 _BUTTON_PADDING = 80
 
@@ -101,7 +99,7 @@ class WhyPanel(QWidget):
     def _refresh(self) -> None:
         # Until the new verdict is in, the buttons would act on the old one.
         self._is_current = False
-        self._light(())
+        self._light(None)
         self._live.refresh()
 
     # What it shows
@@ -121,7 +119,7 @@ class WhyPanel(QWidget):
             set_role(self._card, "collide" if found.collide else "differ")
         self._show_buttons(found)
         self._show_notes()
-        self._light(found.evidence if found else ())
+        self._light(verdict.evidence)
 
     def _show_error(self, text: str) -> None:
         self._show(Verdict(None, text, device=self._device.text()))
@@ -158,7 +156,7 @@ class WhyPanel(QWidget):
                 lines.append(word)
         self.fix.setText(caption("\n".join(lines)))
 
-    def resizeEvent(self, event: object) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
         self._wrap_fix()
 
     def _all_notes(self) -> list[str]:
@@ -177,11 +175,11 @@ class WhyPanel(QWidget):
 
     # The nodes that the reason speaks of
 
-    def _light(self, nodes: tuple[int, ...]) -> None:
+    def _light(self, evidence: Evidence | None) -> None:
         before = self._evidence
         self._evidence = None
-        if 0 < len(nodes) <= _MAX_LIT_NODES:
-            self._evidence = Highlight(self._session.theme.bad, nodes=np.array(nodes))
+        if evidence is not None:
+            self._evidence = Highlight(self._session.theme.bad, nodes=evidence.nodes, edges=evidence.edges)
         overlay = self._session.overlay
         if before is not None and overlay is not None:
             others = tuple(each for each in overlay.highlights if each is not before)
@@ -201,7 +199,7 @@ class WhyPanel(QWidget):
         if found is None or not self._is_current:
             return
         if self._layer_to_play is not None:
-            self._play(self._layer_to_play)
+            self._session.play_requested.emit(self._layer_to_play)
         elif found.remedy is not None:
             remedy = found.remedy
             self._session.perform(Action(layer=remedy.layer, settings=remedy.changes), label=remedy.label)
@@ -209,11 +207,7 @@ class WhyPanel(QWidget):
     def _play_first_difference(self) -> None:
         found = self.verdict.explanation
         if found is not None and found.first_differ is not None and self._is_current:
-            self._play(found.first_differ)
-
-    def _play(self, layer: int) -> None:
-        self._session.set_layer(layer)
-        self._session.play_requested.emit(layer)
+            self._session.play_requested.emit(found.first_differ)
 
 
 def _set_text(widget: QLabel, text: str) -> None:
