@@ -64,7 +64,7 @@ def _pair_with_twin(run: Run, node: int, layer: int, classes: Array, *, is_final
 
 def _without_label(run: Run, label: str | None) -> Run:
     """What is being predicted must never be offered as an input that the model lacks."""
-    if label not in run.graph.node_data or label in (feature.name for feature in run.structure.features):
+    if label not in run.graph.node_data or label in {feature.name for feature in run.structure.features}:
         return run
 
     def hidden() -> Run:

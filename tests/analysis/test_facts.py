@@ -10,9 +10,9 @@ import pytest
 
 from explorer.analysis.explain import explain
 from explorer.analysis.facts import in_common, missed_by_wl, seen_by_model, seen_by_wl
-from explorer.analysis.pairs import Column, GraphPair, LinkPair, NodePair
+from explorer.analysis.pairs import GraphPair, LinkPair, NodePair
 from explorer.analysis.run import Run
-from explorer.graph import Graph
+from explorer.graph import Column, Graph
 from explorer.graph.generators import cycle, path
 from explorer.graph.parts import union
 from explorer.models import Settings
