@@ -31,7 +31,7 @@ from tests.ui.gestures import (
 )
 
 
-def test_the_first_launch_explains_a_collision_and_its_remedy_works(window, settle):
+def test_the_first_launch_explains_a_collision_and_its_remedy_works(window, settle, qtbot):
     settle()
     why = window.panel("why")
     assert why.headline.text() == "1 and 4 look alike after one layer."
@@ -39,6 +39,7 @@ def test_the_first_launch_explains_a_collision_and_its_remedy_works(window, sett
     assert window.timeline.track.overview.stability == "stable at 2"
     assert window.status.device.text()
     QTest.mouseClick(why.fix, LEFT)
+    qtbot.waitUntil(lambda: window.session.layer == 2, timeout=PATIENCE_MS)
     settle()
     assert why.headline.text() == "1 and 4 differ after two layers."
 
