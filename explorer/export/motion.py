@@ -8,7 +8,7 @@ import numpy as np
 from explorer.arrays import class_count
 from explorer.scene.drawing import Look, edge_items, node_items
 from explorer.scene.items import Boxes, Item, Rect, Scene
-from explorer.scene.legend import colour_entries
+from explorer.scene.legend import ring_entries
 from explorer.scene.lettering import wrapped
 from explorer.scene.motion.animation import ALL_CAPSULES_NODES, LayerAnimation, blended, involved_nodes, motion_overlay
 from explorer.scene.motion.messages import caption_at, messages_of
@@ -28,7 +28,7 @@ from explorer.views.graph import (
 _FRAME_MS = 60
 #: Something moves within each of these. Its last frame then rests for so many milliseconds.
 _MOVEMENTS = ((Span(0, LANDING.end), 500), (POOLING, 1300), (Span(CLOSING.start, 1), 1100))
-_CAPSULE_ROOM = 44.0
+_CAPSULE_ROOM = 52.0
 _LINE = 1.35 * SIZE
 _BAR = 3.0
 
@@ -75,7 +75,7 @@ class MotionPanel:
         self._caption_height = 0.0
         if context.legend:
             look = with_selection(context, graph_look(context, 0))
-            self._legend.legend(colour_entries(look) + key_entries(context.graph, look))
+            self._legend.legend(ring_entries(look) + key_entries(context.graph, look))
             captions = [self._caption(layer, phase) for layer in self._messages for phase in (0, POOLING.end, 1)]
             self._caption_height = 4 * _BAR + _LINE * max(len(wrapped(text, SIZE, self._width)) for text in captions)
         has_capsules = context.graph.node_count <= 2 * ALL_CAPSULES_NODES or bool(context.selection)
@@ -83,15 +83,22 @@ class MotionPanel:
         if height is None:
             height = max(context.size[1] - 2 * MARGIN - self._caption_height - self._legend.y, 80)
         else:
-            height += spare
+            height += 2 * spare
         self._rect: Rect = (MARGIN, MARGIN, self._width, height)
-        self._placements = placements(context, self._rect, min(spare, height / 8))
+        spare = min(spare, height / 8)
+        self._placements = placements(context, (MARGIN, MARGIN + spare, self._width, height - 2 * spare))
         self._layer = 0
         self._graphs: list[_MovingGraph] = []
 
     def _caption(self, layer: int, phase: float) -> str:
         before, after = (class_count(self._context.classes(each)) for each in (layer - 1, layer))
         return caption_at(self._messages[layer], phase, before, after)
+
+    def _bounds(self, placement: Placement) -> Rect:
+        """Capsules may also use the room that is kept above and below the drawings."""
+        x, top, width, height = placement.rect
+        spare = self._placements[0].rect[1] - self._rect[1]
+        return x, top - spare, width, height + 2 * spare
 
     def _moving_graphs(self, layer: int) -> list[_MovingGraph]:
         context, messages = self._context, self._messages[layer]
@@ -109,7 +116,7 @@ class MotionPanel:
             if len(self._placements) == 2:
                 looks = before.of_part(context.graph, side), after.of_part(context.graph, side)
             own = messages.within(range(first_node, first_node + graph.node_count), first_edge)
-            animation = LayerAnimation(own, graph, placement.points, placement.radius, looks, placement.rect)
+            animation = LayerAnimation(own, graph, placement.points, placement.radius, looks, self._bounds(placement))
             graphs.append(_MovingGraph(placement, animation, *looks))
             first_node += graph.node_count
             first_edge += graph.edge_count

@@ -15,6 +15,24 @@ _ALL_PAIRS_NODES = 300
 #: Pairs of nodes times rounds, for all small components together: a few seconds.
 _FITTING_WORK = 1.5e8
 _PAIRS_AT_ONCE = 100_000
+#: A drawing that is stretched by less than this share has no long axis.
+_ROUNDNESS = 0.03
+
+
+def _upright(points: Array) -> Array:
+    """Centred drawings, turned so that the long axis lies level. A round one stands with a corner at the top.
+
+    With four corners, or a multiple of four, it stands on a side.
+    """
+    elongation = (points**2).sum(axis=1, keepdims=True)
+    level = points * np.exp(-0.5j * np.angle(elongation))
+    distances = np.abs(points)
+    is_round = np.abs(elongation) < _ROUNDNESS * (distances**2).sum(axis=1, keepdims=True)
+    is_corner = distances > (1 - _ROUNDNESS) * distances.max(axis=1, keepdims=True)
+    first_corner = np.take_along_axis(points, is_corner.argmax(axis=1, keepdims=True), axis=1)
+    corners = is_corner.sum(axis=1, keepdims=True)
+    wanted = -np.pi / 2 - np.where(corners % 4 == 0, np.pi / corners, 0)
+    return np.where(is_round, points * np.exp(1j * (wanted - np.angle(first_corner))), level)
 
 
 def _draw_components(adjacency: Any, size: int, rounds: int) -> Array:
@@ -31,9 +49,7 @@ def _draw_components(adjacency: Any, size: int, rounds: int) -> Array:
         matrices = np.zeros((count, size, size), dtype=bool)
         matrices[rows // size, rows % size, columns % size] = True
         points = fit_distances(matrices, rounds)
-    # The long axis lies level.
-    points = points - points.mean(axis=1, keepdims=True)
-    return points * np.exp(-0.5j * np.angle((points**2).sum(axis=1, keepdims=True)))
+    return _upright(points - points.mean(axis=1, keepdims=True))
 
 
 def automatic_layout(graph: Graph) -> Array:

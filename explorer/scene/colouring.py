@@ -27,6 +27,19 @@ _MAX_ATTRIBUTES_OFFERED = 30
 #: The least size in each band of class sizes, and what the band is called.
 _SIZE_BANDS = {2: "2 nodes", 3: "3 to 4", 5: "5 to 9", 10: "10 to 99", 100: "100 or more"}
 _ALONE = "collides with nothing"
+#: The commonest causes have the hues that show best on small dots.
+_CAUSE_HUES: dict[str, str] = {
+    Cause.SYMMETRIC: "blue",
+    Cause.DEPTH: "orange",
+    Cause.IGNORED: "green",
+    Cause.AGGREGATOR: "pink",
+    Cause.BEYOND_WL: "red",
+    Cause.WEIGHTS: "sky",
+    Cause.ROUNDING: "indigo",
+    Cause.INPUT: "wine",
+    Cause.ANCHORS: "yellow",
+    Cause.READOUT: "mint",
+}
 
 
 class Swatch(NamedTuple):
@@ -158,9 +171,7 @@ def by_class_size(classes: Array, theme: Theme) -> NodeColours:
 
 
 def cause_colour(cause: str) -> int:
-    """Symmetry, the commonest cause, has the first hue."""
-    place = list(CAUSES).index(cause) - list(CAUSES).index(Cause.SYMMETRIC)
-    return int(ClassStyles().fills(-place % len(CAUSES)))
+    return PALETTE[_CAUSE_HUES.get(cause, "brown")]
 
 
 def cause_numbers(run: Run, layer: int) -> Array:

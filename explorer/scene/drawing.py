@@ -216,37 +216,51 @@ def _link_items(graph: Graph, points: Array, radius: float, mark: Highlight, wid
     return _strokes(bowed, mark.colour, width, mark.dash, 0)
 
 
+class _EdgePen:
+    """Draws any of some edges: as curves with arrows while they are few, and else as hairlines."""
+
+    def __init__(self, graph: Graph, points: Array, radius: float, edges: Array) -> None:
+        self._graph, self._points, self._radius, self.edges = graph, points, radius, edges
+        self._curves = edge_curves(graph, points, radius, edges) if len(edges) <= DETAILED_EDGES else None
+        self.width = min(1.0, radius / 1.6) if self._curves is None else edge_width(radius)
+
+    def items(self, which: Array, colour: int, width: float, dash: tuple[float, ...] = ()) -> list[Item]:
+        graph = self._graph
+        if self._curves is not None:
+            arrow = float(np.clip(self._radius * 0.7, 4.5, 12)) + width if graph.directed else 0.0
+            return _strokes(self._curves[which], colour, width, dash, arrow)
+        ends = np.column_stack([graph.sources[self.edges[which]], graph.targets[self.edges[which]]])
+        return [Lines(self._points.take(ends, axis=0).reshape(-1, 4), colour, min(width, 1.0))]
+
+
+def _is_lit_edge(graph: Graph, look: Look, edges: Array) -> Array:
+    if look.overlay.lit_edges is not None:
+        return np.isin(edges, look.overlay.lit_edges)
+    lit = _is_lit(look, graph.node_count)
+    return lit[graph.sources[edges]] & lit[graph.targets[edges]]
+
+
 def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Array | None = None) -> list[Item]:
     """The given edges (by default all): the faded ones, then the lit ones, then the overlay's traces."""
     edges = np.arange(graph.edge_count) if edges is None else edges
-    curves = edge_curves(graph, points, radius, edges) if len(edges) <= DETAILED_EDGES else None
-    width = min(1.0, radius / 1.6) if curves is None else edge_width(radius)
-
-    def drawn(which: Array, colour: int, width: float, dash: tuple[float, ...]) -> list[Item]:
-        if curves is not None:
-            arrow = float(np.clip(radius * 0.7, 4.5, 12)) + width if graph.directed else 0.0
-            return _strokes(curves[which], colour, width, dash, arrow)
-        ends = np.column_stack([graph.sources[edges[which]], graph.targets[edges[which]]])
-        return [Lines(points.take(ends, axis=0).reshape(-1, 4), colour, min(width, 1.0))]
-
-    if look.overlay.lit_edges is None:
-        lit_nodes = _is_lit(look, graph.node_count)
-        lit = lit_nodes[graph.sources[edges]] & lit_nodes[graph.targets[edges]]
-    else:
-        lit = np.isin(edges, look.overlay.lit_edges)
+    pen = lit_pen = _EdgePen(graph, points, radius, edges)
+    lit = _is_lit_edge(graph, look, edges)
     items: list[Item] = []
     if not lit.all():
-        strength = _edge_opacity(len(edges)) * (1 - _FADE)
-        items += drawn(~lit, translucent(look.theme.edge, strength), width, ())
+        strength = _edge_opacity(len(edges)) ** 1.4 * (1 - _FADE)
+        items += pen.items(~lit, translucent(look.theme.edge, strength), pen.width)
+        if len(edges) > DETAILED_EDGES and lit.any():
+            lit_pen = _EdgePen(graph, points, radius, edges[lit])
+            lit = lit[lit]
     strength = _edge_opacity(int(lit.sum()))
-    relations = np.full(len(edges), -1) if graph.relations is None else graph.relations.values[edges]
+    relations = np.full(len(lit), -1) if graph.relations is None else graph.relations.values[lit_pen.edges]
     for relation in (np.flatnonzero(np.bincount(relations[lit] + 1)) - 1).tolist():
         colour, dash = (look.theme.edge, ()) if relation < 0 else relation_style(relation)
-        items += drawn(lit & (relations == relation), translucent(colour, strength), width, dash)
+        items += lit_pen.items(lit & (relations == relation), translucent(colour, strength), lit_pen.width, dash)
     for mark in look.overlay.highlights:
         thickness = mark.width * min(1, max(radius, 4) / 10)
         if len(mark.edges):
-            items += drawn(np.isin(edges, mark.edges), mark.colour, thickness, mark.dash)
+            items += pen.items(np.isin(edges, mark.edges), mark.colour, thickness, mark.dash)
         if len(mark.links):
             items += _link_items(graph, points, radius, mark, thickness)
     return items

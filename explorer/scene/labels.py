@@ -101,7 +101,7 @@ class LabelRoom:
         """Each text for which there is room, on a patch that keeps edges from running through it."""
         # A small dot can show through a patch. A larger node may have its own name on it.
         most_covered = 1 if self._radius < 6 else 0
-        gap = 2 + 0.25 * self._radius
+        gap = max(2 + 0.25 * self._radius, 5)
         centres, sizes, written = [], [], []
         for node in self._nodes.tolist():
             if not texts.get(node):

@@ -20,16 +20,19 @@ def used_levels(column: Column | None) -> list[tuple[int, str]]:
     return [(code, (column.levels or ())[code]) for code in codes.tolist()]
 
 
-def colour_entries(look: Look) -> list[Entry]:
-    if look.colours is None:
-        return []
+def ring_entries(look: Look) -> list[Entry]:
     entries: list[Entry] = []
-    if look.overlay.fills is None:
-        entries += [(dot(swatch.colour), swatch.label) for swatch in look.colours.legend]
-    for place, swatch in enumerate(look.colours.ring_legend):
+    for place, swatch in enumerate(() if look.colours is None else look.colours.ring_legend):
         label = f"input: {swatch.label}" if place == 0 else swatch.label
         entries.append((Marks(np.zeros((1, 2)), 5, 0, 0, swatch.colour, 2.6), label))
     return entries
+
+
+def colour_entries(look: Look) -> list[Entry]:
+    if look.colours is None or look.overlay.fills is not None:
+        return ring_entries(look)
+    fills: list[Entry] = [(dot(swatch.colour), swatch.label) for swatch in look.colours.legend]
+    return fills + ring_entries(look)
 
 
 def type_entries(graph: Graph, look: Look) -> list[Entry]:

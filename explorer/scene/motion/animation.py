@@ -21,6 +21,8 @@ from explorer.scene.palette import faded, mixed, translucent
 ALL_CAPSULES_NODES = 16
 #: Up to so many messages are full tokens with trails. More are plain dots.
 _MAX_TOKENS = 80
+#: A followed node's capsule moves so much further out before it hides other nodes.
+_FURTHER_OUT = (30, 60, 100)
 _POINTS_PER_EDGE = 9
 _TRAIL = np.arange(6, 0, -1)
 _RIPPLE = Span(RECOLOURING.start, 1.0)
@@ -185,13 +187,18 @@ class LayerAnimation:
             return
         obstacles = np.arange(graph.node_count) if graph.node_count <= MAX_ARCS else nodes
         room = LabelRoom(graph, self._points, self._radius, obstacles, bounds)
-        # A node that the user chose gets its capsule even if that hides others.
-        most_covered = graph.node_count if len(messages.followed) else 0
+        # Each try is a gap from the node, and how many others the capsule may hide.
+        gap = 8 + 0.2 * self._radius
+        tries = [(gap, 0)]
+        if len(messages.followed):
+            tries += [(gap + further, 0) for further in _FURTHER_OUT]
+            tries += [(gap, graph.node_count), (gap + _FURTHER_OUT[0], graph.node_count)]
         for node in nodes.tolist():
             capsule = self._capsule_of(node)
             width, height = capsule.size
             size = self._scale * (width + 4), self._scale * (height + 4)
-            centre = room.place(node, size, ABOVE_FIRST, 8 + 0.2 * self._radius, most_covered, nodes.tolist())
+            places = (room.place(node, size, ABOVE_FIRST, gap, hidden, nodes.tolist()) for gap, hidden in tries)
+            centre = next((place for place in places if place is not None), None)
             if centre is None:
                 continue
             self.capsules[node] = capsule, centre

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from explorer.graph import Graph
 from explorer.scene.drawing import Look
 from explorer.scene.items import Boxes, Group, Item, Texts
-from explorer.scene.legend import Entry, colour_entries, relation_entries, type_entries
+from explorer.scene.legend import Entry, colour_entries, relation_entries, ring_entries, type_entries
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.palette import Theme, translucent
 
@@ -104,8 +104,9 @@ class Key:
             places.append(rect)
         return places, None
 
-    def add_colours(self, look: Look) -> None:
-        self._add(colour_entries(look), "colours")
+    def add_colours(self, look: Look, only_rings: bool) -> None:
+        """While a layer is under way the fills change, and only the rings keep their meaning."""
+        self._add(ring_entries(look) if only_rings else colour_entries(look), "colours")
 
     def add_graph(self, graph: Graph, look: Look, hidden: Sequence[str], chosen: str | None) -> None:
         """Node types, and relations, which can be clicked."""

@@ -1,12 +1,19 @@
-"""The one or two canvases, side by side."""
+"""The one or two canvases, side by side or one above the other."""
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
 from explorer.ui.canvas.canvas import Canvas
 from explorer.ui.canvas.director import Director
 from explorer.ui.canvas.toolbox import Toolbox
 from explorer.ui.session import Session
+
+#: Two graphs are stacked only where that draws them larger by this factor.
+_GAIN_OF_STACKING = 1.25
+#: About what the key and the padding take of a canvas's width and height.
+_BORDERS = 80, 110
 
 
 class Stage(QSplitter):
@@ -17,6 +24,7 @@ class Stage(QSplitter):
         super().__init__(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
         self.session = session
         self.toolbox = Toolbox(self)
+        self._insets = 0, 0, 0
         self.canvases = tuple(Canvas(session, side, self.toolbox) for side in (0, 1))
         for canvas in self.canvases:
             self.addWidget(canvas)
@@ -36,13 +44,50 @@ class Stage(QSplitter):
         return any(canvas.busy for canvas in self.canvases)
 
     def fit(self) -> None:
+        self._arrange()
         for canvas in self.canvases:
             canvas.fit()
 
     def set_insets(self, left: int, top: int, bottom: int) -> None:
         """What floats on the stage covers this much of each side."""
-        self.canvases[0].set_insets(left, top, 0, bottom)
-        self.canvases[1].set_insets(0, top, 0, bottom)
+        if (left, top, bottom) != self._insets:
+            self._insets = left, top, bottom
+            self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+    def _prefers_stacking(self) -> bool:
+        drawings = self.session.document.drawings
+        if len(drawings) == 1 or min(drawing.graph.node_count for drawing in drawings) < 2:
+            return False
+        left, top, bottom = self._insets
+        room = np.array([self.width() - left, self.height() - top - bottom])
+        extent = np.max([np.ptp(drawing.positions, axis=0) for drawing in drawings], axis=0).clip(1e-9)
+        beside = ((room / (2, 1) - _BORDERS) / extent).min()
+        stacked = ((room / (1, 2) - _BORDERS) / extent).min()
+        return bool(stacked > _GAIN_OF_STACKING * beside > 0)
+
+    def _arrange(self) -> None:
+        """Each canvas gets an equal share of the room that is not covered."""
+        left, top, bottom = self._insets
+        first, second = self.canvases
+        is_stacked = self._prefers_stacking()
+        first.is_under_menu = is_stacked or second.isHidden()
+        second.is_under_menu = not is_stacked
+        if is_stacked:
+            self.setOrientation(Qt.Orientation.Vertical)
+            share = (self.height() - top - bottom) // 2
+            self.setSizes([top + share, share + bottom])
+            first.set_insets(left, top, 0, 0)
+            second.set_insets(left, 0, 0, bottom)
+        else:
+            self.setOrientation(Qt.Orientation.Horizontal)
+            share = max((self.width() - left) // 2, 1)
+            self.setSizes([left + share, share])
+            first.set_insets(left, top, 0, bottom)
+            second.set_insets(0, top, 0, bottom)
 
     def reveal(self, node: int, closely: bool = False) -> None:
         side, local = self.session.document.locate(node)
@@ -52,4 +97,4 @@ class Stage(QSplitter):
         is_single = len(self.session.document.drawings) == 1
         if self.canvases[1].isHidden() != is_single:
             self.canvases[1].setHidden(is_single)
-            self.setSizes([10_000, 10_000])  # in proportion, or a canvas that was hidden gets only its least width
+            self._arrange()

@@ -66,6 +66,8 @@ class Surface(QWidget):
         #: What a gesture in progress shows.
         self.sketch: list[Item] = []
         self.key = Key(session.theme)
+        #: Whether the menu of colours floats on its top right corner.
+        self.is_under_menu = True
         self._insets = QMargins()
         self._motion: Motion | None = None
         self._animation: LayerAnimation | None = None
@@ -176,13 +178,12 @@ class Surface(QWidget):
             self._redraw(redraws_edges)
 
     def _lay_out_key(self) -> None:
-        is_rightmost = self.side == 1 or not self._is_paired
         width = self.width() - self._insets.left() - self._insets.right()
-        menu_width = _MENU_WIDTH if is_rightmost else 0
+        menu_width = _MENU_WIDTH if self.is_under_menu else 0
         self.key = Key(self.session.theme, self._insets.left(), width, menu_width, self.session.zoom)
         self.key.add_title(self.title, self._is_paired and self.session.side == self.side)
         if self.side == 0:
-            self.key.add_colours(self.look)
+            self.key.add_colours(self.look, only_rings=self._motion is not None)
         self.key.add_graph(self.graph, self.look, self.session.settings.hidden_relations, self.relation)
 
     def show_focus(self, nodes: Array | None, places: Array | None = None) -> None:
