@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.graph import Graph
+from explorer.layout.rings import on_rings
 from explorer.layout.stress import MAX_ROUNDS, fit_distances
 
 #: The length of a typical edge, in the canvas's units.
@@ -17,6 +18,8 @@ _FITTING_WORK = 1.5e8
 _PAIRS_AT_ONCE = 100_000
 #: A drawing that is stretched by less than this share has no long axis.
 _ROUNDNESS = 0.03
+#: So many components of one size are searched for a symmetry. More would be too small to show it.
+_MAX_ON_RINGS = 8
 
 
 def _upright(points: Array) -> Array:
@@ -49,6 +52,10 @@ def _draw_components(adjacency: Any, size: int, rounds: int) -> Array:
         matrices = np.zeros((count, size, size), dtype=bool)
         matrices[rows // size, rows % size, columns % size] = True
         points = fit_distances(matrices, rounds)
+        for number, matrix in enumerate(matrices[:_MAX_ON_RINGS]):
+            regular = on_rings(matrix)
+            if regular is not None:
+                points[number] = regular
     return _upright(points - points.mean(axis=1, keepdims=True))
 
 

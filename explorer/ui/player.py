@@ -1,7 +1,7 @@
 """Plays the layers: moves the session's layer and phase with the clock."""
 
 import math
-import time
+from time import monotonic
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -76,10 +76,10 @@ class Player(QObject):
         whole, phase = divmod(position, 1)
         self._clock = whole + phase * (1 - _REST)
         self._last_layer = last_layer
-        self._last_tick = time.monotonic()
+        self._last_tick = monotonic()
         self._timer.start()
         self.toggled.emit()
-        self.advance(0)
+        self.advance(_FRAME_MS / 1000)
 
     def _moved_by_others(self) -> None:
         if not self._is_advancing:
@@ -96,7 +96,7 @@ class Player(QObject):
         return min(LAYER_SECONDS if has_messages else _STILL_SECONDS, _TOTAL_SECONDS / max(session.depth, 1))
 
     def _tick(self) -> None:
-        now = time.monotonic()
+        now = monotonic()
         seconds = now - self._last_tick
         self._last_tick = now
         self.advance(seconds)

@@ -1,6 +1,7 @@
 """From an input event to the painted frame at 100,000 nodes and 450,000 edges, beside pyqtgraph's GraphItem.
 
 The peer gets the same positions, colours and size of view. Neither uses OpenGL.
+`motion` is one frame of a layer that plays at 200 nodes, beside a frame of a 60 Hz screen.
 """
 
 import statistics
@@ -18,6 +19,7 @@ from tests.benchmarks.app import open_window, wait_until
 from tests.sample_graphs import same_partition
 
 NODES, EDGES = 100_000, 450_000
+MOVING_NODES, MOVING_FRAMES = 200, 120
 OUR_FRAMES, PEER_FRAMES = 30, 6
 
 
@@ -160,7 +162,39 @@ def measure(gesture):
     return Result(statistics.median(ours), statistics.median(theirs), {"slowest_frame_seconds": max(ours)})
 
 
-BENCHMARKS = tuple(
-    Benchmark(gesture.__name__, "pyqtgraph's GraphItem", target, partial(measure, gesture))
-    for gesture, target in ((pan, 25), (drag, 50), (step, 10))
+def motion():
+    """The time that nine in ten frames keep within. Every message moves, with the timeline and the open view."""
+    import networkx as nx
+    from PySide6.QtWidgets import QApplication
+
+    graph = Graph.from_edges(nx.powerlaw_cluster_graph(MOVING_NODES, 3, 0.3, seed=0).edges)
+    with open_window() as window:
+        session, canvas = window.session, window.stage.canvases[0]
+        session.open(Document((Drawing.of(graph),), Settings().changed(model="wl")), "Open")
+        session.select([10, 20])
+        wait_until(lambda: window.up_to_date)
+        times, processor_times = [], []
+        for layer in (1, 2):
+            for phase in np.linspace(0, 1, MOVING_FRAMES, endpoint=False).tolist():
+                start, processor_start = time.perf_counter(), time.process_time()
+                session.set_layer(layer, phase)
+                QApplication.processEvents()
+                times.append(time.perf_counter() - start)
+                processor_times.append(time.process_time() - processor_start)
+            assert len(canvas.animation.places(0.2)) == 2 * graph.edge_count
+    more = {
+        "median_frame_seconds": statistics.median(times),
+        "slowest_frame_seconds": max(times),
+        "processor_seconds": float(np.quantile(processor_times, 0.9)),
+        "slowest_processor_seconds": max(processor_times),
+    }
+    return Result(float(np.quantile(times, 0.9)), 1 / 60, more)
+
+
+BENCHMARKS = (
+    *(
+        Benchmark(gesture.__name__, "pyqtgraph's GraphItem", target, partial(measure, gesture))
+        for gesture, target in ((pan, 25), (drag, 50), (step, 10))
+    ),
+    Benchmark("motion", "one 60 Hz frame", 1, motion),
 )
