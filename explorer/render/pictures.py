@@ -84,7 +84,9 @@ def _rgb_image(scene: Scene, scale: float) -> "Image":
     from PIL import Image
 
     image = to_image(scene, scale).convertToFormat(QImage.Format.Format_RGB888)
-    return Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "RGB", image.bytesPerLine())
+    return Image.frombytes(
+        "RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "RGB", image.bytesPerLine()
+    )
 
 
 def _shared_palette(scenes: Sequence[Scene]) -> "Image":

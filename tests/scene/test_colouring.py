@@ -82,7 +82,11 @@ def test_causes_and_class_sizes_colour_a_path():
     fills = colouring.by_cause(colouring.cause_numbers(run, 1), LIGHT).fills
     assert fills.tolist() == [symmetric, depth, depth, depth, symmetric]
     sizes = colouring.by_class_size(np.array([0, 1, 1, 2, 2, 2]), LIGHT)
-    assert [swatch.label for swatch in sizes.legend] == ["class of 2 nodes (2)", "3 to 4 (3)", "collides with nothing (1)"]
+    assert [swatch.label for swatch in sizes.legend] == [
+        "class of 2 nodes (2)",
+        "3 to 4 (3)",
+        "collides with nothing (1)",
+    ]
 
 
 def test_in_a_hairball_a_node_or_a_relation_quiets_the_rest():

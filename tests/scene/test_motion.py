@@ -174,7 +174,9 @@ def test_a_gif_in_motion_starts_and_ends_in_the_layers_colours_without_torch(tmp
         "explorer.figure('path.txt', layers=1, motion=True, size=240, no_legend=True, out='out.gif');"
         "assert 'torch' not in sys.modules"
     )
-    subprocess.run([sys.executable, "-c", f"import sys; sys.path[:0] = {sys.path!r}; {program}"], cwd=tmp_path, check=True)
+    subprocess.run(
+        [sys.executable, "-c", f"import sys; sys.path[:0] = {sys.path!r}; {program}"], cwd=tmp_path, check=True
+    )
     with Image.open(tmp_path / "out.gif") as gif:
 
         def has_orange(frame):

@@ -109,7 +109,9 @@ def test_space_and_drag_pans_and_does_not_play(window, canvas, player):
 
 def test_two_fingers_pan_and_a_pinch_zooms(canvas):
     start, scale = canvas.point_of(0), canvas.camera.scale
-    swipe = QWheelEvent(start, start, QPoint(25, -10), QPoint(50, -20), NO_BUTTON, PLAIN, Qt.ScrollPhase.ScrollUpdate, False)
+    swipe = QWheelEvent(
+        start, start, QPoint(25, -10), QPoint(50, -20), NO_BUTTON, PLAIN, Qt.ScrollPhase.ScrollUpdate, False
+    )
     QApplication.sendEvent(canvas, swipe)
     about = start + QPointF(25, -10)
     assert (canvas.point_of(0), canvas.camera.scale) == (about, scale)
