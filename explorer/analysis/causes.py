@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from explorer.analysis.pairs import GraphPair, NodePair, Subject
 from explorer.analysis.run import Run
-from explorer.analysis.unused_data import Addition, Changes, unused_attributes, unused_data
+from explorer.analysis.unused_data import Addition, Changes, unused_attributes, unused_chemistry, unused_data
 from explorer.errors import ExplorerError, LimitError
 from explorer.models import Cause, Reference, reference_changes
 from explorer.models.declarations import GENERIC_WEIGHTS
@@ -35,7 +35,7 @@ def as_categories(run: Run) -> Changes | None:
     features = [feature for feature in run.structure.features if feature.name in run.graph.node_data]
     if all(feature.numbers is None for feature in features):
         return None
-    choices = run.graph.default_features if run.settings.features is None else run.settings.features
+    choices = run.settings.node_choices(run.graph)
     pairs = zip(choices, features, strict=False)
     return {"features": tuple(choice if f.numbers is None else f"{f.name}:category" for choice, f in pairs)}
 
@@ -49,6 +49,8 @@ def additions(run: Run, *, singly: bool = False) -> list[Addition]:
 
 def _trials(run: Run, subject: Subject, singly: bool) -> Iterator[Addition]:
     unused = additions(run, singly=singly)
+    if isinstance(subject, GraphPair):
+        unused = [*unused_chemistry(run, subject.first, subject.second), *unused]
     if run.model.has_ideal:
         yield from unused
     if unused and not subject.ever_apart(run.wl_limit):

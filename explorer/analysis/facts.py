@@ -53,6 +53,8 @@ def seen_by_model(run: Run, subject: Subject, depth: int) -> Fact | None:
     if pooling == "normalised":  # it reads its neighbours' degrees, and so sees one step further
         return seen_by_wl(run, subject, depth + 1)
     seen = "mean" if pooling == "attention" else pooling
+    if pooling == "mean" and model.reads_relations and run.structure.kinds is not None:
+        seen = "max"  # a mean within each relation does not see a share of all neighbours, but does see presence
     return _read_off(Comparison(run, run.refinement, seen, adds_weights=True), run, subject, depth)
 
 

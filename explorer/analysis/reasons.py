@@ -14,6 +14,7 @@ from explorer.errors import LimitError
 from explorer.models import EQUAL_TO_WL, Cause, Reference
 from explorer.models.declarations import SUMMED_WEIGHTS
 from explorer.prose import listed, short_number
+from explorer.refinement.molecule_collisions import why_molecules_collide
 
 
 class Reason(NamedTuple):
@@ -170,8 +171,19 @@ def _depth(run: Run, subject: Subject, layer: int, *, confirmed: bool) -> Reason
     return Reason(f"{shared} {text}".lstrip(), nodes)
 
 
+def _chemistry(run: Run, subject: Subject) -> str:
+    """A sentence on how two molecules are related, or none."""
+    if not isinstance(subject, GraphPair):
+        return ""
+    found = why_molecules_collide(run.graph, run.settings, subject.first, subject.second)
+    return "" if found is None else found.text
+
+
 def _ignored(run: Run, subject: Subject) -> Reason:
     words, changes = next(helpful_data(run, subject))
+    chemistry = _chemistry(run, subject)
+    if chemistry:
+        return Reason(f"{chemistry} Using {words} would separate them.")
     # A difference that the given input shows as soon would not be about the unused data.
     shown_anyway = subject.first_apart(run.wl_limit)
     fact = seen_by_wl(run.varied(**changes), subject, None if shown_anyway is None else shown_anyway - 1)
@@ -203,6 +215,8 @@ def reason_for(
     if cause == Cause.IGNORED:
         return _ignored(run, subject)
     text = _REASONS[cause](run, subject, layer)
+    if cause == Cause.SYMMETRIC:
+        text = f"{_chemistry(run, subject)} {text}".lstrip()
     if distance and cause in (Cause.ROUNDING, Cause.WEIGHTS) and run.verdict != "statistical":
         text += f" Their distance is {distance:.2g}, and the tolerance {run.settings.tolerance:g}."
     fact = _overlooked(run, subject, cause)

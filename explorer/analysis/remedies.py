@@ -82,7 +82,10 @@ def _edge_weights_as_categories(failure: Failure) -> Iterator[Suggestion]:
     if settings.edge_weight is None:
         return
     label = "Treat the edge weights as categories"
-    categories = {"edge_weight": None, "edge_feature": (*settings.edge_features, settings.edge_weight)}
+    categories = {
+        "edge_weight": None,
+        "edge_feature": (*settings.edge_choices(failure.run.graph), settings.edge_weight),
+    }
     yield label, categories
     network = Reference.GENERAL_SUM_NETWORK
     switch = {**reference_changes(network), **failure.same_input}

@@ -108,7 +108,7 @@ def _edge_categories(run: Run, edge: int) -> list[str]:
     columns = {}
     if graph.relations is not None and (run.model.reads_relations or run.settings.use_relations):
         columns["relation"] = graph.relations
-    for choice in run.settings.edge_features:
+    for choice in run.settings.edge_choices(graph):
         name = attribute_name(choice, list(graph.edge_data), "edge", graph.title)
         columns[name] = graph.edge_data[name]
     words = []

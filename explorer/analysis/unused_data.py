@@ -11,6 +11,7 @@ from explorer.graph import Column, Graph
 from explorer.models.declarations import Changes
 from explorer.prose import listed
 from explorer.refinement.features import split_choice
+from explorer.refinement.molecule_collisions import why_molecules_collide
 
 #: What would be used, in words, and the change that uses it.
 Addition = tuple[str, Changes]
@@ -66,10 +67,6 @@ def _is_data(name: str, column: Column, owners: Array) -> bool:
     return varies and not is_split(name, column) and not _holds_names(name, column, owners)
 
 
-def _chosen_features(run: Run) -> tuple[str, ...]:
-    return run.graph.default_features if run.settings.features is None else run.settings.features
-
-
 def _is_node_input(graph: Graph, name: str) -> bool:
     if name in graph.default_features:
         return True
@@ -77,12 +74,12 @@ def _is_node_input(graph: Graph, name: str) -> bool:
 
 
 def _node_attributes(run: Run) -> list[str]:
-    used = {split_choice(run.graph, choice)[0] for choice in _chosen_features(run)}
+    used = {split_choice(run.graph, choice)[0] for choice in run.settings.node_choices(run.graph)}
     return [name for name in run.graph.node_data if name not in used and _is_node_input(run.graph, name)]
 
 
 def _edge_attributes(run: Run) -> list[str]:
-    used = {name.casefold() for name in (*run.settings.edge_features, run.settings.edge_weight or "")}
+    used = {name.casefold() for name in (*run.settings.edge_choices(run.graph), run.settings.edge_weight or "")}
     return [name for name in run.graph.edge_data if name.casefold() not in used]
 
 
@@ -94,9 +91,9 @@ def _using(run: Run, of_nodes: list[str], of_edges: list[str]) -> Addition:
             noun = "attribute" if len(names) == 1 else "attributes"
             words.append(f"the {owner} {noun} {listed([repr(name) for name in names])}")
     if of_nodes:
-        changes["features"] = (*_chosen_features(run), *of_nodes)
+        changes["features"] = (*run.settings.node_choices(run.graph), *of_nodes)
     if of_edges:
-        changes["edge_feature"] = (*run.settings.edge_features, *of_edges)
+        changes["edge_feature"] = (*run.settings.edge_choices(run.graph), *of_edges)
     return " and ".join(words), changes
 
 
@@ -114,3 +111,14 @@ def unused_attributes(run: Run) -> list[Addition]:
         words = f"{words}, with {other_words}"
         changes = changes | other_changes
     return [*found, (words, changes)]
+
+
+def unused_chemistry(run: Run, first: int, second: int) -> list[Addition]:
+    """What two related molecules differ in and the model is not given, such as stereochemistry."""
+    found = why_molecules_collide(run.graph, run.settings, first, second)
+    if found is None or not found.changes:
+        return []
+    given = {*run.settings.node_choices(run.graph), *run.settings.edge_choices(run.graph)}
+    of_nodes = [name for name in found.changes.get("features", ()) if name not in given]
+    of_edges = [name for name in found.changes.get("edge_feature", ()) if name not in given]
+    return [_using(run, of_nodes, of_edges)]

@@ -20,10 +20,10 @@ def show_pair(window, settle, graph, settings, pair):
 def test_a_bound_is_named_and_its_remedy_ends_it(window, settle):
     graph = drawn("p-a p-b q-a q-b q-c", "pqabc", x=[0.5, 0.5, 1.25, 9.5, 4.75])
     why = show_pair(window, settle, graph, Settings(model="max", layers=1), "pq")
-    assert "upper bound" in why.more.text() and "4.75 lies between 1.25 and 9.5" in why.reason.text()
+    assert "Upper bound" in why.more.text() and "4.75 lies between 1.25 and 9.5" in why.reason.text()
     QTest.mouseClick(why.fix, LEFT)
     settle()
-    assert why.headline.text() == "p and q differ after one layer." and "upper bound" not in why.more.text()
+    assert why.headline.text() == "p and q differ after one layer." and "Upper bound" not in why.more.text()
 
 
 def test_a_second_edge_feature_joins_the_first(window, settle):

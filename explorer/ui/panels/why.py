@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
 
 from explorer.analysis.causes import CAUSES
 from explorer.analysis.explain import Explanation
@@ -17,7 +17,19 @@ from explorer.ui.flow import Flow
 from explorer.ui.live import Live
 from explorer.ui.registry import Panel
 from explorer.ui.theme import GAP, MARGIN
-from explorer.ui.widgets import button, caption, card, column, holder, label, scrolling, set_role, tooltip
+from explorer.ui.widgets import (
+    button,
+    caption,
+    card,
+    column,
+    configured,
+    holder,
+    label,
+    row,
+    scrolling,
+    set_role,
+    tooltip,
+)
 from explorer.worker import verdict_jobs
 from explorer.worker.verdict_jobs import Evidence, Verdict
 
@@ -60,15 +72,20 @@ class WhyPanel(QWidget):
         self.fix = button("", self._apply_fix, primary=True)
         self.replay = button("", self._play_first_difference, "Watch the layer at which they first differ.")
         self.ladder = button("What would work?", lambda: session.show_tab("ladder"), "Try every model on this pair.")
-        self.more = button("", self._show_notes, "What else to know about this verdict and the model's input.")
-        self.more.setCheckable(True)
-        self.more.setFlat(True)
+        self.more = configured(QToolButton(), checkable=True)
+        self.more.setToolTip(tooltip("What else to know about this verdict and the model's input."))
+        self.more.clicked.connect(lambda: self._show_notes())
         for text in (self.headline, self.reason, self.hint, self.notes):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._buttons = holder(Flow(self.fix, self.replay, self.ladder, self.more))
+        self._buttons = holder(Flow(self.fix, self.replay, self.ladder))
         self._buttons.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        parts = column(self.headline, self.reason, self.hint, self._buttons, self.notes, None, gap=GAP // 2)
+        self._top = column(self.headline, gap=0)
+        self._below = column(self.reason, gap=GAP // 2)
+        heading = row(self._top, self.more, gap=0)
+        heading.setStretch(0, 1)
+        heading.setAlignment(self.more, Qt.AlignmentFlag.AlignTop)
+        parts = column(heading, self._below, self._buttons, self.notes, None, gap=GAP // 2)
         parts.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
         self._card = card(parts)
         self.setLayout(column(scrolling(holder(column(self._card, margin=GAP)))))
@@ -111,8 +128,10 @@ class WhyPanel(QWidget):
         self._device.setText(verdict.device)
         _set_text(self.headline, found.headline if found else "")
         _set_text(self.reason, found.reason if found else "")
+        hint_place = self._top if found is None else self._below
+        hint_place.addWidget(self.hint)
         _set_text(self.hint, verdict.hint)
-        set_role(self.hint, "muted")
+        set_role(self.hint, "muted" if found is None else "small")
         if found is None or found.collide is None:
             set_role(self._card, "card")
         else:
@@ -143,7 +162,7 @@ class WhyPanel(QWidget):
         self.replay.setVisible(can_replay)
         is_hard = found is not None and found.cause in _HARD_CAUSES
         self.ladder.setVisible(is_hard)
-        self._buttons.setVisible(bool(self._fix_text or can_replay or is_hard or self._all_notes()))
+        self._buttons.setVisible(bool(self._fix_text or can_replay or is_hard))
 
     def _wrap_fix(self) -> None:
         """A remedy may name attributes, and be wider than the card."""
@@ -168,7 +187,7 @@ class WhyPanel(QWidget):
     def _show_notes(self) -> None:
         notes = self._all_notes()
         found = self.verdict.explanation
-        title = "Only an upper bound" if found is not None and found.verdict == "bound" else "Notes"
+        title = "Upper bound" if found is not None and found.verdict == "bound" else "Notes"
         self.more.setText(f"{title} ▴" if self.more.isChecked() else f"{title} ▾")
         self.more.setVisible(bool(notes))
         _set_text(self.notes, " ".join(notes) if self.more.isChecked() else "")
