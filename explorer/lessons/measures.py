@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import fields
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from explorer.analysis.comparison import subtree_kernel
 from explorer.analysis.explain import explain
+from explorer.analysis.influence import influence_on
 from explorer.analysis.pairs import Subject, chosen_subject
 from explorer.analysis.run import Run
+from explorer.analysis.smoothing import layer_spread
 from explorer.analysis.trees import trees_of
 from explorer.arrays import Array, members_by_class
 from explorer.errors import ExplorerError
@@ -19,6 +23,9 @@ from explorer.prose import listed
 from explorer.refinement import anchors, spectra, walks
 from explorer.training.walkthrough import walkthrough
 from explorer.workspace.multisets import bags_in, pooled
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 Names = Sequence[str]
 NEVER = "never"
@@ -140,12 +147,41 @@ def _kernel_terms(run: Run, layer: int, of: Names) -> list[int]:
     return sorted(products[products > 0].tolist(), reverse=True)
 
 
-def _largest_clique(run: Run, layer: int, nodes: Array) -> int:
+def _undirected(run: Run) -> "nx.Graph":
     import networkx as nx
 
     network = nx.empty_graph(run.graph.node_count)
     network.add_edges_from(zip(run.graph.sources.tolist(), run.graph.targets.tolist(), strict=True))
-    return max(map(len, nx.find_cliques(network.subgraph(nodes.tolist()))), default=0)
+    return network
+
+
+def _largest_clique(run: Run, layer: int, nodes: Array) -> int:
+    import networkx as nx
+
+    return max(map(len, nx.find_cliques(_undirected(run).subgraph(nodes.tolist()))), default=0)
+
+
+def _resistance(run: Run, layer: int, of: Names) -> float:
+    """The effective resistance between two nodes, with each edge a resistor of 1."""
+    import networkx as nx
+
+    first, second = map(run.graph.index, of)
+    network = _undirected(run)
+    component = nx.node_connected_component(network, first)
+    if second not in component:
+        return math.inf
+    return float(nx.resistance_distance(network.subgraph(component), first, second))
+
+
+def _influence_share(run: Run, layer: int, of: Names) -> float:
+    """Of all influence on the first node, the share that the second has."""
+    influenced, source = map(run.graph.index, of)
+    return float(influence_on(run, layer, influenced).shares[source])
+
+
+def _smooths(run: Run, layer: int, of: Names) -> bool:
+    spreads = [layer_spread(run, number) for number in range(layer + 1)]
+    return layer > 0 and all(after < before for before, after in pairwise(spreads))
 
 
 def _weight_count(run: Run, layer: int, of: Names) -> int:
@@ -198,9 +234,9 @@ def _one_hot(run: Run, layer: int, of: Names) -> bool:
 def _setting(run: Run, layer: int, of: Names) -> Any:
     if of[0] in (option.name for option in run.model.options):
         return run.model.option(run.settings, of[0])
-    if of[0] not in vars(run.settings):
+    if of[0] not in (item.name for item in fields(run.settings)):
         raise ExplorerError(f"{run.label} has no setting {of[0]!r}")
-    return vars(run.settings)[of[0]]
+    return getattr(run.settings, of[0])
 
 
 MEASURES = {
@@ -215,6 +251,11 @@ MEASURES = {
     "reaches_ideal": Measure(lambda run, layer, of: run.refinement.count(layer) == run.actual_count(layer)),
     "only_splits": Measure(lambda run, layer, of: run.refinement.only_splits),
     "one_hot": Measure(_one_hot),
+    "spread": Measure(lambda run, layer, of: layer_spread(run, layer)),
+    "smooths": Measure(_smooths),
+    "influence_share": Measure(_influence_share, "a node, and the node whose input moves it", (2,)),
+    "hears": Measure(lambda run, layer, of: _influence_share(run, layer, of) > 0, "a node, and another", (2,)),
+    "resistance": Measure(_resistance, "two nodes", (2,)),
     "trained": Measure(lambda run, layer, of: run.settings.trained is not None),
     "nearer": Measure(_nearer, "three nodes", (3,)),
     "pool_alike": Measure(_pool_alike, "sum, mean or max", (1,)),

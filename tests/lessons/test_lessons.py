@@ -46,8 +46,9 @@ def test_the_engine_bears_out_every_claim_answer_and_solution(name):
 def test_the_command_lists_the_course_in_order(capsys):
     assert run_program(["lessons", "--json"]) == 0
     names = json.loads(capsys.readouterr().out)["lessons"]
-    assert len(names) == 18
-    assert [find_lesson(str(number)).name for number in range(1, 19)] == names
+    assert len(names) == 20
+    assert [find_lesson(str(number)).name for number in range(1, 21)] == names
+    assert names[17:] == ["ladder", "smoothing", "squashing"]
 
 
 @pytest.mark.parametrize(
