@@ -242,9 +242,7 @@ def _setting(run: Run, layer: int, of: Names) -> Any:
 MEASURES = {
     "collide": _of_pair(lambda run, layer, subject: subject.collides(run, layer)),
     "first_differ": _of_pair(_first_differ),
-    "cause": _of_pair(lambda run, layer, subject: explain(run, subject, layer).cause or "none")._replace(
-        of="two nodes, or without 'of' the two graphs", counts=(0, 2)
-    ),
+    "cause": _of_pair(lambda run, layer, subject: explain(run, subject, layer).cause or "none"),
     "groups": Measure(_groups),
     "stable_at": Measure(lambda run, layer, of: run.refinement.settle()),
     "actual_classes": Measure(lambda run, layer, of: run.actual_count(layer)),

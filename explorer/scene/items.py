@@ -132,8 +132,9 @@ class Action:
     layer: int | None = None
     #: For `Settings.changed`.
     settings: Mapping[str, Any] = field(default_factory=dict)
-    #: Options of the view itself.
+    #: Options of the view itself, or of the one that `tab` opens.
     options: Mapping[str, Any] = field(default_factory=dict)
+    tab: str | None = None
 
 
 @dataclass(frozen=True)

@@ -376,7 +376,9 @@ class Session(QObject):
         if action.layer is not None:
             self.set_layer(action.layer)
         if action.options:
-            self.set_view_options(view, action.options)
+            self.set_view_options(action.tab or view, action.options)
+        if action.tab is not None:
+            self.show_tab(action.tab)
 
     def state(self) -> dict[str, Any]:
         """What is looked at, as plain JSON."""

@@ -194,9 +194,16 @@ class Tabs(QWidget):
         except ExplorerError:
             return []
 
+    def _views_with_tabs(self) -> list[View]:
+        """Of two views that share a tab, the open one has it, and otherwise the one that it belongs to."""
+        shown = self.current_view
+        displaced = None if shown is None else shown.shares_tab_with
+        views = [view for view in all_views().values() if view.name != displaced]
+        return [view for view in views if view.shares_tab_with is None or view is shown]
+
     def _offered(self, workspace: str) -> list[View | PanelOf]:
         own = self._own_views() if workspace == WORKSPACES[0] else []
-        tabs: list[View | PanelOf] = [view for view in all_views().values() if view.name not in own]
+        tabs: list[View | PanelOf] = [view for view in self._views_with_tabs() if view.name not in own]
         tabs += [panel for panel in all_panels().values() if panel.place == "tabs"]
         tabs = sorted((tab for tab in tabs if workspace in tab.workspaces), key=lambda tab: tab.rank)
         return [*tabs, *(all_views()[name] for name in own)]

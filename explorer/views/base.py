@@ -116,6 +116,8 @@ class View:
     build: Callable[[Context], Scene]
     #: The workspaces that always have it as a tab. Without any, it appears with the models that name it.
     workspaces: tuple[str, ...] = ()
+    #: The view whose tab it takes while it is open, so that the tabs stay few. That view has a button for it.
+    shares_tab_with: str | None = None
     #: Orders the tabs.
     rank: int = 50
     options: tuple[Option, ...] = ()

@@ -11,7 +11,7 @@ from explorer.models.roles import MessagePassing
 from explorer.prose import counted, short_number
 from explorer.refinement.anchors import distances_to
 from explorer.scene.items import Action, Highlight, Overlay, Scene
-from explorer.scene.page import Page, dot
+from explorer.scene.page import Button, Page, dot
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
@@ -121,7 +121,8 @@ def build(context: Context) -> Scene:
     [hops] = distances_to(run.structure, np.array([node]))
     fills = _fills(context, influence.norms / (influence.norms.max() or 1))
     page = context.page()
-    headline(page, context, _summary(context, influence, node), hint="" if context.selection else "Click any node.")
+    back = Button("Trace", Action(tab="trace"), "Back to the model's steps")
+    headline(page, context, _summary(context, influence, node), [back], "" if context.selection else "Click any node.")
     steps = {"strongest": 1.0, "a tenth": 0.1, "a hundredth": 0.01, "none": 0.0}
     step_fills = _fills(context, np.array(list(steps.values()))).tolist()
     legend(page, context, [(dot(fill, 0, page.theme.edge), name) for fill, name in zip(step_fills, steps, strict=True)])
@@ -139,6 +140,7 @@ VIEWS = (
         "How much each node's input moves the selected node. Over-squashing shows here.",
         build,
         workspaces=("Explore",),
+        shares_tab_with="trace",
         rank=48,
         button_options=(PAGE,),
     ),

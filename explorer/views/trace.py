@@ -182,6 +182,7 @@ def build(context: Context) -> Scene:
     fall = _greatest_fall(steps)
     page = context.page()
     buttons = [] if fall is None else [Button("Go there", going_to(fall[1]), "Show that step on the canvas")]
+    buttons.append(Button("Influence", Action(tab="influence"), "How much each input moves the selected node"))
     headline(page, context, _summary(steps, fall), buttons, "" if fall else "Click a chart to go there.")
     if not run.model.has_ideal:
         _describe_step(page, context, steps, place)

@@ -81,7 +81,7 @@ def test_the_engine_and_not_the_author_decides_a_prediction():
         ('graphs = [{ edges = "a-b b-c" }]', 'project = "../other.gnnx"', "in the lesson's folder"),
         ('graphs = [{ edges = "a-b b-c" }]', "", "the first step needs one of"),
         ('"The ends"', '"\\sum"', "put LaTeX between single quotes"),
-        ('"collide", of = "a c"', '"cause", of = "a b c"', "cause is a fact of two nodes"),
+        ('"collide", of = "a c"', '"cause", of = "a"', "cause is a fact of two nodes"),
         ("a-b b-c", "a b", "an edge reads a-b"),
         ('"Paths"', '"Paths"\n' + "#" * MAX_BYTES, "limited to"),
     ],
