@@ -191,10 +191,8 @@ def _files_in(folder: Path, options: ReadOptions) -> list[Source]:
     if inner.is_dir() and not inner.is_symlink():
         return _files_in(inner, options)
     files = [Source.at(entry, options.encoding) for entry in entries if entry.is_file()]
-    if is_ogb_folder(files):
-        split_lists = (
-            sorted((folder.resolve().parent / "split").glob("*/*.*")) if folder.resolve().name == "raw" else []
-        )
+    if is_ogb_folder(files) and folder.resolve().name == "raw":
+        split_lists = sorted(folder.resolve().parent.glob("split/*/[!.]*"))
         files += [Source.at(entry, options.encoding) for entry in split_lists if entry.is_file()]
     return files
 

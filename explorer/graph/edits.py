@@ -42,6 +42,8 @@ def append(graph: Graph, other: Graph) -> Graph:
     other = replace(other, names=_free_names(other.names, set(graph.names)))
     whole = union([replace(graph, directed=directed), other], ["", ""])
     labels = graph.graph_data if graph.graph_count == 1 else {}
+    if not graph.node_count and other.is_molecular and other.graph_count == 1:
+        labels = other.graph_data  # Its SMILES holds its stereochemistry.
     return replace(whole, part_starts=None, graph_data=labels, positions=None, title=graph.title, notes=graph.notes)
 
 

@@ -17,10 +17,18 @@ from explorer.prose import counted
 
 #: The node attribute that painting writes.
 COLOUR = "colour"
+#: The text attributes of nodes and of edges that make a graph molecules.
+ELEMENT = "element"
+BOND_TYPE = "bond_type"
 
 
 def _no_edges() -> Array:
     return np.zeros(0, dtype=np.int64)
+
+
+def _atom_caption(name: str, symbol: str | None) -> str:
+    graph, colon, number = name.rpartition(":")
+    return f"{graph}{colon}{symbol}{number}" if symbol and number.isdecimal() else name
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,6 +123,12 @@ class Graph:
     def relation_count(self) -> int:
         return 0 if self.relations is None else len(np.unique(self.relations.values))
 
+    @property
+    def is_molecular(self) -> bool:
+        elements = self.node_data.get(ELEMENT)
+        bond_types = self.edge_data.get(BOND_TYPE)
+        return elements is not None and elements.is_text and bond_types is not None and bond_types.is_text
+
     @cached_property
     def parts(self) -> Array:
         """For each node, the graph of the collection that holds it."""
@@ -127,7 +141,12 @@ class Graph:
 
     @cached_property
     def captions(self) -> tuple[str, ...]:
-        """What to write on the nodes. Files that number their nodes often keep the real names in an attribute."""
+        """What to write on the nodes. Files that number their nodes often keep the real names in an attribute.
+
+        An atom is its element and its number, such as O7.
+        """
+        if self.is_molecular:
+            return tuple(map(_atom_caption, self.names, self.node_data[ELEMENT].texts()))
         for key, column in self.node_data.items():
             texts = column.levels or ()
             if key.casefold() not in ("label", "name") or key in self.default_features or not texts:

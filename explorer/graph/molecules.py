@@ -4,10 +4,8 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.graph.column import Column
-from explorer.graph.graph import Graph
+from explorer.graph.graph import BOND_TYPE, ELEMENT, Graph
 
-ELEMENT = "element"
-BOND_TYPE = "bond_type"
 #: R or S. Unlike OGB's `chirality`, it does not depend on the order in which a file lists the atoms.
 CIP_LABEL = "cip_label"
 #: The value of a feature that OGB has no code of its own for.
@@ -47,9 +45,7 @@ BOND_FEATURES = tuple(BOND_VALUES)
 
 
 def is_molecular(graph: Graph) -> bool:
-    elements = graph.node_data.get(ELEMENT)
-    bond_types = graph.edge_data.get(BOND_TYPE)
-    return elements is not None and elements.is_text and bond_types is not None and bond_types.is_text
+    return graph.is_molecular
 
 
 def has_ogb_features(graph: Graph) -> bool:

@@ -13,6 +13,8 @@ from explorer.graph.molecules import is_molecular
 from explorer.graph.sources import given_name
 from explorer.prose import counted
 
+#: The edge attribute that keeps, for the audit, what merging would hide: that a training edge was also held out.
+REPEATED_IN_SPLIT = "repeated_in_split"
 _SPLIT_RANKS = {"train": 0, "training": 0, "valid": 1, "val": 1, "validation": 1, "dev": 1}
 _LAST_SPLIT_RANK = 2
 _MAX_SPLIT_NOTES = 3
@@ -153,12 +155,15 @@ def _split_column(graph: Graph) -> Column | None:
     return next((c for name, c in graph.edge_data.items() if name.lower() == "split" and c.is_text), None)
 
 
+def _split_ranks(split: Column) -> Array:
+    """0 for each training edge, 1 for validation, and 2 for the rest."""
+    ranks = [_SPLIT_RANKS.get(level.lower(), _LAST_SPLIT_RANK) for level in split.levels or ()]
+    return np.array([*ranks, _LAST_SPLIT_RANK])[split.values]
+
+
 def _first_by_split(groups: Array, split: Column) -> Array:
     """The edge to keep of each group: one of the training set if there is one, else one of the validation set."""
-    ranks = []
-    for level in split.levels or ():
-        ranks.append(_SPLIT_RANKS.get(level.lower(), _LAST_SPLIT_RANK))
-    order = np.argsort(np.array([*ranks, _LAST_SPLIT_RANK])[split.values], kind="stable")
+    order = np.argsort(_split_ranks(split), kind="stable")
     return order[first_members(groups[order])]
 
 
@@ -180,6 +185,17 @@ def _split_notes(graph: Graph, split: Column, kept_copy: Array) -> list[str]:
             share = f"The only {levels[own]} {noun}" if total == 1 else f"1 of the {edges}"
             notes.append(f"{share} is in {levels[other]}, so it counts as {levels[other]} only.")
     return notes
+
+
+def _with_repeats_marked(graph: Graph, split: Column, kept_copy: Array) -> Graph:
+    """Each kept edge says in `REPEATED_IN_SPLIT` which was the last other split to hold a copy of it."""
+    ranks = _split_ranks(split)
+    held_out = np.flatnonzero((ranks > ranks[kept_copy]) & ~split.missing)
+    if not len(held_out):
+        return graph
+    latest = np.zeros(graph.edge_count, dtype=np.int64)
+    np.maximum.at(latest, kept_copy[held_out], ranks[held_out])
+    return replace(graph, edge_data={**graph.edge_data, REPEATED_IN_SPLIT: Column(latest - 1, ("valid", "test"))})
 
 
 def _merge_note(graph: Graph, kept_copy: Array, merged: int, split: Column | None) -> str:
@@ -220,4 +236,5 @@ def merge_parallel(graph: Graph, distinct_by: Sequence[str] = ()) -> Graph:
     notes = [_merge_note(graph, kept[groups], graph.edge_count - len(kept), split)]
     if split is not None:
         notes += _split_notes(graph, split, kept[groups])
+        graph = _with_repeats_marked(graph, split, kept[groups])
     return take_edges(graph, np.sort(kept)).noted(*notes)

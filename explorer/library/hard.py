@@ -11,6 +11,7 @@ from explorer.graph.cfi import cfi_pair
 from explorer.graph.generators import complete, cycle, numbered, ring, skip_links, star
 from explorer.layout import EDGE_LENGTH
 from explorer.library import Example
+from explorer.library.molecules import saturated_hydrocarbon
 
 
 def _from_rule(count: int, adjacent: Callable[[int, int], object], title: str, positions: np.ndarray | None) -> Graph:
@@ -20,7 +21,8 @@ def _from_rule(count: int, adjacent: Callable[[int, int], object], title: str, p
 
 def _molecule(edges: str, title: str, places: list[tuple[float, float]]) -> Graph:
     pairs = (edge.split("-") for edge in edges.split())
-    return Graph.from_edges(pairs, range(len(places)), title=title, positions=np.array(places) * EDGE_LENGTH)
+    positions = np.array(places) * EDGE_LENGTH
+    return saturated_hydrocarbon(Graph.from_edges(pairs, range(len(places)), title=title, positions=positions))
 
 
 def decalin() -> tuple[Graph, Graph]:

@@ -55,7 +55,7 @@ def _additions(graph: Graph, inputs: Inputs, of_atoms: list[str], of_bonds: list
 
 def _stereo_changes(graph: Graph, inputs: Inputs, pair: tuple[Graph, Graph]) -> dict[str, Any]:
     """R and S are preferred to OGB's tags, which would also part two spellings of one molecule."""
-    of_atoms = []
+    of_atoms: list[str] = []
     for name in (CIP_LABEL, "chirality"):
         if name in graph.node_data and not of_atoms:
             values = {text for molecule in pair for text in molecule.node_data[name].texts()}
@@ -100,3 +100,16 @@ def why_molecules_collide(graph: Graph, inputs: Inputs, first: int, second: int)
         text = f"{both} differ in charges or hydrogens, which the model is not given."
         return MoleculeCollision(kind, text, changes)
     return None
+
+
+def spelling_note(graph: Graph, first: int, second: int) -> str | None:
+    """For two graphs that a model separates though they are one compound, as OGB's chirality tags can make it do."""
+    if not is_molecular(graph) or "chirality" not in graph.node_data:
+        return None
+    has_tags = any(set(part(graph, number).node_data["chirality"].texts()) - {"none"} for number in (first, second))
+    if not has_tags or relate(graph, first, second) is not Kinship.SAME_COMPOUND:
+        return None
+    return (
+        f"{_named(graph, first)} and {_named(graph, second)} are one compound. The attribute 'chirality' depends on "
+        f"the order in which the atoms are listed, and can separate them; {CIP_LABEL!r} does not."
+    )

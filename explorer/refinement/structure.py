@@ -10,7 +10,9 @@ import numpy as np
 from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Column, Graph
-from explorer.graph.molecules import default_edge_features
+from explorer.graph.molecules import BOND_TYPE, ELEMENT, default_edge_features
+from explorer.graph.parts import REPEATED_IN_SPLIT
+from explorer.graph.splits import as_split
 from explorer.prose import listed
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.features import Feature, attribute_name, categorical, encode, split_choice
@@ -23,6 +25,7 @@ DIRECTIONS = {
 }
 MAX_INPUT_NUMBERS = 200_000_000
 NODE_TYPE = "node type"
+_BOND_WORDS = {"stereo": {"none": ""}, "is_conjugated": {"0": "", "1": "conjugated"}}
 
 
 @dataclass(frozen=True)
@@ -161,8 +164,17 @@ def _kinds(aspects: list[tuple[Array, tuple[str, ...]]]) -> tuple[Array | None, 
     if not aspects:
         return None, ()
     kinds = number_rows(*(codes for codes, _ in aspects))
-    names = (" ".join(labels[codes[arc]] for codes, labels in aspects).strip() for arc in first_members(kinds))
-    return kinds, tuple(name or "forward" for name in names)
+    names = []
+    for arc in first_members(kinds):
+        words = [labels[codes[arc]] for codes, labels in aspects]
+        names.append(" ".join(filter(None, words)).strip() or "forward")
+    return kinds, tuple(names)
+
+
+def _kind_words(category: Feature, edge_features: list[str]) -> tuple[str, ...]:
+    """Beside a bond's type, only what sets it apart: "double E conjugated", and not "single none 0"."""
+    words = _BOND_WORDS.get(category.name, {}) if BOND_TYPE in edge_features else {}
+    return tuple(words.get(label, label) for label in category.labels)
 
 
 def _not_hidden(graph: Graph, hidden: tuple[str, ...]) -> Array:
@@ -174,10 +186,17 @@ def _not_hidden(graph: Graph, hidden: tuple[str, ...]) -> Array:
     return np.flatnonzero(~np.isin(relations.values, [known.index(name) for name in hidden]))
 
 
+def _informs(graph: Graph, name: str, column: Column) -> bool:
+    """A split is no input, and a molecule of carbons and single bonds says nothing with them."""
+    if column.missing.all() or as_split(column) is not None:
+        return False
+    return not (graph.is_molecular and name in (ELEMENT, BOND_TYPE) and np.ptp(column.values) == 0)
+
+
 def _ignored(graph: Graph, used_nodes: set[str], used_edges: set[str | None], typed: bool) -> tuple[str, ...]:
     found = []
     for owner, data, used in (("node", graph.node_data, used_nodes), ("edge", graph.edge_data, used_edges)):
-        if names := [repr(name) for name, column in data.items() if name not in used and not column.missing.all()]:
+        if names := [repr(name) for name, column in data.items() if name not in used and _informs(graph, name, column)]:
             noun = "attribute" if len(names) == 1 else "attributes"
             found.append(f"{owner} {noun} {listed(names)}")
     if not typed and graph.relations is not None:
@@ -213,9 +232,9 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
         backward = sources != targets
     edges = np.concatenate([shown[forward], shown[backward]])
 
-    columns = [graph.relations if typed else None, *(graph.edge_data[name] for name in edge_features)]
-    categories = [categorical("", column) for column in columns if column is not None]
-    aspects = [(category.classes[edges], category.labels) for category in categories]
+    columns = [("", graph.relations if typed else None), *((name, graph.edge_data[name]) for name in edge_features)]
+    categories = [categorical(name, column) for name, column in columns if column is not None]
+    aspects = [(category.classes[edges], _kind_words(category, edge_features)) for category in categories]
     if direction == "both":
         aspects.append((np.repeat([0, 1], len(shown)), ("", "(inverse)")))
     kinds, kind_names = _kinds(aspects)
@@ -232,5 +251,5 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
         kind_names=kind_names,
         edges=edges,
         two_way=direction == "ignored",
-        ignored=(*_ignored(graph, used, {*edge_features, edge_weight, "split"}, typed), *hidden),
+        ignored=(*_ignored(graph, used, {*edge_features, edge_weight, "split", REPEATED_IN_SPLIT}, typed), *hidden),
     )

@@ -132,7 +132,8 @@ def take_splits(arrays: Arrays, count: int) -> tuple[dict[str, Column], list[str
         raise ExplorerError("its training, validation and test masks hold different numbers of splits")
     notes = []
     if masks:
-        shared = int((sum(mask.astype(np.int8) for mask in masks.values()) > np.int8(1)).any(axis=1).sum())
+        memberships = np.sum(np.broadcast_arrays(*masks.values()), axis=0)
+        shared = int((memberships > 1).any(axis=1).sum())
         if shared:
             notes.append(f"In several sets of one split: {counted(shared, 'item')}, kept in the earliest set.")
     return splits_from_masks(masks), notes

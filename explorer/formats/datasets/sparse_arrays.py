@@ -45,9 +45,8 @@ def take_sparse(arrays: dict[str, Array], prefix: str) -> Entries | None:
 
     start = f"{prefix}_" if prefix else ""
     names = [name for name in ("data", "shape", "indices", "indptr", "row", "col", "coords") if start + name in arrays]
-    if "shape" not in names or not (
-        {"indices", "indptr"} <= {*names} or {"row", "col"} <= {*names} or "coords" in names
-    ):
+    layouts = ({"shape", "indices", "indptr"}, {"shape", "row", "col"}, {"shape", "coords"})
+    if not any(needed.issubset(names) for needed in layouts):
         return None
     parts = {name: arrays.pop(start + name) for name in names}
     arrays.pop(f"{start}_is_array", None)
@@ -57,7 +56,7 @@ def take_sparse(arrays: dict[str, Array], prefix: str) -> Entries | None:
     try:
         height, width = map(int, parts["shape"].tolist())
         limits.check_size(max(height, width))
-        if "indptr" in parts:
+        if "indptr" in parts and "indices" in parts:
             values = parts.get("data", np.ones(len(parts["indices"])))
             _check_values(values)
             build = sparse.csc_array if layout == "csc" else sparse.csr_array

@@ -23,9 +23,8 @@ from explorer.graph.sources import FILE_ROW, SMILES, identifies_graphs
 from explorer.progress import report
 
 _HEADING = re.compile(r"[a-z0-9]{0,12}smiles[a-z0-9]{0,8}|smile|smi")
-_SPELLING = re.compile(
-    r"(\[[^\]\s]++\]|Cl|Br|[BCNOPSFIbcnops*])(\[[^\]\s]++\]|Cl|Br|[BCNOPSFIbcnops*\d()=#$:/\\.%-])*+"
-)
+_ATOM = r"\[[^\]\s]++\]|Cl|Br|[BCNOPSFIbcnops*]"
+_SPELLING = re.compile(rf"({_ATOM})({_ATOM}|[\d()=#$:/\\.%-])*+")
 #: A bond, a branch, an atom in brackets or a ring. Without them, CO and BOS are more likely a state and an airport.
 _STRUCTURE = re.compile(r"[=#(\[]|[A-Za-z]1[A-Za-z]{2,}\d*1")
 _SAMPLE_ROWS = 60
