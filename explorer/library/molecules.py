@@ -17,6 +17,7 @@ def saturated_hydrocarbon(skeleton: Graph) -> Graph:
         skeleton,
         node_data={ELEMENT: Column.of_text(["C"] * skeleton.node_count)},
         edge_data={BOND_TYPE: Column.of_text(["single"] * skeleton.edge_count)},
+        graph_data={"name": Column.of_text([skeleton.title])},
     )
 
 

@@ -63,6 +63,8 @@ class Structure(Arcs):
     graph: Graph = field(default_factory=Graph)
     features: tuple[Feature, ...] = ()
     kind_names: tuple[str, ...] = ()
+    #: The edge attributes that the kinds of the arcs are made of.
+    edge_attributes: tuple[str, ...] = ()
     #: The graph's edge behind each arc; -1 for an added loop.
     edges: Array = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
     #: Whether every arc has a twin of the same kind and weight that runs the other way.
@@ -249,6 +251,7 @@ def build_structure(graph: Graph, inputs: Inputs, *, reads_relations: bool, stan
         graph=graph,
         features=tuple(features),
         kind_names=kind_names,
+        edge_attributes=tuple(edge_features),
         edges=edges,
         two_way=direction == "ignored",
         ignored=(*_ignored(graph, used, {*edge_features, edge_weight, "split", REPEATED_IN_SPLIT}, typed), *hidden),

@@ -1,15 +1,24 @@
 """Molecules as chemists draw them: element symbols on the atoms, and a line for each order of a bond."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from explorer.arrays import Array
 from explorer.graph import Graph
 from explorer.graph.molecules import BOND_TYPE, ELEMENT, is_molecular
+from explorer.graph.sources import given_name
+from explorer.prose import shortened
+from explorer.refinement.structure import Structure
 from explorer.scene.items import Item, Lines
-from explorer.scene.labels import unit
+from explorer.scene.labels import is_bold, unit
+from explorer.scene.lettering import fitted, text_width
 
+#: A capital letter or two can be read at a smaller size than words.
+_SMALLEST_SYMBOL = 8.0
+_LARGEST_SYMBOL = 20.0
+_NUMBERED_RADIUS = 11.0
+_TITLE_SIZE = 12.0
 _AROMATIC_DASH = (1.6, 1.6)
 #: The lines of each type of bond, in steps to the side of its axis. An aromatic bond has a dashed one as well.
 _LINES = {"double": (-0.5, 0.5), "triple": (-1.0, 0.0, 1.0)}
@@ -27,6 +36,33 @@ def atom_symbols(graph: Graph, nodes: Array) -> list[str]:
         else:
             symbols.append(symbol + _charge_sign(None if charges is None else charges.text(node)))
     return symbols
+
+
+def atom_labels(graph: Graph, nodes: Array, radius: float) -> tuple[list[str], float | None]:
+    """The symbols, and the size at which they fit on their atoms.
+
+    Where none does, the size is None and carbons go unnamed, as in a skeletal formula.
+    """
+    symbols = atom_symbols(graph, nodes)
+    widest = max(text_width(symbol, 1, is_bold(symbols)) for symbol in symbols)
+    size = min(1.45 * radius, 2 * radius / widest, _LARGEST_SYMBOL)
+    if size >= _SMALLEST_SYMBOL:
+        return symbols, size
+    return ["" if symbol == "C" else symbol for symbol in symbols], None
+
+
+def atom_numbers(graph: Graph, nodes: Array, radius: float) -> dict[int, str]:
+    """The numbers by which verdicts and trees name the atoms, where there is room for them."""
+    if radius < _NUMBERED_RADIUS:
+        return {}
+    has_symbol = ~graph.node_data[ELEMENT].missing
+    return {node: shortened(graph.names[node].rpartition(":")[2], 12) for node in nodes[has_symbol[nodes]].tolist()}
+
+
+def molecule_title(letter: str, graph: Graph, width: float) -> str:
+    """The letter of one of two graphs, with its name if it is a molecule that has one."""
+    name = given_name(graph, 0) if graph.is_molecular else None
+    return letter if name is None else fitted(f"{letter}: {name}", _TITLE_SIZE, 0.8 * width)
 
 
 def _charge_sign(charge: str | None) -> str:
@@ -81,3 +117,16 @@ def bond_items(graph: Graph, points: Array, radius: float, edges: Array, colour:
 def has_straight_bonds(graph: Graph) -> bool:
     """Whether it is drawn as a molecule. Arrows, relations and loops that were added by hand need the usual edges."""
     return is_molecular(graph) and not graph.directed and graph.relations is None and not graph.loop_count
+
+
+def arc_bond_types(structure: Structure) -> Callable[[int], str | None] | None:
+    """The type of each arc's bond, for a computation tree. None unless the model is given the types."""
+    if not structure.graph.is_molecular or BOND_TYPE not in structure.edge_attributes:
+        return None
+    types = structure.graph.edge_data[BOND_TYPE]
+
+    def bond_type(arc: int) -> str | None:
+        edge = int(structure.edges[arc])
+        return None if edge < 0 else types.text(edge)
+
+    return bond_type

@@ -94,9 +94,8 @@ class Document:
         edge_data = {name.casefold() for graph in graphs for name in graph.edge_data}
         changes: dict[str, Any] = {}
         if settings.edge_features:
-            changes["edge_feature"] = (
-                tuple(name for name in settings.edge_features if name.casefold() in edge_data) or None
-            )
+            kept = tuple(name for name in settings.edge_features if name.casefold() in edge_data)
+            changes["edge_feature"] = kept or None
         if (settings.edge_weight or "").casefold() not in edge_data:
             changes["edge_weight"] = None
         relations = {name for graph in graphs if graph.relations for name in graph.relations.levels or ()}
