@@ -10,7 +10,7 @@ from explorer.graph.molecules import BOND_TYPE, ELEMENT, is_molecular
 from explorer.graph.sources import given_name
 from explorer.prose import shortened
 from explorer.refinement.structure import Structure
-from explorer.scene.items import Item, Lines
+from explorer.scene.items import Item, Lines, Rect
 from explorer.scene.labels import is_bold, unit
 from explorer.scene.lettering import fitted, text_width
 
@@ -63,6 +63,13 @@ def molecule_title(letter: str, graph: Graph, width: float) -> str:
     """The letter of one of two graphs, with its name if it is a molecule that has one."""
     name = given_name(graph, 0) if graph.is_molecular else None
     return letter if name is None else fitted(f"{letter}: {name}", _TITLE_SIZE, 0.8 * width)
+
+
+def below_title(rect: Rect, graph: Graph) -> Rect:
+    """The room that `molecule_title` leaves. A letter alone fits in a corner."""
+    x, y, width, height = rect
+    taken = min(1.6 * _TITLE_SIZE, height / 4) if graph.is_molecular and given_name(graph, 0) else 0.0
+    return x, y + taken, width, height - taken
 
 
 def _charge_sign(charge: str | None) -> str:
