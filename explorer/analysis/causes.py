@@ -114,6 +114,9 @@ def _cause_in_the_model(run: Run, subject: Subject, layer: int, budget: Budget) 
         if run.verdict == "statistical":
             return Cause.DEPTH if subject.ever_apart(run) else Cause.WEIGHTS
         return _accidental_cause(run, subject, layer)
+    if run.verdict == "statistical" and layer == 0 and subject.ideally_apart(run, 1):
+        # Its draws are only run to its own depth, so a failure there says nothing of its aggregator.
+        return Cause.DEPTH if subject.ever_apart(run) else Cause.WEIGHTS
     summed = run.varied(readout="sum") if isinstance(subject, GraphPair) else run
     if summed is not run and subject.ideally_apart(summed, layer):
         return Cause.READOUT

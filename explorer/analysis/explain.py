@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from explorer.analysis.cause_wording import Reason, layers_in_words, reason_for, with_fact
 from explorer.analysis.causes import find_cause
 from explorer.analysis.coincidence import NEAR_MISS
 from explorer.analysis.facts import seen_by_model
 from explorer.analysis.pairs import Subject
-from explorer.analysis.reasons import Reason, layers_in_words, reason_for, with_fact
 from explorer.analysis.remedies import Remedy, find_remedy
 from explorer.analysis.run import Run
 from explorer.models import Cause

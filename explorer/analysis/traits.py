@@ -20,7 +20,15 @@ def spelled(number: int) -> str:
 
 
 def node_name(run: Run, node: int) -> str:
-    return shortened(run.graph.names[node], _MAX_NAME_LENGTH)
+    """What the canvas writes on the node, unless another node of its graph has the same caption."""
+    graph = run.graph
+    name = graph.names[node]
+    caption = graph.captions[node]
+    if caption != name:
+        same_graph = np.flatnonzero(graph.parts == graph.parts[node]).tolist()
+        if sum(graph.captions[other] == caption for other in same_graph) == 1:
+            name = caption if graph.graph_count == 1 else f"{name.partition(':')[0]}:{caption}"
+    return shortened(name, _MAX_NAME_LENGTH)
 
 
 class Trait(NamedTuple):

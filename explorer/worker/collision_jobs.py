@@ -44,7 +44,8 @@ class Collisions(NamedTuple):
 
 
 def _row(run: Run, nodes: Array, cause: Cause | None, witness: tuple[int, int]) -> CollisionRow:
-    names = [shortened(run.graph.names[node], 16) for node in nodes[:_NAMES_LISTED].tolist()]
+    known_as = run.graph.captions if run.graph.graph_count == 1 else run.graph.names
+    names = [shortened(known_as[node], 16) for node in nodes[:_NAMES_LISTED].tolist()]
     if len(nodes) > len(names):
         names[-1] = f"{len(nodes) - len(names) + 1:,} more"
     return CollisionRow(listed(names, _NAMES_LISTED), len(nodes), cause, witness)

@@ -12,7 +12,6 @@ from explorer.analysis.run import Run
 from explorer.analysis.traits import node_name
 from explorer.arrays import Array
 from explorer.models.runtime.devices import describe_device
-from explorer.prose import counted
 from explorer.worker.queries import Request, run_of
 from explorer.worker.server import is_torch_loaded
 
@@ -54,10 +53,10 @@ def _pair_with_twin(run: Run, node: int, layer: int, classes: Array, *, is_final
     twins = twins[twins != node]
     name = node_name(run, node)
     if len(twins):
-        count = counted(len(twins), "other node")
-        if not is_final:
-            count = f"at least {count}"
-        return NodePair(node, int(twins[0])), f"{name} collides with {count}. Shift-click any node to compare."
+        hint = "Shift-click any node to compare."
+        if len(twins) > 1 and is_final:
+            hint = f"{name} collides with {len(twins):,} others. {hint}"
+        return NodePair(node, int(twins[0])), hint
     verb = "collides" if is_final else "must collide"
     return None, f"No other node {verb} with {name} at layer {layer}. Shift-click a second node to compare the two."
 

@@ -248,3 +248,14 @@ def test_links_are_symmetric_exactly_where_networkx_finds_an_automorphism():
     for (a, b), (c, d) in combinations(combinations(range(6), 2), 2):
         symmetric = any({image[a], image[b]} == {c, d} for image in automorphisms)
         assert (explain(run, LinkPair(a, c, b, d), 3).cause == "symmetric") == symmetric
+
+
+def test_nodes_are_called_what_the_canvas_calls_them():
+    graph = replace(path(3), node_data={"name": Column.of_text(["Ann", "Bo", "Cy"])})
+    found = explain(Run(graph, Settings(model="wl")), NodePair(0, 1), 1)
+    assert found.headline.startswith("Ann and Bo differ") and "Ann has one neighbour and Bo has two" in found.reason
+
+
+def test_random_features_without_layers_are_not_said_to_lose_counts():
+    found = explain(Run(path(3), Settings(model="random", layers=0)), NodePair(0, 1), 0)
+    assert found.cause == "weights" and found.remedy.changes["layers"] > 0
