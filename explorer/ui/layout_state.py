@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-_PRESENTATION_ZOOM = 1.35
+_PRESENTATION_ZOOM = 1.3
 _LESSON_SHARE = 0.225
 _MIN_LESSON_WIDTH = 288
 _MAX_LESSON_WIDTH = 420
+#: Large type beside a lesson leaves the view too narrow at its usual share.
+_PRESENTED_LESSON_SHARE = 0.48
 _MIN_SHARE = 0.15
 _MAX_SHARE = 0.8
 _SHARES = ("beside_share", "lesson_beside_share", "below_share")
@@ -58,7 +60,10 @@ class LayoutState:
 
     @property
     def view_share(self) -> float:
-        return min(max(getattr(self, self.share_name), _MIN_SHARE), _MAX_SHARE)
+        share = getattr(self, self.share_name)
+        if self.presenting and self.in_lesson and not self.view_below:
+            share = max(share, _PRESENTED_LESSON_SHARE)
+        return min(max(share, _MIN_SHARE), _MAX_SHARE)
 
     def lesson_width(self, window_width: int) -> int:
         least = _MIN_LESSON_WIDTH * self.zoom

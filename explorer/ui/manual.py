@@ -100,9 +100,12 @@ class Manual(QDialog):
         """Qt sets Markdown tightly, and its pictures at their full size."""
         cursor = QTextCursor(block)
         style = block.blockFormat()
+        is_code = style.nonBreakableLines()
         style.setNonBreakableLines(False)
         if style.headingLevel():
             style.setTopMargin(2 * MARGIN)
+            style.setBottomMargin(GAP)
+        elif cursor.currentTable() is None and not is_code:
             style.setBottomMargin(GAP)
         cursor.setBlockFormat(style)
         for run in block.textFormats():

@@ -155,6 +155,7 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QPushButton[role="tab"] {{ padding: 7px 7px }}
         QTabBar::tab:hover, QPushButton[role="tab"]:hover {{ color: {ink} }}
         QTabBar::tab:selected, QPushButton[role="tab"]:checked {{ color: {ink}; border-bottom-color: {accent} }}
+        QTabBar::tab:disabled {{ color: {faint} }}
         QTabBar::tab:focus, QPushButton[role="tab"]:focus {{ background: {tint} }}
 
         QScrollBar {{ background: transparent; width: 10px; height: 10px }}

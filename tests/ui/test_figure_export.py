@@ -92,6 +92,14 @@ def test_the_figure_is_coloured_as_the_canvas_is(window, dialog, save_to, tmp_pa
     assert save_to(tmp_path / "a.svg").exists()
 
 
+def test_a_slide_sets_its_shape_and_a_papers_width_takes_that_back(qtbot, dialog, settle):
+    pick(qtbot, dialog.form.usual_widths, "Slide")
+    settle()
+    assert dialog.remarks.text().startswith("33.9 × 19.1 cm")
+    pick(qtbot, dialog.form.usual_widths, "Two columns")
+    assert (dialog.form.choices["height"], dialog.form.choices["font_size"]) == (0, 8)
+
+
 def test_a_path_that_cannot_be_written_leaves_the_dialog_open_with_the_reason(dialog, save_to, tmp_path):
     save_to(tmp_path / "missing" / "a.pdf")
     assert "cannot write" in dialog.outcome.text() and dialog.isVisible()

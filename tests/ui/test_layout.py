@@ -19,7 +19,8 @@ def place_of(widget):
     return QRect(widget.mapTo(widget.window(), QPoint()), widget.size())
 
 
-def test_the_check_notices_text_that_is_cut_off_clipped_or_tiny(window):
+def test_the_check_notices_text_that_is_cut_off_clipped_or_tiny(window, settle):
+    settle()
     narrow, outside, tiny = QPushButton("Much too long", window), QLabel("Outside", window), QLabel("Tiny", window)
     narrow.resize(30, 30)
     outside.move(window.width() - 10, 100)

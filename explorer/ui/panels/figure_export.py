@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QSizePolicy
 from explorer.errors import ExplorerError
 from explorer.export.figures import GRAPH
 from explorer.render.pictures import FRAME_MILLISECONDS
+from explorer.scene.colouring import CLASS, colour_choices
 from explorer.ui import file_dialogs
 from explorer.ui.live import Live
 from explorer.ui.panels.figure_form import FORMATS, FigureForm, figure_of, remembered_choices
@@ -56,13 +57,14 @@ def _order(window: Window, subject: str, choices: Mapping[str, Any], rounds: boo
     name = GRAPH if view is None else view.name
     views = {CANVAS: (GRAPH,), TAB: (name,), BOTH: (GRAPH, name)}[subject]
     overlay = name if subject == CANVAS and view is not None and session.overlay is not None else None
+    colour_by = session.colour_by if session.colour_by in colour_choices(session.document.whole) else CLASS
     figure = replace(
         figure,
         views=views,
         options=session.view_options,
         rounds=rounds,
         overlay=overlay,
-        colour_by=session.colour_by,
+        colour_by=colour_by,
         class_labels=session.class_labels,
     )
     return Order(session.request(positions=True), figure, choices["dpi"])
@@ -150,7 +152,9 @@ class ExportDialog(QDialog):
     def order(self) -> Order:
         order = self._still_order()
         motion = not self.motion.isHidden() and self.motion.isChecked()
-        return replace(order, figure=replace(order.figure, motion=motion))
+        if not motion:
+            return order
+        return replace(order, figure=replace(order.figure, motion=True, colour_by=CLASS))
 
     def _asked(self) -> tuple[Order, str, tuple[int, int]]:
         room = self.picture.size() * self.devicePixelRatioF()

@@ -26,6 +26,8 @@ _CHOICES = (
     Option("theme", "Colours", "light", "Greyscale-safe tells classes apart by shape and shade.", tuple(_THEMES)),
     Option("legend", "Legend and sentences", True, "Leave them out where a caption will say it."),
 )
+#: The choices that make a figure fill a 16:9 slide, with type that reads from the back of the room.
+_SLIDE = {"width": 33.9, "height": 19.1, "font_size": 18.0}
 _UNITS = {"width": " cm", "height": " cm", "font_size": " pt", "dpi": " dpi"}
 
 
@@ -50,7 +52,7 @@ class FigureForm(QWidget):
         super().__init__()
         self.choices = remembered_choices()
         self.editors = {option.name: self._editor(option) for option in _CHOICES}
-        self.usual_widths = Choice(lambda width: self._set("width", width), "The widths that papers use.")
+        self.usual_widths = Choice(self._pick_size, "The widths that papers use, and a slide.")
         self.rows = QFormLayout(self)
         self.rows.setContentsMargins(0, 0, 0, 0)
         for option in _CHOICES:
@@ -74,6 +76,17 @@ class FigureForm(QWidget):
             editor.setSpecialValueText("Fit the content" if option.name == "height" else "")
         return editor
 
+    @property
+    def _is_slide(self) -> bool:
+        return all(self.choices[name] == value for name, value in _SLIDE.items())
+
+    def _pick_size(self, width: float) -> None:
+        if width == _SLIDE["width"]:
+            self.choices.update(_SLIDE)
+        elif self._is_slide:
+            self.choices.update(height=0.0, font_size=PAPER_FONT_SIZE)
+        self._set("width", width)
+
     def _set(self, name: str, value: object) -> None:
         self.choices[name] = value
         self._show()
@@ -86,6 +99,7 @@ class FigureForm(QWidget):
             else:
                 show_value(editor, self.choices[name])
         usual = {width: f"{_WIDTH_NAMES[name]}, {width:g} cm" for name, width in WIDTHS.items()}
+        usual[_SLIDE["width"]] = "Slide, 16:9"
         usual.setdefault(self.choices["width"], "Your own")
         self.usual_widths.offer(usual.items(), self.choices["width"])
 

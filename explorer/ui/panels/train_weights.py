@@ -45,7 +45,7 @@ class WeightsBox(QWidget):
         self.epoch.setMinimumWidth(185)  # or the buttons would move while the slider does
         self.slider = configured(_Slider(Qt.Orientation.Horizontal), pageStep=5, accessibleName="Epoch")
         self.slider.valueChanged.connect(lambda place: self._scrub(self._epochs[place]))
-        self.kept = button("Kept", self._go_to_kept, "The epoch that scored best.")
+        self.kept = button("Kept epoch", self._go_to_kept, "The epoch that scored best.")
         self.export = button("Export…", partial(_export, window), "The weights in use, for torch.load.")
         self.drop = button("Drop", partial(_drop, window), "Go back to the seeded weights.")
         self.setLayout(column(self.slider, Flow(self.epoch, self.kept, self.export, self.drop), gap=2))
