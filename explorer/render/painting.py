@@ -1,7 +1,8 @@
 """Paints Scene items with QPainter, whole arrays at a time where Qt allows it."""
 
+import math
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PySide6.QtCore import QByteArray, QDataStream, QLineF, QPointF, QRectF, Qt
@@ -46,6 +47,7 @@ def _font(bold: bool) -> QFont:
     return font
 
 
+@lru_cache(maxsize=512)
 def _pen(colour: int, width: float, dash: tuple[float, ...] = ()) -> QPen:
     if not colour >> 24:
         return QPen(Qt.PenStyle.NoPen)
@@ -68,19 +70,18 @@ def _polygon(corners: Array) -> QPolygonF:
 
 def _marks(painter: QPainter, marks: Marks) -> None:
     count, radius = len(marks.centres), marks.radius
-    outlines = (
-        [None if outline is None else _polygon(outline * radius) for outline in SHAPES]
-        if np.any(marks.shapes)
-        else [None]
-    )
-    painter.setPen(_pen(marks.stroke, marks.width))
     fills, shapes = per_member(marks.fill, count), per_member(marks.shapes, count)
+    outlines = {shape: _polygon(corners * radius) for shape in set(shapes) if (corners := SHAPES[shape]) is not None}
+    painter.setPen(_pen(marks.stroke, marks.width))
+    current_fill = None
     for (x, y), fill, shape in zip(marks.centres.tolist(), fills, shapes, strict=True):
-        _fill(painter, fill)
-        if (outline := outlines[shape]) is None:
-            painter.drawEllipse(QPointF(x, y), radius, radius)
+        if fill != current_fill:
+            _fill(painter, fill)
+            current_fill = fill
+        if shape in outlines:
+            painter.drawPolygon(outlines[shape].translated(x, y))
         else:
-            painter.drawPolygon(outline.translated(x, y))
+            painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
 def _segments_path(segments: Array) -> QPainterPath:
@@ -128,7 +129,8 @@ def _boxes(painter: QPainter, boxes: Boxes) -> None:
 
 
 def _texts(painter: QPainter, texts: Texts) -> None:
-    scale, share = texts.size / _SHAPED_SIZE, {"start": 0, "middle": 0.5, "end": 1}[texts.anchor]
+    scale = texts.size / _SHAPED_SIZE
+    share = {"start": 0, "middle": 0.5, "end": 1}[texts.anchor]
     metrics = QFontMetricsF(_font(texts.bold))
     painter.save()
     painter.scale(scale, scale)
@@ -170,3 +172,15 @@ def paint(painter: QPainter, items: Iterable[Item]) -> None:
                 painter.scale(item.scale, item.scale)
                 paint(painter, item.items)
                 painter.restore()
+
+
+def overlay_image(items: Iterable[Item], width: float, height: float, pixel_ratio: float) -> QImage:
+    """The items on a transparent ground, for a screen with so many pixels to the point."""
+    size = math.ceil(width * pixel_ratio), math.ceil(height * pixel_ratio)
+    image = QImage(max(size[0], 1), max(size[1], 1), QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(pixel_ratio)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint(painter, items)
+    return image

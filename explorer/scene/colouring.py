@@ -20,7 +20,9 @@ from explorer.refinement.features import categorical
 from explorer.refinement.structure import NODE_TYPE, Structure
 from explorer.scene.palette import DISTINCT_COLOURS, DISTINCT_HUES, PALETTE, ClassStyles, Theme, mixed, sequential
 
-CLASS, SIZE, CAUSE = "class", "size", "cause"
+CLASS = "class"
+SIZE = "size"
+CAUSE = "cause"
 #: Followed by the name of a node attribute.
 ATTRIBUTE = "attribute:"
 _MAX_ATTRIBUTES_OFFERED = 30

@@ -121,6 +121,8 @@ BASELINE = 0.36
 
 
 def per_member(values: int | Array, count: int) -> list[int]:
+    if isinstance(values, int):
+        return [values] * count
     return np.broadcast_to(values, count).tolist()
 
 

@@ -102,7 +102,9 @@ class LabelRoom:
         # A small dot can show through a patch. A larger node may have its own name on it.
         most_covered = 1 if self._radius < 6 else 0
         gap = max(2 + 0.25 * self._radius, 5)
-        centres, sizes, written = [], [], []
+        centres = []
+        sizes = []
+        written = []
         for node in self._nodes.tolist():
             if not texts.get(node):
                 continue

@@ -1,13 +1,17 @@
 """The timeline: the play button, and a stop for each layer with its number of classes."""
 
 import math
+from functools import lru_cache
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
 from explorer.prose import counted
-from explorer.scene.palette import translucent
+from explorer.render.painting import overlay_image
+from explorer.scene.items import Boxes
+from explorer.scene.palette import Theme, translucent
 from explorer.ui.live import Live
 from explorer.ui.player import Player, go_to, position_of
 from explorer.ui.session import Session
@@ -19,6 +23,14 @@ _SNAP = 7
 
 def _colour(argb: int) -> QColor:
     return QColor.fromRgba(argb)
+
+
+@lru_cache(maxsize=1)
+def _card(width: int, height: int, pixel_ratio: float, theme: Theme) -> QImage:
+    """Kept as an image, since it is painted again with every frame of the canvas beneath."""
+    rect = np.array([[0.5, 0.5, width - 1, height - 3]])
+    shadow = Boxes(rect + np.array([0, 2, 0, 0]), translucent(0xFF000000, 0.08), rounding=10)
+    return overlay_image([shadow, Boxes(rect, theme.background, theme.rule, 10)], width, height, pixel_ratio)
 
 
 class PlayButton(QAbstractButton):
@@ -65,8 +77,12 @@ class Track(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Timeline")
+        # Or every frame of the canvas beneath would have it painted again.
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         session.layer_changed.connect(self.update)
         session.phase_changed.connect(self.update)
+        session.look_changed.connect(self.update)
+        session.analysis_changed.connect(self.update)
 
     def sizeHint(self) -> QSize:
         return QSize(200, round(3.4 * self.fontMetrics().height()))
@@ -114,6 +130,7 @@ class Track(QWidget):
         unit = self.fontMetrics().height() / 4
         has_room_for_stops = session.depth * 4 * unit < self.width()
         with QPainter(self) as painter:
+            painter.fillRect(self.rect(), _colour(theme.background))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for end, colour in ((session.depth, theme.rule), (position, theme.accent)):
                 painter.setPen(QPen(_colour(colour), unit, c=Qt.PenCapStyle.RoundCap))
@@ -187,16 +204,8 @@ class Timeline(QWidget):
         self.player.toggled.connect(session.view_changed)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme = self._session.theme
-        card = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -2.5)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(_colour(translucent(0xFF000000, 0.08)))
-            painter.drawRoundedRect(card.translated(0, 2), 10, 10)
-            painter.setPen(_colour(theme.rule))
-            painter.setBrush(_colour(theme.background))
-            painter.drawRoundedRect(card, 10, 10)
+            painter.drawImage(0, 0, _card(self.width(), self.height(), self.devicePixelRatioF(), self._session.theme))
 
     def _show(self, overview: queries.Overview) -> None:
         self.track.overview = overview

@@ -34,8 +34,15 @@ def geometric_drawing():
     return Drawing(Graph(tuple(map(str, range(NODES))), pairs[:, 0], pairs[:, 1]), points)
 
 
+def clocks():
+    return np.array([time.perf_counter(), time.process_time()])
+
+
 def frame_times(widget, events, drawn=lambda: True, rest=lambda: None):
-    """For each event, the seconds until `widget` has painted a frame for which `drawn` holds."""
+    """For each event, the seconds until `widget` has painted a frame for which `drawn` holds.
+
+    Each row has the time by the clock, and the processor's, which a busy machine disturbs less.
+    """
     from PySide6.QtCore import QEvent, QObject
     from PySide6.QtWidgets import QApplication
 
@@ -46,18 +53,20 @@ def frame_times(widget, events, drawn=lambda: True, rest=lambda: None):
             self.painted |= event.type() == QEvent.Type.Paint and drawn()
             return False
 
-    widget.installEventFilter(watcher := Watcher())
+    watcher = Watcher()
+    widget.installEventFilter(watcher)
     times = []
     for event in events:
         rest()
         QApplication.processEvents()
-        watcher.painted, start = False, time.perf_counter()
+        watcher.painted = False
+        start = clocks()
         event()
         while not watcher.painted:
             QApplication.processEvents()
-        times.append(time.perf_counter() - start)
+        times.append(clocks() - start)
     widget.removeEventFilter(watcher)
-    return times
+    return np.array(times)
 
 
 def _stroke(widget, button, start, moves):
@@ -120,7 +129,8 @@ def drag(window, make_peer):
     from PySide6.QtCore import QPointF, Qt
 
     canvas = window.stage.canvases[0]
-    node = canvas.node_at(QPointF(centre := canvas.rect().center()))
+    centre = canvas.rect().center()
+    node = canvas.node_at(QPointF(centre))
     before = canvas.point_of(node)
     ours = _stroke(canvas, Qt.MouseButton.LeftButton, centre, OUR_FRAMES)
     assert round((canvas.point_of(node) - before).x()) == 6 * OUR_FRAMES
@@ -159,7 +169,14 @@ def measure(gesture):
             return Peer(drawing, canvas.size(), canvas.look.classes)
 
         ours, theirs = gesture(window, make_peer)
-    return Result(statistics.median(ours), statistics.median(theirs), {"slowest_frame_seconds": max(ours)})
+    our_time, our_processor_time = np.median(ours, axis=0).tolist()
+    peer_time, peer_processor_time = np.median(theirs, axis=0).tolist()
+    more = {
+        "slowest_frame_seconds": float(ours[:, 0].max()),
+        "processor_seconds": our_processor_time,
+        "peer_processor_seconds": peer_processor_time,
+    }
+    return Result(our_time, peer_time, more)
 
 
 def motion():

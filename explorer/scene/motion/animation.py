@@ -106,7 +106,9 @@ class LayerAnimation:
         self._has_slot = np.zeros(len(self._receivers), dtype=bool)
         self._place_capsules(graph, bounds)
         self._token_stacks = self._stacks(np.flatnonzero(self._is_token))
-        self._dots = np.flatnonzero(~self._is_token)[:MAX_ARCS]
+        dots = np.flatnonzero(~self._is_token)[:MAX_ARCS]
+        # In order of colour, they are painted with few changes of brush.
+        self._dots = dots[np.argsort(self._fills[dots], kind="stable")]
         changed = np.flatnonzero(self._before.classes != self._after.classes)
         self._rippling = changed if len(changed) <= _MAX_RIPPLES else np.intersect1d(changed, messages.followed)
 
@@ -185,7 +187,8 @@ class LayerAnimation:
             nodes = np.argsort(-np.bincount(self._receivers, minlength=graph.node_count), kind="stable")
         if not len(nodes):
             return
-        obstacles = np.arange(graph.node_count) if graph.node_count <= MAX_ARCS else nodes
+        lit = self._before.overlay.lit
+        obstacles = np.arange(graph.node_count) if lit is None else lit
         room = LabelRoom(graph, self._points, self._radius, obstacles, bounds)
         # Each try is a gap from the node, and how many others the capsule may hide.
         gap = 8 + 0.2 * self._radius
@@ -265,7 +268,9 @@ class LayerAnimation:
             radius *= 0.45
         if not len(self._dots) or radius < 0.3:
             return []
-        return [Marks(self.places(phase)[self._dots], radius, self._fills[self._dots])]
+        is_background = self._is_token.any() and self._before.overlay.lit is not None
+        fills = faded(self._fills[self._dots], 0.45 if is_background else 1.0)
+        return [Marks(self.places(phase)[self._dots], radius, fills)]
 
     def _token_items(self, phase: float) -> list[Item]:
         if not self._token_stacks:

@@ -177,7 +177,10 @@ def _root_messages(run: Run, layer: int, selection: Sequence[int]) -> Messages:
     """The last step of every walk of `layer` edges from each root. Those that end at it are its closed walks."""
     structure = run.prepared
     roots = _chosen_or_first(run, selection, _MAX_ROOTS)
-    arcs, walks, kinds, returns = [], [], [], []
+    arcs = []
+    walks = []
+    kinds = []
+    returns = []
     for kind, root in enumerate(roots.tolist()):
         reached: Array = np.zeros(structure.node_count)
         reached[root] = 1
@@ -219,7 +222,9 @@ def _anchor_messages(run: Run, structure: Anchored, layer: int, selection: Seque
     reach = structure.reach
     followed = _chosen_or_first(run, selection, _MAX_ROOTS)
     shown = min(len(structure.sets), MAX_ANCHOR_SETS)
-    routes, edges, kinds = [], [], []
+    routes = []
+    edges = []
+    kinds = []
     for node in followed.tolist():
         hops_left = structure.hops_to(np.array([node]), structure.node_count)
         for kind in range(shown):

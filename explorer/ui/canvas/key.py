@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage
 
 from explorer.graph import Graph
+from explorer.render.painting import overlay_image
 from explorer.scene.drawing import Look
 from explorer.scene.items import Boxes, Group, Item, Texts
 from explorer.scene.legend import Entry, colour_entries, relation_entries, ring_entries, type_entries
@@ -15,10 +17,14 @@ from explorer.scene.palette import Theme, translucent
 #: In place of a relation's name: the entry that lists them all.
 ALL_RELATIONS = "\0"
 _SIZE = 11.5
-_TOP, _MARGIN, _ROW = 10.0, 10.0, 19.0
+_TOP = 10.0
+_MARGIN = 10.0
+_ROW = 19.0
 #: The first rows are always kept free, so that the graph stays still as entries come and go. The menu is beside them.
 _FIRST_ROWS, _MAX_ROWS = 2, 4
-_SYMBOL_WIDTH, _GAP, _MAX_LABEL_WIDTH = 22.0, 10.0, 240.0
+_SYMBOL_WIDTH = 22.0
+_GAP = 10.0
+_MAX_LABEL_WIDTH = 240.0
 _MORE_WIDTH = 130.0
 
 
@@ -34,6 +40,7 @@ class Key:
         self._x = self._left
         self._row = 0
         self._items: list[Item] = []
+        self._image: QImage | None = None
         self.labels: list[str] = []
         self._relations: list[tuple[QRectF, str]] = []
 
@@ -41,9 +48,11 @@ class Key:
     def height(self) -> float:
         return self._zoom * (_TOP + _ROW * max(self._row + 1, _FIRST_ROWS))
 
-    @property
-    def items(self) -> list[Item]:
-        return [Group(0, 0, self._items, self._zoom)]
+    def image(self, pixel_ratio: float) -> QImage:
+        if self._image is None:
+            items = [Group(0, 0, self._items, self._zoom)]
+            self._image = overlay_image(items, (self._right + _MARGIN) * self._zoom, self.height, pixel_ratio)
+        return self._image
 
     def relation_at(self, point: QPointF) -> str | None:
         return next((name for rect, name in self._relations if rect.contains(point / self._zoom)), None)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, QSize, Qt, QTimer, Signal
@@ -57,6 +58,7 @@ class Frame:
     bounds: Rect
     _stamps: list[tuple[Array, Array]] = field(default_factory=list)
 
+    @cached_property
     def outside(self) -> Array:
         """For each node, a bit for each side of the view that it lies beyond."""
         x, y = self.points.T
@@ -64,12 +66,13 @@ class Frame:
         beyond = x < -margin, x > self.size.width() + margin, y < -margin, y > self.size.height() + margin
         return sum((side.astype(np.uint8) << bit for bit, side in enumerate(beyond)), np.zeros(len(x), np.uint8))
 
+    @cached_property
     def visible_nodes(self) -> Array:
-        return np.flatnonzero((self.outside() == 0) & ~self.hidden)
+        return np.flatnonzero((self.outside == 0) & ~self.hidden)
 
     def visible_edges(self) -> Array:
         sources, targets = self.graph.sources, self.graph.targets
-        outside = self.outside()
+        outside = self.outside
         shown = (outside[sources] & outside[targets]) == 0
         if self.hidden.any():
             shown &= ~(self.hidden[sources] | self.hidden[targets])
@@ -122,7 +125,7 @@ def drawn_edges(frame: Frame, look: Look) -> Drawn:
 
 
 def drawn_nodes(frame: Frame, look: Look, image: QImage) -> Drawn:
-    nodes = frame.visible_nodes()
+    nodes = frame.visible_nodes
     is_crowd = len(nodes) > _STAMPED
     if is_crowd:
         pixels, owners = frame.stamps(nodes)

@@ -38,7 +38,9 @@ class Results(QObject):
 
     def forget(self) -> None:
         self.partitions = self.partitions._replace(classes={})
-        self._causes, self._messages, self._asked = {}, {}, {}
+        self._causes = {}
+        self._messages = {}
+        self._asked = {}
         self._failed = set()
         self._analysis = None
 

@@ -386,7 +386,7 @@ class Surface(QWidget):
             paint(painter, [*dragged_nodes, *self._selection_items(), *self.sketch])
             if animation is not None:
                 paint(painter, animation.items_above(phase))
-            paint(painter, self.key.items)
+            painter.drawImage(0, 0, self.key.image(self.devicePixelRatioF()))
             if not self.graph.node_count:
                 painter.setPen(QColor.fromRgba(theme.muted))
                 hint = "Double-click to add a node, paste an edge list, or drop a file here."
