@@ -14,6 +14,7 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array, class_count, first_members
 from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph
+from explorer.graph.graph import COLOUR
 from explorer.models import Cause
 from explorer.prose import counted, listed, short_number
 from explorer.refinement.features import categorical
@@ -108,7 +109,9 @@ def input_classes(structure: Structure) -> InputClasses | None:
     for node in first_members(structure.colours).tolist():
         values = []
         for feature in structure.features:
-            if feature.labels:
+            if feature.name == COLOUR and feature.labels and feature.labels[feature.classes[node]] == "(none)":
+                values.append("unpainted")
+            elif feature.labels:
                 values.append(feature.labels[feature.classes[node]])
             elif feature.name in structure.graph.node_data:
                 values.append(structure.graph.node_data[feature.name].text(node) or "(none)")

@@ -42,7 +42,7 @@ class PlayButton(QAbstractButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.clicked.connect(player.toggle)
+        self.clicked.connect(lambda: session.play_toggled.emit())
         player.toggled.connect(self.update)
 
     def sizeHint(self) -> QSize:

@@ -5,13 +5,14 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QNativeGestureEvent, QPointingDevice, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QKeyEvent, QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from explorer.graph import Column, Graph
 from explorer.scene.palette import PALETTE
+from explorer.ui.canvas.space_bar import SpaceBar
 from explorer.workspace.document import Document, Drawing
 from tests.ui.gestures import LEFT, PLAIN, activate, between, click, drag, pick, press, spot
 
@@ -162,3 +163,17 @@ def test_two_long_graphs_are_stacked_and_each_moves_its_own_messages(window, set
     for canvas, edges in ((first, 8), (second, 11)):
         places = canvas.animation.places(0.2)
         assert len(places) == 2 * edges and np.allclose(places[:, 1], canvas.point_of(0).y(), atol=2)
+
+
+def test_a_held_space_bar_is_no_tap_even_where_its_repeats_are_not_marked():
+    space = SpaceBar()
+
+    def is_tap(pressed_at, released_at):
+        event = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Space, PLAIN)
+        event.setTimestamp(pressed_at)
+        space.press(event)
+        event.setTimestamp(released_at)
+        return space.release(event)
+
+    assert [is_tap(1000, 1660), is_tap(1660, 1700), is_tap(1700, 1740)] == [False, False, False]
+    assert [is_tap(3000, 3090), is_tap(3120, 3200)] == [True, True]

@@ -294,7 +294,7 @@ class LayerAnimation:
     def _capsule_items(self, phase: float) -> list[Item]:
         """Each grows out of its node, stays tied to it, and sinks back into it."""
         openness = OPENING.eased(phase) * (1 - CLOSING.eased(phase))
-        if openness < 0.05:
+        if openness < 0.25:
             return []
         items: list[Item] = []
         for node, (capsule, centre) in self.capsules.items():

@@ -16,6 +16,7 @@ from explorer.scene.items import Boxes, Lines
 from explorer.scene.legend import used_levels
 from explorer.scene.palette import class_name, translucent
 from explorer.ui.canvas.key import ALL_RELATIONS
+from explorer.ui.canvas.space_bar import SpaceBar
 from explorer.ui.canvas.surface import Surface
 from explorer.ui.canvas.toolbox import Toolbox
 from explorer.ui.session import Session
@@ -50,9 +51,7 @@ class Canvas(Surface):
         #: The node that was clicked with the edge tool, and waits for a second.
         self._edge_start: int | None = None
         self._own_edit = False
-        #: Whether the space bar is down, and whether it has panned since.
-        self._holds_space = False
-        self._space_has_panned = False
+        self._space = SpaceBar()
         self._last_swipe = -np.inf
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -79,7 +78,7 @@ class Canvas(Surface):
         self.update()
 
     def _show_cursor(self, over_key: bool = False) -> None:
-        if self._holds_space:
+        if self._space.is_down:
             self.setCursor(Qt.CursorShape.OpenHandCursor)
         elif over_key:
             self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -118,8 +117,8 @@ class Canvas(Surface):
 
     def _gesture_for(self, event: QMouseEvent) -> Gesture:
         point, modifiers = event.position(), event.modifiers()
-        if self._holds_space:
-            self._space_has_panned = True
+        if self._space.is_down:
+            self._space.is_tap = False
             return self._pan(point, with_menu=False)
         if event.button() != Qt.MouseButton.LeftButton or modifiers & Qt.KeyboardModifier.AltModifier:
             return self._pan(point, with_menu=event.button() == Qt.MouseButton.RightButton)
@@ -163,7 +162,7 @@ class Canvas(Surface):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
-        is_taken = self._holds_space or self._view_takes_clicks() or self.key.relation_at(event.position()) is not None
+        is_taken = self._space.is_down or self._view_takes_clicks() or self.key.relation_at(event.position()) is not None
         if self.toolbox.tool != "select" or not plain or is_taken:
             self.mousePressEvent(event)
         elif self.node_at(event.position()) is None:
@@ -201,24 +200,22 @@ class Canvas(Surface):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not _is_space(event):
-            super().keyPressEvent(event)
-        elif not event.isAutoRepeat():
-            self._holds_space = True
-            self._space_has_panned = False
+        if _is_space(event):
+            self._space.press(event)
             self._show_cursor()
+        else:
+            super().keyPressEvent(event)
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Space:
             super().keyReleaseEvent(event)
-        elif self._holds_space and not event.isAutoRepeat():
-            self._holds_space = False
-            self._show_cursor()
-            if not self._space_has_panned:
-                self.session.play_toggled.emit()
+            return
+        if self._space.release(event):
+            self.session.play_toggled.emit()
+        self._show_cursor()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._holds_space = False
+        self._space.is_down = False
         self._show_cursor()
 
     def _describe(self, node: int) -> str:

@@ -34,6 +34,9 @@ class Stage(QSplitter):
         self.director = Director(session, self.canvases, self)
         self.director.captioned.connect(self.captioned)
         session.opened.connect(self.fit)
+        # So that Space pauses, and does not press whichever button had the focus.
+        for signal in (session.play_requested, session.play_toggled):
+            signal.connect(lambda *_: self.active.setFocus())
 
     @property
     def active(self) -> Canvas:

@@ -37,7 +37,7 @@ _AT_ONCE_SECONDS = 0.025
 _MAX_LIVE = 2000
 _MAX_FITTED_SCALE = 2.6
 #: Kept free above and below a small graph, for the multisets of a layer in motion.
-_CAPSULE_ROOM = 40.0
+_CAPSULE_ROOM = 30.0
 #: The room between nodes that a drawing is taken to have while it has too few to tell.
 _FIRST_SPACING = 100.0
 #: Two graphs side by side keep below this radius, so that their nodes are of about one size.
@@ -202,7 +202,7 @@ class Surface(QWidget):
         padding = None
         headroom = 0.0
         if len(positions) <= ALL_CAPSULES_NODES:
-            padding = min(48 * self.session.zoom, min(width, height) / 9)
+            padding = min(60 * self.session.zoom, min(width, height) / 8)
             headroom = min(_CAPSULE_ROOM * self.session.zoom, height / 12)
         area = x, y + headroom, width, height - 2 * headroom
         most_scale = _MAX_FITTED_SCALE * self.session.zoom
