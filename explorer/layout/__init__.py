@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.graph import Graph
+from explorer.layout.molecules import molecule_layout
 from explorer.layout.rings import on_rings
 from explorer.layout.stress import MAX_ROUNDS, fit_distances
 
@@ -68,6 +69,9 @@ def automatic_layout(graph: Graph) -> Array:
     count = graph.node_count
     if not count:
         return np.zeros((0, 2))
+    as_molecules = molecule_layout(graph)
+    if as_molecules is not None:
+        return as_molecules * EDGE_LENGTH
     ends = np.append(graph.sources, graph.targets), np.append(graph.targets, graph.sources)
     adjacency = coo_array(((ends[0] != ends[1]), ends), shape=(count, count)).tocsr().astype(np.float64)
     adjacency.eliminate_zeros()

@@ -12,6 +12,7 @@ from explorer.prose import shortened
 from explorer.scene.colouring import NodeColours, quiet_colour
 from explorer.scene.items import SHAPES, Highlight, Item, Lines, Marks, Overlay, Polygons, Rect, Texts
 from explorer.scene.labels import ABOVE_RIGHT_FIRST, BELOW_FIRST, LabelRoom, is_bold, size_within, unit
+from explorer.scene.molecules import atom_labels, atom_numbers, bond_items, has_straight_bonds
 from explorer.scene.palette import ClassStyles, Theme, class_name, ink_on, mixed, relation_style, translucent
 
 #: Up to this many edges in view get arrows, and bend where they would hide each other.
@@ -226,6 +227,8 @@ class _EdgePen:
 
     def items(self, which: Array, colour: int, width: float, dash: tuple[float, ...] = ()) -> list[Item]:
         graph = self._graph
+        if self._curves is not None and not dash and has_straight_bonds(graph):
+            return bond_items(graph, self._points, self._radius, self.edges[which], colour, width)
         if self._curves is not None:
             arrow = float(np.clip(self._radius * 0.7, 4.5, 12)) + width if graph.directed else 0.0
             return _strokes(self._curves[which], colour, width, dash, arrow)
@@ -318,6 +321,8 @@ def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array
     names = [shortened(graph.captions[node], 24) for node in nodes.tolist()]
     inner_radius = radius if look.rings(nodes) is None else radius * _WITHIN_RING
     size = size_within(names, radius, inner_radius)
+    if graph.is_molecular:
+        names, size = atom_labels(graph, nodes, inner_radius)
     items: list[Item] = []
     if size is not None:
         ink = np.where(lit[nodes], ink_on(look.fills(nodes)), theme.muted).astype(np.uint32)
@@ -325,6 +330,8 @@ def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array
     badges = look.overlay.badges
     if badges is None and look.show_classes and radius >= 7 and look.overlay.fills is None:
         badges = {node: class_name(look.classes[node]) for node in nodes.tolist()}
+    if badges is None and graph.is_molecular:
+        badges = atom_numbers(graph, nodes, radius)
     if size is None:
         items += room.write(dict(zip(nodes.tolist(), names, strict=True)), BELOW_FIRST, theme.ink, theme.background)
     if badges:

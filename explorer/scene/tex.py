@@ -38,6 +38,7 @@ _MATHS = {
     "⁄": "/",
     "×": r"\times",
     "★": r"\star",
+    "∂": r"\partial",
     "·": r"\cdot",
     "±": r"\pm",
     "÷": r"\div",

@@ -17,6 +17,7 @@ from explorer.scene.emphasis import emphasised
 from explorer.scene.items import Highlight, Overlay, Rect, Scene
 from explorer.scene.labels import LABEL_SIZE, size_within
 from explorer.scene.legend import Entry, colour_entries, relation_entries, type_entries
+from explorer.scene.molecules import below_title, molecule_title
 from explorer.scene.page import SMALL, Page, dot, stroke
 from explorer.scene.palette import DISTINCT_HUES, class_name
 from explorer.views.base import Context, View
@@ -53,7 +54,8 @@ def _placed(
     """As large as leaves room at the border for the nodes, their rings and names, and `spare` more."""
     expected = radius or _fitted(positions, rect, 20 + spare)[1]
     padding = expected + 6 + spare
-    if 0 < graph.node_count <= NAMED_NODES and size_within(graph.captions, expected) is None:
+    is_named = 0 < graph.node_count <= NAMED_NODES and not graph.is_molecular
+    if is_named and size_within(graph.captions, expected) is None:
         padding += 1.2 * LABEL_SIZE
     if graph.node_types is not None:
         padding += 0.4 * expected
@@ -82,7 +84,8 @@ def placements(context: Context, rect: Rect, spare: float = 0.0, stacked: bool =
         nodes = np.flatnonzero(whole.parts == side)
         graph = part(whole, side)
         graph = replace(graph, names=tuple(name.removeprefix(f"{'AB'[side]}:") for name in graph.names))
-        placed.append(Placement(graph, nodes, half, *_placed(graph, context.positions[nodes], half, spare + 4)))
+        room = below_title(half, graph)
+        placed.append(Placement(graph, nodes, half, *_placed(graph, context.positions[nodes], room, spare + 4)))
     radius = min(placement.radius for placement in placed)
     return [placement._replace(radius=radius) for placement in placed]
 
@@ -114,7 +117,8 @@ def draw_graph(
 def write_letters(page: Page, placed: list[Placement]) -> None:
     if len(placed) == 2:
         for letter, placement in zip("AB", placed, strict=True):
-            page.text(placement.rect[0] + 2, placement.rect[1] + 7, letter, SMALL + 1, page.theme.muted, bold=True)
+            title = molecule_title(letter, placement.graph, placement.rect[2])
+            page.text(placement.rect[0] + 2, placement.rect[1] + 7, title, SMALL + 1, page.theme.muted, bold=True)
 
 
 def draw_graphs(page: Page, rect: Rect, context: Context, look: Look, stacked: bool = False) -> None:

@@ -162,7 +162,9 @@ class Canvas(Surface):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
-        is_taken = self._space.is_down or self._view_takes_clicks() or self.key.relation_at(event.position()) is not None
+        is_taken = (
+            self._space.is_down or self._view_takes_clicks() or self.key.relation_at(event.position()) is not None
+        )
         if self.toolbox.tool != "select" or not plain or is_taken:
             self.mousePressEvent(event)
         elif self.node_at(event.position()) is None:

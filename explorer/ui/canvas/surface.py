@@ -389,7 +389,7 @@ class Surface(QWidget):
             painter.drawImage(0, 0, self.key.image(self.devicePixelRatioF()))
             if not self.graph.node_count:
                 painter.setPen(QColor.fromRgba(theme.muted))
-                hint = "Double-click to add a node, paste an edge list, or drop a file here."
+                hint = "Double-click to add a node, paste an edge list or a SMILES, or drop a file here."
                 area = QRectF(*self.free_area).adjusted(20, 0, -20, 0)
                 painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, hint)
 
