@@ -6,12 +6,13 @@ from explorer.analysis.cause_wording import Reason, layers_in_words, reason_for,
 from explorer.analysis.causes import find_cause
 from explorer.analysis.coincidence import NEAR_MISS
 from explorer.analysis.facts import seen_by_model
-from explorer.analysis.pairs import Subject
+from explorer.analysis.pairs import GraphPair, Subject
 from explorer.analysis.remedies import Remedy, find_remedy
 from explorer.analysis.run import Run
 from explorer.models import Cause
 from explorer.models.declarations import Verdict
 from explorer.refinement.budget import DEFAULT_SECONDS, Budget
+from explorer.refinement.molecule_collisions import spelling_note
 
 NOT_COMPARABLE = (
     "Its output rests on choices made for each graph, such as anchors or signs, so even two copies of one graph "
@@ -94,6 +95,10 @@ def _not_comparable(run: Run, subject: Subject) -> Explanation:
 def _separation(run: Run, subject: Subject, layer: int, distance: float | None, *, is_certain: bool) -> Explanation:
     first_differ = _first_differ(run, subject, None)
     reason = _difference(run, subject, first_differ)
+    notes = tuple(run.notes)
+    spelling = spelling_note(run.graph, subject.first, subject.second) if isinstance(subject, GraphPair) else None
+    if spelling is not None:
+        notes = (spelling, *notes)
     return Explanation(
         collide=False,
         cause=None,
@@ -101,7 +106,7 @@ def _separation(run: Run, subject: Subject, layer: int, distance: float | None, 
         headline=_headline(run, subject, "differ" if is_certain else "may differ", layer),
         reason=f"{reason.text} {_how_far_apart(run, distance)}".strip(),
         distance=distance,
-        notes=tuple(run.notes),
+        notes=notes,
         verdict=run.verdict_on(subject.level),
         evidence=reason.nodes,
     )

@@ -30,3 +30,8 @@ def test_one_compound_spelled_twice_is_called_so():
 def test_the_default_bond_features_are_named():
     _, found = explained("C/C=C/C", r"C/C=C\C")
     assert not found.collide and "stereo E" in found.reason
+
+
+def test_two_spellings_that_the_chirality_tag_separates_get_a_note():
+    _, found = explained("C[C@H](N)O", "C[C@@H](O)N")
+    assert not found.collide and "are one compound" in found.notes[0]
