@@ -250,8 +250,9 @@ def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Ar
     lit = _is_lit_edge(graph, look, edges)
     items: list[Item] = []
     if not lit.all():
-        strength = _edge_opacity(len(edges)) ** 1.4 * (1 - _FADE)
-        items += pen.items(~lit, translucent(look.theme.edge, strength), pen.width)
+        # Paled, and not just made more transparent, or a crowd of them would add up to full strength.
+        pale = int(mixed(look.theme.edge, look.theme.background, _FADE))
+        items += pen.items(~lit, translucent(pale, _edge_opacity(len(edges))), pen.width)
         if len(edges) > DETAILED_EDGES and lit.any():
             lit_pen = _EdgePen(graph, points, radius, edges[lit])
             lit = lit[lit]

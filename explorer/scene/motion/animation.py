@@ -60,10 +60,11 @@ def motion_overlay(messages: Messages, node_count: int) -> Overlay:
     """In a crowd, all fades but the followed nodes and those that their messages pass."""
     if node_count <= NAMED_NODES or not len(messages.followed):
         return Overlay()
-    routes = messages.routes
+    routes, edges = messages.routes, messages.edges
     if messages.style != "root":
-        routes = routes[np.isin(messages.receivers, messages.followed)]
-    return Overlay(lit=np.union1d(messages.followed, routes[routes >= 0]))
+        is_followed = np.isin(messages.receivers, messages.followed)
+        routes, edges = routes[is_followed], edges[is_followed]
+    return Overlay(lit=np.union1d(messages.followed, routes[routes >= 0]), lit_edges=np.unique(edges[edges >= 0]))
 
 
 def blended(before: Look, after: Look, phase: float) -> Look:

@@ -38,6 +38,7 @@ _MAX_LIVE = 2000
 _MAX_FITTED_SCALE = 2.6
 #: Kept free above and below a small graph, for the multisets of a layer in motion.
 _CAPSULE_ROOM = 30.0
+_LEAST_HEIGHT_FOR_HEADROOM = 320
 #: The room between nodes that a drawing is taken to have while it has too few to tell.
 _FIRST_SPACING = 100.0
 #: Two graphs side by side keep below this radius, so that their nodes are of about one size.
@@ -203,7 +204,7 @@ class Surface(QWidget):
         headroom = 0.0
         if len(positions) <= ALL_CAPSULES_NODES:
             padding = min(60 * self.session.zoom, min(width, height) / 8)
-            headroom = min(_CAPSULE_ROOM * self.session.zoom, height / 12)
+            headroom = _CAPSULE_ROOM * self.session.zoom if height > _LEAST_HEIGHT_FOR_HEADROOM else 0
         area = x, y + headroom, width, height - 2 * headroom
         most_scale = _MAX_FITTED_SCALE * self.session.zoom
         scale, shift = fit(positions, area, most_scale, padding)
