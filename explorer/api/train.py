@@ -29,7 +29,7 @@ from explorer.views import Context
 from explorer.workspace.checkpoints import check_state_dict_path, export_state_dict, with_training
 from explorer.workspace.project import SUFFIX, is_project, save_project
 
-_OPTIONAL_KEYS = ("best_epoch", "folds", "spread", "sizes", "device", "history", "bound")
+_OPTIONAL_KEYS = ("best_epoch", "folds", "spread", "sizes", "device", "history", "bound", "split", "leakage")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -62,6 +62,16 @@ class TrainResult(Result):
         return self.runs.spreads if self._has_many_seeds else None
 
     @property
+    def leakage(self) -> dict[str, int] | None:
+        """The number of `test` items, and how many of them training gives away in each way. Of the first seed."""
+        return self.record.leakage
+
+    @property
+    def leak_scores(self) -> dict[str, Scores]:
+        """Where some test items leak, the scores on each kind of them, and as "clean" on the others."""
+        return self.runs.leak_scores
+
+    @property
     def _has_many_seeds(self) -> bool:
         return len(self.runs.records) > 1
 
@@ -73,7 +83,7 @@ class TrainResult(Result):
     @property
     def text(self) -> str:
         scores = self.runs.sentences() if self._has_many_seeds else [outcome(self.record), choice(self.record)]
-        return "\n".join([self._headline(), *scores, *self.written])
+        return "\n".join([self._headline(), *scores, *self.runs.leak_sentences(), *self.written])
 
     def to_dict(self) -> dict[str, Any]:
         record = self.record.to_json()
@@ -85,6 +95,8 @@ class TrainResult(Result):
             "epochs": self.record.planned,
             **{key: record[key] for key in _OPTIONAL_KEYS if key in record},
         }
+        if self.leak_scores:
+            data["leak_scores"] = self.leak_scores
         if self._has_many_seeds:
             data |= self.runs.to_dict()
         return data
@@ -97,7 +109,7 @@ class TrainResult(Result):
         run = Run(self.graph, self.runs.first)
         context = Context(run, run.depth, lambda: initial_positions(self.graph))
         yield html.picture(compose(Figure(views=("training",)), context).scenes[0], outcome(self.record))
-        yield from map(html.paragraph, self.written)
+        yield from map(html.paragraph, [*self.runs.leak_sentences(), *self.written])
 
 
 def _check_outputs(out: PathLike | None, state_dict: PathLike | None, predictions: PathLike | None) -> None:
@@ -123,6 +135,7 @@ def train(
     task: str,
     *,
     label: str | None = None,
+    split: str | int | None = None,
     epochs: int | None = None,
     rate: float | None = None,
     decoder: str = Plan.decoder,
@@ -142,7 +155,9 @@ def train(
     task
         "node", "graph", "pair" or "link" for what to predict; or "injective" to separate all that the model can.
     label
-        The attribute to predict, or a computed one such as "clustering".
+        The attribute to predict, or a computed one such as "clustering" or "cycle:6".
+    split
+        One of the data's own splits, by its name or its number from 0, or "random". By default the first, if any.
     epochs, rate
         By default, those of the task. `lr` is another name for the learning rate.
     decoder, no_inverses
@@ -171,7 +186,8 @@ def train(
     if epochs is not None:
         epochs = checked_whole("epochs", epochs)
     seeds = checked_whole("seeds", seeds)
-    plan = Plan(str(task).lower(), label, epochs, rate, str(decoder).lower(), not no_inverses)
+    split = None if split is None else str(split)
+    plan = Plan(str(task).lower(), label, epochs, rate, str(decoder).lower(), not no_inverses, split)
     defaults = {}
     if plan.task == "injective" and not (is_path(data) and is_project(data)):
         defaults["width"] = NARROW_WIDTH

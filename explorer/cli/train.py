@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from explorer.analysis.computed_labels import COMPUTED_NAMES
 from explorer.api.result import Result
 from explorer.api.train import train
 from explorer.cli.command import Command
@@ -24,8 +25,9 @@ def _configure(parser: ArgumentParser) -> None:
     add(
         "--label",
         metavar="NAME",
-        help="an attribute; or clustering or triangles (node), community or distance (pair)",
+        help=f"an attribute; or {', '.join(COMPUTED_NAMES)} (node, graph); or community or distance (pair)",
     )
+    add("--split", metavar="NAME", help="a column, the number of one of the data's splits (default 0), or random")
     epochs = ", ".join(f"{task.epochs} for {name}" for name, task in TASKS.items())
     add("--epochs", type=int, help=f"default {epochs} ({LINK_EPOCHS_FOR_MANY} past {MANY_NODES:,} nodes)")
     add(

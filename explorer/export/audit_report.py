@@ -1,117 +1,196 @@
-"""An audit for readers: as text, in a notebook and as a web page. Also its plot, and matrices for scikit-learn."""
+"""An audit for readers: as text, in a notebook and as a web page."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import islice
 
 import numpy as np
 
 from explorer import progress
-from explorer.analysis.audit.ceilings import Audit, item_embeddings, percent
-from explorer.analysis.audit.conflicts import VERDICTS, Conflict
-from explorer.analysis.comparison import subtree_kernel
+from explorer.analysis.audit.ceilings import Audit
+from explorer.analysis.audit.conflicts import Conflict
+from explorer.analysis.audit.limits import score_text
+from explorer.analysis.audit.links import LinkAudit
+from explorer.analysis.audit.samples import graph_sizes
 from explorer.analysis.run import Run
-from explorer.arrays import Array
-from explorer.errors import ExplorerError
-from explorer.export import html
+from explorer.export import audit_tables, html
+from explorer.export.audit_matrices import write_graph_embeddings as write_graph_embeddings
+from explorer.export.audit_matrices import write_kernel as write_kernel
+from explorer.export.audit_tables import Table
+from explorer.export.audit_tables import conflict_cells as conflict_cells
+from explorer.export.audit_tables import conflict_header as conflict_header
 from explorer.export.figure_files import write_figure
-from explorer.files import PathLike, replacing
-from explorer.formats import suffix_of, write_table, write_text
+from explorer.files import PathLike
+from explorer.formats import suffix_of, write_text
 from explorer.graph import Graph
 from explorer.graph.parts import part
-from explorer.models.runtime.devices import require_memory
-from explorer.prose import counted, listed, shortened
-from explorer.scene.audit import HEADER, MEANINGS, plot_scene, table_rows
-from explorer.scene.items import Scene
-from explorer.scene.palette import LIGHT
+from explorer.layout import initial_positions
+from explorer.prose import listed
+from explorer.scene.audit import meanings, plot_scene
+from explorer.scene.drawing import Look
+from explorer.scene.items import Overlay, Scene
+from explorer.scene.lettering import fitted
+from explorer.scene.page import SIZE, Page
+from explorer.scene.palette import LIGHT, ClassStyles
 from explorer.scene.svg import to_svg
 from explorer.version import VERSION
-from explorer.views import Context
-from explorer.views.graph import graph_scene
-from explorer.workspace.document import Document, Drawing, joined
+from explorer.views.graph import draw_graph
+from explorer.workspace.document import joined
 
-MATRIX_SUFFIXES = (".npz", ".csv", ".tsv")
-_GROUPS_PRINTED = 10
-_GROUPS_LISTED = 200
-_PAIRS_DRAWN = 6
+_ROWS_PRINTED = 20
+_EXAMPLES_PRINTED = 5
+_ROWS_LISTED = 200
+#: A longer table opens on a click.
+_ROWS_UNFOLDED = 25
+_PAIRS_DRAWN = 12
 _MAX_DRAWN_NODES = 150
-_NUMERIC_COLUMNS = range(1, len(HEADER))
-_ERRORS_COLUMN = (2,)
+_QUESTIONS = ("What limits it", "By how much", "What to change")
+_COLLIDE = (
+    "Two items collide when the model must give them the same output, whatever its weights. "
+    "If their labels differ, it gets at least one of them wrong."
+)
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; background: #fff }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; background: #fff; overflow-wrap: break-word }
 body { max-width: 860px; margin: 2em auto; padding: 0 1em }
+h1 { margin-bottom: .1em } h2 { margin: 1.6em 0 .4em; font-size: 20px }
 svg { max-width: 100%; height: auto }
-figure { margin: 1em 0 }
-dt { font-weight: 600 }
-footer, figcaption { color: #5c6672 }
+.summary { display: grid; grid-template-columns: max-content 1fr; gap: .6em 1.2em; margin: 1.2em 0; padding: 1em 1.2em }
+.summary { background: #f3f6fa; border-radius: 8px; font-size: 16px }
+dt { font-weight: 600 } dd { margin: 0 0 .3em }
+.terms { font-size: 13px }
+.scrolls { overflow-x: auto } table { font-variant-numeric: tabular-nums }
+figure { margin: 1em 0; break-inside: avoid }
+figure.pair { border: 1px solid #d8dde3; border-radius: 8px; overflow: hidden }
+figure.pair figcaption { padding: 0 1em .7em; text-align: center }
+footer, figcaption, .muted { color: #5c6672 }
+footer { margin-top: 2em; font-size: 13px }
+@media (max-width: 560px) { .summary { grid-template-columns: 1fr } }
 """
 
 
-def conflict_cells(audit: Audit, conflict: Conflict, graph: Graph) -> tuple[str, str, str, str]:
-    """The members, each with its label; how many have each label; the errors; and the verdict."""
-    target = audit.target
-    # The pair comes first, so that even a shortened list shows two labels.
-    members = list(dict.fromkeys([*conflict.pair, *conflict.members.tolist()]))
-    labels = [target.label_names[label] for label in target.labels[members]]
-    names = [
-        f"{target.item_name(graph, member)} (label {shortened(label, 24)})"
-        for member, label in zip(members, labels, strict=True)
-    ]
-    held = [f"{label} (×{count:,})" for label, count in Counter(labels).most_common()]
-    verdict = VERDICTS[conflict.cause]
-    if conflict.unavoidable and conflict.cause != "symmetric":
-        verdict += f"; duplicates still force {counted(conflict.unavoidable, 'error')}"
-    return listed(names, 3), listed(held, 3), f"{conflict.errors:,}", verdict
-
-
-def conflict_header(audit: Audit) -> tuple[str, str, str, str]:
-    return f"{audit.target.level.title()}s", "Label counts", "Errors", "Verdict"
-
-
-def pair_document(audit: Audit, conflict: Conflict, collection: Graph) -> Document:
-    """Two graphs of a conflict side by side, under the audited model."""
-    graphs = (part(collection, int(audit.target.items[member])) for member in conflict.pair)
-    return Document(tuple(map(Drawing.of, graphs)), audit.settings, collection)
-
-
-def _aligned(rows: Sequence[Sequence[str]], numeric: Sequence[int]) -> list[str]:
+def _aligned(table: Table) -> list[str]:
+    rows = [table.header, *table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:
         cells = []
         for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            cells.append(cell.rjust(width) if column in numeric else cell.ljust(width))
+            cells.append(cell.rjust(width) if column in table.numeric else cell.ljust(width))
         lines.append("  ".join(cells).rstrip())
     return lines
 
 
-def terminal_text(audit: Audit, graph: Graph) -> str:
-    lines = [audit.headline(), *audit.findings(), *audit.advice(), ""]
-    lines += _aligned([HEADER, *table_rows(audit)], _NUMERIC_COLUMNS)
-    rows = [conflict_cells(audit, conflict, graph) for conflict in audit.conflicts[:_GROUPS_PRINTED]]
-    if rows:
-        lines += ["", f"Colliding with different labels: {counted(len(audit.conflicts), 'group')}"]
-        lines += _aligned([conflict_header(audit), *rows], _ERRORS_COLUMN)
-    if len(audit.conflicts) > len(rows):
-        lines.append(f"and {len(audit.conflicts) - len(rows):,} more (--json has all)")
+def _table_lines(table: Table) -> list[str]:
+    if not table.rows:
+        return []
+    more = [f"and {table.more:,} more ({table.option} X.csv writes all)"] if table.more else []
+    return ["", table.title, *_aligned(table), *more]
+
+
+def _item_tables(audit: Audit, graph: Graph, groups: int, examples: int) -> list[Table]:
+    tables = [audit_tables.conflict_table(audit, graph, groups)]
+    if audit.errors is not None:
+        tables.append(audit_tables.error_table(audit, graph, examples))
+    if audit.twins is not None:
+        tables.append(audit_tables.twin_table(audit, graph, examples))
+    return [table for table in tables if table.rows]
+
+
+def _about_first(audits: Sequence[Audit]) -> str:
+    return f"Everything but the table by target is about {audits[0].target.name!r}."
+
+
+def terminal_text(audits: Sequence[Audit], graph: Graph) -> str:
+    """Of several targets, the first is told in full."""
+    audit = audits[0]
+    lines = [*audit.summary()]
+    if audit.findings():
+        lines += ["", *audit.findings()]
+    if len(audits) > 1:
+        lines += [*_table_lines(audit_tables.target_table(audits)), _about_first(audits)]
+    lines += _table_lines(audit_tables.depth_table(audit))
+    if audit.held_out is not None:
+        lines += [*_table_lines(audit_tables.held_out_table(audit.held_out)), audit.held_out.method]
+    for table in _item_tables(audit, graph, _ROWS_PRINTED, _EXAMPLES_PRINTED):
+        lines += _table_lines(table)
     return "\n".join(lines)
 
 
-def notebook_blocks(audit: Audit, graph: Graph) -> Iterator[str]:
-    yield html.headline(audit.headline())
-    yield html.paragraph(" ".join(audit.findings() + audit.advice()))
-    yield html.picture(plot_scene(audit, (720, 300), LIGHT, headline=False), "The ceiling by model and depth")
-    meanings = [html.note(f"{term}: {meaning}") for term, meaning in MEANINGS.items()]
-    yield html.folded("By model and depth", html.table(HEADER, table_rows(audit), _NUMERIC_COLUMNS), *meanings)
-    rows = [conflict_cells(audit, conflict, graph) for conflict in audit.conflicts[:_GROUPS_PRINTED]]
-    if rows:
-        yield html.paragraph(f"Colliding with different labels: {counted(len(audit.conflicts), 'group')}")
-        yield html.table(conflict_header(audit), rows, _ERRORS_COLUMN)
-    if len(audit.conflicts) > len(rows):
-        yield html.note(f"These are the {len(rows)} costliest; .groups has them all.")
+def link_text(audit: LinkAudit, graph: Graph) -> str:
+    return "\n".join([*audit.summary(), *_table_lines(audit_tables.relation_table(audit, graph, _ROWS_PRINTED))])
+
+
+def _pair_scene(audit: Audit, conflict: Conflict, collection: Graph, width: int) -> Scene:
+    """Each graph under its name and label. Molecules are drawn plain, and other graphs coloured by class."""
+    graphs = [part(collection, int(audit.target.items[member])) for member in conflict.pair]
+    both = joined(tuple(graphs))
+    is_coloured = audit.noun != "molecule" and audit.curves[0].is_ideal
+    classes = np.zeros(both.node_count, dtype=np.int64)
+    if is_coloured:
+        run = Run(both, audit.settings)
+        classes = run.ideal(run.depth)
+    page = Page(width, LIGHT)
+    half = page.inner_width / 2
+    height = 170 if both.node_count <= 30 else 240
+    for side, (member, graph) in enumerate(zip(conflict.pair, graphs, strict=True)):
+        left = page.margin + side * half
+        name = audit_tables.named(audit, collection, member, 32)
+        if name.startswith(f"{audit.target.items[member]} ("):
+            name = f"Graph {name}"
+        page.text(left + 4, page.y + 8, fitted(name, SIZE, half - 12, True), SIZE, LIGHT.ink, bold=True)
+        look = Look(LIGHT, classes[both.parts == side], ClassStyles(), Overlay(), is_coloured, False)
+        draw_graph(page, (left, page.y + 20, half - 12, height), graph, initial_positions(graph), look)
+    page.y += height + 20
+    return page.scene()
+
+
+def _drawn_pairs(audit: Audit, graph: Graph, width: int) -> Iterator[tuple[Scene, str]]:
+    """A picture and its caption for each conflict between graphs that are small enough to draw."""
+    if audit.target.level != "graph":
+        return
+    sizes = graph_sizes(graph)[audit.target.items]
+    for conflict in audit.conflicts:
+        if sizes[list(conflict.pair)].min() > 0 and sizes[list(conflict.pair)].sum() <= _MAX_DRAWN_NODES:
+            progress.report("Drawing the pairs")
+            verdict = audit_tables.verdict(conflict)
+            yield _pair_scene(audit, conflict, graph, width), f"{verdict[0].upper()}{verdict[1:]}."
+
+
+def _table_html(table: Table) -> str:
+    block = html.table(table.header, table.rows, table.numeric)
+    if table.more:
+        block += html.note(f"And {table.more:,} more; the audit's option {table.option} writes them all.")
+    return block
+
+
+def _summary_blocks(summary: Sequence[str]) -> list[str]:
+    return [html.headline(summary[0]), *map(html.paragraph, summary[1:])]
+
+
+def notebook_blocks(audits: Sequence[Audit], graph: Graph) -> Iterator[str]:
+    audit = audits[0]
+    yield from _summary_blocks(audit.summary())
+    yield html.note(" ".join(audit.findings()))
+    if len(audits) > 1:
+        yield _table_html(audit_tables.target_table(audits)) + html.note(_about_first(audits))
+    yield html.picture(plot_scene(audit, (720, 300), LIGHT, headline=False), "The best score by model and depth")
+    terms = [html.note(f"{term}: {meaning}") for term, meaning in meanings(audit).items()]
+    depths = audit_tables.depth_table(audit)
+    yield html.folded(depths.title, _table_html(depths), *terms)
+    if audit.held_out is not None:
+        runs = audit_tables.held_out_table(audit.held_out)
+        yield html.folded(runs.title, _table_html(runs), html.note(audit.held_out.method))
+    for table in _item_tables(audit, graph, _ROWS_PRINTED, _ROWS_PRINTED):
+        yield html.folded(table.title, _table_html(table))
     for scene, caption in islice(_drawn_pairs(audit, graph, 720), 1):
         yield html.picture(scene, caption) + html.note(caption)
+
+
+def link_blocks(audit: LinkAudit, graph: Graph) -> Iterator[str]:
+    yield from _summary_blocks(audit.summary())
+    table = audit_tables.relation_table(audit, graph, _ROWS_PRINTED)
+    if table.rows:
+        yield _table_html(table)
 
 
 def write_plot(audit: Audit, path: PathLike) -> list[str]:
@@ -125,94 +204,85 @@ def _inline(scene: Scene) -> str:
     return svg[svg.index("<svg") :]
 
 
-def _drawn_pairs(audit: Audit, graph: Graph, width: int) -> Iterator[tuple[Scene, str]]:
-    """A picture and its caption for each conflict between graphs that are small enough to draw."""
-    target = audit.target
-    if target.level != "graph":
-        return
-    sizes = np.bincount(graph.parts, minlength=graph.graph_count)[target.items]
-    for conflict in audit.conflicts:
-        if not 0 < sizes[list(conflict.pair)].sum() <= _MAX_DRAWN_NODES:
-            continue
-        progress.report("Drawing the pairs")
-        document = pair_document(audit, conflict, graph)
-        run = Run(joined(document.graphs), audit.settings)
-        context = Context(run, run.depth, document.positions.copy, size=(width, 280), figure=True, legend=False)
-        sides = [
-            f"{side} is graph {target.items[member]}, labelled {target.label_names[target.labels[member]]}"
-            for side, member in zip("AB", conflict.pair, strict=True)
-        ]
-        yield graph_scene(context), f"{'; '.join(sides)}: {VERDICTS[conflict.cause]}."
+def _section(table: Table, introduction: str = "") -> Iterator[str]:
+    yield f"<h2>{escape(table.title)}</h2>"
+    if introduction:
+        yield html.paragraph(introduction)
+    block = f'<div class="scrolls">{_table_html(table)}</div>'
+    yield block if len(table.rows) <= _ROWS_UNFOLDED else html.folded("Show the table", block)
 
 
-def _report(audit: Audit, graph: Graph) -> Iterator[str]:
-    title = escape(f"Audit of {audit.title or 'a graph'}")
-    target = audit.target
-    inputs = graph.default_features if audit.settings.features is None else audit.settings.features
-    yield f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title>'
-    yield f'<meta name="viewport" content="width=device-width"><style>{_STYLE}</style></head><body><h1>{title}</h1>'
-    yield f"<p><strong>{escape(audit.headline())}</strong> {escape(' '.join(audit.findings() + audit.advice()))}</p>"
-    yield f"<figure>{_inline(plot_scene(audit, (820, 330), LIGHT, headline=False))}</figure>"
-    readout = f" Readout: {audit.settings.readout}." if target.level == "graph" else ""
-    facts = [
-        f"{graph.summary()}. The label is the {target.level} attribute {target.name!r}; "
-        f"its commonest value alone scores {percent(audit.majority)}.",
-        f"Input: {listed(inputs, 20) or 'constant'}.{readout}",
-        *audit.notes,
-    ]
-    yield from (f"<p>{escape(fact)}</p>" for fact in facts)
-    yield "<h2>By model and depth</h2>"
-    yield html.table(HEADER, table_rows(audit), _NUMERIC_COLUMNS)
-    yield "<dl>" + "".join(f"<dt>{term}</dt><dd>{meaning}</dd>" for term, meaning in MEANINGS.items()) + "</dl>"
-    if audit.conflicts:
-        yield f"<h2>{counted(len(audit.conflicts), 'group')} that collide with different labels</h2>"
-        if target.level == "graph":
-            yield "<p>Graphs are numbered from 0.</p>"
-        listed_groups = audit.conflicts[:_GROUPS_LISTED]
-        rows = [conflict_cells(audit, group, graph) for group in listed_groups]
-        yield html.table(conflict_header(audit), rows, _ERRORS_COLUMN)
-        if len(listed_groups) < len(audit.conflicts):
-            yield f"<p>These are the {_GROUPS_LISTED} costliest; the command's --json lists them all.</p>"
-        for scene, caption in islice(_drawn_pairs(audit, graph, 820), _PAIRS_DRAWN):
-            yield f"<figure>{_inline(scene)}<figcaption>{escape(caption)}</figcaption></figure>"
+def _bullets(sentences: Iterable[str]) -> str:
+    return "<ul>" + "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences) + "</ul>"
+
+
+def _definitions(terms: Iterable[tuple[str, str]], kind: str) -> str:
+    entries = "".join(f"<dt>{escape(term)}</dt><dd>{escape(meaning)}</dd>" for term, meaning in terms)
+    return f'<dl class="{kind}">{entries}</dl>'
+
+
+def _page(title: str, subtitle: str, summary: Sequence[str], body: Iterable[str]) -> Iterator[str]:
+    heading = escape(f"Audit of {title or 'a graph'}")
+    yield f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{heading}</title>'
+    yield f'<meta name="viewport" content="width=device-width"><style>{_STYLE}</style></head><body><h1>{heading}</h1>'
+    yield f'<div class="muted">{escape(subtitle)}</div>'
+    yield _definitions(zip(_QUESTIONS, summary, strict=True), "summary")
+    yield from body
     yield f"<footer><p>Made by GNN Explorer {VERSION}.</p></footer></body></html>"
 
 
-def write_report(audit: Audit, graph: Graph, path: PathLike) -> None:
-    """One HTML page that needs no script, font or other file."""
-    write_text(path, (line + "\n" for line in _report(audit, graph)))
+def _method(audit: Audit, graph: Graph) -> list[str]:
+    settings = audit.settings
+    inputs = [f"Node input: {listed(settings.node_choices(graph), 20) or 'constant'}."]
+    if settings.edge_choices(graph):
+        inputs.append(f"Edge input: {listed(settings.edge_choices(graph), 20)}.")
+    if audit.target.level == "graph":
+        inputs.append(f"Readout: {settings.readout}.")
+        inputs.append("Rows are those of the file." if audit.target.item_row(graph, 0) else "Graphs count from 0.")
+    baseline = score_text(audit.target, audit.baseline)
+    alone = f"The commonest label alone scores {baseline}."
+    if audit.target.is_regression:
+        alone = f"The mean alone has an RMSE of {baseline}."
+    return [" ".join(inputs), alone, *audit.notes]
 
 
-def check_matrix(graph: Graph, path: PathLike) -> None:
-    if suffix_of(path) not in MATRIX_SUFFIXES:
-        raise ExplorerError(f"{path}: a matrix is written as {listed(MATRIX_SUFFIXES)}")
-    if graph.graph_count < 2:
-        raise ExplorerError(f"{path}: a row for each graph needs a collection; for nodes, export the embeddings")
+def _body(audits: Sequence[Audit], graph: Graph) -> Iterator[str]:
+    audit = audits[0]
+    yield _bullets(audit.findings())
+    if len(audits) > 1:
+        yield from _section(audit_tables.target_table(audits), _about_first(audits))
+    if audit.held_out is not None:
+        yield from _section(audit_tables.held_out_table(audit.held_out), audit.held_out.method)
+    tables = _item_tables(audit, graph, _ROWS_LISTED, _ROWS_LISTED)
+    if audit.conflicts:
+        yield from _section(tables.pop(0), _COLLIDE)
+        for scene, caption in islice(_drawn_pairs(audit, graph, 856), _PAIRS_DRAWN):
+            yield f'<figure class="pair">{_inline(scene)}<figcaption>{escape(caption)}</figcaption></figure>'
+    for table in tables:
+        yield from _section(table)
+    depths = audit_tables.depth_table(audit)
+    yield f"<h2>{depths.title}</h2><figure>{_inline(plot_scene(audit, (856, 330), LIGHT, headline=False))}</figure>"
+    yield f'<div class="scrolls">{_table_html(depths)}</div>'
+    yield _definitions(meanings(audit).items(), "terms")
+    yield "<h2>Input and notes</h2>" + _bullets(_method(audit, graph))
 
 
-def _write_matrix(graph: Graph, path: PathLike, name: str, rows: Array) -> None:
-    column = graph.graph_data.get("label")
-    labels = [text or "" for text in column.texts()] if column is not None else [""] * len(rows)
-    if suffix_of(path) == ".npz":
-        with replacing(path) as temporary, temporary.open("wb") as stream:
-            np.savez(stream, labels=np.array(labels), **{name: rows})  # type: ignore[arg-type]
-        return
-    header = ["graph", "label", *(f"{name[0]}{number}" for number in range(rows.shape[1]))]
-    write_table(path, header, ([number, labels[number], *row.tolist()] for number, row in enumerate(rows)))
+def write_report(audit: Audit, graph: Graph, path: PathLike, others: Sequence[Audit] = ()) -> None:
+    """One HTML page that needs no script, font or other file. `others` are the audits of further targets."""
+    audits = [audit, *others]
+    subtitle = f"Predicting {audit.target.name!r} of each {audit.noun} · {graph.summary()}"
+    write_text(path, (line + "\n" for line in _page(audit.title, subtitle, audit.summary(), _body(audits, graph))))
 
 
-def write_graph_embeddings(audit: Audit, graph: Graph, path: PathLike) -> None:
-    """Each graph's readout at the last layer."""
-    check_matrix(graph, path)
-    run = Run(graph, audit.settings)
-    if not run.model.has_weights:
-        raise ExplorerError(f"{run.label} has no embeddings; choose a model with weights, or export the kernel")
-    _write_matrix(graph, path, "embeddings", item_embeddings(run, "graph", run.depth))
-
-
-def write_kernel(audit: Audit, graph: Graph, path: PathLike) -> None:
-    """The WL subtree kernel over rounds 0 to the audit's depth, not normalised."""
-    check_matrix(graph, path)
-    run = Run(graph, audit.settings)
-    require_memory(32 * graph.graph_count**2, "take fewer graphs, or export their embeddings")
-    _write_matrix(graph, path, "kernel", subtree_kernel(run, run.depth))
+def write_link_report(audit: LinkAudit, graph: Graph, path: PathLike) -> None:
+    terms = {
+        "Repeated": "Training holds the same triple.",
+        "Reversed": "Training holds (tail, relation, head).",
+        "Inverse": "Training holds the reverse under another relation, which as a rule is this one's inverse.",
+        "Unseen": "The head or the tail is in no training triple.",
+    }
+    table = audit_tables.relation_table(audit, graph, _ROWS_LISTED)
+    body = [*_section(table)] if table.rows else []
+    body += [_definitions(terms.items(), "terms"), _bullets(audit.notes)]
+    subtitle = f"Predicting links · {graph.summary()}"
+    write_text(path, (line + "\n" for line in _page(audit.title, subtitle, audit.summary(), body)))

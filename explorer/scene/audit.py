@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from explorer.analysis.audit.ceilings import Audit, Curve, Point, percent
+from explorer.analysis.audit.ceilings import Audit, Curve, Point
+from explorer.analysis.audit.limits import auc_text, error_text, percent, perfect_score, score_text
 from explorer.scene.chart import Chart
 from explorer.scene.items import Marks, Scene
 from explorer.scene.page import LegendEntry, Page, stroke
@@ -16,36 +17,65 @@ _COLOURS = [PALETTE[name] for name in ("blue", "orange", "green", "pink", "red",
 #: The shapes shrink, so that curves that coincide all stay visible.
 _RADII = (5.5, 4.0, 2.6, 1.6)
 _STRUCTURE_DASH, _SHUFFLED_DASH = DASHES[1:3]
-HEADER = ("Model", "Layers", "Distinct", "Ceiling", "Singletons", "Near misses", "Structure only", "Shuffled labels")
-_SHORT_HEADER = ("Model", "Layers", "Distinct", "Ceiling", "Single", "Near", "Structure", "Shuffled")
-_FULL_HEADER_WIDTH = 620.0
-MEANINGS = {
+_SHORT_HEADINGS = {
+    "AUC ceiling": "AUC",
+    "RMSE floor": "RMSE",
+    "MAE floor": "MAE",
+    "Singletons": "Single",
+    "Near misses": "Near",
+    "Structure only": "Structure",
+    "Shuffled labels": "Shuffled",
+}
+#: The room that a column needs for its full heading.
+_FULL_COLUMN_WIDTH = 78.0
+_MEANINGS = {
     "Ceiling": "The accuracy, on this very data, of giving each class of colliding items its commonest label. "
     "It bounds training accuracy and promises nothing about unseen data.",
+    "AUC ceiling": "The area under the ROC curve when the classes are ranked by their share of positives.",
+    "RMSE floor": "The root mean squared error, on this very data, of giving each class of colliding items its mean.",
+    "MAE floor": "The mean absolute error of giving each class its median.",
     "Singletons": "The share of the items that collide with no other.",
     "Near misses": "Items that can be told from one of another label, but lie within 100 tolerances of it "
     "with untrained weights.",
-    "Structure only": "The ceiling when every node gets the same input.",
-    "Shuffled labels": "The mean ceiling with the labels dealt out at random: what uniqueness alone allows.",
+    "Structure only": "The {limit} when every node gets the same input.",
+    "Shuffled labels": "The mean {limit} with the labels dealt out at random: what uniqueness alone allows.",
 }
 
 
+def _cells(audit: Audit, point: Point) -> dict[str, str]:
+    """By heading, in the columns that apply to the target."""
+    target = audit.target
+    cells = {"Distinct": f"{point.distinct:,}"}
+    if not target.is_regression:
+        cells["Ceiling"] = percent(point.ceiling)
+    if target.is_regression or target.is_count:
+        cells |= {"RMSE floor": error_text(point.rmse_floor), "MAE floor": error_text(point.mae_floor)}
+    elif point.auc_ceiling is not None:
+        cells["AUC ceiling"] = auc_text(point.auc_ceiling)
+    return cells | {
+        "Singletons": f"{point.singletons:.0%}",
+        "Near misses": "–" if point.near_misses is None else f"{point.near_misses:,}",
+        "Structure only": score_text(target, point.structure_only),
+        "Shuffled labels": score_text(target, point.shuffled),
+    }
+
+
+def table_header(audit: Audit) -> tuple[str, ...]:
+    return "Model", "Layers", *_cells(audit, audit.last)
+
+
 def table_rows(audit: Audit) -> list[tuple[str, ...]]:
-    """The cells under `HEADER`. The user's own model has one row, for its one output."""
+    """The user's own model has one row, for its one output."""
     return [
-        (
-            curve.title,
-            str(point.layers) if curve.is_ideal else "output",
-            f"{point.distinct:,}",
-            percent(point.ceiling),
-            f"{point.singletons:.0%}",
-            "–" if point.near_misses is None else f"{point.near_misses:,}",
-            percent(point.structure_only),
-            percent(point.shuffled),
-        )
+        (curve.title, str(point.layers) if curve.is_ideal else "output", *_cells(audit, point).values())
         for curve in audit.curves
         for point in (curve.points if curve.is_ideal else curve.points[:1])
     ]
+
+
+def meanings(audit: Audit) -> dict[str, str]:
+    limit = "floor of RMSE" if audit.target.is_regression else "ceiling"
+    return {term: _MEANINGS[term].format(limit=limit) for term in table_header(audit) if term in _MEANINGS}
 
 
 def _series(curve: Curve, value: Callable[[Point], float | None]) -> list[float]:
@@ -74,20 +104,25 @@ def _draw_plot(page: Page, audit: Audit) -> None:
     theme = page.theme
     layers = [0, max(1, *(len(curve.points) - 1 for curve in audit.curves))]
     baselines = {f"{first.title}, shuffled labels": (_series(first, lambda p: p.shuffled), _SHUFFLED_DASH)}
-    if any(point.structure_only not in (None, point.ceiling) for point in first.points):
+    if any(point.structure_only not in (None, point.best) for point in first.points):
         baselines[f"{first.title}, structure only"] = _series(first, lambda p: p.structure_only), _STRUCTURE_DASH
-    ceilings = [point.ceiling for curve in audit.curves for point in curve.points]
-    shares = 100 * np.array([1, *ceilings, *(value for values, _ in baselines.values() for value in values)])
+    scores = [point.best for curve in audit.curves for point in curve.points]
+    scores += [value for values, _ in baselines.values() for value in values]
+    if audit.target.is_regression:
+        scale, axis_title, unit = 1, "Least possible RMSE", ""
+    else:
+        scale, axis_title, unit = 100, "Best possible accuracy, %", "%"
+    extent = scale * np.array([perfect_score(audit.target), *scores])
     items = len(audit.target.items)
 
     def draw_ceilings(pane: Page) -> None:
-        chart = Chart(pane, pane.picture(140), layers, shares, "layers", "Best possible accuracy, %", whole_x=True)
+        chart = Chart(pane, pane.picture(140), layers, extent, "layers", axis_title, whole_x=True)
         for values, dash in baselines.values():
-            chart.curve(range(len(values)), 100 * np.array(values), theme.muted, dash, 1.4)
-        _draw_curves(pane, chart, audit, lambda point: 100 * point.ceiling, "%")
+            chart.curve(range(len(values)), scale * np.array(values), theme.muted, dash, 1.4)
+        _draw_curves(pane, chart, audit, lambda point: scale * point.best, unit)
 
     def draw_distinct(pane: Page) -> None:
-        title = f"Distinct {audit.target.level}s, of {items:,}"
+        title = f"Distinct {audit.noun}s, of {items:,}"
         chart = Chart(pane, pane.picture(140), layers, [0, items], "layers", title, whole_x=True)
         _draw_curves(pane, chart, audit, lambda point: point.distinct, " distinct")
 
@@ -110,9 +145,11 @@ def plot_scene(audit: Audit, size: tuple[float, float], theme: Theme, headline: 
 
 def numbers_scene(audit: Audit, size: tuple[float, float], theme: Theme) -> Scene:
     page = Page(size[0], theme)
-    header = HEADER if page.inner_width >= _FULL_HEADER_WIDTH else _SHORT_HEADER
+    header = table_header(audit)
+    if page.inner_width < _FULL_COLUMN_WIDTH * len(header):
+        header = tuple(_SHORT_HEADINGS.get(heading, heading) for heading in header)
     rows = [Row([Cell(model, [model.partition(" (")[0]]), *cells], hint=model) for model, *cells in table_rows(audit)]
     table(page, header, rows)
-    for term, meaning in MEANINGS.items():
+    for term, meaning in meanings(audit).items():
         page.footer.note(f"{term}: {meaning}")
     return page.scene()

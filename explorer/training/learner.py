@@ -53,6 +53,14 @@ class Learner:
         """The final scores, given those before training."""
         return self.scores(["test"])["test"]
 
+    def leak_counts(self) -> dict[str, int]:
+        """The number of `test` items, and how many have each kind of leak. Empty where none is looked for."""
+        return {}
+
+    def leak_scores(self) -> dict[str, Scores]:
+        """The final scores on the test items with each kind of leak, and as `CLEAN` on those with none."""
+        return {}
+
     def predictions(self) -> Table:
         """A row for each item behind `result`. Called without gradients."""
         raise NotImplementedError
@@ -76,6 +84,7 @@ class TrainingSetUp:
     tolerance: float | None = None
     learned_inputs: bool = False
     filter: str | None = None
+    split: str | None = None
 
 
 def make_trainable(network: Network, extra: dict[str, Array]) -> dict[str, Tensor]:

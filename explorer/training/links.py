@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from explorer import progress
+from explorer.analysis.audit.leakage import find_link_leaks, merged_test_edges
 from explorer.analysis.run import Run
+from explorer.analysis.splits import RANDOM
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
@@ -22,9 +24,9 @@ from explorer.training.memory import sized_run
 from explorer.training.metrics import Scores
 from explorer.training.plan import DECODERS, Plan
 from explorer.training.queries import KnownEdges, Queries
-from explorer.training.record import STANDARD_FILTER
+from explorer.training.record import CLEAN, STANDARD_FILTER
 from explorer.training.scorer import LOOP_SCORES, LinkScorer, tied_for_all_weights
-from explorer.training.splits import split_edges, stream
+from explorer.training.splits import edge_split_name, split_edges, stream
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -56,8 +58,10 @@ def link_loss(positive: Tensor, negatives: Tensor, wrong: Tensor) -> Tensor:
 class Links(Learner):
     metric = "mrr"
 
-    def __init__(self, scorer: LinkScorer) -> None:
+    def __init__(self, scorer: LinkScorer, repeated_count: int = 0) -> None:
+        """`repeated_count` test edges of the data are training edges too, and so are not scored."""
         self._scorer = scorer
+        self._repeated_count = repeated_count
         self.weights = scorer.weights
         for weight in self.weights.values():
             weight.requires_grad_()
@@ -74,6 +78,8 @@ class Links(Learner):
         edges = {"train": split.train, "valid": split.valid, "test": split.test}
         self.sizes = {stage: len(edges[stage]) for stage in edges if len(edges[stage])}
         self._queries = {stage: Queries.of(graph, split.scored(stage)) for stage in self.sizes}
+        self._leaks = find_link_leaks(graph, split.train, split.scored(list(self.sizes)[-1]))
+        self._result_ranks = np.zeros((2, 0))
         # A large graph's curves come from a sample of the queries. The result never does.
         sampled_stages = ["train", "valid"] if len(split.test) else ["train"]
         for stage in sampled_stages:
@@ -146,12 +152,28 @@ class Links(Learner):
     def result(self, first: dict[str, Scores]) -> Scores:
         stage = list(self.sizes)[-1]
         beaten_by, tied_with = self._rank_counts(stage, self._scorer.scoring(stage), self._all)
+        self._result_ranks = np.stack([beaten_by, tied_with])
         tails = slice(len(beaten_by) // 2)
         return {
             **metrics.ranking_scores(beaten_by, tied_with),
             "mrr_optimistic": float(np.mean(1 / (beaten_by + 1))),
             "mrr_pessimistic": float(np.mean(1 / (beaten_by + tied_with + 1))),
             "mrr_tails": metrics.ranking_scores(beaten_by[tails], tied_with[tails])["mrr"],
+        }
+
+    def leak_counts(self) -> dict[str, int]:
+        counts = self._leaks.counts()
+        counts["test"] += self._repeated_count
+        counts["repeated"] += self._repeated_count
+        return counts
+
+    def leak_scores(self) -> dict[str, Scores]:
+        """From the ranks that `result` found. Each edge has two queries."""
+        groups = {CLEAN: self._leaks.is_clean, **self._leaks.masks}
+        return {
+            kind: metrics.ranking_scores(*self._result_ranks[:, np.tile(mask, 2)])
+            for kind, mask in groups.items()
+            if mask.any()
         }
 
     def predictions(self) -> Table:
@@ -189,7 +211,8 @@ def _learning_inputs(graph: Graph, settings: Settings) -> Settings:
 def set_up_link_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
     if settings.layers == STABLE:
         raise ExplorerError("link prediction needs a number of layers, not 'stable'")
-    split = split_edges(graph, settings.seed)
+    split_name = edge_split_name(graph, plan.split)
+    split = split_edges(graph, settings.seed, split_name)
     if plan.inverses and graph.directed and settings.direction == "incoming":
         settings = settings.changed(inverses=True)
     run = sized_run(graph, settings if settings.features is not None else _learning_inputs(graph, settings))
@@ -202,12 +225,14 @@ def set_up_link_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSe
             f"Every node is a candidate, so {run.label} embeds each node once and does not mark the query's node, "
             "as its verdict on two links does. The task pair does mark it."
         )
+    repeated_count = 0 if split_name == RANDOM else len(np.intersect1d(merged_test_edges(graph), split.train))
     goal = f"predict links, with {DECODERS[plan.decoder]} as its decoder"
     return TrainingSetUp(
         settings,
-        [Links(scorer)],
+        [Links(scorer, repeated_count)],
         goal,
         [*notes, *run.notes],
         learned_inputs=settings.features is None,
         filter=STANDARD_FILTER,
+        split=split_name,
     )

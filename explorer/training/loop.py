@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -39,6 +40,7 @@ _LEVELS = {"injective": "node", "node": "node", "graph": "graph", "pair": "link"
 _CHECKPOINT_NUMBERS = 30_000_000
 #: A loss this many times the first one has diverged.
 _DIVERGED = 1000
+_BRIEF_CHECK_EPOCHS = 5
 
 
 def checkpoint_epochs(epochs: int, weights: int) -> list[int]:
@@ -202,9 +204,45 @@ def _run(
     results = [trainer.result() for trainer in trainers]
     best_epoch = trainers[0].best_epoch
     record = replace(record, metrics=mean_scores(results), best_epoch=best_epoch, epoch=best_epoch)
+    record = _with_leaks(record, setup.learners)
     if len(results) > 1:
         record = replace(record, spread=float(np.std([scores[first.metric] for scores in results])))
     return Fitted(at_epoch(setup.settings, trainers[0].best_arrays, record, best_epoch), record, setup.learners)
+
+
+def mean_leak_scores(runs: Sequence[Mapping[str, Scores]]) -> dict[str, Scores]:
+    """Each kind of test item, over the folds or seeds that have some."""
+    kinds = dict.fromkeys(kind for scores in runs for kind in scores)
+    return {kind: mean_scores([scores[kind] for scores in runs if kind in scores]) for kind in kinds}
+
+
+def _with_leaks(record: TrainingRecord, learners: Sequence[Learner]) -> TrainingRecord:
+    import torch
+
+    counts: Counter[str] = Counter()
+    for learner in learners:
+        counts.update(learner.leak_counts())
+    if not counts:
+        return record
+    record = replace(record, leakage=dict(counts))
+    if counts.total() == counts["test"]:
+        return record
+    with torch.no_grad():
+        groups = mean_leak_scores([learner.leak_scores() for learner in learners])
+    for scores in groups.values():
+        scores.pop("loss", None)
+    return replace(record, leak_scores=groups)
+
+
+def fit_briefly(learner: Learner, epochs: int, rate: float, decay: float) -> Scores:
+    """The test scores of a short run that keeps no curves."""
+    trainer = _Trainer(learner, rate, decay)
+    for epoch in range(1, epochs + 1):
+        progress.report("Training", epoch / epochs)
+        trainer.step(epoch, epochs)
+        if epoch % _BRIEF_CHECK_EPOCHS == 0:
+            trainer.check(epoch)
+    return trainer.result()
 
 
 def _measure(trainers: Sequence[_Trainer], epoch: int, losses: Sequence[float]) -> CurvePoint:
@@ -260,5 +298,6 @@ def fit(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Setting
             labels=setup.labels,
             learned_inputs=setup.learned_inputs,
             filter=setup.filter,
+            split=setup.split,
         )
         return _run(setup, plan, record, publish)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from explorer.analysis.audit.limits import auc
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.training.record import Scores as Scores
 
@@ -14,13 +15,6 @@ METRIC_TITLES = {
     "mrr": "filtered MRR",
     "classes": "actual classes",
 }
-
-
-def auc(scores: Array, positive: Array) -> float:
-    """The chance that a positive outscores a negative, with a tie counting half."""
-    negatives = np.sort(scores[~positive])
-    beaten = np.searchsorted(negatives, scores[positive]) + np.searchsorted(negatives, scores[positive], "right")
-    return float(beaten.mean() / 2 / len(negatives))
 
 
 def classification_scores(logits: Array, labels: Array) -> Scores:

@@ -38,7 +38,9 @@ TASKS = {
     "node": TaskDefaults(
         "Nodes", "Predict painted colours, a loaded column or a computed number for held-out nodes.", 200, 0.01, 0.1
     ),
-    "graph": TaskDefaults("Graphs", "Predict the label of each graph of a collection, in ten folds.", 120, 0.005, 0.1),
+    "graph": TaskDefaults(
+        "Graphs", "Predict each graph's label, on the data's split or in ten folds.", 120, 0.005, 0.1
+    ),
     "pair": TaskDefaults(
         "Pairs", "Predict whether two nodes share a community, or how far apart they are.", 200, 0.01, 0.1
     ),
@@ -62,6 +64,8 @@ class Plan:
     decoder: str = "complex"
     #: Whether link prediction on a directed graph also passes messages against the arrows.
     inverses: bool = True
+    #: One of the data's own splits, by name or number, or "random". None takes the first, if there is one.
+    split: str | None = None
 
     def __post_init__(self) -> None:
         for name, allowed in (("task", TASKS), ("decoder", DECODERS)):
@@ -73,3 +77,5 @@ class Plan:
             raise ExplorerError(f"the learning rate must be above 0 and at most {MAX_RATE:g}, not {self.rate:g}")
         if self.label is not None and self.task in ("injective", "link"):
             raise ExplorerError(f"the task {self.task} takes no label")
+        if self.split is not None and self.task in ("injective", "pair"):
+            raise ExplorerError(f"the task {self.task} takes no split")

@@ -19,6 +19,8 @@ Scores = dict[str, float]
 SPLITS = ("train", "valid", "test")
 #: The `filter` of link ranks that leave out the other true answers and nothing else.
 STANDARD_FILTER = "standard"
+#: In `leak_scores`, the test items that training does not give away.
+CLEAN = "clean"
 _INJECTIVE_RESULTS = ("classes_before", "classes_after", "classes_ideal", "gap_before", "gap_after")
 
 
@@ -81,6 +83,10 @@ class TrainingRecord:
     best_epoch: int | None = None
     #: The standard deviation of `metric` over the folds.
     spread: float | None = None
+    #: The number of `test` items, over all folds, and how many have each kind of leak.
+    leakage: dict[str, int] | None = None
+    #: Where some leak: the scores on the items of each kind, and on the `CLEAN` ones if there are any.
+    leak_scores: dict[str, Scores] | None = None
 
     # Particular to some tasks.
     #: Injective: the relative gap below which two embeddings coincide.
@@ -93,6 +99,8 @@ class TrainingRecord:
     learned_inputs: bool = False
     #: Link: how ranks were filtered. The first release names no filter.
     filter: str | None = None
+    #: Node, graph and link: the name of the data's own split, or "random".
+    split: str | None = None
 
     @property
     def finished(self) -> bool:
@@ -206,6 +214,14 @@ def _scores_by_split(plain: Any) -> dict[str, Scores]:
     return {split: _scores(plain[split]) for split in SPLITS if split in _dict(plain)}
 
 
+def _leakage(plain: Any) -> dict[str, int]:
+    return {"test": _whole(plain["test"]), **{kind: _whole(count) for kind, count in _dict(plain).items()}}
+
+
+def _leak_scores(plain: Any) -> dict[str, Scores]:
+    return {kind: _scores(scores) for kind, scores in _dict(plain).items()}
+
+
 def _history(plain: Any) -> tuple[CurvePoint, ...]:
     points = []
     for point in _list(plain):
@@ -250,6 +266,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "labels": _texts,
     "learned_inputs": _flag,
     "filter": _text,
+    "split": _text,
+    "leakage": _leakage,
+    "leak_scores": _leak_scores,
 }
 
 

@@ -2,13 +2,15 @@
 
 import zlib
 
+from explorer.analysis.audit.leakage import leak_sentence
 from explorer.graph import Graph
 from explorer.prose import counted, listed, short_number
-from explorer.training.metrics import METRIC_TITLES
-from explorer.training.record import TrainingRecord, TrainingTask
+from explorer.training.metrics import METRIC_TITLES, Scores
+from explorer.training.record import CLEAN, TrainingRecord, TrainingTask
 from explorer.training.splits import SPLIT_TITLES
 
 _ITEMS = {"node": "node", "graph": "graph", "pair": "pair", "link": "edge"}
+_LEAK_GROUPS = {"reversed": "reversed ones", "inverse": "inverse ones", "unseen": "unseen ones"}
 _LENIENT_WARNING = (
     "These scores come from an earlier version, which on graphs without loops left the query's own node out of the "
     "ranking. That flatters them; train again to compare with published figures."
@@ -113,6 +115,32 @@ def outcome(record: TrainingRecord) -> str:
     if high - low >= 0.001:
         text += f" Ties put the MRR between {low:.3f} and {high:.3f}."
     return text
+
+
+def leak_score_sentence(record: TrainingRecord, groups: dict[str, Scores], overall: float) -> str:
+    """The main score with and without the leaks. `groups` are as in `TrainingRecord.leak_scores`."""
+    metric = record.metric
+    texts = {kind: score_text(metric, scores[metric]) for kind, scores in groups.items() if metric in scores}
+    clean = texts.pop(CLEAN, None)
+    if not texts:
+        return ""
+    if clean is None:
+        return f"No test {_ITEMS[record.task]} is free of them, so the score says nothing about new ones."
+    title = metric_title(record, metric)
+    each = listed([f"{text} on the {_LEAK_GROUPS.get(kind, kind)}" for kind, text in texts.items()])
+    return f"The {title} is {score_text(metric, overall)} with them and {clean} without: it is {each}."
+
+
+def leaks(record: TrainingRecord) -> list[str]:
+    """What the training set gives away about the test set, and the score with and without it."""
+    found = None if record.leakage is None else leak_sentence(record.leakage, _ITEMS[record.task])
+    if found is None:
+        return []
+    sentences = [found]
+    if record.task == TrainingTask.LINK and record.leakage is not None and record.leakage.get("repeated"):
+        sentences.append("Repeated edges are never scored.")
+    sentences.append(leak_score_sentence(record, record.leak_scores or {}, record.result.get(record.metric, 0)))
+    return [" ".join(sentences).strip()]
 
 
 def choice(record: TrainingRecord) -> str:

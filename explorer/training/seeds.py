@@ -10,11 +10,11 @@ from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.prose import listed
 from explorer.training.learner import Table
-from explorer.training.loop import fit, mean_scores, stacked
+from explorer.training.loop import fit, mean_leak_scores, mean_scores, stacked
 from explorer.training.metrics import Scores
 from explorer.training.plan import Plan
 from explorer.training.record import TrainingRecord, TrainingTask
-from explorer.training.report import bound_text, metric_title, outcome, score_text
+from explorer.training.report import bound_text, leak_score_sentence, leaks, metric_title, outcome, score_text
 
 MAX_SEEDS = 1000
 _INJECTIVE_TITLES = {"classes_after": "actual classes", "classes_ideal": "ideal classes"}
@@ -49,6 +49,18 @@ class SeededRuns:
     @property
     def ceilings(self) -> Scores:
         return mean_scores([record.ceilings[record.result_split] for record in self.records.values()])
+
+    @property
+    def leak_scores(self) -> dict[str, Scores]:
+        """As in a record, but means over the seeds."""
+        return mean_leak_scores([record.leak_scores or {} for record in self.records.values()])
+
+    def leak_sentences(self) -> list[str]:
+        if len(self.records) == 1:
+            return leaks(self.record)
+        first = [f"Seed {self.first.seed}. {text}" for text in leaks(self.record)]
+        mean = leak_score_sentence(self.record, self.leak_scores, self.means.get(self.record.metric, 0))
+        return [*first, f"Over all seeds: {mean[0].lower()}{mean[1:]}"] if mean else first
 
     def _summaries(self) -> list[str]:
         record = self.record

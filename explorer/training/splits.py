@@ -1,4 +1,4 @@
-"""Seeded splits of items and of edges."""
+"""Splits of items and of edges: the data's own, completed where a stage is missing, or seeded ones."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.analysis.audit.leaks import is_split
+from explorer.analysis.splits import RANDOM, GivenSplit, chosen_split
+from explorer.analysis.splits import Split as Split
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph
+from explorer.graph.splits import SPLIT, given_splits
 from explorer.prose import counted, listed
 from explorer.refinement.features import categorical
 
-Split = dict[str, Array]
 SPLIT_TITLES = {"train": "training", "valid": "validation", "test": "test"}
 FOLDS = 10
 #: Training edges take turns to supervise, one fold at a time, while the others carry the messages.
@@ -54,6 +56,29 @@ def folds(strata: Array, seed: int) -> list[Split]:
     ]
 
 
+def completed(given: GivenSplit, items: Array, strata: Array, seed: int) -> tuple[Split, list[str]]:
+    """The data's own split of these items, with notes. Where it has two stages, the validation set is drawn."""
+    split = given.of(items)
+    if "train" not in split or len(split) < 2:
+        raise ExplorerError(
+            f"the split {given.name!r} needs labelled items for training and others held out; "
+            f"--split {RANDOM} draws another"
+        )
+    notes = [given.note()]
+    if outside := len(items) - sum(map(len, split.values())):
+        notes.append(f"Left out: {counted(outside, 'labelled item')} in no part of the split.")
+    if len(split) == 3:
+        return split, notes
+    train = split["train"]
+    is_drawn = stratified_groups(strata[train], 10, seed) == 1
+    if "test" in split:
+        notes.append("It has no validation set, so a random tenth of the training set is held out for that.")
+    else:
+        notes.append("It has no test set, so its validation set tests, and a tenth of the training set validates.")
+    test = split["test"] if "test" in split else split["valid"]
+    return {"train": train[~is_drawn], "valid": train[is_drawn], "test": test}, notes
+
+
 @dataclass(frozen=True)
 class EdgeSplit:
     """Edge numbers. Each fold of `supervision` is part of `train`."""
@@ -80,12 +105,27 @@ def edge_relations(graph: Graph) -> Array:
 
 
 def split_column(graph: Graph) -> Column | None:
-    """The edge attribute that holds the graph's own split."""
-    return next((column for name, column in graph.edge_data.items() if name.strip().lower() == "split"), None)
+    """The edge attribute named "split", which may also tell message edges from supervision edges."""
+    return next((column for name, column in graph.edge_data.items() if name.strip().lower() == SPLIT), None)
 
 
-def _given_roles(graph: Graph) -> Array:
-    column = split_column(graph)
+def edge_split_name(graph: Graph, choice: str | None) -> str:
+    """The split of the edges that the user's choice stands for, or `RANDOM`."""
+    if split_column(graph) is not None and (choice or SPLIT).lower() == SPLIT:
+        return SPLIT
+    given = chosen_split(graph.edge_data, choice)
+    return RANDOM if given is None else given.name
+
+
+def _named_column(graph: Graph, name: str) -> Column | None:
+    if name == RANDOM:
+        return None
+    if name == SPLIT and split_column(graph) is not None:
+        return split_column(graph)
+    return given_splits(graph.edge_data).get(name)
+
+
+def _given_roles(graph: Graph, column: Column | None) -> Array:
     if column is None:
         return np.full(graph.edge_count, "train", dtype=object)
     classes = column.categories()
@@ -105,9 +145,9 @@ def unused_split_notes(data: Mapping[str, Column]) -> list[str]:
     return [f"The split is drawn at random, and the data's own ({listed(names)}) is not used."]
 
 
-def _drawn_notes(graph: Graph, drawn: list[str]) -> list[str]:
+def _drawn_notes(graph: Graph, column: Column | None, drawn: list[str]) -> list[str]:
     """Says which stages were drawn at random, where the graph came with a split."""
-    if split_column(graph) is None:
+    if column is None:
         return unused_split_notes(graph.edge_data)
     stages = [SPLIT_TITLES[stage] for stage in drawn]
     return [
@@ -139,14 +179,15 @@ def _set_copies_aside(roles: Array, same: Array) -> list[str]:
     return notes
 
 
-def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> EdgeSplit:
-    """The split that the graph came with, or 80/10/10.
+def split_edges(graph: Graph, seed: int, name: str = SPLIT, *, relations_apart: bool = False) -> EdgeSplit:
+    """The graph's own split of this `edge_split_name`, or 80/10/10.
 
     A random split keeps all edges between two nodes together, so that no edge is given away by its inverse, whatever
     that is called. `relations_apart` gives the first release's split, which did so only within a relation.
     """
     relations = edge_relations(graph)
-    roles = _given_roles(graph)
+    column = _named_column(graph, name)
+    roles = _given_roles(graph, column)
     notes = []
     low = np.minimum(graph.sources, graph.targets)
     high = np.maximum(graph.sources, graph.targets)
@@ -171,7 +212,7 @@ def split_edges(graph: Graph, seed: int, *, relations_apart: bool = False) -> Ed
                     "link prediction needs at least 4 edges between different pairs of nodes to split, "
                     f"and the graph has {class_count(twins)}"
                 )
-        notes += _drawn_notes(graph, drawn)
+        notes += _drawn_notes(graph, column, drawn)
 
     notes += _set_copies_aside(roles, same)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from explorer.analysis.audit.leakage import Twins
 from explorer.analysis.run import Run
 from explorer.analysis.targets import Target
 from explorer.arrays import Array, number_rows
@@ -24,6 +25,7 @@ from explorer.training.learner import (
     tie_within_classes,
 )
 from explorer.training.metrics import Scores
+from explorer.training.record import CLEAN
 from explorer.training.splits import Split, stream
 
 if TYPE_CHECKING:
@@ -54,7 +56,17 @@ class Items(NamedTuple):
 
 
 class Supervised(Learner):
-    def __init__(self, run: Run, items: Items, target: Target, split: Split) -> None:
+    def __init__(
+        self,
+        run: Run,
+        items: Items,
+        target: Target,
+        split: Split,
+        twins: Twins | None = None,
+        *,
+        is_brief: bool = False,
+    ) -> None:
+        """A run that `is_brief` has no time for dropout on its input, which costs more than all the rest."""
         import torch
 
         self.sizes = {name: len(chosen) for name, chosen in split.items()}
@@ -64,10 +76,12 @@ class Supervised(Learner):
         self._items = items
         self._target = target
         self._split = split
+        self._twins = twins
         self._classes = None if run.verdict == "statistical" else number_rows(items.ideal_classes)
         network = Network(run.torch_model, run.prepared, run.settings, run.depth)
         self._network = network
         self._input = network.tensor(run.prepared.input_rows(np.arange(run.graph.node_count)))
+        self._drops_input = self._input.shape[1] >= _WIDE_INPUT and not is_brief
         self._random = stream(run.settings.seed, "dropout")
         self._train = network.indices(split["train"])
 
@@ -94,7 +108,7 @@ class Supervised(Learner):
     def _outputs(self, training: bool) -> Tensor:
         x = self._input
         weights = self.weights
-        rows = self._rows(dropout(x, 0.5, self._random) if training and x.shape[1] >= _WIDE_INPUT else x)
+        rows = self._rows(dropout(x, 0.5, self._random) if training and self._drops_input else x)
         mean, spread = mean_and_spread(rows.index_select(0, self._train))
         weights["head.mean"] = mean.detach()
         weights["head.spread"] = spread.detach()
@@ -112,10 +126,21 @@ class Supervised(Learner):
         return self._error(self._outputs(training=True), self._train)
 
     def scores(self, splits: Sequence[str]) -> dict[str, Scores]:
+        return self._scores_on({name: self._split[name] for name in splits})
+
+    def leak_counts(self) -> dict[str, int]:
+        return {} if self._twins is None else self._twins.counts()
+
+    def leak_scores(self) -> dict[str, Scores]:
+        if self._twins is None:
+            return {}
+        groups = {CLEAN: self._twins.test[~self._twins.has_twin], "twins": self._twins.test[self._twins.has_twin]}
+        return self._scores_on({name: items for name, items in groups.items() if len(items)})
+
+    def _scores_on(self, groups: Split) -> dict[str, Scores]:
         outputs = tie_within_classes(require_finite(self._outputs(training=False)), self._classes)
         found = {}
-        for name in splits:
-            items = self._split[name]
+        for name, items in groups.items():
             predicted = to_numpy(outputs)[items].astype(np.float64)
             values = self._target.values[items]
             if self._target.is_regression:

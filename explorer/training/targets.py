@@ -1,22 +1,21 @@
-"""Chooses what training predicts of nodes: an attribute, or something computed from the graph."""
+"""Chooses what training predicts of nodes or graphs: an attribute, or something computed from the graph."""
 
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
-from explorer import progress
-from explorer.analysis.audit.leaks import copies_label, is_split
-from explorer.analysis.targets import Target, column_target
+from explorer.analysis.audit.leaks import is_split
+from explorer.analysis.computed_labels import COMPUTED_NAMES, USUAL_COMPUTED_LABELS, computed_label
+from explorer.analysis.targets import Target, column_target, computed_target, could_be_target
 from explorer.arrays import class_count
 from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph
 from explorer.graph.graph import COLOUR
+from explorer.graph.sources import FILE_ROW, SMILES
 from explorer.models import Settings
 from explorer.prose import listed
 from explorer.refinement.features import attribute_name, split_choice
 
-NODE_TARGETS = {"clustering": "the clustering coefficient", "triangles": "the number of triangles"}
+NODE_TARGETS = {label.name: label.title for label in map(computed_label, USUAL_COMPUTED_LABELS) if label is not None}
 PAIR_TARGETS = {"community": "same community (found by Louvain)", "distance": "distance"}
 _USUAL_NAMES = ("label", COLOUR, "class", "y", "community", "club")
 
@@ -27,7 +26,8 @@ def _rank_of_name(name: str) -> int:
 
 def label_columns(data: Mapping[str, Column]) -> list[str]:
     """The attributes that can be targets, those with a usual name first."""
-    names = [name for name, column in data.items() if column.values.ndim == 1 and not column.missing.all()]
+    level = "graph" if FILE_ROW in data or SMILES in data else "node"
+    names = [name for name, column in data.items() if could_be_target(name, column, level)]
     return sorted(names, key=_rank_of_name)
 
 
@@ -57,36 +57,35 @@ def simple_networkx(graph: Graph) -> Any:
     return simple
 
 
-def node_target(graph: Graph, label: str | None) -> Target:
-    import networkx as nx
-
-    label = label or usual_label(graph.node_data)
+def training_target(graph: Graph, level: str, label: str | None) -> tuple[Target, str]:
+    """The target of nodes or graphs, and what it is in words. An attribute wins over a computed label of its name."""
+    table = graph.graph_data if level == "graph" else graph.node_data
+    label = label or usual_label(table)
     if label is None:
-        choices = listed([*label_columns(graph.node_data), *NODE_TARGETS], 10)
-        raise ExplorerError(f"paint some nodes, or say which label to predict; there are {choices}")
-    name = resolved_label(graph, label, NODE_TARGETS)
-    if name in graph.node_data:
-        return column_target("node", name, graph.node_data[name])
-    progress.report(f"Computing {NODE_TARGETS[name]}")
-    compute = nx.clustering if name == "clustering" else nx.triangles
-    values = compute(simple_networkx(graph)).values()
-    return Target("node", name, np.arange(graph.node_count), np.array(list(values), dtype=np.float64))
+        choices = listed([*label_columns(table)[:10], *COMPUTED_NAMES], 15)
+        advice = "paint some nodes, or say" if level == "node" else "say"
+        raise ExplorerError(f"{advice} which label to predict; there are {choices}")
+    computed = None if label.casefold() in map(str.casefold, table) else computed_label(label)
+    if computed is not None:
+        return computed_target(graph, computed, level).for_training(), computed.title
+    name = attribute_name(label, [*table, *COMPUTED_NAMES], level, graph.title)
+    return column_target(level, name, table[name]), repr(name)
 
 
 def _leaks(graph: Graph, attribute: str, target: str) -> bool:
     """Whether a node attribute is a mask or a copy of the target, such as its one-hot code."""
     column = graph.node_data[attribute]
-    labels = np.full(graph.node_count, -1)
-    if target in graph.node_data:
-        known = column_target("node", target, graph.node_data[target])
-        if not known.is_regression:
-            labels = known.node_labels(graph)
-    return is_split(attribute, column) or copies_label(column, labels)
+    if is_split(attribute, column):
+        return True
+    if target not in graph.node_data:
+        return False
+    known = column_target("node", target, graph.node_data[target])
+    return known.is_copied_by(column, known.node_answers(graph))
 
 
 def without_target(graph: Graph, settings: Settings, name: str) -> tuple[Settings, list[str]]:
     """Settings whose input cannot give the answer away, with notes. By default, vector attributes are the input."""
-    choices = graph.default_features if settings.features is None else settings.features
+    choices = settings.node_choices(graph)
     kept = tuple(choice for choice in choices if split_choice(graph, choice)[0] != name)
     notes = []
     if len(kept) < len(choices):

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from explorer.analysis.audit.leakage import find_twins
 from explorer.analysis.run import Run
-from explorer.analysis.targets import Target, column_target
-from explorer.arrays import number_rows
+from explorer.analysis.splits import RANDOM, chosen_split
+from explorer.analysis.targets import Target
+from explorer.arrays import Array, number_rows
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
+from explorer.graph.sources import given_name, graph_row
 from explorer.models import Settings
 from explorer.models.runtime.network import Network
-from explorer.refinement.features import attribute_name
-from explorer.training.learner import TrainingSetUp
+from explorer.training.learner import Table, TrainingSetUp
 from explorer.training.marked_pairs import MarkedPairs, fitting_copies, marks_pairs
 from explorer.training.memory import sized_run
 from explorer.training.pairs import pair_target
 from explorer.training.plan import Plan
-from explorer.training.splits import FOLDS, folds, holdout, unused_split_notes
+from explorer.training.splits import FOLDS, Split, completed, folds, holdout, unused_split_notes
 from explorer.training.supervised import Items, Supervised
-from explorer.training.targets import NODE_TARGETS, node_target, usual_label, without_target
+from explorer.training.targets import label_columns, training_target, without_target
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -30,62 +33,98 @@ if TYPE_CHECKING:
 MIN_ITEMS = 5
 
 
-def set_up_node_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
-    target = node_target(graph, plan.label)
+class ChosenSplits(NamedTuple):
+    #: That of the data's own split, or `RANDOM`.
+    name: str
+    #: One, or one for each fold.
+    splits: list[Split]
+    notes: list[str]
+
+
+def choose_splits(graph: Graph, target: Target, choice: str | None, seed: int) -> ChosenSplits:
+    """The data's own split of its nodes or graphs. Without one, 60/20/20 of the nodes, or ten folds of the graphs."""
+    table = graph.graph_data if target.level == "graph" else graph.node_data
+    given = chosen_split(table, choice)
+    if given is not None:
+        target.require_learnable(3)
+        split, notes = completed(given, target.items, target.labels, seed)
+        return ChosenSplits(given.name, [split], notes)
+    if target.level == "graph":
+        target.require_learnable(FOLDS)
+        return ChosenSplits(RANDOM, folds(target.labels, seed), unused_split_notes(table))
     target.require_learnable(MIN_ITEMS)
-    settings, notes = without_target(graph, settings, target.name)
-    run = sized_run(graph, settings)
-    nodes = run.network.indices(target.items)
-    split = holdout(target.labels, settings.seed)
-    items = Items(
-        lambda network, x: network.model.full_forward(network, x).index_select(0, nodes),
-        run.ideal(run.depth)[target.items],
-        {"node": [graph.names[node] for node in target.items]},
-    )
-    learner = Supervised(run, items, target, split)
-    notes += unused_split_notes(graph.node_data)
-    what = repr(target.name) if target.name in graph.node_data else NODE_TARGETS[target.name]
-    return TrainingSetUp(
-        run.settings,
-        [learner],
-        f"predict {what} of each node",
-        [*notes, *run.notes],
-        target=target.name,
-        labels=target.label_names,
-    )
+    return ChosenSplits(RANDOM, [holdout(target.labels, seed)], unused_split_notes(table))
 
 
-def _readout(run: Run, h: Tensor) -> Tensor:
+def item_names(graph: Graph, target: Target) -> Table:
+    """The columns that say which node or graph each item is."""
+    numbers = target.items.tolist()
+    if target.level == "node":
+        return {"node": [graph.names[node] for node in numbers]}
+    names: Table = {"graph": numbers}
+    if numbers and graph_row(graph, numbers[0]) is not None:
+        names["row"] = [graph_row(graph, number) for number in numbers]
+        names["name"] = [given_name(graph, number) or "" for number in numbers]
+    return names
+
+
+def item_embedding(run: Run, target: Target) -> Callable[[Network, Tensor], Tensor]:
+    """Takes a network and the nodes' input to a row for each node of the target, or the readout of each graph."""
     from torch.nn.functional import embedding_bag
 
-    starts = np.searchsorted(run.graph.parts, np.arange(run.graph.graph_count))
-    return embedding_bag(
-        run.network.indices(np.arange(len(h))), h, run.network.indices(starts), mode=run.settings.readout
+    chosen = run.network.indices(target.items)
+    nodes = run.network.indices(np.arange(run.graph.node_count))
+    starts = run.network.indices(np.searchsorted(run.graph.parts, np.arange(run.graph.graph_count)))
+
+    def embed(network: Network, x: Tensor) -> Tensor:
+        rows = network.model.full_forward(network, x)
+        if target.level == "graph":
+            rows = embedding_bag(nodes, rows, starts, mode=run.settings.readout)
+        return rows.index_select(0, chosen)
+
+    return embed
+
+
+def _learners(run: Run, target: Target, ideal_classes: Array, splits: list[Split]) -> list[Supervised]:
+    items = Items(item_embedding(run, target), ideal_classes[target.items], item_names(run.graph, target))
+    twins = find_twins(run, target, splits)
+    return [Supervised(run, items, target, split, found) for split, found in zip(splits, twins, strict=True)]
+
+
+def set_up_node_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
+    target, what = training_target(graph, "node", plan.label)
+    chosen = choose_splits(graph, target, plan.split, settings.seed)
+    settings, notes = without_target(graph, settings, target.name)
+    run = sized_run(graph, settings)
+    return TrainingSetUp(
+        run.settings,
+        _learners(run, target, run.ideal(run.depth), chosen.splits),
+        f"predict {what} of each node",
+        [*notes, *chosen.notes, *run.notes],
+        target=target.name,
+        labels=target.label_names,
+        split=chosen.name,
     )
 
 
 def set_up_graph_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
-    label = plan.label or usual_label(graph.graph_data)
-    if label is None or graph.graph_count == 1:
-        given = graph.summary()
-        if label is None:
-            given += ", without labels"
+    has_labels = plan.label is not None or bool(label_columns(graph.graph_data))
+    if not has_labels or graph.graph_count == 1:
+        given = graph.summary() if has_labels else f"{graph.summary()}, without labels"
         raise ExplorerError(
             f"the task graph needs a collection of labelled graphs, such as a TU data set; this is {given}"
         )
-    name = attribute_name(label, list(graph.graph_data), "graph", graph.title)
-    target = column_target("graph", name, graph.graph_data[name])
-    target.require_learnable(FOLDS)
-    run = sized_run(graph, settings, copies=FOLDS)
-    graphs = run.network.indices(target.items)
-    items = Items(
-        lambda network, x: _readout(run, network.model.full_forward(network, x)).index_select(0, graphs),
-        run.graph_classes(run.depth)[target.items],
-        {"graph": target.items.tolist()},
+    target, what = training_target(graph, "graph", plan.label)
+    chosen = choose_splits(graph, target, plan.split, settings.seed)
+    run = sized_run(graph, settings, copies=len(chosen.splits))
+    return TrainingSetUp(
+        run.settings,
+        _learners(run, target, run.graph_classes(run.depth), chosen.splits),
+        f"predict {what} of each graph",
+        [*chosen.notes, *run.notes],
+        labels=target.label_names,
+        split=chosen.name,
     )
-    learners = [Supervised(run, items, target, split) for split in folds(target.labels, settings.seed)]
-    notes = [*unused_split_notes(graph.graph_data), *run.notes]
-    return TrainingSetUp(run.settings, learners, f"predict {name!r} of each graph", notes, labels=target.label_names)
 
 
 def _pair_items(run: Run, target: Target, marked: MarkedPairs | None) -> Items:

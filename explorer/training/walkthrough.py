@@ -7,12 +7,13 @@ import numpy as np
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array
+from explorer.graph.splits import SPLIT
 from explorer.training import metrics
 from explorer.training.plan import Plan
 from explorer.training.queries import KnownEdges, Queries
 from explorer.training.record import record_of
 from explorer.training.scorer import LinkScorer, tied_for_all_weights, trained_decoder
-from explorer.training.splits import split_edges
+from explorer.training.splits import edge_split_name, split_edges
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ class Walkthrough:
         record = record_of(run.settings)
         # The held-out edges must be those that the weights never saw.
         is_first_release = record is not None and record.has_lenient_filter
-        self.split = split_edges(run.graph, run.settings.seed, relations_apart=is_first_release)
+        name = edge_split_name(run.graph, None) if record is None else record.split or SPLIT
+        self.split = split_edges(run.graph, run.settings.seed, name, relations_apart=is_first_release)
         self.decoder = trained_decoder(run) or Plan.decoder
         self._known = KnownEdges(run.graph, np.arange(run.graph.edge_count))
 

@@ -16,7 +16,9 @@ from explorer.prose import counted
 
 
 def run_audit(graph: Graph, settings: Settings, level: str, name: str) -> Audit:
-    return audit(graph, name, settings.model, level=level, beside=DEFAULT_MODELS, settings=settings).details
+    found = audit(graph, name, settings.model, level=level, held_out=False, beside=DEFAULT_MODELS, settings=settings)
+    assert isinstance(found.details, Audit)
+    return found.details
 
 
 def run_search(query: Query, collection: Graph | None) -> tuple[Search, Project | None]:

@@ -10,7 +10,7 @@ import explorer
 from explorer.analysis.audit.ceilings import DEFAULT_MODELS, audit, percent
 from explorer.analysis.targets import find_target
 from explorer.errors import ExplorerError
-from explorer.export.audit_report import conflict_cells
+from explorer.export.audit_tables import conflict_cells
 from explorer.formats import to_networkx
 from explorer.graph import Column
 from explorer.graph.generators import cycle, path, random_graph, star
@@ -126,7 +126,7 @@ def test_the_label_is_never_an_input_and_unlabelled_nodes_are_left_out():
     found = audited(graph, "KIND", layers=1)
     assert [point.ceiling for point in found.curves[0].points] == [0.75, 0.75]
     assert found.settings.features == () and len(found.target.items) == 4
-    assert any("1 node without a label" in note for note in found.notes)
+    assert any("1 node without 'kind'" in note for note in found.notes)
     assert found.conflicts[0].cause == "symmetric"
 
 
@@ -152,7 +152,8 @@ def test_the_users_model_is_audited_on_its_output():
     [
         (with_data(path(2), kind="ab"), None, "name a node attribute with --label; it has kind"),
         (with_data(path(2), kind="ab"), "sort", "no node attribute is named 'sort'"),
-        (drawn("0-1", x=[0.5, 1]), "x", "neither text nor whole numbers"),
+        (drawn("0-1", x=[0.5, np.inf]), "x", "holds an infinite number"),
+        (path(2), "cycle:2", "from 3 to 12"),
     ],
 )
 def test_a_label_that_will_not_do_says_why(graph, label, message):

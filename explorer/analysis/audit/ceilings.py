@@ -1,4 +1,4 @@
-"""Is this data beyond this model? The best accuracy that any weights could reach, by model and depth."""
+"""Is this data beyond this model? The best score that any weights could reach, by model and depth."""
 
 from __future__ import annotations
 
@@ -8,41 +8,64 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer import progress
+from explorer.analysis.audit import findings, limits
 from explorer.analysis.audit.conflicts import Conflict, find_conflicts
+from explorer.analysis.audit.forced_errors import ForcedErrors, find_forced_errors
+from explorer.analysis.audit.held_out import HeldOut
+from explorer.analysis.audit.homophily import Homophily, label_homophily
+from explorer.analysis.audit.leakage import Twins, find_twins
+from explorer.analysis.audit.limits import best_score
+from explorer.analysis.audit.limits import percent as percent
+from explorer.analysis.audit.predictions import Predictions, from_own_model
 from explorer.analysis.audit.recommendation import Recommendation, recommend
 from explorer.analysis.coincidence import NEAR_MISS, coinciding
 from explorer.analysis.run import Run
-from explorer.analysis.targets import Target, is_quantity
+from explorer.analysis.splits import chosen_split
+from explorer.analysis.targets import Target
 from explorer.arrays import Array, class_count, first_members, number_rows
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
+from explorer.graph.molecules import is_molecular
 from explorer.models import Reference, Settings, reference_model
 from explorer.models.custom.empirical_partition import pooled_rows
 from explorer.models.runtime.network import MAX_TORCH_LAYERS
-from explorer.prose import counted, listed
+from explorer.prose import counted
 from explorer.refinement.symmetry import DEFAULT_SECONDS
 
 DEFAULT_MODELS = tuple(
     reference_model(network).name for network in (Reference.SUM_NETWORK, Reference.MEAN_NETWORK, Reference.MAX_NETWORK)
 )
 _SHUFFLES = 10
-#: A ceiling this close to that of shuffled labels comes from uniqueness alone.
-_TRIVIAL_GAP = 0.02
+#: A ceiling comes from uniqueness alone if shuffled labels get this share of the way to it, from one answer for all.
+_TRIVIAL_SHARE = 0.8
+#: Near misses need every node's embedding at every layer.
+MAX_NODES_FOR_NEAR_MISSES = 250_000
 
 
 @dataclass(frozen=True)
 class Point:
     layers: int
     distinct: int
-    ceiling: float
+    #: The best accuracy. None in regression.
+    ceiling: float | None
     #: The share of the items that are alone in their class.
     singletons: float
     #: Items that differ from one of another label, but barely with these weights. None without weights.
     near_misses: int | None
-    #: The ceiling on constant input. None where the model cannot take that.
+    #: The ceiling, or in regression the floor of RMSE, on constant input. None where the model cannot take that.
     structure_only: float | None
-    #: The mean ceiling with the labels shuffled.
+    #: The same with the labels shuffled, as a mean.
     shuffled: float
+    #: Where the labels are numbers: the least root mean squared error, and the least mean absolute error.
+    rmse_floor: float | None = None
+    mae_floor: float | None = None
+    #: Where there are two classes: the best area under the ROC curve.
+    auc_ceiling: float | None = None
+
+    @property
+    def best(self) -> float:
+        """The ceiling or, in regression, the floor of RMSE."""
+        return self.ceiling if self.ceiling is not None else self.rmse_floor or 0.0
 
 
 @dataclass(frozen=True)
@@ -70,71 +93,58 @@ class Audit:
     conflicts: tuple[Conflict, ...]
     recommendation: Recommendation | None
     notes: tuple[str, ...]
+    #: What one item is called: "node", "graph" or "molecule".
+    noun: str
+    #: The name of the data's own split, and its test items that have a twin in training.
+    split: str | None = None
+    twins: Twins | None = None
+    homophily: Homophily | None = None
+    errors: ForcedErrors | None = None
+    #: Added by `training.short_runs`.
+    held_out: HeldOut | None = None
 
     @property
     def last(self) -> Point:
         return self.curves[0].points[-1]
 
     @property
-    def majority(self) -> float:
-        """The accuracy of always naming the commonest label."""
-        return float(np.bincount(self.target.labels).max() / len(self.target.labels))
+    def baseline(self) -> float:
+        """The score of one answer for all: the accuracy of the commonest label, or the RMSE of the mean."""
+        return best_score(self.target, np.zeros_like(self.target.items))
+
+    @property
+    def majority(self) -> float | None:
+        return None if self.target.is_regression else self.baseline
+
+    @property
+    def duplicates_limit(self) -> float | None:
+        """The ceiling or floor that true duplicates leave to any model that ignores numbering. None if undecided."""
+        costs = [conflict.unavoidable_cost for conflict in self.conflicts]
+        if None in costs:
+            return None
+        return limits.score_with_cost(self.target, sum(cost or 0 for cost in costs))
 
     @property
     def duplicates_ceiling(self) -> float | None:
-        """What true duplicates leave to any model that ignores numbering. None if undecided."""
-        lost = [conflict.unavoidable for conflict in self.conflicts]
-        if None in lost:
-            return None
-        return 1 - sum(errors or 0 for errors in lost) / len(self.target.items)
+        return None if self.target.is_regression else self.duplicates_limit
+
+    @property
+    def is_trivial(self) -> bool:
+        """Whether most items are unique, so that any labels at all would have nearly this ceiling."""
+        last = self.last
+        by_uniqueness = abs(last.shuffled - self.baseline) >= _TRIVIAL_SHARE * abs(last.best - self.baseline)
+        return by_uniqueness and last.singletons > 0.5
 
     def headline(self) -> str:
-        curve = self.curves[0]
-        items = counted(len(self.target.items), self.target.level)
-        who = f"With {counted(self.last.layers, 'layer')}, {curve.title}"
-        if not curve.is_ideal:
-            who = f"A classifier on the output of {curve.title}"
-        if self.last.ceiling == 1 and curve.is_bound:
-            return f"{who} has a ceiling of at most 100% on these {items}: no error is proved, and none is ruled out."
-        if self.last.ceiling == 1:
-            return f"{who} has a ceiling of 100% on these {items}: none that differ in label collide."
-        errors = sum(conflict.errors for conflict in self.conflicts)
-        return f"{who} cannot pass {percent(self.last.ceiling)} on these {items}: at least {errors:,} must be wrong."
+        return findings.how_much(self)
+
+    def summary(self) -> tuple[str, str, str]:
+        """What limits the model, by how much, and what to change."""
+        return findings.what_limits(self), findings.how_much(self), findings.what_to_change(self)
 
     def findings(self) -> list[str]:
-        """What follows the headline, as sentences."""
-        last = self.last
-        found = []
-        if bounded := [curve.title for curve in self.curves if curve.is_bound]:
-            found.append(f"For {listed(bounded)} the ceilings are only upper bounds, which perhaps no weights reach.")
-        if self.conflicts:
-            best = self.duplicates_ceiling
-            if best is None:
-                found.append("The search for true duplicates ran out of time.")
-            elif all(conflict.unavoidable == conflict.errors for conflict in self.conflicts):
-                found.append("True duplicates force every one of these errors, so no model does better on this input.")
-            elif best < 1:
-                found.append(f"True duplicates hold any model to {percent(best)} on this input.")
-            else:
-                found.append("No true duplicates have different labels.")
-        if last.ceiling - last.shuffled < _TRIVIAL_GAP and last.singletons > 0.5:
-            found.append(
-                f"A high ceiling says little here: {last.singletons:.0%} of the {self.target.level}s are unique, "
-                f"and shuffled labels reach {percent(last.shuffled)}."
-            )
-        return found
-
-    def advice(self) -> list[str]:
-        """The recommendation as a sentence, if there is one."""
-        best = self.recommendation
-        return [f"The cheapest change that lifts it: {best.label} ({percent(best.ceiling)})."] if best else []
-
-
-def percent(share: float | None) -> str:
-    """Never 100% for less than all."""
-    if share is None:
-        return "–"
-    return "100%" if share == 1 else f"{min(share, 0.9999):.2%}"
+        """What follows the summary, as sentences."""
+        return findings.further_findings(self)
 
 
 def item_embeddings(run: Run, level: str, layer: int) -> Array:
@@ -143,9 +153,8 @@ def item_embeddings(run: Run, level: str, layer: int) -> Array:
     return rows if level == "node" else pooled_rows(run.graph, rows, run.settings.readout)
 
 
-def _near_misses(run: Run, target: Target, layer: int, classes: Array) -> int | None:
-    if not run.model.has_weights:
-        return None
+def _near_misses(run: Run, target: Target, layer: int) -> int:
+    classes = target.classes(run, layer)
     rows = item_embeddings(run, target.level, layer)[target.items[first_members(classes)]]
     near = coinciding(rows, min(NEAR_MISS * run.settings.tolerance, 0.5))[classes]
 
@@ -155,77 +164,152 @@ def _near_misses(run: Run, target: Target, layer: int, classes: Array) -> int | 
         return np.bincount(cells)[cells]
 
     nearby = sharing(near) - sharing(classes)
-    nearby_with_same_label = sharing(near, target.labels) - sharing(classes, target.labels)
+    nearby_with_same_label = sharing(near, target.answers) - sharing(classes, target.answers)
     return int(np.count_nonzero(nearby > nearby_with_same_label))
 
 
-def _structure_only(run: Run, target: Target, layer: int) -> float | None:
+def _structure_only(run: Run, target: Target, layer: int, classes: Array) -> float | None:
     if not run.structure.features:
-        return target.ceiling(target.classes(run, layer))
+        return best_score(target, classes)
     if not run.model.has_ideal:
         return None  # its weights were made for this input
-    return target.ceiling(target.classes(run.varied(features=()), layer))
+    # A molecule's bond features are input too, unless the user named them.
+    return best_score(target, target.classes(run.varied(features=(), edge_feature=run.settings.edge_features), layer))
+
+
+def _point(run: Run, target: Target, layer: int, shuffles: list[Array]) -> Point:
+    classes = target.classes(run, layer)
+    numbers = target.numbers
+    return Point(
+        layers=layer,
+        distinct=class_count(classes),
+        ceiling=None if target.is_regression else limits.accuracy_ceiling(classes, target.labels),
+        singletons=float(np.mean(np.bincount(classes)[classes] == 1)),
+        near_misses=None,
+        structure_only=_structure_only(run, target, layer, classes),
+        shuffled=float(np.mean([best_score(target, classes, values) for values in shuffles])),
+        rmse_floor=None if numbers is None else limits.rmse_floor(classes, numbers),
+        mae_floor=None if numbers is None else limits.mae_floor(classes, numbers),
+        auc_ceiling=limits.auc_ceiling(classes, target.labels == 1) if len(target.label_names) == 2 else None,
+    )
+
+
+def _with_near_misses(run: Run, target: Target, points: list[Point], notes: list[str]) -> list[Point]:
+    if not run.model.has_weights:
+        return points
+    if run.model.has_ideal and run.graph.node_count > MAX_NODES_FOR_NEAR_MISSES:
+        notes.append(f"Near misses are not counted past {MAX_NODES_FOR_NEAR_MISSES:,} nodes.")
+        return points
+    try:
+        return [replace(point, near_misses=_near_misses(run, target, point.layers)) for point in points]
+    except ExplorerError as error:
+        notes.append(f"Near misses of {run.label} were not counted: {error}.")
+        return points
 
 
 def _curve(run: Run, target: Target, notes: list[str]) -> Curve:
     if run.depth > MAX_TORCH_LAYERS:
         raise LimitError(f"an audit is limited to {MAX_TORCH_LAYERS} layers, not {run.depth:,}")
     random = np.random.default_rng(run.settings.seed)
-    shuffles = [random.permutation(target.labels) for _ in range(_SHUFFLES)]
-    points: list[Point] = []
-    runs_torch = True
-    for layer in range(run.depth + 1):
+    shuffles = [random.permutation(target.values) for _ in range(_SHUFFLES)]
+    points = []
+    for layer in range(run.depth + 1) if run.model.has_ideal else [run.depth]:
         progress.report(f"Auditing {run.label}", layer / (run.depth + 1))
-        if points and not run.model.has_ideal:
-            points.append(replace(points[0], layers=layer))
-            continue
-        classes = target.classes(run, layer)
-        try:
-            near_misses = _near_misses(run, target, layer, classes) if runs_torch else None
-        except ExplorerError as error:
-            near_misses = None
-            runs_torch = False
-            notes.append(f"Near misses of {run.label} were not counted: {error}.")
-        points.append(
-            Point(
-                layers=layer,
-                distinct=class_count(classes),
-                ceiling=target.ceiling(classes),
-                singletons=float(np.mean(np.bincount(classes)[classes] == 1)),
-                near_misses=near_misses,
-                structure_only=_structure_only(run, target, layer),
-                shuffled=float(np.mean([target.ceiling(classes, labels) for labels in shuffles])),
-            )
-        )
+        points.append(_point(run, target, layer, shuffles))
+    points = _with_near_misses(run, target, points, notes)
+    if not run.model.has_ideal:
+        points = [replace(points[0], layers=layer) for layer in range(run.depth + 1)]
     is_bound = run.verdict_on(target.level) == "bound"
     return Curve(run.settings.model, run.label, tuple(points), run.model.has_ideal, is_bound)
+
+
+def _notes(run: Run, chosen: Settings, target: Target) -> list[str]:
+    notes = [*run.graph.notes, *run.notes]
+    if run.settings != chosen:
+        notes.append(f"{target.name!r} is the label, so it is not given to the model.")
+    if target.level == "graph" and chosen.readout != "sum":
+        notes.append(f"Graphs are pooled by the {chosen.readout} of their nodes' embeddings.")
+    if target.is_count:
+        notes.append(f"In the ceiling each value of {target.name!r} is a class; training predicts it as a number.")
+    if target.unlabelled:
+        notes.append(f"Left out: {counted(target.unlabelled, target.level)} without {target.name!r}.")
+    return notes
+
+
+class Auditor:
+    """Audits one model on one data set. Several targets share its runs, and so the costly refinements."""
+
+    def __init__(
+        self, graph: Graph, settings: Settings, beside: Sequence[str] = (), seconds: float = DEFAULT_SECONDS
+    ) -> None:
+        self._graph = graph
+        self._settings = settings.changed(trained=None)
+        self._beside = [name for name in beside if name != settings.model]
+        self._seconds = seconds
+        self._runs: list[Run] = []
+
+    def _run(self, settings: Settings) -> Run:
+        known = next((run for run in self._runs if run.settings == settings), None)
+        if known is not None:
+            return known
+        run = Run(self._graph, settings)
+        if self._graph.node_count <= MAX_NODES_FOR_NEAR_MISSES:  # larger runs would fill the memory
+            self._runs.append(run)
+        return run
+
+    def audit(self, target: Target, split: str | int | None = None, predictions: Predictions | None = None) -> Audit:
+        graph = self._graph
+        given = chosen_split(graph.graph_data if target.level == "graph" else graph.node_data, split)
+        settings = target.hidden_from(graph, self._settings)
+        run = self._run(settings)
+        if target.level == "graph" and run.verdict in ("given the draw", "statistical"):
+            raise ExplorerError(
+                f"{run.label} depends on a random draw, so it sets no ceiling on graphs; choose another model"
+            )
+        notes = _notes(run, self._settings, target)
+        curves = [_curve(run, target, notes)]
+        classes = target.classes(run, run.depth)
+        conflicts = find_conflicts(run, target, classes, self._seconds)
+        advice = recommend(run, target, classes, conflicts)
+
+        twins = None
+        stages = {} if given is None else given.of(target.items)
+        if given is not None and "train" in stages and len(stages) > 1:
+            notes.append(given.note())
+            [twins] = find_twins(run, target, [stages], self._seconds)
+
+        errors = None
+        predictions = predictions or from_own_model(run, target)
+        if predictions is not None:
+            errors = find_forced_errors(target, classes, predictions)
+            notes += predictions.notes
+            if errors.split_classes:
+                notes.append(
+                    f"In {counted(errors.split_classes, 'group')} that {run.label} cannot tell apart, the predictions "
+                    "differ. So they come from another model or input, or from several sets of weights."
+                )
+
+        del run  # on large data, its memory is needed for the next model
+        for name in self._beside:
+            curves.append(_curve(self._run(settings.changed(model=name, init="seeded")), target, notes))
+        return Audit(
+            title=graph.title,
+            settings=settings,
+            target=target,
+            curves=tuple(curves),
+            conflicts=tuple(conflicts),
+            recommendation=advice,
+            notes=tuple(dict.fromkeys(notes)),
+            noun="molecule" if target.level == "graph" and is_molecular(graph) else target.level,
+            split=None if given is None or twins is None else given.name,
+            twins=twins,
+            homophily=label_homophily(graph, target),
+            errors=errors,
+        )
 
 
 def audit(
     graph: Graph, settings: Settings, target: Target, beside: Sequence[str] = (), seconds: float = DEFAULT_SECONDS
 ) -> Audit:
     """Audit the model of `settings`, and draw the curves of the models `beside` it too."""
-    chosen = settings.changed(trained=None)
-    run = Run(graph, target.hidden_from(graph, chosen))
-    if target.level == "graph" and run.verdict in ("given the draw", "statistical"):
-        raise ExplorerError(
-            f"{run.label} depends on a random draw, so it sets no ceiling on graphs; choose another model"
-        )
-    notes = [*graph.notes, *run.notes]
-    if run.settings != chosen:
-        notes.append(f"{target.name!r} is the label, so it is not given to the model.")
-    if target.level == "graph" and settings.readout != "sum":
-        notes.append(f"Graphs are pooled by the {settings.readout} of their nodes' embeddings.")
-    attributes = graph.graph_data if target.level == "graph" else graph.node_data
-    if is_quantity(attributes[target.name]):
-        notes.append(f"Each value of {target.name!r} counts as a class here; training predicts it as a number.")
-    if target.unlabelled:
-        notes.append(f"Left out: {counted(target.unlabelled, target.level)} without a label.")
-    curves = [_curve(run, target, notes)]
-    for name in beside:
-        if name != settings.model:
-            curves.append(_curve(Run(graph, run.settings.changed(model=name, init="seeded")), target, notes))
-    conflicts = find_conflicts(run, target, run.depth, seconds)
-    has_avoidable_errors = any(conflict.unavoidable != conflict.errors for conflict in conflicts)
-    advice = recommend(run, target, has_avoidable_errors)
-    return Audit(graph.title, run.settings, target, tuple(curves), tuple(conflicts), advice, tuple(notes))
+    return Auditor(graph, settings, beside, seconds).audit(target)

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from explorer import progress
+from explorer.analysis.audit.duplicates import duplicate_classes, symmetry_test
+from explorer.analysis.audit.limits import class_costs, most_right
+from explorer.analysis.audit.samples import take_graphs
 from explorer.analysis.run import Run
-from explorer.analysis.targets import Target, most_right
+from explorer.analysis.targets import Target
 from explorer.analysis.unused_data import unused_data
 from explorer.arrays import Array, members_by_class, number_rows
-from explorer.errors import ExplorerError, UndecidedError
+from explorer.errors import ExplorerError
+from explorer.graph.molecules import is_molecular
 from explorer.models.settings import STABLE
-from explorer.refinement.symmetry import Budget, Coloured, isomorphism
+from explorer.refinement.budget import Budget
+from explorer.refinement.molecule_collisions import MoleculeCollision, why_molecules_collide
 
 #: Each cause of a conflict, as it reads in a list.
 VERDICTS = {
@@ -28,6 +33,8 @@ VERDICTS = {
     "symmetric": "true duplicates",
     "undecided": "undecided: the symmetry search ran out of time",
 }
+#: RDKit is asked about so many of the costliest conflicts.
+_MAX_WITH_CHEMISTRY = 300
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,11 @@ class Conflict:
     errors: int
     #: How many of those no model could put right on this input, as they are duplicates; None if undecided.
     unavoidable: int | None
+    #: The same two as `class_costs` measures them: in regression, as squared error.
+    cost: float
+    unavoidable_cost: float | None
+    #: How the pair is related, if they are molecules and are.
+    chemistry: MoleculeCollision | None = None
 
 
 def _finest(run: Run, target: Target) -> Array:
@@ -67,37 +79,6 @@ def _finer_partitions(run: Run, target: Target, layer: int) -> Iterator[tuple[st
     yield "aggregator", _finest(run.wl_limit, target)
 
 
-def _symmetry_test(run: Run, target: Target, budget: Budget) -> Callable[[int, int], bool]:
-    numbers = target.items.tolist()
-    if target.level == "node":
-        return lambda first, second: run.orbits.joins(numbers[first], numbers[second], budget)
-    pieces = [piece for _, piece in Coloured.of(run.structure).pieces(run.graph.parts)]
-    sizes = np.bincount(run.graph.parts, minlength=run.graph.graph_count)[target.items]
-
-    # Only graphs that 1-WL leaves together are asked about, so the two are of one size.
-    def are_isomorphic(first: int, second: int) -> bool:
-        if sizes[first] == 0:
-            return True
-        return isomorphism(pieces[numbers[first]], pieces[numbers[second]], budget) is not None
-
-    return are_isomorphic
-
-
-def _duplicate_classes(members: Array, cells: Array, are_symmetric: Callable[[int, int], bool]) -> Array | None:
-    """Equal numbers for members that are symmetric, which only those of one 1-WL cell can be."""
-    representatives: dict[int, list[int]] = {}
-    found = []
-    try:
-        for member in members.tolist():
-            known = representatives.setdefault(int(cells[member]), [])
-            found.append(next((other for other in known if are_symmetric(other, member)), member))
-            if found[-1] == member:
-                known.append(member)
-    except UndecidedError:
-        return None
-    return number_rows(np.array(found))
-
-
 def _pair_apart(labels: Array, classes: Array) -> tuple[int, int] | None:
     """Two places that differ in both. If there are any, one is the first place or the first of another label."""
     for first in (0, int(np.argmax(labels != labels[0]))):
@@ -116,30 +97,61 @@ def _first_cause(labels: Array, trials: list[tuple[str, Array]]) -> tuple[str, i
     raise AssertionError("the last trial is the labels themselves, which differ")
 
 
-def find_conflicts(run: Run, target: Target, layer: int, seconds: float) -> list[Conflict]:
+def _with_chemistry(run: Run, target: Target, conflicts: list[Conflict]) -> list[Conflict]:
+    asked = conflicts[:_MAX_WITH_CHEMISTRY]
+    numbers = np.sort(target.items[[member for conflict in asked for member in conflict.pair]])
+    molecules = take_graphs(run.graph, numbers)
+    found: list[Conflict] = []
+    for conflict in asked:
+        progress.report("Comparing the molecules", len(found) / len(asked))
+        first, second = np.searchsorted(numbers, target.items[list(conflict.pair)]).tolist()
+        found.append(replace(conflict, chemistry=why_molecules_collide(molecules, run.settings, first, second)))
+    return found + conflicts[len(asked) :]
+
+
+def _conflict(target: Target, members: Array, finer: list[tuple[str, Array]], duplicates: Array | None) -> Conflict:
+    """`duplicates` has a class for each member, or is None if undecided."""
+    values = target.values[members]
+    answers = target.answers[members]
+    together = np.zeros_like(members)
+    trials = [(cause, partition[members]) for cause, partition in finer]
+    unavoidable = None
+    unavoidable_cost = None
+    if duplicates is None:
+        trials.append(("undecided", answers))
+    else:
+        trials += [("beyond-wl", duplicates), ("symmetric", answers)]
+        unavoidable = len(members) - int(most_right(duplicates, answers).sum())
+        unavoidable_cost = float(class_costs(target, duplicates, values).sum())
+    # In regression the pair should lie far apart: the least value comes first, and then the greatest.
+    order = np.roll(np.argsort(-values), 1) if target.is_regression else np.arange(len(members))
+    cause, first, second = _first_cause(answers[order], [(cause, classes[order]) for cause, classes in trials])
+    return Conflict(
+        members=members,
+        pair=(int(members[order[first]]), int(members[order[second]])),
+        cause=cause,
+        errors=len(members) - int(most_right(together, answers).sum()),
+        unavoidable=unavoidable,
+        cost=float(class_costs(target, together, values).sum()),
+        unavoidable_cost=unavoidable_cost,
+    )
+
+
+def find_conflicts(run: Run, target: Target, classes: Array, seconds: float) -> list[Conflict]:
     """The costliest first. `seconds` is the time budget of the symmetry search, for all groups together."""
-    classes = target.classes(run, layer)
-    errors = np.bincount(classes) - most_right(classes, target.labels)
-    in_conflict = np.flatnonzero(errors[classes])
+    is_mixed = np.bincount(classes) > most_right(classes, target.answers)
+    in_conflict = np.flatnonzero(is_mixed[classes])
     if not len(in_conflict):
         return []
+    costs = class_costs(target, classes, target.values)
     groups = [in_conflict[places] for places in members_by_class(number_rows(classes[in_conflict]))]
-    groups.sort(key=lambda members: (-errors[classes[members[0]]], members[0]))
-    finer = list(_finer_partitions(run, target, layer))
-    are_symmetric = _symmetry_test(run, target, Budget(seconds))
+    groups.sort(key=lambda members: (-costs[classes[members[0]]], members[0]))
+    finer = list(_finer_partitions(run, target, run.depth))
+    are_symmetric = symmetry_test(run, target, Budget(seconds), in_conflict)
     conflicts = []
     for number, members in enumerate(groups):
         progress.report("Looking for duplicates", number / len(groups))
-        labels = target.labels[members]
-        duplicates = _duplicate_classes(members, finer[-1][1], are_symmetric)
-        trials = [(cause, partition[members]) for cause, partition in finer]
-        if duplicates is None:
-            trials.append(("undecided", labels))
-            unavoidable = None
-        else:
-            trials += [("beyond-wl", duplicates), ("symmetric", labels)]
-            unavoidable = len(members) - int(most_right(duplicates, labels).sum())
-        cause, first, second = _first_cause(labels, trials)
-        pair = int(members[first]), int(members[second])
-        conflicts.append(Conflict(members, pair, cause, int(errors[classes[members[0]]]), unavoidable))
+        conflicts.append(_conflict(target, members, finer, duplicate_classes(members, finer[-1][1], are_symmetric)))
+    if target.level == "graph" and is_molecular(run.graph):
+        return _with_chemistry(run, target, conflicts)
     return conflicts

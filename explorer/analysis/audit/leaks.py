@@ -9,6 +9,7 @@ from explorer.graph import Column
 
 _SPLIT_VALUES = {"train", "training", "valid", "validation", "val", "dev", "test", "testing", "holdout"}
 _SPLIT_NAMES = {"fold", "folds", "cv"}
+_COPY_CORRELATION = 0.999
 
 
 def is_split(name: str, column: Column) -> bool:
@@ -55,6 +56,22 @@ def _has_label_entry(rows: Array, labels: Array) -> bool:
     follows = (low == high).all(axis=0) & (low != low[0]).any(axis=0)
     ranges_apart = (np.sort(high, axis=0)[:-1] < np.sort(low, axis=0)[1:]).all(axis=0)
     return bool((follows | ranges_apart).any())
+
+
+def copies_number(column: Column, numbers: Array) -> bool:
+    """Whether the column, or one entry of its vectors, is a numeric target in other units or nearly so.
+
+    `numbers` has the target for each row of the column, and NaN where there is none.
+    """
+    column = column.as_numbers()
+    known = np.flatnonzero(~np.isnan(numbers) & ~column.missing)
+    if column.is_text or not len(known):
+        return False
+    rows = np.nan_to_num(column.values[known].reshape(len(known), -1), posinf=0, neginf=0)
+    rows = rows - rows.mean(axis=0)
+    centred = numbers[known] - numbers[known].mean()
+    lengths = np.linalg.norm(rows, axis=0) * np.linalg.norm(centred)
+    return bool((np.abs(centred @ rows) > _COPY_CORRELATION * lengths).any())
 
 
 def copies_label(column: Column, labels: Array) -> bool:
