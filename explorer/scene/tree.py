@@ -12,10 +12,11 @@ from explorer.refinement.arcs import Arcs
 from explorer.scene.items import Action, Boxes, Item, Lines, Marks, Polygons, Rect, Texts
 from explorer.scene.keyframes import Animated, KeyFrame, invisible
 from explorer.scene.lettering import fitted, text_width
+from explorer.scene.molecules import bond_lines
 from explorer.scene.page import SMALL, Page
 from explorer.scene.palette import Theme, ink_on, mixed
 
-_SMALLEST_RADIUS, _LARGEST_RADIUS = 10.0, 24.0
+_SMALLEST_RADIUS, _LARGEST_RADIUS = 10.0, 30.0
 #: The height of a name below a node, or of a count above it.
 _LABEL = 14.0
 _WIDEST_NAME = 68.0
@@ -38,6 +39,8 @@ class TreeLook:
     names_below: bool
     #: A node to ring wherever it appears.
     ringed: int | None = None
+    #: In a molecule whose bond types the model is given, the type of an arc's bond.
+    bond_type: Callable[[int], str | None] | None = None
 
 
 def leaf_slot(names: list[str], weighted: bool = False) -> tuple[float, bool]:
@@ -89,7 +92,7 @@ class Proportions:
         tallest = (height - foot - levels * (names + counts)) / (2 + 3.4 * levels)
         radius = float(np.clip(min(0.42 * across, tallest), _SMALLEST_RADIUS, _LARGEST_RADIUS))
         least_down = 2 * radius + 9 + names + counts
-        down = float(np.clip((height - foot - 2 * radius) / max(levels, 1), least_down, least_down + 130))
+        down = float(np.clip((height - foot - 2 * radius) / max(levels, 1), least_down, least_down + 200))
         return cls(radius, down, 2 * radius + levels * down + foot)
 
 
@@ -223,7 +226,11 @@ class _Drawing:
                 dash = ()
             if child.marked:
                 width += 1.2
-            items.append(Lines(points, self._shown(colour, child.height), width, dash))
+            colour = self._shown(colour, child.height)
+            if look.bond_type is None:
+                items.append(Lines(points, colour, width, dash))
+            else:
+                items += bond_lines(points, [look.bond_type(child.arc)], colour, width, 2.4 * width)
         if len(parent.omitted):
             place = self.layout.omissions[id(parent)]
             below = parent.height - 1

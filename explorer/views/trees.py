@@ -10,6 +10,7 @@ from explorer.models import Option
 from explorer.prose import counted
 from explorer.scene.items import Action, Boxes, Highlight, Overlay, Polygons, Scene
 from explorer.scene.lettering import fitted, text_width
+from explorer.scene.molecules import arc_bond_types
 from explorer.scene.page import LINE, SMALL, Button, LegendEntry, Page
 from explorer.scene.palette import class_name
 from explorer.scene.tree import (
@@ -118,7 +119,7 @@ def _look(context: Context, trees: Trees, roots: list[int]) -> TreeLook:
     slot, names_below = leaf_slot(names, weighted=trees.arcs.weights is not None)
     name = partial(local_name, context)
     style = partial(kind_style, structure)
-    return TreeLook(structure, name, mark, style, hint, slot, names_below)
+    return TreeLook(structure, name, mark, style, hint, slot, names_below, bond_type=arc_bond_types(structure))
 
 
 def _cell_width(page: Page, across: int) -> float:
@@ -129,12 +130,15 @@ def _cell_height(page: Page, count: int, across: int) -> float:
     return (page.room - _FOOTER) / -(-count // across) - LINE
 
 
-def _merit(page: Page, look: TreeLook, grown: list[Branch], across: int) -> tuple[int, int, float]:
-    """Of drawing `across` trees to a row: first to need no scrolling, then to show the most, then to be the largest."""
+def _merit(page: Page, look: TreeLook, grown: list[Branch], across: int) -> tuple[int, int, float, int]:
+    """Of drawing `across` trees to a row: first to need no scrolling, then to show the most, then to be the largest.
+
+    Trees that have reached their full size fill the room better in more rows.
+    """
     height = _cell_height(page, len(grown), across)
     sizes = Proportions.filling(grown, look, _cell_width(page, across), height)
     scrolls = 0 if page.compact else max(sizes.height - height - 8, 0)
-    return -round(scrolls / 20), sum(1 for tree in grown for _ in tree.walk()), sizes.radius
+    return -round(scrolls / 20), sum(1 for tree in grown for _ in tree.walk()), sizes.radius, -across
 
 
 def _footer(page: Page, context: Context, grown: list[Branch], trees: Trees) -> None:

@@ -10,6 +10,7 @@ from explorer.prose import counted, shortened
 from explorer.refinement.structure import Structure
 from explorer.scene.items import Rect
 from explorer.scene.lettering import text_width
+from explorer.scene.molecules import arc_bond_types
 from explorer.scene.page import CELL, TOKEN, LegendEntry, Page, dot, stroke, vector_text
 from explorer.scene.palette import DISTINCT_HUES, mixed, relation_style
 from explorer.scene.table import Cell, Drawn
@@ -45,7 +46,10 @@ def kind_style(structure: Structure, kind: int) -> tuple[int, tuple[float, ...]]
     relations = structure.graph.relations
     name = structure.kind_names[kind]
     levels = () if relations is None else relations.levels or ()
-    return relation_style(levels.index(name) if name in levels else len(levels) + kind)
+    colour, dash = relation_style(levels.index(name) if name in levels else len(levels) + kind)
+    if arc_bond_types(structure) is not None:
+        return colour, ()  # In a molecule, dashes mark an aromatic bond.
+    return colour, dash
 
 
 def kind_legend(structure: Structure, kinds: set[int]) -> list[LegendEntry]:
