@@ -109,17 +109,16 @@ class MotionPanel:
             before, classes=context.classes(layer), colours=class_colours(context, layer, context.selection)
         )
         graphs = []
-        first_node = first_edge = 0
+        first_node = 0
         for side, placement in enumerate(self._placements):
             graph = placement.graph
             looks = before, after
             if len(self._placements) == 2:
                 looks = before.of_part(context.graph, side), after.of_part(context.graph, side)
-            own = messages.within(range(first_node, first_node + graph.node_count), first_edge)
+            own = messages.within(context.graph, first_node, graph)
             animation = LayerAnimation(own, graph, placement.points, placement.radius, looks, self._bounds(placement))
             graphs.append(_MovingGraph(placement, animation, *looks))
             first_node += graph.node_count
-            first_edge += graph.edge_count
         return graphs
 
     def _write_progress(self, page: Page, layer: int, phase: float) -> None:

@@ -102,7 +102,7 @@ class Track(QWidget):
         """Every layer if there is room, or else evenly spaced ones that keep clear of the current."""
         left, right = self._ends()
         depth, layer = self._session.depth, self._session.layer
-        step = max(1, math.ceil((2 * left - 2) * depth / (right - left)))
+        step = max(1, math.ceil((2 * left + 8) * depth / (right - left)))
         others = [other for other in range(0, depth + 1, step) if abs(other - layer) >= step]
         return [*others, layer]
 

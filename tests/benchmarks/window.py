@@ -81,7 +81,7 @@ def edit():
             drag(canvas, graph.names[first], graph.names[second])
             canvas.repaint()
             colour_times.append(time.perf_counter() - start)
-            assert canvas.look.show_classes and canvas.graph.edge_count == edges + 1
+            assert not canvas.status and canvas.graph.edge_count == edges + 1
             wait_until(lambda: not canvas.busy and not any(job.priority in _VERDICTS for job in session.jobs.active))
             window.repaint()
             times.append(time.perf_counter() - start)

@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from explorer.graph import Column, Graph
+from explorer.scene.motion.timing import SEND
 from explorer.scene.palette import PALETTE
 from explorer.ui.canvas.space_bar import SpaceBar
 from explorer.workspace.document import Document, Drawing
@@ -177,3 +178,19 @@ def test_a_held_space_bar_is_no_tap_even_where_its_repeats_are_not_marked():
 
     assert [is_tap(1000, 1660), is_tap(1660, 1700), is_tap(1700, 1740)] == [False, False, False]
     assert [is_tap(3000, 3090), is_tap(3120, 3200)] == [True, True]
+
+
+@pytest.mark.parametrize("directed_side", [0, 1])
+def test_beside_a_directed_graph_an_undirected_one_still_sends_both_ways(window, settle, directed_side):
+    graphs = [Graph.from_edges([(0, 1), (1, 2)], directed=side == directed_side) for side in (0, 1)]
+    window.session.open(Document(tuple(map(Drawing.of, graphs))).with_settings(model="wl"), "Open")
+    window.session.set_layer(1, 0.2)
+    settle()
+    for side, canvas in enumerate(window.stage.canvases):
+        points = canvas.camera.to_screen(canvas.positions)
+        starts, ends = (
+            np.linalg.norm(canvas.animation.places(phase)[:, None] - points, axis=2).argmin(axis=1).tolist()
+            for phase in (0, SEND.end)
+        )
+        expected = [(0, 1), (1, 2)] if side == directed_side else [(0, 1), (1, 0), (1, 2), (2, 1)]
+        assert sorted(zip(starts, ends, strict=True)) == expected

@@ -10,6 +10,7 @@ import numpy as np
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array
+from explorer.graph import Graph
 from explorer.models import MessagePassing
 from explorer.models.builtin.pgnn import Anchored
 from explorer.prose import counted, listed, short_number, shortened
@@ -89,13 +90,21 @@ class Messages:
             roots=np.where(np.isin(self.roots, nodes), self.roots, -1),
         )
 
-    def within(self, nodes: range, first_edge: int) -> Messages:
-        """Those in one graph of a union, by that graph's own numbers."""
+    def within(self, whole: Graph, first_node: int, graph: Graph) -> Messages:
+        """Those in one graph of the union `whole`, by that graph's own numbers."""
+        nodes = range(first_node, first_node + graph.node_count)
         own = self.among(np.arange(nodes.start, nodes.stop))
+        own_edges = np.arange(graph.edge_count)
+        if whole.directed and not graph.directed:
+            # Beside a directed graph, the union holds each edge once more, reversed.
+            own_edges = np.append(own_edges, np.flatnonzero(graph.sources != graph.targets))
+        first_edge = np.count_nonzero(whole.sources < first_node)
+        edges = np.full_like(own.edges, -1)
+        edges[own.edges >= 0] = own_edges[own.edges[own.edges >= 0] - first_edge]
         return replace(
             own,
             routes=np.maximum(own.routes - nodes.start, -1),
-            edges=np.maximum(own.edges - first_edge, -1),
+            edges=edges,
             followed=np.maximum(own.followed - nodes.start, -1),
             roots=np.maximum(own.roots - nodes.start, -1),
         )

@@ -141,9 +141,7 @@ class Director(QObject):
         overlay = motion_overlay(messages, document.node_count)
         colours_after = self._by_class(after, session.selection)
         for side, drawing in enumerate(document.drawings):
-            start = document.offset(side)
-            first_edge = document.graphs[0].edge_count if side else 0
-            own = messages.within(range(start, start + drawing.graph.node_count), first_edge)
+            own = messages.within(document.whole, document.offset(side), drawing.graph)
             look_before = self._own_look(side, before, colours_before, overlay)
             look_after = self._own_look(side, after, colours_after, overlay)
             self._canvases[side].status = ""
