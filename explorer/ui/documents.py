@@ -112,9 +112,10 @@ class Documents(QObject):
 
         def show(loaded: loading.Loaded) -> None:
             self.show_loaded(loaded, paths)
+            read = loaded.document.collection or loaded.document.graphs[0]
             if table:
-                read = f"Read {loaded.document.graphs[0].summary()}."
-                session.say(" ".join([read, *loaded.notes]), ("Read it differently…", correct))
+                buttons = [] if read.is_molecular else [("Read it differently…", correct)]
+                session.say(" ".join([f"Read {read.summary()}.", *loaded.notes]), *buttons)
 
         activity = f"Opening {paths[0].name}"
         done = session.unless_edited(f"“{paths[0].name}”", show)

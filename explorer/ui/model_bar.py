@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from explorer.errors import ExplorerError
+from explorer.graph.molecules import ATOM_FEATURES
 from explorer.models import Model, Settings, find_model
 from explorer.models.settings import STABLE
 from explorer.prose import counted, listed, shortened
@@ -28,9 +29,18 @@ def model_of(settings: Settings) -> Model | None:
     return model
 
 
+def default_features(session: Session) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for graph in session.document.graphs for name in graph.default_features))
+
+
 def chosen_features(session: Session) -> tuple[str, ...]:
-    defaults = dict.fromkeys(name for graph in session.document.graphs for name in graph.default_features)
-    return tuple(defaults) if session.settings.features is None else session.settings.features
+    return default_features(session) if session.settings.features is None else session.settings.features
+
+
+def _input_title(features: tuple[str, ...]) -> str:
+    if features == ATOM_FEATURES:
+        return "Input: atom features"
+    return f"Input: {shortened(listed(features), 22) or 'constant'}"
 
 
 class ModelBar(QWidget):
@@ -82,8 +92,8 @@ class ModelBar(QWidget):
         session = self._session
         chosen = chosen_features(session)
         names = list(dict.fromkeys(name for graph in session.document.graphs for name in graph.node_data))
-        inputs = dict.fromkeys([(), *((name,) for name in names[:_MAX_INPUTS]), chosen])
-        entries = [(features, f"Input: {shortened(listed(features), 22) or 'constant'}") for features in inputs]
+        inputs = dict.fromkeys([(), default_features(session), *((name,) for name in names[:_MAX_INPUTS]), chosen])
+        entries = [(features, _input_title(features)) for features in inputs]
         if session.settings.learned_inputs is None:
             self.input.offer([*entries, (_MORE, "more…")], chosen)
         else:

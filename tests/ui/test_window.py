@@ -143,7 +143,10 @@ def test_numbers_typed_as_text_and_several_edge_categories_show_in_the_form(wind
     window.session.open(Document((Drawing.of(graph),)).with_settings(edge_feature=("kind", "owner")), "Open")
     window.show_panel("model")
     editors = window.panel("model").editors
-    assert editors["edge_feature"].currentText() == "kind + owner"
+    assert [editors[f"edge feature {name}"].isChecked() for name in texts] == [False, True, True]
+    editors["edge feature kind"].click()
+    assert window.session.settings.edge_features == ("owner",)
+    press(window, "Ctrl+Z")
     assert editors["edge_weight"].findText("kind") < 0
     pick(editors["edge_weight"], "length")
     pick(editors["feature height"], "standardised")

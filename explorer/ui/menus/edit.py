@@ -69,7 +69,7 @@ def _paste(window: Window) -> None:
         directed = session.document.graphs[session.side].directed or None
         session.start(loading.pasted, text, directed, done=place, activity="Pasting")
     else:
-        raise ExplorerError("the clipboard holds no text; copy an edge list, with two names on each line")
+        raise ExplorerError("the clipboard holds no text; copy an edge list or a SMILES")
 
 
 def _delete(window: Window) -> None:
@@ -160,7 +160,7 @@ ACTIONS = (
     ),
     MenuAction("cut", "Edit", "Cut", _cut, _Key.Cut, "", 20, has_selection),
     MenuAction("copy", "Edit", "Copy", _copy, _Key.Copy, "Other programs get an edge list.", 21, has_selection),
-    MenuAction("paste", "Edit", "Paste", _paste, _Key.Paste, "Copied nodes, or an edge list as text.", 22),
+    MenuAction("paste", "Edit", "Paste", _paste, _Key.Paste, "Copied nodes, an edge list, or a SMILES.", 22),
     MenuAction(
         "delete",
         "Edit",

@@ -21,6 +21,7 @@ from explorer.ui.registry import Panel
 from explorer.ui.widgets import (
     Choice,
     Field,
+    caption,
     close_button,
     column,
     empty_out,
@@ -97,13 +98,13 @@ class ModelPanel(QWidget):
             empty_out(self._sections)
             self._start_section()
             self._add_model(model)
-            self._add_inputs(nodes, edges)
             if directed:
                 self._add_choice("direction", "Messages", DIRECTIONS.items(), "Which way messages run along the edges.")
             if typed and not (model and model.reads_relations):
                 self._add_setting(_USE_RELATIONS)
             if typed and directed:
                 self._add_setting(_INVERSES)
+            self._add_inputs(nodes, edges)
         for show in self._showers:
             show()
 
@@ -170,8 +171,22 @@ class ModelPanel(QWidget):
         if edges:
             names = [(None, "none"), *((name, name) for name in edges)]
             numeric = [(name, title) for name, title in names if name is None or _has_numbers(edges[name])]
-            self._add_choice("edge_feature", "Edge category", names, "An edge attribute that messages carry.")
             self._add_choice("edge_weight", "Edge weight", numeric, "A factor on messages. A missing one counts as 1.")
+            self._start_section("The edge attributes that messages carry")
+            for name in list(edges)[:_MAX_ATTRIBUTES]:
+                self._add_edge_feature(name)
+
+    def _edge_features(self) -> tuple[str, ...]:
+        return tuple(self._session.settings.edge_choices(self._session.document.whole))
+
+    def _add_edge_feature(self, name: str) -> None:
+        def toggle(checked: bool) -> None:
+            others = tuple(other for other in self._edge_features() if other != name)
+            self._set("edge_feature", (*others, name) if checked else others)
+
+        box = QCheckBox(caption(shortened(name, 24)))
+        box.clicked.connect(toggle)
+        self._add_row(f"edge feature {name}", name, box, lambda: box.setChecked(name in self._edge_features()))
 
     def _encodings(self) -> dict[str, str]:
         """How each chosen attribute is encoded."""
