@@ -320,7 +320,7 @@ VIEWS = (
         "Link prediction step by step: split, negative, loss and rank.",
         links_scene,
         ("Train",),
-        40,
+        rank=40,
         button_options=_OPTIONS,
     ),
 )

@@ -162,6 +162,6 @@ VIEWS = (
         "The training curves, each under the ceiling that the ideal partition sets.",
         training_scene,
         ("Train",),
-        1,
+        rank=1,
     ),
 )
