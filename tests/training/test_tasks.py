@@ -14,6 +14,7 @@ from explorer.graph.parts import union
 from explorer.models import Settings, all_models
 from explorer.training import Plan, train
 from explorer.training.pairs import pair_target
+from explorer.training.record import TrainingRecord
 from explorer.training.report import outcome
 from explorer.training.splits import folds, holdout
 
@@ -197,7 +198,7 @@ def test_a_gpu_repeats_itself_and_follows_the_cpu(task):
 
 @pytest.mark.parametrize(("readout", "said"), [("sum", "(ceiling 1.000)"), ("max", "(ceiling at most 1.000)")])
 def test_a_ceiling_that_is_only_a_bound_says_so(readout, said):
-    assert said in outcome(record_of(CYCLES, Plan("graph", epochs=1), readout=readout))
+    assert said in outcome(TrainingRecord.from_json(record_of(CYCLES, Plan("graph", epochs=1), readout=readout)))
 
 
 def test_masks_and_copies_of_the_target_are_no_default_input_and_an_unused_split_is_announced():
