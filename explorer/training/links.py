@@ -58,10 +58,10 @@ def link_loss(positive: Tensor, negatives: Tensor, wrong: Tensor) -> Tensor:
 class Links(Learner):
     metric = "mrr"
 
-    def __init__(self, scorer: LinkScorer, repeated_count: int = 0) -> None:
-        """`repeated_count` test edges of the data are training edges too, and so are not scored."""
+    def __init__(self, scorer: LinkScorer, repeated: Array) -> None:
+        """The `repeated` training edges were listed as test edges too, and are not scored."""
         self._scorer = scorer
-        self._repeated_count = repeated_count
+        self._repeated = repeated
         self.weights = scorer.weights
         for weight in self.weights.values():
             weight.requires_grad_()
@@ -162,10 +162,8 @@ class Links(Learner):
         }
 
     def leak_counts(self) -> dict[str, int]:
-        counts = self._leaks.counts()
-        counts["test"] += self._repeated_count
-        counts["repeated"] += self._repeated_count
-        return counts
+        test = np.concatenate([self._leaks.test, self._repeated])
+        return find_link_leaks(self._scorer.run.graph, self._scorer.split.train, test).counts()
 
     def leak_scores(self) -> dict[str, Scores]:
         """From the ranks that `result` found. Each edge has two queries."""
@@ -225,11 +223,11 @@ def set_up_link_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSe
             f"Every node is a candidate, so {run.label} embeds each node once and does not mark the query's node, "
             "as its verdict on two links does. The task pair does mark it."
         )
-    repeated_count = 0 if split_name == RANDOM else len(np.intersect1d(merged_test_edges(graph), split.train))
+    repeated = split.train[:0] if split_name == RANDOM else np.intersect1d(merged_test_edges(graph), split.train)
     goal = f"predict links, with {DECODERS[plan.decoder]} as its decoder"
     return TrainingSetUp(
         settings,
-        [Links(scorer, repeated_count)],
+        [Links(scorer, repeated)],
         goal,
         [*notes, *run.notes],
         learned_inputs=settings.features is None,

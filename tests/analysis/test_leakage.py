@@ -77,7 +77,7 @@ def test_a_missing_validation_set_is_drawn_from_the_training_masks():
     columns = {"label": np.arange(40) % 2, "train_mask": train, "test_mask": ~train}
     graph = replace(cycle(40), node_data={name: Column.of_numbers(values) for name, values in columns.items()})
     trained = explorer.train(graph, "node", **SMALL)
-    assert trained.record.sizes == {"train": 27, "valid": 3, "test": 10} and "no validation set" in trained.notes[-1]
+    assert trained.record.sizes == {"train": 27, "valid": 3, "test": 10} and "no validation set" in str(trained.notes)
 
 
 def test_folds_over_duplicates_have_no_clean_score():

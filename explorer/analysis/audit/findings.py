@@ -35,13 +35,13 @@ def what_limits(audit: Audit) -> str:
     model = audit.curves[0].title
     items = f"{audit.noun}s"
     if audit.is_trivial:
-        text = (
-            f"Expressive power hardly limits {model} here: {audit.last.singletons:.0%} of the {items} are unique to it"
-        )
+        unique = f"{min(audit.last.singletons, 0.99):.0%} of the" if audit.last.singletons < 1 else "all the"
+        reason = f"it tells {unique} {items} from every other"
         if not audit.conflicts:
-            return f"{text.replace('hardly limits', 'does not limit')}, so it could learn their labels by heart."
+            return f"Expressive power does not limit {model} here: {reason}, so it could learn their labels by heart."
+        text = f"Expressive power hardly limits {model} here: {reason}"
         groups = counted(len(audit.conflicts), "group")
-        if _only_duplicates(audit):
+        if audit.target.level == "graph" and _only_duplicates(audit):
             return f"{text}, and its only collisions with different labels are {groups} of duplicates."
         return f"{text}, and different labels collide in only {groups}."
     if not audit.conflicts:
@@ -134,12 +134,12 @@ def what_to_change(audit: Audit) -> str:
     recommendation = recommendation_sentence(audit)
     if recommendation is not None and helps is not False:
         return recommendation
-    if audit.conflicts and _only_duplicates(audit):
+    if audit.target.level == "graph" and audit.conflicts and _only_duplicates(audit):
         groups = counted(len(audit.conflicts), "group")
-        return f"Check the labels in the {groups} of duplicates, and correct, merge or drop those that are wrong."
+        return f"Check the labels in the {groups} of duplicates: correct or drop them, or add what tells them apart."
     if recommendation is not None and not audit.is_trivial:
         return recommendation
-    if audit.held_out is not None:
+    if audit.held_out is not None and (audit.is_trivial or not audit.conflicts):
         return _input_advice(audit.held_out)
     if audit.conflicts:
         return "No change of depth, input or model that was tried does better, so look for other input."
