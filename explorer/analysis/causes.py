@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from explorer.analysis.custom.explanation import diagnose
 from explorer.analysis.pairs import GraphPair, NodePair, Subject
 from explorer.analysis.run import Run
 from explorer.analysis.unused_data import Addition, Changes, unused_attributes, unused_chemistry, unused_data
@@ -13,6 +14,7 @@ from explorer.refinement.budget import Budget
 
 #: Each cause, and how it reads in a list.
 CAUSES: dict[str, str] = {
+    Cause.COLLAPSE: "merged by a step of the model",
     Cause.ROUNDING: "lost to rounding",
     Cause.INPUT: "different inputs that pool alike",
     Cause.WEIGHTS: "these weights merge them",
@@ -135,6 +137,9 @@ def _cause_in_the_model(run: Run, subject: Subject, layer: int, budget: Budget) 
 
 def _measured_cause(run: Run, subject: Subject, layer: int) -> Cause | None:
     """Of a model without an ideal partition, only what can be tried out is known."""
+    if run.runs_user_code:
+        diagnosis = diagnose(run, subject, layer)
+        return None if diagnosis is None else diagnosis.cause
     if run.settings.dtype != "float64" and not subject.collides(run.varied(**precise(run)), layer):
         return Cause.ROUNDING
     if isinstance(subject, GraphPair) and not subject.collides(run.varied(readout="sum"), layer):

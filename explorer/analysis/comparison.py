@@ -24,13 +24,18 @@ class Tally:
     comparable: bool = True
 
 
+def _are_comparable(run: Run) -> bool:
+    """The noise in the first two graphs of a collection says nothing about the rest."""
+    return GraphPair(0, 1).comparable(run) if run.graph.graph_count == 2 else run.verdict != "given the draw"
+
+
 def compare_pairs(run: Run) -> Tally:
     """Graphs 0 and 1, 2 and 3, and so on."""
     if run.graph.graph_count % 2:
         held = counted(run.graph.graph_count, "graph")
         raise ExplorerError(f"{run.graph.title}: it holds {held}, and pairs need an even number")
     pairs = run.graph.graph_count // 2
-    if not GraphPair(0, 1).comparable(run):
+    if not _are_comparable(run):
         return Tally(pairs, 0, [False] * pairs, comparable=False)
     if run.model.costly:
         results = []
@@ -52,7 +57,7 @@ def _separates(run: Run) -> bool:
 
 def compare_all_pairs(run: Run) -> Tally:
     pairs = run.graph.graph_count * (run.graph.graph_count - 1) // 2
-    if not GraphPair(0, 1).comparable(run):
+    if not _are_comparable(run):
         return Tally(pairs, 0, comparable=False)
     sizes = np.bincount(run.model.final_graph_classes(run))
     return Tally(pairs, pairs - int((sizes * (sizes - 1) // 2).sum()))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from explorer.analysis.cause_wording import Reason, layers_in_words, reason_for, with_fact
 from explorer.analysis.causes import find_cause
 from explorer.analysis.coincidence import NEAR_MISS
+from explorer.analysis.custom.explanation import WITHIN_NOISE, Diagnosis, diagnose
 from explorer.analysis.facts import seen_by_model
 from explorer.analysis.pairs import GraphPair, Subject
 from explorer.analysis.remedies import Remedy, find_remedy
@@ -38,6 +39,9 @@ class Explanation:
     verdict: Verdict = "exact"
     #: The numbers of the nodes that the reason speaks of, such as the neighbour that only one of the two has.
     evidence: tuple[int, ...] = ()
+    #: For the cause `collapse`: the module's path or the function's name, and the index of that step in the trace.
+    where: str | None = None
+    step: int | None = None
 
     @property
     def text(self) -> str:
@@ -71,7 +75,7 @@ def _how_far_apart(run: Run, distance: float | None) -> str:
 
 
 def _headline(run: Run, subject: Subject, outcome: str, layer: int) -> str:
-    if not run.model.has_ideal:
+    if not run.model.has_ideal and (layer >= run.depth or not run.runs_user_code):
         return f"{subject.names(run)} {outcome}."
     when = f"after {layers_in_words(layer)}" if layer else "before any layer"
     return f"{subject.names(run)} {outcome} {when}."
@@ -89,7 +93,8 @@ def _first_differ(run: Run, subject: Subject, cause: Cause | None) -> int | None
 
 def _not_comparable(run: Run, subject: Subject) -> Explanation:
     headline = f"{subject.names(run)} are not comparable under {run.label}."
-    return Explanation(None, None, None, headline, NOT_COMPARABLE, verdict=run.verdict_on(subject.level))
+    reason = WITHIN_NOISE if run.runs_user_code else NOT_COMPARABLE
+    return Explanation(None, None, None, headline, reason, verdict=run.verdict_on(subject.level))
 
 
 def _separation(run: Run, subject: Subject, layer: int, distance: float | None, *, is_certain: bool) -> Explanation:
@@ -136,6 +141,25 @@ def _collision(
     )
 
 
+def _diagnosed(run: Run, subject: Subject, layer: int, diagnosis: Diagnosis, distance: float | None) -> Explanation:
+    """A collision that the trace of the user's own model accounts for."""
+    is_early_layer = diagnosis.cause == Cause.DEPTH and layer < run.depth
+    return Explanation(
+        collide=True,
+        cause=diagnosis.cause.value,
+        first_differ=_first_differ(run, subject, None),
+        headline=_headline(run, subject, "look alike" if is_early_layer else "collide", layer),
+        reason=diagnosis.reason,
+        distance=distance,
+        remedy=find_remedy(run, subject, layer, diagnosis.cause) if diagnosis.wants_usual_remedy else None,
+        notes=tuple(run.notes),
+        verdict=run.verdict_on(subject.level),
+        evidence=diagnosis.evidence,
+        where=diagnosis.where,
+        step=diagnosis.step,
+    )
+
+
 def explain(run: Run, subject: Subject, layer: int, seconds: float = DEFAULT_SECONDS) -> Explanation:
     """`seconds` is the time budget of the symmetry search."""
     if not subject.comparable(run):
@@ -144,6 +168,8 @@ def explain(run: Run, subject: Subject, layer: int, seconds: float = DEFAULT_SEC
     if not subject.collides(run, layer):
         rests_on_a_bound = distance is None and run.verdict_on(subject.level) == "bound"
         return _separation(run, subject, layer, distance, is_certain=not rests_on_a_bound)
+    if (diagnosis := diagnose(run, subject, layer)) is not None:
+        return _diagnosed(run, subject, layer, diagnosis, distance)
     cause = find_cause(run, subject, layer, Budget(seconds))
     remedy = None if cause == Cause.UNDECIDED else find_remedy(run, subject, layer, cause)
     return _collision(run, subject, layer, cause, distance, remedy)

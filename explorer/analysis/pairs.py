@@ -67,7 +67,7 @@ class Subject:
         return run.refinement
 
     def comparable(self, run: Run) -> bool:
-        return True
+        return not run.is_within_noise(self.first, self.second, self.level)
 
     def separated(self, run: Run, layer: int) -> bool:
         """The model's verdict at a layer: the ideal one or, where that is only a bound, the measured one."""
@@ -159,7 +159,7 @@ class GraphPair(Subject):
         return float(relative_distance(run.readout(layer, self.first), run.readout(layer, self.second)))
 
     def comparable(self, run: Run) -> bool:
-        return run.verdict != "given the draw"
+        return run.verdict != "given the draw" and super().comparable(run)
 
     def collides(self, run: Run, layer: int) -> bool:
         if not run.model.has_ideal or run.verdict == "statistical":

@@ -24,6 +24,8 @@ from explorer.models import (
     find_model,
     reference_model,
 )
+from explorer.models.custom.execution import Execution
+from explorer.models.custom.model import CodeModel
 from explorer.models.declarations import Verdict
 from explorer.models.roles import ExactNetwork
 from explorer.models.runtime.devices import choose_device, reporting_memory, require_memory
@@ -127,6 +129,18 @@ class Run:
             raise ExplorerError(f"{self.label} has no weights to draw or train")
         return self.model
 
+    @property
+    def runs_user_code(self) -> bool:
+        """Whether the model is the user's own torch module, and there is a node to run it on. Asking runs nothing."""
+        return isinstance(self.model, CodeModel) and self.graph.node_count > 0
+
+    @property
+    def own(self) -> Execution:
+        """The user's own module on this input, with its trace."""
+        if not (isinstance(self.model, CodeModel) and self.runs_user_code):
+            raise ExplorerError(f"{self.label} is not a torch module of your own, or has no node to run on")
+        return self.model.execution(self.prepared, self.settings)
+
     @cached_property
     def verdict(self) -> Verdict:
         """What kind of verdicts the model gives on any input. `verdict_on` adds what this input changes."""
@@ -216,8 +230,26 @@ class Run:
         return Run(self.graph, self.settings, self.structure.with_independent_inputs())
 
     @cached_property
-    def depth(self) -> int:
+    def rounds(self) -> int:
+        """The number of layers that the settings ask for."""
         return self.model.stable_depth(self) if self.settings.layers == STABLE else int(self.settings.layers)
+
+    @cached_property
+    def depth(self) -> int:
+        """The last place on the timeline, where the output stands. The user's own model must run for this."""
+        return len(self.own.trace.layers) - 1 if self.runs_user_code else self.rounds
+
+    @property
+    def layer_count(self) -> int:
+        """The number of message-passing layers. In the user's own model, more steps may follow them."""
+        return len(self.own.trace.message_passing_layers) if self.runs_user_code else self.depth
+
+    def layer_name(self, layer: int) -> str:
+        if not self.runs_user_code or layer == 0:
+            return f"layer {layer}"
+        if layer > self.layer_count:
+            return "the output"
+        return f"layer {layer} ({self.own.trace.layers[layer].name})"
 
     @property
     def notes(self) -> list[str]:
@@ -250,6 +282,17 @@ class Run:
 
     def ideal(self, layer: int) -> Array:
         return self.refinement.ideal(layer)
+
+    def classes(self, layer: int, colouring: str) -> Array:
+        """The "ideal" or the "actual" classes. A model without an ideal partition has only its own to show."""
+        shows_actual = colouring == "actual" or not self.model.has_ideal
+        return self.actual(layer) if shows_actual and self.graph.node_count else self.ideal(layer)
+
+    def is_within_noise(self, first: int, second: int, level: str) -> bool:
+        """Whether renumbering moves the own model's output for two nodes or graphs by as much as they differ."""
+        if not self.runs_user_code or level == "link":
+            return False
+        return self.own.measured.is_within_noise(first, second, "node" if level == "node" else self.settings.readout)
 
     def class_counts(self) -> list[int]:
         return [self.refinement.count(layer) for layer in range(self.depth + 1)]
@@ -304,7 +347,27 @@ class Run:
         """A model without weights has its class number as its one coordinate."""
         if not self.model.has_weights:
             return Embeddings(np.arange(self.refinement.count(layer), dtype=np.float64)[:, None], self.ideal(layer))
+        if self.runs_user_code:
+            rows = self.own.rows(self.own.trace.node_step_at(layer))
+            return Embeddings(self._in_dtype(rows), np.arange(len(rows)))
         return self._all_layers[layer]
+
+    def _in_dtype(self, rows: Array) -> Array:
+        import torch
+
+        rounded = to_numpy(torch.from_numpy(rows).to(getattr(torch, self.settings.dtype)))
+        if not np.isfinite(rounded).all():
+            raise ExplorerError(f"{self.label} overflows {self.settings.dtype}; use float64")
+        return rounded
+
+    @property
+    def pools_by_itself(self) -> bool:
+        """Whether the model's output has a row for each graph."""
+        return self.runs_user_code and self.own.level == "graph"
+
+    def output(self) -> Array:
+        """A row for each node or, from a model that pools by itself, for each graph."""
+        return self._in_dtype(self.own.output).copy() if self.pools_by_itself else self.final_embedding()
 
     def embedding(self, layer: int) -> Array:
         rows, row_of = self.embeddings(layer)
@@ -312,7 +375,7 @@ class Run:
 
     def final_embedding(self) -> Array:
         """The last layer, without holding the others in memory."""
-        if not self.model.has_weights:
+        if not self.model.has_weights or self.runs_user_code:
             return self.embedding(self.depth)
         import torch
 
@@ -339,6 +402,8 @@ class Run:
 
     def readout(self, layer: int, part: int) -> Array:
         """One graph's pooled embedding, summed in float64 class by class, so that node order cannot matter."""
+        if layer >= self.depth and self.pools_by_itself:
+            return self.own.output[part]
         rows, row_of = self.embeddings(layer)
         held, sizes = np.unique(row_of[self.graph.parts == part], return_counts=True)
         if not len(held):

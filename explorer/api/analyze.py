@@ -33,9 +33,9 @@ class Partitions(Result):
         #: The nodes' names, in the order of every array.
         self.nodes: tuple[str, ...] = run.graph.names
         #: The number of ideal classes at each layer, from 0.
-        self.classes: list[int] = run.class_counts()
+        self.classes: list[int] = [run.refinement.count(layer) for layer in range(run.rounds + 1)]
         #: The last layer: the one asked for, or the one at which the partition is stable.
-        self.layers: int = run.depth
+        self.layers: int = run.rounds
         #: "exact", "bound", "given the draw" or "statistical".
         self.verdict: str = run.verdict_on("node")
         self.notes = notes_of(run)
@@ -73,12 +73,15 @@ class Partitions(Result):
 
     def html_blocks(self) -> Iterator[str]:
         yield html.headline(self._headline())
-        yield layers_picture(self._run, self.layers)
+        yield layers_picture(self._run, self._run.depth)
         yield html.table((), [(what.capitalize(), counts.replace("  ", " → ")) for what, counts in self._counts()])
 
 
 class Analysis(Partitions):
     """The ideal classes, and what the torch model with these weights makes of them."""
+
+    def _headline(self) -> str:
+        return f"{self._run.label}, {counted(self._run.layer_count, 'layer')}, on {self._run.graph.summary()}"
 
     def _layer(self, layer: int | None) -> int:
         return checked_layer(self._run, layer)
@@ -90,8 +93,10 @@ class Analysis(Partitions):
 
     @progress.displayed()
     def embedding(self, layer: int | None = None) -> Array:
-        """A row for each node."""
-        return self._run.embedding(self._layer(layer))
+        """A row for each node. Your own model has its states after each message-passing layer, and then its output."""
+        layer = self._layer(layer)
+        is_pooled = layer == self._run.depth and self._run.pools_by_itself
+        return self._run.output() if is_pooled else self._run.embedding(layer)
 
     def explain(self, u: object, v: object, layer: int | None = None) -> ExplainResult:
         """Whether the nodes of these names collide, and why."""
@@ -99,13 +104,18 @@ class Analysis(Partitions):
         return explanation_of(self._run, pair, self._layer(layer))
 
     def _counts(self) -> list[tuple[str, str]]:
-        actual = (f"actual classes at layer {self.layers}", f"{self._run.actual_count(self.layers):,}")
+        run = self._run
+        if run.runs_user_code:
+            own = "  ".join(f"{run.actual_count(layer):,}" for layer in range(run.depth + 1))
+            [(_, wl)] = super()._counts()
+            return [("1-WL's classes from round 0", wl), ("actual classes from the input to the output", own)]
+        actual = (f"actual classes at layer {self.layers}", f"{run.actual_count(self.layers):,}")
         return [*super()._counts(), actual]
 
     @cached_property
     def _groups(self) -> tuple[int, list[tuple[str, str]]]:
         """How many groups of nodes collide, and the members and cause of the first few."""
-        collisions = find_collisions(self._run, self.layers)
+        collisions = find_collisions(self._run, self._run.depth)
         rows = []
         for group in collisions[:_GROUPS_SHOWN]:
             rows.append((listed([self.nodes[node] for node in group.nodes]), CAUSES[group.cause]))

@@ -40,6 +40,7 @@ class ExplainResult(explaining.Explanation, Result):  # type: ignore[misc]  # it
             "collide": self.collide,
             "verdict": self.verdict,
             "cause": self.cause,
+            "where": self.where,
             "first_differ": self.first_differ,
             "text": self.text,
             "distance": self.distance,

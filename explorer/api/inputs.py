@@ -18,6 +18,7 @@ from explorer.formats import ReadOptions
 from explorer.formats.interop.objects import from_object
 from explorer.graph import Graph
 from explorer.models import Settings
+from explorer.models.custom.options import CHECKPOINT
 from explorer.workspace.loading import model_files
 from explorer.workspace.opening import Opened, open_file, opened_together
 
@@ -100,6 +101,8 @@ def open_input(first: Data, second: Data, options: Options, **defaults: Any) -> 
         if options.model is not None:
             for path in model_files(options.model.name):
                 note_read(path)
+        if CHECKPOINT in options.changes:
+            note_read(Path(options.changes[CHECKPOINT]))
         opened = _open(first, options.reading)
         if second is not None:
             opened = opened_together(opened, _open(second, options.reading))

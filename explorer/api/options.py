@@ -1,5 +1,6 @@
 """The keywords that all jobs share: how to read the data, and how to set up the model."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
@@ -9,6 +10,8 @@ from typing import Any
 from explorer.errors import ExplorerError
 from explorer.formats import ReadOptions
 from explorer.models import Model, Settings, all_models
+from explorer.models.custom.model import CodeModel
+from explorer.models.custom.options import CHECKPOINT, MODEL_ARGS, TRANSFORM, as_setting, parse_arguments
 from explorer.models.registry import adopt
 from explorer.prose import listed
 
@@ -103,17 +106,36 @@ def _by_field(job: str, keywords: Mapping[str, Any], known: list[str]) -> dict[s
     return values
 
 
+def _own_model_options(keywords: dict[str, Any]) -> dict[str, Any]:
+    """Takes the options of the user's own model out of the keywords."""
+    found: dict[str, Any] = {}
+    for spelling in ("model_arg", MODEL_ARGS):
+        if (given := keywords.pop(spelling, None)) is not None:
+            found[MODEL_ARGS] = {**found.get(MODEL_ARGS, {}), **parse_arguments(given)}
+    if (checkpoint := keywords.pop(CHECKPOINT, None)) is not None:
+        if not isinstance(checkpoint, str | os.PathLike):
+            raise ExplorerError(f"checkpoint must be the name of a file, not {type(checkpoint).__name__}")
+        found[CHECKPOINT] = os.path.abspath(os.path.expanduser(checkpoint))
+    if (transform := keywords.pop(TRANSFORM, None)) is not None:
+        found[TRANSFORM] = as_setting(transform)
+    return found
+
+
 def parse_options(job: str, keywords: Mapping[str, Any], **named: Any) -> Options:
     """Sort the keywords of a job, with those that its signature names. A value of None counts as not given."""
     keywords = {**keywords, **named}
     settings = keywords.pop("settings", None)
     if settings is not None and not isinstance(settings, Settings):
         raise ExplorerError(f"{job} takes each setting as a keyword of its own, such as width=16")
+    own_options = _own_model_options(keywords)
     model = None if keywords.get("model") is None else adopt(keywords["model"])
     values = _by_field(job, keywords, _known_names(model))
 
     reading = {name: value for name, value in values.items() if name in READING_NAMES}
     changes = {name: value for name, value in values.items() if name not in READING_NAMES}
+    if own_options and model is not None and not isinstance(model, CodeModel):
+        raise ExplorerError(f"--model-arg, --checkpoint and --transform are for your own model, not {model.title}")
+    changes.update(own_options)
     if model is not None:
         # The file of a model goes by the name that the caller wrote, which is shown and saved.
         names_a_file = isinstance(keywords["model"], str) and model.name not in all_models()

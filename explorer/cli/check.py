@@ -19,4 +19,6 @@ def _check(arguments: Namespace) -> Result:
     return check(data=arguments.file, **keywords(arguments))
 
 
-COMMANDS = (Command("check", "Hold your own model against 1-WL, renumbering and hard pairs.", _configure, _check, 10),)
+COMMANDS = (
+    Command("check", "Trace your own model, find its faults, and hold it against 1-WL.", _configure, _check, 10),
+)

@@ -59,6 +59,11 @@ def add_shared_options(parser: ArgumentParser) -> None:
     add("--init", choices=INITS, help="the weights (default seeded)")
     add("--readout", choices=READOUTS, help="how nodes pool into a graph (default sum)")
 
+    add = parser.add_argument_group("your own model (--model FILE.py:NAME or package.module:NAME)").add_argument
+    add("--model-arg", action="append", metavar="NAME=VALUE", help="an argument of its constructor; repeatable")
+    add("--checkpoint", action=_Once, metavar="FILE", help="a state dict, loaded without pickle")
+    add("--transform", action=_Once, metavar="FILE.py:NAME", help="a PyTorch Geometric transform for each graph")
+
     add = parser.add_argument_group("input").add_argument
     add(
         "--feature",

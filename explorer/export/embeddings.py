@@ -21,13 +21,14 @@ def checked_layer(run: Run, layer: object) -> int:
     """None is the last layer."""
     if layer is None:
         return run.depth
-    if not isinstance(layer, Integral) or not 0 <= int(layer) <= run.depth:
+    # The output of the user's own model stands for every further layer that the settings ask for.
+    if not isinstance(layer, Integral) or not 0 <= int(layer) <= max(run.depth, run.rounds):
         raise ExplorerError(f"there is no layer {layer!r}; this run has layers 0 to {run.depth}")
-    return int(layer)
+    return min(int(layer), run.depth)
 
 
 def layer_rows(run: Run, layer: int) -> Array:
-    return run.final_embedding() if layer == run.depth else run.embedding(layer)
+    return run.output() if layer == run.depth else run.embedding(layer)
 
 
 def write_layer(run: Run, layer: int, rows: Array, path: PathLike) -> None:
@@ -37,7 +38,9 @@ def write_layer(run: Run, layer: int, rows: Array, path: PathLike) -> None:
         "layer": layer,
         **run.model.provenance(run.prepared, run.settings),
     }
-    write_embeddings(path, run.graph.names, rows, settings)
+    is_pooled = layer == run.depth and run.pools_by_itself
+    names = [str(number) for number in range(len(rows))] if is_pooled else run.graph.names
+    write_embeddings(path, names, rows, settings)
 
 
 def export_embeddings(run: Run, layer: int, path: PathLike) -> tuple[int, int]:

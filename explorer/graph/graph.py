@@ -13,6 +13,7 @@ from explorer.arrays import Array, frozen
 from explorer.errors import ExplorerError
 from explorer.graph.column import Column
 from explorer.graph.edge_pairs import as_python, edge_pairs
+from explorer.graph.tensors import TensorSpec
 from explorer.prose import counted
 
 #: The node attribute that painting writes.
@@ -59,6 +60,8 @@ class Graph:
     title: str = ""
     #: What was merged or ignored on the way in.
     notes: tuple[str, ...] = ()
+    #: The tensors that the graph was made from, by name, so that the user's own model can be given them again.
+    tensors: Mapping[str, TensorSpec] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sources", frozen(self.sources, np.int64))

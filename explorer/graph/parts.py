@@ -132,6 +132,7 @@ def union(graphs: Sequence[Graph], prefixes: Sequence[str] | None = None) -> Gra
         positions=np.concatenate(drawings) if len(drawings) == len(graphs) else None,
         title=" and ".join(graph.title for graph in graphs[:2] if graph.title),
         notes=tuple(notes),
+        tensors={name: spec for graph in graphs for name, spec in graph.tensors.items()},
     )
 
 

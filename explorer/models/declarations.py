@@ -83,6 +83,7 @@ class Case:
 class Cause(StrEnum):
     """Why two items collide."""
 
+    COLLAPSE = "collapse"
     ROUNDING = "rounding"
     INPUT = "input"
     WEIGHTS = "weights"

@@ -57,8 +57,9 @@ class Settings(Inputs):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(map(str, value)))
         # One name stays plain text, as projects and exports hold it.
-        names = tuple(dict.fromkeys(map(str, self.edge_features)))
-        object.__setattr__(self, "edge_feature", names[0] if len(names) == 1 else names or None)
+        if self.edge_feature is not None:
+            names = tuple(dict.fromkeys(map(str, self.edge_features)))
+            object.__setattr__(self, "edge_feature", names[0] if len(names) == 1 else names)
         if self.layers != STABLE:
             self._check_whole("layers", 0, MAX_LAYERS, ' or "stable"')
         self._check_whole("width", 1, MAX_WIDTH)

@@ -15,6 +15,7 @@ from explorer.arrays import Array
 from explorer.errors import ExplorerError, LimitError
 from explorer.files import PathLike, Stamp, note_read, replacing
 from explorer.graph import Column, Graph
+from explorer.graph.tensors import TensorSpec
 from explorer.models import Settings
 from explorer.models.settings import TrainedWeights
 from explorer.workspace.document import Document, Drawing
@@ -112,6 +113,12 @@ def _positions(values: Array, count: int) -> Array:
     return values
 
 
+def _tensor_spec(owner: str, attributes: Any, dtype: str, shape: Any) -> TensorSpec:
+    _require(owner in ("node", "edge", "graph") and dtype in ("float", "int64", "bool"), "a tensor is of no known kind")
+    _require(all(isinstance(size, int) and size > 0 for size in shape), "a tensor has no shape")
+    return TensorSpec(owner, _texts(attributes), dtype, tuple(shape))
+
+
 def _graph(plain: dict[str, Any]) -> Graph:
     names = _texts(plain["names"])
     starts = plain["part_starts"]
@@ -138,6 +145,7 @@ def _graph(plain: dict[str, Any]) -> Graph:
         positions=None if plain["positions"] is None else plain["positions"].reshape(nodes, 2),
         title=str(plain["title"]),
         notes=_texts(plain["notes"]),
+        tensors={str(name): _tensor_spec(*spec) for name, spec in dict(plain.get("tensors", {})).items()},
         **tables,
     )
 

@@ -141,7 +141,7 @@ def test_an_edit_is_seen_at_once_and_a_neighbouring_file_is_found(written, monke
         ("import absent_package", r"model.py: line 2: ModuleNotFoundError: No module named 'absent_package'"),
         ("raise SystemExit(3)", r"line 2: SystemExit"),
         ("def other(width): pass", r"it defines no 'make'; it has other"),
-        ("def make(): pass", r"TypeError.*called with the input's width, 1"),
+        ("def make(width, hidden): pass", r"needs hidden: add --model-arg hidden=VALUE"),
         ("def make(width): return 3", r"must return a torch module, not int"),
         ("def make(width):\n    raise ValueError('a\\nb')", r"line 3: ValueError: a b"),
         ("import explorer; explorer.embed(explorer.Graph(('a',)), __file__ + ':make')", "__main__"),
@@ -157,9 +157,9 @@ def test_a_faulty_file_gives_one_line(written, body, message):
     ("body", "message"),
     [
         ("return x @ torch.ones(5, 5)", r"line 4: RuntimeError: .*given 3 nodes with 1 input each"),
-        ("return x.sum(0)", r"one row for each of 3 nodes, not the shape \(1,\)"),
-        ("return x, x", r"not tuple"),
-        ("return x / 0", r"NaN, infinite"),
+        ("return x[:2]", r"a row for each of 3 nodes or of 1 graph, not the shape \(2, 1\)"),
+        ("return 'x', None", r"not tuple"),
+        ("return (x / 0).relu()", r"NaN, infinite.*first at (true)?div \(model.py, line 4\)"),
     ],
 )
 def test_a_faulty_forward_gives_one_line(written, body, message):

@@ -15,6 +15,7 @@ from explorer.formats.values import collection_names, numbered_names
 from explorer.graph import Column, Graph
 from explorer.graph.column import join_columns
 from explorer.graph.parts import union
+from explorer.graph.tensors import OF_TYPE, TensorSpec
 from explorer.prose import listed
 
 #: Keys that describe the structure, and are no attributes.
@@ -29,6 +30,7 @@ class _Attributes:
     edges: dict[str, Column] = field(default_factory=dict)
     graphs: dict[str, Column] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
+    tensors: dict[str, TensorSpec] = field(default_factory=dict)
 
 
 def _as_array(value: Any) -> Array | None:
@@ -75,6 +77,14 @@ def _owner(key: str, array: Array, nodes: int | None, edges: int | None, graphs:
     return None
 
 
+def _tensor_spec(key: str, array: Array, owner: str, count: int) -> TensorSpec:
+    """How to make the tensor again from its attribute."""
+    attribute = {"y": "label", "edge_weight": "weight"}.get(key, key)
+    dtype = {"f": "float", "b": "bool"}.get(array.dtype.kind, "int64")
+    shape = array.shape[1:] if array.shape[:1] == (count,) else (array.size // count,)
+    return TensorSpec(owner.removesuffix("s"), (attribute,), dtype, shape if array.ndim else ())
+
+
 def _sorted_values(
     values: Mapping[str, Any], nodes: int | None = None, edges: int | None = None, graphs: int | None = None
 ) -> _Attributes:
@@ -90,7 +100,10 @@ def _sorted_values(
         owner = None if array is None else _owner(key, array, nodes, edges, graphs)
         if array is None or owner is None:
             found.skipped.append(key)
-        elif key == "y":
+            continue
+        if array.dtype.kind != "U":
+            found.tensors[key] = _tensor_spec(key, array, owner, counts[owner] or 1)
+        if key == "y":
             getattr(found, owner)["label"] = _as_labels(_column(array, counts[owner] or 1))
         else:
             getattr(found, owner).setdefault(key, _column(array, counts[owner] or 1))
@@ -126,6 +139,7 @@ def _with_attributes(graph: Graph, found: _Attributes) -> Graph:
         skipped = listed(list(dict.fromkeys(found.skipped)))
         graph = graph.noted(f"Left out {skipped}: an attribute needs a value for each node, edge or graph.")
     features = ("x",) if "x" in nodes else ()
+    graph = replace(graph, tensors=found.tensors)
     return replace(graph, node_data=nodes, edge_data=edges, graph_data=found.graphs, default_features=features)
 
 
@@ -199,6 +213,9 @@ def _from_heterogeneous(data: Any) -> Graph:
     found = _sorted_values(data.stores[0], graphs=1)
     found.nodes = _joined([each.nodes for each in of_nodes], node_counts)
     found.edges = _joined([each.edges for each in of_edges], edge_counts)
+    kinds = [*counts, *(relation for _, relation, _ in data.edge_types)]
+    for kind, each in zip(kinds, (*of_nodes, *of_edges), strict=True):
+        found.tensors.update({f"{name}{OF_TYPE}{kind}": spec for name, spec in each.tensors.items()})
     found.skipped += [key for each in (*of_nodes, *of_edges) for key in each.skipped]
     graph = Graph(
         tuple(f"{node_type}:{number}" for node_type, count in counts.items() for number in range(count)),
@@ -261,7 +278,8 @@ def from_pyg(data: Any) -> Graph:
 
     It is undirected if every edge is listed both ways with the same attributes. `x` is the input, `y` the attribute
     `label` of the nodes or the graphs, `edge_weight` the attribute `weight`, and `edge_type` the relation. Any other
-    tensor, array or list with a value for each node, edge or graph is an attribute; a note names the rest.
+    tensor, array or list with a value for each node, edge or graph is an attribute; a note names the rest. Your own
+    model is given these tensors as they are.
 
     Parameters
     ----------

@@ -1,1 +1,1 @@
-"""The user's own model: loading its code, running it, and finding which of its outputs coincide."""
+"""The user's own model: loading its code, giving it the tensors that it expects, and tracing its steps."""

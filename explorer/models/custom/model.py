@@ -8,7 +8,7 @@ from __future__ import annotations
 import copy
 import inspect
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -20,16 +20,17 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import read_embeddings
+from explorer.models.custom.construction import ModelSource, seeded
 from explorer.models.custom.empirical_partition import Measured
-from explorer.models.custom.forward import OwnForward, seeded
-from explorer.models.custom.user_code import blaming, load_object
-from explorer.models.declarations import (
-    Family,
-)
+from explorer.models.custom.execution import Execution
+from explorer.models.custom.options import MODEL_ARGS, OPTION_NAMES
+from explorer.models.custom.user_code import blaming, load_object, split_name
+from explorer.models.declarations import Family
 from explorer.models.model_run import ModelRun
 from explorer.models.roles import LayerTrace
 from explorer.models.runtime.network import States
 from explorer.models.settings import Settings
+from explorer.refinement.readouts import pooled_classes
 from explorer.refinement.structure import Structure
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".emb", ".xlsx", ".npz", ".gz", ".pt")
@@ -38,7 +39,7 @@ _objects = itertools.count(1)
 
 
 class OwnModel(LayerTrace):
-    """It has no ideal partition. Its trace is its one output, which stands at every layer."""
+    """It has no ideal partition: all that is known of it is measured."""
 
     family = Family.CUSTOM
     rank = 1000
@@ -49,76 +50,130 @@ class OwnModel(LayerTrace):
     def __init__(self, name: str, title: str) -> None:
         self.name = name
         self.title = title
-        self._measured: WeakKeyDictionary[Structure, dict[object, Measured]] = WeakKeyDictionary()
-
-    def equation(self, settings: Settings) -> str:
-        return r"H = \mathrm{forward}(X,\ \mathrm{edge\_index})"
 
     def notes(self, run: ModelRun) -> list[str]:
-        notes = [f"{self.title} has no ideal partition: the ideal classes are those of 1-WL."]
-        if any(measured.seen_to_vary for measured in self._measured.get(run.prepared, {}).values()):
-            notes.append("Renumbering changes its output. Graphs that differ by no more than that count as equal.")
-        return notes
-
-    def measure(self, structure: Structure, settings: Settings) -> Measured:
-        raise NotImplementedError
+        return [f"{self.title} has no ideal partition: the ideal classes are those of 1-WL."]
 
     def measured(self, structure: Structure, settings: Settings) -> Measured:
-        known = self._measured.setdefault(structure, {})
-        key = (settings.seed, settings.dtype, settings.device)
-        if key not in known:
-            known[key] = self.measure(replace(structure), settings)  # a copy, or the result would keep its key alive
-        return known[key]
+        """Its output, and what renumbering does to it."""
+        raise NotImplementedError
 
     def graph_classes(self, run: ModelRun, layer: int) -> Array:
         return self.measured(run.prepared, run.settings).graph_classes(run.settings.readout)
 
     def trace(self, run: ModelRun) -> Iterator[States]:
+        """The output, which stands at every layer where the steps that led to it are unknown."""
         import torch
 
         rows = self.measured(run.prepared, run.settings).rows
         output = torch.tensor(rows, dtype=getattr(torch, run.settings.dtype))
         return itertools.repeat(States(output, np.arange(len(rows))), run.depth + 1)
 
+
+class CodeModel(OwnModel):
+    """A torch module, which is traced. Its message-passing layers are the run's layers."""
+
+    summary = "Your own torch module. It is run as it is, traced step by step, and held against 1-WL."
+
+    def __init__(self, name: str, title: str) -> None:
+        super().__init__(name, title)
+        self._executions: WeakKeyDictionary[Structure, dict[object, Execution]] = WeakKeyDictionary()
+
+    def source(self, settings: Settings) -> ModelSource:
+        raise NotImplementedError
+
+    def check(self, settings: Settings) -> None:
+        others = {name: value for name, value in settings.options.items() if name not in OPTION_NAMES}
+        super().check(replace(settings, options=others))
+        if not isinstance(settings.options.get(MODEL_ARGS, {}), Mapping):
+            raise ExplorerError(f"{MODEL_ARGS} must map the names of arguments to their values")
+
+    def equation(self, settings: Settings) -> str:
+        return r"H = \mathrm{forward}(X,\ \mathrm{edge\_index})"
+
+    def _key(self, settings: Settings) -> object:
+        return (
+            settings.seed,
+            settings.dtype,
+            settings.device,
+            repr(settings.options),
+            settings.trained and settings.trained.token,
+        )
+
+    def execution(self, structure: Structure, settings: Settings) -> Execution:
+        known = self._executions.setdefault(structure, {})
+        key = self._key(settings)
+        if key not in known:
+            # A copy of the structure, or the result would keep its key alive.
+            known[key] = Execution(self.source(settings), replace(structure), settings)
+        return known[key]
+
+    def notes(self, run: ModelRun) -> list[str]:
+        """Runs nothing, so it tells more once the model has run."""
+        notes = super().notes(run)
+        execution = self._executions.get(run.prepared, {}).get(self._key(run.settings))
+        return notes if execution is None else notes + execution.notes
+
+    def measured(self, structure: Structure, settings: Settings) -> Measured:
+        if not structure.node_count:
+            return Measured(structure.graph, np.zeros((0, 1)), settings.tolerance)
+        return self.execution(structure, settings).measured
+
+    def graph_classes(self, run: ModelRun, layer: int) -> Array:
+        if layer < run.depth:
+            return pooled_classes(run.graph, self.actual(run, layer), run.settings.readout)
+        return super().graph_classes(run, layer)
+
     def actual(self, run: ModelRun, layer: int) -> Array:
-        measured = self.measured(run.prepared, run.settings)
-        # Where it had to compute in float32, the order of its sums would pass for differences.
-        if measured.tolerance > run.settings.tolerance and not measured.numbering_matters:
-            return measured.node_classes
-        return super().actual(run, layer)
+        if not run.graph.node_count:
+            return np.zeros(0, dtype=np.int64)
+        trace = self.execution(run.prepared, run.settings).trace
+        return trace.classes(trace.node_step_at(layer))
 
 
-class FileModel(OwnModel):
-    summary = "Your own torch module. It is run as it is, and held against 1-WL."
+def _trained_arrays(settings: Settings) -> Mapping[str, Array] | None:
+    return None if settings.trained is None else settings.trained.arrays
 
-    def __init__(self, path: Path, entry: str) -> None:
-        super().__init__(f"{path}:{entry}", f"{path.name}:{entry}")
-        self.path = path
+
+class FileModel(CodeModel):
+    """`place` is a file, or the dotted name of a module."""
+
+    def __init__(self, place: Path | str, entry: str) -> None:
+        super().__init__(f"{place}:{entry}", f"{place.name}:{entry}" if isinstance(place, Path) else entry)
+        self.place = place
         self.entry = entry
 
-    def measure(self, structure: Structure, settings: Settings) -> Measured:
+    def source(self, settings: Settings) -> ModelSource:
         with seeded(0):
-            source = load_object(self.path, self.entry)
-        return OwnForward(source, self.title, self.path, structure, settings).measure()
+            definition = load_object(self.place, self.entry)
+        path = self.place if isinstance(self.place, Path) else _defining_file(definition)
+        return ModelSource(definition, self.title, path, settings.options, _trained_arrays(settings))
 
 
-class ObjectModel(OwnModel):
-    summary = FileModel.summary
+def _is_module(source: Any) -> bool:
+    return hasattr(source, "state_dict") and not isinstance(source, type)
 
+
+def _defining_file(source: Any) -> Path | None:
+    """Also for code in a notebook's cell, whose name is no real file."""
+    function = source.forward if hasattr(source, "forward") else source
+    with suppress(TypeError, OSError):
+        path = Path(inspect.getfile(function))
+        return None if "site-packages" in path.parts else path
+    return None
+
+
+class ObjectModel(CodeModel):
     def __init__(self, source: Any) -> None:
-        is_module = hasattr(source, "state_dict") and not isinstance(source, type)
-        definition = type(source) if is_module else source
-        title = getattr(definition, "__name__", type(source).__name__)
+        title = getattr(type(source) if _is_module(source) else source, "__name__", type(source).__name__)
         super().__init__(f"{title} (from Python, {next(_objects)})", title)
-        self._path = None
-        with suppress(TypeError, OSError):
-            self._path = Path(inspect.getfile(definition))
+        self._path = _defining_file(source)
         with blaming(title, self._path):
             # Results are computed when asked for, and must not follow later training.
-            self._source = copy.deepcopy(source) if is_module else source
+            self._definition = copy.deepcopy(source) if _is_module(source) else source
 
-    def measure(self, structure: Structure, settings: Settings) -> Measured:
-        return OwnForward(self._source, self.title, self._path, structure, settings).measure()
+    def source(self, settings: Settings) -> ModelSource:
+        return ModelSource(self._definition, self.title, self._path, settings.options, _trained_arrays(settings))
 
 
 class TableModel(OwnModel):
@@ -127,28 +182,35 @@ class TableModel(OwnModel):
     def __init__(self, path: Path) -> None:
         super().__init__(str(path), path.name)
         self.path = path
+        self._measured: WeakKeyDictionary[Structure, dict[float, Measured]] = WeakKeyDictionary()
 
     def equation(self, settings: Settings) -> str:
         return r"h_v = \mathrm{table}[v]"
 
-    def measure(self, structure: Structure, settings: Settings) -> Measured:
+    def _rows(self, structure: Structure) -> Array:
         graph = structure.graph
         try:
-            rows = read_embeddings(self.path, graph)
+            return read_embeddings(self.path, graph)
         except ExplorerError:
             # Two graphs picked from a data set keep its names, behind the letter of their side.
             names = tuple(name[2:] for name in graph.names if name.startswith(("A:", "B:")))
             if len(set(names)) < graph.node_count:
                 raise
-            rows = read_embeddings(self.path, replace(graph, names=names))
-        return Measured(graph, rows.astype(np.float64), settings.tolerance)
+            return read_embeddings(self.path, replace(graph, names=names))
+
+    def measured(self, structure: Structure, settings: Settings) -> Measured:
+        known = self._measured.setdefault(structure, {})
+        if settings.tolerance not in known:
+            rows = self._rows(structure).astype(np.float64)
+            known[settings.tolerance] = Measured(structure.graph, rows, settings.tolerance)
+        return known[settings.tolerance]
 
 
 def named_model(name: str) -> FileModel | TableModel | None:
-    """The model that FILE.py:NAME or a table's path names, if `name` has either form."""
-    file, _, entry = name.rpartition(":")
-    if file.lower().endswith(".py") and entry.isidentifier():
-        return FileModel(Path(file).expanduser().absolute(), entry)
-    if name.lower().endswith(".py") or file.lower().endswith(".py"):
+    """The model that FILE.py:NAME, package.module:NAME or a table's path names, if `name` has such a form."""
+    named = split_name(name)
+    if named is not None:
+        return FileModel(*named)
+    if name.lower().endswith(".py") or name.rpartition(":")[0].lower().endswith(".py"):
         raise ExplorerError(f"{name}: write FILE.py:NAME, where NAME is the function or class that makes the model")
     return TableModel(Path(name).expanduser().absolute()) if name.lower().endswith(TABLE_SUFFIXES) else None

@@ -1,12 +1,12 @@
 """Loads the user's Python file, and turns whatever it raises into one line."""
 
 import ast
+import importlib
 import itertools
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +16,9 @@ from explorer.prose import listed, shortened
 
 _loads = itertools.count()
 _loading: list[Path] = []
+_files: dict[Path, tuple[object, ModuleType]] = {}
+#: The modules that the latest file imported from its own folder.
+_neighbours: dict[str, Path] = {}
 
 
 @contextmanager
@@ -25,14 +28,16 @@ def blaming(name: str, path: Path | None, doing: str = "") -> Iterator[None]:
         with redirect_stdout(sys.stderr):
             yield
     except (Exception, SystemExit) as error:
-        lines = [
-            line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == str(path)
-        ]
+        if isinstance(error, ExplorerError):
+            raise type(error)(f"{name}: {error}") from error
+        places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         message = str(error)
-        if isinstance(error, SyntaxError) and error.filename == str(path) and error.lineno:
-            lines = [error.lineno]
+        if isinstance(error, SyntaxError) and error.filename and error.lineno:
+            places.append((error.filename, error.lineno))
             message = error.msg
-        where = f"{path.name}: line {lines[-1]}" if path and lines else name
+        own_files = {str(path), *map(str, _neighbours.values())}
+        own_places = [f"{Path(file).name}: line {line}" for file, line in places if file in own_files]
+        where = own_places[-1] if own_places else name
         raise ExplorerError(f"{where}: {type(error).__name__}: {shortened(message, 300)}{doing}") from error
 
 
@@ -42,39 +47,107 @@ def refuse_while_loading() -> None:
         raise ExplorerError('this file is being loaded as a model; put this call under `if __name__ == "__main__":`')
 
 
-@lru_cache(maxsize=4)
+def _package_of(path: Path) -> tuple[str, Path]:
+    """The dotted name of the package that holds the file, or "", and the folder from which it is imported."""
+    names: list[str] = []
+    root = path.parent
+    while (root / "__init__.py").is_file() and root.name.isidentifier():
+        names.insert(0, root.name)
+        root = root.parent
+    return ".".join(names), root
+
+
+def _forget_neighbours() -> None:
+    """Another model's folder may hold a layers.py too, and this one's may have been edited."""
+    for name in _neighbours:
+        sys.modules.pop(name, None)
+    _neighbours.clear()
+    importlib.invalidate_caches()
+
+
+@contextmanager
+def _importing_from(*folders: Path) -> Iterator[None]:
+    names = list(dict.fromkeys(map(str, folders)))
+    known = set(sys.modules)
+    sys.path[:0] = names
+    _loading.append(folders[0])
+    try:
+        yield
+    finally:
+        _loading.pop()
+        for name in names:
+            sys.path.remove(name)
+            if name not in sys.path:
+                sys.path.append(name)  # for imports inside functions, but now shadowing nothing
+        for name in sys.modules.keys() - known:
+            file = vars(sys.modules[name]).get("__file__") if isinstance(sys.modules[name], ModuleType) else None
+            is_installed = not file or "site-packages" in file or name.startswith("explorer.")
+            if not is_installed and Path(str(file)).is_relative_to(folders[0]):
+                _neighbours[name] = Path(str(file))
+
+
+def _neighbour_versions() -> list[tuple[Path, int]]:
+    return [(file, file.stat().st_mtime_ns) for file in _neighbours.values() if file.exists()]
+
+
 def _executed(path: Path, source: bytes) -> ModuleType:
     """Compiled from the text, as a .pyc file misses an edit made within a second."""
     refuse_while_loading()
+    _forget_neighbours()
     # PyTorch Geometric finds a layer's source through sys.modules, and caches generated code under the module's name.
     module = ModuleType(f"user_model_{next(_loads)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    folder = str(path.parent)
-    sys.path.insert(0, folder)
-    _loading.append(path)
-    try:
-        with blaming(path.name, path):
-            exec(compile(source, path, "exec"), vars(module))
-    finally:
-        _loading.pop()
-        sys.path.remove(folder)
-        if folder not in sys.path:
-            sys.path.append(folder)  # for imports inside functions, but now shadowing nothing
+    package, root = _package_of(path)
+    if not package:  # its folder stands in for one, so that relative imports work
+        package = module.__name__
+        module.__path__ = [str(path.parent)]
+    module.__package__ = package
+    with _importing_from(path.parent, root), blaming(path.name, path):
+        exec(compile(source, path, "exec"), vars(module))
     return module
 
 
-def load_object(path: Path, name: str) -> Any:
-    """What the file calls `name`. The file runs again when its text has changed."""
+def _loaded_file(path: Path) -> ModuleType:
+    """The file runs again when its text has changed, or a file that it imports from its folder."""
     try:
         source = path.read_bytes()
     except OSError as error:
         raise ExplorerError(f"{path}: cannot read: {error.strerror or error}") from error
-    module = _executed(path, source)
-    if name not in vars(module):
+    version, module = _files.get(path, (None, None))
+    if module is None or version != (source, _neighbour_versions()):
+        module = _executed(path, source)
+        _files[path] = ((source, _neighbour_versions()), module)
+    return module
+
+
+def _imported(name: str) -> ModuleType:
+    refuse_while_loading()
+    folder = str(Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)
+    with blaming(name, None):
+        return importlib.import_module(name)
+
+
+def split_name(text: str) -> tuple[Path | str, str] | None:
+    """FILE.py:NAME as (a path, NAME), and package.module:NAME as (the module's name, NAME)."""
+    place, _, entry = text.rpartition(":")
+    if not entry.isidentifier():
+        return None
+    if place.lower().endswith(".py"):
+        return Path(place).expanduser().absolute(), entry
+    return (place, entry) if all(word.isidentifier() for word in place.split(".")) else None
+
+
+def load_object(place: Path | str, name: str) -> Any:
+    """What the file, or the module of this dotted name, calls `name`."""
+    module = _loaded_file(place) if isinstance(place, Path) else _imported(place)
+    if not hasattr(module, name):
         own = [key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
-        raise ExplorerError(f"{path.name}: it defines no {name!r}" + (f"; it has {listed(own)}" if own else ""))
-    return vars(module)[name]
+        title = place.name if isinstance(place, Path) else place
+        raise ExplorerError(f"{title}: it defines no {name!r}" + (f"; it has {listed(own)}" if own else ""))
+    return getattr(module, name)
 
 
 def defined_names(path: Path) -> list[str]:
