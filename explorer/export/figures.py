@@ -264,7 +264,10 @@ def _moving_frames(figure: Figure, context: Context, height: float | None) -> tu
     grid = _Grid(len(figure.views), context.size[0], height)
     graph = None
     if GRAPH in figure.views:
-        graph = MotionPanel(_context_for(figure, context, grid, GRAPH, context.layer), grid.drawing_height(context))
+        tall = grid.drawing_height(context)
+        if tall is not None:
+            tall = min(tall, grid.width / 2)  # an animation is for a screen, which is wider than tall
+        graph = MotionPanel(_context_for(figure, context, grid, GRAPH, context.layer), tall)
     frames, durations = [], []
     for layer in range(1, context.layer + 1):
         views = {view: _view_scene(figure, context, grid, view, layer) for view in figure.views if view != GRAPH}

@@ -100,10 +100,10 @@ def attribute_column(graph: Graph, colour_by: str) -> tuple[str, Column]:
 
 
 def input_classes(structure: Structure) -> InputClasses | None:
-    """None where a ring would say nothing: inputs are all alike, too many to tell apart, or shown by shape."""
+    """None where a ring would say nothing: inputs are all alike, too many, or shown by a shape or symbol."""
     if not 2 <= class_count(structure.colours) <= DISTINCT_HUES:
         return None
-    if all(feature.name == NODE_TYPE for feature in structure.features):
+    if structure.graph.is_molecular or all(feature.name == NODE_TYPE for feature in structure.features):
         return None
     names: list[str] = []
     for node in first_members(structure.colours).tolist():

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from explorer.arrays import Array
 from explorer.graph import Column, Graph
 from explorer.scene.drawing import Look
 from explorer.scene.items import SHAPES, Item, Marks
@@ -15,7 +16,7 @@ def used_levels(column: Column | None) -> list[tuple[int, str]]:
     """The codes and names that occur, the commonest first."""
     if column is None:
         return []
-    counts = np.bincount(column.values + 1)[1:]
+    counts = np.bincount(column.values + 1, minlength=1)[1:]
     codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     return [(code, (column.levels or ())[code]) for code in codes.tolist()]
 
@@ -39,5 +40,9 @@ def type_entries(graph: Graph, look: Look) -> list[Entry]:
     return [(dot(0, (code + 1) % len(SHAPES), look.theme.muted), name) for code, name in used_levels(graph.node_types)]
 
 
-def relation_entries(graph: Graph) -> list[Entry]:
-    return [(stroke(*relation_style(code)), name) for code, name in used_levels(graph.relations)]
+def relation_entries(graph: Graph, edges: Array | None = None) -> list[Entry]:
+    """Those of the given edges, by default all."""
+    relations = graph.relations
+    if relations is not None and edges is not None:
+        relations = relations.take(edges)
+    return [(stroke(*relation_style(code)), name) for code, name in used_levels(relations)]

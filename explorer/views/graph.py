@@ -187,7 +187,7 @@ def _class_entries(graph: Graph, look: Look) -> list[Entry]:
 def key_entries(graph: Graph, look: Look) -> list[Entry]:
     """What holds at every layer: node types, relations and highlights."""
     entries = _first_of(type_entries(graph, look), "more type", "more types")
-    entries += _first_of(relation_entries(graph), "more relation", "more relations")
+    entries += _first_of(relation_entries(graph, look.overlay.lit_edges), "more relation", "more relations")
     for mark in look.overlay.highlights:
         if mark.label:
             entries.append((dot(0, 0, mark.colour) if len(mark.nodes) else stroke(mark.colour, mark.dash), mark.label))

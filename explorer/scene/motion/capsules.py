@@ -75,6 +75,8 @@ class _Row:
     def write(self, text: str) -> None:
         if text:
             self.texts.append((self.take(text_width(text, _TEXT_SIZE)), text))
+            if text != "+":
+                self.width += _GAP  # so that it reads with the token before it
 
     def divide(self) -> None:
         self.dividers.append(self.take(_GAP))
