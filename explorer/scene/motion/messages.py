@@ -264,7 +264,7 @@ def messages_of(run: Run, layer: int, selection: Sequence[int] = ()) -> Messages
         return _root_messages(run, layer, selection)
     if isinstance(model, MessagePassing):
         return _colour_messages(run, model, layer, selection)
-    remark = f"Layer {layer} of {run.label} cannot be drawn as colours moving along edges."
+    remark = f"What {run.label} computes cannot be drawn as colours moving along edges."
     return Messages("none", (remark, remark))
 
 
