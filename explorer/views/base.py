@@ -61,6 +61,10 @@ class Context:
     #: How far the layer has played, from 0 to 1. Views build the finished layer, with key frames for the way there.
     phase: float = 1.0
 
+    def __post_init__(self) -> None:
+        if not self.run.model.has_ideal:
+            object.__setattr__(self, "colouring", "actual")  # the only classes that the user's own model has
+
     @property
     def graph(self) -> Graph:
         return self.run.graph
@@ -74,8 +78,7 @@ class Context:
         return ClassStyles(grey=True) if self.theme.grey else ClassStyles.of(self.run.structure)
 
     def classes(self, layer: int | None = None) -> Array:
-        partition = self.run.actual if self.colouring == "actual" else self.run.ideal
-        return partition(self.layer if layer is None else layer)
+        return self.run.classes(self.layer if layer is None else layer, self.colouring)
 
     def node_fills(self, layer: int | None = None) -> Array:
         """Each node's colour as the canvas paints that layer's classes: of many, only those that collide have one."""
@@ -83,8 +86,8 @@ class Context:
 
     @property
     def classes_label(self) -> str:
-        """Whose classes `classes` gives. A model without an ideal partition borrows that of 1-WL."""
-        return self.run.label if self.run.model.has_ideal or self.colouring == "actual" else "1-WL"
+        """Whose classes `classes` gives."""
+        return self.run.label
 
     def page(self) -> Page:
         return Page(self.size[0], self.theme, self.styles, height=self.size[1], compact=self.figure)

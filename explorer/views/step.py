@@ -1,6 +1,5 @@
 """One layer at work: the messages that reach a node, their aggregate, and its new colour or vector."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -28,11 +27,6 @@ _MAX_IN_MULTISET = 12
 def _state(context: Context, layer: int, node: int) -> Array:
     rows, row_of = context.run.embeddings(layer)
     return rows[row_of[node]]
-
-
-def _before(context: Context) -> int:
-    """The layer that this step starts from. The user's own model is one step from input to output."""
-    return context.layer - 1 if context.run.model.has_ideal else 0
 
 
 def _term(page: Page, context: Context, label: Cell, nodes: Array, layer: int, factor: str = "") -> Row:
@@ -87,7 +81,7 @@ def _worked(context: Context, node: int, least_messages: int, page: Page) -> Non
     if layer and context.run.model.passes_messages:
         rows = _aggregation(page, context, node, least_messages)
     elif layer:
-        before = _before(context)
+        before = context.layer - 1
         rows = [_term(page, context, Cell(f"{name} at layer {before}", [f"at layer {before}"]), own, before)]
     result = _term(page, context, Cell(f"{name} at layer {layer}", [name], bold=True, is_name=True), own, layer)
     table(page, (), [*rows, result._replace(tint=page.theme.panel)], "llrl")
@@ -184,7 +178,7 @@ def _hash_table(context: Context, page: Page) -> None:
         number = int(classes[node])
         members = np.flatnonzero(classes == number)
         if layer:
-            cells = {"before": token_cell(page, int(context.classes(_before(context))[node]), height)}
+            cells = {"before": token_cell(page, int(context.classes(context.layer - 1)[node]), height)}
         else:
             cells = {"input": Cell(_input_text(context, node), is_name=True)}
         if layer and model.passes_messages:
@@ -216,7 +210,7 @@ def _finding(context: Context) -> str:
     count = counted(int(classes.max()) + 1, "class", "classes")
     if not layer:
         return f"Layer 0 is the input: {count}."
-    before = int(context.classes(_before(context)).max()) + 1
+    before = int(context.classes(context.layer - 1).max()) + 1
     return f"Layer {layer} of {context.classes_label} gives {count}, from {before:,} before it."
 
 
@@ -258,8 +252,6 @@ def _notes(context: Context, worked: bool) -> list[str]:
 def build(context: Context) -> Scene:
     page = context.page()
     model = context.run.model
-    if not model.has_ideal:
-        context = replace(context, colouring="actual")
     worked = bool(context.selection) and model.has_weights
     hint = "" if context.selection else "Click a node or a row to follow its step."
     headline(page, context, _finding(context), _buttons(context), hint)

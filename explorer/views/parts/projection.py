@@ -158,7 +158,7 @@ class Projection:
         values, shares = principal_plane(compressed(rows) if uneven else rows)
         context = distinct.context
         before = None
-        if history and distinct.layer and context.run.model.has_ideal and len(distinct.nodes) <= MAX_POINTS:
+        if history and distinct.layer and len(distinct.nodes) <= MAX_POINTS:
             earlier = DistinctVectors.of(context, distinct.layer - 1)
             if len(earlier.nodes) <= MAX_POINTS:
                 before = cls.of(earlier, history - 1)
