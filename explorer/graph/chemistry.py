@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -308,24 +307,26 @@ class Kinship(StrEnum):
 
     SAME_COMPOUND = "same compound"
     STEREOISOMERS = "stereoisomers"
+    #: OGB's folders hold no SMILES, and their tags alone do not settle which.
+    SAME_OR_STEREOISOMERS = "same compound or stereoisomers"
     ISOTOPES = "isotopes"
     #: The same elements joined alike, with other bond types, charges or hydrogens.
     SAME_SKELETON = "same skeleton"
     UNRELATED = "unrelated"
 
 
-def _canonical_forms(graph: Graph) -> dict[Kinship, str]:
-    """For each kinship, a text that two molecules share if they are that close."""
+def _has_stereo_tags(graph: Graph) -> bool:
+    tags = [graph.node_data.get("chirality"), graph.edge_data.get("stereo")]
+    return any(set(column.texts()) - {None, "none"} for column in tags if column is not None)
+
+
+def _canonical_forms(graph: Graph) -> dict[Kinship, str | None]:
+    """For each kinship, a text that two molecules share if they are that close. None where it cannot be told."""
     from rdkit import Chem
 
     own = _from_own_smiles(graph)
     molecule = own or _from_attributes(graph)
-    whole = Chem.MolToSmiles(molecule)
-    if own is None:
-        # Without a SMILES, the tags are all that is known of the stereochemistry.
-        tags = [graph.node_data.get("chirality"), graph.edge_data.get("stereo")]
-        words = itertools.chain.from_iterable(column.texts() for column in tags if column is not None)
-        whole += "".join(sorted(word for word in words if word and word != "none"))
+    whole = None if own is None and _has_stereo_tags(graph) else Chem.MolToSmiles(molecule)
     Chem.RemoveStereochemistry(molecule)
     return {
         Kinship.SAME_COMPOUND: whole,
@@ -342,4 +343,18 @@ def relate(collection: Graph, first: int, second: int) -> Kinship:
         return Kinship.UNRELATED
     with quietly():
         of_first, of_second = map(_canonical_forms, graphs)
-    return next((kinship for kinship in of_first if of_first[kinship] == of_second[kinship]), Kinship.UNRELATED)
+    if None in (of_first[Kinship.SAME_COMPOUND], of_second[Kinship.SAME_COMPOUND]):
+        are_joined_alike = of_first[Kinship.STEREOISOMERS] == of_second[Kinship.STEREOISOMERS]
+        if are_joined_alike:
+            return Kinship.SAME_OR_STEREOISOMERS
+    shared = (kinship for kinship, form in of_first.items() if form is not None and form == of_second[kinship])
+    return next(shared, Kinship.UNRELATED)
+
+
+def canonical_smiles(collection: Graph, number: int = 0) -> str:
+    """RDKit's one spelling of a graph of a collection. It has stereochemistry only if the graph came with a SMILES."""
+    from rdkit import Chem
+
+    graph = part(collection, number)
+    with quietly():
+        return Chem.MolToSmiles(_from_own_smiles(graph) or _from_attributes(graph))

@@ -79,6 +79,8 @@ def why_molecules_collide(graph: Graph, inputs: Inputs, first: int, second: int)
     both = f"{_named(graph, first)} and {_named(graph, second)}"
     if kind is Kinship.SAME_COMPOUND:
         return MoleculeCollision(kind, f"{both} are one compound, listed twice.")
+    if kind is Kinship.SAME_OR_STEREOISOMERS:
+        return MoleculeCollision(kind, f"{both} are one compound or two stereoisomers; the file does not say which.")
     if kind is Kinship.ISOTOPES:
         return MoleculeCollision(kind, f"{both} differ in their isotopes, which no atom feature holds.")
 

@@ -139,8 +139,8 @@ def _attribute_names(table: Table, column: int) -> list[str]:
     names = table.names
     if table.header is None:
         for other in range(len(names)):
-            texts = table.body.column(other)
-            if other != column and texts.is_text and 2 * len(texts.levels or ()) > len(table.body):
+            words = [text for text in table.body.column(other).levels or () if not is_number(text)]
+            if other != column and 2 * len(words) > len(table.body):
                 names[other] = "name"
                 break
     for other, name in enumerate(names):

@@ -9,6 +9,7 @@ from explorer.graph import Column, Graph
 from explorer.graph.numbers import is_missing, is_number, possible_thousands, unclear_point
 
 _NUMBERS_BETWEEN_SPACES = re.compile(r"[0-9]+( +[0-9]+)+")
+_ACCOUNTING_NEGATIVE = re.compile(r"\([0-9.,]+\)|[0-9.,]+-")
 
 
 def _lookalikes(names: Sequence[str], what: str) -> Iterator[str]:
@@ -38,7 +39,7 @@ def _almost_numbers(name: str, levels: Sequence[str]) -> Iterator[str]:
     words = [text for text in present if not is_number(text)]
     with_comma = [text for text in present if "," in text]
     if words:
-        if 2 * len(words) < len(present):
+        if 2 * len(words) < len(present) or all(map(_ACCOUNTING_NEGATIVE.fullmatch, words)):
             yield f"{start} “{words[0][:40]}” is no number."
     elif with_comma:
         yield f"{start} the comma in {with_comma[0]} may mark decimals or thousands."
