@@ -22,10 +22,13 @@ class MoleculeCollision:
     changes: dict[str, Any] = field(default_factory=dict)
 
 
-def _named(graph: Graph, number: int) -> str:
-    name = shortened(graph_name(graph, number), 40)
-    row = graph_row(graph, number)
-    return name if row is None else f"{name} (row {row})"
+def _both_named(graph: Graph, first: int, second: int) -> str:
+    """With their rows, unless each is the only molecule of its file."""
+    names = [shortened(graph_name(graph, number), 40) for number in (first, second)]
+    rows = [graph_row(graph, number) for number in (first, second)]
+    if None in rows or rows[0] == rows[1]:
+        return " and ".join(names)
+    return " and ".join(f"{name} (row {row})" for name, row in zip(names, rows, strict=True))
 
 
 def _differing(first: Graph, second: Graph, table: str, names: tuple[str, ...]) -> list[str]:
@@ -76,7 +79,7 @@ def why_molecules_collide(graph: Graph, inputs: Inputs, first: int, second: int)
     kind = relate(graph, first, second)
     if kind is Kinship.UNRELATED:
         return None
-    both = f"{_named(graph, first)} and {_named(graph, second)}"
+    both = _both_named(graph, first, second)
     if kind is Kinship.SAME_COMPOUND:
         return MoleculeCollision(kind, f"{both} are one compound, listed twice.")
     if kind is Kinship.SAME_OR_STEREOISOMERS:
@@ -112,6 +115,6 @@ def spelling_note(graph: Graph, first: int, second: int) -> str | None:
     if not has_tags or relate(graph, first, second) is not Kinship.SAME_COMPOUND:
         return None
     return (
-        f"{_named(graph, first)} and {_named(graph, second)} are one compound. The attribute 'chirality' depends on "
+        f"{_both_named(graph, first, second)} are one compound. The attribute 'chirality' depends on "
         f"the order in which the atoms are listed, and can separate them; {CIP_LABEL!r} does not."
     )
