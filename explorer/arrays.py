@@ -1,5 +1,6 @@
 """Array types, and the integer-array routines that several layers share."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -37,8 +38,25 @@ def _looked_up(column: Array) -> Array:
     return np.searchsorted(distinct_values(column), column)
 
 
+def _packed(columns: tuple[Array, ...]) -> Array | None:
+    """Long columns of small codes as the digits of one number, which sorts as their rows do, only much faster."""
+    if len(columns[0]) <= 4096 or any(column.dtype != np.int64 or column.min() < 0 for column in columns):
+        return None
+    bases = [int(column.max()) + 1 for column in columns]
+    if math.prod(bases) >= 2**63:
+        return None
+    packed = np.zeros(len(columns[0]), dtype=np.int64)
+    for column, base in zip(columns, bases, strict=True):
+        packed *= base
+        packed += column
+    return packed
+
+
 def number_rows(*columns: Array) -> Array:
     """Number the distinct rows of integer columns from 0, in sorted order."""
+    packed = _packed(columns) if len(columns) > 1 else None
+    if packed is not None:
+        columns = (packed,)
     if len(columns) == 1 and _has_few_values(columns[0]):
         return _looked_up(columns[0])
     order = np.argsort(columns[0]) if len(columns) == 1 else np.lexsort(columns[::-1])

@@ -1,10 +1,11 @@
 """Node attributes as model input: the exact colours, and the numbers that torch sees."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from explorer.arrays import Array, class_count, first_members
+from explorer.arrays import Array, class_count, first_members, frozen
 from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph
 from explorer.prose import listed
@@ -45,13 +46,24 @@ class Feature:
         return one_hot
 
 
-def categorical(name: str, column: Column) -> Feature:
-    """Categories in sorted order, so that the order of the nodes never changes the input."""
+#: An audit gives one graph to many models, which then share these arrays. An entry goes with its column.
+_CATEGORIES: WeakKeyDictionary[Column, tuple[Array, tuple[str, ...]]] = WeakKeyDictionary()
+
+
+def _sorted_categories(column: Column) -> tuple[Array, tuple[str, ...]]:
     classes = column.categories()
     first = first_members(classes).tolist()
     labels = [column.text(index) for index in first]
     order = sorted(range(len(first)), key=lambda c: (labels[c] is not None, len(labels[c] or ""), labels[c] or ""))
-    return Feature(name, np.argsort(order)[classes], labels=tuple(labels[c] or "(none)" for c in order))
+    return frozen(np.argsort(order)[classes]), tuple(labels[c] or "(none)" for c in order)
+
+
+def categorical(name: str, column: Column) -> Feature:
+    """Categories in sorted order, so that the order of the nodes never changes the input."""
+    if column not in _CATEGORIES:
+        _CATEGORIES[column] = _sorted_categories(column)
+    classes, labels = _CATEGORIES[column]
+    return Feature(name, classes, labels=labels)
 
 
 def _numeric(name: str, column: Column, standardise: bool) -> Feature:
@@ -110,13 +122,18 @@ def attribute_name(name: str, known: list[str], owner: str, title: str) -> str:
     return matches[0]
 
 
+def _has_few_values(values: Array) -> bool:
+    spans_few = not len(values) or int(values.max()) - int(values.min()) < MAX_CODES
+    return spans_few or len(np.unique(values)) <= MAX_CODES
+
+
 def encode(graph: Graph, choice: str, *, standardise: bool = True) -> Feature:
     """The feature that a choice such as "age", "age:raw" or "age:bins=4" names."""
     name, encoding = split_choice(graph, choice)
     column = graph.node_data[name]
     if not encoding:
         are_codes = column.values.dtype.kind == "i" and column.values.ndim == 1
-        if column.is_text or (are_codes and len(np.unique(column.values)) <= MAX_CODES):
+        if column.is_text or (are_codes and _has_few_values(column.values)):
             encoding = "category"
         else:
             encoding = "standard" if standardise and column.values.ndim == 1 else "raw"

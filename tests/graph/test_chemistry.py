@@ -7,7 +7,7 @@ import pytest
 from rdkit import Chem
 
 from explorer.analysis.run import Run
-from explorer.graph import edits
+from explorer.graph import Column, Graph, edits
 from explorer.graph.chemistry import Kinship, from_smiles, molecule_positions, relate
 from explorer.graph.parts import shuffled, side_by_side
 from explorer.layout.molecules import molecule_layout
@@ -137,3 +137,15 @@ def test_a_bond_has_a_line_for_each_order_and_dashes_lie_inside_the_ring():
     middles = (dashed.points[:, :2] + dashed.points[:, 2:]) / 2
     assert (np.linalg.norm(middles - points[:6].mean(axis=0), axis=1) < 60 * 3**0.5 / 2 - 1).all()
     assert atom_symbols(graph, np.array([6, 7, 8])) == ["N⁺", "O", "O⁻"]
+
+
+def test_numeric_and_text_edge_attributes_are_input_at_once():
+    """Each attribute alone gives both stars the same values; only their pairing differs."""
+
+    def star(lengths):
+        data = {"kind": Column.of_text("ab"), "length": Column.of_numbers(lengths)}
+        return Graph.from_edges([(0, 1), (0, 2)], edge_data=data)
+
+    graph = side_by_side(star([1.5, 2.5]), star([2.5, 1.5]))
+    assert collide(graph, Settings(edge_feature="kind")) and collide(graph, Settings(edge_feature="length"))
+    assert not collide(graph, Settings(edge_feature=("kind", "length")))
