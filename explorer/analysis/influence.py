@@ -14,6 +14,11 @@ from explorer import progress
 from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
+from explorer.models.custom.construction import seeded
+from explorer.models.custom.differentiable import DifferentiableCall
+from explorer.models.custom.steps import TraceStep
+from explorer.models.custom.trace import Trace
+from explorer.models.custom.user_code import blaming
 from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.devices import reporting_memory, require_memory
 from explorer.models.runtime.network import Network, to_numpy
@@ -89,6 +94,49 @@ def _built_in(run: Run, layer: int, node: int) -> Influence:
     return Influence(jacobian_norms(model.full_forward(network, x)[node], x))
 
 
+def _first_float_states(call: DifferentiableCall, trace: Trace, step: TraceStep) -> tuple[Tensor, Tensor, str]:
+    """For an input of whole numbers: the rows of `step`, and the last rows with gradients before any message."""
+    before_messages = [each for each in trace.ancestors(step) if each.level == "node" and not each.layer]
+    states = call.all_states([*before_messages, step])
+    encoded = [each for each in before_messages if each.index in states and states[each.index].requires_grad]
+    if not encoded:
+        raise ExplorerError("its input is whole numbers, which have no derivative; choose a later layer")
+    # Every path to the step must pass the chosen one, or a skip connection's share would be missed.
+    source = next((each for each in reversed(encoded) if _is_only_way(trace, each, step, encoded)), encoded[0])
+    return states[step.index], states[source.index], f"the output of {source.described}"
+
+
+def _is_only_way(trace: Trace, source: TraceStep, step: TraceStep, encoded: list[TraceStep]) -> bool:
+    """Whether `step` depends on the steps of `encoded` before `source` only by way of `source`."""
+    reached = {step.index}
+    for each in reversed(trace.ancestors(step)):
+        if each.index in reached and each is not source:
+            reached.update(each.parents)
+    return not any(each.index in reached for each in encoded if each.index < source.index)
+
+
+def _own_model(run: Run, layer: int, node: int) -> Influence:
+    """Only the node's own graph is run."""
+    trace = run.own.trace
+    step = trace.node_step_at(layer)
+    call = run.own.differentiable([int(run.graph.parts[node])])
+    x = call.x
+    if x is None:
+        raise ExplorerError("influence is not measured for a model that takes an input for each node type")
+    [row] = np.flatnonzero(call.nodes == node)
+    norms = np.zeros(run.graph.node_count)
+    taken_by = ""
+    with seeded(run.settings.seed), blaming(run.label, run.own.source.path):
+        if x.is_floating_point():
+            x.requires_grad_()
+            states = call.states(step, x) if step.index else x.reshape(len(x), -1)
+        else:
+            call.module.requires_grad_()
+            states, x, taken_by = _first_float_states(call, trace, step)
+        norms[call.nodes] = jacobian_norms(states[row], x)
+    return Influence(norms, taken_by)
+
+
 def influence_on(run: Run, layer: int, node: int) -> Influence:
     """The influence of every node's input on the state of `node` at `layer`, with the run's weights, in float64."""
 
@@ -96,6 +144,6 @@ def influence_on(run: Run, layer: int, node: int) -> Influence:
         import torch
 
         with torch.enable_grad(), reporting_memory():
-            return _built_in(run, layer, node)
+            return _own_model(run, layer, node) if run.runs_user_code else _built_in(run, layer, node)
 
     return run.remembered(("influence", layer, node), compute)

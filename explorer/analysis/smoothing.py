@@ -3,14 +3,19 @@
 Over-smoothing is the steady fall of the spread towards 0 (Li, Han and Wu, 2018; Oono and Suzuki, 2020).
 """
 
+import linecache
 from dataclasses import dataclass
 
 import numpy as np
 
 from explorer import progress
+from explorer.analysis.custom.baseline import wl_bound
 from explorer.analysis.run import Run
 from explorer.arrays import Array
+from explorer.models.custom.steps import TraceStep
+from explorer.models.custom.trace import Trace
 from explorer.models.roles import MessagePassing
+from explorer.refinement.history import carry_numbers
 
 
 @dataclass(frozen=True)
@@ -83,11 +88,53 @@ def _layer_profile(run: Run, layer: int) -> StepProfile:
     )
 
 
+def _main_line(trace: Trace) -> set[int]:
+    """The indices along one path from the input to the last states. At a fork it takes the deepest, widest parent."""
+    step = trace.last_node_step
+    indices = {0, step.index}
+    while parents := [trace.steps[index] for index in step.parents if trace.steps[index].level == "node"]:
+        step = max(parents, key=lambda parent: (parent.layer, parent.width, parent.index))
+        indices.add(step.index)
+    return indices
+
+
+def _traced_profile(run: Run) -> list[StepProfile]:
+    trace = run.own.trace
+    main_line = _main_line(trace)
+    layer_ends = {trace.node_step_at(layer).index: layer for layer in range(run.depth + 1)}
+
+    def profile_of(step: TraceStep) -> StepProfile:
+        progress.report("Measuring the steps", step.index / len(trace.steps))
+        return StepProfile(
+            index=step.index,
+            name=step.name,
+            layer=layer_ends.get(step.index, trace.position(step)),
+            width=step.width,
+            distinct=trace.distinct(step),
+            wl_classes=wl_bound(run, step),
+            spread=step.spread,
+            dead_share=step.dead_share,
+            ends_layer=step.index in layer_ends,
+            on_main_line=step.index in main_line,
+            source=step.place,
+            code=linecache.getline(step.file, step.line).strip(),
+        )
+
+    for file in {step.file for step in trace.steps}:
+        linecache.checkcache(file)
+    return [profile_of(step) for step in trace.node_steps]
+
+
 def step_classes(run: Run, step: StepProfile) -> Array:
     """Classes of the nodes whose rows coincide after that step."""
+    if run.runs_user_code and not step.ends_layer:
+        trace = run.own.trace
+        return carry_numbers(run.ideal(step.layer), trace.classes(trace.steps[step.index]))  # as `actual` numbers them
     return run.actual(step.layer)
 
 
 def profile(run: Run) -> list[StepProfile]:
     """Every step of the run's model, in order."""
+    if run.runs_user_code:
+        return run.remembered("profile", lambda: _traced_profile(run))
     return run.remembered("profile", lambda: [_layer_profile(run, layer) for layer in range(run.depth + 1)])

@@ -130,7 +130,7 @@ def _graph_rounds(context: Context, height: float | None) -> Scene:
     if context.legend:
         cue = "shade and shape" if context.theme.grey else "colour"
         meaning = colouring_note(context) or f"Nodes of one {cue} share an {context.colouring} class."
-        footer.note(f"{context.classes_label}. {meaning}")
+        footer.note(f"{context.run.label}. {meaning}")
         footer.legend(colour_entries(looks[-1]) + key_entries(context.graph, looks[-1]))
     tall = drawings_down * _drawing_height(context, drawings_down * (width - 16))
     if height is not None:
@@ -140,7 +140,8 @@ def _graph_rounds(context: Context, height: float | None) -> Scene:
         progress.report("Drawing the rounds", layer / count)
         left = page.margin + layer % across * width
         top = page.y + layer // across * (tall + 18)
-        title = f"{word} {layer}: {counted(class_count(look.classes), 'class', 'classes')}"
+        name = "Output" if context.run.runs_user_code and layer > context.run.layer_count else f"{word} {layer}"
+        title = f"{name}: {counted(class_count(look.classes), 'class', 'classes')}"
         page.text(left + width / 2, top + 7, title, SMALL, anchor="middle", bold=True)
         draw_graphs(page, (left + 8, top + 16, width - 16, tall), context, look, drawings_down > 1)
     page.y += rows * (tall + 18)

@@ -17,7 +17,8 @@ def export_graph(graph: Graph, path: PathLike, colours: Settings | None = None) 
     """Write the format that the suffix names, and return notes on what was added and what was left out.
 
     With `colours`, the ideal classes under those settings become the node attributes wl_0, wl_1 and so on, named after
-    the model. An edge list has no place for nodes, so each edge gets the last classes of its two ends.
+    the model. An edge list has no place for nodes, so each edge gets the last classes of its two ends. The user's
+    own model has no ideal classes, and gives its actual ones.
     """
     if colours is None:
         return write_graph(graph, path)
@@ -25,11 +26,12 @@ def export_graph(graph: Graph, path: PathLike, colours: Settings | None = None) 
     prefix = colours.model if colours.model.isalnum() else "class"
     if is_edge_table(path):
         ends = {"source": graph.sources, "target": graph.targets}
-        added = {f"{prefix}_{run.depth}_{end}": Column.of_numbers(run.ideal(run.depth)[ends[end]]) for end in ends}
+        last = run.classes(run.depth, "ideal")
+        added = {f"{prefix}_{run.depth}_{end}": Column.of_numbers(last[ends[end]]) for end in ends}
         graph = replace(graph, edge_data={**graph.edge_data, **added})
     else:
         rounds = dict.fromkeys([*range(min(run.depth, _MAX_ROUNDS)), run.depth])
-        added = {f"{prefix}_{layer}": Column.of_numbers(run.ideal(layer)) for layer in rounds}
+        added = {f"{prefix}_{layer}": Column.of_numbers(run.classes(layer, "ideal")) for layer in rounds}
         graph = replace(graph, node_data={**graph.node_data, **added})
     return (
         *run.notes,

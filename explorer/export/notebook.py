@@ -131,12 +131,18 @@ def layers_picture(run: Run, last_layer: int, selection: Sequence[int] = (), gra
         return ""
     sketch = Sketch(run.graph, selection, graphs)
     styles = ClassStyles.of(run.structure)
+    layers = [*range(min(last_layer, MAX_LAYERS - 1)), last_layer]
+    if run.runs_user_code:
+        titles = [f"At {run.layer_name(k)}: {counted(run.actual_count(k), 'distinct row')}" for k in layers]
+        scenes = [sketch.scene(run.actual(layer), styles) for layer in layers]
+        meaning = _key(f"nodes with the same row in {run.label}", run.actual_count(last_layer))
+        return html.slider(list(zip(titles, scenes, strict=True))) + meaning + sketch.caveat()
     if not run.model.has_ideal:
         scene = sketch.scene(run.actual(last_layer), styles)
         meaning = _key("nodes with the same output", run.actual_count(last_layer))
         return html.picture(scene, f"The output of {run.label}") + meaning + sketch.caveat()
     frames = []
-    for layer in [*range(min(last_layer, MAX_LAYERS - 1)), last_layer]:
+    for layer in layers:
         title = f"Layer {layer}: {counted(run.refinement.count(layer), 'ideal class', 'ideal classes')}"
         frames.append((title, sketch.scene(run.ideal(layer), styles)))
     meaning = _key("an ideal class: nodes that no weights can tell apart", run.refinement.count(last_layer))

@@ -84,11 +84,6 @@ class Context:
         """Each node's colour as the canvas paints that layer's classes: of many, only those that collide have one."""
         return by_class(self.classes(layer), self.styles, self.theme, chosen=self.selection).fills
 
-    @property
-    def classes_label(self) -> str:
-        """Whose classes `classes` gives."""
-        return self.run.label
-
     def page(self) -> Page:
         return Page(self.size[0], self.theme, self.styles, height=self.size[1], compact=self.figure)
 

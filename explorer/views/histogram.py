@@ -1,7 +1,6 @@
 """Two graphs' colour counts round by round, their subtree kernel, and the verdict under each readout."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -85,7 +84,7 @@ class _Round(NamedTuple):
     @classmethod
     def of(cls, run: Run, parts: list[int], layer: int, most: int) -> "_Round":
         """With all classes or, of too many, those whose counts differ most and then the largest."""
-        counts = _counts(run, run.ideal(layer), parts)
+        counts = _counts(run, run.classes(layer, "ideal"), parts)
         held = np.flatnonzero(counts.sum(axis=0))
         order = np.lexsort((-counts[:, held].sum(axis=0), -np.ptp(counts[:, held], axis=0)))
         return cls(layer, counts, held if len(held) <= most else held[order[:most]])
@@ -109,7 +108,7 @@ def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round) 
     theme = context.theme
     layer, counts, shown = round_
     height = page.height
-    classes = context.run.ideal(layer)
+    classes = context.run.classes(layer, "ideal")
     differ = np.ptp(counts, axis=0) > 0
     current = layer == context.layer and not context.figure
     page.box((0, 0, page.width, height), 0, theme.accent if current else theme.rule, ROUNDING)
@@ -182,9 +181,20 @@ def _draw_rounds(page: Page, context: Context, parts: list[int], names: list[str
     page.y -= GAP
 
 
+def _measured_finding(run: Run, parts: list[int], pair: str) -> str:
+    """For the user's own model, of which nothing is proved."""
+    apart = [layer for layer in range(run.depth + 1) if np.ptp(run.graph_classes(layer)[parts])]
+    if not apart:
+        return f"With these weights, {run.label} does not tell {pair} apart at any layer."
+    text = f"With these weights, {run.label} first tells {pair} apart at {run.layer_name(apart[0])}"
+    return f"{text}." if apart[-1] == run.depth else f"{text}, but its output does not."
+
+
 def _finding(context: Context, parts: list[int], names: list[str]) -> str:
     run = context.run
     pair = f"{names[0]} and {names[1]}"
+    if not run.model.has_ideal:
+        return _measured_finding(run, parts, pair)
     if run.verdict != "exact":
         return f"{run.label} depends on a random draw, so its counts on {pair} are not comparable."
     if run.model.costly:
@@ -203,8 +213,6 @@ def _finding(context: Context, parts: list[int], names: list[str]) -> str:
 
 
 def build(context: Context) -> Scene:
-    if not context.run.model.has_ideal:
-        context = replace(context, run=context.run.varied(model="wl"))
     page = context.page()
     run = context.run
     parts = _compared(context)
@@ -213,13 +221,15 @@ def build(context: Context) -> Scene:
         names = [str(part) for part in parts]
     start = max(0, min(context.layer - _ROUNDS // 2, run.depth + 1 - _ROUNDS))
     layers = range(start, min(start + _ROUNDS, run.depth + 1))
-    notes, omissions = ["A bar counts the nodes of one ideal class."], []
+    notes = [f"A bar counts the nodes of one {'ideal' if run.model.has_ideal else 'actual'} class."]
+    omissions = []
     if len(parts) == 2:
         headline(page, context, _finding(context, parts, names))
-        if run.verdict == "exact":
+        if run.verdict == "exact" and run.model.has_ideal:
             _readouts(page, context, parts)
+            notes.append(f"The readouts are those of layer {context.layer}.")
         page.footer.paragraph(_kernel_text(run, parts, names, context.layer), SMALL)
-        notes.append(f"The readouts are those of layer {context.layer}. Shaded classes differ in count.")
+        notes.append("Shaded classes differ in count.")
     else:
         text = f"How many nodes {run.label} puts in each class, round by round."
         headline(page, context, text, hint="Open a second graph to compare their counts.")

@@ -15,12 +15,12 @@ from explorer.scene.page import Button, Page, dot
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
-from explorer.views.parts.cells import bar_cell, names_cell
+from explorer.views.parts.cells import bar_cell
 from explorer.views.parts.controls import PAGE, footnote, headline, legend, paged_rows
 from explorer.views.parts.focus import BADGED_NODES, asks_for, finished, focus, shades
 
 #: The shades span so many powers of ten below the greatest influence.
-_DECADES = 3
+_DECADES = 2
 _BADGED = 30
 _LISTED_DISTANCES = 5
 _WIDEST_SHARE = "<0.01%"
@@ -67,26 +67,25 @@ def _draw_nodes(context: Context, influence: Influence, hops: Array, fills: Arra
     rows = []
     for node in ranked[paged_rows(page, context, len(ranked), "Nodes")].tolist():
         cells: Cells = [
-            Cell(symbol=dot(int(fills[node]), 0, page.theme.edge)),
-            names_cell(context, [node]),
+            Cell(context.name(node), symbol=dot(int(fills[node]), 0, page.theme.edge), is_name=True),
             "no path" if hops[node] < 0 else str(hops[node]),
             short_number(influence.norms[node], 3),
             _percent(shares[node]),
         ]
         rows.append(Row(cells, [node], f"Select {context.name(node)}"))
-    table(page, ["", "input of", "hops", "influence", "share"], rows, "llrrr")
+    table(page, ["input of", "hops", "influence", "share"], rows)
 
 
 def _summary(context: Context, influence: Influence, node: int) -> str:
-    subject = f"{context.name(node)} at layer {context.layer}"
+    subject = f"{context.name(node)} at {context.run.layer_name(context.layer)}"
     reached = np.flatnonzero(influence.norms)
     if not len(reached):
         return f"No input moves {subject}: every derivative is 0."
-    text = f"{subject} depends on the input of {counted(len(reached), 'node')} of {context.graph.node_count:,}."
+    text = f"{subject} depends on {len(reached):,} of {counted(context.graph.node_count, 'input')}."
     weakest = reached[influence.norms[reached].argmin()]
     ratio = influence.norms.max() / influence.norms[weakest]
     if ratio >= 2:
-        text += f" The strongest counts {short_number(ratio, 3)} times as much as the weakest, {context.name(weakest)}."
+        text += f" The strongest counts {short_number(ratio, 3)} times as much as that of {context.name(weakest)}."
     return f"Node {text}"
 
 
@@ -116,6 +115,8 @@ def build(context: Context) -> Scene:
     if not run.model.has_weights:
         network = reference_model(Reference.SUM_NETWORK).name
         return asks_for(context, network, build, "how much each input moves a node's embedding")
+    if not (run.model.has_ideal or run.runs_user_code):
+        return context.message("A table of embeddings has no derivatives. Choose a network, or test your model's code.")
     [node] = focus(context, 1)
     influence = influence_on(run, context.layer, node)
     [hops] = distances_to(run.structure, np.array([node]))
@@ -123,7 +124,7 @@ def build(context: Context) -> Scene:
     page = context.page()
     back = Button("Trace", Action(tab="trace"), "Back to the model's steps")
     headline(page, context, _summary(context, influence, node), [back], "" if context.selection else "Click any node.")
-    steps = {"strongest": 1.0, "a tenth": 0.1, "a hundredth": 0.01, "none": 0.0}
+    steps = {"strongest": 1.0, "a tenth": 0.1, "a hundredth or less": 0.01, "none": 0.0}
     step_fills = _fills(context, np.array(list(steps.values()))).tolist()
     legend(page, context, [(dot(fill, 0, page.theme.edge), name) for fill, name in zip(step_fills, steps, strict=True)])
     footnote(page, context, _notes(context, influence))

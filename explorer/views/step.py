@@ -211,7 +211,9 @@ def _finding(context: Context) -> str:
     if not layer:
         return f"Layer 0 is the input: {count}."
     before = int(context.classes(context.layer - 1).max()) + 1
-    return f"Layer {layer} of {context.classes_label} gives {count}, from {before:,} before it."
+    if run.runs_user_code:
+        return f"At {run.layer_name(layer)}, {run.label} has {count}, from {before:,} before it."
+    return f"Layer {layer} of {run.label} gives {count}, from {before:,} before it."
 
 
 def _overlay(context: Context) -> Overlay | None:
@@ -230,6 +232,8 @@ def _buttons(context: Context) -> list[Button]:
     buttons = []
     if not context.layer and run.depth:
         buttons.append(Button("First layer", Action(layer=1), "See the first step"))
+    if run.runs_user_code:
+        buttons.append(Button("Its steps", Action(tab="trace"), "Trace every module and function of this layer"))
     if run.model.has_weights and "textbook" in run.model.inits:
         plain = run.settings.init == "textbook"
         change = Action(settings={"init": "seeded" if plain else "textbook"})

@@ -59,14 +59,16 @@ def _greatest_fall(steps: Sequence[StepProfile]) -> tuple[StepProfile, StepProfi
 
 
 def _summary(steps: Sequence[StepProfile], fall: tuple[StepProfile, StepProfile] | None) -> str:
-    last = steps[-1]
-    peak = max(step.spread for step in steps if step.on_main_line)
+    main_line = [step for step in steps if step.on_main_line]
+    last = main_line[-1]
+    peak = max(step.spread for step in main_line)
     if fall is None:
         text = f"It ends with {counted(last.distinct, 'distinct row')}, and 1-WL with {last.wl_classes:,}."
     else:
         before, step = fall
-        text = f"The distinct rows fall from {before.distinct:,} to {step.distinct:,} at {_title(step)}."
-    if last.spread < _SMOOTHED * peak:
+        text = f"The distinct rows fall from {before.distinct:,} to {step.distinct:,} at {_title(step)}"
+        text += "." if last.distinct == step.distinct else f", and end at {last.distinct:,}."
+    if 0 < last.spread < _SMOOTHED * peak:
         text += f" The spread shrinks from {short_number(peak, 2)} to {short_number(last.spread, 2)}."
     return text
 
@@ -132,7 +134,7 @@ class _Charts:
         self._plot(chart, [step.spread for step in self._steps])
 
     def dead(self, page: Page) -> None:
-        title = f"Share of dead units: {short_number(self._shown.dead_share, 2)} of {self._shown.width:,}"
+        title = f"Share of dead units: {self._shown.dead_share:.0%} of {self._shown.width:,}"
         self._plot(self._axes(page, title, 1, is_last=True), [step.dead_share for step in self._steps])
 
     @property
@@ -177,6 +179,8 @@ def build(context: Context) -> Scene:
     if not run.model.has_weights:
         network = reference_model(Reference.SUM_NETWORK).name
         return asks_for(context, network, build, "how a network's embeddings change from layer to layer")
+    if not (run.model.has_ideal or run.runs_user_code):
+        return context.message("A table of embeddings has no steps. Choose a network, or test your model's code.")
     steps = profile(run)
     place = _shown_place(context, steps)
     fall = _greatest_fall(steps)

@@ -1,5 +1,6 @@
 """Computation trees, as large as the room allows."""
 
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -65,7 +66,7 @@ def _verdict(context: Context, trees: Trees, found: Difference | None) -> str:
     first, second = context.selection[:2]
     names = context.names([first, second])
     layer = context.layer
-    label = context.classes_label
+    label = context.run.label
     apart = context.classes()[first] != context.classes()[second]
     if found is not None and found.depth <= layer:
         text = f"The trees of {names} first differ at depth {found.depth}: {_where(context, trees, found)}."
@@ -80,7 +81,7 @@ def _headline(page: Page, context: Context, trees: Trees) -> Difference | None:
     """Returns the first difference between two selected nodes' trees, if it lies within this layer's."""
     layer = context.layer
     if not context.selection:
-        text = f"One tree for each class of {context.classes_label} at layer {layer}."
+        text = f"One tree for each class of {context.run.label} at layer {layer}."
         headline(page, context, text, hint="Click a node to see its tree, or two to compare theirs.")
         return None
     if len(context.selection) == 1:
@@ -216,6 +217,8 @@ def _overlay(context: Context, trees: Trees, found: Difference | None) -> Overla
 
 
 def build(context: Context) -> Scene:
+    if context.run.runs_user_code:  # its output follows the last layer, and adds no level to a tree
+        context = replace(context, layer=min(context.layer, context.run.layer_count))
     page = context.page()
     trees = trees_of(context.run)
     classes = context.classes()

@@ -37,8 +37,7 @@ def quick_run(request: Request) -> Run | None:
 
 
 def partitions_of(run: Run, layers: range, colouring: str = "ideal") -> Partitions:
-    partition = run.actual if colouring == "actual" and run.graph.node_count else run.ideal
-    classes = {layer: partition(layer) for layer in layers}
+    classes = {layer: run.classes(layer, colouring) if run.graph.node_count else run.ideal(layer) for layer in layers}
     return Partitions(ClassStyles.of(run.structure), input_classes(run.structure), classes)
 
 

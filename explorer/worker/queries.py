@@ -53,13 +53,18 @@ class Overview(NamedTuple):
     counts: list[int]
     stability: str = ""
     stable_at: int | None = None
+    #: The last place, where it is no layer but the output of the user's own model.
+    output_at: int | None = None
 
 
 def overview(request: Request, publish: Callable[[Overview], None]) -> Overview:
     run, _ = run_of(request)
     counts = run.class_counts()
-    if request.colouring == "actual" and run.graph.node_count:
+    if (request.colouring == "actual" or not run.model.has_ideal) and run.graph.node_count:
         counts = [run.actual_count(layer) for layer in range(len(counts))]
+    if not run.model.has_ideal:
+        output_at = run.depth if run.depth > run.layer_count else None
+        return Overview(counts, f"1-WL: {run.wl.stability()}", output_at=output_at)
     publish(Overview(counts))  # looking on to stability can take far longer
     stability = run.stability()
     if run.wl.stability() != stability:

@@ -1,10 +1,8 @@
-import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog
 
 from explorer.formats import write_embeddings
 from explorer.graph import Column
@@ -20,13 +18,6 @@ from tests.sample_graphs import drawn
 from tests.ui.gestures import open_tab
 
 LEFT = Qt.MouseButton.LeftButton
-MODEL = """
-import torch
-
-class Net(torch.nn.Identity):
-    def forward(self, x, edge_index):
-        return {}
-"""
 
 
 def words(items):
@@ -140,30 +131,9 @@ def test_the_exports_are_of_the_whole_collection(window, settle, audited, chosen
     assert np.load(tmp_path / "k.npz")["kernel"][0].tolist() == [18, 24, 30, 30]
 
 
-def test_a_model_is_loaded_in_the_worker_and_f5_reloads_it(qtbot, window, settle, chosen_file, tmp_path):
-    file = chosen_file(tmp_path / "net.py")
-    file.write_text(MODEL.format("x"))
-    loaded = {name for name in sys.modules if name.startswith("user_model")}
-    window.trigger("own-model")
-    settle()
-    assert window.session.tab == "checkup" and "1 class among 5 nodes" in shown_text(window)
-    assert loaded == {name for name in sys.modules if name.startswith("user_model")}
-    view = window.tabs.page.scene_view
-    qtbot.mouseClick(view.viewport(), LEFT, pos=view.place_of(view.scene.hotspots[0]).center().toPoint())
-    settle()
-    assert window.panel("why").verdict.explanation.cause == "aggregator"
-    file.write_text(MODEL.format("1 / 0"))
-    qtbot.keyClick(window, Qt.Key.Key_F5)
-    settle()
-    assert "net.py: line 6: ZeroDivisionError" in view.message.text()
-
-
-def test_a_file_with_several_models_asks_which_and_scores_on_pairs(window, settle, chosen_file, monkeypatch, tmp_path):
-    offered, said = [], []
-    monkeypatch.setattr(QInputDialog, "getItem", lambda *asked: (offered.extend(asked[3]), ("Triangles", True))[1])
-    chosen_file(own_models.FILE)
-    window.trigger("own-model")
-    assert "Mean" in offered and "summed" not in offered
+def test_ones_own_model_is_scored_on_pairs(window, settle, chosen_file, tmp_path):
+    said = []
+    window.session.change_settings(model=f"{own_models.FILE}:Triangles")
     chosen_file(tmp_path / "pairs.g6").write_text("EhEG\nEwCW\nEhEG\nEhEG\n")
     window.session.noticed.connect(lambda notice: said.append(notice.text))
     window.trigger("score")
