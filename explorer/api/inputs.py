@@ -21,6 +21,7 @@ from explorer.models import Settings
 from explorer.models.custom.options import CHECKPOINT
 from explorer.workspace.loading import model_files
 from explorer.workspace.opening import Opened, open_file, opened_together
+from explorer.workspace.saved_model import resumed
 
 #: A path, a `Graph`, or an object of another library. docs/python.md lists them.
 Data = Any
@@ -107,4 +108,5 @@ def open_input(first: Data, second: Data, options: Options, **defaults: Any) -> 
         if second is not None:
             opened = opened_together(opened, _open(second, options.reading))
     settings = (options.settings or opened.settings).changed(**{**defaults, **options.changes})
+    settings = resumed(opened.project, settings)
     return JobInput(replace(opened, settings=settings), options, tuple(guard.inputs))

@@ -16,7 +16,7 @@ from explorer.files import PathLike
 from explorer.formats import suffix_of, write_table
 from explorer.graph import Graph
 from explorer.layout import initial_positions
-from explorer.models import Settings
+from explorer.models import Settings, all_models
 from explorer.prose import counted
 from explorer.training import Plan
 from explorer.training.learner import Table
@@ -77,7 +77,9 @@ class TrainResult(Result):
 
     def _headline(self) -> str:
         settings = self.runs.first
-        model = f"{self.record.model} ({counted(int(settings.layers), 'layer')}, width {settings.width})"
+        model = self.record.model
+        if settings.model in all_models():  # the user's own has a depth and a width of its own
+            model += f" ({counted(int(settings.layers), 'layer')}, width {settings.width})"
         return f"Trained {model} on {self.record.device} to {self.record.goal}."
 
     @property

@@ -16,9 +16,11 @@ from explorer.arrays import Array
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
 from explorer.models import Settings, TorchNetwork, find_model
+from explorer.models.custom.model import CodeModel
 from explorer.models.runtime.devices import choose_device, describe_device, reporting_memory
 from explorer.models.runtime.vocabulary import vocabulary_of
 from explorer.models.settings import TrainedWeights
+from explorer.training.custom_model import set_up_own_model
 from explorer.training.injective import set_up_injective_task
 from explorer.training.learner import Learner, Table, TrainingSetUp
 from explorer.training.links import set_up_link_task
@@ -143,7 +145,7 @@ def _repeatable(on_gpu: bool) -> Iterator[None]:
 
 def _trainable(graph: Graph, settings: Settings) -> tuple[Settings, list[str]]:
     model = find_model(settings.model)
-    if not isinstance(model, TorchNetwork):
+    if not isinstance(model, TorchNetwork | CodeModel):
         raise ExplorerError(
             f"{model.title} has no weights that can be trained here; choose a built-in network such as gin"
         )
@@ -274,7 +276,8 @@ def fit(graph: Graph, settings: Settings, plan: Plan, publish: Callable[[Setting
     settings, notes = _trainable(graph, settings)
     device = choose_device(settings.device, settings.dtype)
     with reporting_memory(), _repeatable(device.type == "cuda"):
-        setup = _SET_UPS[plan.task](graph, settings, plan)
+        set_up = set_up_own_model if isinstance(find_model(settings.model), CodeModel) else _SET_UPS[plan.task]
+        setup = set_up(graph, settings, plan)
         first = setup.learners[0]
         run = Run(graph, setup.settings)
         ceilings = {split: mean_scores([each.ceilings(split) for each in setup.learners]) for split in first.sizes}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,12 +11,9 @@ from explorer.analysis.audit.leakage import Twins
 from explorer.analysis.run import Run
 from explorer.analysis.targets import Target
 from explorer.arrays import Array, number_rows
-from explorer.errors import ExplorerError
 from explorer.models.runtime.network import Network, to_numpy
 from explorer.models.runtime.weights import WeightInit
-from explorer.training import metrics
 from explorer.training.learner import (
-    Learner,
     Table,
     dropout,
     make_trainable,
@@ -24,8 +21,7 @@ from explorer.training.learner import (
     require_finite,
     tie_within_classes,
 )
-from explorer.training.metrics import Scores
-from explorer.training.record import CLEAN
+from explorer.training.predictor import Evaluation, Predictor
 from explorer.training.splits import Split, stream
 
 if TYPE_CHECKING:
@@ -55,7 +51,7 @@ class Items(NamedTuple):
     names: Table
 
 
-class Supervised(Learner):
+class Supervised(Predictor):
     def __init__(
         self,
         run: Run,
@@ -69,15 +65,9 @@ class Supervised(Learner):
         """A run that `is_brief` has no time for dropout on its input, which costs more than all the rest."""
         import torch
 
-        self.sizes = {name: len(chosen) for name, chosen in split.items()}
-        if not all(self.sizes.values()):
-            raise ExplorerError(f"{target.name!r} has too few items of each class to hold any out")
-        self.metric = "mse" if target.is_regression else "accuracy"
+        classes = None if run.verdict == "statistical" else number_rows(items.ideal_classes)
+        super().__init__(target, split, items.names, twins, classes)
         self._items = items
-        self._target = target
-        self._split = split
-        self._twins = twins
-        self._classes = None if run.verdict == "statistical" else number_rows(items.ideal_classes)
         network = Network(run.torch_model, run.prepared, run.settings, run.depth)
         self._network = network
         self._input = network.tensor(run.prepared.input_rows(np.arange(run.graph.node_count)))
@@ -125,57 +115,12 @@ class Supervised(Learner):
     def loss(self, epoch: int) -> Tensor:
         return self._error(self._outputs(training=True), self._train)
 
-    def scores(self, splits: Sequence[str]) -> dict[str, Scores]:
-        return self._scores_on({name: self._split[name] for name in splits})
-
-    def leak_counts(self) -> dict[str, int]:
-        return {} if self._twins is None else self._twins.counts()
-
-    def leak_scores(self) -> dict[str, Scores]:
-        if self._twins is None:
-            return {}
-        groups = {CLEAN: self._twins.test[~self._twins.has_twin], "twins": self._twins.test[self._twins.has_twin]}
-        return self._scores_on({name: items for name, items in groups.items() if len(items)})
-
-    def _scores_on(self, groups: Split) -> dict[str, Scores]:
+    def _evaluate(self, groups: Split) -> dict[str, Evaluation]:
         outputs = tie_within_classes(require_finite(self._outputs(training=False)), self._classes)
-        found = {}
-        for name, items in groups.items():
-            predicted = to_numpy(outputs)[items].astype(np.float64)
-            values = self._target.values[items]
-            if self._target.is_regression:
-                found[name] = metrics.regression_scores(predicted[:, 0] * self._scale + self._shift, values)
-            else:
-                found[name] = metrics.classification_scores(predicted, values)
-            found[name]["loss"] = float(self._error(outputs, self._network.indices(items)))
-        return found
-
-    def predictions(self) -> Table:
-        from scipy.special import softmax
-
-        test = self._split["test"]
-        labels = self._target.label_names
-        outputs = to_numpy(tie_within_classes(self._outputs(training=False), self._classes))[test].astype(np.float64)
-        table = {name: [column[item] for item in test] for name, column in self._items.names.items()}
+        predicted = to_numpy(outputs).astype(np.float64)
         if self._target.is_regression:
-            table["label"] = self._target.values[test].tolist()
-            table["predicted"] = (outputs[:, 0] * self._scale + self._shift).tolist()
-            return table
-        table["label"] = [labels[value] for value in self._target.values[test]]
-        table["predicted"] = [labels[value] for value in outputs.argmax(axis=1)]
-        for label, probabilities in zip(labels, softmax(outputs, axis=1).T, strict=True):
-            table[f"p({label})"] = probabilities.tolist()
-        return table
-
-    def ceilings(self, split: str) -> Scores:
-        if self._classes is None:
-            return {}
-        classes = self._classes[self._split[split]]
-        values = self._target.values[self._split[split]]
-        if self._target.is_regression:
-            return metrics.regression_ceilings(classes, values)
-        return metrics.classification_ceilings(classes, values, len(self._target.label_names))
-
-    def merit(self, scores: dict[str, Scores]) -> tuple[float, ...]:
-        """The loss is a steadier guide than the accuracy of a small validation set."""
-        return (-scores["valid"]["loss"],)
+            predicted = predicted * self._scale + self._shift
+        return {
+            name: Evaluation(predicted[items], float(self._error(outputs, self._network.indices(items))))
+            for name, items in groups.items()
+        }

@@ -107,13 +107,17 @@ def set_up_node_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSe
     )
 
 
-def set_up_graph_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
+def require_labelled_graphs(graph: Graph, plan: Plan) -> None:
     has_labels = plan.label is not None or bool(label_columns(graph.graph_data))
     if not has_labels or graph.graph_count == 1:
         given = graph.summary() if has_labels else f"{graph.summary()}, without labels"
         raise ExplorerError(
             f"the task graph needs a collection of labelled graphs, such as a TU data set; this is {given}"
         )
+
+
+def set_up_graph_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
+    require_labelled_graphs(graph, plan)
     target, what = training_target(graph, "graph", plan.label)
     chosen = choose_splits(graph, target, plan.split, settings.seed)
     run = sized_run(graph, settings, copies=len(chosen.splits))

@@ -12,6 +12,7 @@ from explorer.scene.items import Highlight, Overlay, Scene
 from explorer.scene.page import SMALL, LegendEntry, Page, stroke
 from explorer.scene.palette import PALETTE
 from explorer.scene.panes import Pane, panes
+from explorer.training.custom_model import own_node_outputs
 from explorer.training.predictions import mistakes, node_outputs
 from explorer.training.record import TrainingRecord, TrainingTask, record_of
 from explorer.training.report import (
@@ -96,7 +97,9 @@ def _draw_loss(record: TrainingRecord, page: Page) -> None:
     chart.hints(list(losses), [f"Epoch {epoch:,}: loss {short_number(loss)}" for epoch, loss in losses.items()])
 
 
-def _bound_note(record: TrainingRecord) -> str:
+def _bound_note(context: Context, record: TrainingRecord) -> str:
+    if context.run.runs_user_code:
+        return "Your own model has no ideal partition, so no ceiling is proved for it."
     bound = bound_word(record.metric)
     if record.task == TrainingTask.INJECTIVE:
         return "Two classes merge when their gap, relative to the largest entry, is below the tolerance."
@@ -112,7 +115,8 @@ def _bound_note(record: TrainingRecord) -> str:
 
 def _predictions(context: Context, record: TrainingRecord) -> Overlay | None:
     """What the weights say of each node, whether it has a label or not."""
-    outputs = node_outputs(context.run)
+    run = context.run
+    outputs = own_node_outputs(run, len(record.labels)) if run.runs_user_code else node_outputs(run)
     if outputs is None or record.target is None:
         return None
     name = record.target
@@ -147,7 +151,7 @@ def training_scene(context: Context) -> Scene:
     if record.checksum != checksum(context.graph):
         page.paragraph(f"Measured on {record.data}, not on what is drawn now.", SMALL, page.theme.bad)
     notes = [f"{record.model} was trained to {record.goal}.", choice(record)] if record.finished else []
-    footnote(page, context, [*notes, _bound_note(record), *record.notes])
+    footnote(page, context, [*notes, _bound_note(context, record), *record.notes])
     second = partial(_draw_loss, record)
     if record.task == TrainingTask.INJECTIVE:
         second = partial(_draw_gaps, context, record)

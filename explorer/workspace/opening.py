@@ -12,6 +12,7 @@ from explorer.graph import Graph
 from explorer.models import Settings, all_models
 from explorer.workspace.document import Document, Drawing, joined
 from explorer.workspace.project import is_project, load_project
+from explorer.workspace.saved_model import resumed, set_aside
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ def _open_project(path: PathLike, options: ReadOptions) -> Opened:
     # A model's code runs only when the user names its file.
     note = f"{Path(path).name} was saved with the model {model}. It is not run until you choose it again."
     first, *others = opened.graphs
-    return replace(opened, graphs=(first.noted(note), *others), settings=opened.settings.changed(model="wl"))
+    settings = opened.settings.changed(model="wl")
+    return replace(opened, graphs=(first.noted(note), *others), settings=settings, project=set_aside(document))
 
 
 def open_file(path: PathLike, options: ReadOptions) -> Opened:
@@ -87,4 +89,4 @@ def open_files(paths: Sequence[PathLike], options: ReadOptions, changes: Mapping
     opened = open_file(paths[0], options)
     if len(paths) > 1:
         opened = opened_together(opened, open_file(paths[1], options))
-    return replace(opened, settings=opened.settings.changed(**changes))
+    return replace(opened, settings=resumed(opened.project, opened.settings.changed(**changes)))

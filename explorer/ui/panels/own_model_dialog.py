@@ -19,6 +19,7 @@ from explorer.ui.theme import MARGIN
 from explorer.ui.widgets import button, column, holder, label, row, scrolling, set_role, tooltip
 from explorer.ui.wording import sentence
 from explorer.worker import own_model_jobs, server
+from explorer.workspace.saved_model import resumed, saved_model
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -137,23 +138,26 @@ class OwnModelDialog(QDialog):
             self.summary.setText(f"The {candidate.kind} on line {candidate.line}. {shortened(candidate.summary, 120)}")
 
     def _show_current_settings(self) -> None:
-        """Where a model of this file is in use, start from it."""
-        settings = self._session.settings
-        file, _, name = settings.model.rpartition(":")
-        if Path(file) != self._path:
+        """Where a model of this file is in use, or was when the project was saved, start from it."""
+        model, options = self._session.settings.model, self._session.settings.options
+        saved = saved_model(self._session.document)
+        if saved is not None and not self._session.has_own_model:
+            model, options = saved.model, saved.options_without_code
+        file, _, name = model.rpartition(":")
+        if Path(file).name != self._path.name:
             return
         if name in self._candidates:
             self.names.setCurrentRow(list(self._candidates).index(name))
         self.name.setText(name)
         others = []
-        for parameter, value in settings.options.get(MODEL_ARGS, {}).items():
+        for parameter, value in options.get(MODEL_ARGS, {}).items():
             if parameter in self.arguments.lines:
                 self.arguments.lines[parameter].setText(_as_typed(value))
             else:
                 others.append(f"{parameter}={_as_typed(value)}")
         self.more.setText("; ".join(others))
-        self.checkpoint.setText(settings.options.get(CHECKPOINT, ""))
-        self.transform.setText(settings.options.get(TRANSFORM, ""))
+        self.checkpoint.setText(str(options.get(CHECKPOINT, "")))
+        self.transform.setText(str(options.get(TRANSFORM, "")))
 
     def _browse_checkpoint(self) -> None:
         path = file_dialogs.ask_open(self, "Checkpoint", ["State dicts (*.pt *.pth *.ckpt *.bin)", "All files (*)"])
@@ -191,7 +195,12 @@ class OwnModelDialog(QDialog):
             TRANSFORM: self.transform.text().strip(),
         }
         given = {option: value for option, value in options.items() if value}
-        return {"model": f"{self._path}:{name}", "options": given, "init": "seeded"}
+        changes = {"model": f"{self._path}:{name}", "options": given, "init": "seeded"}
+        settings = self._session.settings.changed(**changes)
+        with_saved = resumed(self._session.document, settings)
+        if settings.trained is None and with_saved.options == given:
+            return {**changes, "trained": with_saved.trained}
+        return changes
 
     def _say(self, text: str, role: str = "") -> None:
         running = self._job is not None
