@@ -114,8 +114,6 @@ class View:
     build: Callable[[Context], Scene]
     #: The workspaces that always have it as a tab. Without any, it appears with the models that name it.
     workspaces: tuple[str, ...] = ()
-    #: The view whose tab it takes while it is open, so that the tabs stay few. That view has a button for it.
-    shares_tab_with: str | None = None
     #: Orders the tabs.
     rank: int = 50
     options: tuple[Option, ...] = ()
@@ -126,6 +124,8 @@ class View:
     #: Given the graph, the settings, the view's options and a node clicked on the canvas: changes of settings, or
     #: None for an ordinary selection. It runs in the window, so it must be quick.
     on_canvas_click: Callable[[Graph, Settings, Mapping[str, Any], int], Mapping[str, Any] | None] | None = None
+    #: The view whose tab it takes while it is open, so that the tabs stay few. That view has a button for it.
+    shares_tab_with: str | None = None
 
     @property
     def all_options(self) -> dict[str, Option]:

@@ -101,7 +101,7 @@ def _notes(context: Context, influence: Influence) -> list[str]:
 
 def _overlay(context: Context, influence: Influence, node: int, fills: Array) -> Overlay:
     shares = influence.shares
-    badged = np.argsort(-shares, kind="stable")[:_BADGED] if context.graph.node_count <= BADGED_NODES else []
+    badged = np.argsort(-shares, kind="stable")[: _BADGED if context.graph.node_count <= BADGED_NODES else 0]
     return Overlay(
         highlights=(Highlight(context.theme.bad, "influenced", np.array([node])),),
         fills=fills,
