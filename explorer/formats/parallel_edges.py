@@ -7,7 +7,6 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.formats.options import ReadOptions
 from explorer.graph import Column, Graph
-from explorer.graph.molecules import is_molecular
 from explorer.graph.parts import merge_parallel, take_edges
 from explorer.prose import counted
 
@@ -63,7 +62,7 @@ def with_direction_from_edges(graph: Graph, options: ReadOptions, *, usually_und
     reversed_pairs = (graph.targets * graph.node_count + graph.sources)[proper]
     one_way = int(np.count_nonzero(~np.isin(pairs, reversed_pairs)))
     if graph.relations is None and (usually_undirected or one_way == len(pairs)):
-        if is_molecular(graph):
+        if graph.is_molecular:
             return graph
         return graph.noted("Read as undirected; if each edge runs only the way it is listed, use --directed.")
     note = f"Read as directed, as {one_way:,} of its {counted(graph.edge_count, 'edge')} have no reverse"

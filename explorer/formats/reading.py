@@ -32,7 +32,6 @@ from explorer.formats.tables.preview import TablePreview, preview
 from explorer.formats.tables.reading import holds_molecules, is_notation, read_table, read_text_table, with_nodes_from
 from explorer.formats.unused_options import with_table_options
 from explorer.graph import Graph
-from explorer.graph.molecules import is_molecular
 from explorer.graph.parts import merge_parallel, part
 from explorer.graph.sources import graph_name, graph_smiles
 from explorer.prose import listed, shortened
@@ -74,12 +73,12 @@ def read_edge_text(text: str, options: ReadOptions = _DEFAULTS) -> Graph:
             graph = read_sdf(Source("", partial(text.encode, errors="replace"), "utf-8"), options)
         else:
             graph = read_text_table(text, as_table_options(options, kind))
-    title = _molecule_name(graph) or ("Pasted molecules" if is_molecular(graph) else "Pasted edges")
+    title = _molecule_name(graph) or ("Pasted molecules" if graph.is_molecular else "Pasted edges")
     return finish(replace(graph, title=title), options)
 
 
 def _molecule_name(graph: Graph) -> str | None:
-    if graph.graph_count > 1 or not is_molecular(graph) or graph_smiles(graph, 0) is None:
+    if graph.graph_count > 1 or not graph.is_molecular or graph_smiles(graph, 0) is None:
         return None
     return shortened(graph_name(graph, 0), 60)
 
@@ -132,7 +131,7 @@ def _read_file(source: Source, options: ReadOptions) -> Graph:
         source = without_preamble(source, kind)
     if is_table_format(kind):
         graph = read_table(source, as_table_options(options, kind))
-        is_certain = source.suffix in TABLE_SUFFIXES or source.is_workbook or source.is_parquet or is_molecular(graph)
+        is_certain = source.suffix in TABLE_SUFFIXES or source.is_workbook or source.is_parquet or graph.is_molecular
         if options.format is None and not is_certain:
             graph = _checked_as_table(graph)
     else:
@@ -192,8 +191,9 @@ def _files_in(folder: Path, options: ReadOptions) -> list[Source]:
         return _files_in(inner, options)
     files = [Source.at(entry, options.encoding) for entry in entries if entry.is_file()]
     if is_ogb_folder(files) and folder.resolve().name == "raw":
-        split_lists = sorted(folder.resolve().parent.glob("split/*/[!.]*"))
-        files += [Source.at(entry, options.encoding) for entry in split_lists if entry.is_file()]
+        root = folder.resolve().parent
+        beside = [*sorted(root.glob("split/*/[!.]*")), *root.glob("mapping/mol.csv*")]
+        files += [Source.at(entry, options.encoding) for entry in beside if entry.is_file()]
     return files
 
 
@@ -268,7 +268,7 @@ def _read_splits(files: dict[str, Source], options: ReadOptions) -> Graph:
     for split, file in files.items():
         if split == "train" or file.data.strip():
             graphs[split] = _read_member(file, options)
-    if is_molecular(graphs["train"]):
+    if graphs["train"].is_molecular:
         return joined_collections(graphs)
     return joined_splits(graphs)
 

@@ -307,7 +307,7 @@ class Kinship(StrEnum):
 
     SAME_COMPOUND = "same compound"
     STEREOISOMERS = "stereoisomers"
-    #: OGB's folders hold no SMILES, and their tags alone do not settle which.
+    #: Without a SMILES, OGB's tags do not settle which.
     SAME_OR_STEREOISOMERS = "same compound or stereoisomers"
     ISOTOPES = "isotopes"
     #: The same elements joined alike, with other bond types, charges or hydrogens.

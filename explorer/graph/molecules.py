@@ -50,7 +50,7 @@ def is_molecular(graph: Graph) -> bool:
 
 def has_ogb_features(graph: Graph) -> bool:
     has_atoms = all(name in graph.node_data for name in ATOM_FEATURES)
-    return has_atoms and all(name in graph.edge_data for name in BOND_FEATURES) and is_molecular(graph)
+    return has_atoms and all(name in graph.edge_data for name in BOND_FEATURES) and graph.is_molecular
 
 
 def default_edge_features(graph: Graph) -> tuple[str, ...]:

@@ -9,7 +9,6 @@ from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import ExplorerError
 from explorer.graph.column import Column, join_columns
 from explorer.graph.graph import Graph
-from explorer.graph.molecules import is_molecular
 from explorer.graph.sources import given_name
 from explorer.prose import counted
 
@@ -89,7 +88,7 @@ def part(collection: Graph, number: int) -> Graph:
     if all(name.startswith(prefix) for name in graph.names):
         graph = replace(graph, names=tuple(name[len(prefix) :] for name in graph.names))
     labels = _take(collection.graph_data, np.array([number]))
-    name = given_name(collection, number) if is_molecular(collection) else None
+    name = given_name(collection, number) if collection.is_molecular else None
     return replace(graph, graph_data=labels, title=name or f"{collection.title} #{number}")
 
 

@@ -5,7 +5,6 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.graph import Graph
 from explorer.graph.chemistry import molecule_positions
-from explorer.graph.molecules import is_molecular
 from explorer.graph.parts import part
 from explorer.layout.packing import pack
 
@@ -16,7 +15,7 @@ _MAX_ATOMS = 500
 
 def molecule_layout(graph: Graph) -> Array | None:
     """Positions in which a bond is 1 long, with several molecules packed in rows. None for any other graph."""
-    if not is_molecular(graph) or graph.graph_count > _MAX_MOLECULES:
+    if not graph.is_molecular or graph.graph_count > _MAX_MOLECULES:
         return None
     sizes = np.bincount(graph.parts, minlength=graph.graph_count)
     has_too_many_bonds = graph.edge_count > 2 * graph.node_count

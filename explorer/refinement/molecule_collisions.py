@@ -5,7 +5,7 @@ from typing import Any
 
 from explorer.graph import Graph
 from explorer.graph.chemistry import Kinship, relate
-from explorer.graph.molecules import BOND_TYPE, CIP_LABEL, is_molecular
+from explorer.graph.molecules import BOND_TYPE, CIP_LABEL
 from explorer.graph.parts import part
 from explorer.graph.sources import graph_name, graph_row
 from explorer.prose import shortened
@@ -74,7 +74,7 @@ def _stereo_changes(graph: Graph, inputs: Inputs, pair: tuple[Graph, Graph]) -> 
 
 def why_molecules_collide(graph: Graph, inputs: Inputs, first: int, second: int) -> MoleculeCollision | None:
     """For two graphs of a collection that a model does not tell apart. None if chemistry does not explain it."""
-    if not is_molecular(graph):
+    if not graph.is_molecular:
         return None
     kind = relate(graph, first, second)
     if kind is Kinship.UNRELATED:
@@ -109,7 +109,7 @@ def why_molecules_collide(graph: Graph, inputs: Inputs, first: int, second: int)
 
 def spelling_note(graph: Graph, first: int, second: int) -> str | None:
     """For two graphs that a model separates though they are one compound, as OGB's chirality tags can make it do."""
-    if not is_molecular(graph) or "chirality" not in graph.node_data:
+    if not graph.is_molecular or "chirality" not in graph.node_data:
         return None
     has_tags = any(set(part(graph, number).node_data["chirality"].texts()) - {"none"} for number in (first, second))
     if not has_tags or relate(graph, first, second) is not Kinship.SAME_COMPOUND:

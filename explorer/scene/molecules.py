@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.graph import Graph
-from explorer.graph.molecules import BOND_TYPE, ELEMENT, is_molecular
+from explorer.graph.molecules import BOND_TYPE, ELEMENT
 from explorer.graph.sources import given_name
 from explorer.prose import shortened
 from explorer.refinement.structure import Structure
@@ -123,7 +123,7 @@ def bond_items(graph: Graph, points: Array, radius: float, edges: Array, colour:
 
 def has_straight_bonds(graph: Graph) -> bool:
     """Whether it is drawn as a molecule. Arrows, relations and loops that were added by hand need the usual edges."""
-    return is_molecular(graph) and not graph.directed and graph.relations is None and not graph.loop_count
+    return graph.is_molecular and not graph.directed and graph.relations is None and not graph.loop_count
 
 
 def arc_bond_types(structure: Structure) -> Callable[[int], str | None] | None:

@@ -242,6 +242,7 @@ def test_ogb_molecules(tmp_path):
         "raw/num-node-list": [each.node_count for each in molecules],
         "raw/num-edge-list": [each.edge_count for each in molecules],
         "raw/graph-label": [[1, 0], ["", 1], ["", ""], [0, ""]],
+        "mapping/mol": [["y", "smiles", "mol_id"], *([0, each.title, f"m{at}"] for at, each in enumerate(molecules))],
         "split/scaffold/train": [0, 1],
         "split/scaffold/valid": [3],
         "split/scaffold/test": [2],
@@ -252,6 +253,7 @@ def test_ogb_molecules(tmp_path):
         graph = read_graph(path)
         assert graph.summary() == "4 graphs, 15 nodes, 12 edges" and graph.notes == ()
         assert atom_codes(graph).tolist() == tables["raw/node-feat"].tolist()
+        assert graph.graph_data["mol_id"].texts() == ["m0", "m1", "m2", "m3"]
         assert relate(graph, 0, 3) is Kinship.SAME_COMPOUND
         assert graph.graph_data["label_0"].texts() == ["1", None, None, "0"]
         assert graph.graph_data["label_1"].texts() == ["0", "1", None, None]
@@ -267,6 +269,18 @@ def test_ogb_nodes(tmp_path):
     write_ogb(tmp_path / "raw", {"num-edge-list": [7]})
     with pytest.raises(ExplorerError, match=r"lists 4 edges.*counts 7"):
         read_graph(tmp_path)
+
+
+@pytest.mark.parametrize("labels", ["0\n1\n1\n2\n0\n", "0,\r\n1,\r\n1,\r\n2,\r\n0,\r\n", "Classes\n\n0\n1\n1\n2\n0"])
+def test_ogb_tables_saved_again(tmp_path, labels):
+    write_ogb(tmp_path, {"num-node-list": [5], "num-edge-list": [4]})
+    (tmp_path / "edge.csv").write_text("".join(f"{source}\t{target}\n" for source, target in EDGES))
+    (tmp_path / "node-feat.csv").write_text("".join(f"{a};{b}\n".replace(".", ",") for a, b in X))
+    (tmp_path / "node-label.csv").write_bytes(labels.encode())
+    graph = read_graph(tmp_path)
+    assert_the_paw(graph)
+    assert graph.node_data["features"].values.tolist() == X.tolist()
+    assert graph.node_data["label"].values.tolist() == Y.tolist()
 
 
 def test_dgl_nodes(tmp_path):

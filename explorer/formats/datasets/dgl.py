@@ -12,6 +12,7 @@ from explorer.formats.source import Source, naming
 from explorer.formats.tables.column_names import normalised
 from explorer.formats.tables.header_detection import TOP_ROWS, without_comments
 from explorer.formats.tables.rows import split_rows
+from explorer.formats.tables.table_warnings import number_notes
 from explorer.formats.unused_options import with_table_options
 from explorer.formats.values import vectors_if_possible
 from explorer.graph import Column, Graph
@@ -85,7 +86,7 @@ def _table(file: Source, role: str, options: ReadOptions) -> _Table:
             # DGL parts a vector's numbers with commas, so "1,0" is two numbers, unless a spreadsheet saved the file.
             column = vectors_if_possible(rows.text_column(rows.at(number)), commas_part=rows.separator == ",")
             attributes[name] = column.as_numbers()
-    notes = [f"{file.name}: {note}" for note in (*file.notes, *table.notes)]
+    notes = [f"{file.name}: {note}" for note in (*file.notes, *table.notes, *number_notes(attributes))]
     return _Table(file.name, rows.lines.tolist(), ids, _with_split(attributes), notes)
 
 
@@ -114,6 +115,9 @@ def read_dgl(files: Sequence[Source], options: ReadOptions) -> Graph:
     else:
         graph_numbers = _numbered(graphs, graphs.graph_ids, "graph")
     graph_of_node = _looked_up(nodes, nodes.graph_ids, graph_numbers, "graph")
+    sizes = np.bincount(graph_of_node, minlength=len(graph_numbers))
+    if graphs is not None and not sizes.all():
+        raise ExplorerError(f"{graphs.file_name}: line {graphs.lines[sizes.argmin()]}: this graph has no nodes")
     node_numbers = _numbered(nodes, list(zip(nodes.graph_ids, nodes.ids["nodeid"], strict=True)), "node")
     sources, targets = (
         _looked_up(edges, list(zip(edges.graph_ids, edges.ids[end], strict=True)), node_numbers, "node")
@@ -133,7 +137,7 @@ def read_dgl(files: Sequence[Source], options: ReadOptions) -> Graph:
     if len(graph_numbers) > 1:
         names = tuple(f"{number}:{name}" for number, name in zip(graph_of_node.tolist(), graph.names, strict=True))
         graph = subgraph(replace(graph, names=names), np.argsort(graph_of_node, kind="stable"))
-        graph = replace(graph, part_starts=np.cumsum([0, *np.bincount(graph_of_node, minlength=len(graph_numbers))]))
+        graph = replace(graph, part_starts=np.cumsum([0, *sizes]))
         graph_data["graph_id"] = Column.of_text(map(str, graph_numbers))
     graph = with_direction_from_edges(replace(graph, graph_data=graph_data), options)
     return with_table_options(graph, replace(options, separator=None), "a DGL data set", ["format"])
