@@ -107,9 +107,7 @@ class LayerAnimation:
         self._has_slot = np.zeros(len(self._receivers), dtype=bool)
         self._place_capsules(graph, bounds)
         self._token_stacks = self._stacks(np.flatnonzero(self._is_token))
-        dots = np.flatnonzero(~self._is_token)[:MAX_ARCS]
-        # In order of colour, they are painted with few changes of brush.
-        self._dots = dots[np.argsort(self._fills[dots], kind="stable")]
+        self._dots = np.flatnonzero(~self._is_token)[:MAX_ARCS]
         changed = np.flatnonzero(self._before.classes != self._after.classes)
         self._rippling = changed if len(changed) <= _MAX_RIPPLES else np.intersect1d(changed, messages.followed)
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.arrays import Array
 from explorer.graph import Graph
-from explorer.render.painting import paint
+from explorer.render.painting import paint, paint_frame
 from explorer.scene.drawing import (
     DETAILED_EDGES,
     NAMED_NODES,
@@ -382,7 +382,8 @@ class Surface(QWidget):
             painter.fillRect(self.rect(), QColor.fromRgba(theme.background))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._edges.draw(painter, self.camera)
-            paint(painter, dragged_edges if animation is None else animation.items_below(phase))
+            below_nodes = dragged_edges if animation is None else animation.items_below(phase)
+            paint_frame(painter, below_nodes, self.devicePixelRatioF())
             self._paint_nodes(painter)
             paint(painter, [*dragged_nodes, *self._selection_items(), *self.sketch])
             if animation is not None:
