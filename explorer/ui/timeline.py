@@ -106,6 +106,11 @@ class Track(QWidget):
         others = [other for other in range(0, depth + 1, step) if abs(other - layer) >= step]
         return [*others, layer]
 
+    def stop_name(self, layer: int) -> str:
+        if layer == self.overview.output_at:
+            return "output"
+        return f"layer {layer}" if layer else "input"
+
     def count_text(self, layer: int) -> str:
         counts, stable_at = self.overview.counts, self.overview.stable_at
         if layer >= len(counts):
@@ -120,7 +125,7 @@ class Track(QWidget):
             is_current = layer == self._session.layer
             rect = QRectF(self.point_of(layer).x() - 100, self.height() - 2 * line, 200, line)
             painter.setPen(_colour(theme.accent if is_current else theme.ink))
-            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, f"layer {layer}" if layer else "input")
+            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, self.stop_name(layer))
             painter.setPen(_colour(theme.ink if is_current else theme.muted))
             painter.drawText(rect.translated(0, line), Qt.AlignmentFlag.AlignCenter, self.count_text(layer))
 
