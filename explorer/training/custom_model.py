@@ -19,7 +19,7 @@ from explorer.models.custom.user_code import blaming
 from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted
 from explorer.training.learner import TrainingSetUp, require_finite
-from explorer.training.plan import Plan
+from explorer.training.plan import OWN_MODEL_TASKS, Plan
 from explorer.training.predictor import Evaluation, Predictor
 from explorer.training.splits import Split, stream
 from explorer.training.targets import training_target, without_target
@@ -197,7 +197,7 @@ def _fitting_reading(run: Run, target: Target) -> tuple[OutputReading, list[str]
 
 def set_up_own_model(graph: Graph, settings: Settings, plan: Plan) -> TrainingSetUp:
     """The tasks node and graph, on the same splits as a built-in model gets."""
-    if plan.task not in ("node", "graph"):
+    if plan.task not in OWN_MODEL_TASKS:
         raise ExplorerError(
             f"your own model is trained for the tasks node and graph, where its output is the prediction; "
             f"the task {plan.task} needs a built-in network such as gin"

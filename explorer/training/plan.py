@@ -48,6 +48,10 @@ TASKS = {
 }
 
 
+#: The tasks in which the output of the user's own model can be the prediction.
+OWN_MODEL_TASKS = ("node", "graph")
+
+
 def default_epochs(task: str, nodes: int) -> int:
     return LINK_EPOCHS_FOR_MANY if task == "link" and nodes > MANY_NODES else TASKS[task].epochs
 

@@ -171,6 +171,7 @@ class Tabs(QWidget):
         self.bar.picked.connect(session.show_tab)
         session.look_changed.connect(self._refresh)
         session.view_changed.connect(self._refresh)
+        session.layout_changed.connect(self._refresh)
         session.analysis_changed.connect(self._follow_model)
         self._refresh()
 
@@ -199,6 +200,8 @@ class Tabs(QWidget):
         shown = self.current_view
         displaced = None if shown is None else shown.shares_tab_with
         views = [view for view in all_views().values() if view.name != displaced]
+        if len(self._own_views()) > 1 or self.session.layout.in_lesson:
+            views = [view for view in views if not view.gives_way or view is shown or view.name in self._pages]
         return [view for view in views if view.shares_tab_with is None or view is shown]
 
     def _offered(self, workspace: str) -> list[View | PanelOf]:

@@ -126,6 +126,8 @@ class View:
     on_canvas_click: Callable[[Graph, Settings, Mapping[str, Any], int], Mapping[str, Any] | None] | None = None
     #: The view whose tab it takes while it is open, so that the tabs stay few. That view has a button for it.
     shares_tab_with: str | None = None
+    #: Whether, in a crowded row, it gets a tab only once it has been opened, as from the View menu.
+    gives_way: bool = False
 
     @property
     def all_options(self) -> dict[str, Option]:

@@ -210,6 +210,7 @@ VIEWS = (
         build,
         workspaces=("Explore",),
         rank=47,
+        gives_way=True,
         button_options=(STEP,),
     ),
 )

@@ -6,8 +6,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from explorer.formats import ReadOptions
+from explorer.library import all_examples
 from explorer.ui import file_dialogs
 from explorer.ui.panels.own_model_dialog import OwnModelDialog
+from explorer.workspace.opening import open_file
+from explorer.workspace.project import save_project
 from tests.reading_scenes import words
 from tests.ui.gestures import PATIENCE_MS
 
@@ -127,3 +131,28 @@ def test_a_crash_or_an_endless_loop_costs_a_message_and_nothing_else(qtbot, wind
     window.session.select([0, 3])
     settle()
     assert window.session.document is document and window.panel("why").verdict.explanation is not None
+
+
+def test_it_is_trained_in_the_window_and_a_saved_project_waits_to_be_told(window, settle, file, tmp_path):
+    window.documents.open_example(all_examples()["karate"])
+    settle()
+    window.session.change_settings(model=f"{file}:Summed", model_args={"outputs": 2})
+    window.trigger("train")
+    panel = window.panel("train")
+    assert [panel.form.task.itemText(row) for row in range(panel.form.task.count())] == ["Nodes", "Graphs"]
+    panel.form.epochs.setValue(5)
+    QTest.mouseClick(panel.start, LEFT)
+    settle()
+    weights = window.session.settings.trained.arrays
+    assert set(weights) == {"linear.weight", "linear.bias"} and "accuracy" in words(window.tabs.current_scene)
+    assert window.session.overlay.caption.startswith("Each node's predicted club")
+
+    save_project(window.session.document, tmp_path / "run.gnnx")
+    window.session.open(open_file(tmp_path / "run.gnnx", ReadOptions()).document(), "Open")
+    assert window.session.settings.model == "wl"
+    window.trigger("own-model")
+    dialog = window.findChild(OwnModelDialog)
+    assert (dialog.name.text(), dialog.arguments.values()) == ("Summed", {"outputs": 2})
+    QTest.mouseClick(dialog.test, LEFT)
+    settle()
+    assert (window.session.settings.trained.arrays["linear.weight"] == weights["linear.weight"]).all()

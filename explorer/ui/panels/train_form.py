@@ -7,7 +7,7 @@ from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.prose import shortened
 from explorer.training import TASKS, Plan
-from explorer.training.plan import DECODERS, MAX_EPOCHS, MAX_RATE, default_epochs
+from explorer.training.plan import DECODERS, MAX_EPOCHS, MAX_RATE, OWN_MODEL_TASKS, default_epochs
 from explorer.training.targets import NODE_TARGETS, PAIR_TARGETS, label_columns, usual_label
 from explorer.ui.model_bar import chosen_features
 from explorer.ui.session import Session
@@ -51,7 +51,7 @@ class TrainForm(QWidget):
         editors |= {"Decoder": self.decoder, self.learned.text(): self.learned, self.inverses.text(): self.inverses}
         self._fields = {editor: Field(title, editor) for title, editor in editors.items()}
         self.setLayout(column(fields(*self._fields.values()), self._summary))
-        session.analysis_changed.connect(self._refresh)
+        session.analysis_changed.connect(self._follow_model)
         session.opened.connect(self._suggest)
         self._show_task(Plan.task)
         self._suggest()
@@ -88,8 +88,19 @@ class TrainForm(QWidget):
         self._usual_epochs = default_epochs(self.task.value, nodes)
         self.epochs.setValue(self._usual_epochs)
 
+    def _task_names(self) -> list[str]:
+        return list(OWN_MODEL_TASKS if self._session.has_own_model else TASKS)
+
+    def _follow_model(self) -> None:
+        if self.task.count() != len(self._task_names()):
+            self._show_task(self.task.value)
+        self._refresh()
+
     def _show_task(self, name: str) -> None:
-        self.task.offer(((name, task.title) for name, task in TASKS.items()), name)
+        names = self._task_names()
+        if name not in names:
+            name = names[0]
+        self.task.offer(((each, TASKS[each].title) for each in names), name)
         self._summary.setText(TASKS[name].summary)
         self._show_usual_epochs()
         self.rate.setValue(TASKS[name].rate)
