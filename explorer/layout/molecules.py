@@ -6,7 +6,6 @@ from explorer.arrays import Array
 from explorer.graph import Graph
 from explorer.graph.chemistry import molecule_positions
 from explorer.graph.parts import part
-from explorer.layout.packing import pack
 
 #: Past these, the general layout is much quicker.
 _MAX_MOLECULES = 300
@@ -15,6 +14,8 @@ _MAX_ATOMS = 500
 
 def molecule_layout(graph: Graph) -> Array | None:
     """Positions in which a bond is 1 long, with several molecules packed in rows. None for any other graph."""
+    from explorer.layout.packing import pack  # loads scipy
+
     if not graph.is_molecular or graph.graph_count > _MAX_MOLECULES:
         return None
     sizes = np.bincount(graph.parts, minlength=graph.graph_count)
