@@ -187,11 +187,8 @@ def short_of_wl(run: Run, comparison: WLComparison, rounds: int) -> Iterator[Fin
         return
 
     def left_together(count: int, pair: tuple[int, int]) -> str:
-        classes = counted(count, "class", "classes")
-        return (
-            f"It leaves {classes} of {level}s that 1-WL splits within {counted(rounds, 'round')}, "
-            f"such as {named_items(run, level, pair)}."
-        )
+        text = f"It merges {named_items(run, level, pair)}, which 1-WL separates within {counted(rounds, 'round')}"
+        return f"{text}; in all, {count:,} of its classes hold such {level}s." if count > 1 else f"{text}."
 
     summary = left_together(comparison.short.classes, comparison.short.witness)
     if not run.runs_user_code:

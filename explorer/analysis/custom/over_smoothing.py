@@ -4,43 +4,42 @@ import numpy as np
 
 from explorer.analysis.custom.finding import ALL_WEIGHTS, OTHER_SEEDS, THESE_WEIGHTS, Finding, Kind, other_seeds
 from explorer.analysis.run import Run
+from explorer.arrays import Array
 from explorer.models.custom.trace import Trace
 
 #: In fewer layers, a steady fall cannot be told from what any first layers do.
 _MIN_LAYERS = 6
-#: The spread must end below this share of its peak, and at least halve over the second half of the layers.
-_SMOOTH = 0.2
-_STILL_FALLING = 0.5
+#: The spread must end below this share of its peak, and below half of what the first three layers leave of it.
+_SMOOTH = 0.15
+_FIRST_LAYERS = 3
 #: Below these, a spread is nothing to start from, and nothing that can still fall.
 _LEAST_PEAK = 0.01
 _GONE = 1e-4
 
 
-def _spreads(trace: Trace) -> list[float]:
-    """From the input on. Each layer counts with the scaling under which it is the smoother."""
-    return [min(step.spreads) for step in (trace.steps[0], *trace.message_passing_layers)]
-
-
-def _smooth_from(trace: Trace) -> int | None:
-    """The layer from which the spread stays low, if it falls steadily."""
-    spreads = _spreads(trace)
-    peak = max(spreads)
-    if len(spreads) <= _MIN_LAYERS or peak < _LEAST_PEAK or spreads[-1] > _SMOOTH * peak:
+def _falling_spreads(trace: Trace) -> Array | None:
+    """The spread from the input on, under a scaling of the rows that makes it fall steadily, if there is one."""
+    layers = [trace.steps[0], *trace.message_passing_layers]
+    if len(layers) <= _MIN_LAYERS:
         return None
-    if spreads[-1] > max(_STILL_FALLING * spreads[len(spreads) // 2], _GONE):
-        return None
-    return int(np.flatnonzero(np.array(spreads) > _SMOOTH * peak)[-1]) + 1
+    for spreads in np.array([step.spreads for step in layers]).T:
+        end = np.median(spreads[-(len(layers) // 4) :])
+        keeps_falling = end <= max(spreads[_FIRST_LAYERS] / 2, _GONE)
+        if spreads.max() >= _LEAST_PEAK and end <= _SMOOTH * spreads.max() and keeps_falling:
+            return spreads
+    return None
 
 
 def over_smoothing(run: Run) -> Finding | None:
     own = run.own
-    layer = _smooth_from(own.trace)
-    if layer is None:
+    spreads = _falling_spreads(own.trace)
+    if spreads is None:
         return None
-    is_general = all(_smooth_from(own.with_seed(seed).trace) is not None for seed in other_seeds(run))
+    peak = int(spreads.argmax())
+    layer = peak + int(np.argmax(spreads[peak:] <= _SMOOTH * spreads[peak]))
+    is_general = all(_falling_spreads(own.with_seed(seed).trace) is not None for seed in other_seeds(run))
     if not is_general and not own.source.has_own_weights:
         return Finding("plain", "Smoothing", f"Its rows draw together from layer {layer} on, but not with every seed.")
-    spreads = _spreads(own.trace)
     step = own.trace.layers[layer]
     scope = f"So it is with {OTHER_SEEDS} other sets of weights." if is_general else "Not all other weights do this."
     text = (

@@ -132,11 +132,13 @@ class Feeder:
     dtype: torch.dtype
     device: torch.device
     transform: Callable[[Any], Any] | None
+    #: Whether optional edge weights and types are given as ones and zeros where the data has none.
+    fills_optional: bool = False
 
     def _tensor(self, values: Any) -> torch.Tensor:
         import torch
 
-        tensor = values if isinstance(values, torch.Tensor) else torch.from_numpy(np.ascontiguousarray(values))
+        tensor = values if isinstance(values, torch.Tensor) else torch.tensor(np.ascontiguousarray(values))
         return tensor.to(self.device, self.dtype if tensor.is_floating_point() else None)
 
     def _arrays(self, batch: GraphBatch) -> dict[str, Any]:
@@ -146,7 +148,7 @@ class Feeder:
         arrays = {"edge_index": batch.edge_index.copy()}
         for table, rows in ((native.nodes, batch.nodes), (native.arcs, batch.arcs), (native.graphs, batch.graphs)):
             arrays.update({name: values[rows] for name, values in table.items() if OF_TYPE not in name})
-        tensors = {name: torch.from_numpy(values) for name, values in arrays.items()}
+        tensors = {name: torch.tensor(values) for name, values in arrays.items()}
         return {name: each.to(self.dtype) if each.is_floating_point() else each for name, each in tensors.items()}
 
     def _hetero_data(self, graph: GraphBatch) -> Any:
@@ -214,6 +216,8 @@ class Feeder:
         arc_count = inputs.tensors["edge_index"].shape[1] if "edge_index" in inputs.tensors else 0
         if slot.role == "adj":
             return self._adjacency(inputs)
+        if not (slot.is_required or self.fills_optional):
+            return None
         if slot.role == "edge_weight":
             return self._tensor(np.ones(arc_count))
         if slot.role == "edge_type":

@@ -6,6 +6,7 @@ import copy
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from explorer.errors import ExplorerError, LimitError
@@ -136,10 +137,12 @@ def _ways_to_call(
         precisions = _precisions(settings)
         modules = {name: copy.deepcopy(module).to(device, getattr(torch, name)).eval() for name in dict(precisions)}
     transform = source.transform()
-    for style in styles_for(slots, native, largest_graph):
+    has_optional = any(slot.role in ("edge_weight", "edge_type") and not slot.is_required for slot in slots)
+    fillings = (False, True) if has_optional else (False,)
+    for style, fills_optional in product(styles_for(slots, native, largest_graph), fillings):
         callers = []
         for dtype, widens in precisions:
-            feeder = Feeder(native, slots, style, getattr(torch, dtype), device, transform)
+            feeder = Feeder(native, slots, style, getattr(torch, dtype), device, transform, fills_optional)
             callers.append(Caller(source, modules[dtype], feeder, settings.seed, widens, force_width))
         yield callers
 

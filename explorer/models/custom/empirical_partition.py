@@ -22,6 +22,15 @@ MORE_COPIES = 7
 _MARGIN = 4
 
 
+def _hashed(rows: Array) -> Array:
+    """One 64-bit number for each row of floats: far quicker to sort than the rows."""
+    mixed = np.zeros(len(rows), dtype=np.uint64)
+    for column in np.ascontiguousarray(rows.T + 0.0).view(np.uint64):
+        mixed = (mixed ^ column ^ (column >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> np.uint64(29)
+    return mixed
+
+
 def overlapping(rows: Array, radii: Array) -> Array:
     """A class for each row: the connected components of "no entry differs by more than the sum of their radii"."""
     if not len(rows):
@@ -29,7 +38,7 @@ def overlapping(rows: Array, radii: Array) -> Array:
     # Rows in one grid cell, no wider than their radii, overlap. One stands for all, so large classes cost little.
     cells = 2.0 ** np.floor(np.log2(np.maximum(radii, np.finfo(np.float64).tiny)))[:, None]
     keys = np.hstack([cells, np.floor(rows / cells + 0.37)])
-    cell_of = number_rows(*keys.T)
+    cell_of = number_rows(_hashed(keys))
     first = first_members(cell_of)
     direction = np.random.default_rng(0).normal(size=rows.shape[1])
     along = rows[first] @ (direction / np.abs(direction).sum())

@@ -16,7 +16,7 @@ from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.models.custom.batches import GraphBatch
 from explorer.models.custom.caller import Caller, NotFiniteError, find_caller
-from explorer.models.custom.construction import ModelSource
+from explorer.models.custom.construction import ModelSource, fresh_copy
 from explorer.models.custom.differentiable import DifferentiableCall
 from explorer.models.custom.empirical_partition import Measured
 from explorer.models.custom.outputs import Output
@@ -92,8 +92,21 @@ class Execution:
         rows = OutputRows(self.caller)
         for number, batch in enumerate(batches):
             progress.report(f"Running {self.source.name}", number / len(batches))
-            rows.add(batch, self.caller.call(batch).rows)
+            rows.add(batch, self.caller.call(batch, module=self._reusable).rows)
         return rows.rows
+
+    @cached_property
+    def _reusable(self) -> Module | None:
+        """A copy that can serve every call on a collection, if a trial shows that calls leave nothing behind in it."""
+        if len(self._graphs) <= _SAMPLED_GRAPHS:
+            return None
+        used = fresh_copy(self.caller.module)
+        with suppress(ExplorerError):
+            self.caller.call(self.sample[0], module=used)
+            others = [self.sample[0].thinned(), self.sample[-1]]
+            if all(self.caller.call(each, module=used).rows.equal(self.caller.call(each).rows) for each in others):
+                return used
+        return None
 
     @cached_property
     def can_batch(self) -> bool:
@@ -102,7 +115,7 @@ class Execution:
         if len(together.nodes) > _SAMPLED_GRAPHS * _BATCH_NODES // 2:
             return False
         with suppress(ExplorerError):
-            alone = [self.caller.call(batch).rows.cpu().numpy() for batch in self.sample]
+            alone = [self.caller.call(batch, module=self._reusable).rows.cpu().numpy() for batch in self.sample]
             joint = self.caller.call(together).rows.cpu().numpy()
             if all(rows.shape[1] == joint.shape[1] for rows in alone):
                 expected = np.vstack(alone).astype(np.float64)
@@ -115,14 +128,15 @@ class Execution:
         if len(self._graphs) > _SAMPLED_GRAPHS and self.can_batch:
             starts = (np.cumsum(self._sizes) - self._sizes)[self._graphs]
             groups = np.split(self._graphs, np.flatnonzero(np.diff(starts // _BATCH_NODES)) + 1)
-        return [GraphBatch.of(self.structure, graphs) for graphs in groups]
+        # The first call settles what each step reads, and a graph without edges would hide the message passing.
+        return sorted((GraphBatch.of(self.structure, graphs) for graphs in groups), key=lambda batch: -len(batch.arcs))
 
     @cached_property
     def _traced(self) -> tuple[Trace, Array]:
         from explorer.models.custom.tracing import trace_all
 
         with self._naming_bad_numbers(self.batches):
-            return trace_all(self.caller, self.batches, self.tolerance)
+            return trace_all(self.caller, self.batches, self.tolerance, self._reusable)
 
     @property
     def trace(self) -> Trace:

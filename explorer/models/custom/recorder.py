@@ -41,6 +41,8 @@ class Origin(NamedTuple):
     summed_by: int = 0
     #: The name of the input that it still is.
     input_name: str | None = None
+    #: The step that it still is.
+    step: StepKey | None = None
 
 
 class _OpenModule(NamedTuple):
@@ -166,7 +168,9 @@ class Recorder(TorchFunctionMode):
         self._report(
             operation._replace(level=level, parents=origin.parents, layer=origin.layer, hops=origin.hops), rows
         )
-        return origin._replace(parents=frozenset([operation.key]))
+        return origin._replace(
+            parents=frozenset([operation.key]), step=operation.key if isinstance(value, Tensor) else None
+        )
 
     # Modules
 
@@ -192,6 +196,7 @@ class Recorder(TorchFunctionMode):
         operation = opened.operation
         value = result[0] if isinstance(result, tuple) and result else result
         origin = origin_of(value)._replace(summed_by=0)
+        operation = operation._replace(same_as=origin.step if isinstance(value, Tensor) else None)
         if operation.passes_messages:
             parents = origin.parents or opened.entry.parents
             origin = Origin(parents, opened.layer, max(origin.hops, opened.entry.hops + 1))
@@ -211,7 +216,8 @@ class Recorder(TorchFunctionMode):
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
-        if not self._is_paused and (isinstance(result, Tensor | tuple | list) or func is Tensor.__setitem__):
+        may_hold_tensors = isinstance(result, Tensor | tuple | list) and not isinstance(result, torch.Size)
+        if not self._is_paused and (may_hold_tensors or func is Tensor.__setitem__):
             self._after_function(func, args, _tensors([args, kwargs]), args[0] if result is None else result)
         return result
 
@@ -267,10 +273,10 @@ class Recorder(TorchFunctionMode):
         if origin == Origin() or is_unchanged:
             return
         if name in _CASTS or name.endswith("_as"):
-            _mark(result, origin_of(operands[0]))
+            _mark(result, origin_of(operands[0])._replace(step=None))
             return
         picks_columns = self._note_reading(name, args, operands)
-        origin = origin._replace(input_name=None)
+        origin = origin._replace(input_name=None, step=None)
         opened = self._open[-1] if self._open else None
         aggregates = self._aggregates(name, operands)
         if aggregates:

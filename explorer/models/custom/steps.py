@@ -40,6 +40,8 @@ class Operation(NamedTuple):
     #: Whether it pools each node's messages.
     aggregates: bool = False
     picks_columns: bool = False
+    #: The earlier step with the very same rows, as a container returns those of its last member.
+    same_as: StepKey | None = None
 
 
 @dataclass(frozen=True, eq=False)

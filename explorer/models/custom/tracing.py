@@ -36,8 +36,6 @@ class _Summary:
 
     seen: Operation
     width: int
-    #: The earlier step with the very same rows, as a container returns those of its last member.
-    same_as: StepKey | None = None
     batches: int = 0
     sketches: list[Array] = field(default_factory=list)
     sizes: list[Array] = field(default_factory=list)
@@ -72,22 +70,26 @@ class _Tracer:
         self._by_degree = caller.divides_by_degree
         self.summaries: dict[StepKey, _Summary] = {}
         self.read: dict[str, set[int] | None] = {}
-        self.output_key = _OUTPUT
 
     def run(self, batch: GraphBatch, module: torch.nn.Module | None, draw: int) -> Output:
         self._components = _Components(batch, self._by_degree)
-        self._versions: dict[StepKey, tuple[int, int, torch.Size]] = {}
+        self._seen_in_call: list[StepKey] = []
         recorder = Recorder(self._summarise, len(batch.graphs))
         output = self._caller.call(batch, recorder.watching, module, draw)
         origin = origin_of(output.source)
-        if _INPUT not in self._versions:
+        if origin.of_edges and output.level == "graph" and output.source.shape[:1] == (len(batch.arcs),):
+            name = self._caller.source.name
+            raise ExplorerError(f"{name}: its forward scores edges; name the encoder, which gives a row for each node")
+        if _INPUT not in self._seen_in_call:
             x = torch.from_numpy(self._caller.feeder.native.nodes["x"][batch.nodes])
             self._summarise(Operation(_INPUT, "x", "input"), x.reshape(len(x), -1))
         # Where the output has lost its origin, as on a way through numpy, it follows the last step.
-        last = self.summaries[next(reversed(self._versions))].seen
+        last = self.summaries[self._seen_in_call[-1]].seen
         if not origin.parents and not origin.layer:
             origin = origin._replace(parents=frozenset([last.key]), layer=last.layer, hops=last.hops)
         seen = Operation(_OUTPUT, "output", "output", level=output.level, is_module=True, entry_layer=origin.layer)
+        if origin.step in self.summaries and self.summaries[origin.step].seen.level == output.level:
+            seen = seen._replace(same_as=origin.step if isinstance(output.source, Tensor) else None)
         self._summarise(seen._replace(parents=origin.parents, layer=origin.layer, hops=origin.hops), output.rows)
         for name, columns in recorder.read.items():
             known = self.read.get(name, set())
@@ -95,17 +97,14 @@ class _Tracer:
         return output
 
     def _summarise(self, seen: Operation, rows: Tensor) -> None:
-        version = (rows.data_ptr(), rows._version, rows.shape)
-        self._versions[seen.key] = version
+        self._seen_in_call.append(seen.key)
         if seen.key not in self.summaries:
-            [parent, *others] = seen.parents or [seen.key]
-            is_same = seen.is_module and not others and parent != seen.key and self._versions.get(parent) == version
-            self.summaries[seen.key] = _Summary(seen, rows.shape[1], parent if is_same else None)
+            self.summaries[seen.key] = _Summary(seen, rows.shape[1])
         summary = self.summaries[seen.key]
-        if summary.width != rows.shape[1] or summary.seen.level != seen.level:
+        if (summary.width, summary.seen.level, summary.seen.same_as) != (rows.shape[1], seen.level, seen.same_as):
             return
         summary.batches += 1
-        if summary.same_as is not None:
+        if summary.seen.same_as is not None:
             return
         rows = rows.detach().cpu().double()
         norms = torch.linalg.vector_norm(rows, dim=1)
@@ -120,7 +119,8 @@ class _Tracer:
         if len(summary.dead_columns):
             summary.dead_columns = summary.dead_columns[~rows[:, summary.dead_columns].any(dim=0)]
         if seen.level == "node":
-            energy, mean_energy = self._components.energies(rows.numpy(), norms.numpy())
+            # Unlike .numpy(), this leaves a reversible layer free to release the tensor's memory.
+            energy, mean_energy = self._components.energies(np.from_dlpack(rows), norms.numpy())
             summary.energy += energy
             summary.mean_energy += mean_energy
 
@@ -156,7 +156,7 @@ class _Assembler:
 
     def add(self, summary: _Summary, parents: tuple[int, ...]) -> None:
         seen = summary.seen
-        if summary.same_as is not None:
+        if summary.seen.same_as is not None:
             self.steps.append(replace(self.steps[parents[0]], index=len(self.steps), seen=seen, parents=parents))
             self._peaks.append(self._peaks[parents[0]])
             self._noise.append(self._noise[parents[0]])
@@ -186,9 +186,9 @@ def _assembled(tracer: _Tracer, assembler: _Assembler, batch_count: int, toleran
         summary = tracer.summaries[key]
         parents = tuple(sorted({index for parent in summary.seen.parents for index in stands_for.get(parent, ())}))
         is_unread = summary.seen.operation == "input" and key != _INPUT and summary.seen.name not in tracer.read
-        is_whole = summary.batches == batch_count and (summary.same_as is None or summary.same_as in kept)
+        is_whole = summary.batches == batch_count and (summary.seen.same_as is None or summary.seen.same_as in kept)
         stands_for[key] = parents
-        if key == _OUTPUT and summary.same_as is not None and is_whole:
+        if key == _OUTPUT and summary.seen.same_as is not None and is_whole:
             break
         if is_whole and not is_unread:
             kept.add(key)
@@ -198,14 +198,19 @@ def _assembled(tracer: _Tracer, assembler: _Assembler, batch_count: int, toleran
     return Trace(assembler.steps, assembler.steps[output[-1] if output else 0], tolerance, tracer.read)
 
 
-def trace_all(caller: Caller, batches: Sequence[GraphBatch], tolerance: float) -> tuple[Trace, Array]:
-    """The trace and the output, with the rows in the order of the graph's nodes, or of its graphs."""
+def trace_all(
+    caller: Caller, batches: Sequence[GraphBatch], tolerance: float, module: torch.nn.Module | None
+) -> tuple[Trace, Array]:
+    """The trace and the output, with the rows in the order of the graph's nodes, or of its graphs.
+
+    `module` serves all calls; without one, each has a fresh copy.
+    """
     graph = caller.feeder.native.structure.graph
     tracer = _Tracer(caller)
     rows = OutputRows(caller)
     for number, batch in enumerate(batches):
         progress.report(f"Tracing {caller.source.name}", number / len(batches))
-        rows.add(batch, tracer.run(batch, None, 0).rows)
+        rows.add(batch, tracer.run(batch, module, 0).rows)
     places = {
         "node": np.concatenate([batch.nodes for batch in batches]),
         "graph": np.concatenate([batch.graphs for batch in batches]),
