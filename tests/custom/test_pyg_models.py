@@ -5,7 +5,7 @@ import copy
 import numpy as np
 import pytest
 import torch
-from torch_geometric.data import Batch, Data
+from torch_geometric.data import Data
 from torch_geometric.nn import GCNConv, MessagePassing, models
 from torch_geometric.utils import to_undirected
 
@@ -20,9 +20,6 @@ X = torch.linspace(-1, 1, NODES * 4).reshape(NODES, 4).sin()
 BATCH = torch.zeros(NODES, dtype=torch.int64)
 Y = torch.tensor([0, 1, 1, 0, 2, 2, 1])
 DATA = Data(x=X, edge_index=EDGE_INDEX, edge_attr=EDGE_ATTR, y=Y, z=Y + 6, pos=(X[:, :3] * 7).cos())
-GPSE_BATCH = Batch.from_data_list(
-    [Data(x=X, edge_index=EDGE_INDEX, y=torch.zeros(NODES, 3), y_graph=torch.zeros(1, 1))]
-)
 PLAIN = (X, EDGE_INDEX)
 ATOMS = (DATA.z, DATA.pos, BATCH)
 
@@ -68,10 +65,6 @@ RUNS = {
     "GroupAddRev": (lambda: models.GroupAddRev(GCNConv(2, 2), num_groups=2), PLAIN),
     "LabelPropagation": (lambda: models.LabelPropagation(3, 0.9), (Y, EDGE_INDEX)),
     "AttentiveFP": (lambda: models.AttentiveFP(4, 8, 2, 2, 2, 2), (*PLAIN, EDGE_ATTR, BATCH)),
-    "GPSE": (
-        lambda: models.GPSE(4, 3, 8, layers_mp=2, num_node_targets=3, num_graph_targets=1, virtual_node=False),
-        (GPSE_BATCH,),
-    ),
     "RECT_L": (lambda: models.RECT_L(4, 8), PLAIN),
     "LINKX": (lambda: models.LINKX(NODES, 4, 8, 3, 1), PLAIN),
     "PMLP": (lambda: models.PMLP(4, 8, 3, 2), PLAIN),
@@ -93,6 +86,7 @@ REFUSED = {
     "SignedGCN": (lambda: models.SignedGCN(4, 8, 2), r"needs the argument 'neg_edge_index'.*--transform"),
     "LightGCN": (lambda: models.LightGCN(NODES, 4, 2), r"scores edges; name the encoder"),
     "CorrectAndSmooth": (lambda: models.CorrectAndSmooth(2, 0.5, 2, 0.5), r"CorrectAndSmooth: "),
+    "GPSE": (lambda: models.GPSE(4, 3, 8, layers_mp=2, virtual_node=False), r"'y_graph'.*--transform"),
     "MaskLabel": (lambda: models.MaskLabel(3, 4), r"needs the argument 'mask'"),
 }
 
@@ -120,8 +114,8 @@ def assert_runs_as_in_pyg(module, arguments):
     with torch.no_grad():
         expected = module.eval()(*copy.deepcopy(arguments))
     expected = expected[0] if isinstance(expected, tuple) else expected
-    analysis = explorer.analyze(arguments[0] if isinstance(arguments[0], Batch) else DATA, module)
-    np.testing.assert_allclose(analysis.embedding(), expected[:NODES], rtol=1e-3, atol=1e-4)
+    analysis = explorer.analyze(DATA, module)
+    np.testing.assert_allclose(analysis.embedding(), expected, rtol=1e-3, atol=1e-4)
     if any(isinstance(layer, MessagePassing) for layer in module.modules()):
         assert analysis._run.own.trace.hops > 0
     assert len(analysis.embedding(0)) == NODES

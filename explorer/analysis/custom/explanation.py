@@ -89,7 +89,7 @@ def _never_differed(run: Run, subject: Subject, layer: int) -> Diagnosis | None:
             return Diagnosis(Cause.IGNORED, f"They differ only in parts of the input that {run.label} never reads.")
         return None
     fact = seen_by_wl(wl, subject)
-    seen = f"1-WL separates them at round {needed}" + (f": {fact.sentence}." if fact else ".")
+    seen = f"1-WL separates them at round {needed}." + (f" {fact.sentence}" if fact else "")
     evidence = fact.nodes if fact else ()
     reach = rounds_of(run)
     if needed > reach:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from explorer.errors import ExplorerError
 from explorer.models.custom.arguments import Inputs
-from explorer.prose import counted
+from explorer.prose import counted, listed
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -104,7 +104,8 @@ def find_output(result: Any, inputs: Inputs, graph_count: int, level: str | None
         rows = graph_rows(member, graph_count) if level != "node" else None
         if rows is not None:
             return Output(rows, "graph", member, place)
-    got = f"the shape {tuple(result.shape)}" if hasattr(result, "shape") else type(result).__name__
+    shapes = [str(tuple(member.shape)) for _, member in members if hasattr(member, "shape")]
+    got = f"the shape {listed(shapes)}" if shapes else type(result).__name__
     raise ExplorerError(
         f"its forward must return a row for each of {counted(inputs.row_count, 'node')} or of "
         f"{counted(graph_count, 'graph')}, not {got}"

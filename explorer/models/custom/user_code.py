@@ -38,6 +38,8 @@ def blaming(name: str, path: Path | None, doing: str = "") -> Iterator[None]:
         own_files = {str(path), *map(str, _neighbours.values())}
         own_places = [f"{Path(file).name}: line {line}" for file, line in places if file in own_files]
         where = own_places[-1] if own_places else name
+        if isinstance(error, AttributeError) and "Storage' object has no attribute" in message:
+            message += "; the data lacks it, and --transform FILE.py:NAME can add it"
         raise ExplorerError(f"{where}: {type(error).__name__}: {shortened(message, 300)}{doing}") from error
 
 
