@@ -18,6 +18,7 @@ from explorer.export import html
 from explorer.export.notebook import layers_picture, plain_picture
 from explorer.models.settings import STABLE
 from explorer.prose import counted, listed
+from explorer.refinement.molecule_collisions import spelling_note
 
 
 @dataclass(frozen=True, repr=False)
@@ -170,4 +171,9 @@ def compare(
         run = given.run
         tally = compare_all_pairs(run) if all_pairs else compare_pairs(run)
         result_type = PairComparisons if many else Comparison
-        return result_type(run, tally, notes_of(run))
+        notes = list(notes_of(run))
+        if not many and tally.results is not None and tally.results[0]:
+            spelling = spelling_note(run.graph, 0, 1)
+            if spelling is not None:
+                notes.append(spelling)
+        return result_type(run, tally, notes)

@@ -29,7 +29,7 @@ _MAX_MAGNIFICATION = 1.8
 
 
 def _captions(graph: Graph) -> Sequence[str]:
-    if graph.graph_count != 2 or not graph.node_data:
+    if graph.graph_count != 2 or not graph.node_data or graph.is_molecular:
         return graph.captions
     # Each graph has captions of its own, which the other may well repeat.
     own = (*part(graph, 0).captions, *part(graph, 1).captions)

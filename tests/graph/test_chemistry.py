@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from rdkit import Chem
 
+import explorer
 from explorer.analysis.run import Run
 from explorer.graph import Column, Graph, edits
 from explorer.graph.chemistry import Kinship, from_smiles, molecule_positions, relate
@@ -15,6 +16,7 @@ from explorer.library import all_examples
 from explorer.models import Settings
 from explorer.refinement.molecule_collisions import spelling_note, why_molecules_collide
 from explorer.scene.molecules import atom_symbols, bond_items
+from explorer.views.base import Context
 
 ASPIRIN = "CC(=O)Oc1ccccc1C(=O)O"
 ELEMENTS_ALONE = Settings(model="wl", features=("element",), edge_feature=())
@@ -149,3 +151,14 @@ def test_numeric_and_text_edge_attributes_are_input_at_once():
     graph = side_by_side(star([1.5, 2.5]), star([2.5, 1.5]))
     assert collide(graph, Settings(edge_feature="kind")) and collide(graph, Settings(edge_feature="length"))
     assert not collide(graph, Settings(edge_feature=("kind", "length")))
+
+
+def test_comparing_two_spellings_says_that_they_are_one_compound():
+    result = explorer.compare(from_smiles("C[C@H](N)O"), from_smiles("C[C@@H](O)N"))
+    assert any("are one compound" in note for note in result.notes)
+
+
+def test_views_name_an_atom_by_its_molecule_element_and_number():
+    run = Run(side_by_side(*all_examples()["decalin"].build()), Settings())
+    context = Context(run, 0, lambda: molecule_layout(run.graph))
+    assert [context.name(node) for node in (0, 2, 12)] == ["A:C0", "A:C2", "B:C2"]
