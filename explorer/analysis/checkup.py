@@ -102,6 +102,8 @@ def _against_wl(run: Run, result: Checkup, level: str, rounds: int, has_graph_co
         yield from short_of_wl(run, comparison, rounds)
     if not (comparison.short.classes or comparison.beyond.classes):
         text = f"It separates all of these {level}s that 1-WL does within {within}, and none that 1-WL never does."
+        if comparison.classes < comparison.wl_classes:
+            text += f" Some differ by less than {run.settings.dtype} holds."
         yield Finding("good", "Like 1-WL", text)
 
 

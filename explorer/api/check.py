@@ -76,8 +76,10 @@ class CheckResult(Result):
 
     def _trace_in_brief(self) -> str:
         """The steps at which the number of distinct rows changes."""
-        changes = self.trace[:1]
-        changes += [step for before, step in pairwise(self.trace) if step.distinct != before.distinct]
+        # Picking the input's columns one by one says nothing about the model.
+        steps = [step for step in self.trace if step.layer or step.name != "getitem"]
+        changes = steps[:1]
+        changes += [step for before, step in pairwise(steps) if step.distinct != before.distinct]
         shown = [f"{step.name} {step.distinct:,}" for step in changes]
         if len(shown) > _STEPS_SHOWN:
             shown[_STEPS_SHOWN - 2 : -1] = ["…"]

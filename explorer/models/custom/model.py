@@ -52,7 +52,7 @@ class OwnModel(LayerTrace):
         self.title = title
 
     def notes(self, run: ModelRun) -> list[str]:
-        return [f"{self.title} has no ideal partition: the ideal classes are those of 1-WL."]
+        return [f"{self.title} has no ideal partition: its classes are measured with these weights, and not proved."]
 
     def measured(self, structure: Structure, settings: Settings) -> Measured:
         """Its output, and what renumbering does to it."""

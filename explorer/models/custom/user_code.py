@@ -1,6 +1,5 @@
 """Loads the user's Python file, and turns whatever it raises into one line."""
 
-import ast
 import importlib
 import itertools
 import sys
@@ -150,15 +149,3 @@ def load_object(place: Path | str, name: str) -> Any:
         title = place.name if isinstance(place, Path) else place
         raise ExplorerError(f"{title}: it defines no {name!r}" + (f"; it has {listed(own)}" if own else ""))
     return getattr(module, name)
-
-
-def defined_names(path: Path) -> list[str]:
-    """The functions and classes that may make a model, the likeliest first. The file is parsed, and not run."""
-    with blaming(path.name, path):
-        statements = ast.parse(path.read_bytes(), path).body
-    functions = [
-        s.name
-        for s in statements
-        if isinstance(s, ast.FunctionDef) and s.args.args and len(s.args.args) - len(s.args.defaults) <= 1
-    ]
-    return [*reversed(functions), *reversed([s.name for s in statements if isinstance(s, ast.ClassDef)])]
