@@ -81,27 +81,27 @@ def return_feature(arcs: Arcs, length: int) -> Feature:
     return Feature("return chances", classes, _columns(adjacency(arcs, 1 / arcs.degrees[arcs.receivers]), length))
 
 
-class ClosedWalks:
-    """The closed walks at one node, counted in unbounded integers."""
+class Walks:
+    """The walks from one node to another, counted in unbounded integers."""
 
-    def __init__(self, arcs: Arcs, node: int, longest: int) -> None:
+    def __init__(self, arcs: Arcs, start: int, end: int, longest: int) -> None:
         self._arcs = arcs
-        self._node = node
-        #: For each number of steps, how many walks lead from each node to this one.
-        self._home = [(np.arange(arcs.node_count) == node).astype(np.int64).astype(object)]
+        self._start = start
+        #: For each number of steps, how many walks lead from each node to the end.
+        self._home = [(np.arange(arcs.node_count) == end).astype(np.int64).astype(object)]
         for steps in range(longest):
-            progress.report("Counting closed walks", steps / longest)
+            progress.report("Counting walks", steps / longest)
             into = arcs.into(np.flatnonzero(self._home[-1]))
             self._home.append(np.zeros(arcs.node_count, dtype=object))
             np.add.at(self._home[-1], arcs.senders[into], self._home[-2][arcs.receivers[into]])
 
     def count(self, length: int) -> int:
-        return int(self._home[length][self._node])
+        return int(self._home[length][self._start])
 
     def walk(self, length: int, number: int) -> list[int]:
         """The arcs of one of the walks, which are numbered from 0."""
         arcs = self._arcs
-        node = self._node
+        node = self._start
         taken = []
         for left in reversed(range(length)):
             for arc in np.flatnonzero(arcs.senders == node).tolist():
@@ -115,13 +115,18 @@ class ClosedWalks:
 
     def arcs_used(self, length: int) -> Array:
         arcs = self._arcs
-        here = self._home[0] > 0
+        here = np.arange(arcs.node_count) == self._start
         used = np.zeros(len(self._arcs.senders), dtype=bool)
         for left in reversed(range(length)):
             step = here[arcs.senders] & (self._home[left] > 0)[arcs.receivers]
             here = np.bincount(arcs.receivers[step], minlength=arcs.node_count) > 0
             used = used | step
         return np.flatnonzero(used)
+
+
+class ClosedWalks(Walks):
+    def __init__(self, arcs: Arcs, node: int, longest: int) -> None:
+        super().__init__(arcs, node, node, longest)
 
 
 def simple_arcs(arcs: Arcs) -> Arcs:

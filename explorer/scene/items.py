@@ -177,6 +177,8 @@ class Overlay:
     caption: str = ""
     #: The edges that stay at full strength; by default those between lit nodes.
     lit_edges: Array | None = None
+    #: Where each layer has fresh labels, the first of each layer, so that moving messages keep to their colours.
+    first_labels: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -187,3 +189,5 @@ class Scene:
     background: int
     hotspots: Sequence[Hotspot] = ()
     overlay: Overlay | None = None
+    #: What happens by itself a moment after the scene is shown, in a view that plays.
+    next_action: Action | None = None

@@ -5,7 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.scene.items import Boxes, Formula, Group, Item, Lines, Marks, Picture, Polygons, Rect, Scene, Texts
+from explorer.scene.items import (
+    Boxes,
+    Formula,
+    Group,
+    Hotspot,
+    Item,
+    Lines,
+    Marks,
+    Picture,
+    Polygons,
+    Rect,
+    Scene,
+    Texts,
+)
 from explorer.scene.palette import greyed
 
 
@@ -40,11 +53,16 @@ def flattened(items: Iterable[Item], x: float = 0, y: float = 0, scale: float = 
                 yield from flattened(item.items, x + item.x * scale, y + item.y * scale, scale * item.scale)
 
 
-def magnified(scene: Scene, factor: float) -> Scene:
+def _placed_hotspots(scene: Scene, x: float, y: float, scale: float) -> list[Hotspot]:
     hotspots = []
     for spot in scene.hotspots:
-        x, y, width, height = (length * factor for length in spot.rect)
-        hotspots.append(replace(spot, rect=(x, y, width, height)))
+        left, top, width, height = (length * scale for length in spot.rect)
+        hotspots.append(replace(spot, rect=(x + left, y + top, width, height)))
+    return hotspots
+
+
+def magnified(scene: Scene, factor: float) -> Scene:
+    hotspots = _placed_hotspots(scene, 0, 0, factor)
     items = [Group(0, 0, scene.items, factor)]
     return replace(scene, width=scene.width * factor, height=scene.height * factor, items=items, hotspots=hotspots)
 
@@ -61,4 +79,4 @@ def centred(scene: Scene, width: float, height: float) -> tuple[Scene, float]:
     """The scene in the middle of a page of that size, and the factor by which it had to shrink."""
     scale = min(1.0, width / scene.width, height / scene.height)
     placed = Group((width - scene.width * scale) / 2, (height - scene.height * scale) / 2, scene.items, scale)
-    return Scene(width, height, [placed], scene.background), scale
+    return Scene(width, height, [placed], scene.background, _placed_hotspots(scene, placed.x, placed.y, scale)), scale

@@ -12,6 +12,7 @@ from explorer.ui.session import Session
 from explorer.ui.widgets import column, label, set_role, tooltip
 
 _MAX_OUTLINED = 200
+_FRAME_MILLISECONDS = 70
 
 
 class SceneView(QAbstractScrollArea):
@@ -28,6 +29,9 @@ class SceneView(QAbstractScrollArea):
         self._under_mouse: Hotspot | None = None
         self._settled = QTimer(self, singleShot=True, interval=60)
         self._settled.timeout.connect(self.resized)
+        self._next_frame = QTimer(self, singleShot=True, interval=_FRAME_MILLISECONDS)
+        self._next_frame.timeout.connect(self._play_on)
+        self._last_phase = session.phase
         self._announced = self.room
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setMouseTracking(True)
@@ -38,9 +42,16 @@ class SceneView(QAbstractScrollArea):
         session.phase_changed.connect(self._follow_timeline)
 
     def _follow_timeline(self) -> None:
-        if self.scene is not None and is_animated(self.scene.items):
+        # After a plain step the next scene is on its way, and painting the old one again would only delay it.
+        is_plain_step = self._last_phase == 1 and self.session.phase == 1
+        self._last_phase = self.session.phase
+        if self.scene is not None and not is_plain_step and is_animated(self.scene.items):
             self._picture = None
             self.viewport().update()
+
+    def _play_on(self) -> None:
+        if self.scene is not None and self.scene.next_action is not None:
+            self.triggered.emit(self.scene.next_action)
 
     @property
     def room(self) -> tuple[float, float]:
@@ -54,6 +65,8 @@ class SceneView(QAbstractScrollArea):
         self._under_mouse = None
         self.message.hide()
         self._update_bars()
+        if scene.next_action is not None:
+            self._next_frame.start()
 
     def show_message(self, text: str, is_error: bool = False) -> None:
         self.scene = None

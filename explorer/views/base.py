@@ -128,6 +128,8 @@ class View:
     shares_tab_with: str | None = None
     #: Whether, in a crowded row, it gets a tab only once it has been opened, as from the View menu.
     gives_way: bool = False
+    #: Whether the user works something out in it. While it is open, the window hides all that would give that away.
+    is_exercise: bool = False
 
     @property
     def all_options(self) -> dict[str, Option]:

@@ -1,27 +1,38 @@
 """One layer at work: the messages that reach a node, their aggregate, and its new colour or vector."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from explorer.analysis.messages import Message, heard, update_of
+from explorer.analysis.messages import Message, update_of
 from explorer.analysis.pairs import NodePair
 from explorer.arrays import Array, first_members
+from explorer.models import Option
 from explorer.prose import counted, short_number, shortened
 from explorer.scene.chart import signed_bars
-from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
-from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import CELL, ROW, SMALL, Button, Page, vector_text
+from explorer.scene.items import Action, Highlight, Overlay, Scene
+from explorer.scene.lettering import text_width
+from explorer.scene.page import CELL, ROW, Button, Page, vector_text
 from explorer.scene.palette import class_name
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Drawn, Row, row_height, table
 from explorer.views.base import Context, View
-from explorer.views.parts.cells import kind_style, names_cell, tint, token_cell, token_radius, vector_cell
+from explorer.views.parts.cells import names_cell, tint, token_cell, vector_cell
 from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows, pager, paging
+from explorer.views.parts.focus import badges_of
+from explorer.views.parts.multisets import first_fresh_label, multiset_cell
 
 #: Besides its messages, a node's sum has rows for itself, the messages left out, the aggregate and the result.
 _OTHER_ROWS = 4
-_MAX_IN_MULTISET = 12
+FRESH = Option("fresh", "Fresh labels in each round", False, "As in textbooks, no round uses an earlier one's colours.")
+
+
+def _labels(context: Context, layer: int) -> Array:
+    """The number by which each node's class is named and coloured."""
+    if context.options[FRESH.name]:
+        return context.classes(layer) + first_fresh_label(context.run, layer, context.colouring)
+    return context.classes(layer)
 
 
 def _state(context: Context, layer: int, node: int) -> Array:
@@ -31,7 +42,7 @@ def _state(context: Context, layer: int, node: int) -> Array:
 
 def _term(page: Page, context: Context, label: Cell, nodes: Array, layer: int, factor: str = "") -> Row:
     """One row of a node's sum: a class, who sends it, how it counts, and its vector."""
-    number = int(context.classes(layer)[nodes[0]])
+    number = int(_labels(context, layer)[nodes[0]])
     state = _state(context, layer, nodes[0])
     token = token_cell(page, number, row_height(page, 2 + _OTHER_ROWS))
     cells: Cells = [token, label, Cell(factor, colour=page.theme.muted), vector_cell(state, label.bold)]
@@ -99,47 +110,6 @@ def _outcome(context: Context, nodes: list[int], page: Page) -> None:
     signed_bars(page, page.picture(36, 70 if context.figure else 300), values)
 
 
-def _draw_multiset(page: Page, context: Context, node: int, area: Rect) -> float:
-    """The classes of the neighbours of `node`, as tokens between braces. Returns the right end."""
-    structure = context.run.prepared
-    before = context.classes(context.layer - 1)
-    muted = page.theme.muted
-    left, top, width, height = area
-    messages = heard(structure, node, before)
-    y = top + height / 2
-    radius = token_radius(height)
-
-    def draw(on: Page, x: float, message: Message) -> float:
-        number = int(before[message.senders[0]])
-        count = len(message.senders)
-        if message.kind is not None:
-            label = fitted(structure.kind_names[message.kind], SMALL, 70)
-            x = on.text(x + 4, y, label, SMALL, kind_style(structure, message.kind)[0])
-        if message.factor is not None:
-            x = on.text(x + 4, y, f"{short_number(message.factor, 3)}·", SMALL)
-        spelt_out = count <= 4 and len(messages) <= 3 and message.kind is None
-        for _ in range(count if spelt_out else 1):
-            x = on.token(x + 2, y, number, radius)
-        if count > 1 and not spelt_out:
-            x = on.text(x + 1, y, f"×{count:,}", SMALL) + 2
-        return x
-
-    x = page.text(left, y, "{", colour=muted)
-    for place, message in enumerate(messages):
-        closing = 10 if place == len(messages) - 1 else 48
-        if place == _MAX_IN_MULTISET or draw(page.column(0), x, message) + closing > left + width + 0.5:
-            rest = sum(len(other.senders) for other in messages[place:])
-            x = page.text(x + 3, y, f"+{rest:,}", SMALL, muted)
-            break
-        x = draw(page, x, message)
-    return page.text(x + 1, y, "}", colour=muted)
-
-
-def _multiset_cell(page: Page, context: Context, node: int, height: float) -> Drawn:
-    width = _draw_multiset(page.column(0), context, node, (0, 0, np.inf, height)) + 1
-    return Drawn(lambda page, area: _draw_multiset(page, context, node, area), min(width, 84), width + 38)
-
-
 def _class_order(context: Context) -> Array:
     """A node of each class: the selected ones first, then the largest classes."""
     classes = context.classes()
@@ -165,7 +135,8 @@ def _hash_table(context: Context, page: Page) -> None:
     """The round's hash table or, for a model with weights, one node of each class."""
     model = context.run.model
     layer = context.layer
-    classes = context.classes()
+    classes = _labels(context, layer)
+    before = _labels(context, max(layer - 1, 0))
     nodes = _class_order(context)
     nodes = nodes[paged_rows(page, context, len(nodes))]
     height = row_height(page, len(nodes))
@@ -178,11 +149,11 @@ def _hash_table(context: Context, page: Page) -> None:
         number = int(classes[node])
         members = np.flatnonzero(classes == number)
         if layer:
-            cells = {"before": token_cell(page, int(context.classes(context.layer - 1)[node]), height)}
+            cells = {"before": token_cell(page, int(before[node]), height)}
         else:
             cells = {"input": Cell(_input_text(context, node), is_name=True)}
         if layer and model.passes_messages:
-            cells["neighbours"] = _multiset_cell(page, context, node, height)
+            cells["neighbours"] = multiset_cell(page, context.run.prepared, before, node, height)
         cells[""] = Cell("→", colour=page.theme.muted)
         cells["after" if layer else "class"] = token_cell(page, number, height)
         cells["nodes"] = names_cell(context, members)
@@ -216,7 +187,7 @@ def _finding(context: Context) -> str:
     return f"Layer {layer} of {run.label} gives {count}, from {before:,} before it."
 
 
-def _overlay(context: Context) -> Overlay | None:
+def _messages_overlay(context: Context) -> Overlay | None:
     if not (context.selection and context.layer and context.run.model.passes_messages):
         return None
     structure = context.run.structure
@@ -225,6 +196,20 @@ def _overlay(context: Context) -> Overlay | None:
     messages = Highlight(context.theme.accent, "messages", edges=structure.edges[arcs])
     caption = f"The messages that reach {context.names(nodes, 3)}."
     return Overlay(np.union1d(nodes, structure.senders[arcs]), (messages,), caption=caption)
+
+
+def _overlay(context: Context) -> Overlay | None:
+    messages = _messages_overlay(context)
+    if not context.options[FRESH.name]:
+        return messages
+    labels = _labels(context, context.layer)
+    layers = range(context.run.depth + 1)
+    return replace(
+        messages or Overlay(),
+        fills=context.styles.fills(labels),
+        badges=badges_of(context, [class_name(label) for label in labels.tolist()]),
+        first_labels=tuple(first_fresh_label(context.run, layer, context.colouring) for layer in layers),
+    )
 
 
 def _buttons(context: Context) -> list[Button]:
@@ -238,6 +223,9 @@ def _buttons(context: Context) -> list[Button]:
         plain = run.settings.init == "textbook"
         change = Action(settings={"init": "seeded" if plain else "textbook"})
         buttons.append(Button("Textbook weights", change, "Identity maps, for numbers to check by hand", plain))
+    buttons.append(Button("By hand", Action(tab="hand"), "Work out a round of 1-WL yourself"))
+    buttons.append(Button("Matrices", Action(tab="matrix"), "The layer as A·H, and the walks that Aᵏ counts"))
+    buttons.append(Button("Φ(Σf)", Action(tab="deepsets"), "Encode, add and read: when is a sum injective?"))
     return buttons
 
 
@@ -284,6 +272,7 @@ VIEWS = (
         build,
         workspaces=("Explore",),
         rank=10,
+        options=(FRESH,),
         button_options=(PAGE,),
     ),
 )

@@ -37,6 +37,7 @@ _NARROWEST, _LOWEST = 150.0, 50.0
 _LEVEL, _NAMED_LEVEL = 40.0, 57.0
 #: What the legend and the notes are expected to take, before it is known what they must explain.
 _FOOTER = 40.0
+PLAIN = Option("plain", "Colour by input alone", False, "As lectures draw trees: every row has the input's colours.")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -77,25 +78,31 @@ def _verdict(context: Context, trees: Trees, found: Difference | None) -> str:
     return f"{text} {label} separates them because it sees more than this tree." if apart else text
 
 
+def _plain_button(context: Context) -> Button:
+    is_plain = context.options[PLAIN.name]
+    return Button("Plain", Action(options={PLAIN.name: not is_plain}), PLAIN.help, is_plain)
+
+
 def _headline(page: Page, context: Context, trees: Trees) -> Difference | None:
     """Returns the first difference between two selected nodes' trees, if it lies within this layer's."""
     layer = context.layer
+    buttons = [_plain_button(context)]
     if not context.selection:
         text = f"One tree for each class of {context.run.label} at layer {layer}."
-        headline(page, context, text, hint="Click a node to see its tree, or two to compare theirs.")
+        headline(page, context, text, buttons, "Click a node to see its tree, or two to compare theirs.")
         return None
     if len(context.selection) == 1:
         text = f"All that {context.name(context.selection[0])} can learn in {counted(layer, 'layer')}."
-        headline(page, context, text, hint="Select a second node to see where the two trees differ.")
+        headline(page, context, text, buttons, "Select a second node to see where the two trees differ.")
         return None
     found = trees.difference(*context.selection[:2])
     text = _verdict(context, trees, found)
     if found is None or found.depth <= layer:
-        headline(page, context, text)
+        headline(page, context, text, buttons)
         return found
     more_layers = {"layers": found.depth} if found.depth > context.run.depth else {}
     deeper = Button(f"Go to layer {found.depth:,}", Action(None, found.depth, more_layers), "Show where they differ")
-    headline(page, context, text, [deeper])
+    headline(page, context, text, [deeper, *buttons])
     return None
 
 
@@ -108,7 +115,8 @@ def _look(context: Context, trees: Trees, roots: list[int]) -> TreeLook:
 
     @cache
     def mark(node: int, layer: int) -> tuple[int, int]:
-        return int(fills(layer)[node]), int(context.styles.shapes(classes(layer)[node]))
+        shown = 0 if context.options[PLAIN.name] else layer
+        return int(fills(shown)[node]), int(context.styles.shapes(classes(shown)[node]))
 
     def hint(branch: Branch) -> str:
         number = classes(branch.height)[branch.node]
@@ -162,7 +170,10 @@ def _footer(page: Page, context: Context, grown: list[Branch], trees: Trees) -> 
     if trees.arcs.weights is not None:
         notes.append("A number on an edge is its weight.")
     legend(page, context, entries)
-    notes.append("A node has the colour of its class at the layer of its row.")
+    if context.options[PLAIN.name]:
+        notes.append("A node has the colour of its input.")
+    else:
+        notes.append("A node has the colour of its class at the layer of its row.")
     footnote(page, context, [*notes, *quiet_notes(context)])
 
 
@@ -204,8 +215,9 @@ def _draw_trees(page: Page, context: Context, look: TreeLook, grown: list[Branch
 
 
 def _overlay(context: Context, trees: Trees, found: Difference | None) -> Overlay | None:
+    fills = context.node_fills(0) if context.options[PLAIN.name] else None
     if not context.selection:
-        return None
+        return None if fills is None else Overlay(fills=fills, caption="Coloured by input alone.")
     lit = np.flatnonzero(trees.arcs.hops_to(np.array(context.selection), context.layer) >= 0)
     marks: tuple[Highlight, ...] = ()
     if found is not None:
@@ -213,7 +225,7 @@ def _overlay(context: Context, trees: Trees, found: Difference | None) -> Overla
         marks = (Highlight(context.theme.bad, "first difference", np.unique(found.nodes), edges),)
     names = context.names(context.selection, 3)
     caption = f"The receptive field of {names} at layer {context.layer}: {counted(len(lit), 'node')}."
-    return Overlay(lit, marks, caption=caption)
+    return Overlay(lit, marks, fills, caption=caption)
 
 
 def build(context: Context) -> Scene:
@@ -264,7 +276,10 @@ VIEWS = (
         build,
         workspaces=("Explore",),
         rank=20,
-        options=(Option("fold", "Always fold", False, "Fold identical subtrees even where there is room for all."),),
+        options=(
+            PLAIN,
+            Option("fold", "Always fold", False, "Fold identical subtrees even where there is room for all."),
+        ),
         button_options=(PAGE,),
     ),
 )

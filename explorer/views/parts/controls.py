@@ -11,6 +11,7 @@ from explorer.scene.table import BELOW_TABLE
 from explorer.views.base import Context
 
 PAGE = Option("page", "Page", 1, "Which page of a long list to show.", least=1, most=1e9)
+BACK_TO_STEP = Button("‹ Step", Action(tab="step"), "Back to the Step view, whose tab this one has taken")
 #: The height of the line that `pager` writes.
 PAGER = ROW + 4
 #: Paper has no buttons to turn the page, so a list gets at least this many rows.
