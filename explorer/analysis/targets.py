@@ -22,6 +22,7 @@ from explorer.prose import counted, listed, short_number, shortened
 from explorer.refinement.features import MAX_CODES, attribute_name, categorical, split_choice
 
 MAX_LABELS = 1000
+_MIN_SERIAL_NUMBERS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,11 +207,19 @@ def are_classes(column: Column) -> bool:
     return column.values.ndim == 1 and len(known) > 0 and bool((known == np.round(known)).all())
 
 
+def _is_serial_number(column: Column) -> bool:
+    """Whole numbers that rise from row to row, nearly always by one."""
+    if column.is_text or len(column) < _MIN_SERIAL_NUMBERS:
+        return False
+    steps = np.diff(column.values)
+    return bool((steps >= 1).all() and np.median(steps) == 1)
+
+
 def could_be_target(name: str, column: Column, level: str) -> bool:
     """One value for each item, which neither marks a split nor says which graph it is."""
     if column.values.ndim != 1 or column.missing.all():
         return False
-    if level == "graph" and identifies_graphs(name):
+    if level == "graph" and (identifies_graphs(name) or (name != "label" and _is_serial_number(column))):
         return False
     return as_split(column) is None and mask_stage(name) is None
 

@@ -130,7 +130,7 @@ def audit(
     predictions
         A model's answers: a table's file, a data frame, or an array with an answer or a row of scores for each item.
     held_out
-        Whether to make short training runs. By default they are made, on a sample, where they can add something.
+        Whether to make short training runs. By default, where they can add something and the data is not large.
     beside
         Other models whose ceilings to give too.
     budget

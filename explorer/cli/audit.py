@@ -26,7 +26,7 @@ def _configure(parser: ArgumentParser) -> None:
     add(
         "--held-out",
         action=BooleanOptionalAction,
-        help="make short training runs on all the data, or none (default: on a sample, where they add something)",
+        help="always or never make short training runs (default: where they add something, unless the data is large)",
     )
     add("--conflicts", metavar="X.csv", help="write the items that collide with different labels")
     add("--leaks", metavar="X.csv", help="write the test items that training gives away")

@@ -48,4 +48,4 @@ def write_kernel(audit: Audit, graph: Graph, path: PathLike) -> None:
     check_matrix(graph, path)
     run = Run(graph, audit.settings)
     require_memory(32 * graph.graph_count**2, "take fewer graphs, or export their embeddings")
-    _write_matrix(audit, graph, path, "kernel", subtree_kernel(run, run.depth))
+    _write_matrix(audit, graph, path, "kernel", subtree_kernel(run, run.rounds))

@@ -14,11 +14,7 @@ from explorer.analysis.audit.links import LinkAudit
 from explorer.analysis.audit.samples import graph_sizes
 from explorer.analysis.run import Run
 from explorer.export import audit_tables, html
-from explorer.export.audit_matrices import write_graph_embeddings as write_graph_embeddings
-from explorer.export.audit_matrices import write_kernel as write_kernel
 from explorer.export.audit_tables import Table
-from explorer.export.audit_tables import conflict_cells as conflict_cells
-from explorer.export.audit_tables import conflict_header as conflict_header
 from explorer.export.figure_files import write_figure
 from explorer.files import PathLike
 from explorer.formats import suffix_of, write_text
@@ -28,6 +24,7 @@ from explorer.layout import initial_positions
 from explorer.prose import listed
 from explorer.scene.audit import meanings, plot_scene
 from explorer.scene.drawing import Look
+from explorer.scene.elements import element_fills
 from explorer.scene.items import Overlay, Scene
 from explorer.scene.lettering import fitted
 from explorer.scene.page import SIZE, Page
@@ -58,7 +55,8 @@ svg { max-width: 100%; height: auto }
 .summary { background: #f3f6fa; border-radius: 8px; font-size: 16px }
 dt { font-weight: 600 } dd { margin: 0 0 .3em }
 .terms { font-size: 13px }
-.scrolls { overflow-x: auto } table { font-variant-numeric: tabular-nums }
+.scrolls { overflow-x: auto } td:not(:first-child):not(:last-child) { white-space: nowrap }
+table { font-variant-numeric: tabular-nums }
 figure { margin: 1em 0; break-inside: avoid }
 figure.pair { border: 1px solid #d8dde3; border-radius: 8px; overflow: hidden }
 figure.pair figcaption { padding: 0 1em .7em; text-align: center }
@@ -121,24 +119,25 @@ def link_text(audit: LinkAudit, graph: Graph) -> str:
 
 
 def _pair_scene(audit: Audit, conflict: Conflict, collection: Graph, width: int) -> Scene:
-    """Each graph under its name and label. Molecules are drawn plain, and other graphs coloured by class."""
+    """Each graph under its name and label. Atoms are coloured by element, and other nodes by class."""
     graphs = [part(collection, int(audit.target.items[member])) for member in conflict.pair]
     both = joined(tuple(graphs))
-    is_coloured = audit.noun != "molecule" and audit.curves[0].is_ideal
+    is_molecule = audit.noun == "molecule"
     classes = np.zeros(both.node_count, dtype=np.int64)
-    if is_coloured:
+    if not is_molecule and audit.curves[0].is_ideal:
         run = Run(both, audit.settings)
         classes = run.ideal(run.depth)
     page = Page(width, LIGHT)
     half = page.inner_width / 2
-    height = 170 if both.node_count <= 30 else 240
+    height = 190 if both.node_count <= 30 else 270
     for side, (member, graph) in enumerate(zip(conflict.pair, graphs, strict=True)):
         left = page.margin + side * half
         name = audit_tables.named(audit, collection, member, 32)
         if name.startswith(f"{audit.target.items[member]} ("):
             name = f"Graph {name}"
         page.text(left + 4, page.y + 8, fitted(name, SIZE, half - 12, True), SIZE, LIGHT.ink, bold=True)
-        look = Look(LIGHT, classes[both.parts == side], ClassStyles(), Overlay(), is_coloured, False)
+        overlay = Overlay(fills=element_fills(graph, LIGHT.panel)) if is_molecule else Overlay()
+        look = Look(LIGHT, classes[both.parts == side], ClassStyles(), overlay, False, is_molecule)
         draw_graph(page, (left, page.y + 20, half - 12, height), graph, initial_positions(graph), look)
     page.y += height + 20
     return page.scene()

@@ -53,7 +53,7 @@ def _cells(audit: Audit, point: Point) -> dict[str, str]:
     elif point.auc_ceiling is not None:
         cells["AUC ceiling"] = auc_text(point.auc_ceiling)
     return cells | {
-        "Singletons": f"{point.singletons:.0%}",
+        "Singletons": "100%" if point.singletons == 1 else f"{min(point.singletons, 0.99):.0%}",
         "Near misses": "–" if point.near_misses is None else f"{point.near_misses:,}",
         "Structure only": score_text(target, point.structure_only),
         "Shuffled labels": score_text(target, point.shuffled),

@@ -30,10 +30,11 @@ _RATE = 0.01
 _DECAY = 0.1
 #: With fewer labelled items, a test set says nothing.
 MIN_ITEMS = 100
-#: Unless they are asked for, the runs take a sample of a collection with about so many nodes,
-MAX_SAMPLE_NODES = 12_000
-#: and are left out on one graph with more nodes and edges than this.
-MAX_GRAPH_SIZE = 100_000
+#: Of a collection the runs take a sample of about so many nodes, or the larger one if the user asks for them.
+SAMPLE_NODES = 12_000
+ASKED_SAMPLE_NODES = 120_000
+#: Unless the user asks, there are no runs past so many nodes and edges.
+MAX_SIZE = {"node": 100_000, "graph": 1_000_000}
 
 
 def _trainable(settings: Settings, layers: int) -> Settings:
@@ -56,9 +57,9 @@ def _run_settings(graph: Graph, audit: Audit, compares_inputs: bool) -> dict[str
     return runs
 
 
-def _sample(graph: Graph, target: Target, stages: Array, seed: int) -> Array:
+def _sample(graph: Graph, target: Target, stages: Array, nodes: int, seed: int) -> Array:
     """Places of graphs, from each stage of the split. Of two classes it takes as many, which leaves AUC unbiased."""
-    wanted = max(MIN_ITEMS, int(MAX_SAMPLE_NODES / max(graph_sizes(graph)[target.items].mean(), 1)))
+    wanted = max(MIN_ITEMS, int(nodes / max(graph_sizes(graph)[target.items].mean(), 1)))
     if wanted >= len(target.items):
         return np.arange(len(target.items))
     random = stream(seed, "sample")
@@ -105,9 +106,9 @@ def _held_out(graph: Graph, audit: Audit, is_asked_for: bool) -> HeldOut:
     seeds = [(audit.settings.seed + offset) % 2**31 for offset in range(SEEDS)]
     given = chosen_split(graph.graph_data if target.level == "graph" else graph.node_data, audit.split or "random")
     data = counted(len(target.items), audit.noun)
-    if target.level == "graph" and not is_asked_for:
+    if target.level == "graph":
         stages = np.zeros_like(target.items) if given is None else given.column.values[target.items]
-        places = _sample(graph, target, stages, seeds[0])
+        places = _sample(graph, target, stages, ASKED_SAMPLE_NODES if is_asked_for else SAMPLE_NODES, seeds[0])
         if len(places) < len(target.items):
             data = f"a sample of {len(places):,} of the {data}"
         if given is not None:
@@ -141,11 +142,11 @@ def wants_short_runs(audit: Audit) -> bool:
 
 
 def with_short_runs(graph: Graph, audit: Audit, is_asked_for: bool = False) -> Audit:
-    """The audit with its held-out scores, or with a note on why it has none. Runs that are asked for use all data."""
+    """The audit with its held-out scores, or with a note on why it has none."""
     if not is_asked_for and not wants_short_runs(audit):
         return audit
-    if not is_asked_for and audit.target.level == "node" and graph.node_count + graph.edge_count > MAX_GRAPH_SIZE:
-        note = "The graph is large, so there were no short training runs; --held-out asks for them."
+    if not is_asked_for and graph.node_count + graph.edge_count > MAX_SIZE[audit.target.level]:
+        note = "The data is large, so there were no short training runs; --held-out asks for them."
         return replace(audit, notes=(*audit.notes, note))
     try:
         return replace(audit, held_out=_held_out(graph, audit, is_asked_for))

@@ -60,7 +60,7 @@ class Walkthrough:
         self._known = KnownEdges(run.graph, np.arange(run.graph.edge_count))
 
     @cached_property
-    def _scorer(self) -> LinkScorer:
+    def scorer(self) -> LinkScorer:
         return LinkScorer(self.run, self.split, self.decoder)
 
     def _query(self, edge: int) -> Queries:
@@ -81,7 +81,7 @@ class Walkthrough:
         import torch
 
         with torch.no_grad():
-            return self._scorer.scoring(stage)(self._query(edge))[0]
+            return self.scorer.scoring(stage)(self._query(edge))[0]
 
     def ranking(self, stage: str, edge: int) -> Ranking:
         scores = self.scores(stage, edge)
@@ -89,7 +89,7 @@ class Walkthrough:
         wrong = self._known.wrong(self._query(edge))
         beaten_by, tied_with = metrics.standing(scores[None], np.array([answer]), wrong, self.run.settings.tolerance)
         rivals = np.flatnonzero(wrong[0])
-        classes = self._scorer.classes(stage)
+        classes = self.scorer.classes(stage)
         classes = np.arange(len(scores)) if classes is None else classes
         candidates = np.append(answer, rivals)
         order = np.argsort(-scores[candidates], kind="stable")

@@ -6,19 +6,48 @@ Each calls the Python function of that job, and hands the window the part of its
 from pathlib import Path
 
 from explorer.analysis.audit.ceilings import DEFAULT_MODELS, Audit
+from explorer.analysis.audit.links import LinkAudit
 from explorer.analysis.counterexample import PLAIN_INPUT, Query, Search
 from explorer.api.audit import audit
 from explorer.api.compare import PairComparisons, compare
 from explorer.api.find import Project, find, project_of
+from explorer.export import audit_report, audit_tables
 from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.prose import counted
 
 
-def run_audit(graph: Graph, settings: Settings, level: str, name: str) -> Audit:
-    found = audit(graph, name, settings.model, level=level, held_out=False, beside=DEFAULT_MODELS, settings=settings)
-    assert isinstance(found.details, Audit)
-    return found.details
+def run_audit(
+    graph: Graph, settings: Settings, level: str, name: str | None, split: str | None, predictions: Path | None
+) -> Audit | LinkAudit:
+    """Without the short training runs, which `with_short_runs` adds while the rest is already shown."""
+    if level == "link":
+        return audit(graph, level=level, split=split).details
+    return audit(
+        graph,
+        name,
+        settings.model,
+        level=level,
+        split=split,
+        predictions=predictions,
+        held_out=False,
+        beside=DEFAULT_MODELS,
+        settings=settings,
+    ).details
+
+
+def write_report(found: Audit | LinkAudit, graph: Graph, path: Path) -> None:
+    if isinstance(found, LinkAudit):
+        audit_report.write_link_report(found, graph, path)
+    else:
+        audit_report.write_report(found, graph, path)
+
+
+def write_findings(what: str, found: Audit | LinkAudit, graph: Graph, path: Path) -> None:
+    if isinstance(found, LinkAudit):
+        audit_tables.write_link_leaks(found, graph, path)
+    else:
+        audit_tables.write_findings(what, [found], graph, path)
 
 
 def run_search(query: Query, collection: Graph | None) -> tuple[Search, Project | None]:

@@ -208,8 +208,8 @@ def _with_near_misses(run: Run, target: Target, points: list[Point], notes: list
 
 
 def _curve(run: Run, target: Target, notes: list[str]) -> Curve:
-    if run.depth > MAX_TORCH_LAYERS:
-        raise LimitError(f"an audit is limited to {MAX_TORCH_LAYERS} layers, not {run.depth:,}")
+    if run.rounds > MAX_TORCH_LAYERS:
+        raise LimitError(f"an audit is limited to {MAX_TORCH_LAYERS} layers, not {run.rounds:,}")
     random = np.random.default_rng(run.settings.seed)
     shuffles = [random.permutation(target.values) for _ in range(_SHUFFLES)]
     points = []
@@ -218,7 +218,7 @@ def _curve(run: Run, target: Target, notes: list[str]) -> Curve:
         points.append(_point(run, target, layer, shuffles))
     points = _with_near_misses(run, target, points, notes)
     if not run.model.has_ideal:
-        points = [replace(points[0], layers=layer) for layer in range(run.depth + 1)]
+        points = [replace(points[0], layers=layer) for layer in range(run.rounds + 1)]
     is_bound = run.verdict_on(target.level) == "bound"
     return Curve(run.settings.model, run.label, tuple(points), run.model.has_ideal, is_bound)
 

@@ -11,7 +11,7 @@ import numpy as np
 from explorer import progress
 from explorer.analysis.audit.duplicates import duplicate_classes, symmetry_test
 from explorer.analysis.audit.limits import class_costs, most_right
-from explorer.analysis.audit.samples import take_graphs
+from explorer.analysis.audit.samples import is_worth_sampling, sample_of, take_graphs
 from explorer.analysis.run import Run
 from explorer.analysis.targets import Target
 from explorer.analysis.unused_data import unused_data
@@ -143,6 +143,19 @@ def find_conflicts(run: Run, target: Target, classes: Array, seconds: float) -> 
     in_conflict = np.flatnonzero(is_mixed[classes])
     if not len(in_conflict):
         return []
+    if len(in_conflict) == len(classes) or not is_worth_sampling(run, target):
+        return _conflicts(run, target, classes, in_conflict, seconds)
+    graphs, sample = sample_of(run.graph, target, in_conflict)
+    sample_run = Run(graphs, run.settings.changed(layers=run.depth))
+    found = _conflicts(sample_run, sample, number_rows(classes[in_conflict]), np.arange(len(in_conflict)), seconds)
+    places = in_conflict.tolist()
+    return [
+        replace(each, members=in_conflict[each.members], pair=(places[each.pair[0]], places[each.pair[1]]))
+        for each in found
+    ]
+
+
+def _conflicts(run: Run, target: Target, classes: Array, in_conflict: Array, seconds: float) -> list[Conflict]:
     costs = class_costs(target, classes, target.values)
     groups = [in_conflict[places] for places in members_by_class(number_rows(classes[in_conflict]))]
     groups.sort(key=lambda members: (-costs[classes[members[0]]], members[0]))

@@ -20,6 +20,8 @@ from explorer.refinement.budget import DEFAULT_SECONDS, Budget
 #: A relation is the inverse of another if it holds the reverse of this share of the other's training triples.
 _INVERSE_SHARE = 0.8
 _MIN_INVERSE_TRIPLES = 10
+#: So many rounds of 1-WL leave few graphs for the search for an isomorphism.
+_SORTING_ROUNDS = 4
 
 #: Each kind of leak, as it reads after "12 test triples".
 LINK_LEAKS = {
@@ -66,8 +68,7 @@ def _node_keys(graph: Graph, target: Target) -> Array:
 
 def _graph_keys(run: Run, target: Target, splits: Sequence[tuple[Array, Array]], seconds: float) -> tuple[Array, Array]:
     """Equal keys for twins, and a mask of the undecided graphs. Only groups that cross a split are searched."""
-    wl = run.wl_limit
-    cells = number_rows(target.classes(wl, wl.depth), target.answers)
+    cells = number_rows(target.classes(run.wl_limit, _SORTING_ROUNDS), target.answers)
     crossing = np.concatenate([np.intersect1d(cells[train], cells[test]) for train, test in splits])
     suspects = np.flatnonzero(np.isin(cells, crossing))
     duplicates = -1 - np.arange(len(cells))

@@ -174,9 +174,9 @@ def from_outputs(target: Target, rows: Array, source: str) -> Predictions | None
 
 def from_own_model(run: Run, target: Target) -> Predictions | None:
     """Where the user's model has a row for each item, as wide as an answer."""
-    if run.model.has_ideal:
+    if not run.runs_user_code:
         return None
-    rows = run.embedding(run.depth)
+    rows = run.output()
     if len(rows) != len(target.items) + target.unlabelled:
         return None
     return from_outputs(target, rows[target.items], run.label)

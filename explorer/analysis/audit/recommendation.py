@@ -10,7 +10,7 @@ import numpy as np
 from explorer import progress
 from explorer.analysis.audit.conflicts import Conflict
 from explorer.analysis.audit.limits import best_score, is_better, rmse_floor
-from explorer.analysis.audit.samples import sample_of
+from explorer.analysis.audit.samples import is_worth_sampling, sample_of
 from explorer.analysis.run import Run
 from explorer.analysis.targets import Target, are_classes
 from explorer.analysis.unused_data import Changes, unused_data
@@ -23,8 +23,6 @@ from explorer.refinement.features import MAX_CODES, split_choice
 
 #: How many layers more a change may need.
 _DEEPER = 8
-#: In a collection of more nodes, a change is first tried on the graphs in conflict alone.
-_MAX_NODES_UNSCREENED = 20_000
 
 
 @dataclass(frozen=True)
@@ -104,10 +102,10 @@ def recommend(run: Run, target: Target, classes: Array, conflicts: Sequence[Conf
     """
     if not conflicts:
         return None
-    depth = run.depth
+    depth = run.rounds
     # Each stage is a run, its target and the score to beat. A change must pass them all, and the last has all items.
     stages = [(run, target, best_score(target, classes))]
-    if target.level == "graph" and run.model.has_ideal and run.graph.node_count > _MAX_NODES_UNSCREENED:
+    if is_worth_sampling(run, target):
         places = np.sort(np.concatenate([conflict.members for conflict in conflicts]))
         graphs, sample = sample_of(run.graph, target, places)
         stages.insert(0, (Run(graphs, run.settings), sample, best_score(sample, number_rows(classes[places]))))

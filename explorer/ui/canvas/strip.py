@@ -95,9 +95,10 @@ class CollectionStrip(QFrame):
         self.second = spin_box(-1, 0, self._pick, "The graph on the right.")
         self.second.setSpecialValueText("none")
         self._everything = button("", lambda: session.show_graphs([]), "All the graphs, as one disjoint union.")
+        self.browse = button("Table", lambda: session.show_tab("collection"), "Browse the graphs, with their pictures.")
         first = label("Graph A", "heading", wrap=False), self.first, self._labels[0]
         second = label("Graph B", "heading", wrap=False), self.second, self._labels[1]
-        layout = row(*first, *second, None, self._everything)
+        layout = row(*first, *second, None, self.browse, self._everything)
         layout.setContentsMargins(MARGIN, GAP // 2, MARGIN, GAP // 2)
         self.setLayout(layout)
         session.document_changed.connect(self._refresh)

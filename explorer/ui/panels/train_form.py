@@ -3,7 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
+from explorer.analysis.splits import RANDOM
 from explorer.graph import Graph
+from explorer.graph.splits import given_splits
 from explorer.models import Settings
 from explorer.prose import shortened
 from explorer.training import TASKS, Plan
@@ -26,10 +28,12 @@ class TrainForm(QWidget):
         #: The target that the user picked. Until then the form follows the data, as when nodes get painted.
         self._picked: str | None = None
         self._usual_epochs = 0
+        self._offered_splits: list[str] = []
         #: That of the document which the task was chosen for.
         self._origin = session.history.current.origin
         self.task = Choice(self._show_task, characters=None)
         self.target = Choice(self._pick_target, "What to predict. It is never an input.", characters=None)
+        self.split = Choice(lambda _: None, "One of the data's own splits, or one drawn at random.", characters=None)
         self.decoder = Choice(
             lambda _: None, "Scores an edge from its two ends. DistMult cannot tell u→v from v→u.", characters=None
         )
@@ -47,6 +51,7 @@ class TrainForm(QWidget):
             "Epochs": self.epochs,
             "Learning rate": self.rate,
             "Target": self.target,
+            "Split": self.split,
         }
         editors |= {"Decoder": self.decoder, self.learned.text(): self.learned, self.inverses.text(): self.inverses}
         self._fields = {editor: Field(title, editor) for title, editor in editors.items()}
@@ -66,7 +71,15 @@ class TrainForm(QWidget):
             features = None if self.learned.isChecked() else chosen_features(self._session)
             settings = settings.changed(features=features, inverses=settings.inverses and inverses)
         graphs = (document.collection,) if task == "graph" and document.collection is not None else document.graphs
-        plan = Plan(task, self.target.value, self.epochs.value(), self.rate.value(), self.decoder.value, inverses)
+        plan = Plan(
+            task,
+            self.target.value,
+            self.epochs.value(),
+            self.rate.value(),
+            self.decoder.value,
+            inverses,
+            self.split.value,
+        )
         return graphs, settings, plan
 
     def _suggest(self) -> None:
@@ -121,12 +134,31 @@ class TrainForm(QWidget):
             tables = [graph.node_data for graph in document.graphs]
         names = [name for table in tables for name in label_columns(table)][:_MAX_TARGETS]
         titles = {name: shortened(f"same {name}" if task == "pair" else name, 40) for name in names}
-        computed = {"node": NODE_TARGETS, "pair": PAIR_TARGETS}.get(task, {})
+        computed = {"node": NODE_TARGETS, "graph": NODE_TARGETS, "pair": PAIR_TARGETS}.get(task, {})
         titles |= {name: text.removeprefix("the ") for name, text in computed.items() if name not in titles}
-        preferred = (self._picked, *map(usual_label, tables), *computed, *titles)
+        fallback = titles if task == "graph" else computed
+        preferred = (self._picked, *map(usual_label, tables), *fallback)
         return titles, next((name for name in preferred if name in titles), None)
 
+    def _offer_splits(self) -> None:
+        """Only where the data has some."""
+        document = self._session.document
+        tables = {
+            "node": document.graphs[0].node_data,
+            "graph": (document.collection or document.graphs[0]).graph_data,
+            "link": document.graphs[0].edge_data,
+        }
+        names = list(given_splits(tables.get(self.task.value, {})))
+        titles = {name: "the data's own" if len(names) == 1 else shortened(name, 20) for name in names}
+        if titles:
+            titles[RANDOM] = "drawn at random"
+        is_same_data = list(titles) == self._offered_splits
+        self._offered_splits = list(titles)
+        self.split.offer(titles.items(), self.split.value if is_same_data else next(iter(titles), None))
+        self._fields[self.split].setVisible(bool(titles))
+
     def _refresh(self) -> None:
+        self._offer_splits()
         links = self.task.value == "link"
         titles, target = self._targets()
         self.target.offer(titles.items(), target)
