@@ -29,6 +29,8 @@ class LayoutState:
     in_lesson: bool = False
     #: A lesson's open question hides all that would answer it.
     question_open: bool = False
+    #: Whether the open view is an exercise. The verdict and the timeline hide, and the canvas stays at the input.
+    working_by_hand: bool = False
     #: The view's share of the room that it splits with the graph, for each place that it can have.
     beside_share: float = 0.375
     lesson_beside_share: float = 0.372

@@ -298,9 +298,11 @@ class Session(QObject):
 
     @property
     def layer(self) -> int:
-        return min(self._layer, self.depth)
+        return 0 if self.layout.working_by_hand else min(self._layer, self.depth)
 
     def set_layer(self, layer: int, phase: float = 1.0) -> None:
+        if self.layout.working_by_hand:
+            return
         layer_before, phase_before = self.layer, self.phase
         self._layer = max(0, layer)
         self.phase = phase if self.layer > 0 else 1.0
@@ -337,11 +339,16 @@ class Session(QObject):
     def arrange(self, **changes: Any) -> None:
         """Change fields of `layout`."""
         before = self.layout
+        layer_before = self.layer
         self.layout = replace(before, **changes)
         if self.layout.zoom != before.zoom:
             self.look_changed.emit()
         if self.layout != before:
             self.layout_changed.emit()
+        if self.layer != layer_before:
+            self.phase = 1.0
+            self.layer_changed.emit()
+            self.phase_changed.emit()
 
     def set_overlay(self, overlay: Overlay | None) -> None:
         if overlay is not self.overlay:
@@ -383,7 +390,7 @@ class Session(QObject):
     def state(self) -> dict[str, Any]:
         """What is looked at, as plain JSON."""
         return {
-            "layer": self.layer,
+            "layer": min(self._layer, self.depth),
             "selection": list(self.selection),
             "colouring": self.colouring,
             "colour_by": self.colour_by,

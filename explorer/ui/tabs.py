@@ -259,6 +259,7 @@ class Tabs(QWidget):
             self._stack.setCurrentWidget(page)
             if isinstance(page, ViewPage):
                 page.raised()
+        self.session.arrange(working_by_hand=isinstance(tab, View) and tab.is_exercise)
 
 
 def _names(tabs: Sequence[View | PanelOf]) -> list[str]:

@@ -39,7 +39,7 @@ class ViewColumn(QWidget):
 
     def _show_form(self) -> None:
         enlarged = not self._session.layout.shows_graph
-        self._verdict.setVisible(not enlarged)
+        self._verdict.setVisible(not enlarged and not self._session.layout.working_by_hand)
         name = None if enlarged else self._form_name()
         form = None if name is None else self._panel(name)
         if form is not self._form:
@@ -58,7 +58,8 @@ class ViewColumn(QWidget):
 
     def _arrange(self) -> None:
         layout = self._session.layout
-        if not layout.shows_graph:
+        has_no_cards = layout.working_by_hand and self._form is None
+        if not layout.shows_graph or has_no_cards:
             self._tabs.setGeometry(self.rect())
         elif layout.view_below:
             width = min(round(_CARDS_WIDTH * layout.zoom), self.width() // 2)

@@ -227,7 +227,7 @@ class Canvas(Surface):
             columns.insert(0, ("type", graph.node_types))
         lines = [graph.names[node]]
         lines += [f"{name}: {column.text(node)}" for name, column in columns[:8] if column.text(node) is not None]
-        if not self.status:
+        if not self.status and self.look.overlay.badges is None:  # a view's badges may name the classes otherwise
             lines.append(f"class {class_name(self.look.classes[node])}")
         return "\n".join(shortened(line, 60) for line in lines)
 

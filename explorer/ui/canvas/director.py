@@ -125,7 +125,7 @@ class Director(QObject):
         session = self._session
         colours = self._chosen_colours(classes)
         overlay = session.overlay or Overlay()
-        if session.colour_by != colouring.CLASS:
+        if session.colour_by != colouring.CLASS and not session.layout.working_by_hand:
             overlay = replace(overlay, fills=None)
         for side, drawing in enumerate(session.document.drawings):
             look = self._own_look(side, classes, colours, overlay)
@@ -140,6 +140,11 @@ class Director(QObject):
         colours_before = self._by_class(before, involved_nodes(messages))
         overlay = motion_overlay(messages, document.node_count)
         colours_after = self._by_class(after, session.selection)
+        first_labels = () if session.overlay is None else session.overlay.first_labels
+        if session.layer < len(first_labels):
+            styles = self._results.partitions.styles
+            colours_before = replace(colours_before, fills=styles.fills(before + first_labels[session.layer - 1]))
+            colours_after = replace(colours_after, fills=styles.fills(after + first_labels[session.layer]))
         for side, drawing in enumerate(document.drawings):
             own = messages.within(document.whole, document.offset(side), drawing.graph)
             look_before = self._own_look(side, before, colours_before, overlay)

@@ -75,9 +75,9 @@ class StageFrame(QWidget):
         self._stage.setVisible(layout.shows_graph)
         self.tools.setVisible(drawing)
         self.tool_strip.setVisible(drawing and self.tool_strip.has_options)
-        self.colour_menu.setVisible(drawing)
+        self.colour_menu.setVisible(drawing and not layout.working_by_hand)
         self.collection_strip.setVisible(drawing and self._session.document.collection is not None)
-        self.timeline.setVisible(not layout.question_open)
+        self.timeline.setVisible(not layout.question_open and not layout.working_by_hand)
         hint = "" if layout.presenting or layout.question_open else TOOLS[tool][1]
         is_moving = self._session.phase < 1
         self.caption.setText((self._view_caption or hint) if tool == "select" or is_moving else hint)
