@@ -84,6 +84,13 @@ class Context:
         """Each node's colour as the canvas paints that layer's classes: of many, only those that collide have one."""
         return by_class(self.classes(layer), self.styles, self.theme, chosen=self.selection).fills
 
+    @property
+    def layer_name(self) -> str:
+        """Where the nodes' states are taken. A model that pools has none in its output."""
+        if self.layer >= self.run.depth and self.run.pools_by_itself:
+            return "the last step before pooling"
+        return self.run.layer_name(self.layer)
+
     def page(self) -> Page:
         return Page(self.size[0], self.theme, self.styles, height=self.size[1], compact=self.figure)
 

@@ -167,7 +167,7 @@ def _finding(context: Context, count: int) -> str:
     layer = context.layer
     nodes = counted(context.graph.node_count, "node")
     ideal = run.refinement.count(layer)
-    text = f"At {run.layer_name(layer)}, {run.label} gives {nodes} {counted(count, 'distinct vector')}"
+    text = f"At {context.layer_name}, {run.label} gives {nodes} {counted(count, 'distinct vector')}"
     if count < ideal and run.model.has_ideal and run.verdict_on("node") == "exact":
         return f"{text}; other weights could reach {ideal:,}."
     if count < ideal and run.verdict_on("node") == "bound":

@@ -215,7 +215,7 @@ def graph_scene(context: Context, overlay: Overlay | None = None, height: float 
     if context.legend:
         count = counted(class_count(look.classes), f"{context.colouring} class", f"{context.colouring} classes")
         remark = colouring_note(context) or look.overlay.caption
-        footer.note(f"{context.run.label}, {context.run.layer_name(context.layer)}: {count}. {remark}")
+        footer.note(f"{context.run.label}, {context.layer_name}: {count}. {remark}")
         footer.legend(legend_entries(context.graph, look))
     height = height or max(context.size[1] - 2 * page.margin - footer.y, 80)
     draw_graphs(page, (page.margin, page.y, page.inner_width, height), context, look)

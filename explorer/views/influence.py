@@ -77,7 +77,7 @@ def _draw_nodes(context: Context, influence: Influence, hops: Array, fills: Arra
 
 
 def _summary(context: Context, influence: Influence, node: int) -> str:
-    subject = f"{context.name(node)} at {context.run.layer_name(context.layer)}"
+    subject = f"{context.name(node)} at {context.layer_name}"
     reached = np.flatnonzero(influence.norms)
     if not len(reached):
         return f"No input moves {subject}: every derivative is 0."

@@ -176,14 +176,14 @@ def _finding(context: Context) -> str:
         if pair.collides(run, layer) and run.verdict == "statistical":
             return f"The vectors of {names} at layer {layer} differ by no more than chance."
         if pair.collides(run, layer):
-            return f"{names} have the same {what} at layer {layer}."
-        return f"{names} have different {what}s at layer {layer}."
+            return f"{names} have the same {what} at {context.layer_name}."
+        return f"{names} have different {what}s at {context.layer_name}."
     count = counted(int(classes.max()) + 1, "class", "classes")
     if not layer:
         return f"Layer 0 is the input: {count}."
     before = int(context.classes(context.layer - 1).max()) + 1
     if run.runs_user_code:
-        return f"At {run.layer_name(layer)}, {run.label} has {count}, from {before:,} before it."
+        return f"At {context.layer_name}, {run.label} has {count}, from {before:,} before it."
     return f"Layer {layer} of {run.label} gives {count}, from {before:,} before it."
 
 

@@ -10,6 +10,7 @@ from explorer.formats import ReadOptions
 from explorer.library import all_examples
 from explorer.ui import file_dialogs
 from explorer.ui.panels.own_model_dialog import OwnModelDialog
+from explorer.ui.status import Status
 from explorer.workspace.opening import open_file
 from explorer.workspace.project import save_project
 from tests.reading_scenes import words
@@ -104,6 +105,10 @@ def test_a_collapse_is_found_by_clicking_and_f5_reads_the_file_again(window, set
     settle()
     assert len(set(window.session.overlay.fills.tolist())) == 3  # one for each degree
 
+    click(window, "linear (net.py, line 13)")  # a column of the charts, before any message
+    settle()
+    assert "after linear (net.py, line 13): 1 in all" in window.session.overlay.caption
+
     click(window, "How much each input")
     settle()
     assert window.session.tab == "influence" and "trace" not in window.tabs.names
@@ -156,3 +161,16 @@ def test_it_is_trained_in_the_window_and_a_saved_project_waits_to_be_told(window
     QTest.mouseClick(dialog.test, LEFT)
     settle()
     assert (window.session.settings.trained.arrays["linear.weight"] == weights["linear.weight"]).all()
+
+
+def test_a_loop_that_an_edit_brings_in_can_be_cancelled(qtbot, window, settle, file):
+    document = window.session.document
+    window.session.change_settings(model=f"{file}:Endless")
+    qtbot.waitUntil(file.with_suffix(".running").exists, timeout=PATIENCE_MS)
+    window.findChild(Status).cancel_work()
+    settle()
+    assert "Cancelled" in window.tabs.page.scene_view.message.text()
+    window.session.undo()
+    window.session.select([0, 3])
+    settle()
+    assert window.session.document is document and window.panel("why").verdict.explanation is not None

@@ -34,5 +34,6 @@ class ColourMenu(Choice):
         for graph in session.document.graphs:
             titles |= colour_choices(graph)
         del titles[CLASS]
-        current = session.colour_by if session.colour_by in titles else session.colouring
+        partition = "actual" if session.has_own_model else session.colouring
+        current = session.colour_by if session.colour_by in titles else partition
         self.offer([(value, f"Colour: {shortened(title, 16)}") for value, title in titles.items()], current)
