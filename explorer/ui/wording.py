@@ -22,6 +22,6 @@ def sentence(error: Exception) -> str:
     """An error's message. One that starts with a file's name keeps its spelling."""
     text = without_flags(str(error))
     first_word = text.split(" ", 1)[0]
-    if first_word.isalpha():
+    if first_word.rstrip(";,").isalpha():
         text = text[:1].upper() + text[1:]
     return text.rstrip(".") + "."

@@ -163,12 +163,16 @@ def test_it_is_trained_in_the_window_and_a_saved_project_waits_to_be_told(window
     assert (window.session.settings.trained.arrays["linear.weight"] == weights["linear.weight"]).all()
 
 
-def test_a_loop_that_an_edit_brings_in_can_be_cancelled(qtbot, window, settle, file):
+def test_a_loop_that_bypasses_the_dialog_can_be_cancelled(qtbot, window, settle, file):
     document = window.session.document
     window.session.change_settings(model=f"{file}:Endless")
     qtbot.waitUntil(file.with_suffix(".running").exists, timeout=PATIENCE_MS)
-    window.findChild(Status).cancel_work()
-    settle()
+
+    def is_idle_once_cancelled():
+        window.findChild(Status).cancel_work()  # a view that has just been resized asks once more
+        return window.up_to_date
+
+    qtbot.waitUntil(is_idle_once_cancelled, timeout=PATIENCE_MS)
     assert "Cancelled" in window.tabs.page.scene_view.message.text()
     window.session.undo()
     window.session.select([0, 3])
