@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from torch.nn import Module
 
 #: Small graphs go in together up to about this many nodes, which a layer with dense matrices can still take.
-_BATCH_NODES = 800
+_BATCH_NODES = 600
 _SAMPLED_GRAPHS = 8
 #: The states of all layers are kept while they are no more numbers than this.
 _NUMBERS_KEPT = 20_000_000

@@ -14,7 +14,7 @@ from explorer.arrays import Array
 #: A name, a line and how often that pair has come up in the call: the same for one step in every batch.
 StepKey = tuple[str, int, int]
 #: Wider rows are kept only as their products with this many random directions.
-SKETCH_WIDTH = 6
+SKETCH_WIDTH = 4
 
 
 class Operation(NamedTuple):

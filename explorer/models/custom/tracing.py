@@ -117,7 +117,8 @@ class _Tracer:
         if summary.dead_columns is None:
             summary.dead_columns = torch.arange(summary.width)
         if len(summary.dead_columns):
-            summary.dead_columns = summary.dead_columns[~rows[:, summary.dead_columns].any(dim=0)]
+            is_dead = (rows.amax(dim=0) == 0) & (rows.amin(dim=0) == 0)
+            summary.dead_columns = summary.dead_columns[is_dead[summary.dead_columns]]
         if seen.level == "node":
             # Unlike .numpy(), this leaves a reversible layer free to release the tensor's memory.
             energy, mean_energy = self._components.energies(np.from_dlpack(rows), norms.numpy())
