@@ -18,8 +18,11 @@ class Hierarchy:
         for name, model in {**all_models(), run.model.name: run.model}.items():
             settings = run.settings if model is run.model else run.settings.changed(model=name)
             bounds = model.bounds_in(Case(run.structure, settings, level))
-            self.arrows.update((weaker, name) for weaker in bounds.lower)
-            self.arrows.update((name, stronger) for stronger in bounds.upper)
+            arrows = [*((weaker, name) for weaker in bounds.lower), *((name, stronger) for stronger in bounds.upper)]
+            # What others declare about a model holds for its default options.
+            if model is not run.model and not run.model.has_default_options(run.settings):
+                arrows = [arrow for arrow in arrows if run.model.name not in arrow]
+            self.arrows.update(arrows)
 
     def is_at_most(self, weaker: Model, stronger: Model) -> bool:
         """Whether, given enough layers and a sum readout, `stronger` is known to separate whatever `weaker` does."""

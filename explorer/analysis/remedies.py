@@ -95,7 +95,7 @@ def _edge_weights_as_categories(failure: Failure) -> Iterator[Suggestion]:
 def _switches(failure: Failure, *, has_weights: bool) -> Iterator[Suggestion]:
     """What the networks, or the tests, declare as remedies, cheapest first."""
     for model in all_models().values():
-        if model.has_weights == has_weights:
+        if model.is_remedy and model.has_weights == has_weights:
             yield from model.remedies(failure)
 
 

@@ -49,6 +49,8 @@ class Model:
     reads_relations: ClassVar[bool] = False
     #: Whether even its ideal partition may take long, or need torch: never compute that in the window's process.
     costly: ClassVar[bool] = False
+    #: False for a point of reference that a collision's remedy never switches to.
+    is_remedy: ClassVar[bool] = True
     #: Whether it runs once for each node, with just that node marked.
     marks_root: ClassVar[bool] = False
     #: For a model that measures distances from chosen nodes: why it confuses two nodes, as a sentence.

@@ -14,7 +14,7 @@ MAX_STEPS = 200_000_000
 _STEPS_AT_ONCE = 500_000
 
 
-class _Neighbours:
+class SimpleGraph:
     """The simple undirected graph, as each node's sorted neighbours."""
 
     def __init__(self, graph: Graph) -> None:
@@ -31,7 +31,7 @@ class _Neighbours:
         return self._keys.take(np.searchsorted(self._keys, keys), mode="clip") == keys
 
 
-def _paths(neighbours: _Neighbours, size: int, may_extend: Callable[[Array, Array], Array]) -> Iterator[Array]:
+def _paths(neighbours: SimpleGraph, size: int, may_extend: Callable[[Array, Array], Array]) -> Iterator[Array]:
     """Batches of paths of `size` nodes, a row for each. `may_extend` takes paths, and a next node for each."""
     waiting = [np.arange(neighbours.node_count)[:, None]]
     steps = 0
@@ -57,7 +57,7 @@ def _paths(neighbours: _Neighbours, size: int, may_extend: Callable[[Array, Arra
 
 def cycle_counts(graph: Graph, size: int) -> Array:
     """For each node, how many simple cycles of `size` nodes pass through it. A cycle may have chords."""
-    neighbours = _Neighbours(graph)
+    neighbours = SimpleGraph(graph)
 
     # Each cycle is met once: from its lowest node, towards the lower of that node's two neighbours on it.
     def may_extend(paths: Array, following: Array) -> Array:
@@ -71,7 +71,7 @@ def cycle_counts(graph: Graph, size: int) -> Array:
 
 def clique_counts(graph: Graph, size: int) -> Array:
     """For each node, how many complete subgraphs of `size` nodes hold it."""
-    neighbours = _Neighbours(graph)
+    neighbours = SimpleGraph(graph)
     # Each clique is met once, in order of degree, so that few paths pass through a hub.
     rank = np.argsort(np.argsort(neighbours.degrees, kind="stable"))
 
@@ -97,7 +97,7 @@ def triangle_counts(graph: Graph) -> Array:
 
 def clustering(graph: Graph) -> Array:
     """For each node, the share of the pairs of its neighbours that are joined; 0 with fewer than two neighbours."""
-    degrees = _Neighbours(graph).degrees
+    degrees = SimpleGraph(graph).degrees
     return 2 * triangle_counts(graph) / np.maximum(degrees * (degrees - 1), 1)
 
 
@@ -105,7 +105,7 @@ def cut_vertices(graph: Graph) -> Array:
     """A mask of the nodes whose removal splits their component."""
     import networkx as nx
 
-    neighbours = _Neighbours(graph)
+    neighbours = SimpleGraph(graph)
     simple = nx.Graph(zip(neighbours.senders.tolist(), neighbours.receivers.tolist(), strict=True))
     mask = np.zeros(graph.node_count, dtype=bool)
     mask[list(nx.articulation_points(simple))] = True

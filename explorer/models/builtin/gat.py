@@ -9,12 +9,12 @@ import numpy as np
 
 from explorer.arrays import number_rows
 from explorer.models.builtin.pooling import mean_rule
+from explorer.models.builtin.virtual_node import WithVirtualNode
 from explorer.models.declarations import (
     BELOW_WL,
     Family,
     Pooling,
 )
-from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -29,11 +29,14 @@ if TYPE_CHECKING:
 _SLOPE = 0.2
 
 
-class GAT(MessagePassingNetwork):
+class GAT(WithVirtualNode):
     """Graph attention with one head: h′_v = σ(W Σ α_vu h_u), over the node and its neighbours.
 
     The α_vu are a softmax of learned scores. They sum to one, so the layer keeps the proportions of the colours and
     loses their counts.
+
+    Options:
+        virtual_node: add a node that sums the whole graph, and that every node hears.
 
     On constant input it confuses the centre of a star with a leaf:
 
@@ -82,6 +85,7 @@ class GAT(MessagePassingNetwork):
         draw.normal("receiver", draw.outputs, spread=0.5 / np.sqrt(draw.outputs))
         draw.normal("sender", draw.outputs, spread=0.5 / np.sqrt(draw.outputs))
         draw.arc_kinds(structure.kind_names, draw.inputs)
+        self.declare_virtual_node(draw, settings)
 
     def coefficients(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         from torch.nn.functional import leaky_relu

@@ -11,12 +11,12 @@ import numpy as np
 from explorer import progress
 from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import ExplorerError
+from explorer.models.builtin.virtual_node import WithVirtualNode
 from explorer.models.declarations import (
     BELOW_WL,
     Family,
     Pooling,
 )
-from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -67,10 +67,13 @@ def _exact_degrees(structure: Structure) -> tuple[list[Fraction], Array]:
     return [Fraction(degree, unit) for degree in numbers], which
 
 
-class GCN(MessagePassingNetwork):
+class GCN(WithVirtualNode):
     """The graph convolution: h′_v = σ(W Σ h_u / √(d_u d_v)), over the node and its neighbours.
 
     Degrees count the added loop. As it reads its neighbours' degrees, k layers are bounded by k + 1 rounds of 1-WL.
+
+    Options:
+        virtual_node: add a node that sums the whole graph, and that every node hears.
 
     One layer tells the second node of a path from the third, where 1-WL needs two rounds:
 
@@ -128,6 +131,7 @@ class GCN(MessagePassingNetwork):
     def declare(self, draw: WeightInit, structure: Structure, settings: Settings) -> None:
         draw.linear("linear", draw.inputs, draw.outputs, gain=2.0)
         draw.arc_kinds(structure.kind_names, draw.inputs)
+        self.declare_virtual_node(draw, settings)
 
     def coefficients(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         arcs = neighbours.structure

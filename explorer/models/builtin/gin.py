@@ -10,6 +10,7 @@ import numpy as np
 
 from explorer.errors import ExplorerError
 from explorer.models.builtin.constructive import constructive_weights, one_hot_input
+from explorer.models.builtin.virtual_node import VIRTUAL_NODE, WithVirtualNode
 from explorer.models.declarations import (
     EQUAL_TO_WL,
     GENERIC_WEIGHTS,
@@ -22,7 +23,6 @@ from explorer.models.declarations import (
     Suggestion,
 )
 from explorer.models.options import Option
-from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 
-class GIN(MessagePassingNetwork):
+class GIN(WithVirtualNode):
     """The graph isomorphism network: h′_v = MLP((1 + ε) h_v + Σ h_u).
 
     On one-hot input the sum keeps the count of each colour, and a fractional ε keeps the node apart from its
@@ -47,6 +47,7 @@ class GIN(MessagePassingNetwork):
         epsilon: the node counts 1 + ε times.
         train_epsilon: make ε a weight.
         form: "general" applies an MLP before the sum too, which reaches 1-WL on numeric input as well.
+        virtual_node: add a node that sums the whole graph, and that every node hears.
 
     Like 1-WL, it needs two layers to tell the second node of a path from the third:
 
@@ -69,6 +70,7 @@ class GIN(MessagePassingNetwork):
         Option("epsilon", "ε", 0.5, "The node counts 1 + ε times. A whole number can merge what 1-WL separates."),
         Option("train_epsilon", "Trainable ε", False, "Make ε a weight that starts at the value above."),
         Option("form", "Form", "short", "The general form applies an MLP before the sum too.", ("short", "general")),
+        VIRTUAL_NODE,
     )
     presets: ClassVar = {"GIN": {}, "GIN-0": {"epsilon": 0.0}, "GIN (general form)": {"form": "general"}}
     inits = ("seeded", "textbook", "constructive")
@@ -76,7 +78,7 @@ class GIN(MessagePassingNetwork):
     def check(self, settings: Settings) -> None:
         super().check(settings)
         if settings.init == "constructive" and not self.has_default_options(settings):
-            raise ExplorerError("constructive weights are for GIN's short form with ε fixed at ½")
+            raise ExplorerError("constructive weights are for GIN's short form with ε fixed at ½, and no virtual node")
 
     def equation(self, settings: Settings) -> str:
         if self.option(settings, "form") == "general":
@@ -131,7 +133,7 @@ class GIN(MessagePassingNetwork):
         return None if self.only_splits(structure, settings) else 1 + self.option(settings, "epsilon")
 
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
-        if self.only_splits(structure, settings):
+        if self.only_splits(structure, settings) and not self.has_virtual_node(settings):
             return refine_by_wl(structure, settings, self.first_rule(structure, settings))
         return super().refine(structure, settings)
 
@@ -163,6 +165,7 @@ class GIN(MessagePassingNetwork):
         draw.arc_kinds(structure.kind_names, width)
         if self.option(settings, "train_epsilon"):
             draw.arrays["epsilon"] = np.array([self.option(settings, "epsilon")])
+        self.declare_virtual_node(draw, settings)
 
     def own_factor(self, layer: Layer) -> float:
         return 1 + float(layer["epsilon"] if layer.option("train_epsilon") else layer.option("epsilon"))
@@ -175,7 +178,7 @@ class GIN(MessagePassingNetwork):
             return heard + (1 + layer["epsilon"]) * neighbours.own(h)
         return heard.add(neighbours.own(h), alpha=1 + layer.option("epsilon"))
 
-    def forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
+    def local_forward(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
         from torch import relu
 
         activate = relu if layer.network.settings.init == "constructive" else layer.activate

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from explorer.arrays import Array, class_count, number_rows
+from explorer.models.builtin.virtual_node import VIRTUAL_NODE, WithVirtualNode
 from explorer.models.declarations import (
     BELOW_WL,
     EQUAL_TO_WL,
@@ -15,7 +16,6 @@ from explorer.models.declarations import (
     Reference,
 )
 from explorer.models.options import Option
-from explorer.models.roles import MessagePassingNetwork
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
 from explorer.models.runtime.network import Layer
 from explorer.models.runtime.weights import WeightInit
@@ -40,7 +40,7 @@ _PLACE = Option(
 _PROJECT = Option("project", "MLP before the max", True, "Transform each neighbour before pooling.")
 
 
-class _Pooling(MessagePassingNetwork):
+class _Pooling(WithVirtualNode):
     """W₀h + W₁·pool(neighbours) with the node apart; W·pool(neighbours and node) with it inside."""
 
     def inside(self, settings: Settings) -> bool:
@@ -76,6 +76,7 @@ class _Pooling(MessagePassingNetwork):
         if not self.inside(settings):
             draw.linear("own", draw.inputs, draw.outputs, bias=False)
         draw.arc_kinds(structure.kind_names, width)
+        self.declare_virtual_node(draw, settings)
 
     def update(self, layer: Layer, own: Tensor, aggregate: Tensor) -> Tensor:
         pooled = layer.linear("neighbours", aggregate)
@@ -86,6 +87,9 @@ class Sum(_Pooling):
     """The sum layer: h′_v = σ(W₀h_v + W₁ Σ h_u).
 
     The sum keeps the count of each colour, and W₀ keeps the node apart, so k layers reach k rounds of 1-WL.
+
+    Options:
+        virtual_node: add a node that sums the whole graph, and that every node hears.
 
     One layer tells the centre of a star from a leaf:
 
@@ -110,7 +114,12 @@ class Sum(_Pooling):
     def input_pooling(self, structure: Structure, settings: Settings) -> LinearPooling:
         return LinearPooling.summed(structure)
 
+    def rule(self, structure: Structure, settings: Settings) -> LinearPooling:
+        return LinearPooling.summed(structure)
+
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
+        if self.has_virtual_node(settings):
+            return super().refine(structure, settings)
         return refine_by_wl(structure, settings, self.first_rule(structure, settings))
 
     def aggregate(self, layer: Layer, h: Tensor, neighbours: Neighbourhoods) -> Tensor:
@@ -130,6 +139,7 @@ class Mean(_Pooling):
 
     Options:
         node: "apart" as above, or "inside" to pool the node with its neighbours under one matrix.
+        virtual_node: add a node that sums the whole graph, and that every node hears.
 
     On constant input it confuses the centre of a star with a leaf:
 
@@ -148,7 +158,7 @@ class Mean(_Pooling):
     rank = 12
     bounds = BELOW_WL
     serves_as: ClassVar = {Reference.MEAN_NETWORK: {}}
-    options = (_PLACE,)
+    options = (_PLACE, VIRTUAL_NODE)
     presets: ClassVar = {"GCN (mean-pool)": {}, "Mean (node inside)": {"node": "inside"}}
 
     def pooled(self, over: str, settings: Settings) -> str:
@@ -200,6 +210,7 @@ class Max(_Pooling):
     Options:
         node: "apart" as above, or "inside" to pool the node with its neighbours under one matrix.
         project: transform each neighbour before the maximum.
+        virtual_node: add a node that sums the whole graph, and that every node hears.
 
     On constant input it confuses the centre of a star with a leaf:
 
@@ -218,7 +229,7 @@ class Max(_Pooling):
     rank = 13
     bounds = BELOW_WL
     serves_as: ClassVar = {Reference.MAX_NETWORK: {}}
-    options = (_PLACE, _PROJECT)
+    options = (_PLACE, _PROJECT, VIRTUAL_NODE)
     presets: ClassVar = {"GraphSAGE (MLP + max-pool)": {}, "Max (node inside)": {"node": "inside"}}
 
     def pooled(self, over: str, settings: Settings) -> str:

@@ -1,0 +1,93 @@
+"""What GSN is told: how many copies of each small pattern hold a node."""
+
+import numpy as np
+
+from explorer.arrays import Array
+from explorer.models import Option
+from explorer.models.builtin.gsn import GSN
+from explorer.prose import counted
+from explorer.refinement.patterns import Pattern, copies, edges_within
+from explorer.scene.items import Action, Highlight, Lines, Marks, Overlay, Rect, Scene
+from explorer.scene.page import Page
+from explorer.scene.table import Cell, Drawn, Row, table
+from explorer.views.base import Context, View
+from explorer.views.parts.cells import tint
+from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
+from explorer.views.parts.focus import asks_for, badges_of, finished, focus
+
+_ROW = 30.0
+_PATTERN = Option("pattern", "Pattern", 0, "The pattern to light, by its row from 1; 0 chooses one.", (), 0, 1000)
+
+
+def _sketch(pattern: Pattern) -> Drawn:
+    def draw(page: Page, area: Rect) -> None:
+        x, y, width, height = area
+        angles = 2 * np.pi * (np.arange(pattern.size) + 0.5) / pattern.size
+        points = 10 * np.column_stack([np.sin(angles), np.cos(angles)]) + [x + width / 2, y + height / 2]
+        page.add(Lines(points[np.array(pattern.edges)].reshape(-1, 4), page.theme.muted, 1.2))
+        page.add(Marks(points, 2.4, page.theme.ink))
+
+    return Drawn(draw, 26, 26)
+
+
+def _finding(context: Context, nodes: list[int], patterns: list[Pattern], differing: Array) -> str:
+    names = context.names(nodes)
+    if len(nodes) == 1:
+        return f"{names} is told how many copies of each of {counted(len(patterns), 'pattern')} it lies in."
+    if len(differing):
+        return f"{names} lie in different numbers of {patterns[differing[0]].name}s, so their inputs differ."
+    return f"{names} lie in as many copies of each pattern. Only messages could tell them apart."
+
+
+def _overlay(context: Context, model: GSN, nodes: list[int], pattern: Pattern, counts: Array) -> Overlay:
+    batches = copies(model.counted_graph(context.run.structure), pattern)
+    edges = [edges_within(context.graph, rows[np.isin(rows, nodes).any(axis=1)]) for rows in batches]
+    lit = np.unique(np.concatenate([np.zeros(0, dtype=np.int64), *edges]))
+    highlight = Highlight(context.theme.accent, f"{pattern.name}s at {context.names(nodes)}", edges=lit)
+    badges = badges_of(context, [f"{count:,}" for count in counts.tolist()])
+    return Overlay(highlights=(highlight,), badges=badges, caption=f"The numbers count each node's {pattern.name}s.")
+
+
+def build(context: Context) -> Scene:
+    run = context.run
+    model = run.model
+    if not isinstance(model, GSN):
+        return asks_for(context, GSN.name, build, "the counts of patterns that each node is given")
+    patterns = model.patterns(run.settings)
+    counts = run.remembered("pattern counts", lambda: model.counts(run.structure, run.settings))
+    nodes = focus(context)
+    differing = np.flatnonzero(counts[nodes[0]] != counts[nodes[-1]])
+    chosen = min(context.options[_PATTERN.name], len(patterns)) - 1
+    if chosen < 0:
+        chosen = int(differing[0] if len(differing) else np.argmax(counts[nodes[0]] > 0))
+
+    page = context.page()
+    headline(page, context, _finding(context, nodes, patterns, differing), hint="Click a row to light its copies.")
+    footnote(page, context, ["A copy is induced: its nodes have just the pattern's edges. Labels are ignored."])
+    rows = [Row(["", "", *(Cell(context.name(node), bold=True, is_name=True) for node in nodes)])]
+    for place in range(len(patterns))[paged_rows(page, context, len(patterns), "Patterns", _ROW * 1.15)]:
+        colour = page.theme.bad if place in differing else None
+        name = patterns[place].name
+        cells = [Cell(f"{counts[node, place]:,}", colour=colour, bold=place in differing) for node in nodes]
+        rows.append(
+            Row(
+                [_sketch(patterns[place]), Cell(name.removeprefix("induced "), is_name=True), *cells],
+                hint=name,
+                action=Action(options={_PATTERN.name: place + 1}),
+                tint=tint(page, page.theme.accent) if place == chosen else 0,
+            )
+        )
+    table(page, [], rows, "ll".ljust(2 + len(nodes), "r"), float(np.clip(page.room / len(rows) - 1, _ROW, 48)))
+    return finished(page, context, _overlay(context, model, nodes, patterns[chosen], counts[:, chosen]))
+
+
+VIEWS = (
+    View(
+        "patterns",
+        "Patterns",
+        "How many copies of each small pattern hold a node.",
+        build,
+        rank=20,
+        button_options=(_PATTERN, PAGE),
+    ),
+)
