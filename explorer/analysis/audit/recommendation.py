@@ -81,7 +81,8 @@ def _candidates(run: Run, target: Target, has_avoidable_errors: bool) -> Iterato
     if run.model.has_ideal:
         yield from _more_input(run, target)
     for model in all_models().values():
-        if has_avoidable_errors and model.beyond_wl and model.verdict == "exact" and model is not run.model:
+        is_stronger = model.is_remedy and model.beyond_wl and model.verdict == "exact"
+        if has_avoidable_errors and is_stronger and model is not run.model:
             yield f"Switch to {model.title}", {"model": model.name, "init": "seeded", **relations}
 
 
