@@ -138,8 +138,8 @@ def _pair_scene(audit: Audit, conflict: Conflict, collection: Graph, width: int)
         page.text(left + 4, page.y + 8, fitted(name, SIZE, half - 12, True), SIZE, LIGHT.ink, bold=True)
         overlay = Overlay(fills=element_fills(graph, LIGHT.panel)) if is_molecule else Overlay()
         look = Look(LIGHT, classes[both.parts == side], ClassStyles(), overlay, False, is_molecule)
-        draw_graph(page, (left, page.y + 20, half - 12, height), graph, initial_positions(graph), look)
-    page.y += height + 20
+        draw_graph(page, (left + 20, page.y + 24, half - 60, height), graph, initial_positions(graph), look)
+    page.y += height + 24
     return page.scene()
 
 
@@ -179,7 +179,11 @@ def notebook_blocks(audits: Sequence[Audit], graph: Graph) -> Iterator[str]:
     if audit.held_out is not None:
         runs = audit_tables.held_out_table(audit.held_out)
         yield html.folded(runs.title, _table_html(runs), html.note(audit.held_out.method))
-    for table in _item_tables(audit, graph, _ROWS_PRINTED, _ROWS_PRINTED):
+    tables = _item_tables(audit, graph, _ROWS_PRINTED // 2, _ROWS_PRINTED)
+    if audit.conflicts:
+        conflicts = tables.pop(0)
+        yield html.paragraph(conflicts.title) + _table_html(conflicts)
+    for table in tables:
         yield html.folded(table.title, _table_html(table))
     for scene, caption in islice(_drawn_pairs(audit, graph, 720), 1):
         yield html.picture(scene, caption) + html.note(caption)

@@ -108,10 +108,9 @@ def _draw_plot(page: Page, audit: Audit) -> None:
         baselines[f"{first.title}, structure only"] = _series(first, lambda p: p.structure_only), _STRUCTURE_DASH
     scores = [point.best for curve in audit.curves for point in curve.points]
     scores += [value for values, _ in baselines.values() for value in values]
-    if audit.target.is_regression:
-        scale, axis_title, unit = 1, "Least possible RMSE", ""
-    else:
-        scale, axis_title, unit = 100, "Best possible accuracy, %", "%"
+    scale = 1 if audit.target.is_regression else 100
+    unit = "" if audit.target.is_regression else "%"
+    axis_title = "Least possible RMSE" if audit.target.is_regression else "Best possible accuracy, %"
     extent = scale * np.array([perfect_score(audit.target), *scores])
     items = len(audit.target.items)
 

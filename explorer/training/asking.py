@@ -124,6 +124,6 @@ def ranked_test_queries(run: Run) -> Table:
     """What `train --save-predictions` writes, from the run's weights."""
     import torch
 
-    learner = Links(_trained(run).scorer, np.zeros(0, dtype=np.int64))
+    learner = Links(_trained(run).scorer)
     with torch.no_grad():
         return learner.predictions()

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from explorer import progress
-from explorer.analysis.audit.leakage import find_link_leaks, merged_test_edges
+from explorer.analysis.audit.leakage import LinkLeaks, find_link_leaks, merged_test_edges
+from explorer.analysis.audit.links import audit_links
 from explorer.analysis.run import Run
 from explorer.analysis.splits import RANDOM
 from explorer.arrays import Array
@@ -58,10 +59,10 @@ def link_loss(positive: Tensor, negatives: Tensor, wrong: Tensor) -> Tensor:
 class Links(Learner):
     metric = "mrr"
 
-    def __init__(self, scorer: LinkScorer, repeated: Array) -> None:
-        """The `repeated` training edges were listed as test edges too, and are not scored."""
+    def __init__(self, scorer: LinkScorer, own_leaks: LinkLeaks | None = None) -> None:
+        """`own_leaks` are those of the data's own test set, where repeats were taken out of it."""
         self._scorer = scorer
-        self._repeated = repeated
+        self._own_leaks = own_leaks
         self.weights = scorer.weights
         for weight in self.weights.values():
             weight.requires_grad_()
@@ -162,11 +163,12 @@ class Links(Learner):
         }
 
     def leak_counts(self) -> dict[str, int]:
-        test = np.concatenate([self._leaks.test, self._repeated])
-        return find_link_leaks(self._scorer.run.graph, self._scorer.split.train, test).counts()
+        return (self._own_leaks or self._leaks).counts()
 
     def leak_scores(self) -> dict[str, Scores]:
         """From the ranks that `result` found. Each edge has two queries."""
+        if self._own_leaks is not None and self._own_leaks.masks["repeated"].all():
+            return {}  # other edges were scored in their place
         groups = {CLEAN: self._leaks.is_clean, **self._leaks.masks}
         return {
             kind: metrics.ranking_scores(*self._result_ranks[:, np.tile(mask, 2)])
@@ -223,11 +225,12 @@ def set_up_link_task(graph: Graph, settings: Settings, plan: Plan) -> TrainingSe
             f"Every node is a candidate, so {run.label} embeds each node once and does not mark the query's node, "
             "as its verdict on two links does. The task pair does mark it."
         )
-    repeated = split.train[:0] if split_name == RANDOM else np.intersect1d(merged_test_edges(graph), split.train)
+    has_repeats = split_name != RANDOM and len(merged_test_edges(graph)) > 0
+    own_leaks = audit_links(graph, plan.split).leaks if has_repeats else None
     goal = f"predict links, with {DECODERS[plan.decoder]} as its decoder"
     return TrainingSetUp(
         settings,
-        [Links(scorer, repeated)],
+        [Links(scorer, own_leaks)],
         goal,
         [*notes, *run.notes],
         learned_inputs=settings.features is None,

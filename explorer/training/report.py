@@ -128,7 +128,7 @@ def leak_score_sentence(record: TrainingRecord, groups: dict[str, Scores], overa
         return f"No test {_ITEMS[record.task]} is free of them, so the score says nothing about new ones."
     title = metric_title(record, metric)
     each = listed([f"{text} on the {_LEAK_GROUPS.get(kind, kind)}" for kind, text in texts.items()])
-    return f"The {title} is {score_text(metric, overall)} with them and {clean} without: it is {each}."
+    return f"The {title} is {score_text(metric, overall)} with them and {clean} without; it is {each}."
 
 
 def leaks(record: TrainingRecord) -> list[str]:

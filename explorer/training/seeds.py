@@ -13,7 +13,7 @@ from explorer.training.learner import Table
 from explorer.training.loop import fit, mean_leak_scores, mean_scores, stacked
 from explorer.training.metrics import Scores
 from explorer.training.plan import Plan
-from explorer.training.record import TrainingRecord, TrainingTask
+from explorer.training.record import CLEAN, TrainingRecord, TrainingTask
 from explorer.training.report import bound_text, leak_score_sentence, leaks, metric_title, outcome, score_text
 
 MAX_SEEDS = 1000
@@ -59,8 +59,10 @@ class SeededRuns:
         if len(self.records) == 1:
             return leaks(self.record)
         first = [f"Seed {self.first.seed}. {text}" for text in leaks(self.record)]
+        if CLEAN not in self.leak_scores:
+            return first
         mean = leak_score_sentence(self.record, self.leak_scores, self.means.get(self.record.metric, 0))
-        return [*first, f"Over all seeds: {mean[0].lower()}{mean[1:]}"] if mean else first
+        return [*first, f"Over all seeds, {mean[0].lower()}{mean[1:]}"] if mean else first
 
     def _summaries(self) -> list[str]:
         record = self.record

@@ -21,6 +21,7 @@ from explorer.training.report import (
     checksum,
     choice,
     filter_warnings,
+    leaks,
     metric_title,
     outcome,
     score_text,
@@ -146,6 +147,8 @@ def training_scene(context: Context) -> Scene:
         )
     page = context.page()
     headline(page, context, outcome(record) if record.finished else f"{record.model}, {trained.description}.")
+    for leak in leaks(record) if record.finished else []:
+        page.paragraph(leak, SMALL, page.theme.muted)
     for warning in filter_warnings(record):
         page.paragraph(warning, SMALL, page.theme.bad)
     if record.checksum != checksum(context.graph):

@@ -8,7 +8,7 @@ import pytest
 from sklearn import metrics
 
 import explorer
-from explorer.analysis.audit import limits
+from explorer.analysis.audit import limits, samples
 from explorer.analysis.audit.held_out import HeldOut
 from explorer.errors import ExplorerError
 from explorer.formats import from_networkx
@@ -106,6 +106,18 @@ def test_conflicts_are_written_with_the_files_own_rows_and_names(tmp_path):
     assert (tmp_path / "r.html").read_text(encoding="utf-8").count("spirit (row 6, label 0)") == 2
 
 
+def test_a_column_of_serial_numbers_is_no_label():
+    data = collection([path(3), star(3)] * 10, num=[*range(19), 25], active=[0, 1] * 10)
+    assert explorer.audit(data, model="wl").to_dict()["label"] == "active"
+
+
+def test_a_large_collection_gets_the_same_audit_from_its_conflicts_alone(monkeypatch):
+    data = collection([star(3), cycle(6), path(4), TRIANGLES, star(4), path(4)], label=list("aaabab"))
+    whole = explorer.audit(data, model="gin").to_dict()
+    monkeypatch.setattr(samples, "_MANY_NODES", 0)
+    assert explorer.audit(data, model="gin").to_dict() == whole and len(whole["groups"]) == 2
+
+
 class TestPredictions:
     DATA = collection([path(3)] * 3 + [star(3), cycle(4), cycle(4)], label=list("001101"))
 
@@ -138,6 +150,20 @@ class TestPredictions:
     def test_predictions_that_the_model_cannot_give_are_noted(self):
         found = explorer.audit(self.DATA, model="wl", predictions=np.eye(2)[[0, 0, 1, 1, 0, 1]])
         assert "makes no error" in found.text and "In 2 groups" in found.notes[-1]
+
+    def test_the_users_own_model_needs_no_file(self):
+        import torch
+
+        class IsLarge(torch.nn.Module):
+            """Logits for each node: of the class 1 if it has two neighbours or more."""
+
+            def forward(self, x, edge_index):
+                degrees = torch.bincount(edge_index[1], minlength=len(x)).to(x.dtype)
+                return torch.stack([1.5 - degrees, degrees - 1.5], 1)
+
+        graph = replace(path(5), node_data={"label": Column.of_numbers([1, 1, 1, 0, 1])})
+        errors = explorer.audit(graph, model=IsLarge()).errors
+        assert errors.kinds.tolist() == ["not forced", "right", "right", "forced", "not forced"]
 
     def test_squared_error_splits_into_the_floor_and_the_rest(self):
         data = collection([path(3), path(3), star(3)], y=[0.5, 2.5, 7])

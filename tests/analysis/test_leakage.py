@@ -134,3 +134,5 @@ def test_a_test_set_that_is_all_in_training_is_counted(tmp_path):
     write_triples(tmp_path, train=triples, valid=triples[:2], test=triples[1:5])
     found = explorer.audit(tmp_path)
     assert (found.leakage["test"], found.leakage["repeated"]) == (4, 4) and "100.0%" in found.summary[0]
+    trained = explorer.train(tmp_path, "link", **SMALL)
+    assert trained.leakage == found.leakage and not trained.leak_scores

@@ -68,7 +68,7 @@ def test_a_typed_query_ranks_as_the_test_did_and_both_export(qtbot, window, sett
     graph = Graph.from_edges(edges, directed=True, relations=Column.of_text(["next"] * 20 + ["skips_to"] * 20))
     trained = explorer.train(graph, "link", model="rgcn", epochs=5, width=8, save_predictions=tmp_path / "cli.csv")
     window.session.open(Document((Drawing.of(graph),), trained.runs.first), "Open", state={"tab": "training"})
-    qtbot.mouseClick(window.panel("train").weights.query, LEFT)
+    qtbot.mouseClick(window.panel("train").query, LEFT)
     tab = window.tabs.page
 
     def ask(text):

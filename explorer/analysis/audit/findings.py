@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from explorer.analysis.audit.held_out import HeldOut
 from explorer.analysis.audit.leakage import leak_sentence
 from explorer.analysis.audit.limits import auc_text, error_text, percent, score_text
+from explorer.graph.chemistry import Kinship
 from explorer.prose import counted, listed
 
 if TYPE_CHECKING:
@@ -42,7 +43,8 @@ def what_limits(audit: Audit) -> str:
         text = f"Expressive power hardly limits {model} here: {reason}"
         groups = counted(len(audit.conflicts), "group")
         if audit.target.level == "graph" and _only_duplicates(audit):
-            return f"{text}, and its only collisions with different labels are {groups} of duplicates."
+            alike = "of duplicates" if audit.recommendation is None else "that are identical on this input"
+            return f"{text}, and its only collisions with different labels are {groups} {alike}."
         return f"{text}, and different labels collide in only {groups}."
     if not audit.conflicts:
         if audit.curves[0].is_bound:
@@ -132,15 +134,20 @@ def what_to_change(audit: Audit) -> str:
         )
     helps = None if audit.held_out is None else audit.held_out.recommendation_helps
     recommendation = recommendation_sentence(audit)
-    if recommendation is not None and helps is not False:
+    if recommendation is not None and (helps or (helps is None and not audit.is_trivial)):
         return recommendation
-    if audit.target.level == "graph" and audit.conflicts and _only_duplicates(audit):
-        groups = counted(len(audit.conflicts), "group")
-        return f"Check the labels in the {groups} of duplicates: correct or drop them, or add what tells them apart."
+    kinships = [conflict.chemistry.kind for conflict in audit.conflicts if conflict.chemistry is not None]
+    if listed_twice := kinships.count(Kinship.SAME_COMPOUND):
+        compounds = counted(listed_twice, "compound")
+        return f"Check the {compounds} listed more than once with different labels, and correct, merge or drop them."
+    if audit.target.level == "graph" and audit.conflicts and _only_duplicates(audit) and recommendation is None:
+        return "Check the labels of the duplicates: correct or drop them, or add an input that tells them apart."
     if recommendation is not None and not audit.is_trivial:
         return recommendation
     if audit.held_out is not None and (audit.is_trivial or not audit.conflicts):
         return _input_advice(audit.held_out)
+    if audit.is_trivial:
+        return "A stronger model has little or nothing to add, so judge any change by its score on held-out data."
     if audit.conflicts:
         return "No change of depth, input or model that was tried does better, so look for other input."
     return "Nothing needs to change for it to fit this data; whether it generalises is for training to show."
@@ -151,6 +158,8 @@ def _duplicates_sentence(audit: Audit) -> str:
     if best is None:
         return "The search for true duplicates ran out of time."
     if _only_duplicates(audit):
+        if audit.recommendation is not None:
+            return "Those that collide are identical on this input, so no model does better without more of it."
         return "True duplicates force every one of these errors, so no model does better on this input."
     if not any(conflict.unavoidable for conflict in audit.conflicts):
         return "No true duplicates have different labels."

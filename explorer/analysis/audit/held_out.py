@@ -49,7 +49,7 @@ class HeldOut:
     def text(self, run: str) -> str:
         """The mean ± the standard deviation."""
         scores = self.scores[run]
-        if self.metric == "rmse":
+        if self.metric == "rmse" and not 0.1 <= mean(scores) < 100:
             return f"{short_number(mean(scores), 3)} ± {short_number(stdev(scores), 2)}"
         return f"{mean(scores):.3f} ± {stdev(scores):.3f}"
 

@@ -8,9 +8,10 @@ from explorer.analysis.audit.leakage import LinkLeaks, find_link_leaks, leak_sen
 from explorer.analysis.splits import chosen_split
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
-from explorer.graph.splits import STAGES
+from explorer.graph.splits import SPLIT, STAGES
 from explorer.prose import counted, listed
 
+_FEW_LEAKS = 0.05
 #: What to do about each kind of leak.
 _ADVICE = {
     "repeated": "drop the repeated ones from the test set",
@@ -47,7 +48,10 @@ class LinkAudit:
             whose = "" if given_away else f" of its test {self.noun}s"
             limits.append(f"{masks['unseen'].mean():.1%}{whose} have an end that training knows nothing of")
         changes = "; ".join(advice for kind, advice in _ADVICE.items() if counts[kind])
-        return f"What limits a score on this data is its split: {listed(limits)}.", found, f"{changes.capitalize()}."
+        opening = "What limits a score on this data is its split"
+        if self.leaks.is_clean.mean() > 1 - _FEW_LEAKS:
+            opening = "The split hardly limits a score on this data"
+        return f"{opening}: {listed(limits)}.", found, f"{changes.capitalize()}."
 
     def by_relation(self, graph: Graph) -> list[tuple[str, list[int]]]:
         """Each relation with its test triples and those of each kind of leak. The leakiest come first."""
@@ -69,7 +73,7 @@ def has_edge_split(graph: Graph) -> bool:
 def audit_links(graph: Graph, split: str | int | None = None) -> LinkAudit:
     """Test edges that reading merged into an earlier split count as test edges again."""
     notes = list(graph.notes)
-    if split is None and chosen_split(graph.edge_data, None) is None:
+    if split in (None, SPLIT) and chosen_split(graph.edge_data, None) is None:
         stages = {"train": np.arange(graph.edge_count)}  # every held-out edge was merged into a training edge
     else:
         given = chosen_split(graph.edge_data, split)

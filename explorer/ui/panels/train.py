@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from explorer.errors import DeviceMemoryError, ExplorerError
 from explorer.graph import Graph
 from explorer.models import Reference, Settings, reference_changes
-from explorer.training.record import readable_record
+from explorer.training.record import TrainingTask, readable_record
 from explorer.ui.flow import Flow
 from explorer.ui.jobs import Job
 from explorer.ui.panels.train_form import TrainForm
@@ -56,10 +56,14 @@ class TrainPanel(QWidget):
             self._construct,
             "Weights that are injective on this graph by construction: a layer outputs the 1-WL colour, one-hot.",
         )
+        self.query = button("Ask a query", lambda: session.show_tab("query"), "Such as (virus, causes, ?).")
         self._controls = holder(row(self.pause, self.cancel))
         self.setLayout(
             form_layout(
-                self.form, Flow(self.start, self._controls, self.narrow, self.construct), self.state, self.weights
+                self.form,
+                Flow(self.start, self._controls, self.query, self.narrow, self.construct),
+                self.state,
+                self.weights,
             )
         )
         session.analysis_changed.connect(self._refresh)
@@ -75,6 +79,8 @@ class TrainPanel(QWidget):
         self.pause.setText("Resume" if self._paused else "Pause")
         for offer in (self.narrow, self.construct):
             offer.setVisible(self.form.task.value == "injective" and not running)
+        record = readable_record(self._session.settings)
+        self.query.setVisible(record is not None and record.task == TrainingTask.LINK and not running)
         self.weights.setVisible(self._session.settings.trained is not None and not running)
         if not running and not self._untouched:
             self._say("")

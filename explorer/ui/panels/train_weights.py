@@ -9,8 +9,7 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from explorer.training.record import TrainingTask, readable_record
-from explorer.training.report import leaks
+from explorer.training.record import readable_record
 from explorer.ui import file_dialogs
 from explorer.ui.flow import Flow
 from explorer.ui.registry import MenuAction
@@ -49,10 +48,7 @@ class WeightsBox(QWidget):
         self.kept = button("Kept epoch", self._go_to_kept, "The epoch that scored best.")
         self.export = button("Export…", partial(_export, window), "The weights in use, for torch.load.")
         self.drop = button("Drop", partial(_drop, window), "Go back to the seeded weights.")
-        self.query = button("Ask a query", lambda: window.session.show_tab("query"), "Such as (virus, causes, ?).")
-        self.leaks = label(role="small")
-        buttons = Flow(self.epoch, self.kept, self.export, self.drop, self.query)
-        self.setLayout(column(self.slider, buttons, self.leaks, gap=2))
+        self.setLayout(column(self.slider, Flow(self.epoch, self.kept, self.export, self.drop), gap=2))
         self._session.document_changed.connect(self._refresh)
         self._refresh()
 
@@ -60,9 +56,6 @@ class WeightsBox(QWidget):
         record = readable_record(self._session.settings)
         for part in (self.epoch, self.slider, self.kept):
             part.setVisible(record is not None)
-        self.query.setVisible(record is not None and record.task == TrainingTask.LINK)
-        self.leaks.setText(" ".join(leaks(record)) if record is not None and record.finished else "")
-        self.leaks.setVisible(bool(self.leaks.text()))
         if record is None:
             return
         self._epochs = list(checkpoints(self._session.document))
