@@ -1,5 +1,6 @@
 """The audit's short training runs: features alone, structure alone, both, and with the recommended change."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -13,10 +14,11 @@ from explorer.analysis.splits import Split, chosen_split
 from explorer.analysis.targets import MAX_LABELS, Target
 from explorer.arrays import Array, members_by_class, number_rows
 from explorer.errors import ExplorerError, LimitError
-from explorer.graph import Graph
+from explorer.graph import Column, Graph
 from explorer.models import Reference, Settings, TorchNetwork, find_model, reference_changes
 from explorer.models.runtime.devices import reporting_memory
 from explorer.prose import counted
+from explorer.refinement.features import split_choice
 from explorer.training.loop import fit_briefly
 from explorer.training.memory import sized_run
 from explorer.training.splits import completed, holdout, stream
@@ -26,6 +28,8 @@ from explorer.training.tasks import item_embedding
 SEEDS = 3
 EPOCHS = 40
 WIDTH = 32
+#: Passing thousands of words along every edge would take most of the time.
+COMPONENTS = 64
 _RATE = 0.01
 _DECAY = 0.1
 #: With fewer labelled items, a test set says nothing.
@@ -73,6 +77,20 @@ def _sample(graph: Graph, target: Target, stages: Array, nodes: int, seed: int) 
     return np.sort(np.concatenate(chosen))
 
 
+def _narrowed(graph: Graph, runs: Iterable[Settings]) -> Graph:
+    """With each wide vector that is an input replaced by its leading singular components, which need no labels."""
+    from scipy.sparse.linalg import svds
+
+    columns = {}
+    for name in {split_choice(graph, choice)[0] for settings in runs for choice in settings.node_choices(graph)}:
+        rows = graph.node_data[name].values
+        if rows.ndim == 2 and min(rows.shape) > 2 * COMPONENTS and np.isfinite(rows).all() and rows.any():
+            progress.report(f"Reducing {name!r} to {COMPONENTS} components")
+            left, sizes, _ = svds(rows.astype(np.float32), COMPONENTS, v0=stream(0, "svd").random(min(rows.shape)))
+            columns[name] = Column.of_numbers(left * sizes)
+    return replace(graph, node_data={**graph.node_data, **columns}) if columns else graph
+
+
 def _metric(target: Target, splits: list[Split]) -> str:
     if target.is_regression:
         return "rmse"
@@ -118,6 +136,9 @@ def _held_out(graph: Graph, audit: Audit, is_asked_for: bool) -> HeldOut:
         holdout(target.labels, seed) if given is None else completed(given, target.items, target.labels, seed)[0]
         for seed in seeds
     ]
+    narrow = _narrowed(graph, runs.values())
+    if narrow is not graph:
+        data += f" with wide vectors reduced to {COMPONENTS} components"
     metric = _metric(target, splits)
     scores = {"baseline": tuple(_baseline(target, split, metric) for split in splits)}
     for number, (name, settings) in enumerate(runs.items()):
@@ -125,7 +146,7 @@ def _held_out(graph: Graph, audit: Audit, is_asked_for: bool) -> HeldOut:
         for seed, split in zip(seeds, splits, strict=True):
             done = (number + len(each) / SEEDS) / len(runs)
             with progress.step(f"Short training runs: {RUN_TITLES[name].lower()}", done):
-                each.append(_test_score(graph, settings.changed(seed=seed), target, split, metric))
+                each.append(_test_score(narrow, settings.changed(seed=seed), target, split, metric))
         scores[name] = tuple(each)
     model = Run(graph, _trainable(audit.settings, audit.last.layers)).label
     how = "split 60/20/20 anew for each seed" if given is None else f"on the split {given.name!r}"

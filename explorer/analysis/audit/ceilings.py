@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from hashlib import sha256
 
 import numpy as np
 
@@ -40,6 +41,9 @@ _SHUFFLES = 10
 _TRIVIAL_SHARE = 0.8
 #: Near misses need every node's embedding at every layer.
 MAX_NODES_FOR_NEAR_MISSES = 250_000
+
+#: Which rows lie near each other, by the digest of the rows. Models share their input, which may be very wide.
+NearClasses = dict[bytes, Array]
 
 
 @dataclass(frozen=True)
@@ -153,10 +157,13 @@ def item_embeddings(run: Run, level: str, layer: int) -> Array:
     return rows if level == "node" else pooled_rows(run.graph, rows, run.settings.readout)
 
 
-def _near_misses(run: Run, target: Target, layer: int) -> int:
+def _near_misses(run: Run, target: Target, layer: int, known: NearClasses) -> int:
     classes = target.classes(run, layer)
     rows = item_embeddings(run, target.level, layer)[target.items[first_members(classes)]]
-    near = coinciding(rows, min(NEAR_MISS * run.settings.tolerance, 0.5))[classes]
+    digest = sha256(rows.tobytes()).digest()
+    if digest not in known:
+        known[digest] = coinciding(rows, min(NEAR_MISS * run.settings.tolerance, 0.5))
+    near = known[digest][classes]
 
     def sharing(*columns: Array) -> Array:
         """For each item, how many items agree with it in all the columns."""
@@ -194,20 +201,22 @@ def _point(run: Run, target: Target, layer: int, shuffles: list[Array]) -> Point
     )
 
 
-def _with_near_misses(run: Run, target: Target, points: list[Point], notes: list[str]) -> list[Point]:
+def _with_near_misses(
+    run: Run, target: Target, points: list[Point], notes: list[str], known: NearClasses
+) -> list[Point]:
     if not run.model.has_weights:
         return points
     if run.model.has_ideal and run.graph.node_count > MAX_NODES_FOR_NEAR_MISSES:
         notes.append(f"Near misses are not counted past {MAX_NODES_FOR_NEAR_MISSES:,} nodes.")
         return points
     try:
-        return [replace(point, near_misses=_near_misses(run, target, point.layers)) for point in points]
+        return [replace(point, near_misses=_near_misses(run, target, point.layers, known)) for point in points]
     except ExplorerError as error:
         notes.append(f"Near misses of {run.label} were not counted: {error}.")
         return points
 
 
-def _curve(run: Run, target: Target, notes: list[str]) -> Curve:
+def _curve(run: Run, target: Target, notes: list[str], known: NearClasses) -> Curve:
     if run.rounds > MAX_TORCH_LAYERS:
         raise LimitError(f"an audit is limited to {MAX_TORCH_LAYERS} layers, not {run.rounds:,}")
     random = np.random.default_rng(run.settings.seed)
@@ -216,7 +225,7 @@ def _curve(run: Run, target: Target, notes: list[str]) -> Curve:
     for layer in range(run.depth + 1) if run.model.has_ideal else [run.depth]:
         progress.report(f"Auditing {run.label}", layer / (run.depth + 1))
         points.append(_point(run, target, layer, shuffles))
-    points = _with_near_misses(run, target, points, notes)
+    points = _with_near_misses(run, target, points, notes, known)
     if not run.model.has_ideal:
         points = [replace(points[0], layers=layer) for layer in range(run.rounds + 1)]
     is_bound = run.verdict_on(target.level) == "bound"
@@ -267,7 +276,8 @@ class Auditor:
                 f"{run.label} depends on a random draw, so it sets no ceiling on graphs; choose another model"
             )
         notes = _notes(run, self._settings, target)
-        curves = [_curve(run, target, notes)]
+        near: NearClasses = {}
+        curves = [_curve(run, target, notes, near)]
         classes = target.classes(run, run.depth)
         conflicts = find_conflicts(run, target, classes, self._seconds)
         advice = recommend(run, target, classes, conflicts)
@@ -291,7 +301,7 @@ class Auditor:
 
         del run  # on large data, its memory is needed for the next model
         for name in self._beside:
-            curves.append(_curve(self._run(settings.changed(model=name, init="seeded")), target, notes))
+            curves.append(_curve(self._run(settings.changed(model=name, init="seeded")), target, notes, near))
         return Audit(
             title=graph.title,
             settings=settings,
