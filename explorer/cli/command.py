@@ -16,11 +16,14 @@ OUTPUT_ARGUMENTS = (
     "plot",
     "graph_embeddings",
     "kernel",
+    "conflicts",
+    "leaks",
+    "errors",
     "state_dict",
     "save_predictions",
     "screenshot",
 )
-_INPUT_ARGUMENTS = ("file", "files", "nodes")
+_INPUT_ARGUMENTS = ("file", "files", "nodes", "predictions", "checkpoint")
 _MODEL_ARGUMENTS = ("model", "separates", "fails")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from explorer.discovery import declared_in
 from explorer.graph import Graph
 
-SHELVES = ("Worked examples", "Hard pairs", "Real networks")
+SHELVES = ("Worked examples", "Hard pairs", "Molecules", "Real networks")
 
 
 @dataclass(frozen=True)

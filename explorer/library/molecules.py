@@ -29,7 +29,7 @@ EXAMPLES = (
     Example(
         "benzene",
         "Benzene and cyclohexane",
-        "Hard pairs",
+        "Molecules",
         "Two rings of six carbons. Given elements alone, without bond types, no model separates them.",
         partial(_pair, ("Benzene", "c1ccccc1"), ("Cyclohexane", "C1CCCCC1")),
         _ELEMENTS_ALONE,
@@ -38,7 +38,7 @@ EXAMPLES = (
     Example(
         "carvone",
         "Spearmint and caraway",
-        "Hard pairs",
+        "Molecules",
         "The two mirror images of carvone smell different. As spelled here, all of OGB's features agree on them.",
         partial(_pair, ("(R)-Carvone", "CC1=CC[C@H](CC1=O)C(C)=C"), ("(S)-Carvone", "CC1=CC[C@H](C(C)=C)CC1=O")),
         rank=60,
@@ -46,7 +46,7 @@ EXAMPLES = (
     Example(
         "fumaric",
         "Fumaric and maleic acid",
-        "Hard pairs",
+        "Molecules",
         "They differ in the sides of one double bond, which bond types alone do not say.",
         partial(_pair, ("Fumaric acid", "OC(=O)/C=C/C(=O)O"), ("Maleic acid", "OC(=O)/C=C\\C(=O)O")),
         {"edge_feature": "bond_type"},
@@ -55,7 +55,7 @@ EXAMPLES = (
     Example(
         "bicyclohexyl",
         "Bicyclohexyl and perhydroheptalene",
-        "Hard pairs",
+        "Molecules",
         "Rings of six and rings of seven. With all of OGB's atom and bond features, 1-WL still confuses them.",
         partial(_pair, ("Bicyclohexyl", "C1CCCCC1C1CCCCC1"), ("Perhydroheptalene", "C1CCCCC2CCCCCC12")),
         rank=60,

@@ -61,6 +61,7 @@ _MATHS = {
     "∩": r"\cap",
     "∧": r"\wedge",
     "∨": r"\vee",
+    "▸": r"\blacktriangleright",
     "∅": r"\emptyset",
     "∑": r"\Sigma",
     "‖": r"\|",

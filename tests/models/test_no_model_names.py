@@ -11,8 +11,8 @@ from explorer.models.settings import READOUTS
 
 
 def model_names_in(path):
-    """Names of models in its strings, and files of models that it imports. "sum" and the like also name readouts."""
-    names = set(all_models()) - {*READOUTS, "exact"}
+    """Names of models in its strings, and files of models that it imports. Some words mean more than a model."""
+    names = set(all_models()) - {*READOUTS, "exact", "random"}
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Constant) and node.value in names:
             yield f"{path}:{node.lineno}: {node.value}"
