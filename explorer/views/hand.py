@@ -180,9 +180,11 @@ def _write_palette(page: Page, work: _Work) -> None:
     spare = min(set(range(len(used) + 1)) - set(used))
     new = Button("New colour", work.painting(spare), "A colour that no other node has")
     widths = [page.column(0).token(0, 0, work.first_label + colour, _SWATCH) for colour in used]
-    *places, last = page.flow([*widths, new.width], 2 * _SWATCH, GAP)
-    if work.chosen:
-        page.button(last[0], last[1] + _SWATCH, new)
+    if work.chosen:  # the button comes first, so that it keeps its place as colours are added
+        first, *places = page.flow([new.width, *widths], 2 * _SWATCH, GAP)
+        page.button(first[0], first[1] + _SWATCH, new)
+    else:
+        places = page.flow(widths, 2 * _SWATCH, GAP)
     for colour, place in zip(used, places, strict=True):
         label = work.first_label + colour
         page.token(place[0], place[1] + _SWATCH, label, _SWATCH)
