@@ -11,7 +11,7 @@ from explorer.scene.palette import PALETTE, Theme, sequential
 _KINDS = {
     RIGHT: ("sky", "right"),
     NOT_FORCED: ("red", "wrong, not forced"),
-    CONTRADICTED: ("orange", "wrong, contradicted by another label"),
+    CONTRADICTED: ("yellow", "wrong, contradicted by another label"),
     FORCED: ("indigo", "wrong, forced by a collision"),
 }
 
@@ -41,7 +41,7 @@ def error_colours(errors: ForcedErrors, node_count: int, theme: Theme) -> NodeCo
 
 
 def error_overlay(errors: ForcedErrors, colours: NodeColours) -> Overlay:
-    caption = "Light blue is right. Red is wrong, orange is contradicted by another label, and indigo is forced."
+    caption = "Light blue is right. Orange is wrong, yellow is contradicted by another label, and indigo is forced."
     if errors.target.is_regression:
         caption = "Each node is coloured by the size of its error."
     return Overlay(fills=colours.fills, badges={}, caption=caption)

@@ -103,7 +103,7 @@ def test_trained_weights_colour_just_the_test_nodes_that_they_get_wrong(window, 
     open_tab(window, "Errors")
     settle()
     fills = window.session.overlay.fills
-    is_wrong = np.isin(fills, [PALETTE[hue] for hue in ("red", "orange", "indigo")])
+    is_wrong = np.isin(fills, [PALETTE[hue] for hue in ("red", "yellow", "indigo")])
     wrong = [int(row["node"]) for row in rows_of(tmp_path / "p.csv") if row["label"] != row["predicted"]]
     assert wrong and np.flatnonzero(is_wrong).tolist() == wrong
 

@@ -187,6 +187,8 @@ class ConflictsTab(ItemsTab):
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         for section, width in _CONFLICT_WIDTHS.items():
             header.resizeSection(section, max(width, header.sectionSizeHint(section)))
+        # The first column has the labels of a small group, and needs the room.
+        self.table.setColumnHidden(1, all(len(conflict.members) <= 3 for conflict in audit.conflicts))
         self.table.verticalHeader().setDefaultSectionSize(3 * self.fontMetrics().height() + MARGIN)
         return f"{counted(len(audit.conflicts), 'group')}. Click one to see a pair from it, and why the two collide."
 
