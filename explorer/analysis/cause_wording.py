@@ -13,6 +13,7 @@ from explorer.analysis.traits import spelled
 from explorer.errors import LimitError
 from explorer.models import EQUAL_TO_WL, Cause, Reference
 from explorer.models.declarations import SUMMED_WEIGHTS
+from explorer.models.roles import MessagePassing
 from explorer.prose import listed, short_number
 from explorer.refinement.molecule_collisions import why_molecules_collide
 
@@ -32,6 +33,20 @@ def with_fact(start: str, fact: Fact | None) -> Reason:
 
 def layers_in_words(count: int) -> str:
     return "one layer" if count == 1 else f"{spelled(count)} layers"
+
+
+def why_one_class(run: Run) -> str:
+    """Where the pooling makes nothing of a constant input: a sentence that says so."""
+    structure = run.structure
+    if not isinstance(run.model, MessagePassing) or structure.colours.any():
+        return ""
+    pooled = {"mean": "mean", "attention": "weighted mean", "max": "maximum"}.get(run.model.pooling(run.settings))
+    if pooled is None:
+        return ""
+    return (
+        f"One class: all inputs are equal, and the {pooled} of equal values is the same however many there are. "
+        "Paint a node, or choose a model that sums."
+    )
 
 
 def _values_between(run: Run, pair: NodePair) -> str:
@@ -105,7 +120,7 @@ def _symmetric(run: Run, subject: Subject, layer: int) -> str:
             "sees position, or the other components of each graph, could tell them apart."
         )
     given = " on this input" if run.structure.ignored else ""
-    return f"{subject.symmetry}. No model that ignores numbering can tell them apart{given}, and often none needs to."
+    return f"{subject.symmetry}. No model that ignores numbering can tell them apart{given}."
 
 
 def _beyond_wl(run: Run, subject: Subject, layer: int) -> str:

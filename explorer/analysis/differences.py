@@ -15,6 +15,7 @@ import numpy as np
 from explorer import progress
 from explorer.analysis.run import Run
 from explorer.analysis.traits import (
+    UNPAINTED,
     Selection,
     Trait,
     all_neighbours,
@@ -112,9 +113,7 @@ class Comparison:
                 own, other = (input_trait(self._run, feature, node).words for node in (first, second))
                 if own.startswith("with the ") or other.startswith("with the "):  # too long to write out
                     return Fact(f"they differ in {feature.name}", starts_with_name=False)
-                return Fact(
-                    f"{names[0]} has {own.removeprefix('with ')} and {names[1]} has {other.removeprefix('with ')}"
-                )
+                return Fact(f"{names[0]} {_predicate(own)} and {names[1]} {_predicate(other)}")
         return None
 
     def _unmatched(
@@ -217,6 +216,10 @@ class Comparison:
                     clause = f"only {node_name(self._run, near)} is within {spelled(steps)} steps{way} of a node"
                     return Fact(f"{clause} {trait.words}", tuple(found.tolist()), starts_with_name=False)
         return None
+
+
+def _predicate(trait_words: str) -> str:
+    return "is not painted" if trait_words == UNPAINTED else f"has {trait_words.removeprefix('with ')}"
 
 
 def _is_visible(chosen: Array, items: tuple[Array, Array], pooling: str, weights: Array | None = None) -> bool:

@@ -7,10 +7,13 @@ from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject
 from explorer.analysis.run import Run
 from explorer.analysis.traits import all_neighbours, node_name, spelled
 from explorer.arrays import Array
+from explorer.models.builtin.pgnn import Anchored
 from explorer.models.roles import MessagePassing
+from explorer.prose import listed
 
 #: Past this, counting triangles could take longer than the verdict itself.
 _MAX_NODES_FOR_TRIANGLES = 500
+_MAX_ANCHORS_NAMED = 4
 
 
 def _differing_ends(run: Run, links: LinkPair, classes: Array) -> tuple[int, int]:
@@ -42,9 +45,41 @@ def seen_by_wl(run: Run, subject: Subject, deepest: int | None = None) -> Fact |
     return _read_off(Comparison(run, limit.refinement, "sum"), limit, subject, depth)
 
 
+def _place(distance: int) -> str:
+    if distance < 0:
+        return "out of reach of"
+    return f"{_many(distance, 'step')} from" if distance else "in"
+
+
+def _seen_from_anchors(run: Run, pair: NodePair) -> Fact | None:
+    """The first anchor set that is nearer to one of the two."""
+    structure = run.prepared
+    if not isinstance(structure, Anchored):
+        return None
+    reach = structure.reach
+    for number, members in enumerate(structure.sets):
+        distances = []
+        for node in (pair.first, pair.second):
+            slot = number * structure.node_count + node
+            heard = reach.distances[slice(*np.searchsorted(reach.slots, [slot, slot + 1]))]
+            distances.append(min(heard[heard >= 0].tolist(), default=-1))
+        if distances[0] != distances[1]:
+            first, second = pair.each_name(run)
+            names = _many(len(members), "node")
+            if len(members) <= _MAX_ANCHORS_NAMED:
+                names = listed([node_name(run, node) for node in members.tolist()])
+            own = f"{first} is {_place(distances[0])} anchor set {number + 1} ({names})"
+            return Fact(f"{own}, and {second} is {_place(distances[1])} it")
+    return None
+
+
 def seen_by_model(run: Run, subject: Subject, depth: int) -> Fact | None:
     """What the model sees at `depth`, the first layer at which it can tell them apart."""
     model = run.model
+    if model.anchor_blind_spot and isinstance(subject, NodePair) and depth == 1:
+        by_anchors = _seen_from_anchors(run, subject)
+        if by_anchors is not None:
+            return by_anchors
     if not model.has_ideal or run.verdict not in ("exact", "bound"):
         return seen_by_wl(run, subject, depth)
     if model.beyond_wl:

@@ -101,7 +101,7 @@ class Subject:
 
 
 class NodePair(Subject):
-    symmetry = "They are symmetric: an automorphism maps one onto the other"
+    symmetry = "They are symmetric: renumbering can put one in the other's place and leave the graph the same"
     level = "node"
 
     def each_name(self, run: Run) -> tuple[str, str]:
@@ -194,7 +194,7 @@ def link_classes(reading: LinkReading, classes: Array) -> Array:
 class LinkPair(Subject):
     """The links from `first` to `first_end` and from `second` to `second_end`, whether or not they are edges."""
 
-    symmetry = "They are symmetric: an automorphism maps one link onto the other"
+    symmetry = "They are symmetric: renumbering can put one link in the other's place and leave the graph the same"
     level = "link"
     first_end: int
     second_end: int

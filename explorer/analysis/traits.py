@@ -7,12 +7,15 @@ import numpy as np
 
 from explorer.analysis.run import Run
 from explorer.arrays import Array
+from explorer.graph.graph import COLOUR
 from explorer.prose import shortened
 from explorer.refinement.features import Feature, attribute_name
 from explorer.refinement.structure import NODE_TYPE
 
 _NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _MAX_NAME_LENGTH = 40
+#: Not "no colour": on the canvas every node has the colour of its class.
+UNPAINTED = "with no paint"
 
 
 def spelled(number: int) -> str:
@@ -83,7 +86,7 @@ def _value_words(run: Run, feature: Feature, node: int, holds: Array) -> str:
         missing = column.missing[members]
         values = column.values[members]
         if missing.all():
-            return f"with no {name}"
+            return UNPAINTED if feature.name == COLOUR else f"with no {name}"
         if (values == values[0]).all():
             return f"with {name} {shortened(column.text(node) or '', _MAX_NAME_LENGTH)}"
         if not column.is_text and not missing.any():  # a bin
@@ -126,6 +129,11 @@ def _edge_categories(run: Run, edge: int) -> list[str]:
     return words
 
 
+def _along(edge_words: list[str]) -> str:
+    """Nodes and edges may have attributes of one name, so it says which is meant."""
+    return f"(along edges with {', '.join(edge_words)})" if edge_words else ""
+
+
 def neighbours_like(run: Run, arc: int) -> Iterator[Selection]:
     """All neighbours; those whose edge has this arc's direction and categories; and those with its weight as well."""
     structure = run.structure
@@ -137,8 +145,8 @@ def neighbours_like(run: Run, arc: int) -> Iterator[Selection]:
             noun = "in-neighbour" if 2 * arc < len(chosen) else "out-neighbour"  # the inverse arcs come last
         words = _edge_categories(run, int(structure.edges[arc]))
         chosen = structure.kinds == structure.kinds[arc]
-        yield Selection(noun, f"({', '.join(words)})" if words else "", chosen)
+        yield Selection(noun, _along(words), chosen)
     if structure.weights is not None:
         weight = structure.weights[arc]
         words = [*words, f"weight {np.format_float_positional(weight + 0.0, trim='-')}"]
-        yield Selection(noun, f"({', '.join(words)})", chosen & (structure.weights == weight))
+        yield Selection(noun, _along(words), chosen & (structure.weights == weight))

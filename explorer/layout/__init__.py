@@ -60,7 +60,7 @@ def _draw_components(adjacency: Any, size: int, rounds: int) -> Array:
     return _upright(points - points.mean(axis=1, keepdims=True))
 
 
-def automatic_layout(graph: Graph) -> Array:
+def _component_layout(graph: Graph) -> Array:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -102,9 +102,37 @@ def automatic_layout(graph: Graph) -> Array:
     return positions
 
 
+def automatic_layout(graph: Graph) -> Array:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    from explorer.layout.packing import by_graph
+
+    positions = _component_layout(graph)
+    if graph.graph_count <= 2 or not graph.node_count:
+        return positions
+    edges = np.ones(graph.edge_count, dtype=bool), (graph.sources, graph.targets)
+    components = connected_components(coo_array(edges, shape=(graph.node_count,) * 2), directed=False)[1]
+    graphs = np.unique(graph.parts, return_inverse=True)[1]  # an empty graph takes no room
+    points = by_graph(positions @ [1, 1j] / EDGE_LENGTH, components, graphs)
+    return np.column_stack([points.real, points.imag]) * EDGE_LENGTH
+
+
+def _side_by_side(collection: Graph, positions: Array) -> Array:
+    """Each graph of a collection has coordinates of its own, so their drawings would lie on top of each other."""
+    from explorer.layout.packing import by_graph
+
+    points = positions @ [1, 1j]
+    lengths = np.abs(points[collection.sources] - points[collection.targets])
+    edge_length = np.median(lengths[lengths > 0]) if lengths.any() else np.ptp(positions, axis=0).max() or 1.0
+    graphs = np.unique(collection.parts, return_inverse=True)[1]
+    points = by_graph(points / edge_length, graphs, graphs)
+    return np.column_stack([points.real, points.imag]) * EDGE_LENGTH
+
+
 def initial_positions(graph: Graph) -> Array:
     """The graph's own drawing if it has a usable one, or else an automatic one."""
     own = graph.positions
     if own is not None and np.isfinite(own).all() and (len(own) < 2 or np.ptp(own, axis=0).any()):
-        return np.array(own, dtype=np.float64)
+        return _side_by_side(graph, own) if graph.graph_count > 2 else np.array(own, dtype=np.float64)
     return automatic_layout(graph)

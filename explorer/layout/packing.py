@@ -9,6 +9,11 @@ from explorer.arrays import Array
 #: The least distance between two nodes, in edge lengths.
 GAP = 0.5
 _ASPECT = 2.2
+#: So many components can be told apart without wider gaps.
+_FEW = 8
+#: Around each graph of a collection, with room for its number above it.
+_CELL_MARGIN = 1.2 + 3j
+_COLLECTION_ASPECT = 1.5
 
 
 def _in_rows(sizes: list[complex], row_width: float) -> list[complex]:
@@ -29,10 +34,40 @@ def pack(sizes: Array) -> Array:
     """The top left corner of each box, given their sizes, largest first. Small ones stand beside a giant."""
     areas = sizes.real * sizes.imag
     if len(sizes) > 1 and areas[0] > areas[1:].sum() and sizes[0].real < _ASPECT * sizes[0].imag:
-        width = max(sizes[1:].real.max(), 1.2 * areas[1:].sum() / sizes[0].imag, np.sqrt(areas[1:].sum()) / 2)
-        beside = _in_rows(sizes[1:].tolist(), width)
-        return np.append(0, np.array(beside) + sizes[0].real)
+        # At the giant's scale, a gap of one edge would not show.
+        gap = min(sizes[0].imag / 30, np.sqrt(areas[0] / len(sizes)) / 5) if len(sizes) > _FEW else 0.0
+        small = sizes[1:] + gap * (1 + 1j)
+        area = (small.real * small.imag).sum()
+        width = max(small.real.max(), 1.2 * area / sizes[0].imag, np.sqrt(area) / 2)
+        return np.append(0, np.array(_in_rows(small.tolist(), width)) + sizes[0].real + gap)
     return np.array(_in_rows(sizes.tolist(), max(sizes.real.max(), np.sqrt(areas.sum() * _ASPECT))))
+
+
+def _cornered(points: Array, groups: Array) -> tuple[Array, Array]:
+    """Each point from the top left corner of its group, and the size of each group with a gap of one edge."""
+    coordinates = np.column_stack([points.real, points.imag])
+    low = np.full((groups.max() + 1, 2), np.inf)
+    np.minimum.at(low, groups, coordinates)
+    coordinates -= low[groups]
+    extents = np.zeros_like(low)
+    np.maximum.at(extents, groups, coordinates)
+    return coordinates @ [1, 1j], (extents + 1) @ [1, 1j]
+
+
+def by_graph(points: Array, components: Array, graphs: Array) -> Array:
+    """The graphs of a collection in rows, in the order of their numbers, each with its components together."""
+    points, sizes = _cornered(points, components)
+    graph_of = np.empty(len(sizes), dtype=np.int64)
+    graph_of[components] = graphs
+    order = np.lexsort((-sizes.real * sizes.imag, graph_of))
+    corners = np.zeros(len(sizes), dtype=complex)
+    for own in np.split(order, np.flatnonzero(np.diff(graph_of[order])) + 1):
+        if len(own) > 1:
+            corners[own] = pack(sizes[own])
+    points, cells = _cornered(points + corners[components], graphs)
+    cells = cells + _CELL_MARGIN
+    width = max(cells.real.max(), np.sqrt((cells.real * cells.imag).sum() * _COLLECTION_ASPECT) * 1.1)
+    return points + np.array(_in_rows(cells.tolist(), width))[graphs]
 
 
 def part_close_nodes(points: Array) -> Array:

@@ -35,6 +35,8 @@ class Model:
     options: ClassVar[tuple[Option, ...]] = ()
     #: Menu entries, each with the options it sets. Without any, the title is the one entry.
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    #: For the presets of which `summary` is not true, or not enough.
+    preset_summaries: ClassVar[Mapping[str, str]] = {}
     #: The kinds of weights that it can start from.
     inits: ClassVar[tuple[str, ...]] = ("seeded", "textbook")
     #: The views that appear when this model is chosen.
@@ -87,6 +89,9 @@ class Model:
             if all(self.option(settings, name) == value for name, value in values.items())
         ]
         return max(matching)[1] if matching else self.title
+
+    def summary_of(self, preset: str) -> str:
+        return self.preset_summaries.get(preset, self.summary)
 
     def equation(self, settings: Settings) -> str:
         """The layer in the LaTeX that matplotlib's mathtext reads."""

@@ -119,6 +119,20 @@ def input_classes(structure: Structure) -> InputClasses | None:
     return InputClasses(structure.colours, tuple(names))
 
 
+def edge_kinds(structure: Structure) -> Column | None:
+    """Each edge's category, where the model is given some and the drawing shows neither relations nor bonds."""
+    graph = structure.graph
+    if structure.kinds is None or not structure.edge_attributes or graph.relations is not None or graph.is_molecular:
+        return None
+    if len(structure.kind_names) > DISTINCT_COLOURS:
+        return None
+    edges, forward_arcs = np.unique(structure.edges, return_index=True)
+    kinds = np.full(graph.edge_count, -1)
+    kinds[edges] = structure.kinds[forward_arcs]
+    attributes = ", ".join(structure.edge_attributes)
+    return Column(kinds, tuple(f"edge {attributes} {name}" for name in structure.kind_names))
+
+
 def by_class(
     classes: Array, styles: ClassStyles, theme: Theme, inputs: InputClasses | None = None, chosen: Sequence[int] = ()
 ) -> NodeColours:

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from explorer.arrays import Array, number_rows
-from explorer.graph import Graph
+from explorer.graph import Column, Graph
 from explorer.prose import shortened
 from explorer.scene.colouring import NodeColours, quiet_colour
-from explorer.scene.items import SHAPES, Highlight, Item, Lines, Marks, Overlay, Polygons, Rect, Texts
+from explorer.scene.items import SHAPES, Boxes, Highlight, Item, Lines, Marks, Overlay, Polygons, Rect, Texts
 from explorer.scene.labels import ABOVE_RIGHT_FIRST, BELOW_FIRST, LabelRoom, is_bold, size_within, unit
 from explorer.scene.molecules import atom_labels, atom_numbers, bond_items, has_straight_bonds
 from explorer.scene.palette import ClassStyles, Theme, class_name, ink_on, mixed, relation_style, translucent
@@ -25,6 +25,8 @@ _ROOMY_RADIUS, LARGEST_RADIUS = 14.0, 28.0
 _RINGED_RADIUS = 5.0
 _WITHIN_RING = 0.74
 _FADE = 0.75
+#: So many graphs of a collection get a frame, and their numbers once a typical frame is so wide.
+_FRAMED_GRAPHS, _NUMBERED_WIDTH = 2000, 28
 #: Straight links would hide under the edges of a path, so they bow, to either side in turn.
 _LINK_BOW = 0.36
 #: Past this length a link bows hardly further, so that it stays within the drawing's padding.
@@ -43,6 +45,8 @@ class Look:
     show_names: bool = True
     #: In place of the plain colours of the classes. An overlay's fills go before both.
     colours: NodeColours | None = None
+    #: The categories of edge that the model is given, drawn as relations are; see `colouring.edge_kinds`.
+    edge_kinds: Column | None = None
 
     def fills(self, nodes: Array) -> Array:
         if self.overlay.fills is not None:
@@ -67,6 +71,7 @@ class Look:
             classes=self.classes[nodes],
             overlay=overlay_for_part(self.overlay, whole, part),
             colours=None if self.colours is None else self.colours.take(nodes),
+            edge_kinds=None if self.edge_kinds is None else self.edge_kinds.take(nodes[whole.sources]),
         )
 
 
@@ -76,12 +81,17 @@ def _are_equal(first: Array | None, second: Array | None) -> bool:
     return first is second or np.array_equal(first, second)
 
 
+def _kind_codes(look: Look) -> Array | None:
+    return None if look.edge_kinds is None else look.edge_kinds.values
+
+
 def has_same_edges(first: Look, second: Look) -> bool:
     """Whether the two looks are known to draw the edges alike."""
     marks, others = first.overlay.highlights, second.overlay.highlights
     return (
         first.theme == second.theme
         and (marks is others or not (marks or others))
+        and _are_equal(_kind_codes(first), _kind_codes(second))
         and _are_equal(first.overlay.lit, second.overlay.lit)
         and _are_equal(first.overlay.lit_edges, second.overlay.lit_edges)
     )
@@ -257,7 +267,8 @@ def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Ar
             lit_pen = _EdgePen(graph, points, radius, edges[lit])
             lit = lit[lit]
     strength = _edge_opacity(int(lit.sum()))
-    relations = np.full(len(lit), -1) if graph.relations is None else graph.relations.values[lit_pen.edges]
+    kinds = graph.relations if look.edge_kinds is None else look.edge_kinds
+    relations = np.full(len(lit), -1) if kinds is None else kinds.values[lit_pen.edges]
     for relation in (np.flatnonzero(np.bincount(relations[lit] + 1)) - 1).tolist():
         colour, dash = (look.theme.edge, ()) if relation < 0 else relation_style(relation)
         items += lit_pen.items(lit & (relations == relation), translucent(colour, strength), lit_pen.width, dash)
@@ -267,6 +278,23 @@ def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Ar
             items += pen.items(np.isin(edges, mark.edges), mark.colour, thickness, mark.dash)
         if len(mark.links):
             items += _link_items(graph, points, radius, mark, thickness)
+    return items
+
+
+def graph_frames(graph: Graph, points: Array, radius: float, theme: Theme, bounds: Rect) -> list[Item]:
+    """Where a collection is drawn as one: a frame around each graph within `bounds`, with its number if it is wide."""
+    if graph.graph_count <= 2:
+        return []
+    numbers, starts = np.unique(graph.parts, return_index=True)
+    low = np.minimum.reduceat(points, starts) - radius - 1.5
+    high = np.maximum.reduceat(points, starts) + radius + 1.5
+    in_view = ((high > bounds[:2]) & (low < np.add(bounds[:2], bounds[2:]))).all(axis=1)
+    if not 0 < in_view.sum() <= _FRAMED_GRAPHS:
+        return []
+    numbers, low, high = numbers[in_view], low[in_view], high[in_view]
+    items: list[Item] = [Boxes(np.hstack([low, high - low]), theme.panel, theme.rule, 3)]
+    if np.median(high[:, 0] - low[:, 0]) >= _NUMBERED_WIDTH:
+        items.append(Texts(low + np.array([0, -6]), [str(number) for number in numbers.tolist()], 11, theme.muted))
     return items
 
 

@@ -40,6 +40,10 @@ def type_entries(graph: Graph, look: Look) -> list[Entry]:
     return [(dot(0, (code + 1) % len(SHAPES), look.theme.muted), name) for code, name in used_levels(graph.node_types)]
 
 
+def edge_kind_entries(look: Look) -> list[Entry]:
+    return [(stroke(*relation_style(code)), name) for code, name in sorted(used_levels(look.edge_kinds))]
+
+
 def relation_entries(graph: Graph, edges: Array | None = None) -> list[Entry]:
     """Those of the given edges, by default all."""
     relations = graph.relations

@@ -79,6 +79,7 @@ class Autosave(QObject):
                 cancelled=self._schedule,
                 key=self,
                 activity="Autosaving",
+                is_silent=True,
             )
         else:
             self._failed(ExplorerError(f"cannot write in {self._folder}"))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QToolButton, QWidget
 
 from explorer.files import Objection, Stamp, objection_to_writing, real_path, stamp_of
 from explorer.prose import shortened
@@ -16,6 +16,12 @@ inputs: set[Path] = set()
 
 #: Tables may be packed, wherever they are offered.
 _PACKED = (".csv", ".tsv")
+#: Qt's own dialog has black pictures on these buttons. Plain arrows take the colour of the text, also in the dark.
+_ARROWS = {
+    "backButton": Qt.ArrowType.LeftArrow,
+    "forwardButton": Qt.ArrowType.RightArrow,
+    "toParentButton": Qt.ArrowType.UpArrow,
+}
 
 REPLACE = "Replace it"
 RENAME = "Choose another name…"
@@ -51,6 +57,9 @@ def _dialog(parent: QWidget, title: str, filters: Sequence[str], mode: QFileDial
     dialog = QFileDialog(parent, title, preferences.recall("folder", str(Path.cwd())))
     dialog.setFileMode(mode)
     dialog.setNameFilters(list(filters))
+    for button in dialog.findChildren(QToolButton):
+        if button.objectName() in _ARROWS:
+            button.setArrowType(_ARROWS[button.objectName()])
     return dialog
 
 

@@ -36,6 +36,8 @@ class Job:
     key: object = None
     #: Lower goes first, and interrupts what is higher.
     priority: int = 0
+    #: Whether it is housekeeping, which shows no progress.
+    is_silent: bool = False
     fraction: float | None = None
     finished: bool = False
     paused: bool = False

@@ -14,6 +14,7 @@ from explorer.ui.session import Session
 from explorer.ui.widgets import Choice, label, row, tooltip
 
 _MORE = "more"
+_WITHOUT_EDGES = "without edges"
 _USUAL_DEPTHS = (0, 1, 2, 3, 4, 5, 6, 8, 12, 16)
 _MAX_INPUTS = 20
 _COMBO_PADDING = 38
@@ -37,10 +38,12 @@ def chosen_features(session: Session) -> tuple[str, ...]:
     return default_features(session) if session.settings.features is None else session.settings.features
 
 
-def _input_title(features: tuple[str, ...]) -> str:
-    if features == ATOM_FEATURES:
-        return "Input: atom features"
-    return f"Input: {shortened(listed(features), 22) or 'constant'}"
+def _input_title(features: tuple[str, ...], edge_features: tuple[str, ...]) -> str:
+    nodes = "atom features" if features == ATOM_FEATURES else shortened(listed(features), 22) or "constant"
+    if not edge_features:
+        return f"Input: {nodes}"
+    edges = f"edge {shortened(edge_features[0], 10)}" if len(edge_features) == 1 else "edges"
+    return f"Input: {shortened(nodes, 13)} + {edges}"
 
 
 class ModelBar(QWidget):
@@ -49,7 +52,7 @@ class ModelBar(QWidget):
         self._session = session
         self.model = ModelButton(session)
         self.layers = Choice(self._pick_layers, "How many times the nodes pass messages.", characters=None)
-        self.input = Choice(self._pick_input, "The node attributes that the model is given.", characters=12)
+        self.input = Choice(self._pick_input, "The attributes that the model is given.", characters=12)
         self.trained = label("trained", "good", wrap=False)
         self.layers.setAccessibleName("Layers")
         self.input.setAccessibleName("Input")
@@ -61,7 +64,10 @@ class ModelBar(QWidget):
         self._change("Change layers", "layers", layers)
 
     def _pick_input(self, features: tuple[str, ...] | str | None) -> None:
-        self._change("Change input", "features", features)
+        if features == _WITHOUT_EDGES:
+            self._change("Change input", "edge_feature", ())
+        else:
+            self._change("Change input", "features", features)
 
     def _change(self, step: str, name: str, value: object) -> None:
         if value == _MORE:
@@ -74,7 +80,7 @@ class ModelBar(QWidget):
         settings = self._session.settings
         model = model_of(settings)
         self.model.show_title(model.label(settings) if model else Path(settings.model).name)
-        self.model.setToolTip(tooltip(model.summary if model else ""))
+        self.model.setToolTip(tooltip(model.summary_of(model.label(settings)) if model else ""))
         self._offer_layers(settings.layers)
         self.layers.setHidden(self._session.has_own_model)
         self._offer_inputs()
@@ -93,7 +99,10 @@ class ModelBar(QWidget):
         chosen = chosen_features(session)
         names = list(dict.fromkeys(name for graph in session.document.graphs for name in graph.node_data))
         inputs = dict.fromkeys([(), default_features(session), *((name,) for name in names[:_MAX_INPUTS]), chosen])
-        entries = [(features, _input_title(features)) for features in inputs]
+        edge_features = session.settings.edge_features
+        entries: list[tuple[object, str]] = [(features, _input_title(features, edge_features)) for features in inputs]
+        if edge_features:
+            entries.append((_WITHOUT_EDGES, "without edge attributes"))
         if session.settings.learned_inputs is None:
             self.input.offer([*entries, (_MORE, "more…")], chosen)
         else:

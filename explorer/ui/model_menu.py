@@ -124,7 +124,7 @@ class ModelMenu(QFrame):
     def _describe(self, title: str) -> None:
         model, options = presets()[title]
         self.title.setText(title)
-        self.summary.setText(model.summary)
+        self.summary.setText(model.summary_of(title))
         latex = model.equation(Settings().changed(model=model.name, options=dict(options)))
         self._latex = latex
         self._show_equation()

@@ -6,12 +6,13 @@ from time import monotonic
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from explorer.scene.motion.messages import MAX_NODES
-from explorer.scene.motion.timing import LAYER_SECONDS
 from explorer.ui.session import Session
 
 _FRAME_MS = 16
+#: Long enough to read a layer's two captions.
+_NARRATED_SECONDS = 6.5
 #: How long a layer lasts when no message moves, and the longest that playing all of them may take.
-_STILL_SECONDS, _TOTAL_SECONDS = 0.9, 24.0
+_STILL_SECONDS, _TOTAL_SECONDS = 0.9, 30.0
 #: The share of a layer's time for which its result rests before the next one starts.
 _REST = 0.12
 
@@ -93,7 +94,7 @@ class Player(QObject):
     def _layer_seconds(self) -> float:
         session = self._session
         has_messages = session.motion and (session.document.node_count <= MAX_NODES or bool(session.selection))
-        return min(LAYER_SECONDS if has_messages else _STILL_SECONDS, _TOTAL_SECONDS / max(session.depth, 1))
+        return min(_NARRATED_SECONDS if has_messages else _STILL_SECONDS, _TOTAL_SECONDS / max(session.depth, 1))
 
     def _tick(self) -> None:
         now = monotonic()

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QToolButton, QWidget
 
 from explorer.prose import shortened
+from explorer.ui.jobs import Job
 from explorer.ui.session import Notice, Session
 from explorer.ui.theme import GAP, MARGIN, SMALL
 from explorer.ui.widgets import (
@@ -115,10 +116,13 @@ class Status(QWidget):
         session.document_changed.connect(self._show_summary)
         session.selection_changed.connect(self._show_summary)
 
+    def _shown_jobs(self) -> list[Job]:
+        return [job for job in self._session.jobs.active if not job.is_silent]
+
     def cancel_work(self) -> None:
         """The job that is shown; the views' jobs go together, since they share one run."""
         jobs = self._session.jobs
-        first = jobs.active[:1]
+        first = self._shown_jobs()[:1]
         for job in jobs.views.jobs if first and first[0] in jobs.views.jobs else first:
             job.cancel()
 
@@ -134,7 +138,7 @@ class Status(QWidget):
         self.summary.set_text(" · ".join(parts))
 
     def _show_progress(self, overdue: bool = False) -> None:
-        job = next(iter(self._session.jobs.active), None)
+        job = next(iter(self._shown_jobs()), None)
         if job is None:
             self._quiet.stop()
             self.progress.hide()

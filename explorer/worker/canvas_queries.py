@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from explorer.analysis.cause_wording import why_one_class
 from explorer.analysis.run import Run
 from explorer.arrays import Array
+from explorer.graph import Column
 from explorer.models import all_models
-from explorer.scene.colouring import InputClasses, cause_numbers, input_classes
+from explorer.scene.colouring import InputClasses, cause_numbers, edge_kinds, input_classes
 from explorer.scene.motion.messages import Messages, messages_of
 from explorer.scene.palette import ClassStyles
 from explorer.worker.queries import Request, run_of
@@ -22,6 +24,9 @@ class Partitions(NamedTuple):
     inputs: InputClasses | None
     #: The classes at some layers.
     classes: dict[int, Array]
+    edge_kinds: Column | None = None
+    #: What to say at a layer whose nodes are all in one class.
+    why_one_class: str = ""
 
 
 def quick_run(request: Request) -> Run | None:
@@ -38,7 +43,9 @@ def quick_run(request: Request) -> Run | None:
 
 def partitions_of(run: Run, layers: range, colouring: str = "ideal") -> Partitions:
     classes = {layer: run.classes(layer, colouring) if run.graph.node_count else run.ideal(layer) for layer in layers}
-    return Partitions(ClassStyles.of(run.structure), input_classes(run.structure), classes)
+    structure = run.structure
+    inputs = input_classes(structure)
+    return Partitions(ClassStyles.of(structure), inputs, classes, edge_kinds(structure), why_one_class(run))
 
 
 def partitions(request: Request) -> Partitions:

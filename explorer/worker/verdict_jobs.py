@@ -91,7 +91,7 @@ def _subject(
         return _pair_with_twin(run, selection[0], layer, classes, is_final=is_final)
     if run.graph.graph_count == 2:
         return GraphPair(0, 1), ""
-    return None, "Click a node, then Shift-click another, to see whether the model tells them apart, and why."
+    return None, "Shift-click two nodes to see whether the model tells them apart, and why."
 
 
 def _verdict(run: Run, layer: int, selection: tuple[int, ...], of_links: bool, *, is_final: bool) -> Verdict:

@@ -47,7 +47,7 @@ class Reader:
 
     def edge_is(self, edge, words):
         columns = {**self.graph.edge_data, "relation": self.graph.relations}
-        pairs = [part.split() for part in words.split(", ")] if words else []
+        pairs = [part.split() for part in words.removeprefix("along edges with ").split(", ")] if words else []
         return all(columns[name].text(edge) == value for name, value in pairs)
 
     def matching(self, owner, words):
@@ -182,7 +182,7 @@ def test_a_deep_difference_along_arrows_says_which_way():
 def test_unused_data_is_blamed_only_with_a_fact_about_it():
     bonds = {"bond": Column.of_text(["single", "double"])}
     found = explain(Run(replace(drawn("a-b b-c"), edge_data=bonds), Settings()), NodePair(0, 2), 1)
-    assert "is not given: only a has a neighbour (bond single)." in found.reason
+    assert "is not given: only a has a neighbour (along edges with bond single)." in found.reason
     found = explain(Run(replace(drawn("a-b b-c"), edge_data=bonds), Settings(model="max")), NodePair(0, 1), 1)
     assert found.cause == "ignored" and "is not given. Using" in found.reason
 
@@ -229,7 +229,7 @@ def test_an_early_layer_is_no_fault_of_the_model():
     ("graph", "links", "settings", "cause", "words"),
     [
         (path(6), LinkPair(0, 0, 2, 3), {}, "beyond-wl", "The ends of 0–2 are two steps apart and those of 0–3 three."),
-        (path(6), LinkPair(0, 3, 2, 5), {}, "symmetric", "maps one link onto the other"),
+        (path(6), LinkPair(0, 3, 2, 5), {}, "symmetric", "one link in the other's place"),
         (path(7), LinkPair(0, 0, 2, 1), {"layers": 1}, "depth", "only 1 has a neighbour of degree 1"),
         (path(7), LinkPair(3, 3, 0, 1), {"model": "mean"}, "aggregator", "0 has one neighbour and 1 has two."),
     ],
@@ -259,3 +259,23 @@ def test_nodes_are_called_what_the_canvas_calls_them():
 def test_random_features_without_layers_are_not_said_to_lose_counts():
     found = explain(Run(path(3), Settings(model="random", layers=0)), NodePair(0, 1), 0)
     assert found.cause == "weights" and found.remedy.changes["layers"] > 0
+
+
+@pytest.mark.parametrize("members", ["nearest", "all"])
+def test_under_anchors_the_reason_is_a_distance_to_a_set(members):
+    run = Run(path(7), Settings().changed(model="pgnn", anchors="3; 0,4", members=members))
+    assert seen_by_model(run, NodePair(0, 6), 1).clause == (
+        "0 is in anchor set 2 (0 and 4), and 6 is two steps from it"
+    )
+
+
+def test_an_unpainted_node_is_not_said_to_have_no_colour():
+    colours = Column.of_text(["orange", None, None])
+    run = Run(replace(path(3), node_data={"colour": colours}, default_features=("colour",)), Settings())
+    assert seen_by_wl(run, NodePair(0, 2)).clause == "0 has colour orange and 2 is not painted"
+
+
+def test_an_edge_attribute_is_said_to_be_of_the_edges():
+    graph = replace(path(3), edge_data={"label": Column.of_text(["0", "1"])})
+    run = Run(graph, Settings().changed(edge_feature="label"))
+    assert seen_by_wl(run, NodePair(0, 2)).clause == "only 0 has a neighbour (along edges with label 0)"

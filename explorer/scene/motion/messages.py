@@ -15,7 +15,7 @@ from explorer.models import MessagePassing
 from explorer.models.builtin.pgnn import Anchored
 from explorer.prose import counted, listed, short_number, shortened
 from explorer.refinement.structure import Structure
-from explorer.scene.motion.timing import POOL, UPDATE
+from explorer.scene.motion.timing import POOL
 from explorer.scene.palette import relation_style
 
 #: On a graph with more nodes or arcs, only the selected nodes' messages move.
@@ -269,12 +269,10 @@ def messages_of(run: Run, layer: int, selection: Sequence[int] = ()) -> Messages
 
 
 def caption_at(messages: Messages, phase: float, classes_before: int, classes_after: int) -> str:
-    """One line on what is happening."""
+    """What is happening. It changes once in a layer, which leaves time to read."""
     if phase < POOL.start:
         return messages.captions[0]
-    if phase < UPDATE.start:
-        return messages.captions[1]
     after = counted(classes_after, "class", "classes")
     if classes_after == classes_before:
-        return f"Each node updates its colour from what it heard: still {after}."
-    return f"Each node updates its colour from what it heard: {after}, from {classes_before:,}."
+        return f"{messages.captions[1]} Result: still {after}."
+    return f"{messages.captions[1]} Result: {after}, from {classes_before:,}."

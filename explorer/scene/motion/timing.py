@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeVar
 
 from explorer.arrays import Array
 
-#: How long a layer takes when it is played.
+#: How long a layer takes in an exported animation.
 LAYER_SECONDS = 4.0
 Share = TypeVar("Share", float, Array)
 

@@ -57,6 +57,7 @@ class Canvas(Surface):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(f"Graph {'AB'[side]}")
         toolbox.changed.connect(self.interrupt)
+        toolbox.selecting.connect(self._select_edge_start)
         session.document_changed.connect(self._document_changed)
         session.opened.connect(lambda: self.choose_relation(None))
 
@@ -72,10 +73,25 @@ class Canvas(Surface):
         if self._gesture is not None and not self._own_edit:
             self._gesture.close()
         self._gesture = None
-        self._edge_start = None
+        self._wait_at(None)
         self.sketch = []
         self._show_cursor()
         self.update()
+
+    def _wait_at(self, node: int | None) -> None:
+        """Start an edge at this node, which the next click ends; or with None, give that up."""
+        self._edge_start = node
+        if node is None:
+            self.toolbox.announce("")
+        else:
+            name = shortened(self.graph.captions[node], 16)
+            self.toolbox.announce(f"The next click draws an edge from {name}. Shift-click compares; Esc cancels.")
+
+    @property
+    def empty_hint(self) -> str:
+        if self.toolbox.tool in ("paint", "erase"):
+            return "There are no nodes. Press Esc, and double-click to add one."
+        return super().empty_hint
 
     def _show_cursor(self, over_key: bool = False) -> None:
         if self._space.is_down:
@@ -122,20 +138,31 @@ class Canvas(Surface):
             return self._pan(point, with_menu=False)
         if event.button() != Qt.MouseButton.LeftButton or modifiers & Qt.KeyboardModifier.AltModifier:
             return self._pan(point, with_menu=event.button() == Qt.MouseButton.RightButton)
+        if modifiers & _ADDING:
+            self.toolbox.selecting.emit()
+            return self._select(point, adding=True)
         match self.toolbox.tool:
             case "select":
-                return self._select(point, bool(modifiers & _ADDING))
+                return self._select(point, adding=False)
             case "node":
                 return self._place(point)
             case "edge":
-                return self._connect(point)
+                return self._connect(point, may_wait=event.type() != QEvent.Type.MouseButtonDblClick)
         return self._sweep(point)
+
+    def _select_edge_start(self) -> None:
+        """A click that a Shift-click follows was meant to select, and not to start an edge."""
+        if self._edge_start is not None:
+            self.session.select([self._number(self._edge_start)])
+            self.interrupt()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._gesture is not None:
             return
         if self.session.side != self.side:
             self.session.side = self.side
+            if not event.modifiers() & _ADDING:
+                self.toolbox.changed.emit()  # ends an edge that was begun in the other graph
             self.session.selection_changed.emit()
         relation = self.key.relation_at(event.position())
         if relation is not None and event.button() == Qt.MouseButton.LeftButton:
@@ -325,10 +352,10 @@ class Canvas(Surface):
         self.sketch = [Lines(np.array([ends]), self.session.theme.accent, 2, (3, 2))]
         self.update()
 
-    def _connect(self, start: QPointF) -> Gesture:
+    def _connect(self, start: QPointF, may_wait: bool) -> Gesture:
         """Drag between nodes, or click one and then the other. Out and back again makes a loop."""
         waiting = self._edge_start
-        self._edge_start = None
+        self._wait_at(None)
         source = self.node_at(start) if waiting is None else waiting
         end = start
         has_left = False
@@ -347,7 +374,7 @@ class Canvas(Surface):
         target = self.node_at(end)
         document = self.session.document
         if target == source and not has_left:
-            self._edge_start = source if waiting is None and not fresh else None
+            self._wait_at(source if may_wait and waiting is None and not fresh else None)
         elif self.rect().contains(end.toPoint()):
             if target is None:
                 place = self.camera.to_world(end.x(), end.y())

@@ -4,6 +4,7 @@ from explorer.prose import shortened
 from explorer.scene.colouring import CLASS, colour_choices
 from explorer.ui.session import Session
 from explorer.ui.widgets import Choice
+from explorer.views import all_views
 
 _TIP = (
     "Nodes of one class are those that the model cannot tell apart.\n"
@@ -19,6 +20,7 @@ class ColourMenu(Choice):
         self.setAccessibleName("Colour")
         session.look_changed.connect(self._refresh)
         session.analysis_changed.connect(self._refresh)
+        session.overlay_changed.connect(self._refresh)
         self._refresh()
 
     def _choose(self, value: str) -> None:
@@ -31,6 +33,9 @@ class ColourMenu(Choice):
         session = self._session
         partitions = ("actual",) if session.has_own_model else _PARTITIONS
         titles = {partition: f"{partition} classes" for partition in partitions}
+        view = all_views().get(session.tab)
+        if view is not None and session.overlay is not None and session.overlay.fills is not None:
+            titles = {session.colouring: f"as in {view.title}"}  # its colours take the place of the classes'
         for graph in session.document.graphs:
             titles |= colour_choices(graph)
         del titles[CLASS]

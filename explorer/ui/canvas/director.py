@@ -32,6 +32,7 @@ class Director(QObject):
         #: While a layer is under way: its messages, and the numbers of classes before and after it.
         self._motion: tuple[Messages, int, int] | None = None
         self._was_moving = False
+        self._why_one_class = ""
         self._attribute_colours: tuple[object, NodeColours] | None = None
         session.analysis_changed.connect(self._results.forget)
         session.phase_changed.connect(self._phase_changed)
@@ -62,6 +63,7 @@ class Director(QObject):
     def _update_caption(self) -> None:
         session = self._session
         caption = "" if session.overlay is None else session.overlay.caption
+        caption = self._why_one_class or caption
         if self._motion is not None:
             messages, before, after = self._motion
             caption = caption_at(messages, session.phase, before, after)
@@ -104,6 +106,11 @@ class Director(QObject):
             overlay = overlay_for_part(overlay, document.whole, side)
         nodes = slice(document.offset(side), document.offset(side) + graph.node_count)
         look = Look(session.theme, classes[nodes], self._results.partitions.styles, overlay, session.class_labels)
+        kinds = self._results.partitions.edge_kinds
+        if kinds is not None:
+            # Beside a directed graph, the union holds each edge once more, after the graph's own.
+            edges = np.flatnonzero(document.whole.sources >= nodes.start)[: graph.edge_count]
+            look = replace(look, edge_kinds=kinds.take(edges))
         canvas = self._canvases[side]
         selected = np.array(session.selection, dtype=np.int64) - nodes.start
         selected = selected[(selected >= 0) & (selected < graph.node_count)]
@@ -127,6 +134,8 @@ class Director(QObject):
         overlay = session.overlay or Overlay()
         if session.colour_by != colouring.CLASS and not session.layout.working_by_hand:
             overlay = replace(overlay, fills=None)
+        elif overlay.fills is None and session.layer > 0 and len(classes) > 1 and not classes.any():
+            self._why_one_class = self._results.partitions.why_one_class
         for side, drawing in enumerate(session.document.drawings):
             look = self._own_look(side, classes, colours, overlay)
             self._canvases[side].status = ""
@@ -156,6 +165,7 @@ class Director(QObject):
         session, document = self._session, self._session.document
         self._was_moving = self._is_moving
         self._motion = None
+        self._why_one_class = ""
         classes = self._results.classes(session.layer)
         before = self._results.classes(session.layer - 1) if self._is_moving else None
         if classes is None:

@@ -10,7 +10,7 @@ from explorer.graph import Graph
 from explorer.render.painting import overlay_image
 from explorer.scene.drawing import Look
 from explorer.scene.items import Boxes, Group, Item, Texts
-from explorer.scene.legend import Entry, colour_entries, relation_entries, ring_entries, type_entries
+from explorer.scene.legend import Entry, colour_entries, edge_kind_entries, relation_entries, ring_entries, type_entries
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.palette import Theme, translucent
 
@@ -24,7 +24,7 @@ _ROW = 19.0
 _FIRST_ROWS, _MAX_ROWS = 2, 4
 _SYMBOL_WIDTH = 22.0
 _GAP = 10.0
-_MAX_LABEL_WIDTH = 240.0
+_MAX_LABEL_WIDTH = 290.0
 _MORE_WIDTH = 130.0
 
 
@@ -113,15 +113,21 @@ class Key:
             places.append(rect)
         return places, None
 
-    def add_colours(self, look: Look, only_rings: bool) -> None:
+    def add_colours(self, look: Look, only_rings: bool, of_both: bool = False) -> None:
         """While a layer is under way the fills change, and only the rings keep their meaning."""
-        self._add(ring_entries(look) if only_rings else colour_entries(look), "colours")
+        entries = ring_entries(look) if only_rings else colour_entries(look)
+        has_counts = len(entries) > len(ring_entries(look))
+        if of_both and has_counts:
+            symbol, label = entries[0]
+            entries[0] = symbol, f"in A and B, {label}"
+        self._add(entries, "colours")
 
     def add_graph(self, graph: Graph, look: Look, hidden: Sequence[str], chosen: str | None) -> None:
         """Node types, and relations, which can be clicked."""
         self._add(type_entries(graph, look), "types")
         if any(len(mark.edges) == graph.edge_count for mark in look.overlay.highlights):
             return  # a view has painted over them
+        self._add(edge_kind_entries(look), "kinds of edge")
         entries = relation_entries(graph)
         if len(entries) > 6:
             entries.sort(key=lambda entry: entry[1] != chosen)

@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage, QPainter
 from explorer.arrays import Array
 from explorer.graph import Graph
 from explorer.render.painting import paint
-from explorer.scene.drawing import Look, edge_items, node_items
+from explorer.scene.drawing import Look, edge_items, graph_frames, node_items
 from explorer.scene.items import Item, Lines, Marks, Rect
 
 _SLICE_SECONDS = 0.01
@@ -117,6 +117,9 @@ def _batches(item: Item) -> Drawn:
 
 
 def drawn_edges(frame: Frame, look: Look) -> Drawn:
+    if frame.graph.graph_count > 2 and frame.hidden.mean() < 0.5:  # a neighbourhood in focus has a layout of its own
+        view = 0, 0, frame.size.width(), frame.size.height()
+        yield from graph_frames(frame.graph, frame.points, frame.radius, look.theme, view)
     edges = frame.visible_edges()
     yield None
     for lot in np.array_split(edges, max(1, len(edges) // _EDGE_LOT)):

@@ -34,6 +34,7 @@ class Stage(QSplitter):
         self.director = Director(session, self.canvases, self)
         self.director.captioned.connect(self.captioned)
         session.opened.connect(self.fit)
+        session.opened.connect(self._put_tool_away)
         # So that Space pauses, and does not press whichever button had the focus.
         for signal in (session.play_requested, session.play_toggled):
             signal.connect(lambda *_: self.active.setFocus())
@@ -45,6 +46,12 @@ class Stage(QSplitter):
     @property
     def busy(self) -> bool:
         return any(canvas.busy for canvas in self.canvases)
+
+    def _put_tool_away(self) -> None:
+        """So that the first click on what was opened does not edit it. A lesson hands out its own tools."""
+        has_nodes = self.session.document.graphs[self.session.side].node_count > 0
+        if has_nodes and not self.session.layout.in_lesson:
+            self.toolbox.choose("select")
 
     def fit(self) -> None:
         self._arrange()

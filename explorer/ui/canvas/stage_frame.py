@@ -49,6 +49,7 @@ class StageFrame(QWidget):
         self.setMinimumWidth(320)
         stage.captioned.connect(self._show_caption)
         stage.toolbox.changed.connect(self.refresh)
+        stage.toolbox.hint_changed.connect(self.refresh)
         session.phase_changed.connect(self._follow_motion)
         session.layout_changed.connect(self.refresh)
         session.document_changed.connect(self.refresh)
@@ -78,7 +79,7 @@ class StageFrame(QWidget):
         self.colour_menu.setVisible(drawing and not layout.working_by_hand)
         self.collection_strip.setVisible(drawing and self._session.document.collection is not None)
         self.timeline.setVisible(not layout.question_open and not layout.working_by_hand)
-        hint = "" if layout.presenting or layout.question_open else TOOLS[tool][1]
+        hint = "" if layout.presenting or layout.question_open else self._stage.toolbox.hint
         is_moving = self._session.phase < 1
         self.caption.setText((self._view_caption or hint) if tool == "select" or is_moving else hint)
         set_role(self.caption, "narration" if is_moving else "caption")

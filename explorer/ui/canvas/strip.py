@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QFrame, QToolButton
 
 from explorer.graph import Column
-from explorer.prose import shortened
+from explorer.prose import listed, shortened
 from explorer.scene.palette import PALETTE, hex_code
 from explorer.ui.canvas.toolbox import Toolbox
 from explorer.ui.session import Session
@@ -21,8 +21,8 @@ def _name_box(placeholder: str) -> QComboBox:
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.setAccessibleName(placeholder)
     if (line := box.lineEdit()) is not None:
-        line.setPlaceholderText("none")
-    box.setToolTip(f"Type a {placeholder} for what you draw next, or leave it empty.")
+        line.setPlaceholderText("optional name")
+    box.setToolTip(f"For graphs with several kinds of node or edge: the {placeholder} of what you draw next.")
     return box
 
 
@@ -94,15 +94,21 @@ class CollectionStrip(QFrame):
         self.first = spin_box(0, 0, self._pick, "The graph on the left, numbered from 0.")
         self.second = spin_box(-1, 0, self._pick, "The graph on the right.")
         self.second.setSpecialValueText("none")
-        self._everything = button("", lambda: session.show_graphs([]), "All the graphs, as one disjoint union.")
+        self.everything = button("", self._toggle_all, "All the graphs at once, each under its number.")
+        #: The graphs that were shown before all were.
+        self._last_picked = [0, 1]
+        self._shows_all = False
         self.browse = button("Table", lambda: session.show_tab("collection"), "Browse the graphs, with their pictures.")
         first = label("Graph A", "heading", wrap=False), self.first, self._labels[0]
         second = label("Graph B", "heading", wrap=False), self.second, self._labels[1]
-        layout = row(*first, *second, None, self.browse, self._everything)
+        layout = row(*first, *second, None, self.browse, self.everything)
         layout.setContentsMargins(MARGIN, GAP // 2, MARGIN, GAP // 2)
         self.setLayout(layout)
         session.document_changed.connect(self._refresh)
         self.hide()
+
+    def _toggle_all(self) -> None:
+        self._session.show_graphs(self._last_picked if self._shows_all else [])
 
     def _pick(self, _: int) -> None:
         self._session.show_graphs([number for number in (self.first.value(), self.second.value()) if number >= 0])
@@ -112,11 +118,15 @@ class CollectionStrip(QFrame):
         collection = document.collection
         if collection is None:
             return
-        self._everything.setText(f"Show all {collection.graph_count:,}")
         picked = document.extras.get("picked")
         classes = collection.graph_data.get("label")
         numbers = [n for n in picked if n in range(collection.graph_count)] if isinstance(picked, list) else []
-        for box, text, number in zip((self.first, self.second), self._labels, [*numbers, -1, -1], strict=False):
+        self._shows_all = not numbers
+        self._last_picked = numbers or [n for n in self._last_picked if n < collection.graph_count] or [0]
+        back = f"Back to {listed([str(number) for number in self._last_picked])}"
+        self.everything.setText(back if self._shows_all else f"Show all {collection.graph_count:,}")
+        shown = [*self._last_picked, -1]
+        for box, text, number in zip((self.first, self.second), self._labels, shown, strict=False):
             with QSignalBlocker(box):
                 box.setMaximum(collection.graph_count - 1)
                 box.setValue(number)

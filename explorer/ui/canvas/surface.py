@@ -113,9 +113,23 @@ class Surface(QWidget):
     def title(self) -> str:
         """The window names a single graph already."""
         parts = ["AB"[self.side], self.graph.title] if self._is_paired else []
+        parts.append(self._numbering())
         if self.focus is not None:
             parts.append(f"Only {len(self.focus[0]):,} of {self.graph.node_count:,} nodes; Esc shows all")
         return "  ·  ".join(part for part in (*parts, self.status) if part)
+
+    @property
+    def empty_hint(self) -> str:
+        return "Double-click to add a node, paste an edge list or a SMILES, or drop a file here."
+
+    def _numbering(self) -> str:
+        """Some formats number the nodes through the whole collection, so that a graph's first is not 0 or 1."""
+        names = self.graph.names
+        if self.session.document.collection is None or not names or not (names[0] + names[-1]).isdecimal():
+            return ""
+        if names[0] in ("0", "1") or int(names[-1]) - int(names[0]) != len(names) - 1:
+            return ""
+        return f"the file's nodes {names[0]} to {names[-1]}"
 
     @property
     def free_area(self) -> Rect:
@@ -184,7 +198,7 @@ class Surface(QWidget):
         self.key = Key(self.session.theme, self._insets.left(), width, menu_width, self.session.zoom)
         self.key.add_title(self.title, self._is_paired and self.session.side == self.side)
         if self.side == 0:
-            self.key.add_colours(self.look, only_rings=self._motion is not None)
+            self.key.add_colours(self.look, only_rings=self._motion is not None, of_both=self._is_paired)
         self.key.add_graph(self.graph, self.look, self.session.settings.hidden_relations, self.relation)
 
     def show_focus(self, nodes: Array | None, places: Array | None = None) -> None:
@@ -391,9 +405,8 @@ class Surface(QWidget):
             painter.drawImage(0, 0, self.key.image(self.devicePixelRatioF()))
             if not self.graph.node_count:
                 painter.setPen(QColor.fromRgba(theme.muted))
-                hint = "Double-click to add a node, paste an edge list or a SMILES, or drop a file here."
                 area = QRectF(*self.free_area).adjusted(20, 0, -20, 0)
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, hint)
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty_hint)
 
     # What lies where
 
