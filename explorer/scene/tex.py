@@ -62,6 +62,7 @@ _MATHS = {
     "∧": r"\wedge",
     "∨": r"\vee",
     "▸": r"\blacktriangleright",
+    "▶": r"\blacktriangleright",
     "∅": r"\emptyset",
     "∑": r"\Sigma",
     "‖": r"\|",
