@@ -179,11 +179,14 @@ class _Server:
 def serve(with_torch: bool) -> None:
     if not with_torch:
         sys.meta_path.insert(0, _TorchBarrier())
+    if sys.stderr is None:  # a window started from its icon on Windows has no console
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        sys.stderr = os.fdopen(2, "w", errors="backslashreplace")
     requests = os.fdopen(os.dup(0), "rb")
     replies = os.fdopen(os.dup(1), "wb")
     # A user's model may print or read; neither must touch the pipes.
-    os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     # Spinning torch threads would fight the window for its core.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     server = _Server(requests, replies)

@@ -10,6 +10,7 @@ from explorer.files import PathLike
 from explorer.formats import ReadOptions, finish, naming, read_graph, with_table_options
 from explorer.graph import Graph
 from explorer.models import Settings, all_models
+from explorer.models.runtime.devices import is_usable
 from explorer.workspace.document import Document, Drawing, joined
 from explorer.workspace.project import is_project, load_project
 from explorer.workspace.saved_model import resumed, set_aside
@@ -57,6 +58,16 @@ def _with_options(path: PathLike, graph: Graph, options: ReadOptions) -> Graph:
     return finish(graph, replace(options, keep_parallel=True))
 
 
+def _on_this_machine(path: PathLike, opened: Opened) -> Opened:
+    """Projects travel between machines, and their GPU stays behind."""
+    device = opened.settings.device
+    if is_usable(device):
+        return opened
+    note = f"{Path(path).name} was saved with the device {device}, which cannot be used here. The device is now auto."
+    first, *others = opened.graphs
+    return replace(opened, graphs=(first.noted(note), *others), settings=replace(opened.settings, device="auto"))
+
+
 def _open_project(path: PathLike, options: ReadOptions) -> Opened:
     document, state = load_project(path)
     graphs = tuple(replace(drawing.graph, positions=drawing.positions) for drawing in document.drawings)
@@ -65,6 +76,7 @@ def _open_project(path: PathLike, options: ReadOptions) -> Opened:
         opened, options = _one_graph(path, opened, options)
     if options != ReadOptions():
         opened = replace(opened, graphs=tuple(_with_options(path, graph, options) for graph in opened.graphs))
+    opened = _on_this_machine(path, opened)
     model = opened.settings.model
     if model in all_models():
         return opened

@@ -1,5 +1,6 @@
 """The code that a GPU runs. Each test runs on the CPU, and again, marked `gpu`, on CUDA. None needs Qt."""
 
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -9,14 +10,19 @@ import pytest
 import torch
 
 from explorer.analysis.coincidence import relative_distance
-from explorer.errors import DeviceMemoryError, LimitError
+from explorer.cli import main
+from explorer.errors import DeviceMemoryError, ExplorerError, LimitError
 from explorer.graph import Column, generators
-from explorer.models import all_models
+from explorer.models import Settings, all_models
 from explorer.models.runtime import devices, network, wl_on_device
+from explorer.models.runtime.neighbourhoods import pool_rows
 from explorer.models.runtime.network import weight_count
 from explorer.models.runtime.weights import WeightInit
 from explorer.refinement import fingerprints
+from explorer.workspace.document import Document, Drawing
+from explorer.workspace.project import save_project
 from tests.sample_graphs import drawn, run_of, untidy
+from tests.stand_in_device import standing_in
 
 NEEDS_GPU = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")]
 CUDA = pytest.param("cuda", marks=NEEDS_GPU)
@@ -136,3 +142,39 @@ def test_the_weights_are_counted_exactly(name):
 def test_a_failed_allocation_on_the_cpu_is_one_line():
     with pytest.raises(LimitError, match="ran out of memory"), devices.reporting_memory():
         torch.empty(2**60, dtype=torch.uint8)
+
+
+@pytest.mark.parametrize(
+    "words", ["MPS backend out of memory (MPS allocated: 9 GiB)", "Invalid buffer size: 40.00 GiB"]
+)
+def test_running_out_of_an_apple_gpus_memory_offers_the_cpu(words):
+    with pytest.raises(DeviceMemoryError, match="choose the device cpu"), devices.reporting_memory():
+        raise RuntimeError(words)
+
+
+def test_a_card_that_torch_cannot_use_is_not_denied(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(devices, "has_nvidia_driver", lambda: True)
+    with pytest.raises(ExplorerError, match=r"cannot use this machine's NVIDIA card.*doctor"):
+        devices.choose_device("cuda")
+
+
+def test_a_project_saved_on_another_machines_gpu_opens(tmp_path, capsys):
+    project = tmp_path / "path.gnnx"
+    save_project(Document((Drawing.of(generators.path(5)),), Settings(device="cuda:99")), project)
+    assert main(["explain", str(project), "0", "4", "--json"]) == 0
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["cause"] == "symmetric" and "saved with the device cuda:99" in printed.err
+
+
+def test_the_maximum_for_gpus_has_the_values_and_gradients_of_embedding_bag():
+    def pooled(device):
+        table = torch.tensor([[0.0, -1.0], [-2.0, 3.0], [-5.0, -4.0]], device=device, requires_grad=True)
+        rows = torch.tensor([0, 2, 1, 2, 1, 2], device=device)
+        largest = pool_rows(table, rows, torch.tensor([0, 2, 2, 5, 6], device=device), "max")
+        largest.exp().sum().backward()
+        return largest.detach().cpu(), table.grad.cpu()
+
+    with standing_in("cuda"):
+        found = pooled("cuda")
+    torch.testing.assert_close(found, pooled("cpu"))

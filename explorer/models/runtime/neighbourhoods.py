@@ -37,6 +37,22 @@ class Messages(NamedTuple):
     rows: Tensor
 
 
+def pool_rows(table: Tensor, rows: Tensor, starts: Tensor, mode: str, factors: Tensor | None = None) -> Tensor:
+    """The "sum", "mean" or "max" of `table[rows]` over the runs that begin at `starts`. Empty runs give zeros."""
+    import torch
+
+    if mode != "max" or not table.requires_grad or table.device.type == "cpu":
+        return torch.nn.functional.embedding_bag(rows, table, starts, mode=mode, per_sample_weights=factors)
+    # On a GPU, embedding_bag adds up the gradient of a maximum in any order, so training would not repeat.
+    sizes = torch.diff(starts, append=starts.new_full((1,), len(rows)))
+    runs = torch.repeat_interleave(sizes, output_size=len(rows))
+    values = table.index_select(0, rows)
+    # Not zeros: a starting value that equals the maximum would take a share of its gradient.
+    lowest = values.new_full((len(starts), values.shape[1]), -torch.inf)
+    largest = lowest.scatter_reduce(0, runs[:, None].expand_as(values), values, "amax")
+    return largest.masked_fill(sizes[:, None] == 0, 0)
+
+
 class Neighbourhoods:
     """The arcs into `nodes`, for a layer whose input has node v in row `row_of[v]`. It gives one row per node."""
 
@@ -84,12 +100,9 @@ class Neighbourhoods:
         return self.each(layer.activate(h.index_select(0, self.senders) + layer["kinds"].index_select(0, self.kinds)))
 
     def _pool(self, messages: Messages, mode: str, factors: Tensor | None = None) -> Tensor:
-        from torch.nn.functional import embedding_bag
-
         if not len(self.senders):
             return messages.table.new_zeros(len(self.nodes), messages.table.shape[1])
-        table = messages.table.contiguous()
-        return embedding_bag(messages.rows, table, self._starts, mode=mode, per_sample_weights=factors)
+        return pool_rows(messages.table.contiguous(), messages.rows, self._starts, mode, factors)
 
     def total(self, messages: Messages, factors: Tensor | None = None) -> Tensor:
         """The sum, each message times its factor; edge weights are not applied."""
