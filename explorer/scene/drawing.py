@@ -47,6 +47,8 @@ class Look:
     colours: NodeColours | None = None
     #: The categories of edge that the model is given, drawn as relations are; see `colouring.edge_kinds`.
     edge_kinds: Column | None = None
+    #: These few are named even in a crowd.
+    always_named: tuple[int, ...] = ()
 
     def fills(self, nodes: Array) -> Array:
         if self.overlay.fills is not None:
@@ -388,6 +390,8 @@ def node_items(
             items += _bodies(graph, points, radius, look, nodes[which], is_lit)
     items += _highlight_rings(graph, points, radius, look, nodes)
     labelled = nodes if len(nodes) <= NAMED_NODES else nodes[lit]
+    if len(labelled) > NAMED_NODES:
+        labelled = np.intersect1d(nodes, look.always_named).astype(np.int64)
     if named and look.show_names and 0 < len(labelled) <= NAMED_NODES:
         items += _labels(graph, points, radius, look, labelled, bounds)
     return items

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QToolButton
 from explorer.graph import Column
 from explorer.graph.generators import cycle, path
 from explorer.graph.parts import union
-from explorer.scene.drawing import graph_frames
+from explorer.scene.drawing import graph_frames, node_items
+from explorer.scene.items import Texts
 from explorer.scene.palette import relation_style
 from explorer.ui import file_dialogs
 from explorer.workspace.document import Document, Drawing
@@ -133,3 +134,12 @@ def test_autosave_shows_no_progress(window):
 def test_the_file_dialog_draws_its_arrows_in_the_colour_of_text(window):
     dialog = file_dialogs._dialog(window, "Open", (), file_dialogs.QFileDialog.FileMode.AnyFile)
     assert dialog.findChild(QToolButton, "backButton").arrowType().name == "LeftArrow"
+
+
+def test_a_selected_node_is_named_in_a_crowd(window, canvas, settle):
+    open_graphs(window, cycle(150), model="wl")
+    window.session.show_tab("histogram")
+    window.session.select([70])
+    settle()
+    items = node_items(canvas.graph, canvas.camera.to_screen(canvas.positions), canvas.radius, canvas.look)
+    assert [text for item in items if isinstance(item, Texts) for text in item.strings] == ["70"]

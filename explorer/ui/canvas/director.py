@@ -19,6 +19,8 @@ from explorer.ui.canvas.results import Results
 from explorer.ui.session import Session
 from explorer.workspace.document import Drawing
 
+_MAX_ALWAYS_NAMED = 8
+
 
 class Director(QObject):
     #: One line on what the canvases show.
@@ -114,7 +116,8 @@ class Director(QObject):
         canvas = self._canvases[side]
         selected = np.array(session.selection, dtype=np.int64) - nodes.start
         selected = selected[(selected >= 0) & (selected < graph.node_count)]
-        return emphasised(replace(look, colours=colours.take(nodes)), graph, selected, canvas.relation)
+        look = replace(look, colours=colours.take(nodes), always_named=tuple(selected[:_MAX_ALWAYS_NAMED].tolist()))
+        return emphasised(look, graph, selected, canvas.relation)
 
     def _show_waiting(self, side: int) -> None:
         """The last colours stay until the new ones come, if they still fit the graph."""
