@@ -70,7 +70,8 @@ def multisets_heard(run: Run, layer: int) -> Multisets:
 
 def equal_sums(sums: Array) -> Array:
     """Whether each two rows of sums are equal, but for rounding."""
-    return np.isclose(sums[:, None], sums[None], rtol=0, atol=1e-12 * np.abs(sums).max(initial=0)).all(axis=2)
+    differences = np.abs(sums[:, None] - sums[None]).max(axis=2)
+    return differences <= 1e-12 * np.abs(sums).max()
 
 
 def smallest_gap(sums: Array) -> float:
