@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from explorer.api.info import load
     from explorer.api.ladder import ladder
     from explorer.api.save import save
+    from explorer.api.score import score
     from explorer.api.show import show
     from explorer.api.train import train
     from explorer.errors import ExplorerError
@@ -44,6 +45,7 @@ __all__ = [
     "load",
     "refine",
     "save",
+    "score",
     "show",
     "train",
 ]

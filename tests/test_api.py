@@ -18,7 +18,7 @@ PATH = explorer.from_networkx(nx.path_graph(5))
 
 def test_the_public_names_are_these():
     names = "ExplorerError Graph analyze audit check compare embed explain figure find from_networkx from_pyg ladder"
-    names += " load refine save show train"
+    names += " load refine save score show train"
     assert explorer.__all__ == names.split() and all(getattr(explorer, name).__doc__ for name in explorer.__all__)
     assert not hasattr(explorer, "run")
 

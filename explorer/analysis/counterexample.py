@@ -1,4 +1,4 @@
-"""The smallest pair of graphs, or of nodes in them, that one model separates and another does not."""
+"""The smallest pair of graphs, or of nodes in them, that a model confuses and another model or a count separates."""
 
 from __future__ import annotations
 
@@ -9,6 +9,9 @@ from typing import Any
 import numpy as np
 
 from explorer import progress
+from explorer.analysis.computed_labels import ComputedLabel
+from explorer.analysis.custom.against_wl import certain_classes, measured_output
+from explorer.analysis.custom.finding import other_seeds
 from explorer.analysis.pairs import GraphPair, NodePair
 from explorer.analysis.run import Run
 from explorer.arrays import Array, concatenated_ranges, first_members, number_rows
@@ -29,13 +32,19 @@ from explorer.refinement.structure import Inputs, build_structure
 LEVELS = ("graph", "node")
 #: How many pairs of one size may fail their second trial before that size is given up.
 _MAX_RETRIES = 30
+#: Counting a pattern of k nodes takes about the sum of the degrees to the power k − 1. The library is tried up to this.
+_MAX_COUNTING_STEPS = 2e7
+#: The classes of the failing model in each pool of graphs, by its source, its number of nodes and the level.
+KnownClasses = dict[tuple[str, int, str], Array]
 _SMALL = "the small graphs"
+_HARD_PAIR = "the hard pair"
 PLAIN_INPUT: dict[str, Any] = {"features": None, "edge_feature": None, "edge_weight": None, "hidden_relations": ()}
 
 
 @dataclass(frozen=True)
 class Query:
-    separates: Settings
+    #: A model, or a property in which the two must differ.
+    separates: Settings | ComputedLabel
     fails: Settings
     level: str = "graph"
     #: The small graphs are painted in every way with up to so many colours.
@@ -46,6 +55,8 @@ class Query:
         if not 1 <= self.colours <= len(PAINTS):
             raise ExplorerError(f"colours must be from 1 to {len(PAINTS)}, not {self.colours}")
         for settings in (self.separates, self.fails):
+            if isinstance(settings, ComputedLabel):
+                continue
             model = find_model(settings.model)
             model.check(settings)
             if isinstance(model, TableModel):
@@ -56,13 +67,23 @@ class Query:
                 )
 
     @property
+    def goal(self) -> str:
+        """The other model, or the property as a plural such as "4-cycles"."""
+        if isinstance(self.separates, Settings):
+            return described(self.separates)
+        return self.separates.title.removeprefix("the ").removeprefix("number of ")
+
+    @property
     def may_miss_pairs(self) -> bool:
         """Whether the failing model can merge small graphs that its ideal partition separates."""
         return Run(Graph(), self.on_plain_input().fails).verdict_on(self.level) == "bound"
 
     def on_plain_input(self) -> Query:
         """Without the choices of attributes, which only the user's collection has."""
-        return replace(self, separates=self.separates.changed(**PLAIN_INPUT), fails=self.fails.changed(**PLAIN_INPUT))
+        plain = replace(self, fails=self.fails.changed(**PLAIN_INPUT))
+        if isinstance(self.separates, ComputedLabel):
+            return plain
+        return replace(plain, separates=self.separates.changed(**PLAIN_INPUT))
 
 
 @dataclass(frozen=True)
@@ -94,6 +115,14 @@ class Counterexample:
             return self.nodes
         return self.nodes[0], self.nodes[1] + self.graphs[0].node_count
 
+    @property
+    def counts(self) -> list[float] | None:
+        """The property's value for each of the two, where the search was for one."""
+        if not isinstance(self.query.separates, ComputedLabel):
+            return None
+        values = self.query.separates.values(self.graph, self.query.level)[list(self.items)]
+        return (values.astype(np.int64) if values.dtype == bool else values).tolist()
+
 
 @dataclass
 class Search:
@@ -111,9 +140,25 @@ class Search:
             return False
         return self.found.size[0] <= self.complete_to + 1
 
+    def _counting_headline(self) -> str:
+        model = described(self.query.fails)
+        goal = self.query.goal
+        found = self.found
+        if found is None or found.counts is None:
+            return f"No counterexample: no two {self.query.level}s tried collide under {model} and differ in {goal}."
+        nodes = counted(found.size[0], "node")
+        items = f"two graphs of {nodes}"
+        if found.nodes is not None:
+            where = "a graph" if len(found.graphs) == 1 else "two graphs"
+            items = f"{listed([found.graph.names[node] for node in found.items])}, in {where} of {nodes},"
+        source = "" if found.source == _SMALL else f" They are from {found.source}."
+        counts = listed([f"{count:g}" for count in found.counts])
+        return f"{model} cannot count {goal}: {items} collide, and have {counts}.{source}"
+
     def headline(self) -> str:
-        first, second = (described(settings) for settings in (self.query.separates, self.query.fails))
-        claim = f"that {first} separates and {second} does not"
+        if isinstance(self.query.separates, ComputedLabel):
+            return self._counting_headline()
+        claim = f"that {self.query.goal} separates and {described(self.query.fails)} does not"
         if self.found is None:
             return f"Found no two {self.query.level}s {claim}."
         found = self.found
@@ -137,6 +182,8 @@ class Search:
             sentences.append(f"With max readout, {described(self.query.fails)} may fail on more pairs than this finds.")
         if self.found is not None:
             sentences.append("None has fewer nodes." if self.is_smallest else "A smaller pair may exist.")
+        elif isinstance(self.query.separates, ComputedLabel):
+            sentences.append("That proves nothing about larger graphs.")
         elif self.query.colours == 1:
             sentences.append("Some models differ only on painted graphs: try 2 colours.")
         return " ".join([*sentences, *(f"Left out {what}." for what in self.skipped)])
@@ -148,12 +195,14 @@ def described(settings: Settings) -> str:
     return f"{label} with {counted(int(settings.layers), 'layer')}" if has_depth else label
 
 
-def _classes(graph: Graph, settings: Settings, level: str) -> Array:
+def _classes(graph: Graph, settings: Settings | ComputedLabel, level: str) -> Array:
+    if isinstance(settings, ComputedLabel):
+        return number_rows(settings.values(graph, level).astype(np.float64).round(12))
     run = Run(graph, settings)
     if level == "graph":
         return run.model.final_graph_classes(run)
     if isinstance(run.model, OwnModel):
-        return run.model.measured(run.prepared, settings).node_classes
+        return certain_classes(run, level)
     return run.ideal(run.depth)
 
 
@@ -175,6 +224,18 @@ def _cheapest_pairs(together: Array, apart: Array, costs: Array) -> Array:
     return pairs[np.argsort(costs[pairs].sum(axis=1), kind="stable")]
 
 
+def _collide_with_other_seeds(example: Counterexample) -> bool:
+    """A measured collision may be the luck of one draw of weights, which would prove nothing about the model."""
+    query = example.query
+    run = Run(example.graph, query.fails)
+    if not run.runs_user_code:
+        return True
+    if measured_output(run).numbering_matters:
+        raise ExplorerError(f"the output of {run.label} depends on the numbering or on chance, so no pair is a proof")
+    reseeded = (_classes(example.graph, query.fails.changed(seed=seed), query.level) for seed in other_seeds(run))
+    return all(len(set(classes[list(example.items)])) == 1 for classes in reseeded)
+
+
 def _holds(example: Counterexample) -> bool:
     """Whether the pair is a counterexample on its own too, as the user will see it."""
     query = example.query
@@ -182,6 +243,8 @@ def _holds(example: Counterexample) -> bool:
     together, apart = (_classes(example.graph, settings, query.level) for settings in (query.fails, query.separates))
     if together[first] != together[second] or apart[first] == apart[second]:
         return False
+    if isinstance(query.separates, ComputedLabel):
+        return _collide_with_other_seeds(example)
     run = Run(example.graph, query.separates)
     if run.verdict_on(query.level) != "bound":
         return True
@@ -190,12 +253,26 @@ def _holds(example: Counterexample) -> bool:
     return not subject.collides(run.varied(**GENERIC_WEIGHTS), run.depth)
 
 
-def _search_one_size(pool: Graph, numbers: Array, query: Query, source: str) -> Counterexample | None:
+def _check_countable(graphs: Graph, label: ComputedLabel) -> None:
+    degrees = np.bincount(np.concatenate([graphs.sources, graphs.targets])).astype(np.float64)
+    if (degrees ** ((label.pattern_size or 3) - 1)).sum() > _MAX_COUNTING_STEPS:
+        raise LimitError("they are too dense to count in")
+
+
+def _search_one_size(
+    pool: Graph, numbers: Array, query: Query, source: str, known: KnownClasses
+) -> Counterexample | None:
     """Among the graphs of these numbers, which all have as many nodes."""
     if len(numbers) < (2 if query.level == "graph" else 1):
         return None
     graphs = _only(pool, numbers)
-    together = _classes(graphs, query.fails, query.level)
+    size = graphs.node_count // len(numbers)
+    if isinstance(query.separates, ComputedLabel) and source.startswith(_HARD_PAIR):
+        _check_countable(graphs, query.separates)
+    key = (source, size, query.level)
+    if key not in known:
+        known[key] = _classes(graphs, query.fails, query.level)
+    together = known[key]
     if query.level == "graph":
         # The stronger model is usually the dearer, and need see only the graphs that the other confuses.
         confused = np.flatnonzero(np.bincount(together)[together] > 1)
@@ -207,7 +284,6 @@ def _search_one_size(pool: Graph, numbers: Array, query: Query, source: str) -> 
     owners = np.arange(len(numbers)) if query.level == "graph" else graphs.parts
     edges = np.bincount(graphs.parts[graphs.sources], minlength=len(numbers))
     pairs = _cheapest_pairs(together, _classes(graphs, query.separates, query.level), edges[owners])
-    size = graphs.node_count // len(numbers)
     for first, second in pairs[:_MAX_RETRIES].tolist():
         chosen = tuple(part(pool, int(number)) for number in dict.fromkeys(numbers[owners[[first, second]]]))
         nodes = (first % size, second % size) if query.level == "node" else None
@@ -228,13 +304,14 @@ def _eligible(pool: Graph, connected: bool) -> Array:
     return sizes
 
 
-def _search_small(search: Search) -> None:
+def _search_small(search: Search, known: KnownClasses) -> None:
     query = search.query.on_plain_input()
     for size in range(1, MAX_NODES + 1):
         progress.report(f"Trying every graph of {counted(size, 'node')}", size / (MAX_NODES + 1))
         try:
             pool = all_graphs(size, query.colours)
-            search.found = _search_one_size(pool, np.flatnonzero(_eligible(pool, query.connected)), query, _SMALL)
+            numbers = np.flatnonzero(_eligible(pool, query.connected))
+            search.found = _search_one_size(pool, numbers, query, _SMALL, known)
         except LimitError as error:
             search.skipped.append(f"the graphs of {size} nodes: {error}")
             return
@@ -257,13 +334,14 @@ def _larger_pools(search: Search, collection: Graph | None) -> Iterator[tuple[Gr
     if pairs := hard_pairs():
         search.searched.append(f"the library's {counted(len(pairs), 'hard pair')}")
     for title, pair in pairs.items():
-        yield pair, search.query.on_plain_input(), f"the hard pair {title}"
+        yield pair, search.query.on_plain_input(), f"{_HARD_PAIR} {title}"
 
 
-def find_counterexample(query: Query, collection: Graph | None = None) -> Search:
+def find_counterexample(query: Query, collection: Graph | None = None, known: KnownClasses | None = None) -> Search:
     """Smallest means the fewest nodes, then the fewest edges. The two graphs have equal numbers of nodes."""
     search = Search(query)
-    _search_small(search)
+    known = {} if known is None else known
+    _search_small(search, known)
     if search.found is not None:
         return search
     trials = []
@@ -275,7 +353,7 @@ def find_counterexample(query: Query, collection: Graph | None = None) -> Search
     for number, (size, pool, numbers, pool_query, source) in enumerate(sorted(trials, key=lambda trial: trial[0])):
         progress.report(f"Trying {source}", number / len(trials))
         try:
-            search.found = _search_one_size(pool, numbers, pool_query, source)
+            search.found = _search_one_size(pool, numbers, pool_query, source, known)
         except LimitError as error:
             search.skipped.append(f"the graphs of {size} nodes in {source}: {error}")
         if search.found is not None:

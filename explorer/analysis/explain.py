@@ -10,6 +10,7 @@ from explorer.analysis.facts import seen_by_model
 from explorer.analysis.pairs import GraphPair, Subject
 from explorer.analysis.remedies import Remedy, find_remedy
 from explorer.analysis.run import Run
+from explorer.analysis.witness import Witness, witness_between
 from explorer.models import Cause
 from explorer.models.declarations import Verdict
 from explorer.refinement.budget import DEFAULT_SECONDS, Budget
@@ -42,11 +43,15 @@ class Explanation:
     #: For the cause `collapse`: the module's path or the function's name, and the index of that step in the trace.
     where: str | None = None
     step: int | None = None
+    #: For two graphs: the smallest pattern of which they hold different numbers, if a small one does.
+    witness: Witness | None = None
+    #: For two graphs that collide: what the model misses, or that no small pattern shows it.
+    missed: str = ""
 
     @property
     def text(self) -> str:
         remedy = [f"Remedy: {self.remedy.label}."] if self.remedy else []
-        return " ".join([self.headline, self.reason, *remedy, *self.notes])
+        return " ".join(filter(None, [self.headline, self.reason, self.missed, *remedy, *self.notes]))
 
 
 def _difference(run: Run, subject: Subject, first_differ: int | None) -> Reason:
@@ -160,8 +165,32 @@ def _diagnosed(run: Run, subject: Subject, layer: int, diagnosis: Diagnosis, dis
     )
 
 
+def _with_witness(found: Explanation, run: Run, subject: Subject) -> Explanation:
+    if not isinstance(subject, GraphPair) or found.cause == Cause.SYMMETRIC:
+        return found
+    if found.cause == Cause.IGNORED and not run.settings.hidden_relations:  # they differ only in attributes
+        return found
+    witness, complete_to = run.remembered(
+        ("witness", subject), lambda: witness_between(run.graph, subject.first, subject.second)
+    )
+    missed = ""
+    if found.collide and witness is not None:
+        is_said = witness.pattern.size > 2 and witness.pattern.name in found.reason
+        missed = "" if is_said else f"What it misses: {witness.sentence(subject.each_name(run))}"
+    elif found.cause == Cause.BEYOND_WL:
+        missed = (
+            f"No small pattern shows the difference: labels aside, each connected pattern of up to {complete_to} nodes "
+            "occurs equally often in both."
+        )
+    return replace(found, witness=witness, missed=missed)
+
+
 def explain(run: Run, subject: Subject, layer: int, seconds: float = DEFAULT_SECONDS) -> Explanation:
     """`seconds` is the time budget of the symmetry search."""
+    return _with_witness(_explain(run, subject, layer, seconds), run, subject)
+
+
+def _explain(run: Run, subject: Subject, layer: int, seconds: float) -> Explanation:
     if not subject.comparable(run):
         return _not_comparable(run, subject)
     distance = subject.distance(run, layer) if run.model.has_weights else None

@@ -36,6 +36,10 @@ class ExplainResult(explaining.Explanation, Result):  # type: ignore[misc]  # it
         return explaining.Explanation, tuple(getattr(self, each.name) for each in fields(self))
 
     def to_dict(self) -> dict[str, Any]:
+        witness = None
+        if self.witness is not None:
+            pattern = self.witness.pattern
+            witness = {"pattern": pattern.graph6, "name": pattern.name, "counts": list(self.witness.counts)}
         return {
             "collide": self.collide,
             "verdict": self.verdict,
@@ -45,11 +49,12 @@ class ExplainResult(explaining.Explanation, Result):  # type: ignore[misc]  # it
             "text": self.text,
             "distance": self.distance,
             "remedy": None if self.remedy is None else self.remedy.label,
+            "witness": witness,
         }
 
     def html_blocks(self) -> Iterator[str]:
         yield html.headline(self.headline)
-        yield html.paragraph(self.reason)
+        yield html.paragraph(f"{self.reason} {self.missed}".strip())
         if self.remedy is not None:
             yield html.paragraph(f"Remedy: {self.remedy.label}.")
         if self.collide is not None:

@@ -1,27 +1,33 @@
-"""The smallest pair that one model separates and another does not."""
+"""The smallest pair that a model confuses, and that another model or a count separates."""
 
-import json
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from explorer.analysis.counterexample import LEVELS, Counterexample, Query, Search, find_counterexample
+from explorer.analysis.counterexample import LEVELS, Counterexample, Query, Search, described, find_counterexample
+from explorer.analysis.counting import (
+    CAVEAT,
+    counting_queries,
+    find_what_it_cannot_count,
+    properties_named,
+    verdict_in_words,
+)
 from explorer.analysis.run import Run
+from explorer.analysis.scoring import FINE_DTYPE
 from explorer.api.inputs import Data, open_input, working
-from explorer.api.options import SETTING_NAMES, checked_choice, checked_whole, parse_options
+from explorer.api.named_models import model_and_settings, refuse_unused
+from explorer.api.options import as_list, checked_choice, checked_whole, parse_options
 from explorer.api.result import Result
 from explorer.errors import ExplorerError
 from explorer.export import html
 from explorer.export.notebook import layers_picture
-from explorer.files import PathLike, note_read
+from explorer.export.tables import TextTable
+from explorer.files import PathLike
 from explorer.formats import write_digraph6, write_graph6
 from explorer.graph import Graph
-from explorer.models import Model, Settings, all_models, find_model
-from explorer.models.registry import adopt
+from explorer.models import Model
 from explorer.models.settings import STABLE
 from explorer.workspace.document import Document, Drawing
-from explorer.workspace.loading import model_files
 from explorer.workspace.project import SUFFIX, is_project, save_project
 
 _MIN_LAYERS_SHOWN = 3
@@ -54,6 +60,11 @@ class FindResult(Result):
         return None if self.graphs is None else [_graph6(graph) for graph in self.graphs]
 
     @property
+    def counts(self) -> list[float] | None:
+        """In a search for a property, its value for each of the two."""
+        return None if self.details.found is None else self.details.found.counts
+
+    @property
     def smallest(self) -> bool:
         """Whether no pair has fewer nodes."""
         return self.details.is_smallest
@@ -73,6 +84,8 @@ class FindResult(Result):
             data["nodes"] = None if self.nodes is None else list(self.nodes)
             data["source"] = search.found.source
             data["colours"] = [_colours(graph) for graph in self.graphs] if self.graphs[0].default_features else None
+        if self.counts is not None:
+            data["counts"] = self.counts
         data["text"] = f"{search.headline()} {search.coverage()}"
         return data
 
@@ -84,6 +97,59 @@ class FindResult(Result):
             yield html.paragraph(f"As {run.label} sees them:")
             yield layers_picture(run, run.depth, found.items if found.nodes else ())
         yield html.paragraph(self.details.coverage())
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CountingResult(Result):
+    """What a model cannot count."""
+
+    #: For each property by its name, and each level, the search for a pair.
+    cells: dict[str, dict[str, FindResult]]
+    notes: Sequence[str]
+
+    @property
+    def cannot(self) -> dict[str, dict[str, bool]]:
+        """Whether a pair proves that it cannot. False says only that none was found."""
+        return {
+            name: {level: cell.graphs is not None for level, cell in row.items()} for name, row in self.cells.items()
+        }
+
+    @property
+    def searches(self) -> list[list[Search]]:
+        return [[cell.details for cell in row.values()] for row in self.cells.values()]
+
+    @property
+    def table(self) -> TextTable:
+        rows = self.searches
+        header = [described(rows[0][0].query.fails), *(f"Of each {search.query.level}" for search in rows[0])]
+        cells = [[row[0].query.goal, *map(verdict_in_words, row)] for row in rows]
+        return TextTable(header, cells, [f"{CAVEAT} The library's hard pairs were tried too, where not too dense."])
+
+    def _proofs(self) -> Iterator[str]:
+        for name, row in self.cells.items():
+            for level, cell in row.items():
+                if cell.graph6 is not None and cell.counts is not None:
+                    nodes = "" if cell.nodes is None else f", nodes {cell.nodes[0]} and {cell.nodes[1]}"
+                    counts = " and ".join(f"{count:g}" for count in cell.counts)
+                    yield f"  {name}, {level}: {' '.join(cell.graph6)}{nodes}: {counts}"
+
+    @property
+    def text(self) -> str:
+        proofs = list(self._proofs())
+        if proofs:
+            proofs.insert(0, "The pairs, in graph6, with their counts:")
+        return "\n".join([self.table.plain(), *proofs])
+
+    def to_dict(self) -> dict[str, Any]:
+        cells = {name: {level: cell.to_dict() for level, cell in row.items()} for name, row in self.cells.items()}
+        return {"cannot": self.cannot, "properties": cells}
+
+    def html_blocks(self) -> Iterator[str]:
+        table = self.table
+        yield html.headline("What can it count?")
+        yield html.table(table.header, table.rows)
+        yield from map(html.note, table.notes)
+        yield html.folded("The pairs, in graph6, with their counts", *map(html.paragraph, self._proofs()))
 
 
 def _graph6(graph: Graph) -> str:
@@ -107,29 +173,6 @@ def _graph_lines(side: str, graph: Graph) -> list[str]:
     return lines
 
 
-def _model_and_settings(given: Any, shared: dict[str, Any]) -> tuple[Model, Settings]:
-    """From a model, or text such as "gin,layers=2". Of the shared options, a model takes those that it has."""
-    if isinstance(given, Settings):
-        return find_model(given.model), given
-    name = given
-    assignments: list[str] = []
-    if isinstance(given, str) and given.partition(",")[0].lower() in all_models():
-        name, *assignments = given.split(",")
-    model = adopt(name)
-    for path in model_files(model.name):
-        note_read(path)
-    known = {*SETTING_NAMES, *(option.name for option in model.options)}
-    changes = {key: value for key, value in shared.items() if key in known}
-    for assignment in assignments:
-        key, equals, value = (piece.strip() for piece in assignment.partition("="))
-        if not equals or key in ("options", "trained"):
-            raise ExplorerError(f"{given}: expected NAME=VALUE after the model, such as layers=2, not {assignment!r}")
-        changes[key] = value
-        with suppress(ValueError):
-            changes[key] = json.loads(value.lower())
-    return model, Settings().changed(**{"layers": STABLE, **changes, "model": model.name})
-
-
 def project_of(found: Counterexample) -> Project:
     """The pair under the model that fails on it, so that it opens with its explanation."""
     run = Run(found.graph, found.query.fails)
@@ -144,15 +187,16 @@ def project_of(found: Counterexample) -> Project:
 def find(
     data: Data = None,
     *,
-    separates: Any,
+    separates: Any = None,
     fails: Any,
-    level: str = "graph",
+    counts: str | Sequence[str] | None = None,
+    level: str | None = None,
     colours: int = 1,
     connected: bool = False,
     out: PathLike | None = None,
     **options: Any,
-) -> FindResult:
-    """Find the smallest two graphs, or nodes, that one model separates and another does not.
+) -> FindResult | CountingResult:
+    """Find the smallest two graphs, or nodes, that a model confuses and another model, or a count, separates.
 
     Every graph of up to seven nodes is tried, then the library's hard pairs, then `data`.
 
@@ -162,8 +206,11 @@ def find(
         A collection of more graphs to search.
     separates, fails
         The two models, as for `analyze`. A name may carry settings of its own, as in "gin,layers=2".
+    counts
+        In place of `separates`, a property in which the two must differ: "cycle:K", "clique:K", "cut-vertex",
+        "cut-edge", or a pattern by its edges, as in "pattern:a-b,b-c,c-a,c-d". A list, or "all", gives a table.
     level
-        "graph" or "node".
+        "graph" (the default) or "node". A table has both by default.
     colours
         Paint the small graphs in every way with up to so many colours.
     connected
@@ -178,32 +225,50 @@ def find(
     >>> first, second = find(separates="3wl", fails="wl").graphs
     >>> first.node_count, second.node_count
     (6, 6)
+    >>> sorted(find(fails="gin", counts="triangles").counts)
+    [0, 2]
 
     References
     ----------
     Read and Wilson, "An Atlas of Graphs", 1998.
     """
-    level = checked_choice("level", level, LEVELS)
     colours = checked_whole("colours", options.pop("colors", colours))
+    names = [str(name) for name in as_list(counts)]
+    if (separates is None) == (not names):
+        raise ExplorerError("find needs either --separates MODEL or --counts PROPERTY")
+    labels = properties_named(names)
+    is_table = len(labels) > 1
+    levels = list(LEVELS) if is_table else ["graph"]
+    if level is not None:
+        levels = [checked_choice("level", level, LEVELS)]
     with working(out):
         parsed = parse_options("find", options)
         if parsed.model is not None:
             raise ExplorerError("find takes its models from --separates and --not")
-        stronger, stronger_settings = _model_and_settings(separates, parsed.changes)
-        weaker, weaker_settings = _model_and_settings(fails, parsed.changes)
-        for name in parsed.changes:
-            if name not in (*SETTING_NAMES, *stronger_settings.options, *weaker_settings.options):
-                flag = "self" if name == "node" else name.replace("_", "-")
-                raise ExplorerError(f"neither model has the option --{flag}")
-        query = Query(stronger_settings, weaker_settings, level, colours, connected)
+        # A count that the default precision hides would pass for one that the model cannot make.
+        weaker, weaker_settings = model_and_settings(fails, parsed.changes, FINE_DTYPE if labels else None)
+        if labels:
+            models = [weaker]
+            refuse_unused(parsed.changes, [weaker_settings], "no model")
+            queries = counting_queries(weaker_settings, labels, levels, colours, connected)
+        else:
+            stronger, stronger_settings = model_and_settings(separates, parsed.changes)
+            models = [stronger, weaker]
+            refuse_unused(parsed.changes, [stronger_settings, weaker_settings], "neither model")
+            queries = [Query(stronger_settings, weaker_settings, levels[0], colours, connected)]
+        if out is not None and is_table:
+            raise ExplorerError("--out saves one pair; give --counts one property")
         if out is not None and not is_project(out):
             raise ExplorerError(f"{out}: a project's name must end in {SUFFIX}")
 
         collection = None if data is None else open_input(data, None, parsed).graph
-        search = find_counterexample(query, collection)
         notes = [] if collection is None else list(collection.notes)
+        if is_table:
+            results = (FindResult(search, (), models) for search in find_what_it_cannot_count(queries, collection))
+            return CountingResult({label.name: {each: next(results) for each in levels} for label in labels}, notes)
+        search = find_counterexample(queries[0], collection)
         if out is not None and search.found is not None:
             document, state = project_of(search.found)
             save_project(document, out, state)
             notes.append(f"Wrote {out}")
-        return FindResult(search, notes, (stronger, weaker))
+        return FindResult(search, notes, models)

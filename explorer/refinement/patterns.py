@@ -91,6 +91,14 @@ class Pattern(NamedTuple):
         return numbered(self.size, sources, targets, self.name, ring(self.size))
 
     @property
+    def graph6(self) -> str:
+        import networkx as nx
+
+        graph = nx.empty_graph(self.size)
+        graph.add_edges_from(self.edges)
+        return str(nx.to_graph6_bytes(graph, header=False).decode().strip())
+
+    @property
     def degrees(self) -> tuple[int, ...]:
         return tuple(sorted(sum(node in edge for edge in self.edges) for node in range(self.size)))
 

@@ -1,4 +1,4 @@
-"""Exact counts of cycles and cliques, and the cut vertices. Direction, loops and repeated edges are ignored."""
+"""Exact counts of cycles and cliques, cut vertices and cut edges. Direction, loops and repeated edges are ignored."""
 
 from collections.abc import Callable, Iterator
 
@@ -25,6 +25,9 @@ class SimpleGraph:
         self.senders, self.receivers = np.divmod(self._keys, max(self.node_count, 1))
         self.degrees = np.bincount(self.senders, minlength=self.node_count)
         self.starts = np.cumsum(self.degrees) - self.degrees
+
+    def arcs(self) -> list[tuple[int, int]]:
+        return list(zip(self.senders.tolist(), self.receivers.tolist(), strict=True))
 
     def are_joined(self, first: Array, second: Array) -> Array:
         keys = first * self.node_count + second
@@ -105,8 +108,16 @@ def cut_vertices(graph: Graph) -> Array:
     """A mask of the nodes whose removal splits their component."""
     import networkx as nx
 
-    neighbours = SimpleGraph(graph)
-    simple = nx.Graph(zip(neighbours.senders.tolist(), neighbours.receivers.tolist(), strict=True))
     mask = np.zeros(graph.node_count, dtype=bool)
-    mask[list(nx.articulation_points(simple))] = True
+    mask[list(nx.articulation_points(nx.Graph(SimpleGraph(graph).arcs())))] = True
     return mask
+
+
+def cut_edge_counts(graph: Graph) -> Array:
+    """For each node, how many of its edges would split their component if they were removed."""
+    import networkx as nx
+
+    # A cut edge is a block of its own. nx.bridges takes quadratic time on a collection of many graphs.
+    blocks = nx.biconnected_components(nx.Graph(SimpleGraph(graph).arcs()))
+    ends = [node for block in blocks if len(block) == 2 for node in block]
+    return np.bincount(np.array(ends, dtype=np.int64), minlength=graph.node_count)

@@ -10,7 +10,7 @@ from explorer.analysis.audit.links import LinkAudit
 from explorer.analysis.counterexample import PLAIN_INPUT, Query, Search
 from explorer.api.audit import audit
 from explorer.api.compare import PairComparisons, compare
-from explorer.api.find import Project, find, project_of
+from explorer.api.find import FindResult, Project, find, project_of
 from explorer.export import audit_report, audit_tables
 from explorer.graph import Graph
 from explorer.models import Settings
@@ -51,14 +51,16 @@ def write_findings(what: str, found: Audit | LinkAudit, graph: Graph, path: Path
 
 
 def run_search(query: Query, collection: Graph | None) -> tuple[Search, Project | None]:
-    search = find(
+    result = find(
         collection,
         separates=query.separates,
         fails=query.fails,
         level=query.level,
         colours=query.colours,
         connected=query.connected,
-    ).details
+    )
+    assert isinstance(result, FindResult)
+    search = result.details
     return search, None if search.found is None else project_of(search.found)
 
 

@@ -10,8 +10,10 @@ from explorer.analysis.explain import Explanation, decides_without_weights, expl
 from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject, chosen_subject
 from explorer.analysis.run import Run
 from explorer.analysis.traits import node_name
+from explorer.analysis.witness import lit_copies
 from explorer.arrays import Array
 from explorer.models.runtime.devices import describe_device
+from explorer.refinement.patterns import edges_within
 from explorer.worker.queries import Request, run_of
 from explorer.worker.server import is_torch_loaded
 
@@ -40,6 +42,9 @@ class Verdict:
 
 
 def _evidence(run: Run, subject: Subject, found: Explanation) -> Evidence | None:
+    if found.collide and found.witness is not None:
+        rows = lit_copies(run.graph, found.witness)
+        return Evidence(np.zeros(0, dtype=np.int64), edges_within(run.graph, rows))
     if not 0 < len(found.evidence) <= _MAX_LIT_NODES:
         return None
     nodes = np.array(found.evidence)

@@ -29,6 +29,11 @@ CALLS = {
     "audit path.txt --nodes teams.csv --label team": lambda: explorer.audit("path.txt", "team", nodes="teams.csv"),
     f"check ring.txt --model {SUM} --pairs four.g6": lambda: explorer.check(SUM, "ring.txt", pairs="four.g6"),
     "find --separates gin --not mean --level node": lambda: explorer.find(separates="gin", fails="mean", level="node"),
+    "find --not gin --counts cycle:4": lambda: explorer.find(fails="gin", counts="cycle:4"),
+    "find --not gin --counts cycle:4 --counts cut-edge": lambda: explorer.find(
+        fails="gin", counts=["cycle:4", "cut-edge"]
+    ),
+    "score four.g6 --model wl --model spd": lambda: explorer.score("four.g6", models=["wl", "spd"]),
     "train path.txt --task injective --epochs 3": lambda: explorer.train("path.txt", "injective", epochs=3),
     "train path.txt --task injective --epochs 3 --seeds 2": lambda: explorer.train(
         "path.txt", "injective", epochs=3, seeds=2

@@ -152,7 +152,8 @@ class FindDialog(QDialog):
             self.accept()
             session.open(document, "Open a counterexample", state=state)
             other = search.found.query.separates
-            title = f"Try {described(search.query.separates)}"
+            assert isinstance(other, Settings)
+            title = f"Try {described(other)}"
             session.say(text, (title, lambda: session.edit(replace(session.document, settings=other), title)))
 
 

@@ -127,7 +127,7 @@ class WhyPanel(QWidget):
         found = verdict.explanation
         self._device.setText(verdict.device)
         _set_text(self.headline, found.headline if found else "")
-        _set_text(self.reason, found.reason if found else "")
+        _set_text(self.reason, f"{found.reason} {found.missed}".strip() if found else "")
         hint_place = self._top if found is None else self._below
         hint_place.addWidget(self.hint)
         _set_text(self.hint, verdict.hint)
