@@ -7,15 +7,18 @@ from explorer.models.declarations import Case
 #: Each of the first four bounds those before it.
 TIERS = ("Below 1-WL", "Equal to 1-WL", "Between 1-WL and 3-WL", "3-WL and above", "Outside the order")
 BELOW, EQUAL, BETWEEN, ABOVE, OUTSIDE = TIERS
+#: The names of models that separate the same things.
+Group = tuple[str, ...]
 
 
 class Hierarchy:
     """On the run's input, for a `level` of "node", "link" or "graph". Only the run's own model keeps its options."""
 
     def __init__(self, run: Run, level: str) -> None:
+        self._models = {**all_models(), run.model.name: run.model}
         #: Pairs of names, the weaker first, as the models declare them.
         self.arrows: set[tuple[str, str]] = set()
-        for name, model in {**all_models(), run.model.name: run.model}.items():
+        for name, model in self._models.items():
             settings = run.settings if model is run.model else run.settings.changed(model=name)
             bounds = model.bounds_in(Case(run.structure, settings, level))
             arrows = [*((weaker, name) for weaker in bounds.lower), *((name, stronger) for stronger in bounds.upper)]
@@ -24,14 +27,31 @@ class Hierarchy:
                 arrows = [arrow for arrow in arrows if run.model.name not in arrow]
             self.arrows.update(arrows)
 
-    def is_at_most(self, weaker: Model, stronger: Model) -> bool:
-        """Whether, given enough layers and a sum readout, `stronger` is known to separate whatever `weaker` does."""
+    def _bounds_of(self, name: str) -> set[str]:
         reached: set[str] = set()
-        frontier = {weaker.name}
+        frontier = {name}
         while frontier:
             reached |= frontier
             frontier = {head for tail, head in self.arrows if tail in frontier} - reached
-        return stronger.name in reached
+        return reached
+
+    def is_at_most(self, weaker: Model, stronger: Model) -> bool:
+        """Whether, given enough layers and a sum readout, `stronger` is known to separate whatever `weaker` does."""
+        return stronger.name in self._bounds_of(weaker.name)
+
+    def covers(self) -> list[tuple[Group, Group]]:
+        """The arrows of the order's diagram, the weaker group first: those that no chain of others implies."""
+        bounds = {name: self._bounds_of(name) for name in self._models}
+        groups = dict.fromkeys(tuple(other for other in bounds if bounds[other] == bounds[name]) for name in bounds)
+        above = {
+            group: [other for other in groups if other != group and other[0] in bounds[group[0]]] for group in groups
+        }
+        return [
+            (weaker, stronger)
+            for weaker in groups
+            for stronger in above[weaker]
+            if not any(stronger in above[between] for between in above[weaker])
+        ]
 
     def tier(self, model: Model) -> str:
         """One of `TIERS`."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from explorer import progress
+from explorer.analysis.custom.explanation import why_not_comparable
 from explorer.analysis.deadline import within
 from explorer.analysis.hierarchy import TIERS, Hierarchy
 from explorer.analysis.pairs import GraphPair, Subject
@@ -88,13 +89,24 @@ def _verdict(run: Run, subject: Subject) -> ModelVerdict:
     return replace(result, separates=True, layers=layers, outcome=outcome)
 
 
+def _measured_verdict(run: Run, subject: Subject) -> ModelVerdict:
+    """The user's own model has only the weights and the layers that it came with."""
+    why_not = why_not_comparable(run, subject)
+    if why_not is not None:
+        return ModelVerdict(run.model.name, run.label, note=why_not.removesuffix("."), outcome="not comparable")
+    separates = not subject.collides(run, run.depth)
+    outcome = "separates" if separates else "no difference seen"
+    note = "measured with these weights"
+    return ModelVerdict(run.model.name, run.label, separates, note=note, outcome=outcome, verdict=run.verdict)
+
+
 def _timed_verdict(trial: Run, subject: Subject, seconds: float) -> ModelVerdict:
     model = trial.model
-    limit = within(seconds, trial)
+    limit = within(seconds, trial, runs_weights=not model.has_ideal)
     start = time.perf_counter()
     try:
         with limit:
-            result = _verdict(trial, subject)
+            result = _verdict(trial, subject) if model.has_ideal else _measured_verdict(trial, subject)
     except ExplorerError as error:
         if isinstance(error, UndecidedError):
             outcome = "out of time"
@@ -109,7 +121,8 @@ def _timed_verdict(trial: Run, subject: Subject, seconds: float) -> ModelVerdict
 def compare_models(
     run: Run, subject: Subject, seconds: float, starting: Callable[[], object] = lambda: None
 ) -> Iterator[ModelVerdict]:
-    """Each model gets the run's input and depth, and `seconds` to work. The run's own model keeps its options.
+    """Each model gets the run's input and depth, and `seconds` to work. The run's own model keeps its options,
+    and comes last if it is the user's.
 
     `starting` is called before each verdict that is not known yet.
     """
@@ -126,6 +139,9 @@ def compare_models(
             with progress.step(f"Trying {model.title}", number / len(models)):
                 known[key] = _timed_verdict(Run(run.graph, settings), subject, seconds)
         yield known[key]
+    if not run.model.has_ideal:  # never remembered: its file may change
+        starting()
+        yield _timed_verdict(run, subject, seconds)
 
 
 def input_notes(run: Run) -> list[str]:

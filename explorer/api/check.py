@@ -10,12 +10,15 @@ from explorer.analysis.checkup import Finding, WLComparison
 from explorer.analysis.custom.against_wl import certain_classes
 from explorer.analysis.custom.baseline import wl_bound
 from explorer.analysis.custom.finding import Kind
+from explorer.analysis.placement import Placement, try_placing
 from explorer.analysis.run import Run
 from explorer.api.inputs import Data, notes_of, open_input, working
 from explorer.api.options import Options, parse_options
 from explorer.api.result import Result
 from explorer.errors import ExplorerError
 from explorer.export import html
+from explorer.formats import write_graph6
+from explorer.library.separating_pairs import PAIRS, separating_pair
 from explorer.library.small_graphs import all_graphs
 from explorer.models.custom.model import TableModel
 from explorer.prose import counted
@@ -67,6 +70,8 @@ class CheckResult(Result):
     numbering_matters: bool | None
     #: None where the model cannot be run on the pairs.
     score: PairScore | None
+    #: Between which references it lies. None where it cannot be run on their pairs.
+    placement: Placement | None
     notes: Sequence[str]
     _node_names: Sequence[str]
 
@@ -105,6 +110,7 @@ class CheckResult(Result):
         data["numbering_matters"] = self.numbering_matters
         if self.score is not None:
             data["score"] = asdict(self.score)
+        data["placement"] = self.placement and _placement_json(self.placement)
         data["findings"] = [self._finding_json(finding) for finding in self.findings]
         data["remarks"] = [f"{remark.topic}: {remark.text}" for remark in self.remarks]
         data["trace"] = [asdict(step) for step in self.trace]
@@ -128,6 +134,28 @@ def _comparison_json(comparison: WLComparison, names: Sequence[str | int]) -> di
         if gap["witness"] is not None:
             gap["witness"] = [names[item] for item in gap["witness"]]
     return data
+
+
+def _pair_json(name: str | None) -> dict[str, Any] | None:
+    if name is None:
+        return None
+    return {
+        "pair": PAIRS[name].title,
+        "graph6": ["".join(write_graph6(each, [])).strip() for each in separating_pair(name)],
+    }
+
+
+def _placement_json(placement: Placement) -> dict[str, Any]:
+    return {
+        "at_least": [each.name for each in placement.at_least],
+        "at_most": [each.name for each in placement.at_most],
+        "rounds": placement.rounds,
+        "seeds": placement.seeds,
+        "references": {
+            each.landmark.name: {"beyond": _pair_json(each.beyond), "short": _pair_json(each.short)}
+            for each in placement.relations
+        },
+    }
 
 
 def _trace_of(run: Run) -> list[TracedStep]:
@@ -180,7 +208,8 @@ def check(model: Any, data: Data = None, *, pairs: Data = None, **options: Any) 
     """Trace your own model, and look for the faults that make a model give the same output for different inputs.
 
     The kinds of finding are collapse, over-smoothing, random, order-dependent, stateful, batch-mixing, graph-context,
-    short-of-wl and beyond-wl. All are measured on this data, and none is proved for other data or weights.
+    short-of-wl and beyond-wl. All are measured on this data, and none is proved for other data or weights. `placement`
+    says between which references of the hierarchy it lies, on small pairs of graphs and over several seeds.
 
     Parameters
     ----------
@@ -218,6 +247,7 @@ def check(model: Any, data: Data = None, *, pairs: Data = None, **options: Any) 
         found = checkup.check_up(run, run.rounds if "layers" in parsed.changes else None)
 
         score = None
+        placement = None
         if not isinstance(run.model, TableModel):
             try:
                 score, finding = _score_on_hard_pairs(run, found) if on_pairs is None else _score_on_pairs(on_pairs)
@@ -225,6 +255,8 @@ def check(model: Any, data: Data = None, *, pairs: Data = None, **options: Any) 
                 topic = "Hard pairs" if on_pairs is None else "Pairs"
                 finding = Finding("plain", topic, f"Not tested, as it does not run on them: {error}")
             found.add(finding)
+            placement, remark = try_placing(run.settings, run.rounds if "layers" in parsed.changes else None)
+            found.add(remark)
         return CheckResult(
             headline=f"{run.label} on {given.title}: {run.graph.summary()}",
             findings=found.findings,
@@ -234,6 +266,7 @@ def check(model: Any, data: Data = None, *, pairs: Data = None, **options: Any) 
             graphs=found.graphs,
             numbering_matters=found.numbering_matters,
             score=score,
+            placement=placement,
             notes=notes_of(run),
             _node_names=run.graph.names,
         )

@@ -89,7 +89,9 @@ def selected_names(node: Any, options: dict[str, Any]) -> list[str]:
 def ladder(
     first: Data, second: Data = None, *, node: Any = None, budget: float = DEFAULT_BUDGET, **options: Any
 ) -> LadderResult:
-    """Try every built-in model on two graphs, nodes or links, and list them by their power beside the WL tests.
+    """Try every built-in model, and your own if `model` names it, on two graphs, nodes or links.
+
+    The result lists them by their power beside the WL tests.
 
     Parameters
     ----------

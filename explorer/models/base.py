@@ -46,6 +46,8 @@ class Model:
     bounds: ClassVar[Bounds] = NO_BOUNDS
     #: The references that it serves as, each with the options that this takes.
     serves_as: ClassVar[Mapping[Reference, Mapping[str, Any]]] = {}
+    #: The sets of options with which it is a reference that the user's own model is placed beside.
+    landmarks: ClassVar[tuple[Mapping[str, Any], ...]] = ()
     #: That of the default options; see `verdict_for`.
     verdict: ClassVar[Verdict] = "exact"
     reads_relations: ClassVar[bool] = False

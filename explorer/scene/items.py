@@ -137,6 +137,8 @@ class Action:
     #: Options of the view itself, or of the one that `tab` opens.
     options: Mapping[str, Any] = field(default_factory=dict)
     tab: str | None = None
+    #: The names of a weaker and a stronger model: open the pair that only the stronger separates.
+    strict_arrow: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)

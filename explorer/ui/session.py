@@ -65,6 +65,8 @@ class Session(QObject):
     view_changed = Signal()
     layout_changed = Signal()
     noticed = Signal(object)
+    #: A click on an arrow of the ladder, with the names of its weaker and its stronger model.
+    pair_requested = Signal(str, str)
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
@@ -386,6 +388,8 @@ class Session(QObject):
             self.set_view_options(action.tab or view, action.options)
         if action.tab is not None:
             self.show_tab(action.tab)
+        if action.strict_arrow is not None:
+            self.pair_requested.emit(*action.strict_arrow)
 
     def state(self) -> dict[str, Any]:
         """What is looked at, as plain JSON."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer.analysis.checkup import Finding, findings, hard_pair_finding, hard_pair_results
+from explorer.analysis.placement import try_placing
 from explorer.analysis.run import Run
 from explorer.analysis.smoothing import profile
 from explorer.errors import ExplorerError
@@ -90,7 +91,13 @@ def checkup_scene(context: Context) -> Scene:
         context.publish(_scene(context, [*found, Finding("plain", "Hard pairs", "Running…")]))
         return _score(run)
 
-    return _scene(context, [*found, run.remembered("hard pairs", score)])
+    scored = [*found, run.remembered("hard pairs", score)]
+
+    def place() -> Finding:
+        context.publish(_scene(context, [*scored, Finding("plain", "Hierarchy", "Running…")]))
+        return try_placing(run.settings)[1]
+
+    return _scene(context, [*scored, run.remembered("placement", place)])
 
 
 VIEWS = (View("checkup", "Check-up", "What is wrong with your model, each with a witness.", checkup_scene, rank=5),)

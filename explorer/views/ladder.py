@@ -1,31 +1,34 @@
-"""Every model's verdict on the selected pair, arranged by what bounds what."""
+"""Every model's verdict on the selected pair, in a diagram of what bounds what. A narrow room gets a list."""
 
 from dataclasses import replace
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.hierarchy import ABOVE, BELOW, OUTSIDE, TIERS, Hierarchy
+from explorer.analysis.hierarchy import ABOVE, BELOW, OUTSIDE, TIERS, Group, Hierarchy
 from explorer.analysis.ladder import ModelVerdict, compare_models, input_notes
 from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject, chosen_subject
 from explorer.analysis.run import Run
+from explorer.arrays import Array
 from explorer.errors import ExplorerError
+from explorer.library.separating_pairs import PAIRS, STRICT_ARROWS
 from explorer.models import Model, Option, Reference, all_models, reference_model
 from explorer.models.settings import STABLE
-from explorer.prose import listed
-from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
+from explorer.prose import listed, shortened
+from explorer.scene.items import Action, Highlight, Lines, Marks, Overlay, Polygons, Rect, Scene
 from explorer.scene.lettering import text_width, wrapped
-from explorer.scene.page import ROUNDING, ROW, SMALL, Page
+from explorer.scene.page import GAP, ROUNDING, ROW, SMALL, Page
 from explorer.views.base import Context, View
 from explorer.views.parts.cells import tint
 from explorer.views.parts.controls import footnote, headline
+from explorer.views.parts.order_diagram import EQUALS_GAP, arranged
 
-_GAP = 16.0
 _LINE = 13.0
 #: The width of a card's sign, and of the margin at its right.
-_SIGN, _PADDING = 18.0, 5.0
-#: Where a tier would get a narrower column, the tiers are rows.
-_NARROWEST = 108.0
+_SIGN = 16.0
+_PADDING = 3.0
+_LEAST_ARROW = 17.0
 _HINT = "Select two nodes to try every model on them, or four for two links. With two graphs open, select none."
 
 
@@ -42,13 +45,24 @@ class _Card(NamedTuple):
     @property
     def outcome(self) -> str:
         if self.verdict is None:
-            return "waiting" if self.has_subject else ""
+            return "…" if self.has_subject else ""
         return self.verdict.outcome.removeprefix("separates, ").replace("does not separate", "never")
 
     @property
     def line_width(self) -> float:
         """What it needs to stand on one line."""
         return _SIGN + text_width(self.title, SMALL, True) + 6 + text_width(self.outcome, SMALL) + _PADDING
+
+    @property
+    def stacked_width(self) -> float:
+        """What it needs with the outcome below the title."""
+        return _SIGN + max(text_width(self.title, SMALL, True), text_width(self.outcome, SMALL)) + _PADDING + 0.01
+
+    @property
+    def least_width(self) -> float:
+        """What it needs with the title's words below each other."""
+        words = [text_width(word, SMALL, True) for word in self.title.split()]
+        return _SIGN + max(*words, text_width(self.outcome, SMALL)) + _PADDING + 0.01
 
     def lines(self, width: float) -> tuple[list[str], list[str]]:
         room = width - _SIGN - _PADDING
@@ -85,7 +99,10 @@ def _draw_card(page: Page, context: Context, card: _Card, rect: Rect) -> None:
             page.text(x + _SIGN, top + number * _LINE, line, SMALL, bold=True)
         for number, line in enumerate(outcome, len(title)):
             page.text(x + _SIGN, top + number * _LINE, line, SMALL, theme.muted)
-    page.text(x + 5, top, sign, SMALL, colour, bold=True)
+    page.text(x + 4, top, sign, SMALL, colour, bold=True)
+    if not card.model.has_ideal:
+        page.spot(rect, hint=f"{card.title}, measured with its own weights. Its check-up places it in the order.")
+        return
     if verdict is None:
         switch = Action(settings={"model": card.model.name, "init": "seeded"})
         page.spot(rect, hint=f"{card.title}. {card.model.summary}", action=switch)
@@ -99,40 +116,100 @@ def _draw_card(page: Page, context: Context, card: _Card, rect: Rect) -> None:
     page.spot(rect, hint=hint, action=action)
 
 
-def _cards(context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict]) -> dict[str, list[_Card]]:
+def _models(run: Run) -> list[Model]:
+    return list({**all_models(), run.model.name: run.model}.values())
+
+
+def _cards(
+    context: Context, hierarchy: Hierarchy, subject: Subject | None, verdicts: dict[str, ModelVerdict]
+) -> dict[str, list[_Card]]:
     run = context.run
-    level = "node" if subject is None else subject.level
-    hierarchy = run.remembered(("hierarchy", level), lambda: Hierarchy(run, level))
     tiers: dict[str, list[_Card]] = {tier: [] for tier in TIERS}
-    for model in all_models().values():
+    for model in _models(run):
         tier = hierarchy.tier(model)
         title = run.label if model is run.model and run.settings.options else model.title
+        title = shortened(title, 34)
         above = tier == ABOVE and bool(tiers[tier]) and hierarchy.is_at_most(tiers[tier][-1].model, model)
         tiers[tier].append(_Card(model, title, verdicts.get(model.name), subject is not None, above))
     return tiers
 
 
-def _draw_columns(page: Page, context: Context, tiers: dict[str, list[_Card]], width: float) -> None:
-    """The tiers from left to right."""
-    titles = {tier: wrapped(tier, SMALL, width) for tier in tiers}
-    start = page.y
-    top = page.y + _LINE * max(map(len, titles.values())) + 6
-    spare = (page.room - (top - start)) / max(map(len, tiers.values())) - 3
-    roomy_height = 0 if page.compact else min(spare, 56)
-    for number, (tier, cards) in enumerate(tiers.items()):
-        x, y = page.margin + number * (width + _GAP), top
-        for row, line in enumerate(titles[tier]):
-            page.text(x, start + 7 + row * _LINE, line, SMALL, page.theme.muted)
-        if tier not in (BELOW, OUTSIDE):
-            page.text(x - _GAP / 2, start + 7, "<", SMALL, anchor="middle", bold=True)
-        for card in cards:
-            if card.above_previous:
-                page.text(x + width / 2, y + 5, "∧", SMALL, page.theme.muted, "middle", bold=True)
-                y += 14
-            height = max(card.height(width), roomy_height)
-            _draw_card(page, context, card, (x, y, width, height))
-            y += height + 3
-        page.y = max(page.y, y - 3)
+def _strict_arrow(run: Run, weaker: Group, stronger: Group) -> tuple[str, str] | None:
+    """The pairs are for default options."""
+    arrows = (arrow for arrow in product(weaker, stronger) if arrow in STRICT_ARROWS)
+    has_own_options = run.model.has_ideal and not run.model.has_default_options(run.settings)
+    return next((arrow for arrow in arrows if not (has_own_options and run.model.name in arrow)), None)
+
+
+def _draw_arrow(page: Page, context: Context, points: Array, weaker: Group, stronger: Group) -> None:
+    """Along a line of points. Its knob opens the pair that shows the arrow to be strict."""
+    theme = page.theme
+    arrow = _strict_arrow(context.run, weaker, stronger)
+    page.add(Lines(np.hstack([points[:-1], points[1:]]), theme.edge, 1.2, () if arrow else (3, 2)))
+    along = (points[-1] - points[-2]) / np.linalg.norm(points[-1] - points[-2])
+    across = np.array([-along[1], along[0]])
+    head = [points[-1], points[-1] - 6 * along + 2.6 * across, points[-1] - 6 * along - 2.6 * across]
+    page.add(Polygons(np.array([head]), theme.edge))
+    if arrow is None or context.figure:
+        return
+    x, y = points[0] + (points[1] - points[0]) * min(0.35, 12 / (points[0, 1] - points[1, 1]))
+    page.add(Marks(np.array([[x, y]]), 3.5, theme.accent))
+    first, second = (all_models()[name].title for name in arrow)
+    hint = f"Open {PAIRS[STRICT_ARROWS[arrow]].title}, which {second} separates and {first} never does."
+    page.spot((x - 9, y - 7, 18, 14), hint=hint, action=Action(strict_arrow=arrow))
+
+
+def _draw_diagram(page: Page, context: Context, cards: dict[str, _Card], covers: list[tuple[Group, Group]]) -> bool:
+    """Returns whether there was room for it."""
+    for measure in (
+        lambda card: card.line_width + 0.01,
+        lambda card: card.stacked_width,
+        lambda card: card.least_width,
+    ):
+        widths = {name: measure(card) for name, card in cards.items()}
+        diagram = arranged(covers, widths, page.inner_width)
+        if diagram is not None:
+            break
+    if diagram is None or not covers:
+        return False
+    for [group, *others] in diagram.levels:  # one line is enough where a group has its level to itself
+        if not others:
+            wide = {**widths, **{name: cards[name].line_width + 0.01 for name in group}}
+            if (roomier := arranged(covers, wide, page.inner_width)) is not None:
+                diagram = roomier
+                widths = wide
+    outside = [card for name, card in cards.items() if name not in diagram.lefts]
+    below = page.column(page.inner_width)
+    _draw_rows(below, context, {OUTSIDE: outside})
+    heights = [max(cards[name].height(widths[name]) for name in chain(*groups)) for groups in diagram.levels]
+    spare = page.room - sum(heights) - below.y - GAP
+    gap = _LEAST_ARROW if page.compact else float(np.clip(spare / (len(heights) - 1), _LEAST_ARROW, 44))
+    tops = page.y + np.cumsum([0, *(height + gap for height in heights[:0:-1])])[::-1]
+
+    for weaker, stronger in covers:
+        start = diagram.level_of(weaker)
+        end = diagram.level_of(stronger)
+        x = page.margin + diagram.centres[weaker]
+        left = page.margin + diagram.lefts[stronger[0]]
+        right = page.margin + diagram.lefts[stronger[-1]] + widths[stronger[-1]]
+        # Arrows from afar share out the box's edge, so that their heads stay apart.
+        landing = (left + right) / 2 + (x - (left + right) / 2) * min((right - left) / page.inner_width, 1) * 0.8
+        landing = float(np.clip(landing, left + 6, right - 6))
+        points = [(x, tops[start]), (landing, tops[end] + heights[end])]
+        if end > start + 1:
+            points.insert(1, (x, tops[end - 1]))
+        _draw_arrow(page, context, np.array(points), weaker, stronger)
+    for groups, top, height in zip(diagram.levels, tops, heights, strict=True):
+        for group in groups:
+            for name in group:
+                left = page.margin + diagram.lefts[name]
+                _draw_card(page, context, cards[name], (left, top, widths[name], height))
+                if name != group[0]:
+                    page.text(left - EQUALS_GAP / 2, top + height / 2, "=", SMALL, anchor="middle")
+    page.y = tops[0] + heights[0] + GAP
+    if outside:
+        page.side_by_side([below])
+    return True
 
 
 def _draw_rows(page: Page, context: Context, tiers: dict[str, list[_Card]], spread: float = 0) -> None:
@@ -161,10 +238,10 @@ def _summary(run: Run, subject: Subject, verdicts: dict[str, ModelVerdict]) -> s
     sure = [each for each in verdicts.values() if each.separates and not each.note]
     chancy = [each.label for each in verdicts.values() if each.separates and each.verdict not in ("exact", "bound")]
     bounded = [each.label for each in verdicts.values() if each.separates and each.verdict == "bound"]
-    if len(verdicts) < len(all_models()):
-        return f"{names}: {len(verdicts)} of {len(all_models())} models tried so far."
+    if len(verdicts) < len(_models(run)):
+        return f"{names}: {len(verdicts)} of {len(_models(run))} models tried so far."
     if sure:
-        count = len(sure) + len(chancy)
+        count = sum(bool(each.separates) for each in verdicts.values()) - len(bounded)
         return f"{names}: {count} of {len(verdicts)} models separate them. The cheapest is {sure[0].label}."
     drawn = f" With this draw, {listed(chancy)} can." if chancy else ""
     if bounded:
@@ -175,23 +252,27 @@ def _summary(run: Run, subject: Subject, verdicts: dict[str, ModelVerdict]) -> s
     return f"{names}: no model separates them for certain within its limits.{drawn}"
 
 
-def _scene(context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict]) -> Scene:
+def _page(context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict], reading: list[str]) -> Page:
     page = context.page()
     headline(page, context, _HINT if subject is None else _summary(context.run, subject, verdicts))
-    notes = [
-        "Given enough layers and sum readout, a model separates whatever those before a < or above a ∧ do.",
-        "No other order is claimed.",
-        "Random features are judged statistically, and P-GNN on one draw of anchors.",
-    ]
-    if not context.figure:
-        notes.append("Click a model to switch to it.")
+    notes = [*reading, "No other order is claimed.", "Random features are judged statistically, and P-GNN on one draw."]
     stopped = [each for each in verdicts.values() if each.separates is None and each.outcome != "not comparable"]
     footnote(page, context, notes, [*input_notes(context.run), *(each.reason for each in stopped)])
-    tiers = _cards(context, subject, verdicts)
-    width = (page.inner_width + _GAP) / len(TIERS) - _GAP
-    if width >= _NARROWEST:
-        _draw_columns(page, context, tiers, width)
-    else:
+    return page
+
+
+def _scene(context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict]) -> Scene:
+    run = context.run
+    level = "node" if subject is None else subject.level
+    hierarchy = run.remembered(("hierarchy", level), lambda: Hierarchy(run, level))
+    tiers = _cards(context, hierarchy, subject, verdicts)
+    cards = {card.model.name: card for card in chain(*tiers.values())}
+    reading = [] if context.figure else ["Click a model to switch to it, or an arrow's dot for a pair that it gains."]
+    reading.append("Given enough layers and sum readout, a model separates whatever those that point to it do.")
+    page = _page(context, subject, verdicts, reading)
+    if not _draw_diagram(page, context, cards, hierarchy.covers()):
+        reading = ["Given enough layers and sum readout, a model separates whatever those before a < or above a ∧ do."]
+        page = _page(context, subject, verdicts, reading)
         trial = page.column(page.inner_width)
         _draw_rows(trial, context, tiers)
         rows = (trial.y - 17 * len(TIERS)) / (ROW + 3)
@@ -217,6 +298,8 @@ def build(context: Context) -> Scene:
     if subject is None:
         return _scene(context, None, {})
     endless = Run(context.graph, replace(context.run.settings, layers=STABLE, trained=None))
+    if not context.run.model.has_ideal:
+        endless = Run(context.graph, replace(context.run.settings, layers=STABLE))
     verdicts: dict[str, ModelVerdict] = {}
     try:
         for verdict in compare_models(

@@ -1,4 +1,4 @@
-"""The long jobs behind the Audit workspace, the search for a counterexample and the score on pairs.
+"""The long jobs behind the Audit workspace and the search for a counterexample.
 
 Each calls the Python function of that job, and hands the window the part of its result that the window draws.
 """
@@ -7,14 +7,12 @@ from pathlib import Path
 
 from explorer.analysis.audit.ceilings import DEFAULT_MODELS, Audit
 from explorer.analysis.audit.links import LinkAudit
-from explorer.analysis.counterexample import PLAIN_INPUT, Query, Search
+from explorer.analysis.counterexample import Query, Search
 from explorer.api.audit import audit
-from explorer.api.compare import PairComparisons, compare
 from explorer.api.find import FindResult, Project, find, project_of
 from explorer.export import audit_report, audit_tables
 from explorer.graph import Graph
 from explorer.models import Settings
-from explorer.prose import counted
 
 
 def run_audit(
@@ -62,12 +60,3 @@ def run_search(query: Query, collection: Graph | None) -> tuple[Search, Project 
     assert isinstance(result, FindResult)
     search = result.details
     return search, None if search.found is None else project_of(search.found)
-
-
-def score_on_pairs(path: Path, settings: Settings) -> str:
-    """The verdict as a sentence. The pairs keep their own input, whatever is chosen for the open graph."""
-    verdicts = compare(path, model=None, layers=None, pairs=True, settings=settings.changed(**PLAIN_INPUT))
-    assert isinstance(verdicts, PairComparisons)
-    if not verdicts.comparable:
-        return f"{verdicts.model} depends on a random draw, so it cannot compare two graphs."
-    return f"{verdicts.model} separates {verdicts.separated:,} of the {counted(verdicts.pairs, 'pair')} in {path.name}."

@@ -151,7 +151,7 @@ def by_tier(text):
 def test_the_ladder_of_a_hexagon_and_two_triangles(printed):
     never, gps = "does not separate", "Transformer (random walks)"
     tiers = by_tier(printed("ladder hexagon.txt triangles.txt"))
-    assert tiers.pop("Outside the order").keys() == {"P-GNN", "Random features"}
+    assert tiers.pop("Outside the order").keys() == {"GSN", "P-GNN", "Random features"}
     assert tiers == {
         "Below 1-WL": dict.fromkeys(
             ["GCN (mean-pool)", "GraphSAGE (MLP + max-pool)", "GCN (Kipf)", "GAT", "RGCN", "HGT"], never

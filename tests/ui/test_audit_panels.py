@@ -13,7 +13,6 @@ from explorer.scene.items import Group, Texts
 from explorer.ui import file_dialogs
 from explorer.ui.panels.find import FindDialog
 from explorer.workspace.document import Document, Drawing
-from tests import own_models
 from tests.sample_graphs import drawn
 from tests.ui.gestures import open_tab
 
@@ -129,16 +128,6 @@ def test_the_exports_are_of_the_whole_collection(window, settle, audited, chosen
     assert "cannot pass 75.00%" in (tmp_path / "r.html").read_text(encoding="utf-8")
     assert np.load(tmp_path / "e.npz")["embeddings"].shape == (4, 64)
     assert np.load(tmp_path / "k.npz")["kernel"][0].tolist() == [18, 24, 30, 30]
-
-
-def test_ones_own_model_is_scored_on_pairs(window, settle, chosen_file, tmp_path):
-    said = []
-    window.session.change_settings(model=f"{own_models.FILE}:Triangles")
-    chosen_file(tmp_path / "pairs.g6").write_text("EhEG\nEwCW\nEhEG\nEhEG\n")
-    window.session.noticed.connect(lambda notice: said.append(notice.text))
-    window.trigger("score")
-    settle()
-    assert said == ["own_models.py:Triangles separates 1 of the 2 pairs in pairs.g6."]
 
 
 def test_embeddings_are_loaded_as_a_model(window, settle, chosen_file, tmp_path):

@@ -92,7 +92,12 @@ class DistanceEncoding(Rooted):
     def bounds_in(self, case: Case) -> Bounds:
         if case.level == "link":
             return NO_BOUNDS  # it marks both ends, which can beat 3-WL
-        return super().bounds_in(case)
+        bounds = super().bounds_in(case)
+        structure = case.structure
+        # In time, a mark tells every node its distance. ID-GNN's first sum may lose some of other inputs.
+        if bounds.upper and structure.two_way and structure.weights is None and not structure.has_dependent_inputs:
+            return Bounds(bounds.lower, ("idgnn", *bounds.upper))
+        return bounds
 
     def own_remedies(self, failure: Failure) -> Iterator[Suggestion]:
         if failure.cause == Cause.ANCHORS and failure.node is not None:

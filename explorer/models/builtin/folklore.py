@@ -73,6 +73,7 @@ class ThreeWL(Folklore):
     rank = 40
     bounds = Bounds(lower=("wl",))
     serves_as: ClassVar = {Reference.THREE_WL_TEST: {}}
+    landmarks = ({},)
     length = 2
     views = ("pairs", "ties")
 

@@ -44,6 +44,7 @@ class GSN(EncodedSum):
     family = Family.BEYOND_WL
     rank = 37
     bounds = Bounds(lower=("wl",), upper=("4wl",))
+    landmarks = ({},)
     costly = True
     is_remedy = False
     views = ("patterns",)

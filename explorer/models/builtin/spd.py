@@ -40,6 +40,7 @@ class DistanceWL(ExactRefinement):
     family = Family.TESTS
     rank = 38
     bounds = Bounds(lower=("wl",), upper=("3wl",))
+    landmarks = ({},)
     reads_relations = True
     costly = True
     is_remedy = False

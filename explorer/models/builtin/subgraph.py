@@ -44,6 +44,7 @@ class SubgraphWL(ExactRefinement):
     family = Family.TESTS
     rank = 39
     bounds = Bounds(lower=("wl", "idgnn"), upper=("3wl",))
+    landmarks = ({"sharing": "none"}, {})
     reads_relations = True
     costly = True
     is_remedy = False

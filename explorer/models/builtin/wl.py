@@ -45,6 +45,7 @@ class WL(ExactRefinement, MessagePassing):
     rank = 0
     bounds = EQUAL_TO_WL
     serves_as: ClassVar = {Reference.WL_TEST: {}}
+    landmarks = ({},)
     reads_relations = True
 
     def equation(self, settings: Settings) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 
 from explorer.analysis.counterexample import Query, Search, described
+from explorer.library.separating_pairs import PAIRS, STRICT_ARROWS, separating_pair
 from explorer.library.small_graphs import MAX_NODES, PAINTS
 from explorer.models import EQUAL_TO_WL, Reference, Settings, find_model, reference_model
 from explorer.models.custom.model import FileModel
@@ -20,6 +21,7 @@ from explorer.ui.registry import MenuAction
 from explorer.ui.widgets import Choice, button, caption, column, label, row, set_role, spin_box
 from explorer.ui.wording import sentence
 from explorer.worker import audit_jobs
+from explorer.workspace.document import Document, Drawing
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -155,6 +157,19 @@ class FindDialog(QDialog):
             assert isinstance(other, Settings)
             title = f"Try {described(other)}"
             session.say(text, (title, lambda: session.edit(replace(session.document, settings=other), title)))
+
+
+def open_separating_pair(window: Window, weaker: str, stronger: str) -> None:
+    """Under the weaker model, and with the ladder still open."""
+    if not window.may_discard():
+        return
+    session = window.session
+    name = STRICT_ARROWS[weaker, stronger]
+    document = Document(tuple(map(Drawing.of, separating_pair(name))), Settings(model=weaker))
+    session.open(document, "Open a pair from the ladder", state={"workspace": "Compare", "tab": "ladder"})
+    session.say(
+        f"{find_model(stronger).title} separates {PAIRS[name].title}, and {find_model(weaker).title} never does."
+    )
 
 
 def _show(window: Window) -> None:

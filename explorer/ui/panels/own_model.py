@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from explorer.errors import ExplorerError
-from explorer.formats import READ_FILTERS
 from explorer.models import find_model
 from explorer.models.custom.model import TABLE_SUFFIXES
 from explorer.ui import file_dialogs
 from explorer.ui.panels.own_model_dialog import OwnModelDialog
 from explorer.ui.registry import MenuAction
-from explorer.worker import audit_jobs
 from explorer.worker.queries import LAST
 
 if TYPE_CHECKING:
@@ -53,13 +51,6 @@ def _load_embeddings(window: Window) -> None:
         _use(window, {"model": find_model(str(path)).name, "init": "seeded"})
 
 
-def _score(window: Window) -> None:
-    session = window.session
-    filters = [*file_dialogs.filters(READ_FILTERS), "All files (*)"]
-    if (path := file_dialogs.ask_open(window, "Score on graphs 0 and 1, 2 and 3, …", filters)) is not None:
-        session.start(audit_jobs.score_on_pairs, path, session.settings, done=session.say, activity="Scoring")
-
-
 ACTIONS = (
     MenuAction("own-model", "Model", "Test my model…", _load_model, tip="A Python file. F5 reloads it.", rank=60),
     MenuAction(
@@ -72,5 +63,4 @@ ACTIONS = (
         enabled=lambda window: _model_file(window).suffix.lower() == ".py",
     ),
     MenuAction("own-embeddings", "Model", "Load embeddings…", _load_embeddings, tip="Computed elsewhere.", rank=61),
-    MenuAction("score", "Model", "Score on a file of pairs…", _score, tip="How many the model separates.", rank=62),
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -15,6 +16,7 @@ from explorer.models import Cause
 from explorer.scene.items import Action, Highlight, Overlay
 from explorer.ui.flow import Flow
 from explorer.ui.live import Live
+from explorer.ui.panels.find import open_separating_pair
 from explorer.ui.registry import Panel
 from explorer.ui.theme import GAP, MARGIN
 from explorer.ui.widgets import (
@@ -105,6 +107,7 @@ class WhyPanel(QWidget):
         for signal in (session.analysis_changed, session.selection_changed, session.layer_changed):
             signal.connect(self._refresh)
         session.view_changed.connect(self._follow_tab)
+        session.pair_requested.connect(partial(open_separating_pair, window))
         session.overlay_changed.connect(self._keep_evidence_lit)
 
     def _follow_tab(self) -> None:
