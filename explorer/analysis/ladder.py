@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from explorer import progress
-from explorer.analysis.custom.explanation import why_not_comparable
 from explorer.analysis.deadline import within
 from explorer.analysis.hierarchy import TIERS, Hierarchy
 from explorer.analysis.pairs import GraphPair, Subject
@@ -91,9 +90,9 @@ def _verdict(run: Run, subject: Subject) -> ModelVerdict:
 
 def _measured_verdict(run: Run, subject: Subject) -> ModelVerdict:
     """The user's own model has only the weights and the layers that it came with."""
-    why_not = why_not_comparable(run, subject)
-    if why_not is not None:
-        return ModelVerdict(run.model.name, run.label, note=why_not.removesuffix("."), outcome="not comparable")
+    if run.is_within_noise(subject.first, subject.second, subject.level):
+        note = "renumbering moves its output as much as they differ"
+        return ModelVerdict(run.model.name, run.label, note=note, outcome="not comparable")
     separates = not subject.collides(run, run.depth)
     outcome = "separates" if separates else "no difference seen"
     note = "measured with these weights"

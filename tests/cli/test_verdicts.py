@@ -162,6 +162,8 @@ def test_the_ladder_of_a_hexagon_and_two_triangles(printed):
             "ID-GNN": "separates, 3 layers",
             "Distance encoding": "separates, 2 layers",
             gps: "separates, 1 layer",
+            "SPD-WL": "separates, 1 round",
+            "Subgraph WL": "separates, 2 rounds",
         },
         "3-WL and above": {
             "3-WL": "separates, 2 rounds",
