@@ -12,8 +12,8 @@ _ASPECT = 2.2
 #: So many components can be told apart without wider gaps.
 _FEW = 8
 #: Around each graph of a collection, with room for its number above it.
-_CELL_MARGIN = 1.2 + 3j
-_COLLECTION_ASPECT = 1.5
+_CELL_MARGIN = 2 + 3.4j
+_COLLECTION_ASPECT = 1.65
 
 
 def _in_rows(sizes: list[complex], row_width: float) -> list[complex]:
