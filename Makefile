@@ -1,4 +1,7 @@
 PYTHON ?= python3
+# `make run TORCH=cpu` takes torch without CUDA, which on Linux spares several gigabytes. It counts at the first install.
+TORCH ?=
+TORCH_INDEX := $(if $(TORCH),--index-url https://download.pytorch.org/whl/$(TORCH))
 BIN := .venv/bin
 INSTALLED := .venv/installed
 APT := $(shell [ "$$(id -u)" = 0 ] || echo sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
@@ -26,8 +29,8 @@ lint: $(INSTALLED)
 setup: $(INSTALLED) qt-libraries
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else \
-		"GNN Explorer needs Python 3.11 or newer; name one with make PYTHON=...")'
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else \
+		"GNN Explorer needs Python 3.11, 3.12, 3.13 or 3.14; name one with make PYTHON=...")'
 	@if ! $(PYTHON) -c 'import ensurepip' 2>/dev/null && command -v apt-get >/dev/null; then \
 		$(APT) update; $(APT) install python3-venv; fi
 	$(PYTHON) -m venv .venv
@@ -35,7 +38,7 @@ $(BIN)/pip:
 # torch comes first and by its exact version, so that pip takes a build that the machine already offers.
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv; the first time takes a few minutes."
-	$(BIN)/pip install -q -c constraints.txt $$(grep '^torch==' constraints.txt)
+	$(BIN)/pip install -q --no-deps $(TORCH_INDEX) $$(grep '^torch==' constraints.txt)
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
 	@touch $@
 

@@ -50,6 +50,8 @@ class Command:
     run: Callable[[Namespace], Result | Output]
     #: Orders the help.
     rank: int = 50
+    #: False for a command that reads no graph and runs no model.
+    takes_shared_options: bool = True
 
 
 def _values(arguments: Namespace, names: Sequence[str]) -> list[Any]:

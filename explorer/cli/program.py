@@ -43,7 +43,8 @@ def all_commands() -> dict[str, Command]:
 
 def _run_command(command: Command, arguments: Sequence[str]) -> int:
     parser = _Parser(prog=f"{PROGRAM} {command.name}", description=command.summary, allow_abbrev=False)
-    add_shared_options(parser)
+    if command.takes_shared_options:
+        add_shared_options(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object in place of text")
     command.configure(parser)
     parsed = parser.parse_intermixed_args(arguments)

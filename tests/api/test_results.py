@@ -14,6 +14,7 @@ import explorer
 from explorer.cli import main
 from explorer.cli.program import all_commands
 from tests import own_models
+from tests.symbolic_links import skip_unless_linked, try_to_link
 
 SUM = f"{own_models.FILE}:Sum"
 MARKUP = '<b onclick="x">&'
@@ -64,7 +65,8 @@ def without_times(text):
 
 def test_every_command_with_a_result_is_compared_here():
     """`load` returns a graph and `embed` an array."""
-    assert {command.split()[0] for command in CALLS} == set(all_commands()) - {"info", "embed", "lessons"}
+    without_result = {"info", "embed", "lessons", "doctor", "launcher"}
+    assert {command.split()[0] for command in CALLS} == set(all_commands()) - without_result
 
 
 @pytest.mark.parametrize("command", CALLS)
@@ -168,6 +170,11 @@ def test_a_bad_keyword_is_named(call, message):
         call()
 
 
+def save_through_a_link(graph):
+    skip_unless_linked("link.svg")
+    explorer.figure(graph).save("link.svg")
+
+
 @pytest.mark.parametrize(
     "write",
     [
@@ -177,11 +184,11 @@ def test_a_bad_keyword_is_named(call, message):
         lambda graph: explorer.embed(graph, out="teams.csv"),
         lambda graph: explorer.audit(graph, "team", report="teams.csv"),
         lambda graph: explorer.train(graph, "node", label="team", save_predictions="teams.csv"),
-        lambda graph: explorer.figure(graph).save("link.svg"),
+        save_through_a_link,
     ],
 )
 def test_no_function_writes_onto_a_file_that_its_graph_was_loaded_from(write):
-    Path("link.svg").symlink_to("path.txt")
+    try_to_link("link.svg", "path.txt")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     with pytest.raises(explorer.ExplorerError, match="one of the inputs"):
         write(explorer.load("path.txt", nodes="teams.csv"))

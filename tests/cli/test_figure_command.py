@@ -27,7 +27,7 @@ def test_the_name_picks_the_format(tmp_path, suffix, start):
 def test_two_files_panels_and_options(tmp_path, capsys):
     assert figure("five.txt --view graph --view trees --node 5 --node B:5 --set fold=true --out a.svg --json") == 0
     assert json.loads(capsys.readouterr().out)["view"] == "graph,trees"
-    text = (tmp_path / "a.svg").read_text()
+    text = (tmp_path / "a.svg").read_text(encoding="utf-8")
     assert "(b) Trees" in text and "A:5 and B:5 have the same tree" in text and "×2" in text
 
 

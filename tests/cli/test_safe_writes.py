@@ -12,6 +12,7 @@ from explorer.cli.program import all_commands
 from explorer.errors import ExplorerError
 from explorer.export import figure_files
 from explorer.files import guarding, note_read, replacing, stamp_of
+from tests.symbolic_links import skip_unless_linked, try_to_link
 
 FILES = {
     "ties.csv": "source,target\na,b\nb,c\nc,d\n",
@@ -22,6 +23,7 @@ FILES = {
     "locked.svg": "precious",
     "locked.pt": "precious",
 }
+SYMBOLIC_LINKS = {"soft.csv": "ties.csv", "soft.png": "ties.csv", "net.csv": "net.py"}
 
 
 @pytest.fixture
@@ -31,9 +33,8 @@ def folder(tmp_path, monkeypatch):
         Path(name).write_text(text)
         if name.startswith("locked"):
             Path(name).chmod(0o444)
-    Path("soft.csv").symlink_to("ties.csv")
-    Path("soft.png").symlink_to("ties.csv")
-    Path("net.csv").symlink_to("net.py")
+    for name, target in SYMBOLIC_LINKS.items():
+        try_to_link(name, target)
     Path("hard.csv").hardlink_to("ties.csv")
     Path("folder.csv").mkdir()
     assert main(["convert", "ties.csv", "work.gnnx"]) == 0
@@ -73,6 +74,8 @@ def contents(folder):
     ],
 )
 def test_a_dangerous_output_is_refused_and_no_file_changes(folder, capsys, command, cause):
+    for name in SYMBOLIC_LINKS.keys() & command.split():
+        skip_unless_linked(name)
     before = contents(folder)
     assert main(command.split()) == 2
     assert cause in capsys.readouterr().err

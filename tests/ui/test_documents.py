@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -18,7 +18,7 @@ def drop(window, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
     arguments = Qt.DropAction.CopyAction, data, LEFT, PLAIN
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(300, 200), *arguments))
+    QApplication.sendEvent(window, QDragEnterEvent(QPoint(300, 200), *arguments))
     QApplication.sendEvent(window, QDropEvent(QPointF(300, 200), *arguments))
     QApplication.processEvents()
 

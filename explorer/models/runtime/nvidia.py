@@ -19,6 +19,9 @@ class Card(NamedTuple):
     #: The major version of the driver, such as 580.
     driver: int
 
+    def __str__(self) -> str:
+        return f"{self.name}, compute capability {self.capability}, driver {self.driver}"
+
 
 class CudaBuild(NamedTuple):
     tag: str
@@ -50,7 +53,7 @@ def _ask_driver() -> str:
 
 
 def find_cards() -> list[Card]:
-    """None where the driver is absent, does not answer, or is too old to name a compute capability."""
+    """Empty where the driver is absent, does not answer, or is too old to name a compute capability."""
     try:
         rows = [line.rsplit(",", 2) for line in _ask_driver().strip().splitlines()]
         return [Card(name.strip(), float(capability), int(driver.split(".")[0])) for name, capability, driver in rows]
@@ -58,9 +61,12 @@ def find_cards() -> list[Card]:
         return []
 
 
-def build_for(cards: Sequence[Card]) -> CudaBuild | None:
-    """The build for the most capable card: one that its driver can run or, failing that, the least demanding."""
-    card = max(cards, key=lambda card: card.capability)
+def most_capable(cards: Sequence[Card]) -> Card:
+    return max(cards, key=lambda card: card.capability)
+
+
+def build_for(card: Card) -> CudaBuild | None:
+    """The newest build that the card's driver can run or, failing that, the one that asks least of the driver."""
     fitting = [build for build in CUDA_BUILDS if build.has_kernels_for(card)]
     if not fitting:
         return None
