@@ -1,9 +1,11 @@
 """The command lessons."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from explorer.cli.command import Command, Output
 from explorer.errors import ExplorerError
+from explorer.files import guarding
 from explorer.prose import counted
 
 
@@ -11,6 +13,8 @@ def _configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "check", nargs="*", metavar="LESSON", help="play these names or files through, and check what they claim"
     )
+    parser.add_argument("--worksheet", metavar="FILE.html", help="write the lesson as a worksheet to print")
+    parser.add_argument("--key", metavar="FILE.html", help="write its answer key")
 
 
 def _list() -> Output:
@@ -26,7 +30,7 @@ def _list() -> Output:
             lines.append(chapter)
         lines.append(f"  {number:2}  {lesson.name:{width}}  {lesson.title}")
     titles = {name: lesson.title for name, lesson in lessons.items()}
-    text = "\n".join([*lines, "", "Start one with: gnn-explorer --lesson NAME"])
+    text = "\n".join([*lines, "", "Start one with: gnn-explorer --lesson NAME (or practice)"])
     return Output({"lessons": list(lessons), "titles": titles}, text)
 
 
@@ -42,8 +46,24 @@ def _check(names: list[str]) -> Output:
     return Output({"lessons": [lesson.name for lesson in lessons]}, "\n".join(lines))
 
 
+def _on_paper(names: list[str], worksheet: str | None, key: str | None) -> Output:
+    from explorer.lessons import find_lesson
+    from explorer.lessons.worksheet import write_paper
+
+    if len(names) != 1:
+        raise ExplorerError("name the one lesson to print")
+    paths = [path for path in (worksheet, key) if path]
+    with guarding(paths):
+        lesson = find_lesson(names[0])
+        for path in paths:
+            write_paper(lesson, Path(path), is_key=path == key)
+    return Output({"lessons": [lesson.name], "files": paths}, f"Wrote {' and '.join(paths)}.")
+
+
 def _run(arguments: Namespace) -> Output:
+    if arguments.worksheet or arguments.key:
+        return _on_paper(arguments.check, arguments.worksheet, arguments.key)
     return _check(arguments.check) if arguments.check else _list()
 
 
-COMMANDS = (Command("lessons", "List the lessons, or check a lesson of your own.", _configure, _run, 90),)
+COMMANDS = (Command("lessons", "List the lessons, check one of your own, or print one.", _configure, _run, 90),)

@@ -6,7 +6,8 @@ from pathlib import Path
 from explorer.errors import ExplorerError
 from explorer.files import RESOURCES, PathLike
 from explorer.lessons.lesson import Lesson
-from explorer.lessons.reading import SUFFIX, read_lesson
+from explorer.lessons.practice import practice_round, practice_seed
+from explorer.lessons.reading import SUFFIX, SUFFIXES, read_lesson
 
 
 def _bundled() -> dict[str, Path]:
@@ -25,12 +26,16 @@ def all_lessons() -> dict[str, Lesson]:
 
 
 def find_lesson(name: PathLike) -> Lesson:
-    """By its name, its number in the course, or the path of its file."""
+    """By its name, its number in the course, or the path of its file. "practice-7" is a round of practice."""
+    seed = practice_seed(str(name))
+    if seed is not None:
+        return practice_round(seed)
     names = list(_bundled())
     for number, bundled_name in enumerate(names, 1):
         if str(name).lower() in (bundled_name, str(number)):
             return _read_bundled(bundled_name)
     path = Path(name)
-    if path.suffix.lower() != SUFFIX:
-        raise ExplorerError(f"there is no lesson {str(name)!r}; choose from {', '.join(names)}, or FILE{SUFFIX}")
+    if path.suffix.lower() not in SUFFIXES:
+        files = " or ".join(f"FILE{suffix}" for suffix in SUFFIXES)
+        raise ExplorerError(f"there is no lesson {str(name)!r}; choose from {', '.join(names)}, practice, {files}")
     return read_lesson(path)

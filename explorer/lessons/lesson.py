@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from explorer.graph import Graph
+from explorer.workspace.document import Document
 
 #: For `Settings.changed`.
 Changes = Mapping[str, Any]
@@ -24,6 +25,7 @@ class Fact:
     changes: Changes
     #: "is", "is_not", "at_least" or "at_most".
     comparison: str
+    #: None in an answer that is left to the engine.
     value: Any
     #: As a task's goal: what to tell the learner while it does not hold.
     otherwise: str = ""
@@ -39,6 +41,8 @@ class Prediction:
     #: What the canvas shows while the question is open.
     layer: int = 0
     changes: Changes = field(default_factory=dict)
+    #: Given after a wrong answer.
+    hint: str = ""
 
 
 @dataclass(frozen=True)
@@ -57,18 +61,36 @@ class Solution:
 class Exercise:
     instruction: str
     goals: tuple[Fact, ...]
-    solution: Solution
+    #: Without one, the engine searches among the moves that are `allowed`.
+    solution: Solution | None
     explanation: str
     #: The canvas tool that the learner is handed.
     tool: str = "select"
     #: That of the edges which the learner and the solution draw.
     relation: str | None = None
+    hint: str = ""
+    #: One of `moves.MOVES`, or "" where the goals alone say what may change.
+    allowed: str = ""
+    #: Whether the step's view is needed for the task, and so stays while it is open.
+    shows_view: bool = False
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What the window showed, as a project file holds it."""
+
+    document: Document
+    state: Mapping[str, Any]
+
+
+#: A project file, its bytes from a packed lesson, or what it would hold.
+Project = Path | bytes | Snapshot
 
 
 @dataclass(frozen=True)
 class SetUp:
-    #: The graphs themselves, the name of an example, or a project file.
-    source: tuple[Graph, ...] | str | Path
+    #: The graphs themselves, the name of an example, or a project.
+    source: tuple[Graph, ...] | str | Project
     #: Applied in turn.
     changes: tuple[Changes, ...] = ()
     select: tuple[str, ...] | None = None
@@ -83,11 +105,20 @@ class Step:
     set_up: SetUp
     #: Lines of LaTeX.
     formula: tuple[str, ...] = ()
-    #: A panel of the left bar to bring up.
+    #: A panel to bring up.
     panel: str = ""
     prediction: Prediction | None = None
     task: Exercise | None = None
     claims: tuple[Fact, ...] = ()
+    #: The step's keys as the file has them, for the editor.
+    written: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def question(self) -> str:
+        """Empty in a step that only shows something."""
+        if self.prediction is not None:
+            return self.prediction.question
+        return "" if self.task is None else self.task.instruction
 
 
 @dataclass(frozen=True)
@@ -99,3 +130,5 @@ class Lesson:
     summary: str
     steps: tuple[Step, ...]
     papers: tuple[str, ...] = ()
+    #: Whether the learner may ask to be shown an answer.
+    reveals: bool = True

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,8 +11,10 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.formats import ReadOptions
-from explorer.lessons.lesson import Exercise, Fact, Lesson, Prediction, SetUp, Step
+from explorer.lessons.lesson import Exercise, Fact, Lesson, Prediction, SetUp, Snapshot, Solution, Step
 from explorer.lessons.measures import COMPARISONS, MEASURES, agree
+from explorer.lessons.moves import MOVES
+from explorer.lessons.packing import unpacked_project
 from explorer.library import all_examples
 from explorer.prose import shortened
 from explorer.scene.lettering import typeset
@@ -19,6 +22,9 @@ from explorer.training import Plan, train
 from explorer.workspace import editing, loading
 from explorer.workspace.document import Document, Drawing
 from explorer.workspace.multisets import with_bag
+
+#: How many moves the search for a solution tries.
+MAX_MOVES = 3000
 
 
 class Line(NamedTuple):
@@ -51,6 +57,10 @@ def _loaded(set_up: SetUp) -> loading.Loaded:
     source = set_up.source
     if isinstance(source, Path):
         return loading.load([source], ReadOptions(), {})
+    if isinstance(source, bytes):
+        return unpacked_project(source)
+    if isinstance(source, Snapshot):
+        return loading.Loaded(source.document, source.state, ())
     graphs = all_examples()[source].build() if isinstance(source, str) else source
     return loading.Loaded(Document(tuple(map(Drawing.of, graphs))), {}, ())
 
@@ -69,7 +79,7 @@ def stage(step: Step) -> Staged:
 def while_asking(staged: Staged, prediction: Prediction) -> Staged:
     """The step as it shows while its question is open, so that the colours do not answer it."""
     document = staged.document.with_settings(**prediction.changes)
-    return replace(staged, document=document, state={**staged.state, "layer": prediction.layer})
+    return replace(staged, document=document, state={**staged.state, "layer": prediction.layer, "colour_by": "class"})
 
 
 def measure(fact: Fact, document: Document) -> Any:
@@ -99,8 +109,35 @@ def unmet(goals: Sequence[Fact], document: Document) -> str | None:
     return next((goal.otherwise or "Not yet." for goal in goals if not holds(goal, document)), None)
 
 
+def fault_in(task: Exercise, start: Document, attempt: Document) -> str | None:
+    """What is wrong with the learner's attempt at a task that began with `start`, or None if it is a solution."""
+    if task.allowed and not MOVES[task.allowed].was_made(start, attempt):
+        return MOVES[task.allowed].reminder
+    return unmet(task.goals, attempt)
+
+
+def solution_of(task: Exercise, document: Document) -> Solution:
+    """The author's, or else the first of the allowed moves that meets the goals."""
+    if task.solution is not None:
+        return task.solution
+    moves = MOVES[task.allowed].candidates(document)
+    for move in islice(moves, MAX_MOVES):
+        progress.report("Looking for a solution")
+        try:
+            if unmet(task.goals, _applied(move, task, document)) is None:
+                return move
+        except ExplorerError:  # as when a model does not take these graphs
+            continue
+    if next(moves, None) is not None:
+        raise ExplorerError(f"none of the first {MAX_MOVES:,} moves does it; try a smaller graph")
+    raise ExplorerError(f"it cannot be done by {MOVES[task.allowed].title}")
+
+
 def solved(task: Exercise, document: Document) -> Document:
-    solution = task.solution
+    return _applied(solution_of(task, document), task, document)
+
+
+def _applied(solution: Solution, task: Exercise, document: Document) -> Document:
     for side, bag in enumerate(solution.bags):
         document = with_bag(document, side, bag)
     for ends in solution.join:
@@ -117,7 +154,10 @@ def _step_problems(step: Step) -> Iterator[str]:
     document = stage(step).document
     facts = {f"claim {number}": claim for number, claim in enumerate(step.claims, 1)}
     if step.prediction is not None and step.prediction.fact is not None:
-        facts["the answer"] = step.prediction.fact
+        if step.prediction.fact.value is None:
+            right_choice(step.prediction, document)
+        else:
+            facts["the answer"] = step.prediction.fact
     for name, fact in facts.items():
         value = measure(fact, document)
         if not COMPARISONS[fact.comparison](value, fact.value):
@@ -126,7 +166,8 @@ def _step_problems(step: Step) -> Iterator[str]:
     if step.task is not None:
         if unmet(step.task.goals, document) is None:
             yield "the task is done before the learner starts"
-        if (left := unmet(step.task.goals, solved(step.task, document))) is not None:
+        left = fault_in(step.task, document, solved(step.task, document))
+        if left is not None:
             yield f"the solution does not meet the goals: {left}"
 
 

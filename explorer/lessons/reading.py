@@ -3,13 +3,18 @@
 import os
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from explorer.errors import ExplorerError, LimitError
+from explorer.files import note_read
+from explorer.lessons import packing
 from explorer.lessons.entries import Entries
 from explorer.lessons.lesson import Exercise, Fact, Lesson, Prediction, SetUp, Solution, Step
 from explorer.lessons.measures import COMPARISONS, MEASURES, agree
+from explorer.lessons.moves import MOVES
 from explorer.lessons.set_ups import (
     SET_UP_KEYS,
+    Projects,
     check_changes,
     read_bags,
     read_changes,
@@ -19,22 +24,26 @@ from explorer.lessons.set_ups import (
 from explorer.training.plan import TASKS
 
 SUFFIX = ".toml"
+SUFFIXES = (packing.SUFFIX, SUFFIX)
 MAX_BYTES = 1_000_000
 OWN_CHAPTER = "Your own lessons"
 _STEP_KEYS = ("title", "text", "formula", *SET_UP_KEYS, "panel", "predict", "build", "claims")
 _FACT_KEYS = ("fact", "of", "layer", "with", *COMPARISONS)
+#: `kind` tells the editor which of its questions this one is.
+_QUESTION_KEYS = ("explanation", "hint", "kind")
 _TOOLS = ("select", "node", "edge", "paint", "erase")
 
 
-def _fact(entries: Entries, set_up: SetUp) -> Fact:
+def _fact(entries: Entries, set_up: SetUp, needs_value: bool = True) -> Fact:
     entries.text("fact")
     name, of = entries.choice("fact", MEASURES), entries.names("of")
     if not MEASURES[name].accepts(of):
         entries.fail(f"{name} is a fact of {MEASURES[name].of}")
     comparisons = [key for key in COMPARISONS if key in entries]
-    if len(comparisons) != 1:
+    if len(comparisons) > 1 or (needs_value and not comparisons):
         entries.fail(f"a fact needs exactly one of {', '.join(COMPARISONS)}")
-    comparison, value = comparisons[0], entries.values[comparisons[0]]
+    comparison = comparisons[0] if comparisons else "is"
+    value = entries.values.get(comparison)
     if comparison.startswith("at_") and type(value) not in (int, float):
         entries.fail(f"{comparison} must be a number")
     changes = read_changes(entries, "with")
@@ -44,18 +53,20 @@ def _fact(entries: Entries, set_up: SetUp) -> Fact:
 
 
 def _prediction(step: Entries, set_up: SetUp) -> Prediction:
-    entries = step.table("predict", ("question", "choices", "answer", "explanation", "layer", "settings"))
-    fact = _fact(entries.table("answer", _FACT_KEYS), set_up) if "answer" in entries else None
+    entries = step.table("predict", ("question", "choices", "answer", "layer", "settings", *_QUESTION_KEYS))
+    fact = _fact(entries.table("answer", _FACT_KEYS), set_up, needs_value=False) if "answer" in entries else None
     choices = entries.table("choices").values
     right = True if fact is None else fact.value
     if fact is not None and fact.comparison != "is":
         entries.fail("an answer says what its fact is, with the key 'is'")
-    if len(choices) < 2 or sum(agree(right, value) for value in choices.values()) != 1:
-        entries.fail(f"choices needs two or more entries, just one of which has the value {str(right).lower()}")
+    if len(choices) < 2:
+        entries.fail("choices needs two or more entries")
+    if right is not None and sum(agree(right, value) for value in choices.values()) != 1:
+        entries.fail(f"just one of the choices must have the value {str(right).lower()}")
     changes = read_changes(entries, "settings")
     check_changes(entries, set_up.source, *set_up.changes, changes)
     question, explanation = entries.text("question"), entries.get("explanation", "")
-    return Prediction(question, choices, fact, explanation, entries.count("layer"), changes)
+    return Prediction(question, choices, fact, explanation, entries.count("layer"), changes, entries.get("hint", ""))
 
 
 def _solution(task: Entries, set_up: SetUp) -> Solution:
@@ -71,24 +82,29 @@ def _solution(task: Entries, set_up: SetUp) -> Solution:
 
 
 def _task(step: Entries, set_up: SetUp) -> Exercise:
-    entries = step.table("build", ("task", "goals", "solution", "explanation", "tool", "relation"))
+    keys = ("task", "goals", "solution", "tool", "relation", "allowed", "shows_view", *_QUESTION_KEYS)
+    entries = step.table("build", keys)
+    allowed = entries.choice("allowed", MOVES)
     goals = tuple(_fact(goal, set_up) for goal in entries.tables("goals", "goal", (*_FACT_KEYS, "otherwise")))
     if not goals:
         entries.fail("goals is missing")
     return Exercise(
         instruction=entries.text("task"),
         goals=goals,
-        solution=_solution(entries, set_up),
+        solution=None if allowed and "solution" not in entries else _solution(entries, set_up),
         explanation=entries.get("explanation", ""),
-        tool=entries.choice("tool", _TOOLS, "select"),
+        tool=entries.choice("tool", _TOOLS, MOVES[allowed].tool if allowed else "select"),
         relation=entries.get("relation", "") or None,
+        hint=entries.get("hint", ""),
+        allowed=allowed,
+        shows_view=entries.get("shows_view", "view" in step or "bags" in step),
     )
 
 
-def _step(entries: Entries, before: SetUp | None, folder: Path) -> Step:
+def _step(entries: Entries, before: SetUp | None, projects: Projects) -> Step:
     if "predict" in entries and "build" in entries:
         entries.fail("give either predict or build, not both")
-    set_up = read_set_up(entries, before, folder)
+    set_up = read_set_up(entries, before, projects)
     return Step(
         entries.text("title"),
         entries.get("text", ""),
@@ -98,10 +114,12 @@ def _step(entries: Entries, before: SetUp | None, folder: Path) -> Step:
         _prediction(entries, set_up) if "predict" in entries else None,
         _task(entries, set_up) if "build" in entries else None,
         tuple(_fact(claim, set_up) for claim in entries.tables("claims", "claim", _FACT_KEYS)),
+        entries.values,
     )
 
 
-def lesson_text(path: Path) -> str:
+def _lesson_text(path: Path) -> str:
+    note_read(path)
     try:
         if path.stat().st_size > MAX_BYTES:
             raise LimitError(f"{path}: a lesson is limited to {MAX_BYTES:,} bytes")
@@ -112,30 +130,39 @@ def lesson_text(path: Path) -> str:
         raise ExplorerError(f"{path}: a lesson must be saved as UTF-8 text") from error
 
 
-def parse_lesson(text: str, path: Path, name: str = "") -> Lesson:
+def _toml_values(path: Path) -> dict[str, Any]:
+    text = _lesson_text(path)
     try:
-        values = tomllib.loads(text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         message = f"{path}: not a TOML file: {error}"
         if "escaped" in str(error) or "hex" in str(error):
             message += "; put LaTeX between single quotes"
         raise ExplorerError(message) from error
-    entries = Entries(values, str(path), ("title", "chapter", "summary", "papers", "steps"))
-    path = Path(os.path.abspath(path))
+
+
+def lesson_from(values: dict[str, Any], projects: Projects, name: str, place: str = "") -> Lesson:
+    """`place` is how an error names the lesson, if not by its name."""
+    entries = Entries(values, place or name, ("title", "chapter", "summary", "papers", "reveals", "steps"))
     steps: list[Step] = []
     for step in entries.tables("steps", "step", _STEP_KEYS):
-        steps.append(_step(step, steps[-1].set_up if steps else None, path.parent))
+        steps.append(_step(step, steps[-1].set_up if steps else None, projects))
     if not steps:
         entries.fail("it has no steps; each begins with [[steps]]")
     return Lesson(
-        name=name or str(path),
+        name=name,
         title=entries.text("title"),
         chapter=entries.get("chapter", OWN_CHAPTER),
         summary=entries.get("summary", ""),
         steps=tuple(steps),
         papers=entries.texts("papers"),
+        reveals=entries.get("reveals", True),
     )
 
 
 def read_lesson(path: Path, name: str = "") -> Lesson:
-    return parse_lesson(lesson_text(path), path, name)
+    whole_path = Path(os.path.abspath(path))
+    if path.suffix.lower() == packing.SUFFIX:
+        values, projects = packing.read_packed(path)
+        return lesson_from(values, projects, name or str(whole_path), str(path))
+    return lesson_from(_toml_values(path), whole_path.parent, name or str(whole_path), str(path))

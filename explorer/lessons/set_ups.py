@@ -1,5 +1,6 @@
 """Reads the keys of a step that say what the workspace shows."""
 
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from explorer.graph import Column, Graph
 from explorer.graph.parts import merge_parallel
 from explorer.lessons.entries import Entries
-from explorer.lessons.lesson import Changes, SetUp
+from explorer.lessons.lesson import Changes, Project, SetUp
 from explorer.library import all_examples
 from explorer.library.worked import described_graph
 from explorer.models import Settings, all_models
@@ -22,6 +23,9 @@ _GRAPH_KEYS = ("title", "edges", "nodes", "at", "ring", "paint", "types", "numbe
 #: The tabs that are not views.
 _PANEL_TABS = ("bags",)
 _NUMBER = "number"
+
+#: Where the steps' projects are: in the lesson's folder, or at hand by name.
+Projects = Path | Mapping[str, Project]
 
 
 def read_changes(entries: Entries, key: str) -> Changes:
@@ -41,7 +45,7 @@ def read_changes(entries: Entries, key: str) -> Changes:
 
 def check_changes(entries: Entries, source: object, *changes: Changes) -> None:
     """Whether the model that they end with has the options that they set. A project's own model is not known yet."""
-    if not isinstance(source, Path):
+    if not isinstance(source, Project):
         settings = Settings()
         with entries.placing_errors():
             for each in changes:
@@ -99,16 +103,18 @@ def _graph(entries: Entries) -> Graph:
     return replace(graph, node_data=data, default_features=(*graph.default_features, _NUMBER))
 
 
-def _source(entries: Entries, folder: Path) -> tuple[Graph, ...] | str | Path:
+def _source(entries: Entries, projects: Projects) -> tuple[Graph, ...] | str | Project:
     if "example" in entries:
         return entries.choice("example", all_examples())
     if "bags" in entries:
         return tuple(bag_graph(bag, side) for side, bag in enumerate(read_bags(entries)))
     if "project" in entries:
+        if not isinstance(projects, Path):
+            return projects[entries.choice("project", projects)]
         path = Path(entries.text("project"))
         if not is_project(path) or path.anchor or ".." in path.parts:
             entries.fail(f"project must be a {SUFFIX} file in the lesson's folder or below it, not {str(path)!r}")
-        return folder / path
+        return projects / path
     graphs = tuple(map(_graph, entries.tables("graphs", "graph", _GRAPH_KEYS)))
     if len(graphs) not in (1, 2):
         entries.fail("graphs must hold one graph or two")
@@ -134,14 +140,14 @@ def _state(entries: Entries, before: dict[str, Any]) -> dict[str, Any]:
     return state
 
 
-def read_set_up(entries: Entries, before: SetUp | None, folder: Path) -> SetUp:
+def read_set_up(entries: Entries, before: SetUp | None, projects: Projects) -> SetUp:
     """A step with graphs of its own starts afresh. Any other changes the set-up of the step before it."""
     sources = [key for key in _SOURCES if key in entries]
     if len(sources) > 1:
         entries.fail(f"give either {sources[0]} or {sources[1]}, not both")
     if sources:
-        source = _source(entries, folder)
-        before = SetUp(source, state={} if isinstance(source, Path) else {"colouring": "ideal"})
+        source = _source(entries, projects)
+        before = SetUp(source, state={} if isinstance(source, Project) else {"colouring": "ideal"})
     if before is None:
         entries.fail(f"the first step needs one of {', '.join(_SOURCES)}")
     changes = (*before.changes, read_changes(entries, "settings"))

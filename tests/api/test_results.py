@@ -65,7 +65,7 @@ def without_times(text):
 
 def test_every_command_with_a_result_is_compared_here():
     """`load` returns a graph and `embed` an array."""
-    without_result = {"info", "embed", "lessons", "doctor", "launcher"}
+    without_result = {"info", "embed", "lessons", "mark", "doctor", "launcher"}
     assert {command.split()[0] for command in CALLS} == set(all_commands()) - without_result
 
 
