@@ -23,7 +23,7 @@ MAX_BYTES = 20_000_000
 
 @dataclass
 class Answer:
-    #: The choices that were tried, in order.
+    #: The choices that were tried, in order; of a round by hand, the colours that were last checked.
     choices: list[str] = field(default_factory=list)
     #: What was built, as a project file in base64: the first solution, or else the last attempt.
     built: str = ""
@@ -42,7 +42,7 @@ class AnswerSheet:
 
 
 def question_ids(lesson: Lesson) -> dict[int, str]:
-    """For each step that asks something. An id outlasts a change of the steps' order or text, but not of the question."""
+    """For each step that asks something. An id outlasts a change of order or text, but not of title or question."""
     seen: Counter[tuple[str, str]] = Counter()
     ids = {}
     for index, step in enumerate(lesson.steps):

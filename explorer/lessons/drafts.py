@@ -9,7 +9,7 @@ from explorer.errors import ExplorerError
 from explorer.files import Stamp
 from explorer.lessons import find_lesson, packing, playing
 from explorer.lessons.lesson import Lesson, Snapshot, Step
-from explorer.lessons.questions import Situation, Table, question_keys, solution_in_words
+from explorer.lessons.questions import BUILD_KINDS, PREDICT_KINDS, Situation, Table, question_keys, solution_in_words
 from explorer.lessons.reading import lesson_from
 from explorer.lessons.set_ups import SET_UP_KEYS
 from explorer.models import all_models
@@ -26,6 +26,8 @@ class DraftStep:
     keys: Mapping[str, Any]
     #: "" without a question; else one of `questions`' kinds, or of the two above.
     kind: str = ""
+    #: The engine's own wording, which names the model; None until it has been asked.
+    worded_as: str | None = None
 
     @property
     def question_key(self) -> str:
@@ -51,6 +53,11 @@ def _contents(draft: Draft) -> tuple[dict[str, Any], dict[str, Snapshot]]:
     for number, step in enumerate(draft.steps, 1):
         if step.kind and not step.question:
             raise ExplorerError(f"step {number} has no question yet; complete it, or choose “No question”")
+        choices = step.question.get("choices", {})
+        if step.kind == OWN_CHOICES and not (
+            step.question.get("question") and len(choices) > 1 and any(choices.values())
+        ):
+            raise ExplorerError(f"step {number} needs a wording, a right answer and at least one wrong answer")
         if step.snapshot.document.settings.model not in all_models():
             raise ExplorerError(f"step {number} uses a model of your own, and a lesson may hold no code")
         name = f"steps/{number}.gnnx"
@@ -82,7 +89,13 @@ def _draft_step(step: Step) -> DraftStep:
     if step.task is not None:
         keys["build"] = {**keys["build"], "shows_view": step.task.shows_view}
     draft = DraftStep(Snapshot(staged.document, staged.state), keys)
-    return replace(draft, kind=str(draft.question.get("kind", AS_WRITTEN))) if step.question else draft
+    if not step.question:
+        return draft
+    draft = replace(draft, kind=str(draft.question.get("kind", AS_WRITTEN)))
+    if draft.kind not in (*PREDICT_KINDS, *BUILD_KINDS):
+        return draft
+    [question] = worded(draft, draft.question.get("allowed", "edge")).values()
+    return replace(draft, worded_as=question.get("question", question.get("task")))
 
 
 def open_draft(name: str) -> Draft:
@@ -102,6 +115,10 @@ def answer_in_words(step: Step) -> str:
     if step.prediction is not None:
         return playing.right_choice(step.prediction, document)
     assert step.task is not None
+    if step.task.by_hand:
+        round_number = step.task.by_hand
+        groups = Situation(document.with_settings(model="wl", layers=round_number), (), round_number).measure("groups")
+        return "one colour for each of {" + groups.replace(" | ", "}, {") + "}"
     if playing.unmet(step.task.goals, document) is None:
         raise ExplorerError("that is so already, before the learner has done anything")
     return f"for example, {solution_in_words(playing.solution_of(step.task, document))}"
@@ -114,6 +131,26 @@ def worded(step: DraftStep, allowed: str) -> Table:
     situation = Situation(document, tuple(state.get("selection", ())), 0)
     layer = min(state.get("layer", situation.run.depth), situation.run.depth)
     return question_keys(step.kind, replace(situation, layer=layer), allowed)
+
+
+def with_kind(step: DraftStep, kind: str) -> DraftStep:
+    """Without its question, or with an empty one of the teacher's own. What the file claimed of the step goes too."""
+    keys = {key: value for key, value in step.keys.items() if key not in ("predict", "build", "claims")}
+    if kind == OWN_CHOICES:
+        keys["predict"] = {"kind": kind}
+    return replace(step, keys=keys, kind=kind)
+
+
+def with_question(step: DraftStep, keys: Table) -> DraftStep:
+    """The teacher's hint and explanation stay. So does their wording, while the question asks the same."""
+    [(key, question)] = keys.items()
+    old = step.question
+    kept = ["hint", "explanation"]
+    worded_as = question.get("question", question.get("task"))
+    if worded_as == step.worded_as:
+        kept += ["question", "task"]
+    question = question | {part: old[part] for part in kept if part in old}
+    return replace(step, keys={**step.keys, key: question}, worded_as=worded_as)
 
 
 def draft_answer(step: DraftStep) -> str:

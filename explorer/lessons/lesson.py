@@ -73,6 +73,8 @@ class Exercise:
     allowed: str = ""
     #: Whether the step's view is needed for the task, and so stays while it is open.
     shows_view: bool = False
+    #: The WL round to be worked in the view "hand". Such a task has no goals.
+    by_hand: int = 0
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from explorer.lessons.answers import SUFFIX, Answer, question_ids, read_answers
 from explorer.lessons.lesson import Lesson, Step
 from explorer.lessons.packing import unpacked_project
 from explorer.prose import counted
+from explorer.views import hand
 
 
 class Mark(StrEnum):
@@ -61,6 +62,9 @@ class _Question:
             return Mark.SHOWN
         if not (answer.choices or answer.built):
             return Mark.BLANK
+        if self._task is not None and self._task.by_hand:
+            work = playing.worked_round(self._task, self._start) | {hand.COLOURS.name: " ".join(answer.choices)}
+            return Mark.RIGHT if playing.round_is_done(self._task, self._start, work) else Mark.WRONG
         if self._task is not None:
             return Mark.RIGHT if self._is_solution(answer.built) else Mark.WRONG
         if self._right not in answer.choices:

@@ -41,10 +41,11 @@ def _types(graph: Graph) -> list[str | None]:
     return [None] * graph.node_count if graph.node_types is None else list(graph.node_types.texts())
 
 
-def _without_paint(settings: Settings) -> Settings:
-    """Painting adds the paint to the model's input."""
-    features = tuple(name for name in settings.features or () if name != COLOUR)
-    return settings.changed(features=features or None, trained=None)
+def _has_same_model(before: Settings, after: Settings) -> bool:
+    """Painting adds the paint to an input that was chosen."""
+    if before.features is not None and after == before.changed(features=(COLOUR, *before.features)):
+        return True
+    return after == before
 
 
 def _changes(start: Document, attempt: Document) -> tuple[int, int] | None:
@@ -60,13 +61,14 @@ def _changes(start: Document, attempt: Document) -> tuple[int, int] | None:
 
 
 def _edited(edges: int, painted: int, start: Document, attempt: Document) -> bool:
-    has_same_model = _without_paint(start.settings) == _without_paint(attempt.settings)
-    return has_same_model and _changes(start, attempt) == (edges, painted)
+    return _has_same_model(start.settings, attempt.settings) and _changes(start, attempt) == (edges, painted)
 
 
 def _only_model_changed(start: Document, attempt: Document) -> bool:
     has_same_depth = start.settings.layers == attempt.settings.layers
-    return has_same_depth and start.settings.features == attempt.settings.features and _changes(start, attempt) == (0, 0)
+    return (
+        has_same_depth and start.settings.features == attempt.settings.features and _changes(start, attempt) == (0, 0)
+    )
 
 
 def _missing_edges(graph: Graph) -> Iterator[tuple[str, ...]]:

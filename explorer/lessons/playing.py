@@ -1,6 +1,6 @@
 """Sets up a lesson's steps and checks answers, tasks and claims. The window runs these in its workers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -19,6 +19,7 @@ from explorer.library import all_examples
 from explorer.prose import shortened
 from explorer.scene.lettering import typeset
 from explorer.training import Plan, train
+from explorer.views import hand
 from explorer.workspace import editing, loading
 from explorer.workspace.document import Document, Drawing
 from explorer.workspace.multisets import with_bag
@@ -73,6 +74,8 @@ def stage(step: Step) -> Staged:
         document = document.with_settings(**changes)
     if step.set_up.select is not None:
         state["selection"] = [document.whole.index(name) for name in step.set_up.select]
+    if step.task is not None and step.task.by_hand:
+        state |= {"tab": "hand", "view_options": {"hand": {hand.ROUND.name: step.task.by_hand}}}
     return Staged(document, state, tuple(map(typeset_line, step.formula)), loaded.notes)
 
 
@@ -114,6 +117,15 @@ def fault_in(task: Exercise, start: Document, attempt: Document) -> str | None:
     if task.allowed and not MOVES[task.allowed].was_made(start, attempt):
         return MOVES[task.allowed].reminder
     return unmet(task.goals, attempt)
+
+
+def round_is_done(task: Exercise, start: Document, work: Mapping[str, Any]) -> bool:
+    """For a task by hand. `work` is the view's options."""
+    return hand.is_done(Run(start.whole, start.settings), work, task.by_hand)
+
+
+def worked_round(task: Exercise, start: Document) -> dict[str, Any]:
+    return hand.solution(Run(start.whole, start.settings), task.by_hand)
 
 
 def solution_of(task: Exercise, document: Document) -> Solution:
@@ -163,7 +175,7 @@ def _step_problems(step: Step) -> Iterator[str]:
         if not COMPARISONS[fact.comparison](value, fact.value):
             stated = f"{fact.comparison.replace('_', ' ')} {fact.value!r}"
             yield f"{name} says that {fact.measure} {stated}, but the engine finds {shortened(repr(value), 200)}"
-    if step.task is not None:
+    if step.task is not None and not step.task.by_hand:
         if unmet(step.task.goals, document) is None:
             yield "the task is done before the learner starts"
         left = fault_in(step.task, document, solved(step.task, document))

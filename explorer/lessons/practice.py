@@ -53,7 +53,9 @@ def _selection(kind: str, situation: Situation, chance: random.Random) -> tuple[
         return (chance.randrange(len(degrees)),)
     if kind in ("groups", "classes", "stable"):
         return ()
-    pairs = [(first, second) for first, second in combinations(range(len(degrees)), 2) if degrees[first] == degrees[second]]
+    pairs = [
+        (first, second) for first, second in combinations(range(len(degrees)), 2) if degrees[first] == degrees[second]
+    ]
     return chance.choice(pairs) if pairs else None
 
 
@@ -126,7 +128,9 @@ def practice_round(seed: int) -> Lesson:
     kinds = [
         ("groups", "Who collides?"),
         ("first-differ", "How deep?"),
-        chance.choice([("classes", "Count the classes"), ("stable", "When does it settle?"), ("tree-size", "Unfold a tree")]),
+        chance.choice(
+            [("classes", "Count the classes"), ("stable", "When does it settle?"), ("tree-size", "Unfold a tree")]
+        ),
         chance.choice([("make-differ", "Tell them apart"), ("make-collide", "Make them collide")]),
     ]
     steps = [_graph_step(kind, title, chance) for kind, title in kinds]

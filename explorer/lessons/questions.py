@@ -27,8 +27,8 @@ _CHOICES = 4
 _HINTS = {
     "collide": "Write down what each of the two hears from its neighbours, one layer at a time. What does this model "
     "keep of that: the counts, the proportions, or only which kinds occur?",
-    "first_differ": "Compare their inputs, then their neighbours, then the neighbours' neighbours. Each layer looks one "
-    "edge further. If a symmetry swaps the two, no layer will do.",
+    "first_differ": "Compare their inputs, then their neighbours, then the neighbours' neighbours. Each layer looks "
+    "one edge further. If a symmetry swaps the two, no layer will do.",
     "classes": "Start from the inputs. In each layer, split a class wherever its nodes hear different things.",
     "groups": "Go one layer at a time. Two nodes stay together only if they were together and hear the same.",
     "stable_at": "Refine the colours by hand, and stop at the first layer that splits no class. Do not count that one.",
@@ -41,6 +41,8 @@ def hint_for(question: Prediction | Exercise) -> str:
     """The author's, or else one on the kind of fact that is asked for."""
     if question.hint:
         return question.hint
+    if isinstance(question, Exercise) and question.by_hand:
+        return _HINTS["groups"]
     fact = question.fact if isinstance(question, Prediction) else question.goals[-1]
     return _GENERAL_HINT if fact is None else _HINTS.get(fact.measure, _GENERAL_HINT)
 
@@ -114,7 +116,11 @@ def _counting(situation: Situation, question: str, measure: str, least: int, of:
     if right is None:
         raise ExplorerError(f"{situation.run.label} gives no answer to this question")
     choices = {str(number): number for number in _numbers_around(situation, right, least)}
-    return {"question": question, "choices": choices, "answer": {"fact": measure, "of": list(of), "layer": situation.layer}}
+    return {
+        "question": question,
+        "choices": choices,
+        "answer": {"fact": measure, "of": list(of), "layer": situation.layer},
+    }
 
 
 def _classes(situation: Situation) -> Table:
@@ -201,6 +207,12 @@ def _make_all_differ(situation: Situation, allowed: str) -> Table:
     return _build(situation, allowed, "all nodes differ", goal)
 
 
+def _by_hand(situation: Situation, allowed: str) -> Table:
+    if not situation.layer:
+        raise ExplorerError("move the timeline to the round that is to be worked")
+    return {"task": f"Colour the nodes as round {situation.layer} of 1-WL does.", "by_hand": situation.layer}
+
+
 class PredictKind(NamedTuple):
     title: str
     make: Callable[[Situation], Table]
@@ -224,6 +236,7 @@ BUILD_KINDS = {
     "make-differ": BuildKind("Make these two differ", _make_differ),
     "make-collide": BuildKind("Make these two collide", _make_collide),
     "make-all-differ": BuildKind("Make all nodes differ", _make_all_differ),
+    "by-hand": BuildKind("Work a WL round by hand", _by_hand),
 }
 
 

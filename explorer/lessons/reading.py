@@ -22,6 +22,7 @@ from explorer.lessons.set_ups import (
     read_set_up,
 )
 from explorer.training.plan import TASKS
+from explorer.views import hand
 
 SUFFIX = ".toml"
 SUFFIXES = (packing.SUFFIX, SUFFIX)
@@ -82,8 +83,13 @@ def _solution(task: Entries, set_up: SetUp) -> Solution:
 
 
 def _task(step: Entries, set_up: SetUp) -> Exercise:
-    keys = ("task", "goals", "solution", "tool", "relation", "allowed", "shows_view", *_QUESTION_KEYS)
+    keys = ("task", "goals", "solution", "tool", "relation", "allowed", "shows_view", "by_hand", *_QUESTION_KEYS)
     entries = step.table("build", keys)
+    if "by_hand" in entries:
+        with entries.placing_errors():
+            round_number = hand.ROUND.checked(entries.count("by_hand"))
+        texts = entries.text("task"), (), Solution(), entries.get("explanation", "")
+        return Exercise(*texts, hint=entries.get("hint", ""), shows_view=True, by_hand=round_number)
     allowed = entries.choice("allowed", MOVES)
     goals = tuple(_fact(goal, set_up) for goal in entries.tables("goals", "goal", (*_FACT_KEYS, "otherwise")))
     if not goals:

@@ -68,7 +68,9 @@ def _figure(staged: Staged) -> str:
     selection = tuple(staged.state.get("selection", ()))
     size = _PICTURE_WIDTH, _PICTURE_HEIGHT
     colouring = staged.state.get("colouring", "ideal")
-    context = Context(run, layer, lambda: document.positions, selection, size, colouring=colouring, figure=True, legend=False)
+    context = Context(
+        run, layer, lambda: document.positions, selection, size, colouring=colouring, figure=True, legend=False
+    )
     word = "layer" if run.model.has_weights else "round"
     caption = f"Colours after {counted(layer, word)} of {run.label}" if layer else f"The input to {run.label}"
     picture = _image(graph_scene(context, None, _PICTURE_HEIGHT), caption)

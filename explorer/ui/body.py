@@ -24,8 +24,9 @@ class Body(QWidget):
         self._column = column
         self._panel = panel
         self._lesson = panel("lesson")
-        #: Built when it is first shown, which keeps the start quick.
+        #: These two are built when they are first shown, which keeps the start quick.
         self._start_page: QWidget | None = None
+        self._editor: QWidget | None = None
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         self.splitter.addWidget(stage)
         self.splitter.addWidget(column)
@@ -44,6 +45,12 @@ class Body(QWidget):
         self.splitter.setVisible(not layout.browsing)
         self._lesson.setVisible(layout.in_lesson)
         self._lesson.setFixedWidth(layout.lesson_width(self.width()))
+        if layout.authoring and self._editor is None:
+            self._editor = self._panel("lesson-editor")
+            self._row.insertWidget(0, self._editor)
+        if self._editor is not None:
+            self._editor.setVisible(layout.shows_editor)
+            self._editor.setFixedWidth(layout.editor_width(self.width()))
         self._column.setVisible(layout.shows_view)
         self._stage.setMinimumHeight(self._stage.timeline_room + (120 if layout.shows_graph else 0))
         self._stage.setMaximumHeight(_ANY_HEIGHT if layout.shows_graph else self._stage.timeline_room)

@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QMessageBox, QProgressDialog, QWidget
 
 from explorer.errors import ExplorerError
 from explorer.files import Stamp, objection_to_writing, real_path, stamp_of
 from explorer.formats import READ_FILTERS, ReadOptions, is_table
+from explorer.lessons.packing import SUFFIX as LESSON_SUFFIX
 from explorer.library import Example
 from explorer.ui import file_dialogs, preferences
 from explorer.ui.autosave import Autosave
@@ -30,7 +31,14 @@ def recent_files() -> list[Path]:
     return [Path(str(name)) for name in preferences.recall("recent", list[str]())]
 
 
+def _is_lesson(paths: Sequence[Path]) -> bool:
+    return len(paths) == 1 and paths[0].suffix.lower() == LESSON_SUFFIX
+
+
 class Documents(QObject):
+    #: A file that was to be opened is a lesson.
+    lesson_named = Signal(str)
+
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window = window
@@ -71,7 +79,7 @@ class Documents(QObject):
 
     def ask_path(self, title: str) -> Path | None:
         (everything, suffixes), *others = READ_FILTERS
-        filters = [*file_dialogs.filters([(everything, (SUFFIX, *suffixes)), *others]), "All files (*)"]
+        filters = [*file_dialogs.filters([(everything, (SUFFIX, LESSON_SUFFIX, *suffixes)), *others]), "All files (*)"]
         return file_dialogs.ask_open(self._window, title, filters)
 
     def open_example(self, example: Example) -> None:
@@ -96,10 +104,13 @@ class Documents(QObject):
         """The open document stays as it is unless the files are read whole."""
         if len(paths) > 2:
             self._session.report(ExplorerError("open one file, or two to compare"))
-        elif self.may_discard():
+        elif _is_lesson(paths) or self.may_discard():
             self.start_opening(paths, options or ReadOptions(), changes or {})
 
     def start_opening(self, paths: Sequence[Path], options: ReadOptions, changes: Mapping[str, Any]) -> None:
+        if _is_lesson(paths):
+            self.lesson_named.emit(str(paths[0]))
+            return
         session = self._session
         table = len(paths) == 1 and is_table(paths[0])
 

@@ -12,7 +12,10 @@ _MAX_LESSON_WIDTH = 420
 _PRESENTED_LESSON_SHARE = 0.48
 _MIN_SHARE = 0.15
 _MAX_SHARE = 0.8
+_MIN_EDITOR_WIDTH = 340
 _SHARES = ("beside_share", "lesson_beside_share", "below_share")
+
+Aid = Literal["drawing", "settings", "view"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class LayoutState:
     in_lesson: bool = False
     #: A lesson's open question hides all that would answer it.
     question_open: bool = False
+    #: What stays all the same, because the question is to be worked with it.
+    question_aids: frozenset[Aid] = frozenset()
+    #: Whether the lesson editor is open. A lesson that plays, as a preview does, takes its place.
+    authoring: bool = False
     #: Whether the open view is an exercise. The verdict and the timeline hide, and the canvas stays at the input.
     working_by_hand: bool = False
     #: The view's share of the room that it splits with the graph, for each place that it can have.
@@ -46,7 +53,20 @@ class LayoutState:
 
     @property
     def shows_view(self) -> bool:
-        return not self.question_open and self.enlarged != "graph"
+        if self.question_open:
+            return self.allows("view") or (self.allows("settings") and self.settings_open)
+        return self.enlarged != "graph"
+
+    def allows(self, aid: Aid) -> bool:
+        return not self.question_open or aid in self.question_aids
+
+    @property
+    def shows_verdict(self) -> bool:
+        return self.shows_graph and not self.question_open and not self.working_by_hand
+
+    @property
+    def shows_editor(self) -> bool:
+        return self.authoring and not self.in_lesson and not self.presenting
 
     @property
     def is_stacked(self) -> bool:
@@ -58,7 +78,7 @@ class LayoutState:
         """The field that holds the view's share now."""
         if self.view_below:
             return "below_share"
-        return "lesson_beside_share" if self.in_lesson else "beside_share"
+        return "lesson_beside_share" if self.in_lesson or self.shows_editor else "beside_share"
 
     @property
     def view_share(self) -> float:
@@ -71,6 +91,9 @@ class LayoutState:
         least = _MIN_LESSON_WIDTH * self.zoom
         most = _MAX_LESSON_WIDTH * self.zoom
         return round(min(max(_LESSON_SHARE * window_width, least), most))
+
+    def editor_width(self, window_width: int) -> int:
+        return max(self.lesson_width(window_width), _MIN_EDITOR_WIDTH)
 
     def preferences(self) -> dict[str, Any]:
         """What the user chose, and would want again at the next start."""

@@ -61,6 +61,7 @@ class TopBar(QFrame):
         self.model_bar.setVisible(not layout.browsing)
         for part in (self.settings, self.workspaces):
             part.setVisible(not layout.browsing and not layout.presenting)
-            part.setEnabled(not layout.question_open)
+        self.workspaces.setEnabled(not layout.question_open)
+        self.model_bar.setEnabled(layout.allows("settings"))
         with QSignalBlocker(self.workspaces):
             self.workspaces.setCurrentIndex(WORKSPACES.index(session.workspace))

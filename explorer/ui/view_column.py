@@ -38,8 +38,11 @@ class ViewColumn(QWidget):
         return next((entry.name for entry in forms if self._session.workspace in entry.workspaces), None)
 
     def _show_form(self) -> None:
-        enlarged = not self._session.layout.shows_graph
-        self._verdict.setVisible(not enlarged and not self._session.layout.working_by_hand)
+        layout = self._session.layout
+        enlarged = not layout.shows_graph
+        self._verdict.setVisible(layout.shows_verdict)
+        self._tabs.setVisible(layout.allows("view"))
+        self._tabs.bar.setEnabled(not layout.question_open)
         name = None if enlarged else self._form_name()
         form = None if name is None else self._panel(name)
         if form is not self._form:
@@ -58,9 +61,11 @@ class ViewColumn(QWidget):
 
     def _arrange(self) -> None:
         layout = self._session.layout
-        has_no_cards = layout.working_by_hand and self._form is None
+        has_no_cards = not layout.shows_verdict and self._form is None
         if not layout.shows_graph or has_no_cards:
             self._tabs.setGeometry(self.rect())
+        elif not layout.allows("view"):
+            self._stack_cards(self.width(), self.height())
         elif layout.view_below:
             width = min(round(_CARDS_WIDTH * layout.zoom), self.width() // 2)
             self._stack_cards(width, self.height())
@@ -71,7 +76,7 @@ class ViewColumn(QWidget):
 
     def _stack_cards(self, width: int, room: int) -> int:
         """Give the form and the verdict the heights that they ask for, within `room`. Returns the height used."""
-        verdict_height = self._verdict.heightForWidth(width)
+        verdict_height = self._verdict.heightForWidth(width) if self._session.layout.shows_verdict else 0
         form_height = 0
         if self._form is None:
             usual = round(_USUAL_VERDICT_HEIGHT * self._session.zoom)

@@ -17,6 +17,7 @@ from explorer.ui.canvas.stage_frame import StageFrame
 from explorer.ui.documents import Documents
 from explorer.ui.layout_state import LayoutState
 from explorer.ui.parts import MENUS, ActionOf, all_actions, all_panels
+from explorer.ui.question_guard import is_withheld
 from explorer.ui.scene_view import SceneView
 from explorer.ui.session import Session
 from explorer.ui.status import Banner, Status
@@ -231,14 +232,17 @@ class Window(QMainWindow):
         history = self.session.history
         for name, entry in all_actions().items():
             action = self.actions_by_name[name]
-            if entry.enabled is not None:
-                action.setEnabled(bool(entry.enabled(self)))
+            is_possible = entry.enabled is None or bool(entry.enabled(self))
+            action.setEnabled(is_possible and not is_withheld(entry, self.session.layout))
             if entry.checked is not None:
                 action.setChecked(bool(entry.checked(self)))
         for name, step in (("undo", history.undo_label), ("redo", history.redo_label)):
             self.actions_by_name[name].setText(caption(f"{name.capitalize()}: {step}" if step else name.capitalize()))
-        self.status.name.set_text(self.documents.title)
-        self.setWindowTitle(f"{self.documents.name.replace('[*]', '[ * ]')}[*] – {TITLE}")
+        # An example's name, such as "Mean fails", may answer a question.
+        is_asking = self.session.layout.question_open
+        self.status.name.set_text("" if is_asking else self.documents.title)
+        name = "Question" if is_asking else self.documents.name
+        self.setWindowTitle(f"{name.replace('[*]', '[ * ]')}[*] – {TITLE}")
         self.setWindowModified(history.unsaved)
 
     def _follow_theme(self) -> None:

@@ -8,7 +8,6 @@ from explorer.cli.program import run_program
 from explorer.errors import ExplorerError
 from explorer.lessons import all_lessons, find_lesson, playing
 from explorer.lessons.reading import MAX_BYTES
-from explorer.lessons.recording import record_step
 from explorer.models import Settings
 
 SMALL = """
@@ -40,7 +39,8 @@ def test_the_engine_bears_out_every_claim_answer_and_solution(name):
     lesson = find_lesson(name)
     assert playing.problems(lesson) == []
     assert lesson.papers and any(step.claims for step in lesson.steps)
-    assert any(step.prediction or step.task for step in lesson.steps)
+    questions = [step.prediction or step.task for step in lesson.steps if step.question]
+    assert questions and all(question.hint for question in questions)
 
 
 def test_the_command_lists_the_course_in_order(capsys):
@@ -92,27 +92,6 @@ def test_a_bad_lesson_names_its_fault(written, old, new, cause):
         find_lesson(written(SMALL.replace(old, new)))
 
 
-def test_recording_adds_a_step_and_keeps_what_was_written(written):
-    path = written("# mine\n" + SMALL)
-    document = playing.stage(find_lesson("colours").steps[0]).document
-    title = 'A "quoted" <b> 100%_\\'
-    record_step(path, document, {"layer": 2, "selection": [0, 3]}, title, "One.\n\nTwo.", r"\sum_u h_u")
-
-    lesson = find_lesson(path)
-    staged = playing.stage(lesson.steps[1])
-    assert path.read_text(encoding="utf-8").startswith("# mine\n" + SMALL)
-    assert (lesson.steps[1].title, lesson.steps[1].text) == (title, "One.\n\nTwo.")
-    assert (staged.state["layer"], staged.state["selection"]) == (2, [0, 3])
-    assert staged.document.settings == document.settings and staged.document.whole.names == document.whole.names
-
-
-def test_a_formula_that_cannot_be_typeset_leaves_the_lesson_as_it_was(written):
-    path, document = written(SMALL), playing.stage(find_lesson("colours").steps[0]).document
-    with pytest.raises(ExplorerError, match="cannot be typeset"):
-        record_step(path, document, {}, "Title", "", r"\frac{")
-    assert path.read_text(encoding="utf-8") == SMALL
-
-
 #: Figures in the prose that are arithmetic on measured ones, or not of a graph at all.
 WORKED_OUT = {
     "deep-sets": {"10": 10, "1010": 10**1 + 10**3, "200": 10**2 + 10**2, "64": Settings().width},
@@ -159,11 +138,3 @@ def test_what_a_step_says_of_the_canvas_holds_before_and_after_its_answer(name):
             assert layers == {int(number)}, step.title
         if re.search(r"\b(?:is|are|two) (?:yellow|blue|green|orange|red)\b", text):
             assert layers == {0} or "layer 0" in " ".join(text.split()), step.title
-
-
-def test_recording_onto_a_read_only_lesson_writes_nothing(written):
-    path, document = written(SMALL), playing.stage(find_lesson("colours").steps[0]).document
-    path.chmod(0o444)
-    with pytest.raises(ExplorerError, match="read-only"):
-        record_step(path, document, {}, "Title", "", "")
-    assert list(path.parent.iterdir()) == [path]

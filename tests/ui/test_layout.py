@@ -58,9 +58,7 @@ def test_no_text_is_cut_in_any_models_settings_or_line(window, settle):
         assert faults_in_text(window) == [], title
 
 
-@pytest.mark.parametrize(
-    "action", ["export-figure", "palette", "find-counterexample", "lesson-record", "generate-cycle", "manual"]
-)
+@pytest.mark.parametrize("action", ["export-figure", "palette", "find-counterexample", "generate-cycle", "manual"])
 def test_no_text_is_cut_in_a_dialog(window, settle, action):
     window.trigger(action)
     settle()
@@ -98,7 +96,7 @@ def test_presenting_gives_the_layout_back_as_it_was(window, settle):
     card = window.panel("lesson")
     card.start_lesson("mean-and-max")
     settle()
-    QTest.mouseClick(card.choices[0], LEFT)
+    QTest.mouseClick(card.choices[-1], LEFT)
     settle()
     parts = window.stage, window.tabs, window.panel("why"), card, card.back, card.next
     before = [place_of(part) for part in parts]

@@ -1,9 +1,8 @@
 import pytest
 from PySide6.QtTest import QTest
 
-from explorer.lessons import all_lessons
+from explorer.lessons import all_lessons, playing
 from explorer.ui.panels.lesson_progress import all_progress
-from explorer.ui.panels.lesson_recorder import RecordDialog
 from explorer.ui.scene_view import SceneView
 from explorer.workspace import editing
 from tests.ui.gestures import LEFT, click_tile, drag, edges, press
@@ -13,6 +12,26 @@ from tests.ui.looks import faults_in_text, graph_share
 @pytest.fixture
 def card(window):
     return window.panel("lesson")
+
+
+def right_button(card):
+    right = playing.right_choice(card.step.prediction, playing.stage(card.step).document)
+    return next(choice for choice in card.choices if choice.sentence == right)
+
+
+def giveaways(window):
+    parts = {"verdict": window.panel("why"), "timeline": window.timeline, "colours": window.stage_frame.colour_menu}
+    actions = (
+        "forward",
+        "last-layer",
+        "play",
+        "view-ladder",
+        "workspace-Compare",
+        "export-figure",
+        "find-counterexample",
+    )
+    shown = [name for name, part in parts.items() if part.isVisible()]
+    return shown + [name for name in actions if window.actions_by_name[name].isEnabled()]
 
 
 def click_in_list(window, name):
@@ -29,20 +48,24 @@ def test_every_step_shows_and_every_solution_is_accepted(window, card, settle, n
         settle()
         assert (card.lesson.name, card.index) == (name, number)
         assert faults_in_text(window) == [], step.title
+        if step.question:
+            assert giveaways(window) == [], step.title
         if step.prediction is not None:
-            QTest.mouseClick(card.choices[0], LEFT)
+            QTest.mouseClick(right_button(card), LEFT)
             settle()
-            assert card.outcome.plain.startswith(("✓ Right", "Not quite"))
+            assert card.outcome.plain.startswith("✓ Right")
         elif step.task is not None:
             QTest.mouseClick(card.solve, LEFT)
             settle()
-            assert card.outcome.plain.startswith("✓"), step.title
+            assert card.outcome.plain.startswith("**Here is") and not card.asking, step.title
+            assert step.task.by_hand or playing.unmet(step.task.goals, window.session.document) is None, step.title
         assert faults_in_text(window) == [], step.title
         assert graph_share(window) >= 0.45, step.title
         assert not card.formula.lines or card.formula.type_size >= 11, step.title
         failed = [view for view in window.findChildren(SceneView) if view.message.property("role") == "bad"]
         assert not [view.message.text() for view in failed if view.message.isVisible()], step.title
-    assert all_progress()[name].finished
+    has_shown_an_answer = any(step.task for step in all_lessons()[name].steps)
+    assert all_progress()[name].finished is not has_shown_an_answer
 
 
 def test_an_open_question_hides_its_answer(window, card, settle):
@@ -54,7 +77,14 @@ def test_an_open_question_hides_its_answer(window, card, settle):
 
     QTest.mouseClick(card.choices[0], LEFT)
     settle()
-    assert card.outcome.plain.startswith("Not quite. The answer is “No")
+    assert card.outcome.plain == "Not quite. Try again." and "Count the neighbours" in card.explanation.plain
+    press(window, "Right", "End", "]", "Ctrl+Z", "Ctrl+2")
+    settle()
+    assert window.session.layer == 0 and giveaways(window) == [] and not window.tabs.isVisible()
+    assert not card.choices[0].isEnabled()
+
+    QTest.mouseClick(card.choices[1], LEFT)
+    settle()
     assert window.session.layer == 1 and window.panel("why").isVisible()
 
 
@@ -100,21 +130,60 @@ def test_tokens_are_dragged_into_bags_and_out(window, settle):
     assert len(lab.bags[1]) == 2
 
 
-def test_a_teacher_records_the_workspace_and_plays_it(window, card, settle, tmp_path):
-    window.session.set_layer(2)
-    selection = window.session.selection
-    window.trigger("lesson-record")
-    dialog = window.findChild(RecordDialog)
-    dialog.file.setText(str(tmp_path / "mine"))
-    QTest.keyClicks(dialog.title, "Look <b>here")
-    QTest.mouseClick(dialog.buttons.buttons()[0], LEFT)
+def test_a_tick_is_earned_by_answering_and_not_by_paging(window, card, settle):
+    click_in_list(window, "colours")
     settle()
+    for _ in range(5):
+        press(window, "PgDown")
+        settle()
+    assert card.index == 5 and not all_progress()["colours"].finished
+    assert card.score.plain == "0 of 5 questions answered."
 
-    window.session.set_layer(0)
-    card.start_lesson(str(tmp_path / "mine.toml"))
+    QTest.mouseClick(card.unanswered, LEFT)
+    for _ in range(3):
+        settle()
+        QTest.mouseClick(right_button(card), LEFT)
+        settle()
+        QTest.mouseClick(card.next, LEFT)
     settle()
-    assert (window.session.layer, window.session.selection) == (2, selection)
-    assert "&lt;b&gt;here" in card.title.text()
+    drag(window.stage.canvases[0], "2", "4")
+    settle()
+    QTest.mouseClick(card.next, LEFT)
+    settle()
+    assert not all_progress()["colours"].finished
+    drag(window.stage.canvases[0], "1")
+    settle()
+    assert all_progress()["colours"].finished
+
+
+def test_practice_starts_from_the_start_page_and_never_ends(window, card, settle):
+    click_tile(window, "Practise")
+    settle()
+    assert card.lesson.name == "practice-1" and giveaways(window) == []
+    for _ in card.lesson.steps:
+        QTest.mouseClick(card.next, LEFT)
+        settle()
+    assert (card.lesson.name, card.index) == ("practice-2", 0)
+
+
+def test_a_clicker_presents_a_lesson(window, card, settle):
+    click_in_list(window, "colours")
+    settle()
+    press(window, "F5", "Right")
+    settle()
+    assert window.session.layout.presenting and card.index == 1 and card.asking and window.model_bar.isVisible()
+    press(window, "PgDown")
+    settle()
+    assert card.index == 1 and card.outcome.plain.startswith("**The answer is “No")
+    for key in ("B", "."):
+        press(window, key)
+        assert window.grab().toImage().pixelColor(400, 20).name() == "#000000"
+        press(window, "PgDown")
+        assert window.grab().toImage().pixelColor(400, 20).name() != "#000000" and card.index == 1
+    press(window, "Left")
+    settle()
+    press(window, "Esc")
+    assert card.index == 0 and not window.session.layout.presenting
 
 
 def test_the_timeline_counts_the_classes_that_the_canvas_shows(window, card, settle):

@@ -74,12 +74,12 @@ class StageFrame(QWidget):
         layout, tool = self._session.layout, self._stage.toolbox.tool
         drawing = layout.shows_graph and not layout.presenting
         self._stage.setVisible(layout.shows_graph)
-        self.tools.setVisible(drawing)
+        self.tools.setVisible(drawing and layout.allows("drawing"))
         self.tool_strip.setVisible(drawing and self.tool_strip.has_options)
-        self.colour_menu.setVisible(drawing and not layout.working_by_hand)
+        self.colour_menu.setVisible(drawing and not layout.working_by_hand and not layout.question_open)
         self.collection_strip.setVisible(drawing and self._session.document.collection is not None)
         self.timeline.setVisible(not layout.question_open and not layout.working_by_hand)
-        hint = "" if layout.presenting or layout.question_open else self._stage.toolbox.hint
+        hint = "" if layout.presenting or not layout.allows("drawing") else self._stage.toolbox.hint
         is_moving = self._session.phase < 1
         self.caption.setText((self._view_caption or hint) if tool == "select" or is_moving else hint)
         set_role(self.caption, "narration" if is_moving else "caption")

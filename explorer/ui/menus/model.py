@@ -65,7 +65,6 @@ ACTIONS = (
         ("Ctrl+,", "Ctrl+M"),
         "Its options, weights, seed and input.",
         11,
-        enabled=lambda window: not window.session.layout.question_open,
         checked=lambda window: window.session.layout.settings_open,
         icon="settings",
     ),

@@ -20,11 +20,13 @@ def _is_presenting(window: Window) -> bool:
 
 def _toggle(window: Window) -> None:
     presenting = not _is_presenting(window)
+    if presenting and window.session.layout.shows_editor:
+        window.trigger("lesson-preview")
     window.session.arrange(presenting=presenting, browsing=False)
     window.stage.fit()
     window.stage.active.setFocus()
     if presenting:
-        window.session.say("Page Down advances, and Esc ends the presentation.")
+        window.session.say("Page Down or → advances, B blanks the screen, and Esc ends the presentation.")
         hint = window.banner.notice
 
         def dismiss_hint() -> None:

@@ -2,24 +2,53 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, cast
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import Signal
 
 from explorer.errors import ExplorerError
 from explorer.lessons import all_lessons, find_lesson, playing
+from explorer.lessons.answers import Answer, AnswerSheet, judged_attempt, question_ids
 from explorer.lessons.lesson import Lesson, Step
+from explorer.lessons.practice import practice_name, practice_seed
+from explorer.lessons.questions import hint_for
+from explorer.lessons.reading import OWN_CHAPTER
+from explorer.prose import counted
+from explorer.ui import file_dialogs
+from explorer.ui.clicker import Clicker
+from explorer.ui.layout_state import Aid
 from explorer.ui.panels.lesson_card import Card
-from explorer.ui.panels.lesson_progress import remember_step, step_to_resume
+from explorer.ui.panels.lesson_progress import recall_answers, remember_answers, remember_step, step_to_resume
 from explorer.ui.registry import Panel
+from explorer.ui.widgets import set_role
 from explorer.ui.wording import sentence
+from explorer.views import hand
 from explorer.workspace.document import Document
 from explorer.workspace.history import Origin
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
+
+
+def _aids(step: Step) -> frozenset[Aid]:
+    """What the learner needs in order to work on the step's question."""
+    task = step.task
+    aids: set[Aid] = set()
+    if task is None:
+        return frozenset()
+    solution = task.solution
+    sets_model = task.allowed == "model" or (solution is not None and bool(solution.changes or solution.train))
+    if sets_model or step.panel in ("model", "train"):
+        aids.add("settings")
+    if not task.by_hand and (not sets_model or task.tool != "select"):
+        aids.add("drawing")
+    if task.shows_view or step.panel == "train":
+        aids.add("view")
+    return frozenset(aids)
 
 
 class LessonPanel(Card):
@@ -32,20 +61,32 @@ class LessonPanel(Card):
         self._session = window.session
         self.lesson: Lesson | None = None
         self.index = 0
+        #: Whether the step's question is still open.
         self.asking = False
-        self._choice: str | None = None
+        self.sheet = AnswerSheet("")
+        self._ids: dict[int, str] = {}
+        self._work_by_hand: dict[str, Any] = {}
         self._staged: playing.Staged | None = None
         #: That of the document which this step opened. The learner's edits of it keep it.
         self._origin: Origin | None = None
+        #: Those of all steps so far. Undoing into one would show the verdict on much the same graph.
+        self._origins: list[Origin] = []
         #: What was open when the step was asked for. Anything else at its arrival was made meanwhile.
         self._left_behind: Document | None = None
-        self.chosen.connect(self._answer)
+        self.chosen.connect(self._choose)
+        self.asked_hint.connect(self._give_hint)
+        self.asked_unanswered.connect(self._go_to_unanswered)
+        self.asked_to_save.connect(lambda: window.trigger("lesson-hand-in"))
         self.asked_back.connect(self.go_back)
         self.asked_next.connect(self.go_on)
         self.asked_again.connect(self.set_up_again)
-        self.asked_solution.connect(self._solve)
+        self.asked_solution.connect(self.show_answer)
         self.closed.connect(self.end_lesson)
         self._session.analysis_changed.connect(self._follow_document)
+        self._session.view_changed.connect(self._follow_work_by_hand)
+        self._session.layout_changed.connect(self._follow_layout)
+        self._clicker = Clicker(window)
+        window.documents.lesson_named.connect(self.start_lesson)
 
     @property
     def step(self) -> Step:
@@ -57,32 +98,68 @@ class LessonPanel(Card):
         """False once the learner has opened something else, or undone the step."""
         return self._session.history.current.origin is self._origin
 
+    @property
+    def _answer(self) -> Answer:
+        return self.sheet.answers.setdefault(self._ids[self.index], Answer())
+
+    @property
+    def unanswered_steps(self) -> list[int]:
+        return [index for index, key in self._ids.items() if not self.sheet.answers.get(key, Answer()).right]
+
+    @property
+    def _may_reveal(self) -> bool:
+        return self.lesson is not None and self.lesson.reveals
+
     # Moving
 
     def start_lesson(self, name: str, resume: bool = True) -> None:
         """An unfinished lesson goes on where it was left."""
+        if practice_seed(name) is not None:
+            if self._window.may_discard():
+                self._start_practice(name)
+            return
         try:
             lesson = find_lesson(name)
         except ExplorerError as error:
             self._session.report(error)
             return
+        if lesson.name not in all_lessons():
+            file_dialogs.inputs.add(Path(lesson.name))
+        self.play(lesson, step_to_resume(lesson) if resume else 0)
+
+    def play(self, lesson: Lesson, index: int = 0) -> None:
         if self._window.may_discard():
-            self._show(lesson, step_to_resume(lesson) if resume else 0)
+            self._show(lesson, index)
+
+    def _start_practice(self, name: str) -> None:
+        done = self._session.unless_edited("The round of practice", lambda lesson: self._show(lesson, 0))
+        self._session.start(find_lesson, name, done=done, activity="Making questions", key=(self, "set up"))
 
     def _following(self) -> str | None:
-        return dict(pairwise(all_lessons())).get(self.lesson.name if self.lesson else "")
+        name = self.lesson.name if self.lesson else ""
+        seed = practice_seed(name)
+        return dict(pairwise(all_lessons())).get(name) if seed is None else practice_name(seed + 1)
 
     def go_on(self) -> None:
+        """A lecturer's click shows the answer first. A learner's skips the question."""
         if self.lesson is None:
             return
-        if self.asking:
-            self._answer(None)
+        following = self._following()
+        if self.asking and self._session.layout.presenting and self._may_reveal:
+            self.show_answer()
         elif self.index + 1 < len(self.lesson.steps):
             self._move(self.lesson, self.index + 1)
-        elif (following := self._following()) is not None:
+        elif following is None:
+            if not self._session.layout.presenting:  # one click too many leaves the last slide up
+                self.end_lesson()
+        elif practice_seed(following) is None:
             self._move(find_lesson(following), 0)
-        else:
-            self.end_lesson()
+        elif self._may_leave():
+            self._start_practice(following)
+
+    def _go_to_unanswered(self) -> None:
+        if self.lesson is not None and self.unanswered_steps:
+            self._move(self.lesson, self.unanswered_steps[0])
 
     def go_back(self) -> None:
         if self.lesson is not None and self.index:
@@ -92,10 +169,14 @@ class LessonPanel(Card):
         if self.lesson is not None:
             self._move(self.lesson, self.index)
 
-    def _move(self, lesson: Lesson, index: int) -> None:
+    def _may_leave(self) -> bool:
         """Edits of a step's graphs are exercises, and undo brings them back. Any other work is asked about."""
-        exercise = self._on_stage and self._session.history.current.origin.path is None
-        if exercise or self._window.may_discard():
+        origin = self._session.history.current.origin
+        is_exercise = self._on_stage and origin.path is None
+        return is_exercise or self._window.may_discard()
+
+    def _move(self, lesson: Lesson, index: int) -> None:
+        if self._may_leave():
             self._show(lesson, index)
 
     def end_lesson(self) -> None:
@@ -105,6 +186,7 @@ class LessonPanel(Card):
         self.lesson = None
         self.asking = False
         self._origin = None
+        self._origins = []
         self._announce()
 
     def _drop_jobs(self) -> None:
@@ -114,15 +196,18 @@ class LessonPanel(Card):
     def _show(self, lesson: Lesson, index: int) -> None:
         self._drop_jobs()
         self._session.jobs.drop_keyed("open")
+        if lesson is not self.lesson:
+            self.sheet = recall_answers(lesson)
+            self._ids = question_ids(lesson)
         self.lesson = lesson
         self.index = index
         self._staged = None
-        self._choice = None
+        self._work_by_hand = {}
         self._left_behind = self._session.document
-        self.asking = self.step.prediction is not None
+        self.asking = bool(self.step.question)
         self.show_step(lesson, index)
         self._session.arrange(browsing=False, enlarged=None)
-        remember_step(lesson, index)
+        self._remember()
         self._session.start(
             playing.stage,
             self.step,
@@ -148,13 +233,13 @@ class LessonPanel(Card):
             return
         self._staged = staged
         step = self.step
+        self._session.arrange(settings_open=False)
         self.formula.show_lines(staged.formula, step.formula)
         if step.task is None:
             self._window.hand_tool("select")
         else:
             self._window.hand_tool(step.task.tool, step.task.relation)
         self._open()
-        self._session.arrange(settings_open=False)
         if step.panel == "library":
             self._session.arrange(browsing=True)
         elif step.panel:
@@ -171,64 +256,121 @@ class LessonPanel(Card):
             staged = playing.while_asking(staged, prediction)
         session.open(staged.document, f"Set up “{self.step.title}”", state=staged.state)
         self._origin = session.history.current.origin
+        self._origins.append(self._origin)
         self._announce()
-        if prediction is not None and not self.asking:
-            self.show_outcome("Checking…", "muted")
-            arguments = prediction, staged.document
-            session.ask(playing.right_choice, *arguments, done=self._mark, failed=self._fault, key=(self, "check"))
+
+    def _remember(self) -> None:
+        assert self.lesson is not None
+        is_last = self.index == len(self.lesson.steps) - 1
+        remember_step(self.lesson, self.index, not self.unanswered_steps if self._ids else is_last)
 
     def _announce(self) -> None:
         if self.lesson is not None:
-            self.next.setText(self._next_title(self.lesson))
+            self._show_buttons(self.lesson)
+            self._show_score(self.lesson)
         self._arrange()
         self._window.refresh_actions()
         self.moved.emit()
 
-    def _next_title(self, lesson: Lesson) -> str:
-        if self.asking:
-            return "Show answer"
+    def _show_buttons(self, lesson: Lesson) -> None:
+        self.hint.setVisible(self.asking)
+        self.solve.setVisible(self.asking and self._may_reveal)
         if self.index < len(lesson.steps) - 1:
-            return "Next"
-        return "Next lesson" if self._following() else "Finish"
+            self.next.setText("Skip" if self.asking else "Next")
+        elif practice_seed(lesson.name) is not None:
+            self.next.setText("More")
+        else:
+            self.next.setText("Next lesson" if self._following() else "Finish")
+        set_role(self.next, "" if self.asking else "primary")
+
+    def _show_score(self, lesson: Lesson) -> None:
+        """On the last step. An audience is not scored."""
+        is_due = bool(self._ids) and self.index == len(lesson.steps) - 1 and not self._session.layout.presenting
+        left = self.unanswered_steps
+        tally = f"{len(self._ids) - len(left)} of {counted(len(self._ids), 'question')} answered."
+        if not left:
+            tally = f"✓ {tally}"
+        self.score.set_text(tally if is_due else "")
+        set_role(self.score, "muted" if left else "good")
+        self.unanswered.setVisible(is_due and bool(left) and left[0] != self.index)
+        self.hand_in.setVisible(is_due and lesson.chapter == OWN_CHAPTER)
+
+    def _follow_layout(self) -> None:
+        if self.lesson is not None:
+            self._show_score(self.lesson)
 
     def _arrange(self) -> None:
-        question_open = self.asking and (self._on_stage or self._staged is None)
-        self._session.arrange(in_lesson=self.lesson is not None, question_open=question_open)
-        if question_open:
+        now = self._session.history.current.origin
+        shows_a_step = self._staged is None or any(now is origin for origin in self._origins)
+        question_open = self.asking and shows_a_step
+        aids = _aids(self.step) if question_open else frozenset()
+        self._session.arrange(in_lesson=self.lesson is not None, question_open=question_open, question_aids=aids)
+        if not self._session.layout.allows("view"):
             self._session.set_overlay(None)
 
     # Checking
 
-    def _answer(self, choice: str | None) -> None:
-        if self._on_stage or self._staged is None or self._window.may_discard():
-            self.asking = False
-            self._choice = choice
-            self.close_question()
-            if self._staged is not None:
-                self._open()
+    def _keep_answer(self) -> None:
+        assert self.lesson is not None
+        remember_answers(self.lesson, self.sheet)
+        self._remember()
 
-    def _mark(self, right: str) -> None:
-        assert self.step.prediction is not None
-        if self._choice == right:
-            outcome = f"✓ Right: “{right}”"
-            role = "good"
-        elif self._choice is None:
-            outcome = f"**The answer is “{right}”**"
-            role = ""
-        else:
-            outcome = f"Not quite. The answer is “{right}”"
-            role = "collide"
-        self.show_outcome(outcome, role, self.step.prediction.explanation)
+    def _close(self, outcome: str, is_right: bool) -> None:
+        """Ends the question, which was answered rightly or else shown."""
+        question = self.step.prediction or self.step.task
+        assert question is not None
+        if is_right:
+            self._answer.right = True
+        elif not self._answer.right and not self._session.layout.presenting:
+            self._answer.shown = True
+        self.asking = False
+        self._keep_answer()
+        self.close_question()
+        self.show_outcome(outcome, "good" if is_right else "", question.explanation)
+        self._announce()
+
+    def _hint(self) -> str:
+        question = self.step.prediction or self.step.task
+        return "" if question is None else f"**Hint.** {hint_for(question)}"
+
+    def _give_hint(self) -> None:
+        self.show_outcome(self.outcome.plain, self.outcome.property("role"), self._hint())
 
     def _fault(self, error: ExplorerError) -> None:
         self.show_outcome(sentence(error), "bad")
+
+    def _check(self, function: Callable[..., Any], *arguments: Any, done: Callable[[Any], object]) -> None:
+        self._session.ask(function, *arguments, done=done, failed=self._fault, key=(self, "check"))
+
+    def _choose(self, choice: str | None) -> None:
+        """None asks for the answer."""
+        if self._staged is not None and self.asking:
+            self._check(
+                playing.right_choice, self.step.prediction, self._staged.document, done=partial(self._mark, choice)
+            )
+
+    def _mark(self, choice: str | None, right: str) -> None:
+        if not self.asking:
+            return
+        if choice is not None and not self._answer.right:
+            self._answer.choices.append(choice)
+        if choice is not None and choice != right:
+            self._keep_answer()
+            self.rule_out(choice)
+            self.show_outcome("Not quite. Try again.", "collide", self._hint())
+        elif self._may_leave():
+            self._close(
+                f"✓ Right: “{right}”" if choice else f"**The answer is “{right}”**", is_right=choice is not None
+            )
+            self._open()
 
     def _follow_document(self) -> None:
         if self.lesson is None or self._staged is None:
             return
         self._arrange()
-        task, document = self.step.task, self._session.document
-        if task is None:
+        task = self.step.task
+        document = self._session.document
+        if task is None or task.by_hand or not self.asking:
             return
         self._session.jobs.drop_keyed((self, "check"))
         if document is self._staged.document:
@@ -236,31 +378,61 @@ class LessonPanel(Card):
         elif not self._on_stage:
             self.show_outcome("The canvas shows something else now. Reset brings this step back.", "muted")
         else:
-            plain = Document(document.drawings, document.settings)
-            self._session.ask(
-                playing.unmet, task.goals, plain, done=self._judge, failed=self._fault, key=(self, "check")
-            )
+            start = Document(self._staged.document.drawings, self._staged.document.settings)
+            attempt = Document(document.drawings, document.settings)
+            self._check(judged_attempt, task, start, attempt, done=self._judge)
 
-    def _judge(self, unmet: str | None) -> None:
-        assert self.step.task is not None
-        if unmet is None:
-            self.show_outcome("✓ That does it.", "good", self.step.task.explanation)
+    def _judge(self, judged: tuple[str | None, str]) -> None:
+        fault, built = judged
+        if not self._answer.right:
+            self._answer.built = built
+        if fault is None:
+            self._close("✓ That does it.", is_right=True)
         else:
-            self.show_outcome(unmet, "bad")
+            self._keep_answer()
+            self.show_outcome(fault, "collide", self._hint())
 
-    def _solve(self) -> None:
-        if self._staged is None or self.step.task is None or not (self._on_stage or self._window.may_discard()):
+    def _follow_work_by_hand(self) -> None:
+        if not (self.asking and self._staged and self._on_stage and self.step.task and self.step.task.by_hand):
+            return
+        work = dict(self._session.view_options.get("hand", {}))
+        if work != self._work_by_hand and work.get(hand.CHECKED.name):
+            done = partial(self._judge_round, str(work.get(hand.COLOURS.name, "")))
+            self._check(playing.round_is_done, self.step.task, self._staged.document, work, done=done)
+        self._work_by_hand = work
+
+    def _judge_round(self, colours: str, is_done: bool) -> None:
+        if not self._answer.right:
+            self._answer.choices = [colours]
+        if is_done:
+            self._close("✓ That does it.", is_right=True)
+        else:
+            self._keep_answer()
+            self.show_outcome("Not yet.", "collide", self._hint())
+
+    def show_answer(self) -> None:
+        task = self.step.task
+        if task is None:
+            self._choose(None)
+            return
+        if self._staged is None or not self._may_leave():
             return
         if not self._on_stage:
             self._open()
-        arguments = self.step.task, self._staged.document
-        done = partial(self._apply, self.step.set_up.select or ())
-        self._session.start(playing.solved, *arguments, done=done, activity="Solving", key=(self, "solve"))
+        solve = playing.worked_round if task.by_hand else playing.solved
+        done = self._apply_round if task.by_hand else self._apply
+        self._session.start(solve, task, self._staged.document, done=done, activity="Solving", key=(self, "solve"))
 
-    def _apply(self, selected: tuple[str, ...], document: Document) -> None:
-        if self._on_stage:
-            self._session.edit(document, "Show the solution", map(document.whole.index, selected))
+    def _apply(self, document: Document) -> None:
+        if self._on_stage and self._staged is not None:
+            self._session.jobs.drop_keyed((self, "check"))
+            self._close("**Here is one solution.**", is_right=False)
+            self._session.edit(document, "Show the solution", self._staged.state.get("selection", ()))
             self._window.fit()
+
+    def _apply_round(self, work: dict[str, Any]) -> None:
+        self._close("**Here is the round.**", is_right=False)
+        self._session.set_view_options("hand", work)
 
 
 def player(window: Window) -> LessonPanel:

@@ -1,7 +1,5 @@
 """The widgets of the running lesson's card. They show what they are told, and report clicks."""
 
-import html
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -9,6 +7,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame
 
 from explorer.lessons.lesson import Lesson, Step
+from explorer.lessons.markup import paragraphs, with_local_keys
+from explorer.ui.flow import Flow
 from explorer.ui.formula import FormulaView
 from explorer.ui.session import Session
 from explorer.ui.theme import GAP, MARGIN
@@ -28,10 +28,7 @@ from explorer.ui.widgets import (
 
 
 def _markup(text: str) -> str:
-    """A blank line starts a paragraph, and **stars** make a term bold. All else stays text."""
-    marked = re.sub(r"\*\*(\S.*?)\*\*", r"<b>\1</b>", html.escape(text.strip()), flags=re.DOTALL)
-    marked = re.sub(r"-(?=WL|FWL|GNN)", "\u2011", marked)  # or a line may end in "1-"
-    first, *others = re.split(r"\n\s*\n", marked)
+    first, *others = paragraphs(with_local_keys(text))
     spaced = [(0, first)] + [(GAP, other) for other in others]
     return "".join(f'<div style="margin-top: {gap}px; line-height: 112%">{words}</div>' for gap, words in spaced)
 
@@ -55,7 +52,10 @@ class Card(QFrame):
     asked_back = Signal()
     asked_next = Signal()
     asked_solution = Signal()
+    asked_hint = Signal()
     asked_again = Signal()
+    asked_unanswered = Signal()
+    asked_to_save = Signal()
     closed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -71,15 +71,19 @@ class Card(QFrame):
         self.explanation = Prose()
         self.papers = Prose("small")
         self.choices: list[WrappingButton] = []
-        self._has_task = False
         self._choice_rows = column(gap=GAP // 2)
-        self.solve = button("Show me", self.asked_solution.emit, "Apply one solution. Undo takes it back.")
+        self.hint = button("Hint", self.asked_hint.emit)
+        self.solve = button("Show answer", self.asked_solution.emit, "A question that was shown earns no tick.")
+        self.score = Prose("muted")
+        self.unanswered = button("Go to an open question", self.asked_unanswered.emit)
+        self.hand_in = button("Save my answers…", self.asked_to_save.emit, "As a file for your teacher to mark.")
         self.again = button("Reset", self.asked_again.emit, "Set this step up again.")
         self.back = button("Back", self.asked_back.emit, "The step before (Page Up)")
         self.next = button("Next", self.asked_next.emit, "Go on (Page Down)", primary=True)
-        exercise = self.prompt, self._choice_rows, self.outcome, self.explanation, row(self.solve, None)
+        exercise = self.prompt, self._choice_rows, self.outcome, self.explanation, Flow(self.hint, self.solve)
         self._exercise = card(column(*exercise, margin=GAP))
-        body = column(self.title, self.text, self.formula, self._exercise, self.papers, None)
+        ending = self.score, self.unanswered, self.hand_in, self.papers
+        body = column(self.title, self.text, self.formula, self._exercise, *ending, None)
         body.setContentsMargins(MARGIN, 0, MARGIN, 0)
         self.scroller = scrolling(holder(body))
         top = row(self.heading, self.close_button)
@@ -106,7 +110,6 @@ class Card(QFrame):
             self.prompt.set_text(f"**Predict.** {step.prediction.question}")
         elif step.task is not None:
             self.prompt.set_text(f"**Your turn.** {step.task.instruction}")
-        self._has_task = step.task is not None
         self.show_outcome("")
         self.scroller.verticalScrollBar().setValue(0)
 
@@ -120,6 +123,11 @@ class Card(QFrame):
             self._choice_rows.addWidget(widget)
             widget.set_text(choice)
 
+    def rule_out(self, choice: str) -> None:
+        for widget in self.choices:
+            if widget.sentence.strip() == choice.strip():
+                widget.setEnabled(False)
+
     def close_question(self) -> None:
         if any(choice.hasFocus() for choice in self.choices):
             self.next.setFocus()
@@ -129,7 +137,6 @@ class Card(QFrame):
         self.outcome.set_text(outcome)
         set_role(self.outcome, role)
         self.explanation.set_text(explanation)
-        self.solve.setVisible(self._has_task and role != "good")
         if outcome:
             QTimer.singleShot(30, self, self._bring_up_outcome)  # once the labels have their new heights
 

@@ -1,9 +1,15 @@
-"""How far the learner has come in each lesson. It is kept with the preferences."""
+"""How far the learner has come in each lesson. It is kept with the preferences, and their answers beside it."""
 
+import hashlib
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from explorer.errors import ExplorerError
 from explorer.lessons import all_lessons
+from explorer.lessons.answers import SUFFIX, AnswerSheet, read_answers, write_answers
 from explorer.lessons.lesson import Lesson
+from explorer.lessons.practice import practice_name, practice_seed
 from explorer.ui import preferences
 
 
@@ -12,7 +18,7 @@ class Progress(NamedTuple):
     #: The step that was shown last, from 0.
     step: int
     steps: int
-    #: Whether the last step was ever reached.
+    #: Whether every question was answered rightly; without questions, whether the last step was reached.
     finished: bool
 
 
@@ -23,10 +29,43 @@ def all_progress() -> dict[str, Progress]:
     return {name: Progress(*kept) for name, kept in saved if isinstance(kept, list) and list(map(type, kept)) == kinds}
 
 
-def remember_step(lesson: Lesson, step: int) -> None:
-    progress = all_progress()
-    finished = step == len(lesson.steps) - 1 or (lesson.name in progress and progress[lesson.name].finished)
-    preferences.remember(lessons={**progress, lesson.name: Progress(lesson.title, step, len(lesson.steps), finished)})
+def _is_kept(lesson: Lesson) -> bool:
+    """A preview has no name, and rounds of practice have no end."""
+    return bool(lesson.name) and practice_seed(lesson.name) is None
+
+
+def remember_step(lesson: Lesson, step: int, finished: bool) -> None:
+    seed = practice_seed(lesson.name)
+    if seed is not None:
+        preferences.remember(practice=seed + 1)
+    if _is_kept(lesson):
+        progress = all_progress()
+        was_finished = lesson.name in progress and progress[lesson.name].finished
+        progress[lesson.name] = Progress(lesson.title, step, len(lesson.steps), finished or was_finished)
+        preferences.remember(lessons=progress)
+
+
+def next_practice() -> str:
+    return practice_name(preferences.recall("practice", 1))
+
+
+def _answers_path(name: str) -> Path:
+    digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+    return preferences.home() / f"answers-{digest}{SUFFIX}"
+
+
+def recall_answers(lesson: Lesson) -> AnswerSheet:
+    sheet = AnswerSheet(lesson.title)
+    if _is_kept(lesson):
+        with suppress(ExplorerError):
+            sheet.answers = read_answers(_answers_path(lesson.name)).answers
+    return sheet
+
+
+def remember_answers(lesson: Lesson, sheet: AnswerSheet) -> None:
+    if _is_kept(lesson):
+        with suppress(ExplorerError):
+            write_answers(sheet, _answers_path(lesson.name))
 
 
 def step_to_resume(lesson: Lesson) -> int:
@@ -44,4 +83,7 @@ def next_lesson() -> str:
 
 
 def forget_progress() -> None:
-    preferences.remember(lessons={})
+    for name in all_progress():
+        with suppress(OSError):
+            _answers_path(name).unlink()
+    preferences.remember(lessons={}, practice=1)

@@ -1,4 +1,4 @@
-"""The start page: four ways in, recent files, the library, the lessons and the generators."""
+"""The start page: the ways in, recent files, the library, the lessons and the generators."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QWidget
 
 from explorer.graph.generators import GENERATORS
 from explorer.lessons import all_lessons
-from explorer.lessons.reading import OWN_CHAPTER, SUFFIX
+from explorer.lessons.reading import OWN_CHAPTER, SUFFIXES
 from explorer.library import SHELVES, all_examples
 from explorer.prose import shortened
 from explorer.ui.documents import recent_files
@@ -37,7 +37,7 @@ _drawn: dict[Subject, list[Sketch]] = {}
 def _mark(progress: Progress | None) -> str:
     if progress is None:
         return ""
-    return "✓" if progress.finished else f"{progress.step + 1}/{progress.steps}"
+    return "✓" if progress.finished else f"step {progress.step + 1}"
 
 
 class Shelf(QWidget):
@@ -88,7 +88,7 @@ class StartPage(QFrame):
         self.generators.fill([button(f"{each.title}…", partial(ask_and_generate, each, window)) for each in GENERATORS])
         examples = [self._example_shelf(title) for title in SHELVES]
         self._shelves = [self.recent, *examples, self.generators, self._course, self._own_lessons]
-        jumps = [self._jump_to(shelf) for shelf in (*examples, self.generators, self._course)]
+        jumps = [self._jump_to(shelf) for shelf in (*examples, self.generators, self._course, self._own_lessons)]
         self._ways_in_row = holder(column(row(*self.ways_in.values(), gap=MARGIN), Flow(*jumps), gap=MARGIN))
         heading = row(label("What can a graph neural network tell apart?", "display"), self.search)
         page = column(heading, self._ways_in_row, *self._shelves, self._nothing, None, gap=2 * GAP)
@@ -101,6 +101,8 @@ class StartPage(QFrame):
         window = self._window
         ways = {
             "Learn": ("", "lesson-continue"),
+            "Practise": ("New questions without end, checked as you go.", "lesson-practise"),
+            "Teach": ("Make an exercise, or slides for a lecture.", "lesson-edit"),
             "Draw": ("An empty canvas. Drag to draw edges.", "new"),
             "Open data": ("A network, molecules or a benchmark, from a file.", "open"),
             "Test my model": ("A PyTorch file, against 1-WL and the hard pairs.", "own-model"),
@@ -159,8 +161,9 @@ class StartPage(QFrame):
         start_lesson = player(self._window).start_lesson
         for name in all_lessons():
             self.tiles[Subject("lesson", name)].mark.setText(_mark(progress.get(name)))
-        own = [name for name in progress if name.lower().endswith(SUFFIX)]
-        self._own_lessons.fill([button(shortened(progress[n].title, 50), partial(start_lesson, n), n) for n in own])
+        own = [name for name in progress if name.lower().endswith(SUFFIXES)]
+        buttons = [button(shortened(progress[name].title, 50), partial(start_lesson, name), name) for name in own]
+        self._own_lessons.fill([*buttons, button("Open a lesson…", partial(self._window.trigger, "lesson-open"))])
         self.recent.fill([self._recent_button(path) for path in recent_files()])
         lesson = all_lessons()[next_lesson()]
         verb = "Go on with" if progress else "Start the course with"

@@ -1,0 +1,93 @@
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+from explorer.lessons import find_lesson
+from explorer.lessons.marking import mark
+from explorer.ui import file_dialogs
+from explorer.ui.panels import lessons as lessons_menu
+from tests.ui.gestures import LEFT, click_tile, drag
+
+
+@pytest.fixture
+def editor(window, settle):
+    click_tile(window, "Teach")
+    settle()
+    yield window.panel("lesson-editor")
+    window.panel("lesson-editor").files.start_anew()
+
+
+def add_step(editor, settle, title, kind=None):
+    QTest.mouseClick(editor.add, LEFT)
+    QTest.keyClicks(editor.form.title, title)
+    if kind is not None:
+        index = editor.form.kind.findText(kind)
+        editor.form.kind.setCurrentIndex(index)
+        editor.form.kind.activated.emit(index)
+    settle()
+    settle()
+
+
+def test_a_teacher_sets_an_exercise_and_marks_a_students_answers(window, editor, settle, tmp_path, monkeypatch):
+    session, card = window.session, window.panel("lesson")
+    session.select(())
+    session.set_layer(1)
+    add_step(editor, settle, "Pair", "Predict: Do these two collide?")
+    assert "Select two nodes" in editor.form.answer.text()
+    session.select([0, 3])
+    settle()
+    settle()
+    assert editor.form.answer.text() == "Answer: Yes, they collide"
+    session.select([0, 1])
+    add_step(editor, settle, "Twins", "Build: Make these two differ")
+    assert editor.form.answer.text() == "Answer: for example, join 1 and 3"
+    add_step(editor, settle, "Look <b>here")
+    QTest.mouseClick(editor.up, LEFT)
+    QTest.mouseClick(editor.up, LEFT)
+    QTest.mouseClick(editor.reveals, LEFT, pos=QPoint(8, 8))
+    QTest.mouseClick(editor.preview, LEFT)
+    settle()
+    assert "&lt;b&gt;here" in card.title.text() and not editor.isVisible()
+    QTest.mouseClick(card.close_button, LEFT)
+    handed_out, handed_in = tmp_path / "week.gnnl", tmp_path / "ada.gnna"
+    monkeypatch.setattr(file_dialogs, "ask_save", lambda *_, **__: handed_out)
+    QTest.mouseClick(editor.save, LEFT)
+    settle()
+    assert [step.title for step in find_lesson(handed_out).steps] == ["Look <b>here", "Pair", "Twins"]
+
+    window.documents.open([handed_out])
+    settle()
+    QTest.mouseClick(card.next, LEFT)
+    settle()
+    assert not card.solve.isVisible()
+    for choice in card.choices[::-1]:
+        QTest.mouseClick(choice, LEFT)
+        settle()
+    QTest.mouseClick(card.next, LEFT)
+    settle()
+    drag(window.stage.canvases[0], "2", "4")
+    settle()
+    monkeypatch.setattr(lessons_menu, "ask_text", lambda *_: "Ada")
+    monkeypatch.setattr(file_dialogs, "ask_save", lambda *_: handed_in)
+    QTest.mouseClick(card.hand_in, LEFT)
+    [sheet] = mark(find_lesson(handed_out), [handed_in])
+    assert (sheet.student, sheet.marks) == ("Ada", ("retried", "right"))
+
+
+def test_a_step_changes_only_when_the_teacher_updates_it(window, editor, settle):
+    window.session.set_layer(1)
+    add_step(editor, settle, "Count", "Predict: How many classes?")
+    assert editor.form.answer.text() == "Answer: 3" and not editor.update_step.isVisible()
+    window.session.set_layer(2)
+    assert editor.step.snapshot.state["layer"] == 1
+    QTest.mouseClick(editor.update_step, LEFT)
+    settle()
+    settle()
+    assert editor.form.answer.text() == "Answer: 4" and "2 layers" in editor.form.wording.toPlainText()
+
+
+def test_closing_the_window_asks_about_an_unsaved_lesson(window, editor, settle, monkeypatch):
+    add_step(editor, settle, "Slide")
+    monkeypatch.setattr(QMessageBox, "warning", lambda *_: QMessageBox.StandardButton.Cancel)
+    assert not window.close() and window.isVisible()
