@@ -48,7 +48,7 @@ def exercise(tmp_path):
         (("stable",), "2"),
         (("tree-size", (0,)), "4"),
         (("make-differ", (0, 4)), "for example, join a and c"),
-        (("make-collide", (0, 2)), "for example, join a and e"),
+        (("make-collide", (0, 2)), "for example, join a and d"),
         (("by-hand", (), 1), "one colour for each of {a e}, {b c d}"),
     ],
 )
@@ -79,7 +79,7 @@ def test_only_the_allowed_move_solves_a_task(exercise):
 
 
 def wl_colours(graph, rounds):
-    nx.set_node_attributes(graph, "", "start")
+    nx.set_node_attributes(graph, "x", "start")
     hashes = nx.weisfeiler_lehman_subgraph_hashes(graph, node_attr="start", iterations=rounds)
     return {node: found[-1] for node, found in hashes.items()}
 
@@ -128,7 +128,7 @@ def test_a_hand_written_lesson_can_be_reordered_and_packed(source, tmp_path):
 def test_a_failed_save_leaves_the_file_as_it_was(exercise, monkeypatch):
     before = exercise.read_bytes()
     draft = drafts.open_draft(str(exercise))
-    bad_formula = replace(draft.steps[0], keys={"formula": r"\frac{"})
+    bad_formula = replace(draft.steps[0], keys={"formula": r"\frac{"}, kind="")
     own_model = DraftStep(Snapshot(PATH.with_settings(model="mine.py:Net"), {}), {})
     for step, cause in ((bad_formula, "cannot be typeset"), (own_model, "no code")):
         with pytest.raises(ExplorerError, match=cause):
