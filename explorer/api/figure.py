@@ -17,8 +17,8 @@ from explorer.api.result import Result
 from explorer.errors import ExplorerError
 from explorer.export import html
 from explorer.export.embeddings import checked_layer
-from explorer.export.figure_files import DPI, check_dpi, figure_suffix, svg_text, vector_scene, write_sheet
-from explorer.export.figures import GRAPH, Figure, Sheet, compose
+from explorer.export.figure_files import DPI, check_dpi, figure_suffix, sheet_for, svg_text, vector_scene, write_sheet
+from explorer.export.figures import GRAPH, Figure, Sheet
 from explorer.files import PathLike
 from explorer.scene.colouring import CAUSE, CLASS, SIZE, attribute_column
 from explorer.scene.palette import FIGURE_THEMES
@@ -26,7 +26,7 @@ from explorer.scene.size import Size
 from explorer.views import Context, View, find_view
 
 COLOURINGS = ("ideal", "actual")
-_DEFAULT_SIZES = {".png": "1440", ".gif": "960", ".svg": "720", ".pdf": "720", ".tex": "text"}
+_DEFAULT_SIZES = {".png": "1440", ".gif": "960", ".svg": "720", ".pdf": "720", ".tex": "text", ".html": "1280x720"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class _Recipe:
 
     def sheet(self, suffix: str) -> Sheet:
         sized = replace(self.figure, size=self.size or Size.parse(_DEFAULT_SIZES[suffix]))
-        return compose(sized, self.context, animated=suffix == ".gif")
+        return sheet_for(suffix, sized, self.context)
 
     @cached_property
     def svg(self) -> str:
@@ -69,7 +69,7 @@ class FigureResult(Result):
         return self._recipe.svg
 
     def save(self, path: PathLike) -> "FigureResult":
-        """Write a .svg, .pdf, .png, .tex (TikZ) or .gif file. SVG and TikZ need no Qt, and none needs a display."""
+        """Write a .svg, .pdf, .png, .tex (TikZ), .gif or .html file. None needs a display."""
         recipe = self._recipe
         with working(path, inputs=recipe.input_files):
             file_notes = write_sheet(recipe.sheet(figure_suffix(path)), path, recipe.dpi, recipe.all_vectors)

@@ -21,7 +21,7 @@ def _configure(parser: ArgumentParser) -> None:
         "--out",
         required=True,
         metavar="X",
-        help=f"a file ending in {', '.join(FIGURE_SUFFIXES)}; a GIF runs through the layers",
+        help=f"a file ending in {', '.join(FIGURE_SUFFIXES)}; the last two step through the layers",
     )
     add("--view", action="append", metavar="V", help=f"repeat it for several panels: {', '.join(all_views())}")
     add("--node", action="append", default=[], metavar="U", help="select a node (repeatable)")

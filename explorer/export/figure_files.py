@@ -9,16 +9,21 @@ from types import ModuleType
 
 from explorer.display import require_qt
 from explorer.errors import ExplorerError
-from explorer.export.figures import Sheet
+from explorer.export.figures import Figure, Sheet, compose
 from explorer.export.raster import rasterised
+from explorer.export.web_page import figure_page
 from explorer.files import PathLike, replacing
 from explorer.prose import listed
 from explorer.scene.items import Picture, Scene, Texts
+from explorer.scene.palette import FIGURE_THEMES
 from explorer.scene.svg import to_svg
 from explorer.scene.tex import unprintable
 from explorer.scene.tikz import to_tikz
+from explorer.views import Context
 
-FIGURE_SUFFIXES = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG", ".tex": "TikZ", ".gif": "GIF"}
+FIGURE_SUFFIXES = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG", ".tex": "TikZ", ".gif": "GIF", ".html": "HTML"}
+#: The formats that hold every layer up to the one asked for.
+LAYERED_SUFFIXES = (".gif", ".html")
 #: The most shapes that stay vectors. Viewers crawl beyond the first two, and TeX runs out of memory beyond the third.
 MAX_VECTORS = {".svg": 30_000, ".pdf": 30_000, ".tex": 8_000}
 DPI = 300
@@ -29,6 +34,13 @@ def figure_suffix(path: PathLike) -> str:
     if suffix not in FIGURE_SUFFIXES:
         raise ExplorerError(f"{path}: a figure's name must end in one of {', '.join(FIGURE_SUFFIXES)}")
     return suffix
+
+
+def sheet_for(suffix: str, figure: Figure, context: Context) -> Sheet:
+    """The figure as a file of that kind holds it."""
+    if figure.motion and suffix != ".gif":
+        raise ExplorerError("only a .gif can show the messages moving")
+    return compose(figure, context, animated=suffix in LAYERED_SUFFIXES)
 
 
 def check_dpi(dpi: float) -> None:
@@ -103,6 +115,8 @@ def write_sheet(sheet: Sheet, path: PathLike, dpi: float = DPI, all_vectors: boo
             notes += pixel_notes
         if suffix == ".svg":
             temporary.write_text(svg_text(sheet, scene), encoding="utf-8")
+        elif suffix == ".html":
+            temporary.write_text(figure_page(sheet.title, sheet.scenes, FIGURE_THEMES[sheet.theme]), encoding="utf-8")
         elif suffix == ".tex":
             notes += _write_tikz(scene, sheet.scale, Path(path), temporary)
         elif suffix == ".pdf":

@@ -1,9 +1,9 @@
 """Views put together as a figure of a chosen size. The window and the command both come through here."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,9 @@ from explorer import progress
 from explorer.arrays import class_count
 from explorer.errors import ExplorerError, LimitError
 from explorer.export.motion import MotionPanel, frame_phases
-from explorer.prose import counted
+from explorer.prose import counted, listed
 from explorer.scene.colouring import CLASS
-from explorer.scene.items import Scene
+from explorer.scene.items import Overlay, Scene
 from explorer.scene.keyframes import at_phase
 from explorer.scene.legend import colour_entries
 from explorer.scene.page import MARGIN, SIZE, SMALL, Page
@@ -41,8 +41,14 @@ MAX_MOVING_LAYERS = 12
 _LAYOUT_WIDTH = 720
 #: On a slide, 13⅓ inches wide, this makes sentences 20 points and labels 17.
 _SLIDE_LAYOUT_WIDTH = 624
+#: Type that has shrunk below this share of that gets a note.
+_SMALL_ON_SLIDE = 0.8
 #: Two panels stand side by side on a page that is at least so many times as wide as tall.
 _WIDE = 1.6
+#: On such a page, the graph's share of the width beside a view that needs it.
+_GRAPH_SHARE = 0.34
+#: What is too tall for such a page is laid out so many times wider, in place of shrinking to a narrow strip.
+_WIDENINGS = (1.0, 1.12, 1.25, 1.4, 1.6)
 _NARROWEST_ROUND = 125
 _LAYOUT_LIMITS = 280, 3000
 
@@ -100,6 +106,9 @@ class Sheet:
     notes: tuple[str, ...] = ()
     #: How many milliseconds each frame lasts, where they differ.
     durations: tuple[int, ...] = ()
+    #: For a web page: its heading, and the colours around the pictures.
+    title: str = "Figure"
+    theme: str = "light"
 
 
 def _drawing_height(context: Context, width: float) -> float:
@@ -224,7 +233,41 @@ def _graph_panel(figure: Figure, context: Context, grid: _Grid, others: list[Sce
     return graph_scene(own, overlay, grid.drawing_height(context))
 
 
+def _side_graph(context: Context, overlay: Overlay | None) -> Scene:
+    """With a key to the overlay alone, as a narrow column has no room for one to the classes."""
+    page = context.page()
+    look = graph_look(context, context.layer, overlay)
+    if context.legend:
+        page.footer.legend(key_entries(context.graph, look))
+        page.footer.note(look.overlay.caption)
+    draw_graphs(page, page.picture(), context, look)
+    return page.scene()
+
+
+def _view_on_wide_page(figure: Figure, context: Context, height: float) -> Scene:
+    """A view that needs the graph gets it at its side, where the page has the room."""
+    [view] = figure.views
+    context = replace(context, beside_graph=True)
+    width = context.size[0]
+    scene = _view_scene(figure, context, _Grid(1, width, height), view, context.layer)
+    if not scene.needs_graph:
+        return scene
+    graph_width = _GRAPH_SHARE * width
+    scene = _view_scene(figure, context, _Grid(1, width - graph_width, height), view, context.layer)
+    graph = _side_graph(
+        _context_for(figure, context, _Grid(1, graph_width, height), GRAPH, context.layer), scene.overlay
+    )
+    page = Page(width, context.theme, margin=0)
+    page.place(scene, 0, max(graph.height - scene.height, 0) / 2)
+    page.place(graph, scene.width, 0)
+    page.y = max(scene.height, graph.height)
+    return page.scene()
+
+
 def _panels(figure: Figure, context: Context, height: float | None) -> Scene:
+    is_one_view = len(figure.views) == 1 and GRAPH not in figure.views and not figure.rounds
+    if height is not None and is_one_view and context.size[0] >= _WIDE * height:
+        return _view_on_wide_page(figure, context, height)
     entries = [(view, context.layer, find_view(view).title) for view in figure.views]
     if figure.rounds and context.graph.node_count:
         if context.layer >= MAX_PANELS:
@@ -290,17 +333,45 @@ def sheet_of(figure: Figure, scenes: list[Scene]) -> Sheet:
     pages, shrunk = zip(*(centred(scene, width, height) for scene in scenes), strict=True)
     font_size = SIZE * min(shrunk) * size.width / width
     notes = []
-    if (size.physical or figure.font_size) and abs(font_size / figure.wanted_font_size - 1) > 0.03:
+    if size.large_type and not figure.font_size and font_size < _SMALL_ON_SLIDE * figure.wanted_font_size:
+        share = font_size / figure.wanted_font_size
+        notes.append(f"To fit the slide, the type is {share:.0%} of its size. Leaving out the legend makes room.")
+    elif (size.physical or figure.font_size) and abs(font_size / figure.wanted_font_size - 1) > 0.03:
         notes.append(f"To fit this size, the text is {font_size:.1f} in place of {figure.wanted_font_size:g} points.")
     if FIGURE_THEMES[figure.theme].grey:
         pages = tuple(map(in_grey, pages))
-    return Sheet(pages, size.width / width, size.physical, tuple(notes))
+    return Sheet(pages, size.width / width, size.physical, tuple(notes), theme=figure.theme)
+
+
+def _title(figure: Figure, context: Context) -> str:
+    views = listed([find_view(view).title for view in figure.views])
+    if context.graph.title:
+        return f"{views}: {context.run.label} on {context.graph.title}"
+    return f"{views}: {context.run.label}"
+
+
+def _best_fitting(
+    context: Context, height: float | None, draw: Callable[[Context, float | None], list[Scene]]
+) -> list[Scene]:
+    """The scenes, from the layout that leaves them the largest type on the page."""
+    width = context.size[0]
+    if height is None or width < _WIDE * height:
+        return draw(context, height)
+    best: list[Scene] = []
+    least_shrinking = math.inf
+    for widening in _WIDENINGS:
+        if widening >= least_shrinking:
+            break
+        scenes = draw(replace(context, size=(width * widening, height * widening)), height * widening)
+        shrinking = max(max(scene.width / width, scene.height / height) for scene in scenes)
+        if shrinking < least_shrinking:
+            best = scenes
+            least_shrinking = shrinking
+    return best
 
 
 def compose(figure: Figure, context: Context, animated: bool = False) -> Sheet:
     """The figure at the context's layer or, if `animated`, the frames of every layer up to it."""
-    if figure.motion and not animated:
-        raise ExplorerError("only a .gif can show the messages moving")
     size = figure.size
     width = float(np.clip(size.width * SIZE / figure.wanted_font_size, *_LAYOUT_LIMITS))
     height = None if size.height is None else width * size.height / size.width
@@ -311,14 +382,15 @@ def compose(figure: Figure, context: Context, animated: bool = False) -> Sheet:
         theme=FIGURE_THEMES[figure.theme],
         figure=True,
         legend=figure.legend,
+        has_fixed_height=height is not None,
         beside_graph=GRAPH in figure.views and not figure.rounds,
     )
     if not animated:
-        return sheet_of(figure, [_panels(figure, context, height)])
+        return sheet_of(figure, _best_fitting(context, height, lambda room, tall: [_panels(figure, room, tall)]))
     if figure.motion:
         frames, durations = _moving_frames(figure, context, height)
     else:
-        frames, durations = _stills(figure, context, height), []
+        frames, durations = _best_fitting(context, height, partial(_stills, figure)), []
     tallest = max(frame.height for frame in frames)
     sheet = sheet_of(figure, [replace(frame, height=tallest) for frame in frames])
-    return replace(sheet, durations=tuple(durations))
+    return replace(sheet, durations=tuple(durations), title=_title(figure, context))

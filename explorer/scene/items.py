@@ -191,5 +191,7 @@ class Scene:
     background: int
     hotspots: Sequence[Hotspot] = ()
     overlay: Overlay | None = None
+    #: Whether it makes no sense without the graph under its overlay, which a figure must then add.
+    needs_graph: bool = False
     #: What happens by itself a moment after the scene is shown, in a view that plays.
     next_action: Action | None = None

@@ -427,7 +427,8 @@ class Session(QObject):
     def request(self, positions: bool = False) -> Request:
         """This moment, for a function of `worker.queries` or one like them."""
         document = self.document
-        request = Request(document.graphs, document.settings, self._layer, self.selection, self.colouring, self.theme)
+        layer = 0 if self.layout.working_by_hand else self._layer
+        request = Request(document.graphs, document.settings, layer, self.selection, self.colouring, self.theme)
         return replace(request, positions=document.positions) if positions else request
 
     def start(self, function: Callable[..., Any], *arguments: Any, done: Callable[[Any], object], **more: Any) -> Job:

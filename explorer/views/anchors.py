@@ -183,7 +183,7 @@ def _draw_maps(context: Context, shown: range, node: int, page: Page) -> None:
         page,
         [partial(_draw_map, context, number, node) for number in shown],
         min(across, 4),
-        110 if context.figure else _LOWEST_MAP,
+        110 if context.may_grow else _LOWEST_MAP,
     )
 
 
@@ -334,7 +334,7 @@ def build(context: Context) -> Scene:
     if _is_blank(run.settings, context.options) and not context.figure:
         headline(page, context, "Click a node on the canvas to start set 1.", [Button("Done", _DONE)])
         return page.scene(Overlay(fills=np.full(context.graph.node_count, context.theme.panel, dtype=np.uint32)))
-    per_page = 12 if context.figure else int(np.clip((page.room - 170) // (3 * ROW), 4, 8))
+    per_page = 12 if context.may_grow else int(np.clip((page.room - 170) // (3 * ROW), 4, 8))
     pages = paging(context, sets, per_page)
     placed = bool(named_sets(context.graph, model.option(run.settings, "anchors"))[0])
     origin = "placed by hand" if placed else f"drawn with seed {run.settings.seed}"
@@ -344,7 +344,7 @@ def build(context: Context) -> Scene:
         text = f"Click nodes to put them in {f'set {chosen}' if chosen <= sets else 'a new set'}, or to take them out."
     buttons = _buttons(context, model, per_page)
     plotted = context.options["distortion"]
-    room_for_all = context.figure or page.inner_width > 1010 or page.room > 560
+    room_for_all = context.may_grow or page.inner_width > 1010 or page.room > 560
     if not room_for_all:
         hint = "Plot how well the anchors keep distances"
         buttons.append(Button("Distortion", Action(options={"distortion": not plotted}), hint, plotted))
@@ -358,7 +358,10 @@ def build(context: Context) -> Scene:
         panes(page, maps, numbers, plot)
     else:
         panes(page, plot if plotted else maps, numbers)
-    return finished(page, context, _overlay(context, nodes[0], shown))
+    overlay = _overlay(context, nodes[0], shown)
+    if context.has_fixed_height and not plotted:  # the maps show the graph, and there is no room for one more
+        return page.scene(overlay)
+    return finished(page, context, overlay)
 
 
 def _clicked(graph: Graph, settings: Settings, options: Mapping[str, Any], node: int) -> Mapping[str, Any] | None:

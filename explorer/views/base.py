@@ -60,6 +60,8 @@ class Context:
     publish: Callable[[Scene], None] = lambda scene: None
     #: How far the layer has played, from 0 to 1. Views build the finished layer, with key frames for the way there.
     phase: float = 1.0
+    #: Whether this is for a figure of a given height, such as a slide, whose type would shrink if the scene grew.
+    has_fixed_height: bool = False
 
     def __post_init__(self) -> None:
         if not self.run.model.has_ideal:
@@ -68,6 +70,11 @@ class Context:
     @property
     def graph(self) -> Graph:
         return self.run.graph
+
+    @property
+    def may_grow(self) -> bool:
+        """Whether the scene may be as tall as its content, as a figure for a paper may."""
+        return self.figure and not self.has_fixed_height
 
     @cached_property
     def positions(self) -> Array:

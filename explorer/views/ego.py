@@ -90,7 +90,7 @@ def _draw_tree(page: Page, context: Context, root: int, area: Rect) -> float:
     )
     trees = Trees(structure, number_rows(structure.colours, is_root))
     tree = trees.grow(root, context.layer, max(2, int(width // slot)), None, lambda _: is_root, False)
-    if not context.figure:
+    if not context.may_grow:
         prune_to_fit([tree], look, width, height)
     sizes = Proportions.filling([tree], look, width, height)
     earlier = Proportions.filling([tree], look, width, height, cut=min(levels_of(tree), 1))
@@ -106,7 +106,7 @@ def _draw_root(context: Context, root: int, page: Page) -> None:
     returns = ", ".join(f"{walks.count(length):,}" for length in lengths)
     depths = "each depth" if len(lengths) == context.layer else f"the first {len(lengths)} depths"
     page.caption(context.name(root), f"returns at {depths}: {returns}" if lengths else "has had no message yet")
-    _, top, width, height = page.picture(110, 170 if context.figure else np.inf)
+    _, top, width, height = page.picture(110, 170 if context.may_grow else np.inf)
     ego_width = min(0.36 * width, 1.3 * height)
     small_drawing(page, lambda drawing: _draw_ego(drawing, context, root, (0, top, ego_width, height)))
     tree_height = _draw_tree(page, context, root, (ego_width + 4, top, width - ego_width - 4, height))

@@ -55,10 +55,14 @@ def _best_fit(context: Context, matrices: Matrices, width: float, height: float)
     rows = min(len(nearest), 3)
     while rows < len(nearest) and fitting(rows + 1, _ENOUGH_COLUMNS)[1]:
         rows += 1
-    columns = 1
-    while columns < _MAX_COLUMNS and fitting(rows, columns + 1)[1]:
-        columns += 1
-    return fitting(rows, columns)
+    best = fitting(rows, 1)
+    for columns in range(2, _MAX_COLUMNS + 1):
+        wider, size = fitting(rows, columns)
+        needs_second_line = len(wider.lines) > len(best[0].lines)
+        if not size or (needs_second_line and columns > _ENOUGH_COLUMNS + 1):
+            break
+        best = wider, size
+    return best
 
 
 def _draw(page: Page, context: Context, matrices: Matrices, notes: Sequence[str], width_of_h: int = 0) -> None:
@@ -132,6 +136,8 @@ def _worked_sum(context: Context, node: int, heading: str, values: Array) -> str
     total = entry_text(float(factors @ values[senders]))
     addition = " + ".join(terms).replace("+ −", "− ")
     rows = context.names(np.unique(senders), 4)
+    if addition == total:
+        return f"Row {name} of A·H is H's row for {rows}, its one neighbour. In column {heading}: {total}."
     return f"Row {name} of A·H adds up H's rows for {rows}. In column {heading}: {addition} = {total}."
 
 

@@ -242,7 +242,7 @@ def build(context: Context) -> Scene:
     lowest = _LOWEST + (_NAMED_LEVEL if names_below else _LEVEL) * np.clip(context.layer, 1, 4)
     if len(roots) > most_across * (room // lowest):
         room -= PAGER
-    most_rows = max(2 if context.figure else 1, int(room // lowest))
+    most_rows = max(2 if context.may_grow else 1, int(room // lowest))
     pages = paging(context, len(roots), most_across * most_rows)
     shown: list[int] = roots[pages.shown].tolist()
     look = _look(context, trees, shown)
@@ -255,7 +255,7 @@ def build(context: Context) -> Scene:
         fold = context.options["fold"]
         leaves = max(2, int(width // look.slot))
         grown = [trees.grow(root, context.layer, leaves, paths.get(root), colours, fold) for root in shown]
-        if not context.figure:
+        if not context.may_grow:
             prune_to_fit(grown, look, width, _cell_height(page, len(shown), across))
         return grown
 

@@ -8,8 +8,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from explorer import progress
-from explorer.export.figure_files import MAX_VECTORS, figure_suffix, pixel_scale, svg_text, vector_scene, write_sheet
-from explorer.export.figures import Figure, Sheet, compose, sheet_of
+from explorer.api.lesson_page import write_lesson_page
+from explorer.export.figure_files import (
+    MAX_VECTORS,
+    figure_suffix,
+    pixel_scale,
+    sheet_for,
+    svg_text,
+    vector_scene,
+    write_sheet,
+)
+from explorer.export.figures import Figure, Sheet, sheet_of
+from explorer.lessons.lesson import Lesson
 from explorer.prose import counted
 from explorer.render.pictures import pixel_size, png_bytes, to_image
 from explorer.scene.items import Scene
@@ -27,7 +37,7 @@ class Order:
     def sheet(self, suffix: str) -> Sheet:
         if isinstance(self.source, Scene):
             return sheet_of(self.figure, [self.source])
-        return compose(self.figure, context_of(self.source, (0, 0), {}), animated=suffix == ".gif")
+        return sheet_for(suffix, self.figure, context_of(self.source, (0, 0), {}))
 
 
 class Preview(NamedTuple):
@@ -53,7 +63,9 @@ def preview(order: Order, suffix: str, room: tuple[int, int]) -> Preview:
         scene, pixel_notes = vector_scene(sheet, suffix, order.dpi)
         scenes = (scene,)
         notes += pixel_notes
-    if suffix not in MAX_VECTORS or not sheet.physical:
+    if suffix == ".html":
+        sizes = [f"One page that needs no network, with {counted(len(scenes), 'picture')} to step through"]
+    elif suffix not in MAX_VECTORS or not sheet.physical:
         sizes.append("{:,} × {:,} pixels".format(*pixel_size(last, pixel_scale(sheet, order.dpi), len(scenes))))
     frames = []
     for scene in scenes:
@@ -67,6 +79,11 @@ def preview(order: Order, suffix: str, room: tuple[int, int]) -> Preview:
 def save(order: Order, path: Path) -> str:
     """Returns a sentence on what was written."""
     return " ".join([f"Wrote {path}.", *write_sheet(order.sheet(figure_suffix(path)), path, order.dpi)])
+
+
+def save_lesson_page(lesson: Lesson, path: Path) -> str:
+    write_lesson_page(lesson, path)
+    return f"Wrote {path}."
 
 
 class Copied(NamedTuple):

@@ -13,12 +13,14 @@ from PySide6.QtGui import QGuiApplication, QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QSizePolicy
 
 from explorer.errors import ExplorerError
+from explorer.export.figure_files import LAYERED_SUFFIXES
 from explorer.export.figures import GRAPH
 from explorer.render.pictures import FRAME_MILLISECONDS
 from explorer.scene.colouring import CLASS, colour_choices
 from explorer.ui import file_dialogs
 from explorer.ui.live import Live
 from explorer.ui.panels.figure_form import FORMATS, FigureForm, figure_of, remembered_choices
+from explorer.ui.panels.lesson import player
 from explorer.ui.registry import MenuAction
 from explorer.ui.widgets import Choice, button, column, label, row, set_role, tooltip
 from explorer.ui.wording import sentence
@@ -162,7 +164,7 @@ class ExportDialog(QDialog):
 
     def _refresh(self) -> None:
         is_scene = self.subject.value == TAB and self._window.open_view is None
-        self.rounds.setEnabled(not is_scene and self.form.choices["suffix"] != ".gif")
+        self.rounds.setEnabled(not is_scene and self.form.choices["suffix"] not in LAYERED_SUFFIXES)
         self.form.rows.setRowVisible(self.motion, not is_scene and self.form.choices["suffix"] == ".gif")
         self._live.refresh()
 
@@ -223,14 +225,35 @@ def _copy_in_focus(window: Window) -> None:
     _copy(window, _order(window, subject, remembered_choices()), title, window.session.say)
 
 
+def _export_lesson(window: Window) -> None:
+    lesson = player(window).lesson
+    if lesson is None:
+        return
+    filters = file_dialogs.filters([(FORMATS[".html"], [".html"])])
+    path = file_dialogs.ask_save(window, "Export the lesson", filters, Path(lesson.name).stem)
+    if path is not None:
+        session = window.session
+        session.start(figure_jobs.save_lesson_page, lesson, path, done=session.say, activity="Writing the web page")
+
+
 ACTIONS = (
+    MenuAction(
+        "export-lesson-page",
+        "Lessons",
+        "Export this lesson as a web page…",
+        _export_lesson,
+        (),
+        "One file with its text, pictures and questions, for students who install nothing.",
+        35,
+        lambda window: player(window).lesson is not None,
+    ),
     MenuAction(
         "export-figure",
         "File",
         "Export figure…",
         lambda window: ExportDialog(window).open(),
         "Ctrl+E",
-        "The canvas or the open view, as PDF, SVG, TikZ, PNG or GIF.",
+        "The canvas or the open view, as PDF, SVG, TikZ, PNG, GIF or a web page.",
         50,
     ),
     MenuAction(

@@ -14,7 +14,14 @@ from explorer.scene.size import POINTS, WIDTHS, Size
 from explorer.ui import preferences
 from explorer.ui.widgets import Choice, option_editor, show_value, tooltip
 
-FORMATS = {".pdf": "PDF", ".svg": "SVG", ".tex": "TikZ", ".png": "PNG", ".gif": "GIF of the layers"}
+FORMATS = {
+    ".pdf": "PDF",
+    ".svg": "SVG",
+    ".tex": "TikZ",
+    ".png": "PNG",
+    ".gif": "GIF of the layers",
+    ".html": "Web page",
+}
 _THEMES = {"light": "Light", "dark": "Dark", "grey": "Greyscale-safe"}
 _WIDTH_NAMES = {"column": "One column", "text": "Text width", "page": "Two columns"}
 _CHOICES = (
@@ -27,7 +34,7 @@ _CHOICES = (
     Option("legend", "Legend and sentences", True, "Leave them out where a caption will say it."),
 )
 #: The choices that make a figure fill a 16:9 slide, with type that reads from the back of the room.
-_SLIDE = {"width": 33.9, "height": 19.1, "font_size": 18.0}
+_SLIDE = {"width": 33.9, "height": 19.1, "font_size": 20.0}
 _UNITS = {"width": " cm", "height": " cm", "font_size": " pt", "dpi": " dpi"}
 
 

@@ -103,7 +103,7 @@ def rows_that_fit(page: Page, context: Context, count: int, height: float = ROW,
     room = page.room - LINE - BELOW_TABLE
     if count * height > room:
         room -= PAGER
-    return max(_ROWS_IN_FIGURE if context.figure else least, int(room // height))
+    return max(_ROWS_IN_FIGURE if context.may_grow else least, int(room // height))
 
 
 def pager(page: Page, context: Context, pages: Paging, noun: str) -> None:

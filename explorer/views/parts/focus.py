@@ -117,7 +117,7 @@ def small_drawing(page: Page, draw: Callable[[Page], None]) -> None:
 def finished(page: Page, context: Context, overlay: Overlay) -> Scene:
     """A figure has no canvas beside it, so it gets the graph under the overlay, unless another panel has that."""
     if not context.figure or context.beside_graph:
-        return page.scene(overlay)
+        return replace(page.scene(overlay), needs_graph=True)
     page.end_footer()
     page.y += GAP
     look = Look(context.theme, context.classes(), context.styles, overlay)

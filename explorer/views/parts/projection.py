@@ -264,7 +264,7 @@ class Projection:
             caption = page.column(page.width - 64)
         caption.caption("Projection", f"a part, magnified {2**zoom:,} times" if zoom else remark)
         page.side_by_side([caption])
-        area = page.picture(170 if context.figure else 100, max(page.width, 200))
+        area = page.picture(170 if context.may_grow else 100, max(page.width, 200))
         entries, points = self._in_sight(area, zoom)
         radius = 5.0 if zoom and len(entries) <= _DISCS else self._radius(area)
         page.box(area, 0, theme.rule, ROUNDING)
