@@ -23,6 +23,8 @@ WALK = Option("walk", "Walk", 1, "Which of an entry's walks to trace.")
 _MAX_COLUMNS = 8
 _ENOUGH_COLUMNS = 2
 _MAX_TERMS = 6
+#: A product reads best in one line, unless two allow cells that are so many times larger.
+_WORTH_STACKING = 1.4
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 #: What the note on rows that are left out may take.
 _OMISSION = 30.0
@@ -41,7 +43,9 @@ def _arrangements(context: Context, matrices: Matrices, nodes: Array, columns: i
     """All in one line, or the first above the others."""
     first, *others = matrices(nodes, columns)
     names = [context.name(node) for node in nodes]
-    return [Arrangement([[first, *others]], names), Arrangement([[first], others], names)]
+    # Without A before it, the second line is no equation.
+    below = [replace(matrix, sign="→") for matrix in others]
+    return [Arrangement([[first, *others]], names), Arrangement([[first], below], names)]
 
 
 def _best_fit(context: Context, matrices: Matrices, width: float, height: float) -> tuple[Arrangement, float]:
@@ -49,8 +53,11 @@ def _best_fit(context: Context, matrices: Matrices, width: float, height: float)
     nearest = _nearest_nodes(context)
 
     def fitting(rows: int, columns: int) -> tuple[Arrangement, float]:
-        choices = _arrangements(context, matrices, np.sort(nearest[:rows]), columns)
-        return max(((each, each.cell_size(width, height)) for each in choices), key=lambda choice: choice[1])
+        in_line, stacked = _arrangements(context, matrices, np.sort(nearest[:rows]), columns)
+        chosen = in_line
+        if stacked.cell_size(width, height) > _WORTH_STACKING * in_line.cell_size(width, height):
+            chosen = stacked
+        return chosen, chosen.cell_size(width, height)
 
     rows = min(len(nearest), 3)
     while rows < len(nearest) and fitting(rows + 1, _ENOUGH_COLUMNS)[1]:
@@ -117,7 +124,7 @@ def _states(context: Context, layer: int) -> tuple[Array, list[str], int]:
         return states, headings, rows.shape[1]
     classes = context.classes(layer)
     shown = np.arange(min(class_count(classes), _MAX_COLUMNS))
-    return (classes[:, None] == shown).astype(np.float64), list(map(class_name, shown)), class_count(classes)
+    return (classes[:, None] == shown).astype(np.float64), list(map(class_name, shown.tolist())), class_count(classes)
 
 
 def _worked_sum(context: Context, node: int, heading: str, values: Array) -> str:
