@@ -124,3 +124,22 @@ def test_the_key_copies_what_was_clicked_last(qtbot, window, settle):
         settle()
         assert QGuiApplication.clipboard().image().width() == round(14 / 2.54 * 300)
         assert text in QGuiApplication.clipboard().mimeData().data("image/svg+xml").data()
+
+
+def test_a_web_page_holds_every_layer(qtbot, dialog, settle, save_to, tmp_path):
+    pick(qtbot, dialog.subject, "Canvas and Trees")
+    pick(qtbot, dialog.form.editors["suffix"], "Web page")
+    settle()
+    assert "3 pictures to step through" in dialog.remarks.text()
+    assert save_to(tmp_path / "a.html").read_text(encoding="utf-8").count('<div class="frame"') == 3
+
+
+def test_the_running_lesson_is_exported_as_a_web_page(window, settle, monkeypatch, tmp_path):
+    monkeypatch.setattr(file_dialogs, "ask_save", lambda *_: tmp_path / "a.html")
+    export = window.actions_by_name["export-lesson-page"]
+    assert not export.isEnabled()
+    window.panel("lesson").start_lesson("wl")
+    settle()
+    export.trigger()
+    settle()
+    assert "<h2>A round by hand</h2>" in (tmp_path / "a.html").read_text(encoding="utf-8")
