@@ -264,10 +264,10 @@ class Page:
     def spot(self, rect: Rect, nodes: Sequence[int] | Array = (), hint: str = "", action: Action | None = None) -> None:
         self.hotspots.append(Hotspot(rect, tuple(np.asarray(nodes).tolist()), hint, action))
 
-    def token(self, x: float, y: float, number: int, radius: float = TOKEN) -> float:
+    def token(self, x: float, y: float, number: int, radius: float = TOKEN, fill: int | None = None) -> float:
         """A class's mark from `x` on, with its name inside if that fits, or else beside it. Returns its right end."""
         label = class_name(number)
-        fill = int(self.styles.fills(number))
+        fill = int(self.styles.fills(number) if fill is None else fill)
         shape = int(self.styles.shapes(number))
         if not shape and text_width(label, SMALL) <= 1.7 * radius:
             centre = np.array([[x + radius, y]])

@@ -13,6 +13,7 @@ from explorer.scene.items import Action, Boxes, Item, Lines, Marks, Polygons, Re
 from explorer.scene.keyframes import Animated, KeyFrame, invisible
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.molecules import bond_lines
+from explorer.scene.motion.timing import RECOLOURING, SEND
 from explorer.scene.page import SMALL, Page
 from explorer.scene.palette import Theme, ink_on, mixed
 
@@ -21,8 +22,8 @@ _SMALLEST_RADIUS, _LARGEST_RADIUS = 10.0, 30.0
 _LABEL = 14.0
 _WIDEST_NAME = 68.0
 _CLOSED = 13.0
-#: The part of a layer in which the new level unfolds. In the rest, the new colours rise to the root.
-_UNFOLDING = 0.45
+#: The part of a layer in which the new level unfolds. The root takes its new colour when the canvas's nodes do.
+_UNFOLDING = SEND.end
 
 
 @dataclass(frozen=True)
@@ -330,11 +331,13 @@ def draw_tree(page: Page, tree: Branch, look: TreeLook, area: Rect, sizes: Propo
     if layer:
         # A tree that is cut short gains no level, and only changes colour.
         start = _Layout.of(tree, levels - 1, earlier, look, area) if levels == layer else layout
-        key_frames = [KeyFrame(0, frame(start, 0)), KeyFrame(_UNFOLDING, frame(layout, 0))]
-        heights = np.unique(np.linspace(layer - levels, layer, 5).round().astype(int)).tolist()
-        heights = [height for height in heights if height]
-        for step, height in enumerate(heights, 1):
-            key_frames.append(KeyFrame(_UNFOLDING + (1 - _UNFOLDING) * step / len(heights), frame(layout, height)))
+        unfolded = frame(layout, layer - 1)
+        key_frames = [
+            KeyFrame(0, frame(start, 0)),
+            KeyFrame(_UNFOLDING, unfolded),
+            KeyFrame(RECOLOURING.start, unfolded),
+            KeyFrame(RECOLOURING.end, finished),
+        ]
     page.add(Animated(0, 0, finished, layer=layer, key_frames=key_frames))
     page.reach(area[0] + tree.leaves * layout.across)
     _add_hotspots(page, tree, look, layout)

@@ -9,7 +9,9 @@ import numpy as np
 
 from explorer.analysis.pairs import GraphPair, NodePair, Subject
 from explorer.analysis.run import Run
+from explorer.arrays import first_members
 from explorer.prose import counted
+from explorer.scene.colouring import by_class
 from explorer.scene.items import Action, Boxes, Highlight, Overlay, Scene
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import CELL, ROUNDING, ROW, SMALL, Page
@@ -46,6 +48,8 @@ def _kept(page: Page, context: Context, name: str, run: Run, node: int) -> None:
     muted = page.theme.muted
     counts = Counter(run.ideal(context.layer - 1)[arcs.senders[arcs.into(np.array([node]))]].tolist())
     x = page.text(6, y, fitted(context.name(node), SMALL, page.width / 4) + ":", SMALL, muted) + 4
+    classes = run.ideal(context.layer - 1)
+    fills = by_class(classes, page.styles, page.theme, chosen=context.selection).fills[first_members(classes)]
     if not counts:
         page.text(x, y, "no neighbours", SMALL, muted)
     groups = sorted(counts.items()) if len(counts) < 5 else counts.most_common()
@@ -60,7 +64,7 @@ def _kept(page: Page, context: Context, name: str, run: Run, node: int) -> None:
         if x + width + closing > page.width:
             page.text(x, y, f"+{len(groups) - place:,}", SMALL, muted)
             break
-        x = page.token(page.text(x, y, factor, SMALL) + 1, y, number) + (5 if factor else 1)
+        x = page.token(page.text(x, y, factor, SMALL) + 1, y, number, fill=fills[number]) + (5 if factor else 1)
     page.y += ROW
 
 
@@ -71,7 +75,8 @@ def _class_sizes(page: Page, run: Run, layer: int, height: float) -> None:
     heights = np.log1p(sizes[largest]) / np.log1p(run.graph.node_count) * (height - 20)
     lefts = 8 + pitch * np.arange(len(largest))
     bars = np.column_stack([lefts, page.y + height - 4 - heights, np.full(len(largest), pitch - 1), heights])
-    page.add(Boxes(bars, page.styles.fills(largest)))
+    fills = by_class(run.ideal(layer), page.styles, page.theme).fills[first_members(run.ideal(layer))]
+    page.add(Boxes(bars, fills[largest]))
     page.text(6, page.y + 6, f"largest: {counted(sizes.max(), 'node')}", SMALL, page.theme.muted)
     for bar, number in zip(bars.tolist(), largest.tolist(), strict=True):
         page.spot(tuple(bar), np.flatnonzero(run.ideal(layer) == number), counted(sizes[number], "node"))

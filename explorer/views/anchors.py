@@ -204,7 +204,7 @@ def _set_row(page: Page, context: Context, nodes: list[int], number: int, number
     size = f"{number + 1}: {counted(len(members), 'node')}"
     cells: list[str | Cell] = [
         Cell(names if len(members) <= 12 else size, [size], symbol=stroke(_colour(number))),
-        " | ".join("∞" if distance < 0 else str(distance) for distance in distances),
+        *("∞" if distance < 0 else str(distance) for distance in distances),
         f"1/{distances[0] + 1}" if distances[0] > 0 else f"{closeness:g}",
     ]
     senders = context.names(reach.anchors[entries], 4) if distances[0] >= 0 else "nobody"
@@ -220,16 +220,18 @@ def _set_row(page: Page, context: Context, nodes: list[int], number: int, number
 
 def _draw_table(context: Context, model: PGNN, nodes: list[int], shown: range, pages: Paging, page: Page) -> None:
     numbers = _numbers(context, model, nodes[0]) if context.layer else None
-    header = ["anchor set", "distance d", "weight s"]
+    distances = [f"d of {shortened(context.name(node), 6)}" for node in nodes] if len(nodes) > 1 else ["distance d"]
+    header = ["anchor set", *distances, "weight s"]
     rows = [_set_row(page, context, nodes, number, numbers) for number in shown]
     if numbers is not None:
         header += ["message M", "output z"]
         pooled = numbers.messages.mean(axis=0)
-        cells: Cells = [Cell("passed on", colour=page.theme.muted), "", "", vector_cell(_rounded(pooled)), ""]
+        blanks = [""] * (len(nodes) + 1)
+        cells: Cells = [Cell("passed on", colour=page.theme.muted), *blanks, vector_cell(_rounded(pooled)), ""]
         hint = f"h′ = AGG_S(M) = {vector_text(pooled, 8)}. z = tanh(w·M), with w = {vector_text(numbers.w, 8)}."
         rows.append(Row(cells, hint=hint))
     pager(page, context, pages, "Sets")
-    table(page, header, rows, "lrrlr"[: len(header)])
+    table(page, header, rows, f"l{'r' * len(nodes)}rlr"[: len(header)])
 
 
 def _stretch(context: Context) -> Stretch:
@@ -305,7 +307,7 @@ def _footer(page: Page, context: Context, model: PGNN, nodes: list[int], placed:
     notes = []
     omissions = []
     if len(nodes) > 1:
-        notes.append(f"d is for {context.names(nodes)}.")
+        notes.append("d is the distance to the set.")
     if not fits_small_drawing(context):
         notes.append("A bar counts the nodes at that distance.")
     notes.append(f"s = 1/(d + 1), and 0 for d > {cutoff}." if cutoff else "s = 1/(d + 1).")

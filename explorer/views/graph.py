@@ -16,7 +16,7 @@ from explorer.scene.drawing import NAMED_NODES, Look, edge_items, fit, node_item
 from explorer.scene.emphasis import emphasised
 from explorer.scene.items import Highlight, Overlay, Rect, Scene
 from explorer.scene.labels import LABEL_SIZE, size_within
-from explorer.scene.legend import Entry, colour_entries, relation_entries, type_entries
+from explorer.scene.legend import Entry, colour_entries, edge_kind_entries, relation_entries, type_entries
 from explorer.scene.molecules import below_title, molecule_title
 from explorer.scene.page import SMALL, Page, dot, stroke
 from explorer.scene.palette import DISTINCT_HUES, class_name
@@ -70,6 +70,15 @@ def _room_for_badges(look: Look) -> float:
     return 12.0 if has_badges and look.show_names and len(look.classes) <= 2 * NAMED_NODES else 0.0
 
 
+def _stacking_is_larger(context: Context, width: float, height: float) -> bool:
+    """As it is for two long molecules in a square room."""
+    members = [context.positions[context.graph.parts == side] for side in (0, 1)]
+    if min(map(len, members)) < 2:
+        return False
+    across, down = np.max([np.ptp(points, axis=0) for points in members], axis=0).clip(1e-9)
+    return bool(min(width / across, height / 2 / down) > 1.4 * min(width / 2 / across, height / down))
+
+
 def placements(context: Context, rect: Rect, spare: float = 0.0, stacked: bool = False) -> list[Placement]:
     """The run's graph or, if it is two, both: side by side, unless they are `stacked` or the room is tall."""
     whole = context.graph
@@ -77,7 +86,7 @@ def placements(context: Context, rect: Rect, spare: float = 0.0, stacked: bool =
         return [Placement(whole, np.arange(whole.node_count), rect, *_placed(whole, context.positions, rect, spare))]
     x, y, width, height = rect
     halves: list[Rect] = [(x + side * width / 2, y, width / 2, height) for side in (0, 1)]
-    if stacked or width < 0.9 * height:
+    if stacked or width < 0.9 * height or (not context.figure and _stacking_is_larger(context, width, height)):
         halves = [(x, y + side * height / 2, width, height / 2) for side in (0, 1)]
     placed = []
     for side, half in enumerate(halves):
@@ -148,7 +157,10 @@ def graph_look(context: Context, layer: int, overlay: Overlay | None = None) -> 
     if colour_by != colouring.CLASS:
         overlay = replace(overlay, fills=None)
     has_labels = context.options.get(CLASS_LABELS.name, CLASS_LABELS.default)
-    return Look(context.theme, context.classes(layer), context.styles, overlay, has_labels, colours=colours)
+    kinds = colouring.edge_kinds(context.run.structure)
+    return Look(
+        context.theme, context.classes(layer), context.styles, overlay, has_labels, colours=colours, edge_kinds=kinds
+    )
 
 
 def with_selection(context: Context, look: Look) -> Look:
@@ -188,6 +200,7 @@ def key_entries(graph: Graph, look: Look) -> list[Entry]:
     """What holds at every layer: node types, relations and highlights."""
     entries = _first_of(type_entries(graph, look), "more type", "more types")
     entries += _first_of(relation_entries(graph, look.overlay.lit_edges), "more relation", "more relations")
+    entries += _first_of(edge_kind_entries(look), "more kind of edge", "more kinds of edge")
     for mark in look.overlay.highlights:
         if mark.label:
             entries.append((dot(0, 0, mark.colour) if len(mark.nodes) else stroke(mark.colour, mark.dash), mark.label))

@@ -7,9 +7,10 @@ import numpy as np
 
 from explorer import progress
 from explorer.analysis.run import Run
-from explorer.arrays import Array
+from explorer.arrays import Array, first_members
 from explorer.models.settings import READOUTS
 from explorer.prose import counted
+from explorer.scene.colouring import by_class
 from explorer.scene.items import Action, Boxes, Marks, Scene
 from explorer.scene.lettering import text_width
 from explorer.scene.page import GAP, ROUNDING, ROW, SMALL, Page
@@ -31,6 +32,11 @@ def _compared(context: Context) -> list[int]:
     graph = context.graph
     chosen = graph.parts[list(context.selection)].tolist() if graph.graph_count > 2 else []
     return list(dict.fromkeys([*chosen, *range(min(graph.graph_count, 2))]))[:2]
+
+
+def _step_word(run: Run) -> str:
+    """A test refines in rounds, and a network has layers."""
+    return "layer" if run.model.has_weights else "round"
 
 
 def _counts(run: Run, classes: Array, parts: list[int]) -> Array:
@@ -109,11 +115,13 @@ def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round) 
     layer, counts, shown = round_
     height = page.height
     classes = context.run.classes(layer, "ideal")
+    fills = by_class(classes, page.styles, theme, chosen=context.selection).fills[first_members(classes)]
+    word = _step_word(context.run)
     differ = np.ptp(counts, axis=0) > 0
     current = layer == context.layer and not context.figure
     page.box((0, 0, page.width, height), 0, theme.accent if current else theme.rule, ROUNDING)
-    page.spot((0, 0, page.width, _TITLE), hint=f"Go to round {layer}", action=Action(layer=layer))
-    x = page.text(6, 11, f"Round {layer}", SMALL, bold=True) + 5
+    page.spot((0, 0, page.width, _TITLE), hint=f"Go to {word} {layer}", action=Action(layer=layer))
+    x = page.text(6, 11, f"{word.capitalize()} {layer}", SMALL, bold=True) + 5
     if len(parts) == 2:
         page.text(x, 11, "differ" if differ.any() else "equal", SMALL, theme.good if differ.any() else theme.bad)
     page.text(page.width - 6, 11, round_.remark, SMALL, theme.muted, "end")
@@ -123,7 +131,7 @@ def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round) 
     unit = (axis - _TITLE - radius - 18) / counts[:, shown].max()
     for place, number in enumerate(shown.tolist()):
         middle = (page.width - len(shown) * slot) / 2 + (place + 0.5) * slot
-        fill = int(page.styles.fills(number))
+        fill = int(fills[number])
         shape = int(page.styles.shapes(number))
         name = class_name(number)
         column = (middle - slot / 2 + 0.5, _TITLE, slot - 1, height - _TITLE - 3)
@@ -141,7 +149,7 @@ def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round) 
             page.text(middle, axis, name, SMALL, int(ink_on(fill)), "middle")
         members = np.flatnonzero((classes == number) & np.isin(context.graph.parts, parts))
         sizes = " against ".join(f"{count:,}" for count in counts[:, number].tolist())
-        page.spot(column, members, f"{name} in round {layer}: {sizes}")
+        page.spot(column, members, f"{name} in {word} {layer}: {sizes}")
     page.y = height
 
 
@@ -201,15 +209,16 @@ def _finding(context: Context, parts: list[int], names: list[str]) -> str:
         # Its verdict may rest on more than the nodes' colours, and it is too slow to follow further than asked.
         summed = run.varied(readout="sum")
         first = next((k for k in range(run.depth + 1) if np.ptp(summed.graph_classes(k)[parts])), None)
-        reach = f"up to round {run.depth}."
+        reach = f"up to {_step_word(run)} {run.depth}."
     else:
         first = run.refinement.first_round(lambda classes: bool(np.ptp(_counts(run, classes, parts), axis=0).any()))
-        reach = "in any round. That does not prove them isomorphic."
+        reach = f"in any {_step_word(run)}. That does not prove them isomorphic."
     if first is None:
         return f"{run.label} does not tell {pair} apart {reach}"
     if run.verdict_on("node") == "bound":
-        return f"{run.label} may tell {pair} apart from round {first} on, and no sooner. They are not isomorphic."
-    return f"{run.label} first tells {pair} apart in round {first}, so they are not isomorphic."
+        start = f"{_step_word(run)} {first}"
+        return f"{run.label} may tell {pair} apart from {start} on, and no sooner. They are not isomorphic."
+    return f"{run.label} first tells {pair} apart in {_step_word(run)} {first}, so they are not isomorphic."
 
 
 def build(context: Context) -> Scene:
@@ -231,10 +240,10 @@ def build(context: Context) -> Scene:
         page.footer.paragraph(_kernel_text(run, parts, names, context.layer), SMALL)
         notes.append("Shaded classes differ in count.")
     else:
-        text = f"How many nodes {run.label} puts in each class, round by round."
+        text = f"How many nodes {run.label} puts in each class, {_step_word(run)} by {_step_word(run)}."
         headline(page, context, text, hint="Open a second graph to compare their counts.")
     if len(layers) <= run.depth:
-        omissions.append(f"Rounds {layers[0]} to {layers[-1]} of {run.depth:,} are shown.")
+        omissions.append(f"{_step_word(run).capitalize()}s {layers[0]} to {layers[-1]} of {run.depth:,} are shown.")
     if context.graph.graph_count > 2:
         notes.append(f"Of {counted(context.graph.graph_count, 'graph')}, selecting a node picks its own.")
     footnote(page, context, notes, omissions)

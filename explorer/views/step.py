@@ -35,6 +35,13 @@ def _labels(context: Context, layer: int) -> Array:
     return context.classes(layer)
 
 
+def _fills(context: Context, layer: int) -> Array:
+    """Each node's colour on the canvas."""
+    if context.options[FRESH.name]:
+        return context.styles.fills(_labels(context, layer))
+    return context.node_fills(layer)
+
+
 def _state(context: Context, layer: int, node: int) -> Array:
     rows, row_of = context.run.embeddings(layer)
     return rows[row_of[node]]
@@ -44,7 +51,7 @@ def _term(page: Page, context: Context, label: Cell, nodes: Array, layer: int, f
     """One row of a node's sum: a class, who sends it, how it counts, and its vector."""
     number = int(_labels(context, layer)[nodes[0]])
     state = _state(context, layer, nodes[0])
-    token = token_cell(page, number, row_height(page, 2 + _OTHER_ROWS))
+    token = token_cell(page, number, row_height(page, 2 + _OTHER_ROWS), _fills(context, layer)[nodes[0]])
     cells: Cells = [token, label, Cell(factor, colour=page.theme.muted), vector_cell(state, label.bold)]
     return Row(cells, nodes, f"{label.text}: class {class_name(number)} at layer {layer}, {vector_text(state, 12)}")
 
@@ -137,6 +144,8 @@ def _hash_table(context: Context, page: Page) -> None:
     layer = context.layer
     classes = _labels(context, layer)
     before = _labels(context, max(layer - 1, 0))
+    fills = _fills(context, layer)
+    fills_before = _fills(context, max(layer - 1, 0))
     nodes = _class_order(context)
     nodes = nodes[paged_rows(page, context, len(nodes))]
     height = row_height(page, len(nodes))
@@ -149,13 +158,13 @@ def _hash_table(context: Context, page: Page) -> None:
         number = int(classes[node])
         members = np.flatnonzero(classes == number)
         if layer:
-            cells = {"before": token_cell(page, int(before[node]), height)}
+            cells = {"before": token_cell(page, int(before[node]), height, fills_before[node])}
         else:
             cells = {"input": Cell(_input_text(context, node), is_name=True)}
         if layer and model.passes_messages:
-            cells["neighbours"] = multiset_cell(page, context.run.prepared, before, node, height)
+            cells["neighbours"] = multiset_cell(page, context.run.prepared, before, node, height, fills_before)
         cells[""] = Cell("→", colour=page.theme.muted)
-        cells["after" if layer else "class"] = token_cell(page, number, height)
+        cells["after" if layer else "class"] = token_cell(page, number, height, fills[node])
         cells["nodes"] = names_cell(context, members)
         if model.has_weights:
             cells["vector"] = vector_cell(_state(context, layer, node))

@@ -30,7 +30,7 @@ def test_the_bars_are_the_counts_of_networkx_hashes():
     hashes = nx.weisfeiler_lehman_subgraph_hashes(graph, node_attr="label", iterations=2)
     first, second = (Counter(hashes[node][1] for node in nodes) for nodes in (range(6), range(6, 12)))
     hints = [spot.hint for spot in scene_of("histogram", KERNEL_PAIR, layers=2).hotspots]
-    shown = sorted(hint.split(": ")[1] for hint in hints if "in round 2" in hint)
+    shown = sorted(hint.split(": ")[1] for hint in hints if "in layer 2" in hint)
     assert shown == sorted(f"{first[colour]} against {second[colour]}" for colour in first | second)
 
 

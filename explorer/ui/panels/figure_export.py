@@ -50,7 +50,17 @@ def _subject_in_focus(window: Window) -> str:
     return TAB if window.view_has_focus and TAB in _subjects(window) else CANVAS
 
 
-def _order(window: Window, subject: str, choices: Mapping[str, Any], rounds: bool = False) -> Order:
+def _fades(window: Window) -> bool:
+    """Whether the open view pales a part of the graph, which a figure would leave unexplained."""
+    overlay = window.session.overlay
+    if window.open_view is None or overlay is None or overlay.lit is None:
+        return False
+    return len(overlay.lit) < window.session.document.node_count
+
+
+def _order(
+    window: Window, subject: str, choices: Mapping[str, Any], rounds: bool = False, fading: bool = False
+) -> Order:
     session = window.session
     view = window.open_view
     figure = figure_of(choices)
@@ -58,7 +68,8 @@ def _order(window: Window, subject: str, choices: Mapping[str, Any], rounds: boo
         return Order(scene, figure, choices["dpi"])
     name = GRAPH if view is None else view.name
     views = {CANVAS: (GRAPH,), TAB: (name,), BOTH: (GRAPH, name)}[subject]
-    overlay = name if subject == CANVAS and view is not None and session.overlay is not None else None
+    is_marked = view is not None and session.overlay is not None and (fading or not _fades(window))
+    overlay = name if subject == CANVAS and is_marked else None
     colour_by = session.colour_by if session.colour_by in colour_choices(session.document.whole) else CLASS
     figure = replace(
         figure,
@@ -107,10 +118,13 @@ class ExportDialog(QDialog):
         self.rounds.clicked.connect(self._refresh)
         self.motion = QCheckBox("Show the messages moving")
         self.motion.clicked.connect(self._refresh)
+        self.fading = QCheckBox("Fade as the open view does")
+        self.fading.clicked.connect(self._refresh)
         self.form = FigureForm()
         self.form.rows.insertRow(1, "", self.motion)
         self.form.rows.insertRow(0, "Show", self.subject)
         self.form.rows.insertRow(1, "", self.rounds)
+        self.form.rows.insertRow(2, "", self.fading)
         self.form.changed.connect(self._refresh)
         self.picture = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
         self.picture.setTextFormat(Qt.TextFormat.PlainText)
@@ -149,7 +163,7 @@ class ExportDialog(QDialog):
 
     def _still_order(self) -> Order:
         rounds = self.rounds.isEnabled() and self.rounds.isChecked()
-        return _order(self._window, self.subject.value, self.form.choices, rounds)
+        return _order(self._window, self.subject.value, self.form.choices, rounds, self.fading.isChecked())
 
     def order(self) -> Order:
         order = self._still_order()
@@ -166,6 +180,7 @@ class ExportDialog(QDialog):
         is_scene = self.subject.value == TAB and self._window.open_view is None
         self.rounds.setEnabled(not is_scene and self.form.choices["suffix"] not in LAYERED_SUFFIXES)
         self.form.rows.setRowVisible(self.motion, not is_scene and self.form.choices["suffix"] == ".gif")
+        self.form.rows.setRowVisible(self.fading, self.subject.value == CANVAS and _fades(self._window))
         self._live.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -86,10 +86,10 @@ def token_radius(row_height: float) -> float:
     return float(np.clip(row_height / 2 - 3, TOKEN, _LARGEST_TOKEN))
 
 
-def token_cell(page: Page, number: int, row_height: float) -> Drawn:
+def token_cell(page: Page, number: int, row_height: float, fill: int | None = None) -> Drawn:
     radius = token_radius(row_height)
     width = page.column(0).token(0, 0, number, radius)
-    return Drawn(lambda page, area: page.token(area[0], area[1] + area[3] / 2, number, radius), width, width)
+    return Drawn(lambda page, area: page.token(area[0], area[1] + area[3] / 2, number, radius, fill), width, width)
 
 
 def bar_cell(share: float, colour: int, label: str, widest_label: str = "") -> Drawn:

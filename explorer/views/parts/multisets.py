@@ -10,6 +10,7 @@ from explorer.refinement.structure import Structure
 from explorer.scene.items import Rect
 from explorer.scene.lettering import fitted
 from explorer.scene.page import SMALL, Page
+from explorer.scene.palette import mixed
 from explorer.scene.table import Drawn
 from explorer.views.parts.cells import kind_style, token_radius
 
@@ -21,7 +22,9 @@ def first_fresh_label(run: Run, layer: int, colouring: str = "ideal") -> int:
     return sum(class_count(run.classes(earlier, colouring)) for earlier in range(layer))
 
 
-def _draw_multiset(page: Page, structure: Structure, before: Array, node: int, radius: float, area: Rect) -> float:
+def _draw_multiset(
+    page: Page, structure: Structure, before: Array, node: int, radius: float, area: Rect, fills: Array | None
+) -> float:
     """Returns the right end."""
     muted = page.theme.muted
     left, top, width, height = area
@@ -33,12 +36,12 @@ def _draw_multiset(page: Page, structure: Structure, before: Array, node: int, r
         count = len(message.senders)
         if message.kind is not None:
             label = fitted(structure.kind_names[message.kind], SMALL, 70)
-            x = on.text(x + 4, y, label, SMALL, kind_style(structure, message.kind)[0])
+            x = on.text(x + 4, y, label, SMALL, int(mixed(kind_style(structure, message.kind)[0], page.theme.ink, 0.5)))
         if message.factor is not None:
             x = on.text(x + 4, y, f"{short_number(message.factor, 3)}·", SMALL)
         spelt_out = count <= 4 and len(messages) <= 3 and message.kind is None
         for _ in range(count if spelt_out else 1):
-            x = on.token(x + 2, y, number, radius)
+            x = on.token(x + 2, y, number, radius, None if fills is None else fills[message.senders[0]])
         if count > 1 and not spelt_out:
             x = on.text(x + 1, y, f"×{count:,}", SMALL) + 2
         return x
@@ -54,10 +57,14 @@ def _draw_multiset(page: Page, structure: Structure, before: Array, node: int, r
     return page.text(x + 1, y, "}", colour=muted)
 
 
-def multiset_cell(page: Page, structure: Structure, before: Array, node: int, height: float) -> Drawn:
-    """The labels that the neighbours of `node` have in `before`."""
+def multiset_cell(
+    page: Page, structure: Structure, before: Array, node: int, height: float, fills: Array | None = None
+) -> Drawn:
+    """The labels that the neighbours of `node` have in `before`, in the `fills` of those nodes if given."""
     radius = token_radius(height)
-    width = _draw_multiset(page.column(0), structure, before, node, radius, (0, 0, np.inf, height)) + 1
+    width = _draw_multiset(page.column(0), structure, before, node, radius, (0, 0, np.inf, height), fills) + 1
     return Drawn(
-        lambda page, area: _draw_multiset(page, structure, before, node, radius, area), min(width, 84), width + 38
+        lambda page, area: _draw_multiset(page, structure, before, node, radius, area, fills),
+        min(width, 84),
+        width + 38,
     )
