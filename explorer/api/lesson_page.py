@@ -16,10 +16,11 @@ from explorer.lessons.playing import Staged
 from explorer.lessons.questions import hint_for
 from explorer.scene.items import Scene
 from explorer.scene.page import Page
-from explorer.scene.palette import LIGHT
+from explorer.scene.palette import LIGHT, class_name
 from explorer.scene.svg import to_svg
 from explorer.views import Context, View, all_views
 from explorer.views.graph import graph_scene
+from explorer.views.parts.multisets import first_fresh_label
 
 #: A step shows its own layer and those before it, and deeper ones up to this.
 _MAX_LATER_LAYER = 8
@@ -90,47 +91,76 @@ def _before_and_after(while_open: str, once_answered: str) -> str:
     return f'<div class="while-open">{while_open}</div><div class="once-answered" hidden>{once_answered}</div>'
 
 
-def _question(question: Prediction | Exercise, asked: str, choices: str, reveal: str, explanation: str) -> str:
-    button = f'<button class="reveal">{reveal}</button>' if reveal else ""
+def _question(question: Prediction | Exercise, asked: str, controls: str, reveal: str) -> str:
+    answered = _before_and_after(f'<button class="reveal">{reveal}</button>', _prose(question.explanation))
     return (
-        f'<div class="question" data-hint="{escape(hint_for(question))}">{_prose(asked)}{choices}'
-        f'<p class="outcome" aria-live="polite"></p>{_before_and_after(button, _prose(explanation))}</div>'
+        f'<div class="question" data-hint="{escape(hint_for(question))}">{_prose(asked)}{controls}'
+        f'<p class="outcome" aria-live="polite"></p>{answered}</div>'
     )
 
 
-def _prediction(prediction: Prediction, staged: Staged, reveals: bool) -> tuple[str, str]:
-    """The question, and the pictures."""
+def _while_open(step: Step, staged: Staged) -> Staged:
+    if step.prediction is not None:
+        return playing.while_asking(staged, step.prediction)
+    return replace(staged, state={**staged.state, "layer": 0})
+
+
+def _unchecked(step: Step) -> str:
+    """For a lesson that withholds its answers, which anyone could read in a page that checked them."""
+    choices = () if step.prediction is None else step.prediction.choices
+    listed = "".join(f"<li>{escape(choice)}</li>" for choice in choices)
+    return f'<div class="question">{_prose(step.question)}<ul>{listed}</ul></div>'
+
+
+def _prediction(prediction: Prediction, staged: Staged) -> str:
     right = playing.right_choice(prediction, staged.document)
     choices = ""
     for choice in prediction.choices:
         mark = " data-right" if choice == right else ""
         choices += f'<button class="choice"{mark}>{escape(choice)}</button>'
-    reveal = "Show the answer" if reveals else ""
-    question = _question(prediction, f"**Predict.** {prediction.question}", choices, reveal, prediction.explanation)
-    while_open = _picture_while_open(playing.while_asking(staged, prediction))
-    return question, _before_and_after(while_open, _pictures(staged))
+    return _question(prediction, f"**Predict.** {prediction.question}", choices, "Show the answer")
 
 
-def _task(task: Exercise, staged: Staged, reveals: bool) -> tuple[str, str]:
-    """A page cannot check a drawing, so the task is done on paper and then compared with a solution."""
-    asked = f"**Your turn, on paper.** {task.instruction}"
-    while_open = _picture_while_open(replace(staged, state={**staged.state, "layer": 0}))
-    if not reveals:
-        return _question(task, asked, "", "", ""), while_open
-    solved = replace(staged, document=playing.solved(task, staged.document))
-    question = _question(task, asked, "", "Show a solution", task.explanation)
-    return question, _before_and_after(while_open, _pictures(solved))
+def _round_by_hand(task: Exercise, staged: Staged) -> str:
+    """A menu of colours for each node."""
+    context = _context(staged)
+    classes = context.run.wl.ideal(task.by_hand).tolist()
+    first = first_fresh_label(context.run.wl, task.by_hand)
+    colours = "".join(f"<option>{class_name(first + number)}</option>" for number in range(len(classes)))
+    menus = ""
+    for node, number in enumerate(classes):
+        name = escape(context.name(node))
+        menu = f'<select data-name="{name}" data-class="{number}"><option></option>{colours}</select>'
+        menus += f"<label>{name} → {menu}</label>"
+    controls = f'{menus}<button class="check">Check</button>'
+    return _question(task, f"**Your turn.** {task.instruction}", controls, "Show a solution")
+
+
+def _answerable(step: Step, staged: Staged) -> tuple[str, Staged]:
+    """The step's question, and what shows once it is answered."""
+    if step.prediction is not None:
+        return _prediction(step.prediction, staged), staged
+    task = step.task
+    assert task is not None
+    if task.by_hand:
+        done = {**staged.state, "view_options": {"hand": playing.worked_round(task, staged.document)}}
+        return _round_by_hand(task, staged), replace(staged, state=done)
+    # A page cannot check a drawing.
+    question = _question(task, f"**Your turn, on paper.** {task.instruction}", "", "Show a solution")
+    return question, replace(staged, document=playing.solved(task, staged.document))
 
 
 def _step(lesson: Lesson, step: Step, number: int, papers: Sequence[str]) -> str:
     staged = playing.stage(step)
-    if step.prediction is not None:
-        question, pictures = _prediction(step.prediction, staged, lesson.reveals)
-    elif step.task is not None:
-        question, pictures = _task(step.task, staged, lesson.reveals)
-    else:
+    if not step.question:
         question = ""
         pictures = _pictures(staged)
+    elif lesson.reveals:
+        question, answered = _answerable(step, staged)
+        pictures = _before_and_after(_picture_while_open(_while_open(step, staged)), _pictures(answered))
+    else:
+        question = _unchecked(step)
+        pictures = _picture_while_open(_while_open(step, staged))
     formulas = "".join(map(_formula, step.formula, staged.formula))
     reading = "".join(f'<p class="muted">{escape(paper)}</p>' for paper in papers)
     words = f"<h2>{escape(step.title)}</h2>{_prose(step.text)}{formulas}{question}{reading}"

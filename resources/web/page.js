@@ -51,29 +51,46 @@ for (const figure of all(document, "figure")) {
   });
 }
 
+// Of a round by hand, only the grouping counts. Returns what is wrong with it, or nothing.
+function firstSlip(menus) {
+  for (const [number, menu] of menus.entries()) {
+    if (menu.value === "") return `Give ${menu.dataset.name} a colour.`;
+    for (const earlier of menus.slice(0, number)) {
+      const belongTogether = earlier.dataset.class === menu.dataset.class;
+      if (belongTogether !== (earlier.value === menu.value)) {
+        const need = belongTogether ? "one colour" : "two colours";
+        return `First slip: ${earlier.dataset.name} and ${menu.dataset.name} need ${need}.`;
+      }
+    }
+  }
+}
+
 for (const question of all(document, ".question")) {
   const step = question.closest(".step");
   const outcome = question.querySelector(".outcome");
   function close() {
     all(step, ".while-open").forEach(part => part.hidden = true);
     all(step, ".once-answered").forEach(part => part.hidden = false);
-    all(question, ".choice").forEach(choice => choice.disabled = true);
+    all(question, ".choice, .check, select").forEach(control => control.disabled = true);
     question.querySelector("[data-right]")?.classList.add("good");
   }
   question.querySelector(".reveal")?.addEventListener("click", () => {
     outcome.textContent = "";
     close();
   });
+  function mark(fault) {
+    outcome.className = fault ? "outcome bad" : "outcome good";
+    outcome.textContent = fault ? `${fault} ${question.dataset.hint}` : "✓ Right.";
+    if (!fault) {
+      close();
+      document.querySelector(`button[aria-controls="${step.id}"]`).append(" ✓");
+    }
+  }
+  question.querySelector(".check")?.addEventListener("click", () => mark(firstSlip(all(question, "select"))));
   for (const choice of all(question, ".choice")) {
     choice.addEventListener("click", () => {
-      const isRight = "right" in choice.dataset;
-      outcome.className = isRight ? "outcome good" : "outcome bad";
-      outcome.textContent = isRight ? "✓ Right." : `Not quite. ${question.dataset.hint} Try again.`;
       choice.disabled = true;
-      if (isRight) {
-        close();
-        document.querySelector(`button[aria-controls="${step.id}"]`).append(" ✓");
-      }
+      mark("right" in choice.dataset ? "" : "Not quite; try again.");
     });
   }
 }
@@ -88,7 +105,7 @@ document.addEventListener("keydown", event => {
   const pages = steps ?? layers;  // a clicker sends Page Down
   const moves = { ArrowLeft: [layers, -1], ArrowRight: [layers, 1], PageUp: [pages, -1], PageDown: [pages, 1] };
   const [target, by] = moves[event.key] ?? [];
-  if (target && !event.altKey && !event.ctrlKey && !event.metaKey) {
+  if (target && !(event.target instanceof HTMLSelectElement) && !event.altKey && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     target.move(by);
   }

@@ -10,6 +10,7 @@ import pytest
 
 import explorer
 from explorer.api.lesson_page import lesson_page, write_lesson_page
+from explorer.cli import main
 from explorer.errors import ExplorerError
 from explorer.graph import Graph
 from explorer.lessons import find_lesson
@@ -117,10 +118,28 @@ def test_a_lessons_questions_can_be_answered(tmp_path):
     assert "Now they differ." in solved["text"] and "3 ideal classes" in solved["text"]
 
 
+def test_a_round_by_hand_is_checked_whatever_the_colours(tmp_path):
+    step = 'title = "T"\ngraphs = [{ edges = "a-b b-c" }]\nbuild = { task = "Do round 1.", by_hand = 1 }'
+    (tmp_path / "round.toml").write_text(f'title = "L"\n[[steps]]\n{step}', encoding="utf-8")
+    write_lesson_page(find_lesson(tmp_path / "round.toml"), tmp_path / "page.html")
+    attempt = 'shown("select").forEach((menu, node) => menu.selectedIndex = {}[node]); press("Check"); look();'
+    unfinished, wrong, right = browse(tmp_path, "".join(map(attempt.format, ([1, 0, 0], [1, 2, 3], [3, 1, 3]))))
+    assert "Give b a colour." in unfinished["text"]
+    assert "a and c need one colour" in wrong["text"] and "✓" not in wrong["text"]
+    assert "✓ Right." in right["text"]
+
+
+def test_the_command_writes_a_lesson(tmp_path):
+    assert main(["lessons", "trees", "--out", str(tmp_path / "page.html")]) == 0
+    first, second = browse(tmp_path, 'look(); key("PageDown"); look();')
+    assert "Follow the messages back" in first["text"] and "Follow the messages back" not in second["text"]
+
+
 def test_a_lesson_that_withholds_its_answers_has_no_solution_on_its_page(tmp_path):
     (tmp_path / "paths.toml").write_text("reveals = false\n" + LESSON, encoding="utf-8")
     page = lesson_page(find_lesson(tmp_path / "paths.toml"))
-    assert "Now they differ." not in page and "Show the answer" not in page
+    assert "Do a and c collide?" in page
+    assert not re.search("Now they differ|They are symmetric|Show the answer| data-right>", page)
 
 
 @pytest.mark.parametrize("name", ["multisets", "wl"])
