@@ -14,9 +14,11 @@ from explorer.refinement import fingerprints
 from explorer.refinement.arcs import Arcs
 
 MAX_MULTISETS = 40
-MAX_STEPS = 600
+MAX_STEPS = 700
 HIDDEN_UNITS = 16
 _LEARNING_RATE = 0.003
+#: The rate rises over so many steps, or an easy case would be over before it could be watched.
+_WARM_UP_STEPS = 100
 _CURVE_POINTS = 48
 #: Training aims a little past the gap that it needs, as a hinge loss only nears its margin.
 _MARGIN = 1.5
@@ -105,6 +107,7 @@ def learn_f(multisets: Multisets, seed: int = 0) -> Learning:
     biases = torch.tensor(random.normal(0, 1.5, HIDDEN_UNITS), requires_grad=True)
     outputs = torch.zeros(HIDDEN_UNITS, dtype=torch.float64, requires_grad=True)
     optimiser = torch.optim.Adam([slopes, biases, outputs], lr=_LEARNING_RATE)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1 / _WARM_UP_STEPS, total_iters=_WARM_UP_STEPS)
     counts = torch.tensor(multisets.counts, dtype=torch.float64)
     first, second = torch.triu_indices(len(counts), len(counts), 1)
     history = []
@@ -122,5 +125,6 @@ def learn_f(multisets: Multisets, seed: int = 0) -> Learning:
         optimiser.zero_grad()
         torch.relu(_MARGIN - gaps).sum().backward()
         optimiser.step()
+        schedule.step()
     steps = np.array(history)
     return Learning(steps[:, : len(elements)], grid, steps[:, len(elements) :], succeeded)

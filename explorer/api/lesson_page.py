@@ -25,8 +25,9 @@ from explorer.views.parts.multisets import first_fresh_label
 #: A step shows its own layer and those before it, and deeper ones up to this.
 _MAX_LATER_LAYER = 8
 _MAX_LAYERS = 60
-_GRAPH_ROOM = 380, 380
-_VIEW_ROOM = 440, 420
+#: page.css shares the width between the two in the same proportion.
+_GRAPH_ROOM = 320, 380
+_VIEW_ROOM = 400, 420
 _FORMULA_SIZE = 21
 #: The multiset lab is no view, and this one shows the same bags.
 _IN_PLACE_OF_TABS = {"bags": "aggregators"}
@@ -181,7 +182,8 @@ def lesson_page(lesson: Lesson) -> str:
             raise ExplorerError(f"{lesson.title}, step {number}: {error}") from error
     steps = f'<nav><button class="back">Back</button>{"".join(buttons)}<button class="next">Next</button></nav>'
     header = f"<header><h1>{escape(lesson.title)}</h1>{steps}</header>"
-    return web_page(lesson.title, "\n".join([header, *sections]), LIGHT)
+    footer = '<p class="muted">A lesson of GNN Explorer. To click in the pictures or to draw, open it in the app.</p>'
+    return web_page(lesson.title, "\n".join([header, *sections, footer]), LIGHT)
 
 
 def write_lesson_page(lesson: Lesson, path: PathLike) -> None:
