@@ -13,6 +13,7 @@ def _configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "check", nargs="*", metavar="LESSON", help="play these names or files through, and check what they claim"
     )
+    parser.add_argument("--out", metavar="FILE.html", help="write the lesson as a web page that needs no network")
     parser.add_argument("--worksheet", metavar="FILE.html", help="write the lesson as a worksheet to print")
     parser.add_argument("--key", metavar="FILE.html", help="write its answer key")
 
@@ -60,7 +61,24 @@ def _on_paper(names: list[str], worksheet: str | None, key: str | None) -> Outpu
     return Output({"lessons": [lesson.name], "files": paths}, f"Wrote {' and '.join(paths)}.")
 
 
+def _as_web_page(names: list[str], out: str) -> Output:
+    from explorer.api.inputs import working
+    from explorer.api.lesson_page import write_lesson_page
+    from explorer.lessons import find_lesson
+
+    if len(names) != 1:
+        raise ExplorerError("name the one lesson to write as a web page")
+    with working(out):
+        lesson = find_lesson(names[0])
+        write_lesson_page(lesson, out)
+    return Output({"lessons": [lesson.name], "files": [out]}, f"Wrote {out}.")
+
+
 def _run(arguments: Namespace) -> Output:
+    if arguments.out and (arguments.worksheet or arguments.key):
+        raise ExplorerError("write the web page (--out) and the papers (--worksheet, --key) with a command each")
+    if arguments.out:
+        return _as_web_page(arguments.check, arguments.out)
     if arguments.worksheet or arguments.key:
         return _on_paper(arguments.check, arguments.worksheet, arguments.key)
     return _check(arguments.check) if arguments.check else _list()

@@ -39,6 +39,14 @@ def _nearest_nodes(context: Context) -> Array:
     return np.argsort(np.where(hops < 0, 4, hops), kind="stable")[:MAX_ROWS]
 
 
+def _by_name(context: Context, nodes: Array) -> Array:
+    """In the order in which one would write the matrix: 9 comes before 10."""
+    graph = context.graph
+    return np.array(
+        sorted(nodes.tolist(), key=lambda node: (graph.parts[node], len(graph.names[node]), graph.names[node]))
+    )
+
+
 def _arrangements(context: Context, matrices: Matrices, nodes: Array, columns: int) -> list[Arrangement]:
     """All in one line, or the first above the others."""
     first, *others = matrices(nodes, columns)
@@ -53,7 +61,7 @@ def _best_fit(context: Context, matrices: Matrices, width: float, height: float)
     nearest = _nearest_nodes(context)
 
     def fitting(rows: int, columns: int) -> tuple[Arrangement, float]:
-        in_line, stacked = _arrangements(context, matrices, np.sort(nearest[:rows]), columns)
+        in_line, stacked = _arrangements(context, matrices, _by_name(context, nearest[:rows]), columns)
         chosen = in_line
         if stacked.cell_size(width, height) > _WORTH_STACKING * in_line.cell_size(width, height):
             chosen = stacked

@@ -14,7 +14,7 @@ POINTS = 960
 
 def slide(view, **changes):
     context = replace(context_of(view, "five"), layer=2, selection=(0, 3))
-    figure = Figure(views=(view,), size=Size.parse("slide"), options={"ladder": {"seconds": 0.0}})
+    figure = Figure(views=(view,), size=Size.parse("slide"), options={"ladder": {"seconds": 60.0}})
     return compose(replace(figure, **changes), context)
 
 
