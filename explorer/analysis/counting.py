@@ -14,7 +14,7 @@ CAVEAT = "One pair proves “cannot”. Finding none proves nothing about larger
 
 
 def properties_named(names: Sequence[str]) -> list[ComputedLabel]:
-    """ "all" stands for the usual ones."""
+    """The name "all" stands for the usual ones."""
     labels = {}
     for given in names:
         for name in USUAL_PROPERTIES if given.strip().lower() == "all" else [given]:

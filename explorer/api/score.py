@@ -62,7 +62,8 @@ class ScoreResult(Result):
         for model, row in self.details.items():
             for note in dict.fromkeys(score.note for score in row.values() if score.note):
                 names = ", ".join(name for name, score in row.items() if score.note == note)
-                yield f"{self.titles[model]} on {names}: {note}."
+                where = "" if all(score.note == note for score in row.values()) else f" on {names}"
+                yield f"{self.titles[model]}{where}: {note}."
         if any(score.near_misses for row in self.details.values() for score in row.values()):
             yield "A near miss is a pair that float64 separates and float32 does not."
 

@@ -23,7 +23,18 @@ from explorer.ui.widgets import column, row, set_role
 
 DOCS = RESOURCES.parent / "docs"
 #: These come first, in this order, and any other page after them.
-_READING_ORDER = ("tour", "glossary", "lessons", "views", "models", "beyond-wl", "relations", "training", "audit")
+_READING_ORDER = (
+    "tour",
+    "glossary",
+    "lessons",
+    "views",
+    "models",
+    "beyond-wl",
+    "hierarchy",
+    "relations",
+    "training",
+    "audit",
+)
 _PICTURE_WIDTH = 620
 
 

@@ -10,9 +10,9 @@ from explorer.scene.items import Overlay, Scene
 from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
 from explorer.views.parts.cells import tint
-from explorer.views.parts.class_counts import multiset_cell
+from explorer.views.parts.class_counts import multiset_cell, telling_nodes
 from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
-from explorer.views.parts.focus import asks_for, badges_of, finished, focus
+from explorer.views.parts.focus import asks_for, badges_of, finished
 
 
 def _distances_to(context: Context, model: DistanceWL, node: int) -> Array:
@@ -56,7 +56,7 @@ def build(context: Context) -> Scene:
     noun = "resistance" if run.model.uses_resistance(run.settings) else "distance"
     layer = max(context.layer, 1)
     classes = run.ideal(layer - 1)
-    nodes = focus(context)
+    nodes = telling_nodes(context, layer)
     distances = np.array([_distances_to(context, run.model, node) for node in nodes])
     steps = np.unique(distances[~np.isnan(distances)]).tolist()
     heard = {step: [np.sort(classes[own == step]) for own in distances] for step in steps}

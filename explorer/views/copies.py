@@ -11,9 +11,9 @@ from explorer.scene.palette import class_name
 from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
 from explorer.views.parts.cells import names_cell, tint
-from explorer.views.parts.class_counts import multiset_cell
+from explorer.views.parts.class_counts import multiset_cell, telling_nodes
 from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
-from explorer.views.parts.focus import asks_for, badges_of, finished, focus
+from explorer.views.parts.focus import asks_for, badges_of, finished
 
 _HEARS = {
     "none": "A node hears only its neighbours in the same copy.",
@@ -66,7 +66,7 @@ def build(context: Context) -> Scene:
         return asks_for(context, SubgraphWL.name, build, "the copy of the graph in which a node is marked")
     node_pairs.check_size(run.structure, run.model.title)
     sharing = run.model.option(run.settings, "sharing")
-    marks = focus(context)
+    marks = telling_nodes(context, context.layer)
     copies = [_copy_of(context, mark, sharing) for mark in marks]
     members = [nodes for nodes, _ in copies]
     numbers = by_first_appearance(number_rows(np.concatenate([hashes for _, hashes in copies])))
@@ -75,8 +75,8 @@ def build(context: Context) -> Scene:
     page = context.page()
     headline(page, context, _finding(context, marks, colours), hint="Select one or two nodes.")
     footnote(page, context, [_HEARS[sharing], "The marked node's class is the multiset of the colours in its copy."])
-    titles = [Cell(f"Marking {context.name(mark)}", bold=True, is_name=True) for mark in marks]
-    rows = [Row([Cell("Colour", bold=True), *titles])]
+    titles = [Cell(context.name(mark), bold=True, is_name=True) for mark in marks]
+    rows = [Row([Cell("Marked:", bold=True), *titles])]
     count = int(numbers.max()) + 1
     for colour in range(count)[paged_rows(page, context, count, "Colours")]:
         holders = [nodes[own == colour] for nodes, own in zip(members, colours, strict=True)]

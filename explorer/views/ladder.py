@@ -26,8 +26,9 @@ from explorer.views.parts.order_diagram import EQUALS_GAP, arranged
 
 _LINE = 13.0
 #: The width of a card's sign, and of the margin at its right.
-_SIGN = 16.0
-_PADDING = 3.0
+_SIGN = 18.0
+_PADDING = 5.0
+_BRIEF_PADDING = 4.0
 _LEAST_ARROW = 17.0
 _HINT = "Select two nodes to try every model on them, or four for two links. With two graphs open, select none."
 
@@ -54,21 +55,26 @@ class _Card(NamedTuple):
         return _SIGN + text_width(self.title, SMALL, True) + 6 + text_width(self.outcome, SMALL) + _PADDING
 
     @property
-    def stacked_width(self) -> float:
-        """What it needs with the outcome below the title."""
-        return _SIGN + max(text_width(self.title, SMALL, True), text_width(self.outcome, SMALL)) + _PADDING + 0.01
+    def widths(self) -> tuple[float, float, float]:
+        """What it needs in brief with its title's words below each other, in brief, and on one line."""
+        words = max(text_width(word, SMALL, True) for word in [*self.title.split(), "✓ 99"])
+        whole = max(text_width(self.title, SMALL, True), words)
+        return words + 2 * _BRIEF_PADDING, whole + 2 * _BRIEF_PADDING, self.line_width + 0.01
 
-    @property
-    def least_width(self) -> float:
-        """What it needs with the title's words below each other."""
-        words = [text_width(word, SMALL, True) for word in self.title.split()]
-        return _SIGN + max(*words, text_width(self.outcome, SMALL)) + _PADDING + 0.01
+    def is_brief(self, width: float) -> bool:
+        """Whether it has room only for its title, and below that a sign and a number of layers."""
+        return width <= self.widths[1] < self.line_width
+
+    def brief_title(self, width: float) -> list[str]:
+        return wrapped(self.title, SMALL, width - _BRIEF_PADDING, True)
 
     def lines(self, width: float) -> tuple[list[str], list[str]]:
         room = width - _SIGN - _PADDING
         return wrapped(self.title, SMALL, room, True), wrapped(self.outcome, SMALL, room)
 
     def height(self, width: float) -> float:
+        if self.is_brief(width):
+            return _LINE * (len(self.brief_title(width)) + 1) + 5
         return ROW if self.line_width <= width else _LINE * sum(map(len, self.lines(width))) + 7
 
 
@@ -80,26 +86,44 @@ def _sign(page: Page, verdict: ModelVerdict | None) -> tuple[str, int]:
     return ("?", page.theme.muted) if verdict.verdict == "bound" else ("✓", page.theme.good)
 
 
-def _draw_card(page: Page, context: Context, card: _Card, rect: Rect) -> None:
-    theme = page.theme
-    verdict = card.verdict
+def _write_brief(page: Page, card: _Card, rect: Rect) -> None:
     x, y, width, height = rect
-    chosen = card.model is context.run.model and not context.figure
-    fill = tint(page, theme.good) if verdict and verdict.separates else theme.panel
-    page.box(rect, fill, theme.accent if chosen else 0, ROUNDING)
-    sign, colour = _sign(page, verdict)
+    title = card.brief_title(width)
+    top = y + (height - _LINE * len(title)) / 2
+    for number, line in enumerate(title):
+        page.text(x + width / 2, top + number * _LINE, line, SMALL, anchor="middle", bold=True)
+    sign, colour = _sign(page, card.verdict)
+    if card.verdict is not None and card.verdict.layers is not None:
+        sign += f" {card.verdict.layers}"
+    page.text(x + width / 2, top + len(title) * _LINE, sign, SMALL, colour, "middle")
+
+
+def _write_in_full(page: Page, card: _Card, rect: Rect) -> None:
+    x, y, width, height = rect
+    muted = page.theme.muted
     if card.line_width <= width + 0.01 and height < 2 * _LINE + 7:
         top = y + height / 2
         page.text(x + _SIGN, top, card.title, SMALL, bold=True)
-        page.text(x + width - _PADDING, top, card.outcome, SMALL, theme.muted, "end")
+        page.text(x + width - _PADDING, top, card.outcome, SMALL, muted, "end")
     else:
         title, outcome = card.lines(width)
         top = y + (height - _LINE * (len(title) + len(outcome) - 1)) / 2
         for number, line in enumerate(title):
             page.text(x + _SIGN, top + number * _LINE, line, SMALL, bold=True)
         for number, line in enumerate(outcome, len(title)):
-            page.text(x + _SIGN, top + number * _LINE, line, SMALL, theme.muted)
-    page.text(x + 4, top, sign, SMALL, colour, bold=True)
+            page.text(x + _SIGN, top + number * _LINE, line, SMALL, muted)
+    sign, colour = _sign(page, card.verdict)
+    page.text(x + 5, top, sign, SMALL, colour, bold=True)
+
+
+def _draw_card(page: Page, context: Context, card: _Card, rect: Rect) -> None:
+    theme = page.theme
+    verdict = card.verdict
+    chosen = card.model is context.run.model and not context.figure
+    fill = tint(page, theme.good) if verdict and verdict.separates else theme.panel
+    page.box(rect, fill, theme.accent if chosen else 0, ROUNDING)
+    write = _write_brief if card.is_brief(rect[2]) else _write_in_full
+    write(page, card, rect)
     if not card.model.has_ideal:
         page.spot(rect, hint=f"{card.title}, measured with its own weights. Its check-up places it in the order.")
         return
@@ -152,7 +176,7 @@ def _draw_arrow(page: Page, context: Context, points: Array, weaker: Group, stro
     page.add(Polygons(np.array([head]), theme.edge))
     if arrow is None or context.figure:
         return
-    x, y = points[0] + (points[1] - points[0]) * min(0.35, 12 / (points[0, 1] - points[1, 1]))
+    x, y = points[0] + (points[1] - points[0]) * min(0.4, 12 / (points[0, 1] - points[1, 1]))
     page.add(Marks(np.array([[x, y]]), 3.5, theme.accent))
     first, second = (all_models()[name].title for name in arrow)
     hint = f"Open {PAIRS[STRICT_ARROWS[arrow]].title}, which {second} separates and {first} never does."
@@ -161,23 +185,16 @@ def _draw_arrow(page: Page, context: Context, points: Array, weaker: Group, stro
 
 def _draw_diagram(page: Page, context: Context, cards: dict[str, _Card], covers: list[tuple[Group, Group]]) -> bool:
     """Returns whether there was room for it."""
-    for measure in (
-        lambda card: card.line_width + 0.01,
-        lambda card: card.stacked_width,
-        lambda card: card.least_width,
-    ):
-        widths = {name: measure(card) for name, card in cards.items()}
-        diagram = arranged(covers, widths, page.inner_width)
-        if diagram is not None:
-            break
+    widths = {name: card.widths[0] for name, card in cards.items()}
+    diagram = arranged(covers, widths, page.inner_width)
     if diagram is None or not covers:
         return False
-    for [group, *others] in diagram.levels:  # one line is enough where a group has its level to itself
-        if not others:
-            wide = {**widths, **{name: cards[name].line_width + 0.01 for name in group}}
-            if (roomier := arranged(covers, wide, page.inner_width)) is not None:
-                diagram = roomier
-                widths = wide
+    for groups, style in product(diagram.levels, (1, 2)):  # each level takes the widest style that fits
+        wider = {**widths, **{name: cards[name].widths[style] for name in chain(*groups)}}
+        roomier = arranged(covers, wider, page.inner_width)
+        if roomier is not None:
+            diagram = roomier
+            widths = wider
     outside = [card for name, card in cards.items() if name not in diagram.lefts]
     below = page.column(page.inner_width)
     _draw_rows(below, context, {OUTSIDE: outside})
@@ -186,15 +203,20 @@ def _draw_diagram(page: Page, context: Context, cards: dict[str, _Card], covers:
     gap = _LEAST_ARROW if page.compact else float(np.clip(spare / (len(heights) - 1), _LEAST_ARROW, 44))
     tops = page.y + np.cumsum([0, *(height + gap for height in heights[:0:-1])])[::-1]
 
+    def nearest_on(group: Group, x: float) -> float:
+        """Near `x` on the group's edge. Places beyond its ends are drawn in, and not cut, so that arrows stay apart."""
+        centre = diagram.centres[group]
+        half = centre - diagram.lefts[group[0]] - 5
+        return centre + half * float(np.tanh((x - centre) / max(half, page.inner_width / 4)))
+
     for weaker, stronger in covers:
         start = diagram.level_of(weaker)
         end = diagram.level_of(stronger)
-        x = page.margin + diagram.centres[weaker]
-        left = page.margin + diagram.lefts[stronger[0]]
-        right = page.margin + diagram.lefts[stronger[-1]] + widths[stronger[-1]]
-        # Arrows from afar share out the box's edge, so that their heads stay apart.
-        landing = (left + right) / 2 + (x - (left + right) / 2) * min((right - left) / page.inner_width, 1) * 0.8
-        landing = float(np.clip(landing, left + 6, right - 6))
+        x = diagram.centres[weaker]
+        if end == start + 1:
+            x = nearest_on(weaker, diagram.centres[stronger])
+        landing = page.margin + nearest_on(stronger, x)
+        x += page.margin
         points = [(x, tops[start]), (landing, tops[end] + heights[end])]
         if end > start + 1:
             points.insert(1, (x, tops[end - 1]))
@@ -267,8 +289,13 @@ def _scene(context: Context, subject: Subject | None, verdicts: dict[str, ModelV
     hierarchy = run.remembered(("hierarchy", level), lambda: Hierarchy(run, level))
     tiers = _cards(context, hierarchy, subject, verdicts)
     cards = {card.model.name: card for card in chain(*tiers.values())}
-    reading = [] if context.figure else ["Click a model to switch to it, or an arrow's dot for a pair that it gains."]
-    reading.append("Given enough layers and sum readout, a model separates whatever those that point to it do.")
+    reading = [
+        "Arrows point to stronger models, given enough layers and sum readout.",
+        "A bare number counts the layers needed.",
+    ]
+    if not context.figure:
+        reading.insert(1, "Click a dot for a pair that shows the gap.")
+        reading.append("Click a model to switch to it.")
     page = _page(context, subject, verdicts, reading)
     if not _draw_diagram(page, context, cards, hierarchy.covers()):
         reading = ["Given enough layers and sum readout, a model separates whatever those before a < or above a ∧ do."]

@@ -12,8 +12,9 @@ from explorer.scene.page import Page
 from explorer.scene.table import Cell, Drawn, Row, table
 from explorer.views.base import Context, View
 from explorer.views.parts.cells import tint
+from explorer.views.parts.class_counts import telling_nodes
 from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
-from explorer.views.parts.focus import asks_for, badges_of, finished, focus
+from explorer.views.parts.focus import asks_for, badges_of, finished
 
 _ROW = 30.0
 _PATTERN = Option("pattern", "Pattern", 0, "The pattern to light, by its row from 1; 0 chooses one.", (), 0, 1000)
@@ -55,7 +56,7 @@ def build(context: Context) -> Scene:
         return asks_for(context, GSN.name, build, "the counts of patterns that each node is given")
     patterns = model.patterns(run.settings)
     counts = run.remembered("pattern counts", lambda: model.counts(run.structure, run.settings))
-    nodes = focus(context)
+    nodes = telling_nodes(context, 0)
     differing = np.flatnonzero(counts[nodes[0]] != counts[nodes[-1]])
     chosen = min(context.options[_PATTERN.name], len(patterns)) - 1
     if chosen < 0:
@@ -71,7 +72,11 @@ def build(context: Context) -> Scene:
         cells = [Cell(f"{counts[node, place]:,}", colour=colour, bold=place in differing) for node in nodes]
         rows.append(
             Row(
-                [_sketch(patterns[place]), Cell(name.removeprefix("induced "), is_name=True), *cells],
+                [
+                    _sketch(patterns[place]),
+                    Cell(name.removeprefix("induced ").removeprefix("chordless ").removesuffix(" pattern")),
+                    *cells,
+                ],
                 hint=name,
                 action=Action(options={_PATTERN.name: place + 1}),
                 tint=tint(page, page.theme.accent) if place == chosen else 0,

@@ -47,7 +47,7 @@ class CountingDialog(QDialog):
         )
         ending = row(self.add_pattern, self.again, None, button("Close", self.reject))
         self.setLayout(column(about, self.table, self.status, ending, margin=14))
-        self.resize(720, 500)
+        self.resize(780, 500)
         self.finished.connect(self._stop)
 
     def _say(self, text: str, role: str = "muted") -> None:
@@ -114,7 +114,7 @@ class CountingDialog(QDialog):
                 session.say(search.headline())
 
             self.accept()
-            session.start(hierarchy_jobs.project_of, search.found, done=session.unless_edited(opened))
+            session.start(hierarchy_jobs.project_of, search.found, done=session.unless_edited("The pair", opened))
 
 
 def _show(window: Window) -> None:

@@ -70,7 +70,8 @@ class ScoreDialog(QDialog):
         settings = self._window.session.settings
         model = model_of(settings)
         can_run = model is not None and not isinstance(model, TableModel)
-        self.chosen.setText(caption(shortened(model.label(settings), 40)) if model is not None else "")
+        title = "none" if model is None else shortened(model.label(settings), 40)
+        self.chosen.setText(caption(f"The current model ({title})"))
         self.chosen.setEnabled(can_run)
         self.chosen.setChecked(can_run)
 

@@ -1,16 +1,29 @@
-"""Multisets of classes, as table cells."""
+"""For the views of what a node hears: whom to show, and multisets of classes as table cells."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from explorer.analysis.comparison import histograms
 from explorer.arrays import Array
 from explorer.scene.items import Rect
 from explorer.scene.lettering import text_width
 from explorer.scene.page import CELL, TOKEN, Page
 from explorer.scene.table import Drawn
+from explorer.views.base import Context
+from explorer.views.parts.focus import focus
 
 _GAP = 7.0
+
+
+def telling_nodes(context: Context, layer: int) -> list[int]:
+    """The selected nodes or, of two graphs, a node of each whose class is commoner there than in the other."""
+    if context.selection or context.graph.graph_count != 2:
+        return focus(context)
+    first, second = histograms(context.run, layer)
+    surplus = (first - second)[context.run.ideal(layer)] * (1 - 2 * context.graph.parts)
+    own_nodes = [np.flatnonzero(context.graph.parts == number) for number in (0, 1)]
+    return [int(nodes[np.argmax(surplus[nodes])]) for nodes in own_nodes if len(nodes)]
 
 
 def multiset_cell(page: Page, members: Array) -> Drawn:
