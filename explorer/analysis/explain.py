@@ -13,6 +13,7 @@ from explorer.analysis.run import Run
 from explorer.analysis.witness import Witness, witness_between
 from explorer.models import Cause
 from explorer.models.declarations import Verdict
+from explorer.prose import short_number
 from explorer.refinement.budget import DEFAULT_SECONDS, Budget
 from explorer.refinement.molecule_collisions import spelling_note
 
@@ -76,13 +77,15 @@ def _how_far_apart(run: Run, distance: float | None) -> str:
         return ""
     if distance <= NEAR_MISS * tolerance:
         return f"A near miss: their distance is {distance:.2g}, and the tolerance {tolerance:g}."
-    return f"Their embeddings are {distance:.2g} apart, relative to the largest entry."
+    return f"Their embeddings differ by up to {short_number(100 * distance, 3)}% of their largest entry."
 
 
 def _headline(run: Run, subject: Subject, outcome: str, layer: int) -> str:
     if not run.model.has_ideal and (layer >= run.depth or not run.runs_user_code):
         return f"{subject.names(run)} {outcome}."
     when = f"after {layers_in_words(layer)}" if layer else "before any layer"
+    if outcome == "collide" and layer > 1 and run.model.has_ideal and not subject.ideally_apart(run, layer - 1):
+        when = f"through {layers_in_words(layer)}"  # "after" would suggest that they differed earlier
     return f"{subject.names(run)} {outcome} {when}."
 
 

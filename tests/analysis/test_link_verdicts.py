@@ -19,6 +19,6 @@ def test_links_to_symmetric_nodes_differ_only_where_the_source_is_marked(model):
 
 def test_explain_reads_four_nodes_as_two_links():
     found = explorer.explain(nx.path_graph(6), 0, 2, 0, 3)
-    assert found.headline == "The links 0–2 and 0–3 collide after three layers."
+    assert found.headline == "The links 0–2 and 0–3 collide through three layers."
     assert found.cause == "beyond-wl" and found.remedy.label == "Switch to ID-GNN"
     assert not explorer.explain(nx.path_graph(6), 0, 2, 0, 3, model="idgnn").collide

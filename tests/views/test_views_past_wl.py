@@ -55,10 +55,10 @@ def test_the_ladder_lights_exactly_the_models_that_count_triangles():
     assert f"{sum(verdicts.values())} of {len(verdicts)} models separate them" in words(scene)
 
 
-def test_the_ladder_puts_weaker_models_before_stronger_ones():
+def test_the_ladder_puts_weaker_models_below_stronger_ones():
     scene = shown("ladder", FIVE, "14", width=8)
-    left = {spot.action.settings["model"]: spot.rect[0] for spot in scene.hotspots if spot.action}
-    assert left["mean"] == left["max"] < left["wl"] == left["gin"] < left["idgnn"] < left["3wl"]
+    top = {spot.action.settings.get("model"): spot.rect[1] for spot in scene.hotspots if spot.action}
+    assert top["mean"] == top["max"] > top["wl"] == top["gin"] > top["idgnn"] > top["subgraph"] > top["3wl"]
     assert (ladder_verdicts(scene)["mean"], ladder_verdicts(scene)["gin"]) == (False, True)
 
 

@@ -19,7 +19,7 @@ from explorer.models.declarations import (
 from explorer.models.model_run import ModelRun
 from explorer.models.options import Option
 from explorer.models.roles import ExactRefinement
-from explorer.models.runtime.devices import choose_device
+from explorer.models.runtime.devices import float64_device
 from explorer.models.settings import Settings
 from explorer.refinement.history import Refinement
 from explorer.refinement.readouts import pooled_classes
@@ -127,7 +127,7 @@ class Exact(ExactRefinement):
         for length, low, high in ((3, 0, _TRIPLES_UP_TO), (2, _TRIPLES_UP_TO, MAX_NODES[2])):
             crowded = np.flatnonzero(is_crowded & (sizes > low) & (sizes <= high))
             if len(crowded):
-                tuples = Tuples(run.structure, length, choose_device(run.settings.device, "float64"))
+                tuples = Tuples(run.structure, length, float64_device(run.settings.device))
                 stronger[crowded] = tuples.graph_classes(crowded, most_rounds=5 - length)
         graphs = [piece for _, piece in whole.pieces(graph.parts)]
         graphs += [whole.only(np.zeros(0, dtype=np.int64))] * (graph.graph_count - len(graphs))

@@ -15,7 +15,7 @@ from explorer.models.declarations import (
 )
 from explorer.models.model_run import ModelRun
 from explorer.models.roles import ExactRefinement
-from explorer.models.runtime.devices import choose_device, reporting_memory
+from explorer.models.runtime.devices import float64_device, reporting_memory
 from explorer.models.settings import STABLE, Settings
 from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
@@ -31,7 +31,7 @@ class Folklore(ExactRefinement):
 
     def tuples(self, structure: Structure, settings: Settings) -> Tuples:
         check_size(structure, self.length)  # before torch loads, so that a refusal is quick
-        return Tuples(structure, self.length, choose_device(settings.device, "float64"))
+        return Tuples(structure, self.length, float64_device(settings.device))
 
     def refine(self, structure: Structure, settings: Settings) -> Refinement:
         """A node has the colour of the tuple that repeats it."""

@@ -72,6 +72,10 @@ class GIN(WithVirtualNode):
         Option("form", "Form", "short", "The general form applies an MLP before the sum too.", ("short", "general")),
         VIRTUAL_NODE,
     )
+    preset_summaries: ClassVar = {
+        "GIN-0": "GIN with ε = 0: the node counts as one more neighbour, which can merge what 1-WL separates.",
+        "GIN (general form)": "Applies an MLP before the sum as well as after it. As strong as 1-WL.",
+    }
     presets: ClassVar = {"GIN": {}, "GIN-0": {"epsilon": 0.0}, "GIN (general form)": {"form": "general"}}
     inits = ("seeded", "textbook", "constructive")
 

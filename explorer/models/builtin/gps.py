@@ -76,6 +76,9 @@ class GPS(ExactNetwork):
         Option("dimensions", "Encoding size", 8, "The longest walk, or the number of eigenvectors.", (), 1, 256),
         Option("local", "Sum the neighbours too", True, "Run a sum layer beside the attention."),
     )
+    preset_summaries: ClassVar = {
+        "Transformer (no encoding)": "Every node attends to all others, and sums its neighbours. It has no positions.",
+    }
     presets: ClassVar = {
         "Transformer (random walks)": {},
         "Transformer (Laplacian)": {"positional": "laplacian"},

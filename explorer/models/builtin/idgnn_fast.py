@@ -50,6 +50,9 @@ class IDGNNFast(EncodedSum):
         Option("walks", "Longest walk", 0, "The longest closed walk; 0 for as many as there are layers.", (), 0, 1000),
         Option("normalised", "Normalised", False, "Take powers of GCN's matrix, as GraphGym does, not raw counts."),
     )
+    preset_summaries: ClassVar = {
+        "ID-GNN-Fast (normalised)": "Gives each node its closed walks, weighted by degrees as in GCN, then sums.",
+    }
     presets: ClassVar = {"ID-GNN-Fast": {}, "ID-GNN-Fast (normalised)": {"normalised": True}}
 
     def equation(self, settings: Settings) -> str:

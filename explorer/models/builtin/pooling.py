@@ -159,6 +159,9 @@ class Mean(_Pooling):
     bounds = BELOW_WL
     serves_as: ClassVar = {Reference.MEAN_NETWORK: {}}
     options = (_PLACE, VIRTUAL_NODE)
+    preset_summaries: ClassVar = {
+        "Mean (node inside)": "Averages the node together with its neighbours, so it sees only their proportions.",
+    }
     presets: ClassVar = {"GCN (mean-pool)": {}, "Mean (node inside)": {"node": "inside"}}
 
     def pooled(self, over: str, settings: Settings) -> str:
@@ -230,6 +233,9 @@ class Max(_Pooling):
     bounds = BELOW_WL
     serves_as: ClassVar = {Reference.MAX_NETWORK: {}}
     options = (_PLACE, _PROJECT, VIRTUAL_NODE)
+    preset_summaries: ClassVar = {
+        "Max (node inside)": "Takes the largest entry among the node and its neighbours together.",
+    }
     presets: ClassVar = {"GraphSAGE (MLP + max-pool)": {}, "Max (node inside)": {"node": "inside"}}
 
     def pooled(self, over: str, settings: Settings) -> str:

@@ -90,6 +90,9 @@ class RandomFeatures(ExactNetwork):
         Option("draws", "Draws", 1000, "How many draws the output is averaged over.", (), 1, 100_000),
         Option("noise", "Numbers", "normal", "Standard normal numbers, or random signs.", ("normal", "signs")),
     )
+    preset_summaries: ClassVar = {
+        "Random features (one draw)": "Gives each node one random number, which tells even symmetric nodes apart.",
+    }
     presets: ClassVar = {"Random features": {}, "Random features (one draw)": {"draws": 1}}
 
     def equation(self, settings: Settings) -> str:

@@ -103,6 +103,9 @@ class RGCN(MessagePassingNetwork):
         ),
         Option("per_type_after", "Per-type layer after", False, "End each layer with weights for each node type."),
     )
+    preset_summaries: ClassVar = {
+        "RGCN (sum)": "Sums the neighbours of each relation apart, and so keeps the counts that a mean loses.",
+    }
     presets: ClassVar = {"RGCN": {}, "RGCN (sum)": {"within": "sum"}}
 
     def equation(self, settings: Settings) -> str:
