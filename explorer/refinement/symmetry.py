@@ -6,88 +6,23 @@ Every mapping that is returned has been checked arc by arc.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from explorer import progress
 from explorer.arrays import Array, by_first_appearance, class_count, first_members, members_by_class, number_rows
 from explorer.errors import UndecidedError
-from explorer.refinement.arcs import Arcs
+from explorer.refinement import search_tree
 from explorer.refinement.budget import DEFAULT_SECONDS, Budget
+from explorer.refinement.coloured import Coloured, maps_onto
 from explorer.refinement.fingerprints import classes_of, multisets
-from explorer.refinement.structure import Structure
 from explorer.refinement.wl import stable_colours
 
 __all__ = ["DEFAULT_SECONDS", "Budget", "Coloured", "Orbits", "isomorphism"]
 
 _MAX_ARCS_AT_ONCE = 5_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class Coloured:
-    """A graph as the search sees it: every arc has a twin the other way, and its kind holds all else about it."""
-
-    senders: Array
-    receivers: Array
-    kinds: Array
-    colours: Array
-
-    @classmethod
-    def of(cls, structure: Structure) -> Coloured:
-        senders = structure.senders
-        receivers = structure.receivers
-        weights = None if structure.weights is None else (structure.weights + 0.0).view(np.int64)
-        aspects = [aspect for aspect in (structure.kinds, weights) if aspect is not None]
-        kinds = number_rows(*aspects) if aspects else np.zeros_like(senders)
-        if not structure.two_way:
-            senders, receivers = np.append(senders, receivers), np.append(receivers, senders)
-            kinds = np.append(2 * kinds, 2 * kinds + 1)
-        return cls(senders, receivers, kinds, structure.colours)
-
-    def __len__(self) -> int:
-        return len(self.colours)
-
-    @property
-    def arcs(self) -> Arcs:
-        return Arcs(len(self), self.senders, self.receivers, self.kinds if self.kinds.any() else None)
-
-    def marked(self, node: int) -> Coloured:
-        colours = self.colours * 2
-        colours[node] += 1
-        return replace(self, colours=colours)
-
-    def pieces(self, piece_of: Array) -> list[tuple[Array, Coloured]]:
-        """The nodes and the graph of each piece. No arc may join two pieces."""
-        groups = members_by_class(piece_of)
-        local = np.zeros(len(self), dtype=np.int64)
-        for nodes in groups:
-            local[nodes] = np.arange(len(nodes))
-        arc_piece = piece_of[self.senders]
-        cuts = np.cumsum(np.bincount(arc_piece, minlength=len(groups)))[:-1]
-        arc_groups = np.split(np.argsort(arc_piece, kind="stable"), cuts)
-        return [
-            (nodes, Coloured(local[self.senders[a]], local[self.receivers[a]], self.kinds[a], self.colours[nodes]))
-            for nodes, a in zip(groups, arc_groups, strict=False)
-        ]
-
-    def only(self, nodes: Array) -> Coloured:
-        local = np.full(len(self), -1)
-        local[nodes] = np.arange(len(nodes))
-        kept = (local[self.senders] >= 0) & (local[self.receivers] >= 0)
-        return Coloured(local[self.senders[kept]], local[self.receivers[kept]], self.kinds[kept], self.colours[nodes])
-
-    def movable(self) -> Array:
-        """Under stable colours, a node alone in its class is fixed, and its arcs say nothing more."""
-        return np.flatnonzero(np.bincount(self.colours)[self.colours] > 1)
-
-
-def _maps_onto(mapping: Array, first: Coloured, second: Coloured) -> bool:
-    def listing(senders: Array, receivers: Array, kinds: Array) -> Array:
-        return np.sort((kinds * len(first) + senders) * len(first) + receivers)
-
-    moved = listing(mapping[first.senders], mapping[first.receivers], first.kinds)
-    return np.array_equal(moved, listing(second.senders, second.receivers, second.kinds))
 
 
 def _refine_together(*graphs: Coloured) -> list[Coloured]:
@@ -134,6 +69,10 @@ def _match_pieces(first: Coloured, second: Coloured, components: Array) -> Array
 
 
 def _branch(first: Coloured, second: Coloured) -> Array | None:
+    if len(first) == len(second) <= search_tree.MAX_NODES:
+        # It gives up where a graph falls into many pieces, which the search below matches one by one.
+        with suppress(search_tree.TooManySteps):
+            return search_tree.isomorphism(first, second)
     cell = int(np.bincount(first.colours).argmax())
     nodes, images = (np.flatnonzero(graph.colours == cell).tolist() for graph in (first, second))
     pinned = first.marked(nodes[0])
@@ -162,7 +101,7 @@ def _search(first: Coloured, second: Coloured) -> Array | None:
         return None
     mapping = np.empty_like(order)
     mapping[order] = image
-    if _maps_onto(mapping, first, second):
+    if maps_onto(mapping, first, second):
         return mapping
     nodes = first.movable()
     images = second.movable()
@@ -175,7 +114,7 @@ def _search(first: Coloured, second: Coloured) -> Array | None:
     if found is None:
         return None
     mapping[nodes] = images[found]
-    return mapping if _maps_onto(mapping, first, second) else None
+    return mapping if maps_onto(mapping, first, second) else None
 
 
 def isomorphism(first: Coloured, second: Coloured, budget: Budget) -> Array | None:

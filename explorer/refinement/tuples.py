@@ -16,12 +16,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from explorer import progress
-from explorer.arrays import Array, class_count, members_by_class, number_rows
+from explorer.arrays import Array, class_count, distinct_values, members_by_class, number_rows
 from explorer.errors import LimitError
+from explorer.refinement.coloured import Coloured
 from explorer.refinement.fingerprints import scramble
 from explorer.refinement.history import Refinement
 from explorer.refinement.structure import Structure
-from explorer.refinement.symmetry import Coloured
+from explorer.refinement.triple_orbits import TripleOrbits
 
 if TYPE_CHECKING:
     import torch
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 MAX_NODES = {2: 2048, 3: 256}
 MAX_TUPLES = 40_000_000
 _BATCH_TUPLES = 4_000_000
+#: From this many nodes on, a graph's symmetries save more work on its triples than it takes to find them.
+SYMMETRIES_FROM = 24
 #: Products held at once: what fits a processor's cache, or what keeps a GPU busy.
 _BLOCK = {"cpu": 1 << 18, "cuda": 1 << 26}
 
@@ -98,6 +101,33 @@ class Stack:
         return _mixed(self.colours, 1).flatten(1).sum(1).cpu().numpy()
 
 
+@dataclass
+class SymmetricStack:
+    """The same hashes as a `Stack` of triples, computed for just one pair (u, v) of each orbit. It runs on the CPU."""
+
+    orbits: list[TripleOrbits]
+    #: For each graph, the colours of (u, v, x), with a row for each of those pairs.
+    tables: list[Tensor]
+    round: int = 0
+
+    def advanced(self) -> SymmetricStack:
+        import torch
+
+        salt = 8 * (self.round + 1)
+        tables = []
+        for orbits, table in zip(self.orbits, self.tables, strict=True):
+            f, g, h, own = (_mixed(table, salt + lane).numpy() for lane in range(4))
+            tables.append(torch.from_numpy(own + orbits.sums_of_products(f, g, h)))
+        return SymmetricStack(self.orbits, tables, self.round + 1)
+
+    def class_counts(self) -> Array:
+        return np.array([len(distinct_values(table.numpy().ravel())) for table in self.tables])
+
+    def histograms(self) -> Array:
+        row_sums = [_mixed(table, 1).sum(1).numpy() for table in self.tables]
+        return np.array([sums @ orbits.sizes for sums, orbits in zip(row_sums, self.orbits, strict=True)])
+
+
 class Tuples:
     """Makes the starting colours: each pair's equality, arcs in both directions and two node labels."""
 
@@ -129,6 +159,14 @@ class Tuples:
             colours = uv[:, :, :, None] + ux[:, :, None, :] + vx[:, None, :, :]
         return Stack(nodes, colours)
 
+    def _cheapest_stack(self, parts: Array) -> Stack | SymmetricStack:
+        stack = self.stack(parts)
+        if self.length == 2 or self.device.type != "cpu" or stack.nodes.shape[1] < SYMMETRIES_FROM:
+            return stack
+        orbits = [TripleOrbits(self._graph.only(nodes)) for nodes in stack.nodes]
+        tables = [colours[each.firsts, each.seconds] for colours, each in zip(stack.colours, orbits, strict=True)]
+        return SymmetricStack(orbits, tables)
+
     def by_size(self, parts: Array) -> Iterator[Array]:
         parts = parts[self.sizes[parts] > 0]
         return (parts[members] for members in members_by_class(number_rows(self.sizes[parts])))
@@ -139,7 +177,7 @@ class Tuples:
         for alike in self.by_size(parts):
             step = max(2, _BATCH_TUPLES // int(self.sizes[alike[0]]) ** self.length)
             for batch in np.split(alike, np.arange(step, len(alike), step)):
-                stack = self.stack(batch)
+                stack = self._cheapest_stack(batch)
                 counts = np.zeros(len(batch))
                 growing = np.ones(len(batch), dtype=bool)
                 while True:
