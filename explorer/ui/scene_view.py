@@ -167,7 +167,9 @@ class SceneView(QAbstractScrollArea):
         spot = self._spot_at(event.position())
         if spot is None or event.button() != Qt.MouseButton.LeftButton:
             return
-        if spot.action is not None:
+        if spot.action is not None and spot.action.tab is not None and self.session.layout.question_open:
+            self.session.say("The other views would give the answer away. They open once the question is closed.")
+        elif spot.action is not None:
             self.triggered.emit(spot.action)
         elif spot.nodes:
             adding = event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier)

@@ -63,3 +63,18 @@ def test_the_mlp_trains_by_itself(window, settle, qtbot):
     settle()
     click(window, lambda: None, "Let the MLP learn")
     qtbot.waitUntil(lambda: "have come apart" in words(window.tabs.current_scene), timeout=PATIENCE_MS)
+
+
+def test_a_lessons_round_cannot_be_copied_from_step_and_is_ticked_when_right(window, settle):
+    lesson = window.panel("lesson")
+    lesson.start_lesson("wl")
+    settle()
+    while not (lesson.step.task and lesson.step.task.by_hand):
+        lesson.go_on()
+        settle()
+    click(window, settle, "Back to the Step")
+    assert window.session.tab == "hand" and window.session.layer == 0
+    for hint in ("A colour", "A colour", "A colour", "Paint with c5", "Paint with c4", "A colour", "Look for"):
+        assert lesson.asking
+        click(window, settle, hint)
+    assert not lesson.asking
