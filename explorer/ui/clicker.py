@@ -64,8 +64,9 @@ class Clicker(QObject):
         if self.blank.isVisible():
             return self.blank.hide
         if key == Qt.Key.Key_F5 and not self._layout.presenting and not window.session.has_own_model:
-            has_slides = self._layout.in_lesson or self._layout.authoring
-            return partial(window.trigger, "present") if has_slides else None
+            if self._layout.shows_editor:
+                return partial(window.trigger, "lesson-present")
+            return partial(window.trigger, "present") if self._layout.in_lesson else None
         if not self._layout.presenting or isinstance(focused, QLineEdit | QPlainTextEdit | QAbstractSpinBox):
             return None
         if key in _BLANK:

@@ -200,7 +200,7 @@ class Tabs(QWidget):
         shown = self.current_view
         displaced = None if shown is None else shown.shares_tab_with
         views = [view for view in all_views().values() if view.name != displaced]
-        if len(self._own_views()) > 1 or self.session.layout.in_lesson:
+        if len(self._own_views()) > 1 or self.session.layout.in_lesson or self.session.layout.authoring:
             views = [view for view in views if not view.gives_way or view is shown or view.name in self._pages]
         return [view for view in views if view.shares_tab_with is None or view is shown]
 

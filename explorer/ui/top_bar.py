@@ -63,5 +63,7 @@ class TopBar(QFrame):
             part.setVisible(not layout.browsing and not layout.presenting)
         self.workspaces.setEnabled(not layout.question_open)
         self.model_bar.setEnabled(layout.allows("settings"))
+        # Locked or not, the model's name must be legible from the back of a hall.
+        self.model_bar.model.setStyleSheet(f":disabled {{ color: #{session.theme.ink:08x} }}")
         with QSignalBlocker(self.workspaces):
             self.workspaces.setCurrentIndex(WORKSPACES.index(session.workspace))

@@ -42,7 +42,7 @@ class ViewColumn(QWidget):
         enlarged = not layout.shows_graph
         self._verdict.setVisible(layout.shows_verdict)
         self._tabs.setVisible(layout.allows("view"))
-        self._tabs.bar.setEnabled(not layout.question_open)
+        self._tabs.bar.setVisible(not layout.question_open)
         name = None if enlarged else self._form_name()
         form = None if name is None else self._panel(name)
         if form is not self._form:

@@ -7,7 +7,7 @@ from explorer.lessons import find_lesson
 from explorer.lessons.marking import mark
 from explorer.ui import file_dialogs
 from explorer.ui.panels import lessons as lessons_menu
-from tests.ui.gestures import LEFT, click_tile, drag
+from tests.ui.gestures import LEFT, click_tile, drag, press
 
 
 @pytest.fixture
@@ -91,3 +91,19 @@ def test_closing_the_window_asks_about_an_unsaved_lesson(window, editor, settle,
     add_step(editor, settle, "Slide")
     monkeypatch.setattr(QMessageBox, "warning", lambda *_: QMessageBox.StandardButton.Cancel)
     assert not window.close() and window.isVisible()
+
+
+def test_slides_are_presented_from_the_first_and_end_in_the_editor(window, editor, settle):
+    card = window.panel("lesson")
+    for layer in (0, 2):
+        window.session.set_layer(layer)
+        add_step(editor, settle, f"Layer {layer}")
+    press(window, "F5")
+    settle()
+    assert window.session.layout.presenting and (card.index, window.session.layer) == (0, 0)
+    for _ in range(2):
+        press(window, "Right")
+        settle()
+    assert (card.index, window.session.layer) == (1, 2)
+    press(window, "Esc")
+    assert editor.isVisible() and card.lesson is None

@@ -21,7 +21,8 @@ def _is_presenting(window: Window) -> bool:
 def _toggle(window: Window) -> None:
     presenting = not _is_presenting(window)
     if presenting and window.session.layout.shows_editor:
-        window.trigger("lesson-preview")
+        window.trigger("lesson-present")
+        return
     window.session.arrange(presenting=presenting, browsing=False)
     window.stage.fit()
     window.stage.active.setFocus()

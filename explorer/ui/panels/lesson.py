@@ -133,7 +133,7 @@ class LessonPanel(Card):
 
     def _start_practice(self, name: str) -> None:
         done = self._session.unless_edited("The round of practice", lambda lesson: self._show(lesson, 0))
-        self._session.start(find_lesson, name, done=done, activity="Making questions", key=(self, "set up"))
+        self._session.ask(find_lesson, name, done=done, activity="Making questions", key=(self, "set up"))
 
     def _following(self) -> str | None:
         name = self.lesson.name if self.lesson else ""
@@ -293,7 +293,9 @@ class LessonPanel(Card):
         self.score.set_text(tally if is_due else "")
         set_role(self.score, "muted" if left else "good")
         self.unanswered.setVisible(is_due and bool(left) and left[0] != self.index)
-        self.hand_in.setVisible(is_due and lesson.chapter == OWN_CHAPTER)
+        is_preview = not lesson.name
+        self.hand_in.setVisible(is_due and lesson.chapter == OWN_CHAPTER and not is_preview)
+        self.to_editor.setVisible(is_preview and not self._session.layout.presenting)
 
     def _follow_layout(self) -> None:
         if self.lesson is not None:
@@ -321,7 +323,7 @@ class LessonPanel(Card):
         assert question is not None
         if is_right:
             self._answer.right = True
-        elif not self._answer.right and not self._session.layout.presenting:
+        elif not self._answer.right:
             self._answer.shown = True
         self.asking = False
         self._keep_answer()

@@ -76,13 +76,14 @@ class Card(QFrame):
         self.solve = button("Show answer", self.asked_solution.emit, "A question that was shown earns no tick.")
         self.score = Prose("muted")
         self.unanswered = button("Go to an open question", self.asked_unanswered.emit)
+        self.to_editor = button("Back to the editor", self.closed.emit)
         self.hand_in = button("Save my answers…", self.asked_to_save.emit, "As a file for your teacher to mark.")
         self.again = button("Reset", self.asked_again.emit, "Set this step up again.")
         self.back = button("Back", self.asked_back.emit, "The step before (Page Up)")
         self.next = button("Next", self.asked_next.emit, "Go on (Page Down)", primary=True)
         exercise = self.prompt, self._choice_rows, self.outcome, self.explanation, Flow(self.hint, self.solve)
         self._exercise = card(column(*exercise, margin=GAP))
-        ending = self.score, self.unanswered, self.hand_in, self.papers
+        ending = self.score, self.unanswered, self.hand_in, self.to_editor, self.papers
         body = column(self.title, self.text, self.formula, self._exercise, *ending, None)
         body.setContentsMargins(MARGIN, 0, MARGIN, 0)
         self.scroller = scrolling(holder(body))

@@ -45,6 +45,7 @@ class LessonEditor(QFrame):
         #: What the window showed when it was last in step with the current step.
         self._shown: Snapshot | None = None
         self._is_previewing = False
+        self._is_presenting = False
         self.files = DraftFiles(window, self)
         set_role(self, "side")
         self._build_widgets()
@@ -57,6 +58,7 @@ class LessonEditor(QFrame):
             session.view_changed,
         ):
             signal.connect(self._follow_window)
+        session.layout_changed.connect(self._follow_layout)
         player(window).moved.connect(self._follow_preview)
         self.show_draft(self.draft)
 
@@ -86,7 +88,8 @@ class LessonEditor(QFrame):
         for title, command in self.files.commands():
             menu.addAction(title, command)
         self.more.setMenu(menu)
-        self.preview = button("Preview", self.play, "Play the lesson from this step. F5 presents it.")
+        self.preview = button("Preview", self.play, "Play the lesson from this step.")
+        self.present = button("Present", self.present_all, "From the first step, on the whole screen (F5)")
         self.save = button("Save", self.files.save, "As one file to hand out.")
 
     def _lay_out(self) -> None:
@@ -95,7 +98,7 @@ class LessonEditor(QFrame):
         content.setContentsMargins(0, 0, GAP // 2, 0)
         self.scroller = scrolling(holder(content))
         order = row(self.add, self.up, self.down, self.remove, gap=GAP // 2)
-        bottom = row(self.more, None, self.preview, self.save, gap=GAP // 2)
+        bottom = row(self.more, self.preview, self.present, self.save, gap=GAP // 2)
         layout = column(top, self.title, self.steps, order, self._notice, self.scroller, self.reveals, bottom, gap=6)
         layout.setContentsMargins(MARGIN, GAP // 2, MARGIN, MARGIN)
         layout.setStretchFactor(self.scroller, 1)
@@ -134,7 +137,7 @@ class LessonEditor(QFrame):
             self.steps.setCurrentRow(self.index)
         self.up.setEnabled(self.index > 0)
         self.down.setEnabled(self.index < len(steps) - 1)
-        for part in (self.remove, self.preview, self.save):
+        for part in (self.remove, self.preview, self.present, self.save):
             part.setEnabled(bool(steps))
         self.steps.setVisible(bool(steps))
         self.form.setVisible(bool(steps))
@@ -282,7 +285,10 @@ class LessonEditor(QFrame):
 
     def _ask(self, function: Callable[..., Any], *arguments: Any, **more: Any) -> None:
         self.form.show_answer("Working out the answer…")
-        self._session.start(function, *arguments, activity="Answering", key=(self, "question"), **more)
+        self._session.jobs.drop_keyed((self, "question"))
+        may_take_long = "build" in self.step.keys  # a search for a solution would hold up the views
+        submit = self._session.start if may_take_long else self._session.ask
+        submit(function, *arguments, activity="Answering", key=(self, "question"), **more)
 
     def _word_question(self) -> None:
         if self.step.kind in PREDICT_KINDS or self.step.kind in BUILD_KINDS:
@@ -322,7 +328,7 @@ class LessonEditor(QFrame):
 
     # Previewing and closing
 
-    def play(self) -> None:
+    def play(self, from_start: bool = False) -> None:
         if not self.settle_changes():
             return
         try:
@@ -330,8 +336,21 @@ class LessonEditor(QFrame):
         except ExplorerError as error:
             self._session.report(error)
             return
-        player(self._window).play(lesson, self.index)
+        player(self._window).play(lesson, 0 if from_start else self.index)
         self._is_previewing = player(self._window).lesson is lesson
+
+    def present_all(self) -> None:
+        self.play(from_start=True)
+        if self._is_previewing:
+            self._is_presenting = True
+            self._session.arrange(presenting=True)
+            self._window.stage.active.setFocus()
+
+    def _follow_layout(self) -> None:
+        """A presentation that began in the editor ends there."""
+        if self._is_presenting and not self._session.layout.presenting:
+            self._is_presenting = False
+            player(self._window).end_lesson()
 
     def _follow_preview(self) -> None:
         if self._is_previewing and player(self._window).lesson is None:
@@ -381,10 +400,10 @@ ACTIONS = (
         33,
     ),
     MenuAction(
-        "lesson-preview",
+        "lesson-present",
         "Lessons",
-        "Preview my lesson",
-        lambda window: editor(window).play(),
+        "Present my lesson",
+        lambda window: editor(window).present_all(),
         rank=34,
         enabled=lambda window: window.session.layout.authoring and not window.session.layout.in_lesson,
     ),

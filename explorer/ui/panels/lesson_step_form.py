@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from explorer.lessons.drafts import OWN_CHOICES, DraftStep, own_choices
@@ -46,6 +47,13 @@ def _unwrapped(text: str) -> str:
     return "\n\n".join(" ".join(paragraph.split()) for paragraph in text.strip().split("\n\n"))
 
 
+class _SteadyChoice(Choice):
+    """The wheel scrolls the form past it. Otherwise it would pick another question, and lose this one."""
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
 class StepForm(QWidget):
     #: With the step as it now is.
     edited = Signal(object)
@@ -58,10 +66,10 @@ class StepForm(QWidget):
         self.title = _line(partial(self._set, "title"))
         self.text = _box(partial(self._set, "text"), 3, "What to notice. **Stars** make a term bold.")
         self.formula = _line(self._set_formula, r"Optional LaTeX: \sum_{u \in N(v)} h_u")
-        self.kind = Choice(
+        self.kind = _SteadyChoice(
             lambda _: self.kind_chosen.emit(), "It is about the selected nodes, at the timeline's layer."
         )
-        self.allowed = Choice(lambda _: self.kind_chosen.emit())
+        self.allowed = _SteadyChoice(lambda _: self.kind_chosen.emit())
         self.answer = label()
         self.wording = _box(self._set_wording, 3)
         self.right = _line(self._set_choices)
