@@ -69,7 +69,7 @@ def _graph_step(kind: str, title: str, chance: random.Random) -> Table:
         if selection is None:
             continue
         situation = Situation(document, selection, layer)
-        step = {"title": title, "text": _WL, "graphs": [graph], "settings": settings, "select": situation.names}
+        step: Table = {"title": title, "text": _WL, "graphs": [graph], "settings": settings, "select": situation.names}
         try:
             step |= question_keys(kind, situation)
         except ExplorerError:

@@ -104,7 +104,7 @@ class StepForm(QWidget):
     def show_question(self, step: DraftStep) -> None:
         self._step = step
         question = step.question
-        _fill(self.wording, question.get("question", question.get("task", "")))
+        _fill(self.wording, question.get("question", "") or question.get("task", ""))
         _fill(self.hint, _unwrapped(question.get("hint", "")))
         _fill(self.explanation, _unwrapped(question.get("explanation", "")))
         self._allowed_field.setVisible(step.kind in BUILD_KINDS and step.kind != "by-hand")
