@@ -40,7 +40,7 @@ def test_the_engine_bears_out_every_claim_answer_and_solution(name):
     assert playing.problems(lesson) == []
     assert lesson.papers and any(step.claims for step in lesson.steps)
     questions = [step.prediction or step.task for step in lesson.steps if step.question]
-    assert questions
+    assert questions and all(question.hint for question in questions)
 
 
 def test_the_command_lists_the_course_in_order(capsys):

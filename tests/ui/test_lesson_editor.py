@@ -107,3 +107,24 @@ def test_slides_are_presented_from_the_first_and_end_in_the_editor(window, edito
     assert (card.index, window.session.layer) == (1, 2)
     press(window, "Esc")
     assert editor.isVisible() and card.lesson is None
+
+
+def test_steps_are_picked_removed_and_exported(window, editor, settle, tmp_path, monkeypatch):
+    window.session.set_layer(1)
+    add_step(editor, settle, "Own", "My own question and choices")
+    for field, text in ((editor.form.wording, "Who?"), (editor.form.right, "Xu"), (editor.form.wrong, "Kipf")):
+        QTest.keyClicks(field, text)
+    window.session.set_layer(3)
+    add_step(editor, settle, "Slide")
+    QTest.mouseClick(editor.steps.viewport(), LEFT, pos=editor.steps.visualItemRect(editor.steps.item(0)).center())
+    settle()
+    assert (editor.index, window.session.layer, editor.form.right.text()) == (0, 1, "Xu")
+
+    commands = dict(editor.files.commands())
+    for title, expected in (("Export its answer key…", "Answer: Xu"), ("Export as a web page…", "Kipf")):
+        monkeypatch.setattr(file_dialogs, "ask_save", lambda *_: tmp_path / "out.html")
+        commands[title]()
+        settle()
+        assert expected in (tmp_path / "out.html").read_text(encoding="utf-8")
+    QTest.mouseClick(editor.remove, LEFT)
+    assert [step.keys["title"] for step in editor.draft.steps] == ["Slide"] and window.session.layer == 3

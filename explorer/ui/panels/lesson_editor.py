@@ -69,7 +69,8 @@ class LessonEditor(QFrame):
         self.steps.setAccessibleName("Steps")
         self.steps.setFixedHeight(116)
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.steps.currentRowChanged.connect(self._pick)
+        # Queued, since picking refills the list, which must not happen inside its own click.
+        self.steps.currentRowChanged.connect(self._pick, Qt.ConnectionType.QueuedConnection)
         self.add = button("Add step", self.add_step, "What the window shows becomes a step, after this one.", True)
         self.up = button("↑", partial(self._shift, -1), "Move this step up")
         self.down = button("↓", partial(self._shift, 1), "Move this step down")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QMessageBox, QProgressDialog
 
+from explorer.api.lesson_page import write_lesson_page
 from explorer.errors import ExplorerError
 from explorer.files import Stamp, objection_to_writing, real_path, stamp_of
 from explorer.lessons import drafts, packing, worksheet
@@ -42,6 +43,7 @@ class DraftFiles(QObject):
             ("Save as…", partial(self.save, ask=True)),
             ("Export a worksheet…", partial(self.export, is_key=False)),
             ("Export its answer key…", partial(self.export, is_key=True)),
+            ("Export as a web page…", self._export_page),
         ]
 
     @property
@@ -134,6 +136,19 @@ class DraftFiles(QObject):
         self._stamp = stamp_of(path)
         self._saved = draft
         self._session.say(f"Saved {path.name}. Hand out that one file; students open it with File > Open.")
+
+    def _export_page(self) -> None:
+        draft = self._complete_draft()
+        if draft is None:
+            return
+        filters = file_dialogs.filters([("Web page", [worksheet.SUFFIX])])
+        path = file_dialogs.ask_save(self._window, "Export as a web page", filters, draft.title)
+        if path is not None:
+            arguments = drafts.lesson_of(draft), path
+            written = f"Wrote {path.name}. It needs only a browser."
+            self._session.start(
+                write_lesson_page, *arguments, done=lambda _: self._session.say(written), activity="Writing"
+            )
 
     def export(self, is_key: bool) -> None:
         draft = self._complete_draft()
