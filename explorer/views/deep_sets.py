@@ -23,7 +23,7 @@ from explorer.scene.page import SMALL, Button, Page
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
-from explorer.views.parts.cells import names_cell, tint, vector_cell
+from explorer.views.parts.cells import tint, vector_cell
 from explorer.views.parts.controls import BACK_TO_STEP, PAGE, footnote, headline, paged_rows
 from explorer.views.parts.focus import badges_of
 
@@ -159,6 +159,13 @@ def _sum_cell(pipeline: _Pipeline, number: int) -> Cell:
     return Cell(f"{' + '.join(terms).replace('+ −', '− ')} = {total}", [total])
 
 
+def _nodes_cell(context: Context, nodes: Array) -> Cell:
+    """Narrow, so that the terms of the sum have room."""
+    if len(nodes) > 1:
+        return Cell(counted(len(nodes), "node"))
+    return Cell(context.name(nodes[0]), is_name=True)
+
+
 def _draw_table(pipeline: _Pipeline, page: Page) -> None:
     context = pipeline.context
     rows = []
@@ -175,7 +182,7 @@ def _draw_table(pipeline: _Pipeline, page: Page) -> None:
             ground = tint(page, page.theme.bad)
         elif np.isin(nodes, context.selection).any():
             ground = tint(page, page.theme.accent)
-        cells = [names_cell(context, nodes, most=3), Cell(longest, shorter), _sum_cell(pipeline, number), reading]
+        cells = [_nodes_cell(context, nodes), Cell(longest, shorter), _sum_cell(pipeline, number), reading]
         rows.append(Row(cells, nodes, f"Heard by {context.names(nodes)}: {longest}", tint=ground))
     table(page, ["node", "hears X", "→ Σ f(x)", "→ Φ"], rows, "llll")
 

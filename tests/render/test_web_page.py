@@ -85,14 +85,16 @@ def test_a_figure_steps_through_its_layers_and_links_its_panels(tmp_path):
     point = (
         'shown(".spot").find(spot => spot.textContent === "1").dispatchEvent(new Event("pointerover", {bubbles: true}))'
     )
-    seen = browse(tmp_path, f'look(); key("ArrowLeft"); look(); press("0"); look(); key("PageDown"); {point}; look();')
+    steps = 'look(); press("Play"); look(); press("Pause"); press("2"); key("ArrowLeft"); look(); press("0"); look();'
+    seen = browse(tmp_path, f'{steps} key("PageDown"); {point}; look();')
     assert [re.search(r"layer \d: \d", each["text"])[0] for each in seen] == [
         "layer 2: 4",
+        "layer 0: 1",
         "layer 1: 3",
         "layer 0: 1",
         "layer 1: 3",
     ]
-    assert [each["pictures"] for each in seen] == [1] * 4
+    assert [each["pictures"] for each in seen] == [1] * 5
     assert [hint.splitlines()[0] for hint in seen[-1]["lit"]] == ["1", "c0: 1, 2 and 4"]
 
 
