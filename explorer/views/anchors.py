@@ -191,6 +191,11 @@ def _rounded(values: Array) -> Array:
     return np.array([float(f"{value:.2g}") if abs(value) > 1 else round(value, 2) for value in values[:9].tolist()])
 
 
+def _has_column_each(page: Page, context: Context, nodes: list[int]) -> bool:
+    """Whether the table has room for a column of distances under each node's name."""
+    return len(nodes) > 1 and page.width >= 420 and all(len(context.name(node)) <= 4 for node in nodes)
+
+
 def _set_row(page: Page, context: Context, nodes: list[int], number: int, numbers: _Numbers | None) -> Row:
     structure = anchored(context.run.prepared)
     node = nodes[0]
@@ -202,9 +207,10 @@ def _set_row(page: Page, context: Context, nodes: list[int], number: int, number
     closeness = float(reach.closeness(entries)[0])
     names = f"{number + 1}: {{{', '.join(map(context.name, members[:12]))}}}"
     size = f"{number + 1}: {counted(len(members), 'node')}"
+    written = ["∞" if distance < 0 else str(distance) for distance in distances]
     cells: list[str | Cell] = [
         Cell(names if len(members) <= 12 else size, [size], symbol=stroke(_colour(number))),
-        *("∞" if distance < 0 else str(distance) for distance in distances),
+        *(written if _has_column_each(page, context, nodes) else [" | ".join(written)]),
         f"1/{distances[0] + 1}" if distances[0] > 0 else f"{closeness:g}",
     ]
     senders = context.names(reach.anchors[entries], 4) if distances[0] >= 0 else "nobody"
@@ -220,18 +226,20 @@ def _set_row(page: Page, context: Context, nodes: list[int], number: int, number
 
 def _draw_table(context: Context, model: PGNN, nodes: list[int], shown: range, pages: Paging, page: Page) -> None:
     numbers = _numbers(context, model, nodes[0]) if context.layer else None
-    distances = [f"d of {shortened(context.name(node), 6)}" for node in nodes] if len(nodes) > 1 else ["distance d"]
+    distances = ["distance d"]
+    if _has_column_each(page, context, nodes):
+        distances = [f"d of {context.name(node)}" for node in nodes]
     header = ["anchor set", *distances, "weight s"]
     rows = [_set_row(page, context, nodes, number, numbers) for number in shown]
     if numbers is not None:
         header += ["message M", "output z"]
         pooled = numbers.messages.mean(axis=0)
-        blanks = [""] * (len(nodes) + 1)
+        blanks = [""] * (len(distances) + 1)
         cells: Cells = [Cell("passed on", colour=page.theme.muted), *blanks, vector_cell(_rounded(pooled)), ""]
         hint = f"h′ = AGG_S(M) = {vector_text(pooled, 8)}. z = tanh(w·M), with w = {vector_text(numbers.w, 8)}."
         rows.append(Row(cells, hint=hint))
     pager(page, context, pages, "Sets")
-    table(page, header, rows, f"l{'r' * len(nodes)}rlr"[: len(header)])
+    table(page, header, rows, f"l{'r' * len(distances)}rlr"[: len(header)])
 
 
 def _stretch(context: Context) -> Stretch:
@@ -307,7 +315,7 @@ def _footer(page: Page, context: Context, model: PGNN, nodes: list[int], placed:
     notes = []
     omissions = []
     if len(nodes) > 1:
-        notes.append("d is the distance to the set.")
+        notes.append(f"d is for {context.names(nodes)}.")
     if not fits_small_drawing(context):
         notes.append("A bar counts the nodes at that distance.")
     notes.append(f"s = 1/(d + 1), and 0 for d > {cutoff}." if cutoff else "s = 1/(d + 1).")
