@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from explorer.models.custom.script import parse
 from explorer.models.custom.user_code import blaming
 
 _MODEL_NAMES = ("model", "net", "gnn", "encoder")
@@ -59,7 +60,7 @@ def _called_names(node: ast.AST) -> set[str]:
 def candidates(path: Path) -> list[Candidate]:
     """The likeliest first: those that nothing else in the file builds on, and of them the last."""
     with blaming(path.name, path):
-        statements = ast.parse(path.read_bytes(), path).body
+        statements = parse(path.read_bytes(), path).body
     found: dict[str, Candidate] = {}
     parts: set[str] = set()
     for statement in statements:

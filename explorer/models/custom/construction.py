@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import inspect
 import random
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 #: Where training scripts put the weights in a checkpoint, and what their wrappers put before each name.
 _STATE_KEYS = ("state_dict", "model_state_dict", "model_state", "model")
 _WRAPPER_PREFIXES = ("", "module.", "_orig_mod.", "model.")
+_NOT_AN_INPUT_WIDTH = re.compile("task|class|out|hid|layer|emb|drop|head|depth")
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
@@ -120,6 +122,8 @@ class ModelSource:
     options: Mapping[str, Any]
     #: The state dict that training here has left.
     trained: Mapping[str, Array] | None = None
+    #: Whether its file is a script, whose other statements have not run.
+    is_from_script: bool = False
 
     @property
     def is_instance(self) -> bool:
@@ -144,6 +148,20 @@ class ModelSource:
         except (TypeError, ValueError):
             return False
         return True
+
+    def notes(self, width: int) -> list[str]:
+        """What was assumed in making it."""
+        notes = []
+        if self.is_from_script and not self.has_own_weights:
+            notes.append(
+                f"Of its script, only what {self.name} needs was run, so it is untrained. "
+                "For trained weights use --checkpoint, or name the variable that holds the model."
+            )
+        required = [] if self.is_instance else required_parameters(self.definition)
+        filled = next((name for name in required if name not in self.arguments and name != "metadata"), "")
+        if _NOT_AN_INPUT_WIDTH.search(filled):
+            notes.append(f"The input's width, {width}, fills {filled}; --model-arg {filled}=VALUE sets it.")
+        return notes
 
     def _constructed(self, width: int, metadata: Any, force_width: bool) -> Any:
         arguments = self.arguments

@@ -214,7 +214,7 @@ class Execution:
         """What was assumed in running it."""
         name = self.source.name
         output = self._trial_output
-        notes = []
+        notes = self.source.notes(self.caller.feeder.native.width)
         if self._measured is not None and self._measured.seen_to_vary:
             notes.append("Renumbering changes its output. Graphs that differ by no more than that count as equal.")
         if output.place:
@@ -224,7 +224,10 @@ class Execution:
         if self.level == "graph":
             notes.append(f"{name} gives a row for each graph. Nodes are compared just before it pools them.")
         if self.caller.feeder.style in ("dense", "sparse", "padded") and self.caller.feeder.transform is None:
-            notes.append("Its adjacency matrix has no added loops and is not normalised; --transform can do both.")
+            notes.append(
+                "Its adjacency matrix has no added loops and is not normalised. If your own code does that first, "
+                "add --transform torch_geometric.transforms:GCNNorm, or a transform of yours."
+            )
         return notes
 
     def differentiable(self, graphs: Sequence[int] | None = None, dtype: str = "float64") -> DifferentiableCall:

@@ -24,7 +24,7 @@ from explorer.models.custom.construction import ModelSource, seeded
 from explorer.models.custom.empirical_partition import Measured
 from explorer.models.custom.execution import Execution
 from explorer.models.custom.options import MODEL_ARGS, OPTION_NAMES
-from explorer.models.custom.user_code import blaming, load_object, split_name
+from explorer.models.custom.user_code import blaming, is_loaded_in_part, load_object, split_name
 from explorer.models.declarations import Family
 from explorer.models.model_run import ModelRun
 from explorer.models.roles import LayerTrace
@@ -147,7 +147,8 @@ class FileModel(CodeModel):
         with seeded(0):
             definition = load_object(self.place, self.entry)
         path = self.place if isinstance(self.place, Path) else _defining_file(definition)
-        return ModelSource(definition, self.title, path, settings.options, _trained_arrays(settings))
+        is_from_script = isinstance(self.place, Path) and is_loaded_in_part(self.place, self.entry)
+        return ModelSource(definition, self.title, path, settings.options, _trained_arrays(settings), is_from_script)
 
 
 def _is_module(source: Any) -> bool:

@@ -1,5 +1,6 @@
 """Loads the user's Python file, and turns whatever it raises into one line."""
 
+import ast
 import importlib
 import itertools
 import sys
@@ -11,11 +12,15 @@ from types import ModuleType
 from typing import Any
 
 from explorer.errors import ExplorerError
+from explorer.models.custom import script
 from explorer.prose import listed, shortened
 
 _loads = itertools.count()
 _loading: list[Path] = []
-_files: dict[Path, tuple[object, ModuleType]] = {}
+#: By file and name, or "" where all of the file has run: the version that was loaded, and its module.
+_files: dict[tuple[Path, str], tuple[object, ModuleType]] = {}
+#: The attribute of a module that says whether all of its file has run.
+_IS_WHOLE = "__is_whole__"
 #: The modules that the latest file imported from its own folder.
 _neighbours: dict[str, Path] = {}
 
@@ -72,9 +77,12 @@ def _importing_from(*folders: Path) -> Iterator[None]:
     known = set(sys.modules)
     sys.path[:0] = names
     _loading.append(folders[0])
+    command_line = sys.argv
+    sys.argv = command_line[:1]  # a script's argument parser gets its defaults, not our options
     try:
         yield
     finally:
+        sys.argv = command_line
         _loading.pop()
         for name in names:
             sys.path.remove(name)
@@ -91,7 +99,7 @@ def _neighbour_versions() -> list[tuple[Path, int]]:
     return [(file, file.stat().st_mtime_ns) for file in _neighbours.values() if file.exists()]
 
 
-def _executed(path: Path, source: bytes) -> ModuleType:
+def _executed(path: Path, source: bytes, name: str) -> ModuleType:
     """Compiled from the text, as a .pyc file misses an edit made within a second."""
     refuse_while_loading()
     _forget_neighbours()
@@ -105,21 +113,31 @@ def _executed(path: Path, source: bytes) -> ModuleType:
         module.__path__ = [str(path.parent)]
     module.__package__ = package
     with _importing_from(path.parent, root), blaming(path.name, path):
-        exec(compile(source, path, "exec"), vars(module))
+        tree = script.parse(source, path)
+        statements = script.statements_for(tree, name)
+        exec(compile(ast.Module(statements, []), path, "exec"), vars(module))
+    setattr(module, _IS_WHOLE, statements == tree.body)
     return module
 
 
-def _loaded_file(path: Path) -> ModuleType:
+def _loaded_file(path: Path, name: str) -> ModuleType:
     """The file runs again when its text has changed, or a file that it imports from its folder."""
     try:
         source = path.read_bytes()
     except OSError as error:
         raise ExplorerError(f"{path}: cannot read: {error.strerror or error}") from error
-    version, module = _files.get(path, (None, None))
-    if module is None or version != (source, _neighbour_versions()):
-        module = _executed(path, source)
-        _files[path] = ((source, _neighbour_versions()), module)
+    for key in ((path, name), (path, "")):
+        version, module = _files.get(key, (None, None))
+        if module is not None and version == (source, _neighbour_versions()):
+            return module
+    module = _executed(path, source, name)
+    _files[path, "" if getattr(module, _IS_WHOLE) else name] = ((source, _neighbour_versions()), module)
     return module
+
+
+def is_loaded_in_part(path: Path, name: str) -> bool:
+    """Whether the file is a script, of which only what `name` needs has run."""
+    return not getattr(_loaded_file(path, name), _IS_WHOLE)
 
 
 def _imported(name: str) -> ModuleType:
@@ -143,7 +161,7 @@ def split_name(text: str) -> tuple[Path | str, str] | None:
 
 def load_object(place: Path | str, name: str) -> Any:
     """What the file, or the module of this dotted name, calls `name`."""
-    module = _loaded_file(place) if isinstance(place, Path) else _imported(place)
+    module = _loaded_file(place, name) if isinstance(place, Path) else _imported(place)
     if not hasattr(module, name):
         own = [key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
         title = place.name if isinstance(place, Path) else place
