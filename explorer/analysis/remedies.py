@@ -148,7 +148,7 @@ def _tried(run: Run, subject: Subject, layer: int, label: str, changes: Changes)
         changes = {**changes, "layers": layer}
         label = f"{label}, {counted(layer, 'layer')}" if label else f"Use {counted(layer, 'layer')}"
     elif not label:
-        label = f"Use {counted(trial.depth, 'layer')}" if changes else f"Look at layer {layer}"
+        label = f"Use {counted(trial.depth, 'layer')}" if changes else f"Look at {run.layer_name(layer)}"
     extras: list[Suggestion] = [
         ("", {}),
         (" in float64", precise(run)),

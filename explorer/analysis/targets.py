@@ -98,7 +98,7 @@ class Target:
     def classes(self, run: Run, layer: int) -> Array:
         """A class from 0 for each item: the ideal one or, for the user's own model, the one that it gives."""
         if not run.model.has_ideal:
-            layer = run.depth  # its one output stands at every layer
+            layer = min(layer, run.depth)
         elif run.model.input_follows_depth(run.settings):
             run = run.varied(layers=layer)
         if self.level == "graph":

@@ -61,11 +61,15 @@ def _loaded(arguments: Namespace, options: Options) -> loading.Loaded | None:
 
 
 def _set_up(arguments: Namespace, options: Options, loaded: loading.Loaded | None, window: Window) -> None:
+    from PySide6.QtCore import Qt
+
     session = window.session
     if loaded is not None:
         window.documents.show_loaded(loaded, [] if arguments.temporary else arguments.files)
     elif arguments.files:
         session.open(Document(), "New")
+        if arguments.view:  # or the model's own view would take its place once the file is read
+            session.opened.connect(partial(session.show_tab, arguments.view), Qt.ConnectionType.SingleShotConnection)
         window.documents.start_opening(arguments.files, options.reading, options.changes)
     else:
         if arguments.example:

@@ -65,11 +65,14 @@ def table_header(audit: Audit) -> tuple[str, ...]:
 
 
 def table_rows(audit: Audit) -> list[tuple[str, ...]]:
-    """The user's own model has one row, for its one output."""
     return [
-        (curve.title, str(point.layers) if curve.is_ideal else "output", *_cells(audit, point).values())
+        (
+            curve.title,
+            "output" if point.layers == curve.output_layer else str(point.layers),
+            *_cells(audit, point).values(),
+        )
         for curve in audit.curves
-        for point in (curve.points if curve.is_ideal else curve.points[:1])
+        for point in curve.shown_points
     ]
 
 

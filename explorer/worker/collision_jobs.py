@@ -62,11 +62,11 @@ def _totals(found: list[Collision]) -> list[CauseTotal]:
 def _summary(run: Run, layer: int, classes: Array, *, is_actual: bool) -> str:
     sizes = np.bincount(classes)
     sizes = sizes[sizes > 1]
-    groups = f"{sizes.sum():,} nodes collide at layer {layer}, in {counted(len(sizes), 'group')}"
+    groups = f"{sizes.sum():,} nodes collide at {run.layer_name(layer)}, in {counted(len(sizes), 'group')}"
     if not is_actual:
         forced = f"{groups}, whatever the weights" if len(sizes) else f"No nodes must collide at layer {layer}"
         return f"{forced}. These weights may merge more."
-    summary = f"{groups}." if len(sizes) else f"No nodes collide at layer {layer}."
+    summary = f"{groups}." if len(sizes) else f"No nodes collide at {run.layer_name(layer)}."
     if run.model.has_weights and run.model.has_ideal:
         summary += f" Classes: {run.refinement.count(layer):,} ideal, {run.actual_count(layer):,} with these weights."
     return summary

@@ -63,7 +63,8 @@ def _pair_with_twin(run: Run, node: int, layer: int, classes: Array, *, is_final
             hint = f"{name} collides with {len(twins):,} others. {hint}"
         return NodePair(node, int(twins[0])), hint
     verb = "collides" if is_final else "must collide"
-    return None, f"No other node {verb} with {name} at layer {layer}. Shift-click a second node to compare the two."
+    place = run.layer_name(layer)
+    return None, f"No other node {verb} with {name} at {place}. Shift-click a second node to compare the two."
 
 
 def _without_label(run: Run, label: str | None) -> Run:

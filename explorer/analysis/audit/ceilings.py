@@ -79,10 +79,16 @@ class Curve:
     model: str
     title: str
     points: tuple[Point, ...]
-    #: False for the user's own model, whose one output stands at every layer.
+    #: False for the user's own model, whose classes are measured.
     is_ideal: bool
     #: Whether the ideal partition is only an upper bound, so that weights may not reach these ceilings.
     is_bound: bool = False
+    #: For the user's own model, the point of its output. The same figures stand at any later one.
+    output_layer: int | None = None
+
+    @property
+    def shown_points(self) -> tuple[Point, ...]:
+        return self.points if self.output_layer is None else self.points[: self.output_layer + 1]
 
 
 @dataclass(frozen=True)
@@ -222,14 +228,17 @@ def _curve(run: Run, target: Target, notes: list[str], known: NearClasses) -> Cu
     random = np.random.default_rng(run.settings.seed)
     shuffles = [random.permutation(target.values) for _ in range(_SHUFFLES)]
     points = []
-    for layer in range(run.depth + 1) if run.model.has_ideal else [run.depth]:
+    # A table of embeddings has no layers, only an output.
+    last = run.depth if run.model.has_ideal or run.runs_user_code else 0
+    for layer in range(last + 1):
         progress.report(f"Auditing {run.label}", layer / (run.depth + 1))
         points.append(_point(run, target, layer, shuffles))
     points = _with_near_misses(run, target, points, notes, known)
-    if not run.model.has_ideal:
-        points = [replace(points[0], layers=layer) for layer in range(run.rounds + 1)]
+    output_layer = None if run.model.has_ideal else last
+    if output_layer is not None:
+        points += [replace(points[-1], layers=layer) for layer in range(last + 1, run.rounds + 1)]
     is_bound = run.verdict_on(target.level) == "bound"
-    return Curve(run.settings.model, run.label, tuple(points), run.model.has_ideal, is_bound)
+    return Curve(run.settings.model, run.label, tuple(points), run.model.has_ideal, is_bound, output_layer)
 
 
 def _notes(run: Run, chosen: Settings, target: Target) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -21,8 +22,9 @@ from explorer.analysis.custom.finding import (
     other_seeds,
 )
 from explorer.analysis.run import Run
-from explorer.arrays import Array, class_count, first_members, number_rows
+from explorer.arrays import Array, first_members, number_rows
 from explorer.errors import ExplorerError
+from explorer.models.custom.caller import NotFiniteError
 from explorer.models.custom.empirical_partition import Measured
 from explorer.models.custom.execution import Execution
 from explorer.models.custom.model import OwnModel
@@ -84,11 +86,26 @@ def _traced_classes(run: Run, own: Execution, level: str, tolerance: float | Non
     return item_classes(run.graph, own.trace, _last_step(own, level), level, tolerance)
 
 
+def _pair_plainly_collides(run: Run) -> bool:
+    """As most hard pairs do, which then need neither a trace nor shuffled copies."""
+    with suppress(NotFiniteError):  # the trace will name the step
+        output = run.own.at_a_glance()
+        if output.level == "graph":
+            first, second = output.graph_classes(run.settings.readout)
+        else:
+            first, second = pooled_classes(run.graph, output.node_classes, "sum")
+        return bool(first == second)
+    return False
+
+
 def certain_classes(run: Run, level: str) -> Array:
     """Items of different classes differ by more than rounding or renumbering can do.
 
     Graphs are compared by their multisets of rows where the model does not pool: a readout of ours could cancel.
     """
+    is_pair = level == "graph" and run.graph.graph_count == 2 and run.graph.node_count > 0
+    if is_pair and run.runs_user_code and _pair_plainly_collides(run):
+        return np.zeros(2, dtype=np.int64)
     measured = measured_output(run)
     if level == "node" and measured.level == "graph":
         is_noisy = measured.numbering_matters
@@ -115,6 +132,8 @@ def _wl_classes(run: Run, level: str, rounds: int) -> Array:
 
 def compare_with_wl(run: Run, level: str, rounds: int, *, has_graph_context: bool = False) -> WLComparison:
     """With `has_graph_context`, 1-WL may tell nodes apart by their graphs too."""
+    if level == "node" and run.runs_user_code and run.own.trace.coarsens:
+        raise ExplorerError("it drops or merges nodes on the way, so only its graphs are held against 1-WL.")
     limit = baseline(run).wl_limit
     stable = limit.graph_classes(limit.depth)
     if level == "node":
@@ -128,8 +147,17 @@ def compare_with_wl(run: Run, level: str, rounds: int, *, has_graph_context: boo
         seen = _traced_classes(run, run.own, level)
         finest = _finest_classes(run, run.own, level)
     wl = number_rows(_wl_classes(run, level, rounds))
-    count = class_count(number_rows(seen))
-    return WLComparison(level, len(seen), count, class_count(wl), Gap.between(finest, wl), Gap.between(stable, certain))
+    counted_items = np.ones(len(seen), dtype=bool)
+    if level == "node" and run.runs_user_code:
+        counted_items = run.own.covered_nodes
+    return WLComparison(
+        level,
+        items=int(counted_items.sum()),
+        classes=len(np.unique(seen[counted_items])),
+        wl_classes=len(np.unique(wl[counted_items])),
+        short=Gap.between(finest, wl),
+        beyond=Gap.between(stable, certain),
+    )
 
 
 def _witnessed(

@@ -88,6 +88,10 @@ def randomness(run: Run) -> Finding | None:
     return None
 
 
+def _selects_top_nodes(run: Run) -> bool:
+    return any(type(layer).__name__ == "SelectTopK" for layer in run.own.caller.module.modules())
+
+
 def order_dependence(run: Run) -> Finding:
     own = run.own
     measured = own.measured
@@ -106,6 +110,8 @@ def order_dependence(run: Run) -> Finding:
         f"Shuffling the nodes and edges changes the output by up to {measured.changes.max():.2g} of its largest "
         f"entry, at {named_items(run, own.level, (item,))}."
     )
+    if _selects_top_nodes(run):
+        text += " Top-k pooling breaks ties between nodes of equal score by their place in the call."
     return _finding(run, Kind.ORDER_DEPENDENT, "Renumbering", text, batch, change)
 
 
@@ -136,6 +142,8 @@ def statefulness(run: Run) -> Finding | None:
 
 def batch_mixing(run: Run) -> Finding | None:
     own = run.own
+    if _selects_top_nodes(run) and own.measured.numbering_matters:
+        return Finding("plain", "Batches", "Not tested: another batch breaks the ties of top-k pooling differently.")
     first = own.sample[0]
     alone = own.trace_of(first)
     ran = False

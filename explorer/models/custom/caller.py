@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from explorer.errors import ExplorerError, LimitError
 from explorer.models.custom.arguments import Feeder, Inputs, entry_point, slots_of, styles_for
 from explorer.models.custom.batches import GraphBatch
-from explorer.models.custom.construction import ModelSource, fresh_copy, seeded
+from explorer.models.custom.construction import ModelSource, copied, fresh_copy, seeded
 from explorer.models.custom.native import NativeTensors, offered_tensors
 from explorer.models.custom.outputs import Output, find_output
 from explorer.models.custom.user_code import blaming
@@ -73,7 +72,7 @@ class Caller:
 
         if dtype != "float32":
             return self
-        module = copy.deepcopy(self.module).to(torch.float32)
+        module = copied(self.module).to(torch.float32)
         return replace(self, module=module, feeder=replace(self.feeder, dtype=torch.float32), widens=False)
 
     def forward(self, module: Module, batch: GraphBatch, watcher: Watcher | None = None, x: Any = None) -> Output:
@@ -135,7 +134,7 @@ def _ways_to_call(
     with blaming(source.name, source.path):
         slots = slots_of(entry_point(module))
         precisions = _precisions(settings)
-        modules = {name: copy.deepcopy(module).to(device, getattr(torch, name)).eval() for name in dict(precisions)}
+        modules = {name: copied(module).to(device, getattr(torch, name)).eval() for name in dict(precisions)}
     transform = source.transform()
     has_optional = any(slot.role in ("edge_weight", "edge_type") and not slot.is_required for slot in slots)
     fillings = (False, True) if has_optional else (False,)

@@ -6,6 +6,7 @@ import copy
 import inspect
 import random
 import re
+from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -64,12 +65,25 @@ def required_parameters(function: Any) -> list[str]:
     return [each.name for each in parameters if each.default is each.empty and each.kind not in _VARIADIC]
 
 
-def fresh_copy(module: Module) -> Module:
-    """A copy that shares the weights and nothing else, so that whatever a call leaves behind is lost with it."""
+def copied(module: Module, *, shares_weights: bool = False) -> Module:
+    """A deep copy, spared what takes `deepcopy` longest: a layer's dozen empty tables of hooks, and its signatures."""
     from torch.nn.parameter import is_lazy
 
-    shared = {id(weight): weight for weight in module.parameters() if not is_lazy(weight)}
-    return copy.deepcopy(module, shared)
+    copies: dict[int, Any] = {}
+    for layer in module.modules():
+        for name, value in vars(layer).items():
+            if type(value) in (dict, OrderedDict, set) and not value:
+                copies[id(value)] = type(value)()
+            elif name == "inspector" and hasattr(layer, "propagate"):
+                copies[id(value)] = value
+    if shares_weights:
+        copies.update((id(weight), weight) for weight in module.parameters() if not is_lazy(weight))
+    return copy.deepcopy(module, copies)
+
+
+def fresh_copy(module: Module) -> Module:
+    """A copy that shares the weights and nothing else, so that whatever a call leaves behind is lost with it."""
+    return copied(module, shares_weights=True)
 
 
 def forget_cached_graphs(module: Module) -> None:
@@ -200,7 +214,8 @@ class ModelSource:
             if not isinstance(module, torch.nn.Module):
                 raise ExplorerError(f"{self.name}: it must return a torch module, not {type(module).__name__}")
             with blaming(self.name, self.path):
-                module = copy.deepcopy(module)
+                if not isinstance(self.definition, type):  # a factory may return one module again and again
+                    module = copied(module)
                 if redraw:
                     for layer in module.modules():
                         getattr(layer, "reset_parameters", lambda: None)()

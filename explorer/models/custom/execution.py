@@ -31,8 +31,9 @@ if TYPE_CHECKING:
     from torch.nn import Module
 
 #: Small graphs go in together up to about this many nodes, which a layer with dense matrices can still take.
-_BATCH_NODES = 600
+_BATCH_NODES = 1000
 _SAMPLED_GRAPHS = 8
+_MAX_TRIAL_NODES = 2400
 #: The states of all layers are kept while they are no more numbers than this.
 _NUMBERS_KEPT = 20_000_000
 #: The least tolerance in each precision that a module may compute in.
@@ -66,6 +67,7 @@ class Execution:
         self._rows: dict[int, Array] = {}
         self._reseeded: dict[int, Execution] = {}
         self._measured: Measured | None = None
+        self._is_traced = False
 
     @contextmanager
     def _naming_bad_numbers(self, batches: Sequence[GraphBatch]) -> Iterator[None]:
@@ -112,7 +114,7 @@ class Execution:
     def can_batch(self) -> bool:
         """Whether a trial shows that graphs which go in together do not affect each other."""
         together = GraphBatch.of(self.structure, np.concatenate([batch.graphs for batch in self.sample]))
-        if len(together.nodes) > _SAMPLED_GRAPHS * _BATCH_NODES // 2:
+        if len(together.nodes) > _MAX_TRIAL_NODES:
             return False
         with suppress(ExplorerError):
             alone = [self.caller.call(batch, module=self._reusable).rows.cpu().numpy() for batch in self.sample]
@@ -136,7 +138,9 @@ class Execution:
         from explorer.models.custom.tracing import trace_all
 
         with self._naming_bad_numbers(self.batches):
-            return trace_all(self.caller, self.batches, self.tolerance, self._reusable)
+            traced = trace_all(self.caller, self.batches, self.tolerance, self._reusable)
+        self._is_traced = True
+        return traced
 
     @property
     def trace(self) -> Trace:
@@ -158,6 +162,11 @@ class Execution:
             noise = self.trace.output.noise
             self._measured = Measured(self.structure.graph, self.output, self.tolerance, renumbered, self.level, noise)
         return self._measured
+
+    def at_a_glance(self) -> Measured:
+        """The output of one plain pass. What it merges, `measured` merges too; what it separates may be noise."""
+        rows = self.output if self._is_traced else self._run(self.batches)
+        return Measured(self.structure.graph, rows, self.tolerance, level=self.level)
 
     def rows(self, step: TraceStep) -> Array:
         """The step's whole rows. The model runs again for them, as a trace keeps only a few numbers of each."""
@@ -221,7 +230,10 @@ class Execution:
             notes.append(f"{name} returns several things; {output.place} is taken as its output.")
         if output.missing_types:
             notes.append(f"{name} gives no rows for nodes of type {listed(output.missing_types)}; zeros stand there.")
-        if self.level == "graph":
+        if self._is_traced and self.trace.coarsens:
+            last = len(self.trace.message_passing_layers)
+            notes.append(f"{name} drops or merges nodes after layer {last}, so any later layer stands for its output.")
+        elif self.level == "graph":
             notes.append(f"{name} gives a row for each graph. Nodes are compared just before it pools them.")
         if self.caller.feeder.style in ("dense", "sparse", "padded") and self.caller.feeder.transform is None:
             notes.append(

@@ -10,6 +10,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -26,6 +27,9 @@ _PRODUCTS = ("mm", "matmul", "rmatmul", "spmm", "sparse_mm", "bmm", "addmm", "ei
 _GATHERS = ("getitem", "index_select", "gather")
 _CASTS = ("float", "double", "long", "int", "to", "type", "contiguous", "clone", "detach")
 _LIBRARIES = ("torch", "torch_geometric", "torch_scatter", "torch_sparse", "contextlib")
+_SEQUENCES = (list, tuple)
+_CONTAINERS = (list, tuple, dict)
+_COARSENING = "torch_geometric.nn.pool."
 _ATTRIBUTE = "_traced_origin"
 
 
@@ -52,6 +56,8 @@ class _OpenModule(NamedTuple):
     entry: Origin
     #: The layer that the enclosing `MessagePassing` module is, however many hops it takes; 0 outside one.
     layer: int
+    #: Whether it is, or lies in, a layer that coarsens the graph. Its scores and indices are no states of nodes.
+    coarsens: bool
 
 
 def _tensors(value: Any) -> list[Tensor]:
@@ -59,9 +65,14 @@ def _tensors(value: Any) -> list[Tensor]:
         return [value]
     if isinstance(value, dict):
         value = list(value.values())
-    if isinstance(value, list | tuple):
-        return [tensor for member in value for tensor in _tensors(member)]
-    return []
+    found = []
+    if isinstance(value, _SEQUENCES):
+        for member in value:
+            if isinstance(member, Tensor):
+                found.append(member)
+            elif isinstance(member, _CONTAINERS):
+                found += _tensors(member)
+    return found
 
 
 def origin_of(value: Any) -> Origin:
@@ -84,6 +95,7 @@ def _mark(value: Any, origin: Origin) -> None:
             setattr(tensor, _ATTRIBUTE, origin)
 
 
+@cache
 def _is_library(module_name: str) -> bool:
     is_generated = module_name.endswith(("_propagate", "_edge_updater"))
     return is_generated or module_name.partition(".")[0] in _LIBRARIES or module_name.startswith(__package__)
@@ -182,12 +194,13 @@ class Recorder(TorchFunctionMode):
             if passes_messages and not layer:
                 layer = entry.layer + 1
             is_container = not passes_messages and next(module.children(), None) is not None
-            shows_functions = is_container or not _is_library(type(module).__module__)
+            coarsens = type(module).__module__.startswith(_COARSENING) or bool(self._open and self._open[-1].coarsens)
+            shows_functions = not coarsens and (is_container or not _is_library(type(module).__module__))
             file, line, _ = _call_site()
             title = name or type(module).__name__
             operation = Operation(self._key(title, 0), title, type(module).__name__, file, line, module=name)
             operation = operation._replace(is_module=True, passes_messages=passes_messages, entry_layer=entry.layer)
-            self._open.append(_OpenModule(name, operation, shows_functions, entry, layer))
+            self._open.append(_OpenModule(name, operation, shows_functions, entry, layer, coarsens))
 
         return enter
 
@@ -203,7 +216,9 @@ class Recorder(TorchFunctionMode):
         elif isinstance(value, Mapping):
             for tensor in _tensors(value):
                 _mark(tensor, origin_of(tensor)._replace(layer=origin.layer, hops=origin.hops))
-        if self._open or not opened.shows_functions:
+        if opened.coarsens:
+            _mark(value, origin._replace(of_edges=False, step=None))
+        elif self._open or not opened.shows_functions:
             is_aggregation = any(base.__name__ == "Aggregation" for base in type(module).__mro__)
             self._is_paused = True
             try:
@@ -216,8 +231,9 @@ class Recorder(TorchFunctionMode):
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
-        may_hold_tensors = isinstance(result, Tensor | tuple | list) and not isinstance(result, torch.Size)
-        if not self._is_paused and (may_hold_tensors or func is Tensor.__setitem__):
+        if self._is_paused or isinstance(result, torch.Size):
+            return result
+        if isinstance(result, (Tensor, *_SEQUENCES)) or func is Tensor.__setitem__:
             self._after_function(func, args, _tensors([args, kwargs]), args[0] if result is None else result)
         return result
 
@@ -243,15 +259,17 @@ class Recorder(TorchFunctionMode):
         return picks_columns
 
     def _aggregates(self, name: str, operands: list[Tensor]) -> bool:
-        origins = [origin_of(tensor) for tensor in operands]
         if name in _SCATTERS:
             return _index_address(operands) > 0
+        if name not in _PRODUCTS:
+            return False
+        origins = [origin_of(tensor) for tensor in operands]
         count = self._inputs.row_count
         has_adjacency = any(
             origin.of_edges and tensor.shape[-2:] == (count, count)
             for tensor, origin in zip(operands, origins, strict=True)
         )
-        return name in _PRODUCTS and has_adjacency and not all(origin.of_edges for origin in origins)
+        return has_adjacency and not all(origin.of_edges for origin in origins)
 
     def _has_left_the_edges(self, name: str, result: Any) -> bool:
         """Whether something computed from the edges, such as the degrees, now has a row for each node."""

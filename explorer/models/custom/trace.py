@@ -49,6 +49,11 @@ class Trace:
         before = [step for step in self.ancestors(self.output) if step.level == "node"]
         return before[-1] if before else self.steps[0]
 
+    @property
+    def coarsens(self) -> bool:
+        """Whether messages go on after the last step with a row for each node, as they do after top-k pooling."""
+        return self.output.layer > max(step.layer for step in self.node_steps)
+
     def _layer_state(self, number: int, used: list[TraceStep]) -> TraceStep | None:
         """The output of the one module that is this layer, or else the last step before the next layer begins."""
 
@@ -72,9 +77,10 @@ class Trace:
 
     @cached_property
     def message_passing_layers(self) -> list[TraceStep]:
-        """Empty where the states of some layer cannot be found."""
+        """Those before it drops any nodes. Empty where the states of one of them cannot be found."""
         used = [step for step in self.ancestors(self.output) if step.level == "node"]
-        states = [self._layer_state(number, used) for number in range(1, self.output.layer + 1)]
+        last = self.last_node_step if self.coarsens else self.output
+        states = [self._layer_state(number, used) for number in range(1, last.layer + 1)]
         found = [state for state in states if state is not None]
         return found if len(found) == len(states) else []
 

@@ -36,10 +36,11 @@ class _Summary:
 
     seen: Operation
     width: int
+    #: A mask of the columns that have been zero in every row.
+    dead_columns: Array
     batches: int = 0
     sketches: list[Array] = field(default_factory=list)
     sizes: list[Array] = field(default_factory=list)
-    dead_columns: Tensor | None = None
     #: ‖H‖², and the part of it that lies in the mean rows, under each of the two scalings of the rows.
     energy: Array = field(default_factory=lambda: np.zeros(2))
     mean_energy: Array = field(default_factory=lambda: np.zeros(2))
@@ -61,7 +62,7 @@ class _Components:
     def energies(self, rows: Array, norms: Array) -> tuple[Array, Array]:
         """‖H‖² and ‖mean rows‖² under each scaling."""
         mean_rows = (self._pooling @ rows).reshape(2, -1)
-        return np.square(self._scalings * norms).sum(axis=1), np.square(mean_rows).sum(axis=1)
+        return np.square(self._scalings * norms).sum(axis=1), np.einsum("ij,ij->i", mean_rows, mean_rows)
 
 
 class _Tracer:
@@ -99,29 +100,27 @@ class _Tracer:
     def _summarise(self, seen: Operation, rows: Tensor) -> None:
         self._seen_in_call.append(seen.key)
         if seen.key not in self.summaries:
-            self.summaries[seen.key] = _Summary(seen, rows.shape[1])
+            self.summaries[seen.key] = _Summary(seen, rows.shape[1], np.ones(rows.shape[1], dtype=bool))
         summary = self.summaries[seen.key]
         if (summary.width, summary.seen.level, summary.seen.same_as) != (rows.shape[1], seen.level, seen.same_as):
             return
         summary.batches += 1
         if summary.seen.same_as is not None:
             return
-        rows = rows.detach().cpu().double()
-        norms = torch.linalg.vector_norm(rows, dim=1)
-        if not norms.isfinite().all():  # a mask may hold infinities on purpose
+        rows = rows.detach().to("cpu", torch.float64)
+        norms = torch.linalg.vector_norm(rows, dim=1).numpy()
+        if not np.isfinite(norms).all():  # a mask may hold infinities on purpose
             rows = rows.nan_to_num(0, 0, 0).clamp(-1e150, 1e150)
-            norms = torch.linalg.vector_norm(rows, dim=1)
+            norms = torch.linalg.vector_norm(rows, dim=1).numpy()
+        # Unlike .numpy(), this leaves a reversible layer free to release the tensor's memory.
+        values = np.from_dlpack(rows)
         summary.sketches.append((rows @ torch.from_numpy(sketch_directions(summary.width))).numpy())
-        sizes = rows.abs().amax(dim=1) if summary.width <= SKETCH_WIDTH else norms / summary.width**0.5
-        summary.sizes.append(sizes.numpy())
-        if summary.dead_columns is None:
-            summary.dead_columns = torch.arange(summary.width)
-        if len(summary.dead_columns):
-            is_dead = (rows.amax(dim=0) == 0) & (rows.amin(dim=0) == 0)
-            summary.dead_columns = summary.dead_columns[is_dead[summary.dead_columns]]
+        is_narrow = summary.width <= SKETCH_WIDTH
+        summary.sizes.append(np.abs(values).max(axis=1) if is_narrow else norms / summary.width**0.5)
+        if summary.dead_columns.any():
+            summary.dead_columns &= (values == 0).all(axis=0)
         if seen.level == "node":
-            # Unlike .numpy(), this leaves a reversible layer free to release the tensor's memory.
-            energy, mean_energy = self._components.energies(np.from_dlpack(rows), norms.numpy())
+            energy, mean_energy = self._components.energies(values, norms)
             summary.energy += energy
             summary.mean_energy += mean_energy
 
@@ -170,7 +169,7 @@ class _Assembler:
         self._peaks.append(peaks)
         off_the_mean = np.maximum(summary.energy - summary.mean_energy, 0)
         first, second = np.sqrt(off_the_mean / np.where(summary.energy > 0, summary.energy, 1)).tolist()
-        dead_share = 0 if summary.dead_columns is None else len(summary.dead_columns) / summary.width
+        dead_share = float(summary.dead_columns.mean())
         sketch = self._in_order(summary.sketches, seen.level)
         noise = self._noise[-1][graph_of]
         self.steps.append(

@@ -114,6 +114,7 @@ def _executed(path: Path, source: bytes, name: str) -> ModuleType:
     module.__package__ = package
     with _importing_from(path.parent, root), blaming(path.name, path):
         tree = script.parse(source, path)
+        compile(tree, path, "exec")  # for the errors that parsing alone does not find
         statements = script.statements_for(tree, name)
         exec(compile(ast.Module(statements, []), path, "exec"), vars(module))
     setattr(module, _IS_WHOLE, statements == tree.body)
