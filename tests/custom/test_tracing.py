@@ -53,7 +53,7 @@ def test_layers_are_found_in_modules_and_in_plain_functions(name, file, model_ar
 
 
 def test_every_steps_summary_agrees_with_its_whole_rows():
-    graph = union([random_graph(7, 12, seed) for seed in range(130)])
+    graph = union([random_graph(7, 12, seed) for seed in range(200)])
     run = run_of(graph, f"{models.FILE}:Sound")
     trace = run.own.trace
     assert len(run.own.batches) > 1
