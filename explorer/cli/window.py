@@ -60,16 +60,24 @@ def _loaded(arguments: Namespace, options: Options) -> loading.Loaded | None:
     return loaded
 
 
-def _set_up(arguments: Namespace, options: Options, loaded: loading.Loaded | None, window: Window) -> None:
-    from PySide6.QtCore import Qt
+def _show_once_opened(window: Window, view: str) -> None:
+    """Or the model's own view would take its place when the file has been read."""
 
+    def show() -> None:
+        window.session.opened.disconnect(show)
+        window.session.show_tab(view)
+
+    window.session.opened.connect(show)
+
+
+def _set_up(arguments: Namespace, options: Options, loaded: loading.Loaded | None, window: Window) -> None:
     session = window.session
     if loaded is not None:
         window.documents.show_loaded(loaded, [] if arguments.temporary else arguments.files)
     elif arguments.files:
         session.open(Document(), "New")
-        if arguments.view:  # or the model's own view would take its place once the file is read
-            session.opened.connect(partial(session.show_tab, arguments.view), Qt.ConnectionType.SingleShotConnection)
+        if arguments.view:
+            _show_once_opened(window, arguments.view)
         window.documents.start_opening(arguments.files, options.reading, options.changes)
     else:
         if arguments.example:
