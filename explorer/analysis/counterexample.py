@@ -71,7 +71,7 @@ class Query:
         """The other model, or the property as a plural such as "4-cycles"."""
         if isinstance(self.separates, Settings):
             return described(self.separates)
-        return self.separates.title.removeprefix("the ").removeprefix("number of ")
+        return self.separates.title.removeprefix("the number of ").replace("the cut ", "cut ")
 
     @property
     def may_miss_pairs(self) -> bool:
@@ -190,9 +190,14 @@ class Search:
 
 
 def described(settings: Settings) -> str:
-    label = find_model(settings.model).label(settings)
-    has_depth = isinstance(settings.layers, int) and not isinstance(find_model(settings.model), OwnModel)
-    return f"{label} with {counted(int(settings.layers), 'layer')}" if has_depth else label
+    """The model's label, with the options and the depth that it does not show."""
+    model = find_model(settings.model)
+    label = model.label(settings)
+    if isinstance(model, OwnModel):
+        return label
+    if not model.has_default_options(settings) and label == model.label(settings.changed(options={})):
+        label += f" ({', '.join(f'{name}={value}' for name, value in settings.options.items())})"
+    return label if isinstance(settings.layers, str) else f"{label} with {counted(settings.layers, 'layer')}"
 
 
 def _classes(graph: Graph, settings: Settings | ComputedLabel, level: str) -> Array:

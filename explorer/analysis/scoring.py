@@ -52,4 +52,6 @@ def score_pairs(run: Run) -> Score:
     note = ""
     if run.verdict_on("graph") == "bound":
         note = f"only an upper bound: {run.why_only_bound('graph')}"
+    elif run.verdict == "statistical":
+        note = "a statistical verdict, from the means of its draws"
     return Score(tuple(tally.results or ()), note=note)
