@@ -346,16 +346,17 @@ class LessonPanel(Card):
 
     def _choose(self, choice: str | None) -> None:
         """None asks for the answer."""
-        if self._staged is not None and self.asking:
-            self._check(
-                playing.right_choice, self.step.prediction, self._staged.document, done=partial(self._mark, choice)
-            )
+        if self._staged is None or not self.asking:
+            return
+        if choice is not None and not self._answer.right:
+            self._answer.choices.append(choice)
+        self.show_outcome("Checking…", "muted")
+        done = partial(self._mark, choice)
+        self._check(playing.right_choice, self.step.prediction, self._staged.document, done=done)
 
     def _mark(self, choice: str | None, right: str) -> None:
         if not self.asking:
             return
-        if choice is not None and not self._answer.right:
-            self._answer.choices.append(choice)
         if choice is not None and choice != right:
             self._keep_answer()
             self.rule_out(choice)
