@@ -18,7 +18,7 @@ from explorer.library import hard
 from explorer.library.separating_pairs import STRICT_ARROWS, separating_pair
 from explorer.models import Settings
 from tests import own_models
-from tests.benchmarks.brec import CATEGORIES, TABLE
+from tests.benchmarks.brec_scores import CATEGORIES, TABLE
 from tests.sample_graphs import run_of
 
 MODELS = Path(__file__).parents[1] / "hierarchy_models.py"
