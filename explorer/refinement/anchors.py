@@ -14,13 +14,17 @@ from explorer.graph import Graph
 from explorer.refinement.arcs import Arcs
 from explorer.refinement.walks import adjacency
 
-MAX_ENTRIES = 10_000_000
+MAX_ENTRIES = 60_000_000
+#: Sets are searched a few at a time, so that the work stays in the processor's cache.
+_SLOTS_AT_ONCE = 100_000
+_ARCS_AT_ONCE = 5_000_000
+_SAMPLED_SETS = 5
 
 
 def _check_entries(count: int) -> None:
     if count > MAX_ENTRIES:
         raise LimitError(
-            f"P-GNN needs at least {count:,} pairs of a node and an anchor here, past the limit of {MAX_ENTRIES:,}; "
+            f"P-GNN needs some {count:,} pairs of a node and an anchor here, past the limit of {MAX_ENTRIES:,}; "
             "use fewer sets (a smaller c) and only the nearest anchors"
         )
 
@@ -86,13 +90,17 @@ class Reach:
 
     def closeness(self, entries: Array) -> Array:
         """s = 1/(d + 1), and 0 out of reach."""
-        return np.where(self.distances[entries] < 0, 0, 1 / np.maximum(self.distances[entries] + 1, 1))
+        distances = self.distances[entries]
+        return np.where(distances < 0, 0, 1 / np.maximum(distances + 1, 1))
+
+    def of_sets(self, first: int, last: int, node_count: int) -> slice:
+        """The entries of the sets from `first` up to `last`."""
+        return slice(*np.searchsorted(self.slots, [first * node_count, last * node_count]))
 
 
-def _nearest(arcs: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
+def _nearest(outward: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
     """A breadth-first search from all sets at once that keeps every tied anchor."""
-    count = arcs.node_count
-    outward = Arcs(arcs.node_count, arcs.receivers, arcs.senders)
+    count = outward.node_count
     anchors = np.concatenate(sets)
     slots = np.repeat(np.arange(len(sets)) * count, [len(nodes) for nodes in sets]) + anchors
     reached = np.zeros(len(sets) * count, dtype=bool)
@@ -106,9 +114,9 @@ def _nearest(arcs: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
         found.append((slots, anchors, np.full(len(slots), len(found))))
         degrees = outward.degrees[slots % count]
         onward = []
-        for some in np.array_split(np.arange(len(slots)), 1 + degrees.sum() // MAX_ENTRIES):
+        for some in np.array_split(np.arange(len(slots)), 1 + degrees.sum() // _ARCS_AT_ONCE):
             nodes = slots[some] % count
-            ahead = np.repeat(slots[some] - nodes, degrees[some]) + outward.senders[outward.into(nodes)]
+            ahead = np.repeat(slots[some] - nodes, degrees[some]) + outward.senders_into(nodes)
             onward.append(distinct_values((ahead * count + np.repeat(anchors[some], degrees[some]))[~reached[ahead]]))
         slots, anchors = np.divmod(distinct_values(np.concatenate(onward)), count)
     far = np.flatnonzero(~reached)
@@ -134,24 +142,46 @@ def distances_to(arcs: Arcs, nodes: Array) -> Array:
     return np.where(np.isinf(found), -1, found).astype(np.int64)
 
 
-def _every(arcs: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
-    count = arcs.node_count
+def _every(outward: Arcs, sets: list[Array], cutoff: float) -> list[Array]:
+    count = outward.node_count
     anchors = np.concatenate(sets)
-    _check_entries(len(anchors) * count)
     distinct, which = np.unique(anchors, return_inverse=True)
-    distances = distances_to(Arcs(count, arcs.receivers, arcs.senders), distinct)[which].ravel()
+    distances = distances_to(outward, distinct)[which].ravel()
     distances[distances > cutoff] = -1
     starts = np.repeat(np.arange(len(sets)) * count, [len(nodes) for nodes in sets])
     slots = (starts[:, None] + np.arange(count)).ravel()
     return [slots, np.where(distances < 0, slots % count, np.repeat(anchors, count)), distances]
 
 
+def _expected_entries(outward: Arcs, sets: list[Array], cutoff: float) -> int:
+    """Tied anchors multiply the entries. A few of the sets show by how much, so that a refusal comes early."""
+    slots = len(sets) * outward.node_count
+    if not MAX_ENTRIES // 20 < slots <= MAX_ENTRIES or len(sets) < 2 * _SAMPLED_SETS:
+        return slots
+    stride = len(sets) // _SAMPLED_SETS
+    sample = sets[stride // 2 :: stride]
+    entries = sum(len(_nearest(outward, [nodes], cutoff)[0]) for nodes in sample)
+    return entries * len(sets) // len(sample)
+
+
 def find_reach(arcs: Arcs, sets: list[Array], cutoff: float, nearest: bool) -> Reach:
     """Distances are the steps of a message from the anchor to the node."""
     if not arcs.node_count:
         return Reach(*[np.zeros(0, dtype=np.int64)] * 3)
-    _check_entries(len(sets) * arcs.node_count)
+    count = arcs.node_count
+    outward = Arcs(count, arcs.receivers, arcs.senders)
+    _check_entries(_expected_entries(outward, sets, cutoff) if nearest else count * sum(map(len, sets)))
     search = _nearest if nearest else _every
-    columns = search(arcs, sets, cutoff)
-    order = np.argsort(columns[0], kind="stable")
-    return Reach(*(column[order] for column in columns))
+    step = max(1, _SLOTS_AT_ONCE // count)
+    batches = []
+    total = 0
+    for first in range(0, len(sets), step):
+        with progress.step("Measuring distances to the anchors", first / len(sets)):
+            slots, anchors, distances = search(outward, sets[first : first + step], cutoff)
+        total += len(slots)
+        _check_entries(total)
+        order = np.argsort(slots, kind="stable")
+        batches.append(
+            (first * count + slots[order], anchors.astype(np.int32)[order], distances.astype(np.int32)[order])
+        )
+    return Reach(*(np.concatenate(column) for column in zip(*batches, strict=True)))

@@ -6,7 +6,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,7 @@ from explorer.models.settings import Settings
 from explorer.prose import listed, shortened
 from explorer.refinement import fingerprints
 from explorer.refinement.anchors import Reach, find_reach, named_sets, sampled_sets, sets_text
+from explorer.refinement.fingerprints import PRIMES
 from explorer.refinement.history import Refinement
 from explorer.refinement.linear import projected_inputs
 from explorer.refinement.structure import Structure
@@ -36,7 +38,8 @@ from explorer.refinement.structure import Structure
 if TYPE_CHECKING:
     from torch import Tensor
 
-_SLOTS_AT_ONCE = 50_000
+#: So many pairs of a node and a set keep their messages in the processor's cache.
+_SLOTS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,13 @@ def anchored(structure: Structure) -> Anchored:
     return structure
 
 
+def _as_key(residues: Array) -> Array:
+    """Four residues as one negative number, which no key of a distance and a state is."""
+    halves = residues[:2] << np.uint64(32) | residues[2:]
+    mixed = fingerprints.scramble(halves[0].view(np.int64), lanes=1)[0] + halves[1]
+    return (mixed | np.uint64(2**63)).view(np.int64)
+
+
 class _Positions:
     """The rule for z, which holds the classes of h between rounds. Both only split."""
 
@@ -64,33 +74,90 @@ class _Positions:
         self._settled = False
         self._is_first_round = True
 
-    def _heard_by_zero_rows(self, heard: Array, nodes: Array) -> Array:
-        """A node whose input is all zeros hears only the product s·x of an anchor's closeness and input."""
+    def _heard(self, entries: Array, nodes: Array, inputs: Array | None) -> Array:
+        """A key for the distance and the state of each entry's anchor. `inputs` are rows that may be all zeros."""
         reach = self._structure.reach
-        rows = projected_inputs(self._structure)
-        products = fingerprints.times(rows[:, reach.anchors], fingerprints.reciprocals(reach.distances + 1))
-        return np.where(rows[:, nodes].any(axis=0), heard, class_count(heard) + number_rows(*products))
+        anchors = reach.anchors[entries]
+        steps = reach.distances[entries].astype(np.int64) + 1
+        heard = steps * class_count(self._states) + np.where(steps == 0, 0, self._states[anchors])
+        if inputs is not None:
+            # A node whose input is all zeros hears only the product s·x of an anchor's closeness and input.
+            is_zero = ~inputs.any(axis=0)[nodes]
+            products = fingerprints.times(inputs[:, anchors[is_zero]], fingerprints.reciprocals(steps[is_zero]))
+            heard[is_zero] = _as_key(products)
+        return heard
+
+    def _signatures(self, inputs: Array | None) -> tuple[Array, Array]:
+        """The residues of what each node hears: from the sets in their order, and from all of them pooled."""
+        count = self._structure.node_count
+        reach = self._structure.reach
+        set_count = len(self._structure.sets)
+        could_split = np.bincount(self._states)[self._states] > 1
+        set_factors = fingerprints.random_residues(np.arange(set_count), salt=5)
+        in_order = np.zeros((len(PRIMES), count), dtype=np.uint64)
+        pooled = np.zeros_like(in_order)
+        for number in range(set_count):
+            progress.report("Refining positions", number / set_count)
+            span = reach.of_sets(number, number + 1, count)
+            listeners = reach.slots[span] - number * count
+            kept = np.flatnonzero(could_split[listeners])
+            nodes = listeners[kept]
+            keys = fingerprints.random_residues(self._heard(span.start + kept, nodes, inputs))
+            sums = fingerprints.reduced(fingerprints.add_up(nodes, keys, count, len(PRIMES)))
+            means = fingerprints.times(sums, self._reciprocals.take(np.bincount(nodes, minlength=count), axis=1))
+            pooled += means
+            in_order += fingerprints.times(means, set_factors[:, number, None])
+        return in_order, pooled
+
+    @cached_property
+    def _reciprocals(self) -> Array:
+        """Of each number of anchors that a node may hear from a set."""
+        structure = self._structure
+        count = structure.node_count
+        spans = (structure.reach.of_sets(number, number + 1, count) for number in range(len(structure.sets)))
+        most = max(np.bincount(structure.reach.slots[span] % count).max() for span in spans)
+        return fingerprints.reciprocals(np.arange(most + 1))
 
     def __call__(self, before: Array) -> Array | None:
         count = self._structure.node_count
-        reach = self._structure.reach
         states = self._states
         if self._settled or not count:
             return None
-        sets, nodes = np.divmod(reach.slots, count)
-        shares = fingerprints.reciprocals(np.bincount(reach.slots))[:, reach.slots]
-        heard = (reach.distances + 1) * count + np.where(reach.distances < 0, 0, states[reach.anchors])
         may_hide_distances = self._is_first_round and self._structure.has_numbers
         self._is_first_round = False
-        if may_hide_distances:
-            heard = self._heard_by_zero_rows(heard, nodes)
-        in_order, pooled = (
-            fingerprints.classes_of(fingerprints.weighted_sums(nodes, keys, shares, count), states)
-            for keys in (heard * len(self._structure.sets) + sets, heard)
-        )
+        signatures = self._signatures(projected_inputs(self._structure) if may_hide_distances else None)
+        in_order, pooled = (number_rows(states, *fingerprints.reduced(residues)) for residues in signatures)
         self._states = pooled
         self._settled = class_count(pooled) == class_count(states) and not may_hide_distances
         return None if self._settled and class_count(in_order) == class_count(before) else in_order
+
+
+class _NodeTerms(NamedTuple):
+    """W₀h, and W₁ applied to each half of its input, once for each node."""
+
+    own: Tensor
+    near: Tensor
+    anchor: Tensor
+
+    @classmethod
+    def of(cls, layer: Layer, h: Tensor) -> _NodeTerms:
+        return cls(layer.linear("own", h), layer.linear("near", h), layer.linear("anchor", h))
+
+
+def _mean_messages(layer: Layer, terms: _NodeTerms, entries: Array) -> Tensor:
+    """M_j for each slot, given all the entries of those slots."""
+    from torch.nn.functional import embedding_bag
+
+    network = layer.network
+    reach = anchored(network.structure).reach
+    slots = reach.slots[entries]
+    nodes = network.indices(slots % len(terms.own))
+    pair = terms.near.index_select(0, nodes)
+    pair += terms.anchor.index_select(0, network.indices(reach.anchors[entries]))
+    pair *= network.tensor(reach.closeness(entries)[:, None])
+    pair += terms.own.index_select(0, nodes)
+    starts = network.indices(np.flatnonzero(np.diff(slots, prepend=-1)))
+    return embedding_bag(network.indices(np.arange(len(entries))), layer.activate(pair), starts, mode="mean")
 
 
 class PGNN(ExactNetwork):
@@ -196,36 +263,32 @@ class PGNN(ExactNetwork):
         draw.normal("w", draw.outputs, spread=0.5 / math.sqrt(draw.outputs))
 
     def set_messages(self, layer: Layer, h: Tensor, slots: Array) -> Tensor:
-        """M_j for each of the slots (set × n + node). W₁ is applied to its two halves once per node."""
-        from torch.nn.functional import embedding_bag
-
-        network = layer.network
+        """M_j for each of the slots (set × n + node)."""
         reach = anchored(layer.network.structure).reach
         starts = np.searchsorted(reach.slots, slots)
         lengths = np.searchsorted(reach.slots, slots, side="right") - starts
-        entries = concatenated_ranges(starts, lengths)
-        nodes, anchors = network.indices(reach.slots[entries] % len(h)), network.indices(reach.anchors[entries])
-        closeness = network.tensor(reach.closeness(entries)[:, None])
-        pair = layer.linear("near", h).index_select(0, nodes) + layer.linear("anchor", h).index_select(0, anchors)
-        messages = layer.activate(layer.linear("own", h).index_select(0, nodes) + closeness * pair)
-        offsets = network.indices(np.cumsum(lengths) - lengths)
-        return embedding_bag(network.indices(np.arange(len(entries))), messages, offsets, mode="mean")
+        return _mean_messages(layer, _NodeTerms.of(layer, h), concatenated_ranges(starts, lengths))
 
     def passes(self, network: Network, x: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
         """z and h′ of each layer."""
         import torch
 
-        count, sets = len(x), len(anchored(network.structure).sets)
+        structure = anchored(network.structure)
+        count = len(x)
+        sets = len(structure.sets)
         step = max(1, _SLOTS_AT_ONCE // max(count, 1))
         for number in range(1, network.depth + 1):
             layer = network.layer(number)
+            terms = _NodeTerms.of(layer, x)
             positions = []
             total = x.new_zeros(count, network.width)
             for first in range(0, sets, step):
                 progress.report("Running P-GNN", first / sets)
                 last = min(first + step, sets)
-                messages = self.set_messages(layer, x, np.arange(first * count, last * count))
-                messages = messages.view(last - first, count, network.width)
+                slots = [*range(first * count, last * count, _SLOTS_AT_ONCE), last * count]
+                spans = pairwise(np.searchsorted(structure.reach.slots, slots))
+                blocks = [_mean_messages(layer, terms, np.arange(*span)) for span in spans]
+                messages = torch.cat(blocks or [x.new_zeros(0)]).view(last - first, count, network.width)
                 positions.append((messages @ layer["w"]).tanh().T)
                 total = total + messages.sum(dim=0)
             x = total / sets
