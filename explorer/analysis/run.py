@@ -27,7 +27,7 @@ from explorer.models import (
 from explorer.models.custom.execution import Execution
 from explorer.models.custom.model import CodeModel
 from explorer.models.declarations import Verdict
-from explorer.models.roles import ExactNetwork
+from explorer.models.roles import ExactNetwork, MessagePassingNetwork
 from explorer.models.runtime.devices import choose_device, reporting_memory, require_memory
 from explorer.models.runtime.network import Network, check_depth, layer_width, to_numpy, weight_count
 from explorer.models.settings import STABLE
@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 #: As many as finding one cause can ask for, or a list of collisions would compute them again for each group.
 _VARIANTS_KEPT = 18
 _RESULTS_KEPT = 8
+_MANY_NODES = 10_000
 Result = TypeVar("Result")
 MAX_READOUT = "max readout keeps only the extremes, and loses the embeddings that lie between them"
 
@@ -373,12 +374,26 @@ class Run:
         rows, row_of = self.embeddings(layer)
         return rows.take(row_of, axis=0)
 
+    def _partition_saves_nothing(self) -> bool:
+        """Where all input rows of a large graph differ, its exact classes cost more to find than the embeddings."""
+        if not isinstance(self.model, MessagePassingNetwork) or self.settings.init == "constructive":
+            return False
+        if self.settings.layers == STABLE or self.graph.node_count < _MANY_NODES:
+            return False
+        return class_count(self.prepared.colours) == self.graph.node_count
+
     def final_embedding(self) -> Array:
         """The last layer, without holding the others in memory."""
         if not self.model.has_weights or self.runs_user_code:
             return self.embedding(self.depth)
         import torch
 
+        if self._partition_saves_nothing():
+            every_node = Refinement(np.arange(self.graph.node_count), lambda _: None, "told")
+            plain = Run(self.graph, self.settings, self.structure, Refined(self.prepared, every_node))
+            [(rows, _)] = plain._forward(keep_all=False)
+            self.device_used = plain.device_used
+            return rows
         [(rows, row_of)] = self._forward(keep_all=False)
         # numpy's large pages are the cheaper to touch, and torch copies on every core.
         result = np.empty((len(row_of), rows.shape[1]), dtype=rows.dtype)

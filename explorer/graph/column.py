@@ -7,10 +7,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.arrays import Array, by_first_appearance, frozen, number_rows
+from explorer.arrays import Array, by_first_appearance, distinct_values, frozen, number_rows
 from explorer.graph.numbers import parse_numbers, unclear_point
 
 MISSING = -1
+_ODD_FACTOR = 0x9E3779B97F4A7C15
+
+
+def _rows_surely_differ(values: Array) -> bool:
+    """Real-valued vectors nearly always differ in their first few entries, which spares comparing the rest."""
+    keys = np.zeros(len(values), dtype=np.uint64)
+    for entries in np.nan_to_num(values[:, :4] + 0.0).astype(np.float64).T:
+        keys = (keys ^ keys >> np.uint64(32)) * np.uint64(_ODD_FACTOR) + entries.view(np.uint64)
+    return len(distinct_values(keys)) == len(keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +84,8 @@ class Column:
         if not len(self):
             return np.zeros(0, dtype=np.int64)
         values = self.values
+        if values.ndim == 2 and _rows_surely_differ(values):
+            return np.arange(len(values))
         if values.dtype.kind == "f":
             # Floats are compared by their bits, once every NaN and both zeros have the same bits.
             values = np.where(np.isnan(values), np.nan, values + 0.0).astype(np.float64).view(np.int64)

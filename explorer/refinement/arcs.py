@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from explorer.arrays import Array, concatenated_ranges, distinct_values
+from explorer.arrays import Array, concatenated_ranges, distinct_values, number_rows
 
 _MANY_ARCS = 50_000
+_FEW_NODES = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,21 @@ class Arcs:
             frontier = reached[hops[reached] < 0]
         return hops
 
+    def _small_components(self) -> Array:
+        """Each node takes the lowest number that it hears of. The first screen then need not wait for scipy."""
+        lowest = np.arange(self.node_count)
+        while True:
+            before = lowest.copy()
+            np.minimum.at(lowest, self.receivers, lowest[self.senders])
+            np.minimum.at(lowest, self.senders, lowest[self.receivers])
+            lowest = lowest[lowest]
+            if np.array_equal(lowest, before):
+                return number_rows(lowest)
+
     def components(self) -> Array:
+        """The weakly connected component of each node, numbered in the order of their first nodes."""
+        if self.node_count <= _FEW_NODES:
+            return self._small_components()
         from scipy.sparse import coo_array
         from scipy.sparse.csgraph import connected_components
 

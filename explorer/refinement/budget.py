@@ -26,10 +26,10 @@ class Budget:
     @contextmanager
     def spending(self, nodes: int) -> Iterator[None]:
         """Charge for work on a graph of so many nodes. Once all is spent, its next `progress.report` raises."""
-        importlib.import_module("scipy.sparse.csgraph")  # every search needs it
         if nodes <= SMALL_GRAPH and self._seconds > 0:
             yield
             return
+        importlib.import_module("scipy.sparse.csgraph")  # a search of a large graph needs it
         # Setting the total, and not adding to it, keeps a spell within a spell from counting twice.
         outside = copy_context()
         origin = time.thread_time() - self._spent

@@ -40,7 +40,7 @@ class Feature:
 
     def rows(self, nodes: Array) -> Array:
         if self.numbers is not None:
-            return self.numbers[nodes]
+            return self.numbers.take(nodes, axis=0)
         one_hot = np.zeros((len(nodes), self.width))
         one_hot[np.arange(len(nodes)), self.classes[nodes]] = 1
         return one_hot
@@ -69,6 +69,10 @@ def categorical(name: str, column: Column) -> Feature:
 def _numeric(name: str, column: Column, standardise: bool) -> Feature:
     """A missing number takes the mean, and one more input marks its node."""
     written = column.values[:, None] if column.values.ndim == 1 else column.values
+    classes = column.categories()
+    if not standardise and np.isfinite(written).all():
+        exact = ExactNumbers(written, classes, centred=np.zeros(written.shape[1], dtype=bool))
+        return Feature(name, classes, np.asarray(written, dtype=np.float64), exact=exact)
     numbers = np.array(written, dtype=np.float64)
     if np.isinf(numbers).any():
         raise ExplorerError(f"attribute {name!r} holds an infinite number; use {name}:category or {name}:bins")
@@ -87,7 +91,6 @@ def _numeric(name: str, column: Column, standardise: bool) -> Feature:
         numbers = np.where(centred, (numbers - mean) / np.where(centred, spread, 1), numbers)
     if missing.any():
         numbers = np.column_stack([numbers, missing.any(axis=1)])
-    classes = column.categories()
     return Feature(name, classes, numbers, exact=ExactNumbers(written, classes, centred))
 
 

@@ -26,6 +26,8 @@ MAX_ARCS_AHEAD = 2_000_000
 #: Below this, copying whole components at once is cheaper than widening the balls step by step.
 _FEW_ARCS = 400_000
 _BATCH_ARCS = 2_000_000
+_SAMPLED_ROOTS = 256
+_FEWEST_SAMPLED_ROOTS = 12
 
 #: Takes the arcs of marked copies, the graph's node behind each of their nodes, and each one's mark. It gives the rule
 #: of round 1, or None where that is 1-WL's.
@@ -72,8 +74,30 @@ def _shells(arcs: Structure, level: Array, radius: float) -> Iterator[Array]:
         level = np.setdiff1d(distinct_values(reached), known, assume_unique=True)
 
 
+def _refuse_early(arcs: Structure, roots: Array, rounds: float, radius: float, most: int) -> None:
+    """Refuse at once where a random sample of the roots leaves no doubt that all of them are past the limit."""
+    count = arcs.node_count
+    costs: list[int] = []
+    for root in np.random.default_rng(0).choice(roots, _SAMPLED_ROOTS, replace=False):
+        progress.report("Marking each node in turn", 0)
+        shells = enumerate(_shells(arcs, np.array([root]), radius))
+        costs.append(sum(_copied_arcs(arcs, level % count, hops < rounds) for hops, level in shells))
+        if len(costs) >= _FEWEST_SAMPLED_ROOTS:
+            surely = np.mean(costs) - 5 * np.std(costs) / math.sqrt(len(costs))
+            # The fewer the roots, the wider the margin, as the sample may have missed all the cheap ones.
+            check_arcs(
+                int(surely * len(roots) / (1 + _FEWEST_SAMPLED_ROOTS * 2 / len(costs))), most, "use fewer layers"
+            )
+
+
+def _copied_arcs(arcs: Structure, nodes: Array, are_listening: bool) -> int:
+    return int(arcs.degrees[nodes].sum()) if are_listening else len(nodes)
+
+
 def _balls(arcs: Structure, roots: Array, rounds: float, radius: float, most: int) -> list[Array]:
     """The shells of all roots. They are found a batch of roots at a time, so that a refusal comes early."""
+    if len(roots) >= 4 * _SAMPLED_ROOTS and len(roots) * len(arcs.senders) > most:
+        _refuse_early(arcs, roots, rounds, radius, most)
     count = arcs.node_count
     levels = defaultdict[int, list[Array]](list)
     done = 0
@@ -84,7 +108,7 @@ def _balls(arcs: Structure, roots: Array, rounds: float, radius: float, most: in
         before = total
         for hops, level in enumerate(_shells(arcs, places * count + roots[places], radius)):
             progress.report("Marking each node in turn", done / len(roots))
-            total += int(arcs.degrees[level % count].sum()) if hops < rounds else len(level)
+            total += _copied_arcs(arcs, level % count, hops < rounds)
             check_arcs(total, most, "use fewer layers")
             levels[hops].append(level)
         done += batch

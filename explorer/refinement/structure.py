@@ -113,6 +113,8 @@ class Structure(Arcs):
                 f"the input is {len(nodes):,} rows of {self.input_width:,} numbers, past the limit of "
                 f"{MAX_INPUT_NUMBERS:,}; choose features with fewer categories"
             )
+        if len(self.features) == 1:
+            return self.features[0].rows(nodes)  # stacking would copy them again
         return np.hstack([f.rows(nodes) for f in self.features]) if self.features else np.ones((len(nodes), 1))
 
     def with_feature(self, feature: Feature) -> Structure:

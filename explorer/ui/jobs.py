@@ -127,6 +127,11 @@ class Worker(QObject):
             process.waitForFinished(2000)
             process.deleteLater()
 
+    def warm_up(self) -> None:
+        """Start the process before its first job."""
+        if self.process is None:
+            self._start_process()
+
     def _start_process(self) -> QProcess:
         process = QProcess(self)
         self.process = process
@@ -221,6 +226,10 @@ class ViewWorkers(QObject):
     @property
     def has_torch(self) -> bool:
         return self._main.process is not None and self._main.process is self._process_with_torch
+
+    def warm_up(self) -> None:
+        """Let the first process load its modules while the window is being built."""
+        self._early.warm_up()
 
     def submit(self, job: Job) -> Job:
         for older in self.jobs:

@@ -1,6 +1,7 @@
 """1-WL: three rounds on a large random graph, and many rounds on a path."""
 
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +22,11 @@ def edge_index(graph):
 
 
 def _three_rounds_against(graph, peer):
-    (ours, theirs), answers = race(lambda: explorer.refine(graph, "wl", 3, device="cpu").ideal(3), peer, rounds=15)
+    def refine():
+        return explorer.refine(unused.pop(), "wl", 3, device="cpu").ideal(3)
+
+    unused = [replace(graph) for _ in range(15)]  # a copy has nothing cached
+    (ours, theirs), answers = race(refine, peer, rounds=len(unused))
     assert same_partition(*answers)
     return Result(ours, theirs)
 
@@ -32,13 +37,14 @@ def against_networkx():
     graph = large_random_graph()
     theirs = nx.empty_graph(graph.node_count)
     theirs.add_edges_from(zip(graph.sources.tolist(), graph.targets.tolist(), strict=True))
+    converted = explorer.from_networkx(theirs)
     nx.set_node_attributes(theirs, "0", "x")
 
     def peer():
         hashes = nx.weisfeiler_lehman_subgraph_hashes(theirs, node_attr="x", iterations=3)
         return [hashes[node][-1] for node in theirs]
 
-    return _three_rounds_against(graph, peer)
+    return _three_rounds_against(converted, peer)
 
 
 def against_pyg():

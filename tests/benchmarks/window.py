@@ -43,24 +43,51 @@ def probe():
 run = QApplication.exec
 QApplication.exec = lambda *_: (QTimer.singleShot(0, probe), run())[1]
 """
+#: The same, once the colours, the verdict and the open view have arrived.
+_FULL_SCREEN = """
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+def probe():
+    window = next(each for each in QApplication.topLevelWidgets() if each.isVisible())
+    if not window.up_to_date:
+        return QTimer.singleShot(5, probe)
+    assert window.session.settings.model == "wl" and window.open_scene is not None
+    window.repaint()
+    print("ready", flush=True)
+    QApplication.exit()
+
+run = QApplication.exec
+QApplication.exec = lambda *_: (QTimer.singleShot(5, probe), run())[1]
+"""
+_TORCH = "import torch; print('ready', flush=True)"
 _OURS = "from explorer.cli import main; main([])"
+_OURS_WITH_WL = "from explorer.cli import main; main(['--model', 'wl'])"
 _BARE = "import pyqtgraph as pg; app = pg.mkQApp(); w = pg.PlotWidget(); w.resize(1280, 720); w.show(); app.exec()"
 
 
 def _seconds_to_start(program, home):
     environment = {**os.environ, "GNN_EXPLORER_HOME": home}
     start = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-c", _PROBE + program], stdout=subprocess.PIPE, env=environment) as process:
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, env=environment) as process:
         assert process.stdout.readline().strip() == b"ready"
         return time.perf_counter() - start
 
 
-def launch():
+def _race_to_start(*programs):
     require_qt()
     compileall.compile_dir(Path(explorer.__file__).parent, quiet=1)  # as pip has done for the peer
     with tempfile.TemporaryDirectory() as home:
-        rounds = [[_seconds_to_start(program, home) for program in (_OURS, _BARE)] for _ in range(9)]
+        rounds = [[_seconds_to_start(program, home) for program in programs] for _ in range(9)]
     return Result(*map(min, zip(*rounds, strict=True)))
+
+
+def launch():
+    return _race_to_start(_PROBE + _OURS, _PROBE + _BARE)
+
+
+def first_screen():
+    return _race_to_start(_FULL_SCREEN + _OURS_WITH_WL, _TORCH)
 
 
 def edit():
@@ -138,6 +165,7 @@ def stalls():
 
 BENCHMARKS = (
     Benchmark("launch", "a bare pyqtgraph window", 1 / 1.5, launch),
+    Benchmark("first-screen", "import torch", 1, first_screen),
     Benchmark("edit", "one 60 Hz frame", 1 / 3, edit),
     Benchmark("stall", "the aim", 1, stalls),
 )
