@@ -94,7 +94,7 @@ def test_a_bad_lesson_names_its_fault(written, old, new, cause):
 
 #: Figures in the prose that are arithmetic on measured ones, or not of a graph at all.
 WORKED_OUT = {
-    "deep-sets": {"10": 10, "1010": 10**1 + 10**3, "200": 10**2 + 10**2, "64": Settings().width},
+    "deep-sets": {"10": 10, "1010": 10**1 + 10**3, "200": 10**2 + 10**2, "64": Settings().width, "2.5": (3 + 2) / 2},
     "kernel": {"10": 46 - 36, "0.93": round(50 / (56 * 52) ** 0.5, 2)},
     "spectrum": {"12": sum(value**3 for value in (2, 2, -1, -1, -1, -1))},
 }
