@@ -77,7 +77,7 @@ def _verdict(run: Run, subject: Subject) -> ModelVerdict:
     verdict = run.verdict_on(subject.level)
     result = replace(result, verdict=verdict, note="" if run.verdict == "exact" else run.verdict)
     if layers is None:
-        outcome = "no difference seen" if verdict == "statistical" else "does not separate"
+        outcome = "alike on average" if verdict == "statistical" else "does not separate"
         return replace(result, separates=False, outcome=outcome)
     outcome = "separates"
     if verdict == "bound":

@@ -277,7 +277,12 @@ def _summary(run: Run, subject: Subject, verdicts: dict[str, ModelVerdict]) -> s
 def _page(context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict], reading: list[str]) -> Page:
     page = context.page()
     headline(page, context, _HINT if subject is None else _summary(context.run, subject, verdicts))
-    notes = [*reading, "No other order is claimed.", "Random features are judged statistically, and P-GNN on one draw."]
+    notes = [
+        *reading,
+        "No other order is claimed.",
+        "Random features are judged by their mean over many draws, since one draw separates anything.",
+        "P-GNN is judged on one draw of anchors.",
+    ]
     stopped = [each for each in verdicts.values() if each.separates is None and each.outcome != "not comparable"]
     footnote(page, context, notes, [*input_notes(context.run), *(each.reason for each in stopped)])
     return page

@@ -1,8 +1,14 @@
 """The views of what SPD-WL, GSN and the subgraph tests hear."""
 
+import pytest
+
+import explorer
+from explorer.analysis.hierarchy import Hierarchy
 from explorer.graph.parts import side_by_side
 from explorer.library.separating_pairs import separating_pair
+from explorer.views.parts.order_diagram import arranged
 from tests.reading_scenes import scene_of, words
+from tests.sample_graphs import run_of
 
 RINGS = side_by_side(*separating_pair("hexagon"))
 
@@ -26,3 +32,14 @@ def test_the_copies_of_a_pattern_at_a_node_are_lit():
 def test_a_marked_copy_tells_the_rings_apart_in_two_rounds():
     assert "the same colours" in words(scene_of("copies", RINGS, model="subgraph", layer=1))
     assert "different colours" in words(scene_of("copies", RINGS, model="subgraph", layer=2))
+
+
+@pytest.mark.parametrize("features", [(), None], ids=["constant", "atom features"])
+def test_no_long_arrow_of_the_ladder_runs_through_a_box(tmp_path, features):
+    (tmp_path / "two.smi").write_text("CCO\nCCN\n")
+    graph = explorer.load(tmp_path / "two.smi")
+    covers = Hierarchy(run_of(graph, "gin", features=features), "graph").covers()
+    diagram = arranged(covers, {name: 65 for arrow in covers for group in arrow for name in group}, 456)
+    for weaker, stronger in covers:
+        for groups in diagram.levels[diagram.level_of(weaker) + 1 : diagram.level_of(stronger)]:
+            assert all(diagram.lefts[group[-1]] + 65 < diagram.centres[weaker] for group in groups)

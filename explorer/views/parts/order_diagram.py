@@ -38,11 +38,17 @@ def _levels(covers: Sequence[tuple[Group, Group]]) -> list[list[Group]]:
 
 
 def arranged(covers: Sequence[tuple[Group, Group]], widths: Mapping[str, float], room: float) -> Diagram | None:
-    """None where a level is wider than the room."""
+    """None where a level does not fit in the room, to the left of the arrows that pass it."""
     diagram = Diagram(_levels(covers), {}, {})
-    for groups in diagram.levels:
+    for level, groups in enumerate(diagram.levels):
+        passing = [
+            diagram.centres[weaker]
+            for weaker, stronger in covers
+            if diagram.level_of(weaker) < level < diagram.level_of(stronger)
+        ]
+        free = min(passing) - 2 * _GAP if passing else room
         spans = [sum(widths[name] + EQUALS_GAP for name in group) - EQUALS_GAP for group in groups]
-        spare = room - sum(spans)
+        spare = free - sum(spans)
         if spare < _GAP * (len(groups) - 1):
             return None
         gap = spare / max(len(groups) - 1, 1)
