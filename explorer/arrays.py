@@ -93,6 +93,11 @@ def members_by_class(classes: Array) -> list[Array]:
     return np.split(order, np.cumsum(np.bincount(classes))[:-1]) if len(classes) else []
 
 
+def is_range(numbers: Array) -> bool:
+    """Whether there are some, and each is one more than the last, so that a slice can stand for them."""
+    return len(numbers) > 0 and numbers[-1] - numbers[0] == len(numbers) - 1 and bool((np.diff(numbers) == 1).all())
+
+
 def concatenated_ranges(starts: Array, lengths: Array) -> Array:
     """`range(start, start + length)` for each pair, end to end."""
     before = np.cumsum(lengths) - lengths

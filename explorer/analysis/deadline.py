@@ -14,7 +14,8 @@ from explorer.refinement.budget import Budget
 
 def within(seconds: float, run: Run, *, runs_weights: bool = False) -> AbstractContextManager[None]:
     """Loading a library is no cost of the model's, so those that it needs are loaded first."""
-    importlib.import_module("scipy.sparse.csgraph")
+    if run.model.costly or run.model.input_follows_depth(run.settings):
+        importlib.import_module("scipy.sparse.csgraph")
     refines_with_torch = isinstance(run.model, ExactRefinement) and run.model.refines_with_torch
     if runs_weights or refines_with_torch or run.verdict == "statistical":
         importlib.import_module("torch")

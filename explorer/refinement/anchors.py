@@ -18,7 +18,7 @@ MAX_ENTRIES = 60_000_000
 #: Sets are searched a few at a time, so that the work stays in the processor's cache.
 _SLOTS_AT_ONCE = 100_000
 _ARCS_AT_ONCE = 5_000_000
-_SAMPLED_SETS = 5
+_SAMPLED_SETS = 4
 
 
 def _check_entries(count: int) -> None:
@@ -66,14 +66,17 @@ def sampled_sets(graph: Graph, seed: int, copies: float) -> list[Array]:
     parts = graph.parts[by_name]
     random = np.random.default_rng([seed, graph.node_count])
     sets = []
-    for scale in np.repeat(np.arange(1, scales + 1), repeats).tolist():
+    for scale in range(1, scales + 1):
         chances = np.maximum(0.5**scale, 1 / sizes[parts])
-        chosen = np.zeros(len(parts), dtype=bool)
-        without_anchor = np.arange(len(parts))
-        while len(without_anchor):  # a graph that got no anchor draws again
-            chosen[without_anchor] = random.random(len(without_anchor)) < chances[without_anchor]
-            without_anchor = np.flatnonzero(np.bincount(parts, chosen)[parts] == 0)
-        sets.append(np.sort(by_name[chosen]))
+        for _ in range(repeats):
+            chosen = random.random(len(parts)) < chances
+            while True:
+                lacks_anchor = (np.bincount(parts.compress(chosen), minlength=len(sizes)) == 0) & (sizes > 0)
+                if not lacks_anchor.any():
+                    break
+                again = np.flatnonzero(lacks_anchor[parts])
+                chosen[again] = random.random(len(again)) < chances[again]
+            sets.append(np.sort(by_name.compress(chosen)))
     return sets[::-1]
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from explorer.arrays import Array, concatenated_ranges, distinct_values, number_rows
+from explorer.arrays import Array, concatenated_ranges, distinct_values, frozen, is_range, number_rows
 
 _MANY_ARCS = 50_000
 _FEW_NODES = 256
@@ -57,6 +57,8 @@ class Arcs:
 
     def senders_into(self, nodes: Array) -> Array:
         """The senders of those arcs, without a random look-up for each."""
+        if is_range(nodes):
+            return frozen(self._senders_by_receiver[self.offsets[nodes[0]] : self.offsets[nodes[-1] + 1]])
         return self._senders_by_receiver.take(concatenated_ranges(self.offsets[nodes], self.degrees[nodes]))
 
     def hops_to(self, nodes: Array, most: int) -> Array:

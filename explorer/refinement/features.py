@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from explorer.arrays import Array, class_count, first_members, frozen
+from explorer.arrays import Array, class_count, first_members, frozen, is_range
 from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph
 from explorer.prose import listed
@@ -40,7 +40,7 @@ class Feature:
 
     def rows(self, nodes: Array) -> Array:
         if self.numbers is not None:
-            return self.numbers.take(nodes, axis=0)
+            return frozen(self.numbers[nodes[0] : nodes[-1] + 1]) if is_range(nodes) else self.numbers[nodes]
         one_hot = np.zeros((len(nodes), self.width))
         one_hot[np.arange(len(nodes)), self.classes[nodes]] = 1
         return one_hot

@@ -30,6 +30,7 @@ def refusals():
     dense = generators.random_graph(7000, 100_000, seed=0)
     cases = [(name, dense) for name in ("de", "3wl", "4wl", "random")]
     cases += [("gps", large), ("pgnn", large)]
+    explorer.embed(generators.path(300), "de", 3)  # loads the libraries
     more = {}
     for name, graph in cases:
         start = time.perf_counter()

@@ -117,10 +117,13 @@ def edit():
     return Result(statistics.median(times), FRAME, {"colours_seconds": statistics.median(colour_times)})
 
 
-def _longest_stall(window, start):
-    """The longest gap between two turns of the event loop, and the most memory of the window and its workers."""
+def _longest_stall(window, gestures):
+    """The longest gap between two turns of the event loop, and the most memory of the window and its workers.
+
+    Each gesture gets a turn of its own, as a user's would.
+    """
     import psutil
-    from PySide6.QtCore import QProcess, QTimer
+    from PySide6.QtCore import QProcess
 
     process, turns, sizes = psutil.Process(), [time.perf_counter()], [0]
 
@@ -129,9 +132,12 @@ def _longest_stall(window, start):
         if len(turns) % 50 == 0:
             ids = [each.processId() for each in window.session.jobs.findChildren(QProcess) if each.processId()]
             sizes.append(sum(each.memory_info().rss for each in (process, *map(psutil.Process, ids))))
-        return len(turns) > 3 and window.up_to_date
+        if waiting:
+            waiting.pop(0)()
+            return False
+        return len(turns) > len(gestures) + 3 and window.up_to_date
 
-    QTimer.singleShot(0, start)
+    waiting = list(gestures)
     wait_until(turned)
     return float(np.diff(turns).max()), max(sizes) / 1e6
 
@@ -143,21 +149,23 @@ def stalls():
     with open_window() as window, tempfile.TemporaryDirectory() as folder:
         session, path = window.session, write_random_edges(Path(folder, "edges.txt"), 100_000)
 
-        def train():
-            session.change_settings(width=8)
-            window.show_panel("train")
+        def fill_form():
             panel = window.panel("train")
             pick(panel.form.task, TASKS["node"].title)
             panel.form.epochs.setValue(10)
-            panel.start.click()
 
         stages = {
-            "load": partial(window.documents.open, [path], None, {"model": "wl"}),
-            "layout": partial(window.trigger, "lay-out"),
-            "forward": partial(session.change_settings, model="gin"),
-            "training": train,
+            "load": [partial(window.documents.open, [path], None, {"model": "wl"})],
+            "layout": [partial(window.trigger, "lay-out")],
+            "forward": [partial(session.change_settings, model="gin")],
+            "training": [
+                partial(session.change_settings, width=8),
+                partial(window.show_panel, "train"),
+                fill_form,
+                lambda: window.panel("train").start.click(),
+            ],
         }
-        found = {name: _longest_stall(window, start) for name, start in stages.items()}
+        found = {name: _longest_stall(window, gestures) for name, gestures in stages.items()}
         assert session.document.node_count > 99_000 and session.settings.trained is not None
     more = {f"{name}_seconds": stall for name, (stall, _) in found.items()}
     return Result(max(more.values()), 0.05, {**more, "peak_megabytes": max(size for _, size in found.values())})

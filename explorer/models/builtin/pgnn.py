@@ -82,7 +82,7 @@ class _Positions:
         heard = steps * class_count(self._states) + np.where(steps == 0, 0, self._states[anchors])
         if inputs is not None:
             # A node whose input is all zeros hears only the product s·x of an anchor's closeness and input.
-            is_zero = ~inputs.any(axis=0)[nodes]
+            is_zero = np.count_nonzero(inputs[:, nodes], axis=0) == 0
             products = fingerprints.times(inputs[:, anchors[is_zero]], fingerprints.reciprocals(steps[is_zero]))
             heard[is_zero] = _as_key(products)
         return heard
