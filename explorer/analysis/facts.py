@@ -7,9 +7,9 @@ from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject
 from explorer.analysis.run import Run
 from explorer.analysis.traits import all_neighbours, node_name, spelled
 from explorer.arrays import Array
-from explorer.models.builtin.pgnn import Anchored
 from explorer.models.roles import MessagePassing
 from explorer.prose import listed
+from explorer.refinement.anchors import Anchored
 
 #: Past this, counting triangles could take longer than the verdict itself.
 _MAX_NODES_FOR_TRIANGLES = 500

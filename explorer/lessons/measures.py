@@ -18,9 +18,9 @@ from explorer.analysis.trees import trees_of
 from explorer.arrays import Array, members_by_class
 from explorer.errors import ExplorerError
 from explorer.graph.parts import part
-from explorer.models.builtin.pgnn import Anchored
 from explorer.prose import listed
 from explorer.refinement import anchors, spectra, walks
+from explorer.refinement.anchors import Anchored
 from explorer.training.walkthrough import walkthrough
 from explorer.workspace.multisets import bags_in, pooled
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from explorer.arrays import Array, distinct_values
 from explorer.errors import LimitError
 from explorer.graph import Graph
 from explorer.refinement.arcs import Arcs
+from explorer.refinement.structure import Structure
 from explorer.refinement.walks import adjacency
 
 MAX_ENTRIES = 60_000_000
@@ -188,3 +190,16 @@ def find_reach(arcs: Arcs, sets: list[Array], cutoff: float, nearest: bool) -> R
             (first * count + slots[order], anchors.astype(np.int32)[order], distances.astype(np.int32)[order])
         )
     return Reach(*(np.concatenate(column) for column in zip(*batches, strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Anchored(Structure):
+    """A structure with its anchor sets."""
+
+    sets: tuple[Array, ...] = ()
+    cutoff: float = math.inf
+    nearest: bool = True
+
+    @cached_property
+    def reach(self) -> Reach:
+        return find_reach(self, list(self.sets), self.cutoff, self.nearest)

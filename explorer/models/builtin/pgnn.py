@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -29,7 +29,7 @@ from explorer.models.runtime.weights import WeightInit
 from explorer.models.settings import Settings
 from explorer.prose import listed, shortened
 from explorer.refinement import fingerprints
-from explorer.refinement.anchors import Reach, find_reach, named_sets, sampled_sets, sets_text
+from explorer.refinement.anchors import Anchored, named_sets, sampled_sets, sets_text
 from explorer.refinement.fingerprints import PRIMES
 from explorer.refinement.history import Refinement
 from explorer.refinement.linear import projected_inputs
@@ -40,17 +40,6 @@ if TYPE_CHECKING:
 
 #: So many pairs of a node and a set keep their messages in the processor's cache.
 _SLOTS_AT_ONCE = 4096
-
-
-@dataclass(frozen=True, eq=False)
-class Anchored(Structure):
-    sets: tuple[Array, ...] = ()
-    cutoff: float = math.inf
-    nearest: bool = True
-
-    @cached_property
-    def reach(self) -> Reach:
-        return find_reach(self, list(self.sets), self.cutoff, self.nearest)
 
 
 def anchored(structure: Structure) -> Anchored:

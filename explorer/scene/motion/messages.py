@@ -12,8 +12,8 @@ from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.graph import Graph
 from explorer.models import MessagePassing
-from explorer.models.builtin.pgnn import Anchored
 from explorer.prose import counted, listed, short_number, shortened
+from explorer.refinement.anchors import Anchored
 from explorer.refinement.structure import Structure
 from explorer.scene.motion.timing import POOL
 from explorer.scene.palette import relation_style
