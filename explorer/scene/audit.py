@@ -151,7 +151,13 @@ def numbers_scene(audit: Audit, size: tuple[float, float], theme: Theme) -> Scen
     if page.inner_width < _FULL_COLUMN_WIDTH * len(header):
         header = tuple(_SHORT_HEADINGS.get(heading, heading) for heading in header)
     rows = [Row([Cell(model, [model.partition(" (")[0]]), *cells], hint=model) for model, *cells in table_rows(audit)]
+    page.note(f"Distinct counts the {audit.noun}s that differ. The other headings are explained below the table.")
     table(page, header, rows)
     for term, meaning in meanings(audit).items():
-        page.footer.note(f"{term}: {meaning}")
+        heading = term if term in header else f"{_SHORT_HEADINGS[term]} ({term})"
+        page.footer.note(f"{heading}: {meaning}")
     return page.scene()
+
+
+def ceilings_scene(audit: Audit, size: tuple[float, float], theme: Theme, as_table: bool) -> Scene:
+    return numbers_scene(audit, size, theme) if as_table else plot_scene(audit, size, theme, headline=False)

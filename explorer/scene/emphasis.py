@@ -16,6 +16,11 @@ def is_hairball(graph: Graph) -> bool:
     return graph.edge_count > max(_HAIRBALL_EDGES, _HAIRBALL_EDGES_PER_NODE * graph.node_count)
 
 
+def edges_at(graph: Graph, nodes: Array) -> Array:
+    """For each edge, whether it has an end among the nodes."""
+    return np.isin(graph.sources, nodes) | np.isin(graph.targets, nodes)
+
+
 def emphasised(look: Look, graph: Graph, selected: Array, relation: str | None = None) -> Look:
     """Only the edges of `relation` stay lit and, in a hairball, only those at the selected nodes."""
     levels = () if graph.relations is None else graph.relations.levels or ()
@@ -28,7 +33,7 @@ def emphasised(look: Look, graph: Graph, selected: Array, relation: str | None =
     elif look.overlay.lit_edges is not None:
         return look  # the open view has chosen edges of its own
     if follows_nodes:
-        is_lit &= np.isin(graph.sources, selected) | np.isin(graph.targets, selected)
+        is_lit &= edges_at(graph, selected)
     lit = np.unique(np.concatenate([selected, graph.sources[is_lit], graph.targets[is_lit]]))
     # A view may trace every edge within reach of a node, which here would bury what was chosen.
     highlights = tuple(replace(mark, edges=mark.edges[:0]) for mark in look.overlay.highlights)

@@ -17,7 +17,7 @@ from explorer.scene.lettering import fitted, text_width
 #: A capital letter or two can be read at a smaller size than words.
 _SMALLEST_SYMBOL = 8.0
 _LARGEST_SYMBOL = 20.0
-_NUMBERED_RADIUS = 11.0
+_NUMBERED_RADIUS = 8.5
 _TITLE_SIZE = 12.0
 _AROMATIC_DASH = (1.6, 1.6)
 #: The lines of each type of bond, in steps to the side of its axis. An aromatic bond has a dashed one as well.

@@ -31,15 +31,17 @@ HUES = np.array(list(PALETTE.values()), dtype=np.uint32)
 #: Grey means "nothing to see here", so a class is grey only if it was painted so. Olive takes its place.
 _CLASS_HUES = np.append(HUES, np.uint32(0xFF9AA02C))
 _CLASS_ORDER = (0, 1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12)
-#: Once the hues run out they come again, each time mixed with this much white or black.
-_SHADES = ((0xFFFFFFFF, 0.0), (0xFF000000, 0.3), (0xFFFFFFFF, 0.4), (0xFF000000, 0.52))
+#: Once the hues run out they come again, each time mixed with this much black, white or violet. More black would
+#: vanish on the dark theme.
+_SHADES = ((0xFFFFFFFF, 0.0), (0xFF000000, 0.3), (0xFFFFFFFF, 0.4), (0xFFB060FF, 0.45))
 #: So many classes have a hue of their own, and so many a colour.
 DISTINCT_HUES = len(_CLASS_ORDER)
 DISTINCT_COLOURS = DISTINCT_HUES * len(_SHADES)
-DASHES: tuple[tuple[float, ...], ...] = ((), (4, 2), (1, 1.6), (5, 1.5, 1, 1.5), (8, 2.5), (1, 1, 1, 3.5))
+DASHES: tuple[tuple[float, ...], ...] = ((), (4, 2), (1, 1.6), (5, 1.5, 1, 1.5), (2.2, 1), (1, 1, 1, 3.5))
 #: Far enough apart for a printer. With the seven shapes they tell 28 classes apart.
 GREYS = np.array([0xFFFFFFFF, 0xFF3A3A3A, 0xFFC8C8C8, 0xFF8A8A8A], dtype=np.uint32)
-_EDGE_HUES = HUES[[4, 5, 2, 6, 1, 0, 11]]
+#: Eleven hues and six dashes tell 66 relations apart.
+_EDGE_HUES = (*HUES[[4, 5, 2, 6, 1, 0, 11]], 0xFF8E6BE8, 0xFF9AA02C, 0xFFE0308C, 0xFF17C3BE)
 
 
 @dataclass(frozen=True)

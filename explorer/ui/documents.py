@@ -1,6 +1,6 @@
 """Opening, saving and recovering documents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,8 @@ from typing import Any
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QMessageBox, QProgressDialog, QWidget
 
+from explorer.analysis.audit.links import has_edge_split
+from explorer.analysis.targets import label_choices
 from explorer.errors import ExplorerError
 from explorer.files import Stamp, objection_to_writing, real_path, stamp_of
 from explorer.formats import READ_FILTERS, ReadOptions, is_table
@@ -35,6 +37,13 @@ def _is_lesson(paths: Sequence[Path]) -> bool:
     return len(paths) == 1 and paths[0].suffix.lower() == LESSON_SUFFIX
 
 
+def _invites_audit(document: Document) -> bool:
+    """Whether it is a data set of labelled graphs, or a split of links."""
+    if document.collection is not None:
+        return any(level == "graph" for level, _ in label_choices(document.collection))
+    return has_edge_split(document.graphs[0])
+
+
 class Documents(QObject):
     #: A file that was to be opened is a lesson.
     lesson_named = Signal(str)
@@ -52,15 +61,18 @@ class Documents(QObject):
 
     @property
     def name(self) -> str:
-        path, document = self._session.history.current.origin.path, self._session.document
-        return path.name if path else (document.collection or document.graphs[0]).title or "Untitled"
+        origin, document = self._session.history.current.origin, self._session.document
+        if origin.path is not None:
+            return origin.path.name
+        return origin.title or (document.collection or document.graphs[0]).title or "Untitled"
 
     @property
     def title(self) -> str:
         """Like `name`, but of both graphs where two without a file stand side by side."""
         document = self._session.document
         titles = [graph.title for graph in document.graphs]
-        has_own_name = self._session.history.current.origin.path is not None or document.collection is not None
+        origin = self._session.history.current.origin
+        has_own_name = origin.path is not None or bool(origin.title) or document.collection is not None
         return self.name if has_own_name or not all(titles) else " · ".join(titles)
 
     def may_discard(self) -> bool:
@@ -124,8 +136,12 @@ class Documents(QObject):
         def show(loaded: loading.Loaded) -> None:
             self.show_loaded(loaded, paths)
             read = loaded.document.collection or loaded.document.graphs[0]
-            if table:
-                buttons = [] if read.is_molecular else [("Read it differently…", correct)]
+            buttons: list[tuple[str, Callable[[], object]]] = []
+            if table and not read.is_molecular:
+                buttons.append(("Read it differently…", correct))
+            if session.workspace != "Audit" and not loaded.state and _invites_audit(loaded.document):
+                buttons.append(("Audit this data", partial(session.show_tab, workspace="Audit")))
+            if table or buttons:
                 session.say(" ".join([f"Read {read.summary()}.", *loaded.notes]), *buttons)
 
         activity = f"Opening {paths[0].name}"
@@ -135,6 +151,7 @@ class Documents(QObject):
     def show_loaded(self, loaded: loading.Loaded, paths: Sequence[Path]) -> None:
         """Without paths, it is a document that has no file."""
         project = real_path(paths[0]) if len(paths) == 1 and is_project(paths[0]) and loaded.whole else None
+        self._session.choose_first_tab(compares_graphs=len(loaded.document.drawings) > 1)
         self._session.open(loaded.document, f"Open {paths[0].name}" if paths else "Open", project, loaded.state)
         if project is not None:
             self._session.history.current.origin.stamp = loaded.inputs.get(project)

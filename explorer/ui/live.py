@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -41,8 +41,24 @@ class Veil(QWidget):
             painter.fillRect(self.rect(), self.palette().base())
 
 
+class PickingVeil(Veil):
+    """Fades what is about the graphs that show, while others are being fetched."""
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
+        self._session = session
+        session.jobs.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        if self.isHidden() == self._session.is_picking:
+            self.setVisible(self._session.is_picking)
+
+
 class Live(QObject):
     """Asks the worker for `function(*arguments())` on `refresh`, but only while `widget` is visible."""
+
+    #: The result is slow to come, and the old one has been dimmed.
+    dimmed = Signal()
 
     def __init__(
         self,
@@ -69,6 +85,7 @@ class Live(QObject):
         self._veil = Veil(widget)
         self._dimmer = QTimer(self, singleShot=True, interval=_DIM_AFTER_MS)
         self._dimmer.timeout.connect(self._veil.show)
+        self._dimmer.timeout.connect(self.dimmed)
         widget.installEventFilter(self)
 
     def refresh(self) -> None:

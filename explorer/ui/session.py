@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -97,6 +98,7 @@ class Session(QObject):
         self.overlay: Overlay | None = None
         self._layer = LAST
         self._found_depth = 0
+        self._picking: Job | None = None
         #: Asks about unsaved work, if there is any. The window supplies the question.
         self.may_discard: Callable[[], bool] = lambda: not self.history.unsaved
 
@@ -136,10 +138,11 @@ class Session(QObject):
         path: Path | None = None,
         state: Mapping[str, Any] | None = None,
         unsaved: bool = False,
+        title: str = "",
     ) -> None:
         """Put another document in this one's place. Undo brings this one back. `state` is as `state()` gives it."""
         before = self.document
-        self.history.push(document, label, (), Origin(None if unsaved else document, path))
+        self.history.push(document, label, (), Origin(None if unsaved else document, path, title=title))
         self._layer = LAST
         self.view_options = {}
         self.colour_by = "class"
@@ -153,7 +156,17 @@ class Session(QObject):
         document = Document(drawings, Settings().changed(**example.settings))
         names = [document.name(node) for node in range(document.node_count)] if example.select else []
         state = {"selection": [names.index(name) for name in example.select], "layer": example.layer}
-        self.open(document, f"Open {example.title}", state={**state, "tab": example.tab} if example.tab else state)
+        if example.tab:
+            state["tab"] = example.tab
+        self.choose_first_tab(compares_graphs=len(drawings) > 1 and not example.select)
+        title = example.title if len(drawings) > 1 else ""
+        self.open(document, f"Open {example.title}", state=state, title=title)
+
+    def choose_first_tab(self, compares_graphs: bool) -> None:
+        """For what is about to be opened. Compare's other tabs may take minutes on it, or have nothing to show."""
+        if self.workspace == "Compare":
+            self.workspace = "Compare" if compares_graphs else "Explore"
+            self.tab = "histogram" if compares_graphs else "trees"
 
     def show_graphs(self, numbers: Sequence[int], collection: Graph | None = None, select: Sequence[int] = ()) -> None:
         """Show one or two graphs of the collection, or without numbers all of them as one."""
@@ -170,7 +183,17 @@ class Session(QObject):
             self._announce(before, opened=True)
 
         done = self.unless_edited("The layout of the picked graphs", show)
-        self.start(editing.picked_drawings, collection, list(numbers), done=done, activity="Laying out", key="open")
+        arguments = editing.picked_drawings, collection, list(numbers)
+        self.jobs.drop_keyed("open")
+        # A graph or two take less time than a new process would need to start, beside whatever else is running.
+        submit = partial(self.ask, priority=0) if numbers else self.start
+        self._picking = submit(*arguments, done=done, activity="Laying out", key="open")
+        self.jobs.changed.emit()
+
+    @property
+    def is_picking(self) -> bool:
+        """Whether other graphs of the collection are about to take the place of those that show."""
+        return self._picking is not None and not self._picking.finished
 
     def unless_edited(
         self, subject: str, show: Callable[[Any], object], side: int | None = None

@@ -75,6 +75,9 @@ class ViewPage(QWidget):
         follows = session.document_changed if view.uses_positions else session.analysis_changed
         for signal in (follows, session.selection_changed, session.layer_changed, session.look_changed):
             signal.connect(self._live.refresh)
+        self._is_of_old_document = False
+        session.opened.connect(self._note_opening)
+        self._live.dimmed.connect(self._hide_old_document)
         self.scene_view.resized.connect(self._live.refresh)
         self.scene_view.triggered.connect(lambda action: session.perform(action, view.name))
         session.view_changed.connect(self._follow_options)
@@ -100,7 +103,15 @@ class ViewPage(QWidget):
             self._show_options()
             self._live.refresh()
 
+    def _note_opening(self) -> None:
+        self._is_of_old_document = True
+
+    def _hide_old_document(self) -> None:
+        if self._is_of_old_document:
+            self.scene_view.show_message(f"Drawing {self.view.title}…")
+
     def _show(self, scene: Scene) -> None:
+        self._is_of_old_document = False
         self.scene_view.show_scene(scene)
         self.session.set_overlay(scene.overlay)
 

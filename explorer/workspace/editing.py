@@ -120,10 +120,20 @@ def paste(document: Document, side: int, pasted: Drawing) -> Document:
     return document.with_drawing(side, whole)
 
 
-def neighbourhood_layout(graph: Graph, nodes: Array, hops: int) -> tuple[Array, Array]:
-    """The nodes within `hops` of the given ones, and a layout of them alone."""
-    near = edits.neighbourhood(graph, nodes, hops)
-    return near, automatic_layout(subgraph(graph, near))
+def neighbourhood_layout(graph: Graph, nodes: Array, hops: int) -> tuple[Array, Array, int]:
+    """The nodes near the given ones, a layout of them alone, and their radius.
+
+    That is the largest from 1 to `hops` that leaves a node out.
+    """
+    near = edits.neighbourhood(graph, nodes, 1)
+    radius = 1
+    while radius < hops:
+        wider = edits.neighbourhood(graph, near, 1)
+        if len(wider) == graph.node_count:
+            break
+        radius = hops if len(wider) == len(near) else radius + 1
+        near = wider
+    return near, automatic_layout(subgraph(graph, near)), radius
 
 
 def picked_drawings(collection: Graph, numbers: Sequence[int]) -> tuple[Drawing, ...]:

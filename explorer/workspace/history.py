@@ -16,6 +16,8 @@ class Origin:
     path: Path | None = None
     #: The version of that file that was read or written here.
     stamp: Stamp | None = None
+    #: The name of an example that has several graphs.
+    title: str = ""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from explorer.graph.parts import part, union
 from explorer.models import Settings
 from explorer.scene.items import Group, Texts
 from explorer.ui import file_dialogs
+from explorer.ui.live import PickingVeil
 from explorer.ui.panels.find import FindDialog
 from explorer.workspace.document import Document, Drawing
 from tests.sample_graphs import drawn
@@ -77,7 +78,7 @@ def test_the_workspace_plots_the_ceilings_and_its_button_lifts_them(qtbot, windo
     assert not audited.is_current and window.tabs.page.veil.isVisible()
     settle()
     assert window.session.settings.layers == 2 and audited.audit.last.ceiling == 1 and not audited.advice.isVisible()
-    open_tab(window, "Numbers")
+    qtbot.mouseClick(window.tabs.page.as_table, LEFT)
     settle()
     assert "75.00%" in shown_text(window) and "Near misses" in shown_text(window)
 
@@ -87,6 +88,18 @@ def test_a_click_on_a_group_opens_the_pair_with_its_reason(qtbot, window, settle
     found = click_conflict(qtbot, window, settle, 0)
     assert [graph.title for graph in window.session.document.graphs] == ["set #2", "set #3"]
     assert (found.collide, found.cause) == (True, "depth") and audited.audit is before
+
+
+def test_the_old_pair_is_dimmed_until_the_new_one_comes_and_the_tabs_stay_put(qtbot, window, settle, audited):
+    place = window.tabs.geometry()
+    assert place.height() >= place.top()
+    window.session.show_graphs([2, 3])
+    assert window.panel("why").findChild(PickingVeil).isVisible()
+    assert "open" in [job.key for job in window.session.jobs.views.jobs]
+    settle()
+    assert not any(veil.isVisible() for veil in window.findChildren(PickingVeil))
+    click_conflict(qtbot, window, settle, 0)
+    assert window.tabs.geometry() == place
 
 
 def test_node_labels_of_a_collection_open_the_nodes_graphs(qtbot, window, settle, audited):

@@ -2,6 +2,8 @@ from argparse import Namespace
 
 from explorer.api.options import parse_options
 from explorer.cli.window import _set_up
+from explorer.library import all_examples
+from explorer.workspace.project import save_project
 
 
 def test_the_view_that_is_asked_for_stays_once_the_file_is_read(window, settle, tmp_path):
@@ -14,3 +16,19 @@ def test_the_view_that_is_asked_for_stays_once_the_file_is_read(window, settle, 
     settle()
     assert window.session.settings.model == str(table)
     assert window.session.tab == "embeddings"
+
+
+def test_the_view_that_is_asked_for_goes_before_a_projects_saved_tab(window, settle, tmp_path):
+    project = tmp_path / "saved.gnnx"
+    save_project(window.session.document, project, {"workspace": "Compare", "tab": "histogram"})
+    _set_up(Namespace(files=[project], view="embeddings", lesson=None), parse_options("show", {}), None, window)
+    settle()
+    assert window.documents.name == "saved.gnnx" and window.session.tab == "embeddings"
+
+
+def test_an_example_does_not_open_on_the_ladder_and_keeps_its_title(window):
+    window.session.show_tab("ladder")
+    example = all_examples()["mean-fails"]
+    window.documents.open_example(example)
+    assert (window.session.workspace, window.session.tab) == ("Explore", "trees")
+    assert window.documents.title == example.title

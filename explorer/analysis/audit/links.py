@@ -41,6 +41,8 @@ class LinkAudit:
                 "The split needs no change.",
             )
         given_away = float(np.mean(masks["repeated"] | masks["reversed"] | masks["inverse"]))
+        if (np.sum(list(masks.values()), axis=0) > 1).any():
+            found += " These groups overlap."
         limits = []
         if given_away:
             limits.append(f"{given_away:.1%} of its test {self.noun}s can be looked up in training")

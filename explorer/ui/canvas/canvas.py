@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu
 
 from explorer.graph import edits
-from explorer.prose import shortened
+from explorer.prose import listed, shortened
 from explorer.scene.items import Boxes, Lines
 from explorer.scene.legend import used_levels
 from explorer.scene.palette import class_name, translucent
@@ -33,6 +33,7 @@ _WHEEL_STEP = 15
 _SWIPE_SECONDS = 0.3
 _ZOOM_PER_TURN = 1.0015
 _MAX_RELATIONS_LISTED = 300
+_MAX_RELATIONS_IN_TIP = 6
 
 
 def _is_space(event: QKeyEvent) -> bool:
@@ -226,6 +227,10 @@ class Canvas(Surface):
             # Only its release tells a tap, which plays, from a pan.
             event.accept()
             return True
+        if isinstance(event, QHelpEvent) and self.node_at(QPointF(event.pos())) is None:
+            # Finding an edge is too slow for every move of the mouse.
+            edge = self.edge_at(QPointF(event.pos()))
+            self.setToolTip("" if edge is None else tooltip(self._describe_edge(edge)))
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -256,7 +261,36 @@ class Canvas(Surface):
         lines += [f"{name}: {column.text(node)}" for name, column in columns[:8] if column.text(node) is not None]
         if not self.status and self.look.overlay.badges is None:  # a view's badges may name the classes otherwise
             lines.append(f"class {class_name(self.look.classes[node])}")
-        return "\n".join(shortened(line, 60) for line in lines)
+        return "\n".join([*(shortened(line, 60) for line in lines), *self._describe_relations(node)])
+
+    def _describe_relations(self, node: int) -> list[str]:
+        """A line for each of the node's commonest relations, with the nodes at the other end."""
+        graph = self.graph
+        if graph.relations is None:
+            return []
+        edges = np.flatnonzero((graph.sources == node) | (graph.targets == node))
+        used = used_levels(graph.relations.take(edges))
+        lines = []
+        for code, name in used[:_MAX_RELATIONS_IN_TIP]:
+            own = edges[graph.relations.values[edges] == code]
+            targets = graph.targets[own][graph.sources[own] == node]
+            sources = graph.sources[own][graph.sources[own] != node]
+            ends = {"→": targets, "←": sources} if graph.directed else {"–": np.concatenate([targets, sources])}
+            for arrow, others in ends.items():
+                if len(others):
+                    names = [shortened(graph.captions[other], 24) for other in others.tolist()]
+                    lines.append(f"{shortened(name, 30)} {arrow} {listed(names, 2)}")
+        if len(used) > _MAX_RELATIONS_IN_TIP:
+            lines.append(f"and more: {len(used):,} relations in all")
+        return lines
+
+    def _describe_edge(self, edge: int) -> str:
+        graph = self.graph
+        source = shortened(graph.captions[graph.sources[edge]], 40)
+        target = shortened(graph.captions[graph.targets[edge]], 40)
+        ends = f"{source} {'→' if graph.directed else '–'} {target}"
+        relation = None if graph.relations is None else graph.relations.text(edge)
+        return ends if relation is None else f"{shortened(relation, 60)}\n{ends}"
 
     def _add_node(self, point: QPointF) -> None:
         place = self.camera.to_world(point.x(), point.y())

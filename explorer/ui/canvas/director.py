@@ -7,10 +7,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from explorer.arrays import Array, class_count
+from explorer.prose import counted
 from explorer.scene import colouring
 from explorer.scene.colouring import NodeColours
 from explorer.scene.drawing import Look, overlay_for_part
-from explorer.scene.emphasis import emphasised
+from explorer.scene.emphasis import emphasised, is_hairball
 from explorer.scene.items import Overlay
 from explorer.scene.motion.animation import involved_nodes, motion_overlay
 from explorer.scene.motion.messages import Messages, caption_at
@@ -35,6 +36,8 @@ class Director(QObject):
         self._motion: tuple[Messages, int, int] | None = None
         self._was_moving = False
         self._why_one_class = ""
+        #: Says what is lit, where that is no longer what the open view chose.
+        self._emphasis_caption = ""
         self._attribute_colours: tuple[object, NodeColours] | None = None
         session.analysis_changed.connect(self._results.forget)
         session.phase_changed.connect(self._phase_changed)
@@ -65,7 +68,7 @@ class Director(QObject):
     def _update_caption(self) -> None:
         session = self._session
         caption = "" if session.overlay is None else session.overlay.caption
-        caption = self._why_one_class or caption
+        caption = self._why_one_class or self._emphasis_caption or caption
         if self._motion is not None:
             messages, before, after = self._motion
             caption = caption_at(messages, session.phase, before, after)
@@ -117,7 +120,15 @@ class Director(QObject):
         selected = np.array(session.selection, dtype=np.int64) - nodes.start
         selected = selected[(selected >= 0) & (selected < graph.node_count)]
         look = replace(look, colours=colours.take(nodes), always_named=tuple(selected[:_MAX_ALWAYS_NAMED].tolist()))
-        return emphasised(look, graph, selected, canvas.relation)
+        shown = emphasised(look, graph, selected, canvas.relation)
+        if shown is not look and shown.overlay.lit_edges is not None:
+            self._emphasis_caption = f"Lit: {counted(len(shown.overlay.lit_edges), 'edge')}"
+            if canvas.relation is not None:
+                self._emphasis_caption += " of the chosen relation"
+            if len(selected) and is_hairball(graph):
+                self._emphasis_caption += " at the selection"
+            self._emphasis_caption += ". Point at an edge to name it."
+        return shown
 
     def _show_waiting(self, side: int) -> None:
         """The last colours stay until the new ones come, if they still fit the graph."""
@@ -169,6 +180,7 @@ class Director(QObject):
         self._was_moving = self._is_moving
         self._motion = None
         self._why_one_class = ""
+        self._emphasis_caption = ""
         classes = self._results.classes(session.layer)
         before = self._results.classes(session.layer - 1) if self._is_moving else None
         if classes is None:

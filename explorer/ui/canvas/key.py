@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage
 
+from explorer.arrays import Array
 from explorer.graph import Graph
 from explorer.render.painting import overlay_image
 from explorer.scene.drawing import Look
@@ -122,13 +123,15 @@ class Key:
             entries[0] = symbol, f"in A and B, {label}"
         self._add(entries, "colours")
 
-    def add_graph(self, graph: Graph, look: Look, hidden: Sequence[str], chosen: str | None) -> None:
-        """Node types, and relations, which can be clicked."""
+    def add_graph(
+        self, graph: Graph, look: Look, hidden: Sequence[str], chosen: str | None, edges: Array | None
+    ) -> None:
+        """Node types, and the relations of `edges` (by default all), which can be clicked."""
         self._add(type_entries(graph, look), "types")
         if any(len(mark.edges) == graph.edge_count for mark in look.overlay.highlights):
             return  # a view has painted over them
         self._add(edge_kind_entries(look), "kinds of edge")
-        entries = relation_entries(graph)
+        entries = relation_entries(graph, edges)
         if len(entries) > 6:
             entries.sort(key=lambda entry: entry[1] != chosen)
         labelled = [(symbol, f"hidden: {name}" if name in hidden else name) for symbol, name in entries]

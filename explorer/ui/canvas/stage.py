@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSplitter
 from explorer.ui.canvas.canvas import Canvas
 from explorer.ui.canvas.director import Director
 from explorer.ui.canvas.toolbox import Toolbox
+from explorer.ui.live import PickingVeil
 from explorer.ui.session import Session
 
 #: Two graphs are stacked only where that draws them larger by this factor.
@@ -28,6 +29,7 @@ class Stage(QSplitter):
         self.canvases = tuple(Canvas(session, side, self.toolbox) for side in (0, 1))
         for canvas in self.canvases:
             self.addWidget(canvas)
+            PickingVeil(canvas, session)
             session.hover_changed.connect(canvas.update)
         session.document_changed.connect(self._show_second_canvas)
         self._show_second_canvas()

@@ -4,6 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QFrame, QToolButton
 
 from explorer.graph import Column
+from explorer.graph.sources import graph_row
 from explorer.prose import listed, shortened
 from explorer.scene.palette import PALETTE, hex_code
 from explorer.ui.canvas.toolbox import Toolbox
@@ -130,4 +131,9 @@ class CollectionStrip(QFrame):
             with QSignalBlocker(box):
                 box.setMaximum(collection.graph_count - 1)
                 box.setValue(number)
-            text.setText(f"label {shortened(classes.text(number) or '?', 8)}" if classes and number >= 0 else "")
+            details = []
+            if number >= 0 and (file_row := graph_row(collection, number)) is not None:
+                details.append(f"row {file_row}")
+            if number >= 0 and classes:
+                details.append(f"label {shortened(classes.text(number) or '?', 8)}")
+            text.setText(", ".join(details))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.arrays import Array
 from explorer.graph import Graph
+from explorer.prose import counted
 from explorer.render.painting import paint, paint_frame
 from explorer.scene.drawing import (
     DETAILED_EDGES,
@@ -21,6 +22,7 @@ from explorer.scene.drawing import (
     points_along,
     spacing,
 )
+from explorer.scene.emphasis import edges_at, is_hairball
 from explorer.scene.items import Item, Lines, Marks, Rect
 from explorer.scene.motion.animation import ALL_CAPSULES_NODES, LayerAnimation
 from explorer.scene.motion.messages import Messages
@@ -64,6 +66,7 @@ class Surface(QWidget):
         self.relation: str | None = None
         #: While a neighbourhood is in focus: its nodes, and every node's place in its own layout.
         self.focus: tuple[Array, Array] | None = None
+        self._focus_reach = ""
         #: What a gesture in progress shows.
         self.sketch: list[Item] = []
         self.key = Key(session.theme)
@@ -115,7 +118,9 @@ class Surface(QWidget):
         parts = ["AB"[self.side], self.graph.title] if self._is_paired else []
         parts.append(self._numbering())
         if self.focus is not None:
-            parts.append(f"Only {len(self.focus[0]):,} of {self.graph.node_count:,} nodes; Esc shows all")
+            parts.append(
+                f"{len(self.focus[0]):,} of {self.graph.node_count:,} nodes, {self._focus_reach}; Esc shows all"
+            )
         return "  ·  ".join(part for part in (*parts, self.status) if part)
 
     @property
@@ -199,10 +204,24 @@ class Surface(QWidget):
         self.key.add_title(self.title, self._is_paired and self.session.side == self.side)
         if self.side == 0:
             self.key.add_colours(self.look, only_rings=self._motion is not None, of_both=self._is_paired)
-        self.key.add_graph(self.graph, self.look, self.session.settings.hidden_relations, self.relation)
+        hidden = self.session.settings.hidden_relations
+        self.key.add_graph(self.graph, self.look, hidden, self.relation, self._keyed_edges())
 
-    def show_focus(self, nodes: Array | None, places: Array | None = None) -> None:
+    def _keyed_edges(self) -> Array | None:
+        """The edges whose relations the key lists, if not all: in a hairball, those that the selection lights."""
+        selected = self.local(self.session.selection)
+        if self.graph.relations is None or not len(selected) or not is_hairball(self.graph):
+            return None
+        if self.relation is None:
+            return self.look.overlay.lit_edges
+        return np.flatnonzero(edges_at(self.graph, selected))
+
+    def show_focus(self, nodes: Array | None, places: Array | None = None, hops: int = 1, wanted_hops: int = 1) -> None:
+        """`hops` is less than `wanted_hops` where those would have reached every node."""
         self.focus = None
+        self._focus_reach = f"within {counted(hops, 'hop')}"
+        if hops < wanted_hops:
+            self._focus_reach += f" ({hops + 1} reach all)"
         if nodes is not None:
             positions = np.zeros((self.graph.node_count, 2))
             positions[nodes] = places
@@ -433,8 +452,11 @@ class Surface(QWidget):
         return edges, edge_curves(graph, self.camera.to_screen(self.positions), self.radius, edges)
 
     def edge_at(self, point: QPointF) -> int | None:
-        """Only where edges are few enough to be told apart."""
+        """Only where edges are few enough to be told apart. A lit edge goes before a faded one."""
         edges = _NO_NODES if self._frame is None else self._frame.visible_edges()
+        lit_edges = self.look.overlay.lit_edges
+        if lit_edges is not None and len(edges) > DETAILED_EDGES:
+            edges = np.intersect1d(edges, lit_edges)
         if not 0 < len(edges) <= DETAILED_EDGES:
             return None
         curves = edge_curves(self.graph, self.camera.to_screen(self.positions), self.radius, edges)
@@ -443,4 +465,7 @@ class Surface(QWidget):
         towards = np.array([point.x(), point.y()]) - corners[:, :-1]
         share = ((along * towards).sum(axis=2) / np.maximum((along**2).sum(axis=2), 1e-9)).clip(0, 1)
         distances = np.linalg.norm(towards - share[..., None] * along, axis=2).min(axis=1)
-        return int(edges[np.argmin(distances)]) if distances.min() <= 6 else None
+        is_near = distances <= 6
+        if lit_edges is not None and np.isin(edges[is_near], lit_edges).any():
+            is_near &= np.isin(edges, lit_edges)
+        return int(edges[is_near][np.argmin(distances[is_near])]) if is_near.any() else None

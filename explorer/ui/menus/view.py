@@ -58,14 +58,18 @@ def _find(window: Window) -> None:
 
 def _focus(window: Window) -> None:
     session, document = window.session, window.session.document
+    wanted_hops = max(session.layer, 1)
     for side, nodes in editing.by_side(document, session.selection):
         graph = document.graphs[side]
 
-        def done(found: tuple[Array, Array], side: int = side) -> None:
-            if session.document.graphs == document.graphs:
-                window.stage.canvases[side].show_focus(*found)
+        def done(found: tuple[Array, Array, int], side: int = side) -> None:
+            near, places, hops = found
+            if len(near) == document.graphs[side].node_count:
+                session.say("Every node is within one hop of the selection, so there is nothing to leave out.")
+            elif session.document.graphs == document.graphs:
+                window.stage.canvases[side].show_focus(near, places, hops, wanted_hops)
 
-        arguments = graph, nodes, max(session.layer, 1)
+        arguments = graph, nodes, wanted_hops
         session.start(editing.neighbourhood_layout, *arguments, done=done, activity="Laying out", key=("focus", side))
 
 
@@ -144,7 +148,7 @@ ACTIONS = (
         "Focus on the neighbourhood",
         _focus,
         "H",
-        "Show only the nodes within as many hops as the current layer.",
+        "Show only the nodes within as many hops as the current layer, or fewer if those reach all.",
         34,
         has_selection,
     ),

@@ -38,6 +38,8 @@ _NO_LABELS = (
 _MATRICES = ("NumPy arrays (*.npz)", "Table (*.csv *.tsv)")
 _TABLES = ("Table (*.csv *.tsv)",)
 _LINKS = ("link", None)
+#: In these tabs a row is clicked, and its verdict needs the room above.
+_ITEM_TABS = ("conflicts", "audit-errors")
 
 
 class _Export(NamedTuple):
@@ -108,7 +110,13 @@ class AuditPanel(QWidget):
         self.setLayout(form_layout(choices, self.message, self._result))
         self._session.analysis_changed.connect(self._follow_analysis)
         self._session.view_changed.connect(self._follow)
+        self._session.view_changed.connect(self._follow_tab)
         self._follow_analysis()
+        self._follow_tab()
+
+    def _follow_tab(self) -> None:
+        for text in (self.limit, self.change):
+            text.setHidden(self._session.tab in _ITEM_TABS)
 
     def _follow_analysis(self) -> None:
         now = self._session.document.graphs, self._session.settings

@@ -1,23 +1,21 @@
-"""The Audit workspace's tabs: the plot, the findings, the conflicts, leaks and errors, and the numbers."""
+"""The Audit workspace's tabs: the ceilings, the findings, and the conflicts, leaks and errors."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHeaderView, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
 from explorer.analysis.audit.leakage import leak_sentence
 from explorer.export import audit_tables
 from explorer.prose import counted
-from explorer.scene.audit import numbers_scene, plot_scene
+from explorer.scene.audit import ceilings_scene
 from explorer.scene.errors import error_colours, error_overlay
-from explorer.scene.items import Scene
 from explorer.ui.live import Live, Veil
 from explorer.ui.panels.audit import WORKSPACE, audit_panel
 from explorer.ui.registry import Panel
@@ -32,7 +30,9 @@ if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 #: The widths of the conflicts' columns but the first, which takes the rest.
-_CONFLICT_WIDTHS = {1: 96, 2: 58, 3: 112}
+_CONFLICT_WIDTHS = {1: 96, 2: 58, 3: 124}
+#: A verdict of up to so many letters takes two lines.
+_SHORT_VERDICT = 26
 #: The exports have every row.
 _MAX_ROWS = 2000
 #: A stretch beside which spare room gets nothing, while the table shows.
@@ -40,10 +40,10 @@ _ALL_ROOM = 1000
 _ONLY_LEAKS = "A split of links has no labels, and so no ceiling. Its audit is under Leaks."
 
 
-class SceneTab(QWidget):
-    """`build` takes the audit, the room and the theme. It runs in the worker."""
+class CeilingsTab(QWidget):
+    """The plot, or its numbers."""
 
-    def __init__(self, build: Callable[..., Scene], window: Window) -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__()
         self._source = audit_panel(window)
         self._session = window.session
@@ -51,10 +51,15 @@ class SceneTab(QWidget):
         self.message = label(role="muted")
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.message.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(column(self.message, view))
+        self.as_table = QCheckBox("Show the numbers")
+        switch = row(None, self.as_table)
+        switch.setContentsMargins(MARGIN, 0, MARGIN, MARGIN // 2)
+        self.setLayout(column(self.message, view, switch, gap=0))
         self.veil = Veil(self)
-        self._live = Live(self._session, view, build, self._arguments, view.show_scene, view.show_message, 4, "Drawing")
-        for signal in (self._source.changed, self._session.look_changed, view.resized):
+        self._live = Live(
+            self._session, view, ceilings_scene, self._arguments, view.show_scene, view.show_message, 4, "Drawing"
+        )
+        for signal in (self._source.changed, self._session.look_changed, view.resized, self.as_table.toggled):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -62,7 +67,7 @@ class SceneTab(QWidget):
         audit = self._source.audit
         # The groups are the bulk of it, and are not drawn.
         lean = None if audit is None else replace(audit, conflicts=(), twins=None, errors=None)
-        return lean, self.scene_view.room, self._session.theme
+        return lean, self.scene_view.room, self._session.theme, self.as_table.isChecked()
 
     def _refresh(self) -> None:
         has_result = self._source.audit is not None
@@ -71,6 +76,7 @@ class SceneTab(QWidget):
         self.message.setText(_ONLY_LEAKS if self._source.links else self._source.status)
         self.message.setVisible(not has_result)
         self.scene_view.setVisible(has_result)
+        self.as_table.setVisible(has_result)
         self.veil.setVisible(has_result and not self._source.is_current)
         self._live.refresh()
 
@@ -189,7 +195,12 @@ class ConflictsTab(ItemsTab):
             header.resizeSection(section, max(width, header.sectionSizeHint(section)))
         # The first column has the labels of a small group, and needs the room.
         self.table.setColumnHidden(1, all(len(conflict.members) <= 3 for conflict in audit.conflicts))
-        self.table.verticalHeader().setDefaultSectionSize(3 * self.fontMetrics().height() + MARGIN)
+        are_pairs = all(len(conflict.members) == 2 for conflict in audit.conflicts)
+        # A pair with two labels always costs one error.
+        self.table.setColumnHidden(2, are_pairs and not audit.target.is_regression)
+        are_short = all(len(audit_tables.verdict(conflict)) <= _SHORT_VERDICT for conflict in audit.conflicts)
+        lines = 2 if are_pairs and are_short and not audit.target.is_regression else 3
+        self.table.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + MARGIN)
         return f"{counted(len(audit.conflicts), 'group')}. Click one to see a pair from it, and why the two collide."
 
     def _places(self, row: int) -> list[int]:
@@ -262,12 +273,10 @@ def _tab(rank: int, name: str, title: str, build: Callable[[Window], QWidget], s
     return Panel(name, title, build, "tabs", (WORKSPACE,), rank, summary)
 
 
-_PLOT = partial(SceneTab, partial(plot_scene, headline=False))
 PANELS = (
-    _tab(0, "ceilings", "Ceilings", _PLOT, "The best score that any weights could reach."),
+    _tab(0, "ceilings", "Ceilings", CeilingsTab, "The best score that any weights could reach."),
     _tab(1, "findings", "Findings", FindingsTab, "Homophily, short training runs, and the notes on the data."),
     _tab(2, "conflicts", "Conflicts", ConflictsTab, "The groups that collide although their labels differ."),
     _tab(3, "leaks", "Leaks", LeaksTab, "What the training set gives away about the test set."),
     _tab(4, "audit-errors", "Errors", ErrorsTab, "Which errors of your predictions are forced by collisions."),
-    _tab(5, "audit-numbers", "Numbers", partial(SceneTab, numbers_scene), "Every figure, and what it means."),
 )
