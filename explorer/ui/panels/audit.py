@@ -26,6 +26,7 @@ from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.widgets import Choice, WrappingButton, button, column, form_layout, holder, label, row, set_role
 from explorer.ui.wording import sentence, without_flags
 from explorer.worker import audit_jobs
+from explorer.workspace import editing
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -216,6 +217,7 @@ class AuditPanel(QWidget):
     def _arrived(self, graph: Graph, found: Audit | LinkAudit) -> None:
         self.graph = graph
         self._show(found)
+        self._prepare_layouts(graph)
         if isinstance(found, LinkAudit):
             self._session.show_tab("leaks")
         elif short_runs.wants_short_runs(found):
@@ -227,6 +229,11 @@ class AuditPanel(QWidget):
                 activity="Short training runs",
                 key="audit",
             )
+
+    def _prepare_layouts(self, graph: Graph) -> None:
+        """Lay out one molecule, so that the first click on a conflict need not wait for RDKit and scipy to load."""
+        if graph.graph_count > 1 and graph.is_molecular:
+            self._session.ask(editing.picked_drawings, graph, [0], done=lambda _: None, priority=9, is_silent=True)
 
     def _show(self, found: Audit | LinkAudit) -> None:
         self.audit = found if isinstance(found, Audit) else None
