@@ -17,7 +17,7 @@ from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
 from explorer.models import Settings, TorchNetwork, find_model
 from explorer.models.custom.model import CodeModel
-from explorer.models.runtime.devices import choose_device, describe_device, reporting_memory
+from explorer.models.runtime.devices import choose_device, describe_device, reporting_memory, training_device
 from explorer.models.runtime.vocabulary import vocabulary_of
 from explorer.models.settings import TrainedWeights
 from explorer.training.custom_model import set_up_own_model
@@ -152,12 +152,12 @@ def _trainable(graph: Graph, settings: Settings) -> tuple[Settings, list[str]]:
     if not graph.node_count:
         raise ExplorerError("the graph has no nodes to train on")
     dtype = "float64" if settings.dtype == "float64" else "float32"
-    notes = []
+    device, notes = training_device(settings.device, dtype)
     if settings.init != "seeded":
         notes.append(f"Training starts from seeded weights, not {settings.init} ones.")
     if dtype != settings.dtype:
         notes.append(f"Training runs in float32, not {settings.dtype}.")
-    return settings.changed(init="seeded", dtype=dtype, trained=None), notes
+    return settings.changed(init="seeded", dtype=dtype, device=device, trained=None), notes
 
 
 def at_epoch(settings: Settings, arrays: Mapping[str, Array], record: TrainingRecord, epoch: int) -> Settings:
@@ -239,11 +239,12 @@ def _with_leaks(record: TrainingRecord, learners: Sequence[Learner]) -> Training
 def fit_briefly(learner: Learner, epochs: int, rate: float, decay: float) -> Scores:
     """The test scores of a short run that keeps no curves."""
     trainer = _Trainer(learner, rate, decay)
-    for epoch in range(1, epochs + 1):
-        progress.report("Training", epoch / epochs)
-        trainer.step(epoch, epochs)
-        if epoch % _BRIEF_CHECK_EPOCHS == 0:
-            trainer.check(epoch)
+    with _repeatable(any(weight.device.type == "cuda" for weight in learner.weights.values())):
+        for epoch in range(1, epochs + 1):
+            progress.report("Training", epoch / epochs)
+            trainer.step(epoch, epochs)
+            if epoch % _BRIEF_CHECK_EPOCHS == 0:
+                trainer.check(epoch)
     return trainer.result()
 
 

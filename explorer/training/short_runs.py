@@ -16,7 +16,7 @@ from explorer.arrays import Array, members_by_class, number_rows
 from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Column, Graph
 from explorer.models import Reference, Settings, TorchNetwork, find_model, reference_changes
-from explorer.models.runtime.devices import reporting_memory
+from explorer.models.runtime.devices import reporting_memory, training_device
 from explorer.prose import counted
 from explorer.refinement.features import split_choice
 from explorer.training.loop import fit_briefly
@@ -45,7 +45,8 @@ def _trainable(settings: Settings, layers: int) -> Settings:
     """GIN stands in for a model without weights of ours."""
     if not isinstance(find_model(settings.model), TorchNetwork):
         settings = settings.changed(**reference_changes(Reference.SUM_NETWORK))
-    return settings.changed(layers=layers, width=WIDTH, init="seeded", dtype="float32", trained=None)
+    device, _ = training_device(settings.device, "float32")
+    return settings.changed(layers=layers, width=WIDTH, init="seeded", dtype="float32", device=device, trained=None)
 
 
 def _run_settings(graph: Graph, audit: Audit, compares_inputs: bool) -> dict[str, Settings]:

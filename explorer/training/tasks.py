@@ -16,6 +16,7 @@ from explorer.errors import ExplorerError
 from explorer.graph import Graph
 from explorer.graph.sources import given_name, graph_row
 from explorer.models import Settings
+from explorer.models.runtime.neighbourhoods import pool_rows
 from explorer.models.runtime.network import Network
 from explorer.training.learner import Table, TrainingSetUp
 from explorer.training.marked_pairs import MarkedPairs, fitting_copies, marks_pairs
@@ -70,8 +71,6 @@ def item_names(graph: Graph, target: Target) -> Table:
 
 def item_embedding(run: Run, target: Target) -> Callable[[Network, Tensor], Tensor]:
     """Takes a network and the nodes' input to a row for each node of the target, or the readout of each graph."""
-    from torch.nn.functional import embedding_bag
-
     chosen = run.network.indices(target.items)
     nodes = run.network.indices(np.arange(run.graph.node_count))
     starts = run.network.indices(np.searchsorted(run.graph.parts, np.arange(run.graph.graph_count)))
@@ -79,7 +78,7 @@ def item_embedding(run: Run, target: Target) -> Callable[[Network, Tensor], Tens
     def embed(network: Network, x: Tensor) -> Tensor:
         rows = network.model.full_forward(network, x)
         if target.level == "graph":
-            rows = embedding_bag(nodes, rows, starts, mode=run.settings.readout)
+            rows = pool_rows(rows, nodes, starts, run.settings.readout)
         return rows.index_select(0, chosen)
 
     return embed

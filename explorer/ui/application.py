@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QFont
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QFileOpenEvent, QFont
 from PySide6.QtWidgets import QApplication
 
 from explorer.errors import ExplorerError
@@ -27,10 +27,25 @@ from explorer.ui.window import TITLE, Window
 FIRST_EXAMPLE = "five-nodes"
 
 
+class FinderFiles(QObject):
+    """macOS hands over a double-clicked file as an event to the application, not as an argument."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._documents = window.documents
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QFileOpenEvent):
+            return False
+        self._documents.open_dropped([Path(event.file())], second=False)
+        return True
+
+
 def prepare(application: QApplication) -> None:
     """One style and one font, so that the layout is the same everywhere, even where the system has no fonts."""
     load_fonts()
     application.setApplicationName(TITLE)
+    application.setDesktopFileName("gnn-explorer")  # Wayland finds the icon by the launcher's name
     application.setStyle("Fusion")
     font = QFont(FAMILY)
     font.setPixelSize(BODY)
@@ -102,6 +117,8 @@ def run(
             )
 
         sys.excepthook = report_fault
+        if sys.platform == "darwin":
+            application.installEventFilter(FinderFiles(window))
         if size is not None:
             window.resize(*size)
         if screenshot is None:

@@ -1,17 +1,20 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from explorer.graph.generators import grid
 from explorer.ui import file_dialogs
+from explorer.ui.application import FinderFiles
 from explorer.workspace.document import Document, Drawing
 from explorer.workspace.project import load_project
 from tests.ui.gestures import LEFT, PLAIN, answer_dialog, edges, press, type_into_dialog
 
 Answer = QMessageBox.StandardButton
+# Qt 6.12 deprecates the drag event that takes a QPoint, and Qt 6.8 has no other.
+pytestmark = pytest.mark.filterwarnings("ignore:.*QDragEnterEvent:DeprecationWarning")
 
 
 def drop(window, *paths):
@@ -107,3 +110,14 @@ def test_embeddings_and_the_graph_are_exported(window, settle, tmp_path, monkeyp
     rows = dict(line.split(",", 1) for line in (tmp_path / "rows.csv").read_text().splitlines()[1:])
     assert rows["1"] == rows["4"] != rows["5"]
     assert "wl_3" in (tmp_path / "five.graphml").read_text()
+
+
+def test_a_file_that_macos_hands_to_the_application_opens(window, settle, tmp_path, qapp):
+    (tmp_path / "ties.csv").write_text("source,target\na,b\nb,c\n")
+    finder_files = FinderFiles(window)
+    qapp.installEventFilter(finder_files)
+    QApplication.sendEvent(qapp, QFileOpenEvent(str(tmp_path / "ties.csv")))
+    qapp.removeEventFilter(finder_files)
+    QApplication.processEvents()
+    settle()
+    assert edges(window.session.document.graphs[0]) == ["a-b", "b-c"]

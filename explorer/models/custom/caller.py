@@ -158,6 +158,16 @@ def _first_that_runs(callers: list[Caller], trial: GraphBatch) -> Caller:
 
 
 def find_caller(source: ModelSource, structure: Structure, settings: Settings, trial: GraphBatch) -> Caller:
+    """Code that was written for the CPU alone fails on a GPU, so the device auto falls back to the CPU."""
+    try:
+        return _find_caller(source, structure, settings, trial)
+    except ExplorerError:
+        if settings.device != "auto" or choose_device("auto", settings.dtype).type == "cpu":
+            raise
+    return _find_caller(source, structure, settings.changed(device="cpu"), trial)
+
+
+def _find_caller(source: ModelSource, structure: Structure, settings: Settings, trial: GraphBatch) -> Caller:
     """The first form of the input that the model accepts on the trial graph. If none, the first one's error."""
     errors: list[ExplorerError] = []
     for native in offered_tensors(structure, settings):
