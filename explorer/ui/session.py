@@ -155,7 +155,7 @@ class Session(QObject):
     def open_example(self, example: Example, drawings: tuple[Drawing, ...]) -> None:
         document = Document(drawings, Settings().changed(**example.settings))
         names = [document.name(node) for node in range(document.node_count)] if example.select else []
-        state = {"selection": [names.index(name) for name in example.select], "layer": example.layer}
+        state: dict[str, Any] = {"selection": [names.index(name) for name in example.select], "layer": example.layer}
         if example.tab:
             state["tab"] = example.tab
         self.choose_first_tab(compares_graphs=len(drawings) > 1 and not example.select)
