@@ -1,11 +1,13 @@
 """A shortcut in the Start menu, and the project file type in the user's part of the registry."""
 
+# On other systems, mypy does not know the Windows parts of the standard library.
+# mypy: disable-error-code="attr-defined"
+
 from __future__ import annotations
 
 import ctypes
 import os
 import subprocess
-import sys
 import winreg
 from contextlib import suppress
 from pathlib import Path
@@ -13,8 +15,6 @@ from pathlib import Path
 from explorer.desktop.common import NAME, PROJECT_KIND, SUMMARY, TITLE, delete_files, window_command, write_icon
 from explorer.desktop.windows_shortcut import write_shortcut
 from explorer.workspace.project import SUFFIX
-
-assert sys.platform == "win32"  # so that mypy reads the rest only there
 
 _FILE_TYPE = "GNNExplorer.Project"
 _SHCNE_ASSOCCHANGED = 0x08000000

@@ -1,12 +1,12 @@
 """Writes a .lnk file through the Windows shell's own ShellLink object, which the standard library does not wrap."""
 
+# On other systems, mypy does not know the Windows parts of the standard library.
+# mypy: disable-error-code="attr-defined"
+
 import ctypes
-import sys
 import uuid
 from contextlib import ExitStack
 from pathlib import Path
-
-assert sys.platform == "win32"  # so that mypy reads the rest only there
 
 _SHELL_LINK_CLASS = uuid.UUID("00021401-0000-0000-c000-000000000046").bytes_le
 _I_SHELL_LINK = uuid.UUID("000214f9-0000-0000-c000-000000000046").bytes_le

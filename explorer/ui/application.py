@@ -105,6 +105,7 @@ def run(
     prepare(application)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would hold Ctrl+C back; the autosave keeps the work
     jobs = Jobs()
+    jobs.views.warm_up()  # the worker loads while the window is built
     problems = list[ExplorerError]()
     try:
         window = new_window(jobs, theme)
