@@ -8,7 +8,7 @@ from typing import Any
 from explorer.errors import ExplorerError
 from explorer.files import Stamp
 from explorer.lessons import find_lesson, packing, playing
-from explorer.lessons.lesson import Lesson, Snapshot, Step
+from explorer.lessons.lesson import Fact, Lesson, Snapshot, Step
 from explorer.lessons.questions import BUILD_KINDS, PREDICT_KINDS, Situation, Table, question_keys, solution_in_words
 from explorer.lessons.reading import lesson_from
 from explorer.lessons.set_ups import SET_UP_KEYS
@@ -28,6 +28,8 @@ class DraftStep:
     kind: str = ""
     #: The engine's own wording, which names the model; None until it has been asked.
     worded_as: str | None = None
+    #: Why the engine cannot set or answer the question, and what to do about it.
+    refusal: str = ""
 
     @property
     def question_key(self) -> str:
@@ -110,6 +112,15 @@ def own_choices(right: str, wrong: str) -> dict[str, bool]:
     return {line: line == right.strip() for line in sorted(lines, key=str.casefold)}
 
 
+def _done_already(goal: Fact) -> str:
+    where = "" if goal.layer is None else f" at layer {goal.layer}"
+    if goal.measure == "collide" and goal.value:
+        return f"they already collide{where}: move the timeline to a later layer, or select others"
+    if goal.measure == "collide":
+        return f"they already differ{where}: move the timeline to an earlier layer, or select others"
+    return f"that is so already{where}: change the graph or the layer"
+
+
 def answer_in_words(step: Step) -> str:
     document = playing.stage(replace(step, formula=())).document
     if step.prediction is not None:
@@ -120,7 +131,7 @@ def answer_in_words(step: Step) -> str:
         groups = Situation(document.with_settings(model="wl", layers=round_number), (), round_number).measure("groups")
         return "one colour for each of {" + groups.replace(" | ", "}, {") + "}"
     if playing.unmet(step.task.goals, document) is None:
-        raise ExplorerError("that is so already, before the learner has done anything")
+        raise ExplorerError(_done_already(step.task.goals[-1]))
     return f"for example, {solution_in_words(playing.solution_of(step.task, document))}"
 
 
@@ -138,7 +149,7 @@ def with_kind(step: DraftStep, kind: str) -> DraftStep:
     keys = {key: value for key, value in step.keys.items() if key not in ("predict", "build", "claims")}
     if kind == OWN_CHOICES:
         keys["predict"] = {"kind": kind}
-    return replace(step, keys=keys, kind=kind)
+    return replace(step, keys=keys, kind=kind, refusal="")
 
 
 def with_question(step: DraftStep, keys: Table) -> DraftStep:

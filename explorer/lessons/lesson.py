@@ -114,6 +114,8 @@ class Step:
     claims: tuple[Fact, ...] = ()
     #: The step's keys as the file has them, for the editor.
     written: Mapping[str, Any] = field(default_factory=dict)
+    #: Whether the verdict and the view are put away.
+    graph_alone: bool = False
 
     @property
     def question(self) -> str:

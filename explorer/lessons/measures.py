@@ -60,7 +60,7 @@ class Measure(NamedTuple):
         return len(of) in self.counts
 
 
-def _subject(run: Run, of: Names) -> Subject:
+def subject_named(run: Run, of: Names) -> Subject:
     subject = chosen_subject(run, [run.graph.index(name) for name in of])
     if subject is None:
         raise ExplorerError("this needs two graphs")
@@ -82,7 +82,7 @@ def _nodes(run: Run, of: Names) -> Array:
 
 def _of_pair(take: Callable[[Run, int, Subject], Any]) -> Measure:
     words = "two nodes, two links (three or four nodes), or without 'of' the two graphs"
-    return Measure(lambda run, layer, of: take(run, layer, _subject(run, of)), words, (0, 2, 3, 4))
+    return Measure(lambda run, layer, of: take(run, layer, subject_named(run, of)), words, (0, 2, 3, 4))
 
 
 def _of_node(take: Callable[[Run, int, int], Any]) -> Measure:

@@ -28,7 +28,7 @@ SUFFIX = ".toml"
 SUFFIXES = (packing.SUFFIX, SUFFIX)
 MAX_BYTES = 1_000_000
 OWN_CHAPTER = "Your own lessons"
-_STEP_KEYS = ("title", "text", "formula", *SET_UP_KEYS, "panel", "predict", "build", "claims")
+_STEP_KEYS = ("title", "text", "formula", *SET_UP_KEYS, "panel", "graph_alone", "predict", "build", "claims")
 _FACT_KEYS = ("fact", "of", "layer", "with", *COMPARISONS)
 #: `kind` tells the editor which of its questions this one is.
 _QUESTION_KEYS = ("explanation", "hint", "kind")
@@ -121,6 +121,7 @@ def _step(entries: Entries, before: SetUp | None, projects: Projects) -> Step:
         _task(entries, set_up) if "build" in entries else None,
         tuple(_fact(claim, set_up) for claim in entries.tables("claims", "claim", _FACT_KEYS)),
         entries.values,
+        entries.get("graph_alone", False),
     )
 
 

@@ -9,25 +9,29 @@ from pathlib import Path
 import numpy as np
 
 from explorer import progress
-from explorer.analysis.run import Run
+from explorer.arrays import class_count
 from explorer.errors import ExplorerError
 from explorer.files import guarding, replacing
 from explorer.lessons import playing
 from explorer.lessons.drafts import answer_in_words
+from explorer.lessons.evidence import Picture, answer_picture, engine_reason, picture_of
 from explorer.lessons.lesson import Lesson, Step
 from explorer.lessons.markup import paragraphs
 from explorer.lessons.playing import Staged
 from explorer.prose import counted
-from explorer.scene.items import Formula, Scene
+from explorer.scene.items import Formula, Highlight, Overlay, Scene
 from explorer.scene.palette import LIGHT
 from explorer.scene.svg import to_svg
 from explorer.views import Context
 from explorer.views.graph import graph_scene
+from explorer.workspace.document import Document
 
 SUFFIX = ".html"
 _PICTURE_WIDTH = 330
 _PICTURE_HEIGHT = 190
 _FORMULA_SIZE = 16.0
+#: How near a node may be to an edge, as a share of the edge's length.
+_CLEARANCE = 0.12
 _STYLE = """
 @page { margin: 16mm }
 body { font: 11pt/1.4 system-ui, sans-serif; color: #111; background: #fff }
@@ -59,40 +63,83 @@ def _formula(line: playing.Line, latex: str) -> str:
     return _image(Scene(width, height, [item], 0), latex)
 
 
-def _figure(staged: Staged) -> str:
-    document = staged.document
+def _passes_over_a_node(document: Document, ends: tuple[int, ...]) -> bool:
+    parts = document.whole.parts
+    start, end = document.positions[list(ends)]
+    others = document.positions[np.setdiff1d(np.flatnonzero(parts == parts[ends[0]]), ends)] - start
+    edge = end - start
+    along = others @ edge
+    across = np.abs(others @ np.array([-edge[1], edge[0]]))
+    squared_length = edge @ edge
+    return bool(((along > 0) & (along < squared_length) & (across < _CLEARANCE * squared_length)).any())
+
+
+def added_edge_overlay(picture: Picture) -> Overlay:
+    """An added edge is traced. Where it would hide under a node it fades, and a bowed one stands for it."""
+    graph = picture.document.whole
+    highlights = []
+    is_hidden = np.zeros(graph.edge_count, dtype=bool)
+    for ends in picture.added_edges:
+        is_this_edge = (graph.sources == ends[0]) & (graph.targets == ends[1])
+        if not graph.directed:
+            is_this_edge |= (graph.sources == ends[1]) & (graph.targets == ends[0])
+        if _passes_over_a_node(picture.document, ends):
+            highlights.append(Highlight(LIGHT.bad, links=np.array([ends])))
+            is_hidden |= is_this_edge
+        else:
+            highlights.append(Highlight(LIGHT.bad, edges=np.flatnonzero(is_this_edge)))
+    if not is_hidden.any():
+        return Overlay(highlights=tuple(highlights))
+    return Overlay(np.arange(graph.node_count), tuple(highlights), lit_edges=np.flatnonzero(~is_hidden))
+
+
+def _caption(picture: Picture, context: Context) -> str:
+    run = picture.run
+    word = "layer" if run.model.has_weights else "round"
+    if picture.layer:
+        caption = f"Colours after {counted(picture.layer, word)} of {run.label}"
+    elif class_count(context.classes(0)) == 1:
+        caption = f"The input to {run.label}: all nodes start alike"
+    else:
+        caption = f"The input to {run.label}"
+    return f"{caption}. Thick orange: added" if picture.added_edges else caption
+
+
+def _figure(picture: Picture) -> str:
+    document = picture.document
     if not document.node_count:
         return ""
-    run = Run(document.whole, document.settings)
-    layer = min(staged.state.get("layer", run.depth), run.depth)
-    selection = tuple(staged.state.get("selection", ()))
-    size = _PICTURE_WIDTH, _PICTURE_HEIGHT
-    colouring = staged.state.get("colouring", "ideal")
     context = Context(
-        run, layer, lambda: document.positions, selection, size, colouring=colouring, figure=True, legend=False
+        picture.run,
+        picture.layer,
+        lambda: document.positions,
+        picture.selection,
+        (_PICTURE_WIDTH, _PICTURE_HEIGHT),
+        colouring=picture.colouring,
+        figure=True,
+        legend=False,
     )
-    word = "layer" if run.model.has_weights else "round"
-    caption = f"Colours after {counted(layer, word)} of {run.label}" if layer else f"The input to {run.label}"
-    picture = _image(graph_scene(context, None, _PICTURE_HEIGHT), caption)
-    return f"<figure>{picture}<figcaption>{escape(caption)}</figcaption></figure>"
+    caption = _caption(picture, context)
+    image = _image(graph_scene(context, added_edge_overlay(picture), _PICTURE_HEIGHT), caption)
+    return f"<figure>{image}<figcaption>{escape(caption)}</figcaption></figure>"
 
 
-def _asked(step: Step, staged: Staged) -> tuple[str, Staged]:
+def _asked(step: Step, staged: Staged) -> tuple[str, Picture]:
     """What follows the step's text on the worksheet, and what its picture shows."""
     if step.prediction is not None:
         boxes = "".join(f"<li>☐ {escape(choice)}</li>" for choice in step.prediction.choices)
-        return f"<ul>{boxes}</ul>", playing.while_asking(staged, step.prediction)
+        return f"<ul>{boxes}</ul>", picture_of(playing.while_asking(staged, step.prediction))
     if step.task is not None:
-        return 2 * '<div class="line"></div>', replace(staged, state={**staged.state, "layer": 0})
-    return "", staged
+        return 2 * '<div class="line"></div>', replace(picture_of(staged), layer=0)
+    return "", picture_of(staged)
 
 
-def _answered(step: Step, staged: Staged) -> tuple[str, Staged]:
+def _answered(step: Step, staged: Staged) -> tuple[str, Picture]:
     question = step.prediction or step.task
     assert question is not None
-    if step.task is not None:
-        staged = replace(staged, document=playing.solved(step.task, staged.document))
-    return f"<p><b>Answer: {escape(answer_in_words(step))}</b></p>{_prose(question.explanation)}", staged
+    picture = answer_picture(step, staged)
+    why = _prose(question.explanation) or f"<p>{escape(engine_reason(step, picture))}</p>"
+    return f"<p><b>Answer: {escape(answer_in_words(step))}</b></p>{why}", picture
 
 
 def _sections(lesson: Lesson, is_key: bool) -> Iterator[str]:

@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
 
 from explorer.ui.canvas.stage_frame import StageFrame
 from explorer.ui.session import Session
 from explorer.ui.view_column import ViewColumn
 from explorer.ui.widgets import row
 
-_ANY_HEIGHT = 2**24 - 1
+_ANY_SIZE = 2**24 - 1
+_STRIP_HEIGHT = 112
 #: A splitter scales the sizes that it is given to its own, so any large total will do.
 _WHOLE = 100_000
 
@@ -44,7 +45,7 @@ class Body(QWidget):
             self._start_page.setVisible(layout.browsing)
         self.splitter.setVisible(not layout.browsing)
         self._lesson.setVisible(layout.in_lesson)
-        self._lesson.setFixedWidth(layout.lesson_width(self.width()))
+        self._place_lesson()
         if layout.authoring and self._editor is None:
             self._editor = self._panel("lesson-editor")
             self._row.insertWidget(0, self._editor)
@@ -53,10 +54,22 @@ class Body(QWidget):
             self._editor.setFixedWidth(layout.editor_width(self.width()))
         self._column.setVisible(layout.shows_view)
         self._stage.setMinimumHeight(self._stage.timeline_room + (120 if layout.shows_graph else 0))
-        self._stage.setMaximumHeight(_ANY_HEIGHT if layout.shows_graph else self._stage.timeline_room)
+        self._stage.setMaximumHeight(_ANY_SIZE if layout.shows_graph else self._stage.timeline_room)
         self.splitter.setOrientation(Qt.Orientation.Vertical if layout.is_stacked else Qt.Orientation.Horizontal)
         view_size = round(layout.view_share * _WHOLE)
         self.splitter.setSizes([_WHOLE - view_size, view_size])
+
+    def _place_lesson(self) -> None:
+        layout = self._session.layout
+        if layout.lesson_is_strip:
+            self._row.setDirection(QBoxLayout.Direction.TopToBottom)
+            self._lesson.setMinimumSize(0, _STRIP_HEIGHT)
+            self._lesson.setMaximumSize(_ANY_SIZE, _STRIP_HEIGHT)
+        else:
+            self._row.setDirection(QBoxLayout.Direction.LeftToRight)
+            self._lesson.setMinimumHeight(0)
+            self._lesson.setMaximumHeight(_ANY_SIZE)
+            self._lesson.setFixedWidth(layout.lesson_width(self.width()))
 
     def _keep_share(self) -> None:
         layout = self._session.layout

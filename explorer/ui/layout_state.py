@@ -30,6 +30,8 @@ class LayoutState:
     settings_open: bool = False
     presenting: bool = False
     in_lesson: bool = False
+    #: Whether the lesson's step has so few words that a strip above the graph can hold them.
+    step_is_brief: bool = False
     #: A lesson's open question hides all that would answer it.
     question_open: bool = False
     #: What stays all the same, because the question is to be worked with it.
@@ -69,6 +71,10 @@ class LayoutState:
         return self.authoring and not self.in_lesson and not self.presenting
 
     @property
+    def lesson_is_strip(self) -> bool:
+        return self.presenting and self.in_lesson and self.step_is_brief
+
+    @property
     def is_stacked(self) -> bool:
         """An enlarged view lies below the timeline, which is all that remains of the stage."""
         return self.view_below or not self.shows_graph
@@ -83,7 +89,7 @@ class LayoutState:
     @property
     def view_share(self) -> float:
         share = getattr(self, self.share_name)
-        if self.presenting and self.in_lesson and not self.view_below:
+        if self.presenting and self.in_lesson and not self.view_below and not self.lesson_is_strip:
             share = max(share, _PRESENTED_LESSON_SHARE)
         return min(max(share, _MIN_SHARE), _MAX_SHARE)
 

@@ -62,6 +62,8 @@ class Context:
     phase: float = 1.0
     #: Whether this is for a figure of a given height, such as a slide, whose type would shrink if the scene grew.
     has_fixed_height: bool = False
+    #: Whether an audience looks on, which has no use for hints on what to click.
+    presenting: bool = False
 
     def __post_init__(self) -> None:
         if not self.run.model.has_ideal:

@@ -33,6 +33,7 @@ class Request:
     colouring: str = "ideal"
     theme: Theme = LIGHT
     positions: Array = field(default_factory=lambda: np.zeros((0, 2)))
+    presenting: bool = False
 
 
 _recent: list[tuple[tuple[Graph, ...], Run]] = []
@@ -82,7 +83,9 @@ def context_of(request: Request, size: tuple[float, float], options: Mapping[str
 def view_scene(
     request: Request, view: str, size: tuple[float, float], options: Mapping[str, Any], publish: Callable[[Scene], None]
 ) -> Scene:
-    return find_view(view).scene(replace(context_of(request, size, options), publish=publish))
+    return find_view(view).scene(
+        replace(context_of(request, size, options), publish=publish, presenting=request.presenting)
+    )
 
 
 def save_embeddings(request: Request, path: str) -> str:

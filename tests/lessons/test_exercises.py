@@ -5,12 +5,13 @@ import zipfile
 from dataclasses import replace
 
 import networkx as nx
+import numpy as np
 import pytest
 
 from explorer.cli.program import run_program
 from explorer.errors import ExplorerError, LimitError
 from explorer.files import stamp_of
-from explorer.lessons import drafts, find_lesson, packing, playing
+from explorer.lessons import drafts, evidence, find_lesson, packing, playing, worksheet
 from explorer.lessons.answers import Answer, AnswerSheet, judged_attempt, question_ids, write_answers
 from explorer.lessons.drafts import Draft, DraftStep
 from explorer.lessons.lesson import Snapshot
@@ -60,7 +61,7 @@ def test_the_engine_answers_questions_on_a_path(step, answer):
     ("step", "cause"),
     [
         (("collide", (1,)), "select two nodes"),
-        (("make-differ", (0, 1)), "so already"),
+        (("make-differ", (0, 1)), "already differ at layer 2: move the timeline"),
         (("make-collide", (0, 1), 2, "paint"), "cannot be done by painting one node"),
     ],
 )
@@ -150,11 +151,25 @@ def test_a_file_that_was_cut_short_is_named(exercise):
         find_lesson(exercise)
 
 
+def test_the_key_pictures_what_its_answers_say():
+    lesson = drafts.lesson_of(Draft(steps=(asking("first-differ", (1, 2), 1), asking("make-differ", (0, 4)))))
+    key = worksheet.paper_html(lesson, is_key=True)
+    assert "after 1 round" not in key and "only b has a neighbour of degree 1" in key
+
+    step = lesson.steps[1]
+    picture = evidence.answer_picture(step, playing.stage(step))
+    for height, bowed in ((0, [[0, 2]]), (1, [])):
+        positions = np.array([[0, 0], [1, height], [2, 0], [3, 0], [4, 0]], dtype=float)
+        document = picture.document.with_drawing(0, replace(picture.document.drawings[0], positions=positions))
+        [mark] = worksheet.added_edge_overlay(replace(picture, document=document)).highlights
+        assert mark.links.tolist() == bowed and len(mark.edges) == 1 - len(bowed)
+
+
 def test_the_worksheet_asks_and_only_the_key_answers(exercise, tmp_path):
     sheet, key = tmp_path / "sheet.html", tmp_path / "key.html"
     assert run_program(["lessons", str(exercise), "--worksheet", str(sheet), "--key", str(key)]) == 0
     asked, answered = sheet.read_text(encoding="utf-8"), key.read_text(encoding="utf-8")
-    assert asked.count("<section>") == asked.count("The input to 1-WL</figcaption>") == 3
+    assert asked.count("<section>") == asked.count("The input to 1-WL: all nodes start alike</figcaption>") == 3
     assert "Answer" not in asked and "join a" not in asked and "<script>" not in asked + answered
     assert "Answer: Yes, they collide" in answered and "Answer: 3" in answered and "join a and c" in answered
     assert run_program(["lessons", str(exercise), "--worksheet", str(sheet), "--key", str(sheet)]) == 2

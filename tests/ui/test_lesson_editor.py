@@ -34,7 +34,7 @@ def test_a_teacher_sets_an_exercise_and_marks_a_students_answers(window, editor,
     session.select(())
     session.set_layer(1)
     add_step(editor, settle, "Pair", "Predict: Do these two collide?")
-    assert "Select two nodes" in editor.form.answer.text()
+    assert "Select two nodes" in editor.refusal.text()
     session.select([0, 3])
     settle()
     settle()
@@ -85,6 +85,35 @@ def test_a_step_changes_only_when_the_teacher_updates_it(window, editor, settle)
     settle()
     settle()
     assert editor.form.answer.text() == "Answer: 4" and "2 layers" in editor.form.wording.toPlainText()
+
+
+def test_a_refused_question_is_marked_until_it_is_mended(window, editor, settle):
+    window.session.set_layer(1)
+    window.session.select([0, 3])
+    add_step(editor, settle, "Twins", "Build: Make these two collide")
+    assert editor.refusal.isVisible() and "already collide at layer 1" in editor.refusal.text()
+    assert "⚠" in editor.steps.item(0).text()
+    window.session.set_layer(2)
+    QTest.mouseClick(editor.update_step, LEFT)
+    settle()
+    settle()
+    assert not editor.refusal.isVisible() and "⚠" not in editor.steps.item(0).text()
+
+
+def test_ctrl_s_saves_the_lesson_and_a_slide_may_show_the_graph_alone(window, editor, settle, tmp_path, monkeypatch):
+    add_step(editor, settle, "Slide")
+    QTest.mouseClick(editor.form.graph_alone, LEFT, pos=QPoint(8, 8))
+    assert "not saved" in editor.heading.text()
+    monkeypatch.setattr(file_dialogs, "ask_save", lambda *_, **__: tmp_path / "week.gnnl")
+    press(window, "Ctrl+S")
+    settle()
+    assert find_lesson(tmp_path / "week.gnnl").steps[0].graph_alone and "not saved" not in editor.heading.text()
+    press(window, "F5")
+    settle()
+    assert window.session.layout.lesson_is_strip and not window.session.layout.shows_view
+    assert "Page Down" in window.banner.notice.text
+    press(window, "Esc")
+    assert window.session.layout.shows_view and window.banner.notice is None
 
 
 def test_closing_the_window_asks_about_an_unsaved_lesson(window, editor, settle, monkeypatch):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtGui import QKeySequence
 
@@ -20,6 +20,7 @@ from explorer.workspace import loading
 from explorer.workspace.document import Document, Drawing
 
 if TYPE_CHECKING:
+    from explorer.ui.panels.lesson_editor import LessonEditor
     from explorer.ui.window import Window
 
 _Key = QKeySequence.StandardKey
@@ -45,6 +46,15 @@ def _new(window: Window) -> None:
 
 def _open(window: Window) -> None:
     _with(window.documents.ask_path("Open"), lambda path: window.documents.open([path]))
+
+
+def _save(window: Window, ask: bool = False) -> None:
+    if window.session.layout.authoring:
+        editor = cast("LessonEditor", window.panel("lesson-editor"))
+        if editor.draft.steps:
+            editor.files.save(ask)
+            return
+    window.documents.save(ask=ask)
 
 
 def _open_folder(window: Window) -> None:
@@ -110,8 +120,8 @@ ACTIONS = (
         "forget-recent", "File/Open recent", "Clear this list", lambda _: preferences.remember(recent=[]), rank=15
     ),
     MenuAction("attributes", "File", "Add node attributes…", _add_attributes, (), "From a table.", 16, has_nodes),
-    MenuAction("save", "File", "Save", lambda window: window.documents.save(), _Key.Save, "As a project file.", 20),
-    MenuAction("save-as", "File", "Save as…", lambda window: window.documents.save(ask=True), "Ctrl+Shift+S", rank=21),
+    MenuAction("save", "File", "Save", _save, _Key.Save, "As a project file; in the lesson editor, the lesson.", 20),
+    MenuAction("save-as", "File", "Save as…", lambda window: _save(window, ask=True), "Ctrl+Shift+S", rank=21),
     MenuAction(
         "export-embeddings", "File", "Export embeddings…", _export_embeddings, (), "Of this layer.", 55, has_nodes
     ),

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QObject, QTimer
 
 from explorer.ui.registry import MenuAction
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-_HINT_MS = 4000
+_HINT_MS = 6000
 
 
 def _is_presenting(window: Window) -> bool:
@@ -27,15 +27,27 @@ def _toggle(window: Window) -> None:
     window.stage.fit()
     window.stage.active.setFocus()
     if presenting:
-        window.session.say("Page Down or → advances, B blanks the screen, and Esc ends the presentation.")
-        hint = window.banner.notice
+        name_the_keys(window)
 
-        def dismiss_hint() -> None:
-            if window.banner.notice is hint:
-                window.banner.dismiss()
 
-        QTimer.singleShot(_HINT_MS, window.banner, dismiss_hint)
-        window.session.layout_changed.connect(dismiss_hint, Qt.ConnectionType.SingleShotConnection)
+def name_the_keys(window: Window) -> None:
+    window.session.say("Page Down or → advances, B blanks the screen, and Esc ends the presentation.")
+    hint = window.banner.notice
+
+    def dismiss_hint() -> None:
+        if window.banner.notice is hint:
+            window.banner.dismiss()
+
+    def dismiss_at_the_end() -> None:
+        if not _is_presenting(window):
+            dismiss_hint()
+
+    timer = QTimer(window.banner, singleShot=True)
+    following = window.session.layout_changed.connect(dismiss_at_the_end)
+    timer.timeout.connect(dismiss_hint)
+    timer.timeout.connect(lambda: QObject.disconnect(following))
+    timer.timeout.connect(timer.deleteLater)
+    timer.start(_HINT_MS)
 
 
 def _advance(by: int, window: Window) -> None:

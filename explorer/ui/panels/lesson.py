@@ -33,6 +33,15 @@ from explorer.workspace.history import Origin
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
+_BRIEF_TEXT_LENGTH = 100
+
+
+def _is_brief(lesson: Lesson, step: Step) -> bool:
+    lists_papers = step is lesson.steps[-1] and bool(lesson.papers)
+    if step.question or step.formula or lists_papers or "\n\n" in step.text:
+        return False
+    return max(len(step.title), len(step.text)) <= _BRIEF_TEXT_LENGTH
+
 
 def _aids(step: Step) -> frozenset[Aid]:
     """What the learner needs in order to work on the step's question."""
@@ -92,6 +101,10 @@ class LessonPanel(Card):
     def step(self) -> Step:
         assert self.lesson is not None
         return self.lesson.steps[self.index]
+
+    @property
+    def is_set_up(self) -> bool:
+        return self._staged is not None and self._on_stage
 
     @property
     def _on_stage(self) -> bool:
@@ -182,6 +195,8 @@ class LessonPanel(Card):
     def end_lesson(self) -> None:
         if self.lesson is not None and self.step.panel:
             self._session.arrange(settings_open=False)
+        if self.lesson is not None and self.step.graph_alone:
+            self._session.arrange(enlarged=None)
         self._drop_jobs()
         self.lesson = None
         self.asking = False
@@ -206,7 +221,8 @@ class LessonPanel(Card):
         self._left_behind = self._session.document
         self.asking = bool(self.step.question)
         self.show_step(lesson, index)
-        self._session.arrange(browsing=False, enlarged=None)
+        enlarged = "graph" if self.step.graph_alone else None
+        self._session.arrange(browsing=False, enlarged=enlarged, step_is_brief=_is_brief(lesson, self.step))
         self._remember()
         self._session.start(
             playing.stage,
@@ -298,6 +314,7 @@ class LessonPanel(Card):
         self.to_editor.setVisible(is_preview and not self._session.layout.presenting)
 
     def _follow_layout(self) -> None:
+        self.buttons.setVisible(not self._session.layout.lesson_is_strip)
         if self.lesson is not None:
             self._show_score(self.lesson)
 

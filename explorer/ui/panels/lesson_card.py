@@ -92,7 +92,8 @@ class Card(QFrame):
         top.setStretchFactor(self.heading, 1)
         bottom = row(self.back, self.again, None, self.next, gap=GAP // 2)
         bottom.setContentsMargins(MARGIN, GAP, MARGIN, MARGIN)
-        layout = column(top, self.scroller, bottom, gap=0)
+        self.buttons = holder(bottom)
+        layout = column(top, self.scroller, self.buttons, gap=0)
         layout.setStretchFactor(self.scroller, 1)
         self.setLayout(layout)
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QListWidget, QMenu, QMessageBox, QPushButton
 
 from explorer.errors import ExplorerError, LimitError
@@ -17,6 +17,7 @@ from explorer.lessons.drafts import OWN_CHOICES, Draft, DraftStep
 from explorer.lessons.lesson import Snapshot
 from explorer.lessons.packing import MAX_STEPS
 from explorer.lessons.questions import BUILD_KINDS, PREDICT_KINDS, Table
+from explorer.ui.menus.presentation import name_the_keys
 from explorer.ui.panels.lesson import player
 from explorer.ui.panels.lesson_files import DraftFiles
 from explorer.ui.panels.lesson_step_form import StepForm
@@ -46,6 +47,7 @@ class LessonEditor(QFrame):
         self._shown: Snapshot | None = None
         self._is_previewing = False
         self._is_presenting = False
+        self._owes_key_hint = False
         self.files = DraftFiles(window, self)
         set_role(self, "side")
         self._build_widgets()
@@ -63,6 +65,7 @@ class LessonEditor(QFrame):
         self.show_draft(self.draft)
 
     def _build_widgets(self) -> None:
+        self.heading = label("Lesson editor", "heading", wrap=False)
         self.title = QLineEdit(placeholderText="The lesson's title")
         self.title.textEdited.connect(lambda title: self._change(title=title))
         self.steps = QListWidget()
@@ -78,29 +81,31 @@ class LessonEditor(QFrame):
         self.update_step = button("Update step", self._update, "This step takes what the window shows now.")
         self._difference = label("The window differs from this step.", "small")
         self._notice = card(row(self._difference, self.update_step, margin=GAP // 2), "notice")
+        self.refusal = label(role="bad")
         self._introduction = label(_INTRODUCTION, "muted")
         self.form = StepForm()
         self.form.edited.connect(self._take_edit)
         self.form.kind_chosen.connect(self._choose_kind)
-        self.reveals = QCheckBox("Students may have answers shown")
+        self.reveals = QCheckBox("Give students a Show answer button")
         self.reveals.clicked.connect(lambda checked: self._change(reveals=checked))
-        self.more = QPushButton("File")
+        self.more = QPushButton("File ▾")
         menu = QMenu(self.more)
         for title, command in self.files.commands():
             menu.addAction(title, command)
         self.more.setMenu(menu)
         self.preview = button("Preview", self.play, "Play the lesson from this step.")
         self.present = button("Present", self.present_all, "From the first step, on the whole screen (F5)")
-        self.save = button("Save", self.files.save, "As one file to hand out.")
+        self.save = button("Save", self.files.save, "As one file to hand out (Ctrl+S)")
 
     def _lay_out(self) -> None:
-        top = row(label("Lesson editor", "heading"), None, close_button(self._close, "Close the editor"))
+        top = row(self.heading, None, close_button(self._close, "Close the editor"))
         content = column(self._introduction, self.form, None)
         content.setContentsMargins(0, 0, GAP // 2, 0)
         self.scroller = scrolling(holder(content))
         order = row(self.add, self.up, self.down, self.remove, gap=GAP // 2)
         bottom = row(self.more, self.preview, self.present, self.save, gap=GAP // 2)
-        layout = column(top, self.title, self.steps, order, self._notice, self.scroller, self.reveals, bottom, gap=6)
+        notices = self.refusal, self._notice
+        layout = column(top, self.title, order, self.steps, *notices, self.scroller, self.reveals, bottom, gap=6)
         layout.setContentsMargins(MARGIN, GAP // 2, MARGIN, MARGIN)
         layout.setStretchFactor(self.scroller, 1)
         self.setLayout(layout)
@@ -134,7 +139,11 @@ class LessonEditor(QFrame):
             self.steps.clear()
             for number, step in enumerate(steps, 1):
                 title = f"{number}. {step.keys.get('title') or 'Untitled'}"
-                self.steps.addItem(f"{title}  · question" if step.kind else title)
+                if step.refusal:
+                    title = f"⚠ {title}  · needs mending"
+                elif step.kind:
+                    title = f"{title}  · question"
+                self.steps.addItem(title)
             self.steps.setCurrentRow(self.index)
         self.up.setEnabled(self.index > 0)
         self.down.setEnabled(self.index < len(steps) - 1)
@@ -143,6 +152,12 @@ class LessonEditor(QFrame):
         self.steps.setVisible(bool(steps))
         self.form.setVisible(bool(steps))
         self._introduction.setVisible(not steps)
+        self.refusal.setText(self.step.refusal if steps else "")
+        self.refusal.setVisible(bool(self.refusal.text()))
+        self.show_whether_saved()
+
+    def show_whether_saved(self) -> None:
+        self.heading.setText("Lesson editor · not saved" if self.files.unsaved else "Lesson editor")
 
     def _select(self, index: int) -> None:
         self._session.jobs.drop_keyed((self, "question"))
@@ -305,27 +320,37 @@ class LessonEditor(QFrame):
     def _unworded(self, error: ExplorerError) -> None:
         self._put(drafts.with_kind(self.step, self.step.kind))
         self.form.show_question(self.step)
-        self.form.show_answer(sentence(error), "collide")
+        self._note_refusal(sentence(error))
+
+    def _note_refusal(self, refusal: str) -> None:
+        self.form.show_answer("")
+        if refusal != self.step.refusal:
+            self._put(replace(self.step, refusal=refusal))
 
     def _work_out_answer(self) -> None:
         if not self.step.kind or self.step.kind == OWN_CHOICES:
             self._session.jobs.drop_keyed((self, "question"))
-            self.form.show_answer("The engine cannot check this answer." if self.step.kind else "")
+            self.form.show_answer("You say which answer is right." if self.step.kind else "")
+            self._bring_up_question()
         elif not self.step.question:
             self._word_question()
         else:
             self._ask(drafts.draft_answer, self.step, done=self._show_answer, failed=self._unanswerable)
 
     def _show_answer(self, answer: str) -> None:
+        self._note_refusal("")
         self.form.show_answer(f"Answer: {answer}", "good")
         self._bring_up_question()
 
     def _unanswerable(self, error: ExplorerError) -> None:
-        self.form.show_answer(sentence(error), "bad")
+        self._note_refusal(f"{sentence(error)} After a change, press Update step.")
 
     def _bring_up_question(self) -> None:
         if self.form.kind.hasFocus() or self.form.allowed.hasFocus():
-            self.scroller.ensureWidgetVisible(self.form.wording, 0, 60)
+            QTimer.singleShot(30, self, self._scroll_to_question)  # once the new fields have their places
+
+    def _scroll_to_question(self) -> None:
+        self.scroller.verticalScrollBar().setValue(self.form.y() + self.form.question_field.y())
 
     # Previewing and closing
 
@@ -346,6 +371,7 @@ class LessonEditor(QFrame):
             self._is_presenting = True
             self._session.arrange(presenting=True)
             self._window.stage.active.setFocus()
+            self._owes_key_hint = True
 
     def _follow_layout(self) -> None:
         """A presentation that began in the editor ends there."""
@@ -354,6 +380,9 @@ class LessonEditor(QFrame):
             player(self._window).end_lesson()
 
     def _follow_preview(self) -> None:
+        if self._owes_key_hint and self._is_presenting and player(self._window).is_set_up:
+            self._owes_key_hint = False
+            name_the_keys(self._window)  # only now, since setting up a step clears the banner
         if self._is_previewing and player(self._window).lesson is None:
             self._is_previewing = False
             self._stage()

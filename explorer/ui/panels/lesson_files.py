@@ -135,6 +135,7 @@ class DraftFiles(QObject):
         self.path = path
         self._stamp = stamp_of(path)
         self._saved = draft
+        self._editor.show_whether_saved()
         self._session.say(f"Saved {path.name}. Hand out that one file; students open it with File > Open.")
 
     def _export_page(self) -> None:

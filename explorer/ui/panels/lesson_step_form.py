@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from explorer.lessons.drafts import OWN_CHOICES, DraftStep, own_choices
 from explorer.lessons.moves import MOVES
@@ -66,6 +66,8 @@ class StepForm(QWidget):
         self.title = _line(partial(self._set, "title"))
         self.text = _box(partial(self._set, "text"), 3, "What to notice. **Stars** make a term bold.")
         self.formula = _line(self._set_formula, r"Optional LaTeX: \sum_{u \in N(v)} h_u")
+        self.graph_alone = QCheckBox("Show the graph alone, with no verdict")
+        self.graph_alone.clicked.connect(lambda checked: self._set("graph_alone", checked))
         self.kind = _SteadyChoice(
             lambda _: self.kind_chosen.emit(), "It is about the selected nodes, at the timeline's layer."
         )
@@ -84,8 +86,9 @@ class StepForm(QWidget):
             Field("Explanation, at the end", self.explanation),
         )
         words = Field("Step title", self.title), Field("Text", self.text), Field("Formula", self.formula)
-        question = Field("Question", self.kind), self._allowed_field, self.answer, self._wording_field
-        self.setLayout(column(*words, *question, *self._own_fields, *self._help_fields, gap=4))
+        self.question_field = Field("Question", self.kind)
+        question = self.question_field, self._allowed_field, self.answer, self._wording_field
+        self.setLayout(column(*words, self.graph_alone, *question, *self._own_fields, *self._help_fields, gap=4))
 
     def show_step(self, step: DraftStep) -> None:
         self._step = step
@@ -93,6 +96,7 @@ class StepForm(QWidget):
         _fill(self.text, _unwrapped(step.keys.get("text", "")))
         formula = step.keys.get("formula", [])
         self.formula.setText(formula if isinstance(formula, str) else r" \\ ".join(formula))
+        self.graph_alone.setChecked(step.keys.get("graph_alone", False))
         kinds = _KINDS if step.kind in _KINDS else {**_KINDS, step.kind: "As written in the file"}
         self.kind.offer(kinds.items(), step.kind)
         self.allowed.offer([(name, move.title) for name, move in MOVES.items()], step.question.get("allowed", "edge"))

@@ -26,6 +26,8 @@ def headline(page: Page, context: Context, text: str, buttons: Sequence[Button] 
         if context.legend:
             page.paragraph(text)
         return
+    if context.presenting:
+        hint = ""
     buttons_width = sum(button.width + 4 for button in buttons)
     buttons_beside = 0 < buttons_width < 0.4 * page.inner_width
     words = page.column(page.inner_width - buttons_width - GAP if buttons_beside else page.inner_width)
