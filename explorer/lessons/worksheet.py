@@ -127,7 +127,7 @@ def _figure(picture: Picture) -> str:
 def _asked(step: Step, staged: Staged) -> tuple[str, Picture]:
     """What follows the step's text on the worksheet, and what its picture shows."""
     if step.prediction is not None:
-        boxes = "".join(f"<li>☐ {escape(choice)}</li>" for choice in step.prediction.choices)
+        boxes = "".join(f"<li>&#x2610; {escape(choice)}</li>" for choice in step.prediction.choices)
         return f"<ul>{boxes}</ul>", picture_of(playing.while_asking(staged, step.prediction))
     if step.task is not None:
         return 2 * '<div class="line"></div>', replace(picture_of(staged), layer=0)
