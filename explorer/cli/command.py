@@ -22,6 +22,8 @@ OUTPUT_ARGUMENTS = (
     "state_dict",
     "save_predictions",
     "screenshot",
+    "worksheet",
+    "key",
 )
 _INPUT_ARGUMENTS = ("file", "files", "nodes", "predictions", "checkpoint")
 _MODEL_ARGUMENTS = ("model", "separates", "fails")
