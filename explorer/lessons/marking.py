@@ -101,11 +101,12 @@ def _marked(path: Path, lesson: Lesson, questions: dict[str, _Question]) -> Mark
 
 def mark(lesson: Lesson, files: Sequence[Path]) -> list[MarkedSheet]:
     """A file that cannot be marked gets its `problem`, and does not stop the others."""
-    questions = {key: _Question(lesson.steps[index]) for index, key in question_ids(lesson).items()}
+    with progress.step("Marking"):
+        questions = {key: _Question(lesson.steps[index]) for index, key in question_ids(lesson).items()}
     if not questions:
         raise ExplorerError(f"“{lesson.title}” has no questions to mark")
     sheets = []
     for number, path in enumerate(files):
-        progress.report("Marking", number / len(files))
-        sheets.append(_marked(path, lesson, questions))
+        with progress.step("Marking", number / len(files)):
+            sheets.append(_marked(path, lesson, questions))
     return sheets

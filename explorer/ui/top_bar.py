@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QMenu, QTabBar, QToolButton
 
@@ -34,6 +34,7 @@ class TopBar(QFrame):
         self.browse = action_button(actions["browse"], "framed")
         self.browse.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.model_bar = ModelBar(session)
+        self.model_bar.model.installEventFilter(self)
         self.settings = action_button(actions["settings"], "framed")
         self.workspaces = QTabBar(drawBase=False, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideNone)
         self.workspaces.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -47,6 +48,10 @@ class TopBar(QFrame):
         self.setLayout(layout)
         for signal in (session.view_changed, session.analysis_changed, session.layout_changed, session.look_changed):
             signal.connect(self.refresh)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The model's tooltip says what it can tell apart, which may answer a lesson's question."""
+        return event.type() == QEvent.Type.ToolTip and self._session.layout.question_open
 
     def _open_workspace(self, index: int) -> None:
         if index >= 0:
@@ -64,6 +69,7 @@ class TopBar(QFrame):
         self.workspaces.setEnabled(not layout.question_open)
         self.model_bar.setEnabled(layout.allows("settings"))
         # Locked or not, the model's name must be legible from the back of a hall.
-        self.model_bar.model.setStyleSheet(f":disabled {{ color: #{session.theme.ink:08x} }}")
+        legible = f":disabled {{ color: #{session.theme.ink:08x} }}"
+        self.model_bar.model.setStyleSheet(legible if layout.presenting else "")
         with QSignalBlocker(self.workspaces):
             self.workspaces.setCurrentIndex(WORKSPACES.index(session.workspace))

@@ -1,13 +1,14 @@
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QEvent, QPoint
+from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox, QToolTip
 
 from explorer.lessons import find_lesson
 from explorer.lessons.marking import mark
 from explorer.ui import file_dialogs
 from explorer.ui.panels import lessons as lessons_menu
-from tests.ui.gestures import LEFT, click_tile, drag, press
+from tests.ui.gestures import LEFT, click_tile, drag, press, spot
 
 
 @pytest.fixture
@@ -61,16 +62,27 @@ def test_a_teacher_sets_an_exercise_and_marks_a_students_answers(window, editor,
     QTest.mouseClick(card.next, LEFT)
     settle()
     assert not card.solve.isVisible()
-    for choice in card.choices[::-1]:
-        QTest.mouseClick(choice, LEFT)
-        settle()
+    right, wrong = card.choices
+    QTest.mouseClick(wrong, LEFT)
+    settle()
+    assert wrong.sentence.startswith("✗") and not right.hasFocus()
+    model = window.top_bar.model_bar.model
+    QApplication.sendEvent(model, QHelpEvent(QEvent.Type.ToolTip, QPoint(4, 4), QPoint(4, 4)))
+    assert model.toolTip() and not QToolTip.isVisible()
+    QTest.mouseClick(right, LEFT)
+    settle()
     QTest.mouseClick(card.next, LEFT)
     settle()
     drag(window.stage.canvases[0], "2", "4")
     settle()
+    canvas = window.stage.canvases[0]
+    assert all(canvas.rect().contains(spot(canvas, name)) for name in "12345")
     monkeypatch.setattr(lessons_menu, "ask_text", lambda *_: "Ada")
     monkeypatch.setattr(file_dialogs, "ask_save", lambda *_: handed_in)
-    QTest.mouseClick(card.hand_in, LEFT)
+    assert card.hand_in.isVisible()
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Yes)
+    QTest.mouseClick(card.next, LEFT)
+    assert card.lesson is None
     [sheet] = mark(find_lesson(handed_out), [handed_in])
     assert (sheet.student, sheet.marks) == ("Ada", ("retried", "right"))
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import deepcopy
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QMessageBox
 
 from explorer.errors import ExplorerError
 from explorer.lessons import all_lessons, find_lesson, playing
@@ -73,6 +75,8 @@ class LessonPanel(Card):
         #: Whether the step's question is still open.
         self.asking = False
         self.sheet = AnswerSheet("")
+        #: The answers as they were last saved for the teacher.
+        self.handed_in: dict[str, Answer] = {}
         self._ids: dict[int, str] = {}
         self._work_by_hand: dict[str, Any] = {}
         self._staged: playing.Staged | None = None
@@ -123,6 +127,27 @@ class LessonPanel(Card):
     def _may_reveal(self) -> bool:
         return self.lesson is not None and self.lesson.reveals
 
+    @property
+    def _is_homework(self) -> bool:
+        """A teacher's own lesson, which is neither previewed nor presented."""
+        lesson = self.lesson
+        is_handed_out = lesson is not None and bool(lesson.name) and lesson.chapter == OWN_CHAPTER
+        return is_handed_out and not self._session.layout.presenting
+
+    def note_handed_in(self) -> None:
+        self.handed_in = deepcopy(self.sheet.answers)
+
+    def _may_finish(self) -> bool:
+        if not self._is_homework or self.sheet.answers in ({}, self.handed_in):
+            return True
+        buttons = QMessageBox.StandardButton
+        question = "Save your answers as a file for your teacher?"
+        answer = QMessageBox.question(self._window, "Finish", question, buttons.Yes | buttons.No | buttons.Cancel)
+        if answer == buttons.Yes:
+            self._window.trigger("lesson-hand-in")
+            return self.sheet.answers == self.handed_in
+        return answer == buttons.No
+
     # Moving
 
     def start_lesson(self, name: str, resume: bool = True) -> None:
@@ -163,7 +188,8 @@ class LessonPanel(Card):
         elif self.index + 1 < len(self.lesson.steps):
             self._move(self.lesson, self.index + 1)
         elif following is None:
-            if not self._session.layout.presenting:  # one click too many leaves the last slide up
+            # One click too many leaves the last slide up.
+            if not self._session.layout.presenting and self._may_finish():
                 self.end_lesson()
         elif practice_seed(following) is None:
             self._move(find_lesson(following), 0)
@@ -213,6 +239,7 @@ class LessonPanel(Card):
         self._session.jobs.drop_keyed("open")
         if lesson is not self.lesson:
             self.sheet = recall_answers(lesson)
+            self.handed_in = {}
             self._ids = question_ids(lesson)
         self.lesson = lesson
         self.index = index
@@ -289,6 +316,10 @@ class LessonPanel(Card):
         self.moved.emit()
 
     def _show_buttons(self, lesson: Lesson) -> None:
+        is_marked = self.asking and self._is_homework and self.step.prediction is not None
+        self.marking.set_text(
+            "You may try again, but the marks show if your first choice was right." if is_marked else ""
+        )
         self.hint.setVisible(self.asking)
         self.solve.setVisible(self.asking and self._may_reveal)
         if self.index < len(lesson.steps) - 1:
@@ -310,7 +341,7 @@ class LessonPanel(Card):
         set_role(self.score, "muted" if left else "good")
         self.unanswered.setVisible(is_due and bool(left) and left[0] != self.index)
         is_preview = not lesson.name
-        self.hand_in.setVisible(is_due and lesson.chapter == OWN_CHAPTER and not is_preview)
+        self.hand_in.setVisible(is_due and self._is_homework)
         self.to_editor.setVisible(is_preview and not self._session.layout.presenting)
 
     def _follow_layout(self) -> None:
@@ -347,6 +378,7 @@ class LessonPanel(Card):
         self.close_question()
         self.show_outcome(outcome, "good" if is_right else "", question.explanation)
         self._announce()
+        QTimer.singleShot(0, self, self._window.fit)  # once the view has taken its room back
 
     def _hint(self) -> str:
         question = self.step.prediction or self.step.task

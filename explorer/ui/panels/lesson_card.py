@@ -67,6 +67,7 @@ class Card(QFrame):
         self.text = Prose()
         self.formula = FormulaView(session)
         self.prompt = Prose()
+        self.marking = Prose("small")
         self.outcome = Prose()
         self.explanation = Prose()
         self.papers = Prose("small")
@@ -81,7 +82,14 @@ class Card(QFrame):
         self.again = button("Reset", self.asked_again.emit, "Set this step up again.")
         self.back = button("Back", self.asked_back.emit, "The step before (Page Up)")
         self.next = button("Next", self.asked_next.emit, "Go on (Page Down)", primary=True)
-        exercise = self.prompt, self._choice_rows, self.outcome, self.explanation, Flow(self.hint, self.solve)
+        exercise = (
+            self.prompt,
+            self._choice_rows,
+            self.marking,
+            self.outcome,
+            self.explanation,
+            Flow(self.hint, self.solve),
+        )
         self._exercise = card(column(*exercise, margin=GAP))
         ending = self.score, self.unanswered, self.hand_in, self.to_editor, self.papers
         body = column(self.title, self.text, self.formula, self._exercise, *ending, None)
@@ -128,6 +136,9 @@ class Card(QFrame):
     def rule_out(self, choice: str) -> None:
         for widget in self.choices:
             if widget.sentence.strip() == choice.strip():
+                if widget.hasFocus():
+                    self.prompt.setFocus()  # Qt would pass it to the next choice, which looks like a suggestion
+                widget.set_text(f"✗ {widget.sentence}")
                 widget.setEnabled(False)
 
     def close_question(self) -> None:

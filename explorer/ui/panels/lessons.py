@@ -61,6 +61,7 @@ def _hand_in(window: Window) -> None:
     path = file_dialogs.ask_save(window, "Save my answers", filters, f"{sheet.lesson} - {student}")
     if path is not None:
         answers.write_answers(replace(sheet, student=student), path)
+        player(window).note_handed_in()
         window.session.say(f"Saved your answers as {path.name}. Send that file to your teacher.")
 
 
