@@ -31,6 +31,8 @@ _FRAMED_GRAPHS, _NUMBERED_WIDTH = 2000, 28
 _LINK_BOW = 0.36
 #: Past this length a link bows hardly further, so that it stays within the drawing's padding.
 _BOWED_LENGTH = 130.0
+#: Up to so many nodes, an edge that would run through a node bends aside, by so many radii.
+_MAX_NODES_AVOIDED, _DETOUR = 40, 2.8
 
 
 @dataclass(frozen=True)
@@ -159,10 +161,20 @@ def node_radius(spacing_in_points: float) -> float:
     return float(np.clip(radius, 1.6, LARGEST_RADIUS))
 
 
+def _runs_through_a_node(start: Array, end: Array, points: Array, radius: float) -> Array:
+    """Whether each segment passes so near the middle of a third node that it would look like two edges of that node."""
+    along = unit(end - start)[:, None]
+    towards = points - start[:, None]
+    ahead = (towards * along).sum(axis=2)
+    aside = np.abs(towards[..., 0] * along[..., 1] - towards[..., 1] * along[..., 0])
+    lengths = np.hypot(*(end - start).T)[:, None]
+    return ((aside < radius / 2) & (radius < ahead) & (ahead < lengths - radius)).any(axis=1)
+
+
 def edge_curves(graph: Graph, points: Array, radius: float, edges: Array, bow: Array | float = 0.0) -> Array:
     """Cubic curves (edges × 4 × 2) from rim to rim. Parallel edges fan out, and loops stand above their node.
 
-    A short one bends aside by a further `bow` of its length.
+    A short one bends aside by a further `bow` of its length. In a small graph, an edge goes round a node in its way.
     """
     sources, targets = graph.sources[edges], graph.targets[edges]
     pair = number_rows(np.minimum(sources, targets), np.maximum(sources, targets))
@@ -173,6 +185,9 @@ def edge_curves(graph: Graph, points: Array, radius: float, edges: Array, bow: A
     lengths = np.hypot(*(end - start).T)
     fan = np.minimum(radius * 1.5, lengths / np.maximum(sizes[pair], 2))
     aside = (place - (sizes[pair] - 1) / 2) * fan + bow * lengths / (1 + lengths / _BOWED_LENGTH)
+    if graph.node_count <= _MAX_NODES_AVOIDED:
+        hidden = (aside == 0) & _runs_through_a_node(start, end, points, radius)
+        aside[hidden] = _DETOUR * radius
     bend = aside * np.where(sources < targets, 1, -1)
     side = unit(end - start)[:, ::-1] * [1, -1] * bend[:, None]
     first, second = (2 * start + end) / 3 + side, (start + 2 * end) / 3 + side
