@@ -452,6 +452,7 @@ class Session(QObject):
         document = self.document
         layer = 0 if self.layout.working_by_hand else self._layer
         request = Request(document.graphs, document.settings, layer, self.selection, self.colouring, self.theme)
+        request = replace(request, presenting=self.layout.presenting)
         return replace(request, positions=document.positions) if positions else request
 
     def start(self, function: Callable[..., Any], *arguments: Any, done: Callable[[Any], object], **more: Any) -> Job:

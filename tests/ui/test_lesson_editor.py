@@ -73,6 +73,7 @@ def test_a_teacher_sets_an_exercise_and_marks_a_students_answers(window, editor,
     settle()
     QTest.mouseClick(card.next, LEFT)
     settle()
+    assert not window.tool_strip.isVisible()
     drag(window.stage.canvases[0], "2", "4")
     settle()
     canvas = window.stage.canvases[0]
@@ -123,6 +124,7 @@ def test_ctrl_s_saves_the_lesson_and_a_slide_may_show_the_graph_alone(window, ed
     press(window, "F5")
     settle()
     assert window.session.layout.lesson_is_strip and not window.session.layout.shows_view
+    assert window.session.request().presenting
     assert "Page Down" in window.banner.notice.text
     press(window, "Esc")
     assert window.session.layout.shows_view and window.banner.notice is None

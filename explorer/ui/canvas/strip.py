@@ -55,6 +55,9 @@ class ToolStrip(QFrame):
 
     @property
     def has_options(self) -> bool:
+        if self._session.layout.question_open and self._toolbox.tool == "edge":
+            has_relations = any(graph.relations is not None for graph in self._session.document.graphs)
+            return has_relations or self._toolbox.relation is not None
         return self._toolbox.tool in self._options
 
     def _swatch(self, colour: str | None) -> QToolButton:
