@@ -1,3 +1,3 @@
 """The version of the package, where any module may import it."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QEnterEvent, QFocusEvent, QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
 from explorer.lessons.playing import Line, typeset_line
@@ -46,9 +46,12 @@ class _Entry(QPushButton):
         super().__init__(caption(title))
         self.setProperty("role", "entry")
         self.setCheckable(True)
+        self.setMouseTracking(True)
 
-    def enterEvent(self, event: QEnterEvent) -> None:
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        # Not on entering, or a pointer that merely rests where the menu opens would take the highlight.
         self.setFocus()
+        super().mouseMoveEvent(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication
 from explorer.ui import autosave
 from explorer.ui.application import new_window, prepare
 from explorer.ui.jobs import Jobs
+from explorer.ui.panels.lesson_files import DraftFiles
 from tests.ui.gestures import PATIENCE_MS
 
 
@@ -40,6 +41,7 @@ def window(qtbot, jobs, home, monkeypatch):
         shown.activateWindow()
     yield shown
     shown.documents.may_discard = lambda: True
+    monkeypatch.setattr(DraftFiles, "may_drop_draft", lambda _: True)
     shown.close()
     jobs.faulted.disconnect(note_fault)
     shown.deleteLater()
