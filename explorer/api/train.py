@@ -126,7 +126,7 @@ def _check_outputs(out: PathLike | None, state_dict: PathLike | None, prediction
         raise ExplorerError(f"{predictions}: predictions are written as .csv or .tsv")
 
 
-def _write_predictions(table: Table, path: PathLike) -> str:
+def write_predictions(table: Table, path: PathLike) -> str:
     rows = list(zip(*table.values(), strict=True))
     write_table(path, list(table), rows)
     return f"Wrote {counted(len(rows), 'prediction')} to {path}."
@@ -218,5 +218,5 @@ def train(
         if state_dict is not None:
             written.append(export_state_dict(trained, state_dict))
         if save_predictions is not None:
-            written.append(_write_predictions(runs.predictions, save_predictions))
+            written.append(write_predictions(runs.predictions, save_predictions))
         return TrainResult(runs, given.graph, written, [*given.graph.notes, *runs.notes])
