@@ -23,4 +23,8 @@ def shortened(text: str, most: int) -> str:
 
 
 def short_number(value: float, digits: int = 4) -> str:
-    return f"{value + 0.0:.{digits}g}".replace("-", "−")
+    """To that many digits, but a number below ten million keeps its whole part: 1547 is shorter than 1.55e+03."""
+    text = f"{value + 0.0:.{digits}g}"
+    if "e+" in text and abs(value) < 1e7:
+        text = f"{value:.0f}"
+    return text.replace("-", "−")

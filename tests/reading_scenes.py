@@ -9,7 +9,7 @@ from explorer.analysis.run import Run
 from explorer.graph import Graph
 from explorer.graph.generators import ring
 from explorer.models import Settings
-from explorer.scene.items import Marks, Texts
+from explorer.scene.items import Boxes, Formula, Lines, Marks, Polygons, Texts
 from explorer.scene.lettering import text_width
 from explorer.scene.transforms import flattened
 from explorer.views import Context, find_view
@@ -80,6 +80,31 @@ def text_boxes(scene):
             left = x - text_width(string, item.size, item.bold) * {"start": 0, "middle": 0.5, "end": 1}[item.anchor]
             if string.strip():
                 yield string, item.size, (left, y - 0.4 * item.size, left + width, y + 0.4 * item.size)
+
+
+def _inked_spans(scene):
+    """The top and bottom of all that says something. Frames, grounds and rules do not."""
+    yield from ((top, bottom) for _, _, (_, top, _, bottom) in text_boxes(scene))
+    for item in flattened(scene.items):
+        if isinstance(item, Marks):
+            yield from ((y - item.radius, y + item.radius) for y in item.centres[:, 1])
+        elif isinstance(item, Lines):
+            yield from ((ys.min(), ys.max()) for ys in item.points[:, 1::2] if np.ptp(ys))
+        elif isinstance(item, Polygons):
+            yield from ((ys.min(), ys.max()) for ys in item.corners[:, :, 1])
+        elif isinstance(item, Boxes) and np.any(item.fill):
+            yield from ((y, y + height) for _, y, width, height in item.rects if width < scene.width / 4)
+        elif isinstance(item, Formula):
+            yield item.rect[1], item.rect[1] + item.rect[3]
+
+
+def blank_share(scene, size):
+    """The tallest band across the room in which nothing stands, as a share of the room's height."""
+    reached = tallest = 0
+    for top, bottom in [*sorted(_inked_spans(scene)), (size[1], size[1])]:
+        tallest = max(tallest, min(top, size[1]) - reached)
+        reached = max(reached, bottom)
+    return tallest / size[1]
 
 
 def layout_faults(scene, names=()):

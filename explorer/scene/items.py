@@ -139,6 +139,8 @@ class Action:
     tab: str | None = None
     #: The names of a weaker and a stronger model: open the pair that only the stronger separates.
     strict_arrow: tuple[str, str] | None = None
+    #: The name of one of the window's menu commands, such as "browse".
+    command: str | None = None
 
 
 @dataclass(frozen=True)

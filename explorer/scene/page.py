@@ -100,6 +100,8 @@ class Page:
         self.styles = styles or ClassStyles()
         self.margin = margin
         self.compact = compact
+        #: Whether `panes` may enlarge what would leave its room blank.
+        self.may_magnify = not compact
         self.y = margin
         self.items: list[Item] = []
         self.hotspots: list[Hotspot] = []
@@ -192,7 +194,9 @@ class Page:
 
     def column(self, width: float, height: float = 0.0) -> Page:
         """A page of its own, to be put here with `place` or `side_by_side`."""
-        return Page(width, self.theme, self.styles, 0, height, self.compact)
+        inner = Page(width, self.theme, self.styles, 0, height, self.compact)
+        inner.may_magnify = self.may_magnify
+        return inner
 
     def place(self, scene: Scene, x: float, y: float, scale: float = 1.0) -> None:
         self.add(Group(x, y, scene.items, scale))

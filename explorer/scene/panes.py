@@ -3,16 +3,20 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from explorer.scene.items import Scene, Texts
 from explorer.scene.page import Page
+from explorer.scene.transforms import flattened
 
 _ACROSS_GAP = 22.0
 _DOWN_GAP = 10.0
 #: A room is wide when its width is at least this many times its height.
 _WIDE = 1.2
+#: A few steps, so that type keeps its size from one click to the next.
+_MAGNIFICATIONS = (1.5, 1.35, 1.2)
 
 
 class Pane(NamedTuple):
-    #: Fills a page of its own, which has the pane's width and height.
+    #: Fills a page of its own, which has the pane's width and height. It may be called more than once.
     draw: Callable[[Page], object]
     #: The least width. Side by side, panes share the room in proportion to it.
     width: float = 260.0
@@ -20,9 +24,12 @@ class Pane(NamedTuple):
     stretch: float = 1.0
 
 
+def _width_beside(parts: tuple[Pane, ...]) -> float:
+    return sum(part.width for part in parts) + _ACROSS_GAP * (len(parts) - 1)
+
+
 def _fit_side_by_side(page: Page, parts: tuple[Pane, ...]) -> bool:
-    needed = sum(part.width for part in parts) + _ACROSS_GAP * (len(parts) - 1)
-    return page.inner_width >= needed and page.inner_width >= _WIDE * page.room
+    return page.inner_width >= _width_beside(parts) and page.inner_width >= _WIDE * page.room
 
 
 def _side_by_side(page: Page, parts: tuple[Pane, ...]) -> None:
@@ -51,12 +58,42 @@ def _stacked(page: Page, parts: tuple[Pane, ...]) -> None:
         page.y += scenes[number].height
 
 
-def panes(page: Page, *parts: Pane) -> None:
-    """Share the page's remaining room among the panes."""
-    if len(parts) == 1 or _fit_side_by_side(page, parts):
-        _side_by_side(page, parts)
+def _arranged(page: Page, parts: tuple[Pane, ...], are_beside: bool, scale: float) -> Scene:
+    body = page.column(page.inner_width / scale, page.room / scale)
+    body.may_magnify = False  # or panes within panes would differ in their type
+    if are_beside:
+        _side_by_side(body, parts)
     else:
-        _stacked(page, parts)
+        _stacked(body, parts)
+    return body.scene()
+
+
+def _cut_names(scene: Scene) -> int:
+    texts = (item for item in flattened(scene.items) if isinstance(item, Texts))
+    return sum(string.endswith("…") for item in texts for string in item.strings)
+
+
+def panes(page: Page, *parts: Pane) -> None:
+    """Share the page's remaining room among the panes.
+
+    Panes that would leave much of it blank are drawn again, all magnified alike, as far as their least widths allow.
+    """
+    are_beside = len(parts) == 1 or _fit_side_by_side(page, parts)
+    scene = _arranged(page, parts, are_beside, 1)
+    least_width = _width_beside(parts) if are_beside else max(part.width for part in parts)
+    most = min(page.room / max(scene.height, 1), page.inner_width / least_width)
+    scale = 1.0
+    for tried in _MAGNIFICATIONS if page.may_magnify else ():
+        if tried > most:
+            continue
+        larger = _arranged(page, parts, are_beside, tried)
+        fits = larger.width * tried <= page.inner_width + 0.01 and larger.height * tried <= page.room + 0.01
+        if fits and _cut_names(larger) <= _cut_names(scene):
+            scene = larger
+            scale = tried
+            break
+    page.place(scene, page.margin, page.y, scale)
+    page.y += scene.height * scale
 
 
 def grid(

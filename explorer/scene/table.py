@@ -19,6 +19,7 @@ _SYMBOL = 24.0
 #: A name is never cut to less than this.
 _NAME_WIDTH = 30.0
 _SHORT_NAME = 64.0
+_SHARE_FOR_NAMES = 0.8
 _LOOSEST_ROW = 48.0
 
 
@@ -42,9 +43,13 @@ class Cell:
         return self._width(self.text)
 
     @property
+    def uncut(self) -> float:
+        """The width of the shortest wording."""
+        return min(map(self._width, (self.text, *self.shorter)))
+
+    @property
     def least(self) -> float:
-        shortest = min(map(self._width, (self.text, *self.shorter)))
-        return min(shortest, self._width("") + _NAME_WIDTH) if self.is_name else shortest
+        return min(self.uncut, self._width("") + _NAME_WIDTH) if self.is_name else self.uncut
 
     def wording(self, width: float) -> str:
         wordings = (self.text, *self.shorter)
@@ -79,6 +84,10 @@ def row_height(page: Page, rows: float) -> float:
     return float(np.clip((page.room - LINE - BELOW_TABLE) / max(rows, 1), ROW, _LOOSEST_ROW))
 
 
+def _name_width(cell: Cell | Drawn) -> float:
+    return cell.uncut if isinstance(cell, Cell) and cell.is_name else 0.0
+
+
 def _columns(page: Page, header: Sequence[str], rows: list[list[Cell | Drawn]]) -> tuple[Array, Array]:
     """The left edge and the width of each column."""
     count = len(rows[0]) if rows else len(header)
@@ -91,12 +100,19 @@ def _columns(page: Page, header: Sequence[str], rows: list[list[Cell | Drawn]]) 
     gutters = np.clip(room - comfortable, _GUTTER / 2 * (count - 1), _GUTTER * (count - 1))
     widths = least.copy()
     spare = room - least.sum() - gutters
-    # Columns that want little more are served first, so that one greedy column does not cut all the names.
-    for served, column in enumerate(np.argsort(most - least)):
-        extra = np.clip(spare / (count - served), 0, most[column] - least[column])
+    # A cut name says less than a shorter list of numbers, so names go first, as long as the others keep some room.
+    names = np.max([np.zeros(count), *(list(map(_name_width, row)) for row in rows)], axis=0)
+    wanted = np.maximum(names - widths, 0)
+    if wanted.any() and spare > 0:
+        widths += wanted * min(_SHARE_FOR_NAMES * spare / wanted.sum(), 1)
+        spare = room - widths.sum() - gutters
+    # Columns that want little more are served first, so that one greedy column does not crowd out all the others.
+    for served, column in enumerate(np.argsort(most - widths)):
+        extra = np.clip(spare / (count - served), 0, most[column] - widths[column])
         widths[column] += extra
         spare -= extra
-    gutter = np.clip((room - widths.sum()) / max(count - 1, 1), _GUTTER / 2, _WIDEST_GUTTER)
+    widest_gutter = _WIDEST_GUTTER if page.compact else 2 * _WIDEST_GUTTER
+    gutter = np.clip((room - widths.sum()) / max(count - 1, 1), _GUTTER / 2, widest_gutter)
     return page.margin + _PADDING + np.cumsum(widths + gutter) - widths - gutter, widths
 
 

@@ -68,6 +68,8 @@ class Session(QObject):
     noticed = Signal(object)
     #: A click on an arrow of the ladder, with the names of its weaker and its stronger model.
     pair_requested = Signal(str, str)
+    #: A view's button for one of the window's menu commands, with its name.
+    command_requested = Signal(str)
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
@@ -413,6 +415,8 @@ class Session(QObject):
             self.show_tab(action.tab)
         if action.strict_arrow is not None:
             self.pair_requested.emit(*action.strict_arrow)
+        if action.command is not None:
+            self.command_requested.emit(action.command)
 
     def state(self) -> dict[str, Any]:
         """What is looked at, as plain JSON."""

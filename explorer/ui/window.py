@@ -81,6 +81,7 @@ class Window(QMainWindow):
         ):
             signal.connect(self.refresh_actions)
         session.layout_changed.connect(self._follow_layout)
+        session.command_requested.connect(self.trigger)
         self._show_icons()
         self._restore_layout()
         self.refresh_actions()

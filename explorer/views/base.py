@@ -17,15 +17,20 @@ from explorer.graph.parts import part
 from explorer.models import Option, Settings
 from explorer.prose import listed, shortened
 from explorer.scene.colouring import by_class
-from explorer.scene.items import Scene
+from explorer.scene.empty_state import empty_state
+from explorer.scene.items import Action, Scene
 from explorer.scene.keyframes import at_phase
-from explorer.scene.page import Page
+from explorer.scene.page import Button, Page
 from explorer.scene.palette import LIGHT, ClassStyles, Theme
 from explorer.scene.transforms import magnified
 
 #: In a room that is larger than this both ways, type grows with the pictures, up to the factor below.
 _AMPLE_ROOM = 640, 400
 _MAX_MAGNIFICATION = 1.8
+#: In characters. A shorter name is cut only where its place is too narrow.
+_LONGEST_NAME = 48
+BROWSE = Button("Browse examples", Action(command="browse"), "Open the start page", chosen=True)
+TEST_MODEL = Button("Test my model…", Action(command="own-model"), "Choose a Python file", chosen=True)
 
 
 def _captions(graph: Graph) -> Sequence[str]:
@@ -105,7 +110,7 @@ class Context:
 
     def name(self, node: int) -> str:
         """As it is written on the canvas, with its graph's letter where there are two."""
-        return shortened(self.run.remembered("captions", lambda: _captions(self.graph))[node], 24)
+        return shortened(self.run.remembered("captions", lambda: _captions(self.graph))[node], _LONGEST_NAME)
 
     def names(self, nodes: Sequence[int] | Array, most: int = 6) -> str:
         """Such as "a, b and 7 more"."""
@@ -114,10 +119,13 @@ class Context:
         named = [self.name(node) for node in nodes[: most - 1]]
         return listed([*named, f"{len(nodes) - len(named):,} more"], most)
 
-    def message(self, text: str) -> Scene:
-        """For a view with nothing to show: it says what to do."""
+    def message(self, text: str, *buttons: Button, title: str = "") -> Scene:
+        """For a view with nothing to show: it says why, and its buttons lead on."""
         page = self.page()
-        page.paragraph(text, colour=self.theme.muted)
+        if self.figure:
+            page.paragraph(f"{title}. {text}" if title else text, colour=self.theme.muted)
+        else:
+            empty_state(page, title, text, buttons)
         return page.scene()
 
 
@@ -169,7 +177,7 @@ class View:
 
     def scene(self, context: Context) -> Scene:
         if not context.graph.node_count:
-            return context.message("Nothing to show yet. Draw a graph, or pick one from the library.")
+            return context.message("Draw a graph, or pick one from the library.", BROWSE, title="Nothing to show yet")
         options = dict(context.options)
         for name, option in self.all_options.items():
             try:

@@ -9,7 +9,7 @@ from explorer.analysis.smoothing import profile
 from explorer.errors import ExplorerError
 from explorer.scene.items import Action, Scene
 from explorer.scene.page import GAP, ROW, Button, Page
-from explorer.views.base import Context, View
+from explorer.views.base import TEST_MODEL, Context, View
 from explorer.views.trace import STEP
 
 _SIGN_WIDTH = 18.0
@@ -82,7 +82,11 @@ def _score(run: Run) -> Finding:
 def checkup_scene(context: Context) -> Scene:
     run = context.run
     if run.model.has_ideal:
-        return context.message("The check-up is for your own model. Choose Model ▸ Test my model.")
+        return context.message(
+            "It runs your PyTorch model on this graph, and finds the steps at which different nodes get one output.",
+            TEST_MODEL,
+            title="The check-up is for your own model",
+        )
     found = run.remembered("check-up", lambda: findings(run))
     if not run.runs_user_code:
         return _scene(context, found)

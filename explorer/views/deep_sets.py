@@ -250,10 +250,9 @@ def _overlay(pipeline: _Pipeline) -> Overlay:
 
 def build(context: Context) -> Scene:
     run = context.run
-    page = context.page()
     if not len(run.structure.senders):
-        headline(page, context, "No node has a neighbour, so there is nothing to add up.", [BACK_TO_STEP])
-        return page.scene()
+        return context.message("No node has a neighbour, so there is nothing to add up.", BACK_TO_STEP)
+    page = context.page()
     multisets = run.remembered(("multisets", context.layer), lambda: multisets_heard(run, context.layer))
     learning = None
     if context.options[ENCODER.name] == "mlp":

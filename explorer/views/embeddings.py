@@ -1,6 +1,5 @@
 """The embeddings of one layer: a projection, their first numbers or a heat map, and a node's nearest neighbours."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -200,13 +199,14 @@ def _footer(page: Page, context: Context, distinct: DistinctVectors, projection:
 
 
 def build(context: Context) -> Scene:
-    page = context.page()
     run = context.run
     if not run.model.has_weights:
-        switch = Button("Use GIN", Action(settings={"model": "gin"}), "A model with weights, as strong as 1-WL")
+        switch = Button(
+            "Use GIN", Action(settings={"model": "gin"}), "A model with weights, as strong as 1-WL", chosen=True
+        )
         text = f"{run.label} gives colours and no vectors: two nodes are equal or not, and never near each other."
-        headline(page, replace(context, legend=True), text, [switch], "Choose a model with weights to see embeddings.")
-        return page.scene()
+        return context.message(text, switch, title="Embeddings need a model with weights")
+    page = context.page()
     distinct = DistinctVectors.of(context, context.layer)
     projection = Projection.of(distinct)
     hint = "" if context.selection else "Click a point or a node to list its nearest neighbours."

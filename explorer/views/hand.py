@@ -20,7 +20,7 @@ from explorer.scene.page import GAP, ROW, Button, Page
 from explorer.scene.palette import class_name
 from explorer.scene.panes import Pane, grid, panes
 from explorer.scene.table import Cell, Cells, Row, table
-from explorer.views.base import Context, View
+from explorer.views.base import BROWSE, Context, View
 from explorer.views.graph import draw_graphs
 from explorer.views.parts.cells import tint, token_cell
 from explorer.views.parts.controls import BACK_TO_STEP, PAGE, headline, paged_rows
@@ -253,12 +253,11 @@ def _draw_table(work: _Work, page: Page) -> None:
 
 
 def build(context: Context) -> Scene:
-    page = context.page()
     count = context.graph.node_count
     if count > MAX_NODES:
         text = f"A round by hand is for graphs of up to {MAX_NODES} nodes, and this one has {count:,}."
-        headline(page, context, text, [BACK_TO_STEP])
-        return page.scene()
+        return context.message(text, BACK_TO_STEP, BROWSE, title="Too large to work out by hand")
+    page = context.page()
     work = _Work(context)
     rule = "Two nodes get one colour if they had one, and hear the same multiset of colours."
     headline(page, context, f"Round {work.round} of 1-WL. {rule}", _buttons(work))

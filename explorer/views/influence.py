@@ -14,7 +14,7 @@ from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.page import Button, Page, dot
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Row, table
-from explorer.views.base import Context, View
+from explorer.views.base import TEST_MODEL, Context, View
 from explorer.views.parts.cells import bar_cell
 from explorer.views.parts.controls import PAGE, footnote, headline, legend, paged_rows
 from explorer.views.parts.focus import BADGED_NODES, asks_for, finished, focus, shades
@@ -116,7 +116,9 @@ def build(context: Context) -> Scene:
         network = reference_model(Reference.SUM_NETWORK).name
         return asks_for(context, network, build, "how much each input moves a node's embedding")
     if not (run.model.has_ideal or run.runs_user_code):
-        return context.message("A table of embeddings has no derivatives. Choose a network, or test your model's code.")
+        return context.message(
+            "A table of embeddings has no derivatives. Choose a network, or test your model's code.", TEST_MODEL
+        )
     [node] = focus(context, 1)
     influence = influence_on(run, context.layer, node)
     [hops] = distances_to(run.structure, np.array([node]))

@@ -261,7 +261,7 @@ def build(context: Context) -> Scene:
         page.formula(equation)
     if not worked:
         footnote(page, context, _notes(context, worked))
-        panes(page, Pane(partial(_hash_table, context)))
+        panes(page, Pane(partial(_hash_table, context), 420))
         return page.scene(_overlay(context))
     pages = paging(context, len(context.selection), 2)
     pager(page, context, pages, "Nodes")

@@ -13,7 +13,7 @@ from explorer.scene.chart import Chart
 from explorer.scene.items import Action, Boxes, Overlay, Scene
 from explorer.scene.page import Button, Page, dot, stroke
 from explorer.scene.panes import grid
-from explorer.views.base import Context, View
+from explorer.views.base import TEST_MODEL, Context, View
 from explorer.views.parts.cells import tint
 from explorer.views.parts.controls import footnote, headline, legend
 from explorer.views.parts.focus import asks_for, finished
@@ -180,7 +180,9 @@ def build(context: Context) -> Scene:
         network = reference_model(Reference.SUM_NETWORK).name
         return asks_for(context, network, build, "how a network's embeddings change from layer to layer")
     if not (run.model.has_ideal or run.runs_user_code):
-        return context.message("A table of embeddings has no steps. Choose a network, or test your model's code.")
+        return context.message(
+            "A table of embeddings has no steps. Choose a network, or test your model's code.", TEST_MODEL
+        )
     steps = profile(run)
     place = _shown_place(context, steps)
     fall = _greatest_fall(steps)

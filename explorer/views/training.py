@@ -142,8 +142,8 @@ def training_scene(context: Context) -> Scene:
     record = record_of(context.run.settings)
     if trained is None or record is None or not record.history:
         return context.message(
-            "These weights are not trained yet. Choose a task and press Train: "
-            "the curves appear here, and every view follows the weights."
+            "Choose a task and press Train: the curves appear here, and every view follows the weights.",
+            title="These weights are not trained yet",
         )
     page = context.page()
     headline(page, context, outcome(record) if record.finished else f"{record.model}, {trained.description}.")

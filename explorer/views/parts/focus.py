@@ -14,7 +14,6 @@ from explorer.scene.page import GAP, SMALL, Button, Page
 from explorer.scene.palette import diverging, mixed
 from explorer.views.base import Context
 from explorer.views.graph import draw_graphs, key_entries
-from explorer.views.parts.controls import headline
 
 BADGED_NODES = 500
 #: A figure cannot be zoomed, so it has room for long texts beside only so many nodes of a graph.
@@ -37,12 +36,9 @@ def asks_for(context: Context, model: str, build: Callable[[Context], Scene], wh
     """For a view that was opened under a model that it does not show. A figure has no button, so it just switches."""
     if context.figure:
         return build(replace(context, run=context.run.varied(model=model, init="seeded", layers=context.layer)))
-    page = context.page()
     title = find_model(model).title
     switch = Button(f"Switch to {title}", Action(settings={"model": model, "init": "seeded"}), chosen=True)
-    headline(page, context, f"This view shows {what}. It needs the model {title}.")
-    page.buttons([switch])
-    return page.scene()
+    return context.message(f"This view shows {what}. It needs the model {title}.", switch)
 
 
 def shades(context: Context, shares: Array, colour: int | None = None) -> Array:
