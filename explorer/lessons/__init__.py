@@ -20,6 +20,11 @@ def _read_bundled(name: str) -> Lesson:
     return read_lesson(_bundled()[name], name)
 
 
+def lesson_names() -> list[str]:
+    """Those of `all_lessons`, without the time that it takes to read them."""
+    return list(_bundled())
+
+
 def all_lessons() -> dict[str, Lesson]:
     """The lessons that come with the app, in the order of the course."""
     return {name: _read_bundled(name) for name in _bundled()}
@@ -30,7 +35,7 @@ def find_lesson(name: PathLike) -> Lesson:
     seed = practice_seed(str(name))
     if seed is not None:
         return practice_round(seed)
-    names = list(_bundled())
+    names = lesson_names()
     for number, bundled_name in enumerate(names, 1):
         if str(name).lower() in (bundled_name, str(number)):
             return _read_bundled(bundled_name)

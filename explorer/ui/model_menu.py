@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
 from explorer.lessons.playing import Line, typeset_line
@@ -14,7 +14,7 @@ from explorer.prose import shortened
 from explorer.ui.formula import FormulaView
 from explorer.ui.session import Session
 from explorer.ui.theme import GAP, MARGIN
-from explorer.ui.widgets import caption, card, column, label, row, set_role
+from explorer.ui.widgets import EnterButton, caption, card, column, label, row, set_role
 
 _COLUMNS = 3
 _COLUMN_WIDTH = 232
@@ -37,7 +37,7 @@ def choose_preset(session: Session, title: str) -> None:
     session.change_settings(f"Choose {title}", model=model.name, options=dict(options))
 
 
-class _Entry(QPushButton):
+class _Entry(EnterButton):
     """The pointer and the keys move one highlight, which is the focus."""
 
     focused = Signal()
@@ -56,12 +56,6 @@ class _Entry(QPushButton):
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
         self.focused.emit()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click()
-        else:
-            super().keyPressEvent(event)
 
 
 class ModelMenu(QFrame):

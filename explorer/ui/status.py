@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QProgressBar, QToolButton, QWidget
 
 from explorer.prose import shortened
 from explorer.ui.jobs import Job
@@ -36,13 +36,21 @@ class Banner(QFrame):
         self.notice: Notice | None = None
         self._covered: list[Notice] = []
         self.text = label()
+        self.text.setMinimumWidth(1)  # or a long path would widen the part that it stands in
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._buttons = row()
-        layout = row(self.text, self._buttons, close_button(self.dismiss, close_tip))
-        layout.setStretchFactor(self.text, 1)
-        layout.setContentsMargins(MARGIN, GAP // 2, GAP, GAP // 2)
+        self._message = row(self.text, self._buttons)
+        self._message.setStretchFactor(self.text, 1)
+        layout = row(self._message, close_button(self.dismiss, close_tip))
+        layout.setContentsMargins(MARGIN, GAP // 2, GAP // 2, GAP // 2)
         self.setLayout(layout)
         self.hide()
+
+    def set_narrow(self, is_narrow: bool) -> None:
+        """In a narrow place the buttons stand under the text, one on a line."""
+        direction = QBoxLayout.Direction.TopToBottom if is_narrow else QBoxLayout.Direction.LeftToRight
+        self._message.setDirection(direction)
+        self._buttons.setDirection(direction)
 
     def dismiss(self) -> None:
         self.notice = None

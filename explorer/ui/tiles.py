@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from explorer.ui.theme import GAP, MARGIN
-from explorer.ui.widgets import column, label, row
+from explorer.ui.widgets import EnterButton, column, label, row
 from explorer.worker.thumbnails import Sketch
 
 _PICTURE_HEIGHT = 104
@@ -49,7 +49,7 @@ class Thumbnail(QWidget):
             painter.drawEllipse(point, radius, radius)
 
 
-class Tile(QPushButton):
+class Tile(EnterButton):
     def __init__(self, title: str, text: str, clicked: Callable[[], object], pictured: bool = False) -> None:
         super().__init__()
         self.title = label(title, "heading" if pictured else "title")
@@ -74,9 +74,3 @@ class Tile(QPushButton):
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click()
-        else:
-            super().keyPressEvent(event)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QHelpEvent, QResizeEvent
+from PySide6.QtGui import QAction, QHelpEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -35,6 +35,8 @@ from explorer.ui.theme import GAP, MARGIN
 
 _Widget = TypeVar("_Widget", bound=QWidget)
 _BUTTON_PADDING = 28
+#: Wide enough for the dialog's title, and for a long name.
+_PROMPT_WIDTH = 380
 
 
 def configured(widget: _Widget, **properties: object) -> _Widget:
@@ -103,6 +105,16 @@ def button(text: str, clicked: Callable[[], object], tip: str = "", primary: boo
     widget.setProperty("role", "primary" if primary else "")
     widget.clicked.connect(lambda: clicked())
     return widget
+
+
+class EnterButton(QPushButton):
+    """Enter presses it while it has the focus. Qt's own buttons do that only in a dialog."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
 
 def action_button(action: QAction, role: str = "") -> QToolButton:
@@ -199,8 +211,7 @@ class ScrollArea(QScrollArea):
             return 0
         if not content.hasHeightForWidth():
             return content.sizeHint().height()
-        # Measured beside the scroll bar, or a bar that once showed would wrap the text, and so keep itself needed.
-        return content.heightForWidth(width - self.verticalScrollBar().sizeHint().width())
+        return content.heightForWidth(width)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, 20)
@@ -208,6 +219,11 @@ class ScrollArea(QScrollArea):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
             self.updateGeometry()
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            # Left to Qt, a bar that once showed would wrap the text, and so keep itself needed.
+            fits = self.heightForWidth(self.width()) <= self.height()
+            policies = Qt.ScrollBarPolicy
+            self.setVerticalScrollBarPolicy(policies.ScrollBarAlwaysOff if fits else policies.ScrollBarAsNeeded)
         return super().event(event)
 
 
@@ -303,6 +319,17 @@ def show_value(editor: QWidget, value: Any) -> None:
             editor.setValue(value)  # type: ignore[arg-type]
 
 
+def broken_into_lines(text: str, widget: QWidget, width: int) -> str:
+    """For a button, which does not wrap its text."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and widget.fontMetrics().horizontalAdvance(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return caption("\n".join(lines))
+
+
 class WrappingButton(QPushButton):
     """A primary button for a sentence: it breaks its text into lines, and hides without any."""
 
@@ -320,14 +347,7 @@ class WrappingButton(QPushButton):
         self.setVisible(bool(text))
 
     def _wrap(self) -> None:
-        room = max(self.width() - _BUTTON_PADDING, 80)
-        lines: list[str] = []
-        for word in self.sentence.split():
-            if lines and self.fontMetrics().horizontalAdvance(f"{lines[-1]} {word}") <= room:
-                lines[-1] += f" {word}"
-            else:
-                lines.append(word)
-        self.setText(caption("\n".join(lines)))
+        self.setText(broken_into_lines(self.sentence, self, max(self.width() - _BUTTON_PADDING, 80)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._wrap()
@@ -340,6 +360,7 @@ def ask_text(parent: QWidget, title: str, prompt: str, text: str = "", offered: 
         dialog.setComboBoxItems(list(offered))
         dialog.setComboBoxEditable(True)
     dialog.setTextValue(text)
+    dialog.resize(_PROMPT_WIDTH, dialog.sizeHint().height())
     answer = dialog.textValue().strip() if dialog.exec() else None
     dialog.deleteLater()
     return answer

@@ -96,6 +96,8 @@ def click_tile(window, title):
     if not window.session.layout.browsing:
         QTest.mouseClick(window.top_bar.browse, LEFT)
     page = window.panel("start")
+    while not page.is_built:
+        QApplication.processEvents()
     shown = [each for each in page.findChildren(QPushButton) if each.isVisible()]
     [tile] = [each for each in shown if title in (each.text(), each.accessibleName())]
     QApplication.processEvents()

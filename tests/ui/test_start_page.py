@@ -5,11 +5,12 @@ from explorer.lessons import all_lessons
 from explorer.library import all_examples
 from explorer.ui.application import welcome
 from explorer.worker.thumbnails import Subject
-from tests.ui.gestures import click_tile, press
+from tests.ui.gestures import PATIENCE_MS, click_tile, press
 
 
-def test_every_example_and_lesson_has_a_thumbnail_of_its_own_graphs(window, settle):
+def test_every_example_and_lesson_has_a_thumbnail_of_its_own_graphs(qtbot, window, settle):
     press(window, "Ctrl+0")
+    qtbot.waitUntil(lambda: window.panel("start").is_built, timeout=PATIENCE_MS)
     settle()
     tiles = window.panel("start").tiles
     assert len(tiles) == len(all_examples()) + len(all_lessons())

@@ -1,34 +1,30 @@
-"""Plays a lesson: each step sets up the real workspace, and the engine checks what the learner answers or builds."""
+"""Plays a lesson: it moves between the steps, and each one sets up the real workspace."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from copy import deepcopy
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMessageBox
 
 from explorer.errors import ExplorerError
-from explorer.lessons import all_lessons, find_lesson, playing
-from explorer.lessons.answers import Answer, AnswerSheet, judged_attempt, question_ids
+from explorer.lessons import find_lesson, lesson_names, playing
+from explorer.lessons.answers import Answer
 from explorer.lessons.lesson import Lesson, Step
 from explorer.lessons.practice import practice_name, practice_seed
-from explorer.lessons.questions import hint_for
 from explorer.lessons.reading import OWN_CHAPTER
 from explorer.prose import counted
 from explorer.ui import file_dialogs
 from explorer.ui.clicker import Clicker
 from explorer.ui.layout_state import Aid
 from explorer.ui.panels.lesson_card import Card
-from explorer.ui.panels.lesson_progress import recall_answers, remember_answers, remember_step, step_to_resume
+from explorer.ui.panels.lesson_checking import AnswerChecker
+from explorer.ui.panels.lesson_progress import remember_step, step_to_resume
 from explorer.ui.registry import Panel
 from explorer.ui.widgets import set_role
-from explorer.ui.wording import sentence
-from explorer.views import hand
 from explorer.workspace.document import Document
 from explorer.workspace.history import Origin
 
@@ -74,29 +70,26 @@ class LessonPanel(Card):
         self.index = 0
         #: Whether the step's question is still open.
         self.asking = False
-        self.sheet = AnswerSheet("")
         #: The answers as they were last saved for the teacher.
         self.handed_in: dict[str, Answer] = {}
-        self._ids: dict[int, str] = {}
-        self._work_by_hand: dict[str, Any] = {}
-        self._staged: playing.Staged | None = None
+        self.staged: playing.Staged | None = None
         #: That of the document which this step opened. The learner's edits of it keep it.
         self._origin: Origin | None = None
         #: Those of all steps so far. Undoing into one would show the verdict on much the same graph.
         self._origins: list[Origin] = []
         #: What was open when the step was asked for. Anything else at its arrival was made meanwhile.
         self._left_behind: Document | None = None
-        self.chosen.connect(self._choose)
-        self.asked_hint.connect(self._give_hint)
+        self.checker = AnswerChecker(self, window)
+        self.chosen.connect(self.checker.choose)
+        self.asked_hint.connect(self.checker.give_hint)
         self.asked_unanswered.connect(self._go_to_unanswered)
         self.asked_to_save.connect(lambda: window.trigger("lesson-hand-in"))
         self.asked_back.connect(self.go_back)
         self.asked_next.connect(self.go_on)
         self.asked_again.connect(self.set_up_again)
-        self.asked_solution.connect(self.show_answer)
+        self.asked_solution.connect(self.checker.show_answer)
         self.closed.connect(self.end_lesson)
         self._session.analysis_changed.connect(self._follow_document)
-        self._session.view_changed.connect(self._follow_work_by_hand)
         self._session.layout_changed.connect(self._follow_layout)
         self._clicker = Clicker(window)
         window.documents.lesson_named.connect(self.start_lesson)
@@ -108,20 +101,12 @@ class LessonPanel(Card):
 
     @property
     def is_set_up(self) -> bool:
-        return self._staged is not None and self._on_stage
+        return self.staged is not None and self.is_on_stage
 
     @property
-    def _on_stage(self) -> bool:
+    def is_on_stage(self) -> bool:
         """False once the learner has opened something else, or undone the step."""
         return self._session.history.current.origin is self._origin
-
-    @property
-    def _answer(self) -> Answer:
-        return self.sheet.answers.setdefault(self._ids[self.index], Answer())
-
-    @property
-    def unanswered_steps(self) -> list[int]:
-        return [index for index, key in self._ids.items() if not self.sheet.answers.get(key, Answer()).right]
 
     @property
     def _may_reveal(self) -> bool:
@@ -135,20 +120,18 @@ class LessonPanel(Card):
         return is_handed_out and not self._session.layout.presenting
 
     def note_handed_in(self) -> None:
-        self.handed_in = deepcopy(self.sheet.answers)
+        self.handed_in = deepcopy(self.checker.sheet.answers)
 
     def _may_finish(self) -> bool:
-        if not self._is_homework or self.sheet.answers in ({}, self.handed_in):
+        if not self._is_homework or self.checker.sheet.answers in ({}, self.handed_in):
             return True
         buttons = QMessageBox.StandardButton
         question = "Save your answers as a file for your teacher?"
         answer = QMessageBox.question(self._window, "Finish", question, buttons.Yes | buttons.No | buttons.Cancel)
         if answer == buttons.Yes:
             self._window.trigger("lesson-hand-in")
-            return self.sheet.answers == self.handed_in
+            return self.checker.sheet.answers == self.handed_in
         return answer == buttons.No
-
-    # Moving
 
     def start_lesson(self, name: str, resume: bool = True) -> None:
         """An unfinished lesson goes on where it was left."""
@@ -161,7 +144,7 @@ class LessonPanel(Card):
         except ExplorerError as error:
             self._session.report(error)
             return
-        if lesson.name not in all_lessons():
+        if lesson.name not in lesson_names():
             file_dialogs.inputs.add(Path(lesson.name))
         self.play(lesson, step_to_resume(lesson) if resume else 0)
 
@@ -176,7 +159,7 @@ class LessonPanel(Card):
     def _following(self) -> str | None:
         name = self.lesson.name if self.lesson else ""
         seed = practice_seed(name)
-        return dict(pairwise(all_lessons())).get(name) if seed is None else practice_name(seed + 1)
+        return dict(pairwise(lesson_names())).get(name) if seed is None else practice_name(seed + 1)
 
     def go_on(self) -> None:
         """A lecturer's click shows the answer first. A learner's skips the question."""
@@ -184,7 +167,7 @@ class LessonPanel(Card):
             return
         following = self._following()
         if self.asking and self._session.layout.presenting and self._may_reveal:
-            self.show_answer()
+            self.checker.show_answer()
         elif self.index + 1 < len(self.lesson.steps):
             self._move(self.lesson, self.index + 1)
         elif following is None:
@@ -193,12 +176,12 @@ class LessonPanel(Card):
                 self.end_lesson()
         elif practice_seed(following) is None:
             self._move(find_lesson(following), 0)
-        elif self._may_leave():
+        elif self.may_leave():
             self._start_practice(following)
 
     def _go_to_unanswered(self) -> None:
-        if self.lesson is not None and self.unanswered_steps:
-            self._move(self.lesson, self.unanswered_steps[0])
+        if self.lesson is not None and self.checker.unanswered_steps:
+            self._move(self.lesson, self.checker.unanswered_steps[0])
 
     def go_back(self) -> None:
         if self.lesson is not None and self.index:
@@ -208,14 +191,14 @@ class LessonPanel(Card):
         if self.lesson is not None:
             self._move(self.lesson, self.index)
 
-    def _may_leave(self) -> bool:
+    def may_leave(self) -> bool:
         """Edits of a step's graphs are exercises, and undo brings them back. Any other work is asked about."""
         origin = self._session.history.current.origin
-        is_exercise = self._on_stage and origin.path is None
+        is_exercise = self.is_on_stage and origin.path is None
         return is_exercise or self._window.may_discard()
 
     def _move(self, lesson: Lesson, index: int) -> None:
-        if self._may_leave():
+        if self.may_leave():
             self._show(lesson, index)
 
     def end_lesson(self) -> None:
@@ -231,26 +214,24 @@ class LessonPanel(Card):
         self._announce()
 
     def _drop_jobs(self) -> None:
-        for purpose in ("set up", "check", "solve"):
-            self._session.jobs.drop_keyed((self, purpose))
+        self._session.jobs.drop_keyed((self, "set up"))
+        self.checker.stop()
 
     def _show(self, lesson: Lesson, index: int) -> None:
         self._drop_jobs()
         self._session.jobs.drop_keyed("open")
         if lesson is not self.lesson:
-            self.sheet = recall_answers(lesson)
+            self.checker.begin(lesson)
             self.handed_in = {}
-            self._ids = question_ids(lesson)
         self.lesson = lesson
         self.index = index
-        self._staged = None
-        self._work_by_hand = {}
+        self.staged = None
         self._left_behind = self._session.document
         self.asking = bool(self.step.question)
         self.show_step(lesson, index)
         enlarged = "graph" if self.step.graph_alone else None
         self._session.arrange(browsing=False, enlarged=enlarged, step_is_brief=_is_brief(lesson, self.step))
-        self._remember()
+        self.remember_progress()
         self._session.start(
             playing.stage,
             self.step,
@@ -263,18 +244,16 @@ class LessonPanel(Card):
 
     def _failed(self, error: ExplorerError) -> None:
         assert self.lesson is not None
-        self.asking = False
         self._origin = None
-        self.close_question()
-        self._announce()
+        self.end_question()
         self._session.report(ExplorerError(f"{self.lesson.title}, step {self.index + 1}: {error}"))
 
     def _arrived(self, staged: playing.Staged) -> None:
-        edited_meanwhile = self._session.document is not self._left_behind and not self._on_stage
+        edited_meanwhile = self._session.document is not self._left_behind and not self.is_on_stage
         if edited_meanwhile and not self._window.may_discard():
             self.end_lesson()
             return
-        self._staged = staged
+        self.staged = staged
         step = self.step
         self._session.arrange(settings_open=False)
         self.formula.show_lines(staged.formula, step.formula)
@@ -282,7 +261,7 @@ class LessonPanel(Card):
             self._window.hand_tool("select")
         else:
             self._window.hand_tool(step.task.tool, step.task.relation)
-        self._open()
+        self.open_step()
         if step.panel == "library":
             self._session.arrange(browsing=True)
         elif step.panel:
@@ -290,8 +269,8 @@ class LessonPanel(Card):
         if staged.notes:
             self._session.say(" ".join(staged.notes))
 
-    def _open(self) -> None:
-        staged = self._staged
+    def open_step(self) -> None:
+        staged = self.staged
         prediction = self.step.prediction
         session = self._session
         assert staged is not None
@@ -302,10 +281,16 @@ class LessonPanel(Card):
         self._origins.append(self._origin)
         self._announce()
 
-    def _remember(self) -> None:
+    def end_question(self) -> None:
+        self.asking = False
+        self.close_question()
+        self._announce()
+
+    def remember_progress(self) -> None:
         assert self.lesson is not None
         is_last = self.index == len(self.lesson.steps) - 1
-        remember_step(self.lesson, self.index, not self.unanswered_steps if self._ids else is_last)
+        is_finished = not self.checker.unanswered_steps if self.checker.question_ids else is_last
+        remember_step(self.lesson, self.index, is_finished)
 
     def _announce(self) -> None:
         if self.lesson is not None:
@@ -332,9 +317,10 @@ class LessonPanel(Card):
 
     def _show_score(self, lesson: Lesson) -> None:
         """On the last step. An audience is not scored."""
-        is_due = bool(self._ids) and self.index == len(lesson.steps) - 1 and not self._session.layout.presenting
-        left = self.unanswered_steps
-        tally = f"{len(self._ids) - len(left)} of {counted(len(self._ids), 'question')} answered."
+        questions = len(self.checker.question_ids)
+        is_due = questions > 0 and self.index == len(lesson.steps) - 1 and not self._session.layout.presenting
+        left = self.checker.unanswered_steps
+        tally = f"{questions - len(left)} of {counted(questions, 'question')} answered."
         if not left:
             tally = f"✓ {tally}"
         self.score.set_text(tally if is_due else "")
@@ -344,6 +330,11 @@ class LessonPanel(Card):
         self.hand_in.setVisible(is_due and self._is_homework)
         self.to_editor.setVisible(is_preview and not self._session.layout.presenting)
 
+    def _follow_document(self) -> None:
+        if self.lesson is not None and self.staged is not None:
+            self._arrange()
+            self.checker.check_document()
+
     def _follow_layout(self) -> None:
         self.buttons.setVisible(not self._session.layout.lesson_is_strip)
         if self.lesson is not None:
@@ -351,140 +342,12 @@ class LessonPanel(Card):
 
     def _arrange(self) -> None:
         now = self._session.history.current.origin
-        shows_a_step = self._staged is None or any(now is origin for origin in self._origins)
+        shows_a_step = self.staged is None or any(now is origin for origin in self._origins)
         question_open = self.asking and shows_a_step
         aids = _aids(self.step) if question_open else frozenset()
         self._session.arrange(in_lesson=self.lesson is not None, question_open=question_open, question_aids=aids)
         if not self._session.layout.allows("view"):
             self._session.set_overlay(None)
-
-    # Checking
-
-    def _keep_answer(self) -> None:
-        assert self.lesson is not None
-        remember_answers(self.lesson, self.sheet)
-        self._remember()
-
-    def _close(self, outcome: str, is_right: bool) -> None:
-        """Ends the question, which was answered rightly or else shown."""
-        question = self.step.prediction or self.step.task
-        assert question is not None
-        if is_right:
-            self._answer.right = True
-        elif not self._answer.right:
-            self._answer.shown = True
-        self.asking = False
-        self._keep_answer()
-        self.close_question()
-        self.show_outcome(outcome, "good" if is_right else "", question.explanation)
-        self._announce()
-        QTimer.singleShot(0, self, self._window.fit)  # once the view has taken its room back
-
-    def _hint(self) -> str:
-        question = self.step.prediction or self.step.task
-        return "" if question is None else f"**Hint.** {hint_for(question)}"
-
-    def _give_hint(self) -> None:
-        self.show_outcome(self.outcome.plain, self.outcome.property("role"), self._hint())
-
-    def _fault(self, error: ExplorerError) -> None:
-        self.show_outcome(sentence(error), "bad")
-
-    def _check(self, function: Callable[..., Any], *arguments: Any, done: Callable[[Any], object]) -> None:
-        self._session.ask(function, *arguments, done=done, failed=self._fault, key=(self, "check"))
-
-    def _choose(self, choice: str | None) -> None:
-        """None asks for the answer."""
-        if self._staged is None or not self.asking:
-            return
-        if choice is not None and not self._answer.right:
-            self._answer.choices.append(choice)
-        self.show_outcome("Checking…", "muted")
-        done = partial(self._mark, choice)
-        self._check(playing.right_choice, self.step.prediction, self._staged.document, done=done)
-
-    def _mark(self, choice: str | None, right: str) -> None:
-        if not self.asking:
-            return
-        if choice is not None and choice != right:
-            self._keep_answer()
-            self.rule_out(choice)
-            self.show_outcome("Not quite. Try again.", "collide", self._hint())
-        elif self._may_leave():
-            self._close(
-                f"✓ Right: “{right}”" if choice else f"**The answer is “{right}”**", is_right=choice is not None
-            )
-            self._open()
-
-    def _follow_document(self) -> None:
-        if self.lesson is None or self._staged is None:
-            return
-        self._arrange()
-        task = self.step.task
-        document = self._session.document
-        if task is None or task.by_hand or not self.asking:
-            return
-        self._session.jobs.drop_keyed((self, "check"))
-        if document is self._staged.document:
-            self.show_outcome("")
-        elif not self._on_stage:
-            self.show_outcome("The canvas shows something else now. Reset brings this step back.", "muted")
-        else:
-            start = Document(self._staged.document.drawings, self._staged.document.settings)
-            attempt = Document(document.drawings, document.settings)
-            self._check(judged_attempt, task, start, attempt, done=self._judge)
-
-    def _judge(self, judged: tuple[str | None, str]) -> None:
-        fault, built = judged
-        if not self._answer.right:
-            self._answer.built = built
-        if fault is None:
-            self._close("✓ That does it.", is_right=True)
-        else:
-            self._keep_answer()
-            self.show_outcome(fault, "collide", self._hint())
-
-    def _follow_work_by_hand(self) -> None:
-        if not (self.asking and self._staged and self._on_stage and self.step.task and self.step.task.by_hand):
-            return
-        work = dict(self._session.view_options.get("hand", {}))
-        if work != self._work_by_hand and work.get(hand.CHECKED.name):
-            done = partial(self._judge_round, str(work.get(hand.COLOURS.name, "")))
-            self._check(playing.round_is_done, self.step.task, self._staged.document, work, done=done)
-        self._work_by_hand = work
-
-    def _judge_round(self, colours: str, is_done: bool) -> None:
-        if not self._answer.right:
-            self._answer.choices = [colours]
-        if is_done:
-            self._close("✓ That does it.", is_right=True)
-        else:
-            self._keep_answer()
-            self.show_outcome("Not yet.", "collide", self._hint())
-
-    def show_answer(self) -> None:
-        task = self.step.task
-        if task is None:
-            self._choose(None)
-            return
-        if self._staged is None or not self._may_leave():
-            return
-        if not self._on_stage:
-            self._open()
-        solve = playing.worked_round if task.by_hand else playing.solved
-        done = self._apply_round if task.by_hand else self._apply
-        self._session.start(solve, task, self._staged.document, done=done, activity="Solving", key=(self, "solve"))
-
-    def _apply(self, document: Document) -> None:
-        if self._on_stage and self._staged is not None:
-            self._session.jobs.drop_keyed((self, "check"))
-            self._close("**Here is one solution.**", is_right=False)
-            self._session.edit(document, "Show the solution", self._staged.state.get("selection", ()))
-            self._window.fit()
-
-    def _apply_round(self, work: dict[str, Any]) -> None:
-        self._close("**Here is the round.**", is_right=False)
-        self._session.set_view_options("hand", work)
 
 
 def player(window: Window) -> LessonPanel:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from explorer.errors import ExplorerError
-from explorer.lessons import all_lessons
+from explorer.lessons import lesson_names
 from explorer.lessons.answers import SUFFIX, AnswerSheet, read_answers, write_answers
 from explorer.lessons.lesson import Lesson
 from explorer.lessons.practice import practice_name, practice_seed
@@ -78,7 +78,7 @@ def step_to_resume(lesson: Lesson) -> int:
 def next_lesson() -> str:
     """The first lesson of the course that is not finished."""
     finished = {name for name, progress in all_progress().items() if progress.finished}
-    names = list(all_lessons())
+    names = lesson_names()
     return next((name for name in names if name not in finished), names[0])
 
 

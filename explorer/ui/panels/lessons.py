@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMessageBox
 
-from explorer.lessons import all_lessons, answers
+from explorer.lessons import answers, lesson_names
 from explorer.lessons.reading import SUFFIXES
 from explorer.ui import file_dialogs, preferences
 from explorer.ui.panels.lesson import player
@@ -24,7 +24,7 @@ LESSON_FILTERS = file_dialogs.filters([("GNN Explorer lesson", SUFFIXES)])
 
 
 def _start_first(window: Window) -> None:
-    player(window).start_lesson(next(iter(all_lessons())), resume=False)
+    player(window).start_lesson(lesson_names()[0], resume=False)
 
 
 def _show_all(window: Window) -> None:
@@ -50,7 +50,7 @@ def _practise(window: Window) -> None:
 
 
 def _hand_in(window: Window) -> None:
-    sheet = player(window).sheet
+    sheet = player(window).checker.sheet
     student = ask_text(
         window, "Save my answers", "Your name, as your teacher knows it:", preferences.recall("student", "")
     )
@@ -66,10 +66,9 @@ def _hand_in(window: Window) -> None:
 
 
 def _forget(window: Window) -> None:
-    answer = QMessageBox.question(
-        window, "Forget progress", "Forget your answers, and mark every lesson as not yet started?"
-    )
-    if answer == QMessageBox.StandardButton.Yes:
+    buttons = QMessageBox.StandardButton
+    question = "Forget your answers, and mark every lesson as not yet started?"
+    if QMessageBox.question(window, "Forget progress", question, buttons.Yes | buttons.No, buttons.No) == buttons.Yes:
         forget_progress()
         player(window).moved.emit()
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QElapsedTimer, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QWidget
 
 from explorer.graph.generators import GENERATORS
-from explorer.lessons import all_lessons
+from explorer.lessons import find_lesson, lesson_names
 from explorer.lessons.reading import OWN_CHAPTER, SUFFIXES
 from explorer.library import SHELVES, all_examples
 from explorer.prose import shortened
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 _TILE_WIDTH = 180
+_SLICE_MS = 4
 #: Thumbnails never change, so each is drawn once for all windows.
 _drawn: dict[Subject, list[Sketch]] = {}
 
@@ -52,9 +54,13 @@ class Shelf(QWidget):
 
     def fill(self, buttons: list[QPushButton]) -> None:
         empty_out(self._flow)
-        self.buttons = buttons
+        self.buttons = []
         for each in buttons:
-            self._flow.addWidget(each)
+            self.add(each)
+
+    def add(self, added: QPushButton) -> None:
+        self.buttons.append(added)
+        self._flow.addWidget(added)
 
     def show_matching(self, words: list[str]) -> list[QPushButton]:
         found = []
@@ -73,6 +79,8 @@ class StartPage(QFrame):
         super().__init__()
         self._window = window
         self._found: list[QPushButton] = []
+        #: The shelf that was asked for while tiles were still to come above it.
+        self._destination: Shelf | None = None
         self.tiles: dict[Subject, Tile] = {}
         set_role(self, "panel")
         self.search = QLineEdit(placeholderText="Search examples and lessons", clearButtonEnabled=True)
@@ -82,11 +90,12 @@ class StartPage(QFrame):
         self._nothing = label("No example, lesson or file matches.", "muted")
         self.ways_in = self._ways_in()
         self.recent = Shelf("Recent files", tiled=False)
-        self._course = self._lesson_shelf()
+        self._course = Shelf("Lessons")
         self._own_lessons = Shelf(OWN_CHAPTER, tiled=False)
         self.generators = Shelf("Generate a graph", tiled=False)
         self.generators.fill([button(f"{each.title}…", partial(ask_and_generate, each, window)) for each in GENERATORS])
-        examples = [self._example_shelf(title) for title in SHELVES]
+        self._libraries = {title: Shelf(title) for title in SHELVES}
+        examples = self._libraries.values()
         self._shelves = [self.recent, *examples, self.generators, self._course, self._own_lessons]
         jumps = [self._jump_to(shelf) for shelf in (*examples, self.generators, self._course, self._own_lessons)]
         self._ways_in_row = holder(column(row(*self.ways_in.values(), gap=MARGIN), Flow(*jumps), gap=MARGIN))
@@ -96,6 +105,15 @@ class StartPage(QFrame):
         self.scroller = scrolling(holder(page))
         self.setLayout(column(self.scroller))
         player(window).moved.connect(self._refresh)
+        # All the tiles at once would stall the window, so they come a few at a time, from the top.
+        self._unbuilt = self._build_tiles()
+        self._builder = QTimer(self, interval=0)
+        self._builder.timeout.connect(self._build_more)
+        self._builder.start()
+
+    @property
+    def is_built(self) -> bool:
+        return not self._builder.isActive()
 
     def _ways_in(self) -> dict[str, Tile]:
         window = self._window
@@ -111,28 +129,39 @@ class StartPage(QFrame):
         set_role(tiles["Learn"], "first tile")
         return tiles
 
-    def _example_shelf(self, title: str) -> Shelf:
-        tiles: list[QPushButton] = []
-        for example in all_examples().values():
-            if example.shelf == title:
-                opening = partial(self._window.documents.open_example, example)
-                tile = Tile(example.title, example.summary, opening, pictured=True)
-                self.tiles[Subject("example", example.name)] = tile
-                tiles.append(tile)
-        shelf = Shelf(title)
-        shelf.fill(tiles)
-        return shelf
-
-    def _lesson_shelf(self) -> Shelf:
-        tiles: list[QPushButton] = []
-        for number, lesson in enumerate(all_lessons().values(), 1):
-            starting = partial(player(self._window).start_lesson, lesson.name)
+    def _build_tiles(self) -> Iterator[Tile]:
+        for title, shelf in self._libraries.items():
+            for example in all_examples().values():
+                if example.shelf == title:
+                    opening = partial(self._window.documents.open_example, example)
+                    tile = Tile(example.title, example.summary, opening, pictured=True)
+                    yield self._shelve(tile, Subject("example", example.name), shelf)
+        progress = all_progress()
+        for number, name in enumerate(lesson_names(), 1):
+            lesson = find_lesson(name)
+            starting = partial(player(self._window).start_lesson, name)
             tile = Tile(f"{number}. {lesson.title}", lesson.summary, starting, pictured=True)
-            self.tiles[Subject("lesson", lesson.name)] = tile
-            tiles.append(tile)
-        shelf = Shelf("Lessons")
-        shelf.fill(tiles)
-        return shelf
+            tile.mark.setText(_mark(progress.get(name)))
+            yield self._shelve(tile, Subject("lesson", name), self._course)
+
+    def _shelve(self, tile: Tile, subject: Subject, shelf: Shelf) -> Tile:
+        tile.picture.show_sketches(_drawn.get(subject, ()))
+        self.tiles[subject] = tile
+        shelf.add(tile)
+        return tile
+
+    def _build_more(self) -> None:
+        spent = QElapsedTimer()
+        spent.start()
+        for _ in self._unbuilt:
+            if spent.hasExpired(_SLICE_MS):
+                break
+        else:
+            self._builder.stop()
+        self._filter()
+        if self.is_built and self._destination is not None:
+            # The shelves have their places only once the page has been laid out.
+            QTimer.singleShot(0, self, partial(self._scroll_to, self._destination))
 
     def _jump_to(self, shelf: Shelf) -> QPushButton:
         jump = button(f"{shelf.title} ↓", partial(self._scroll_to, shelf))
@@ -140,6 +169,7 @@ class StartPage(QFrame):
         return jump
 
     def _scroll_to(self, shelf: Shelf) -> None:
+        self._destination = shelf
         self.scroller.verticalScrollBar().setValue(shelf.y() - MARGIN)
 
     def show_lessons(self) -> None:
@@ -159,13 +189,14 @@ class StartPage(QFrame):
             return
         progress = all_progress()
         start_lesson = player(self._window).start_lesson
-        for name in all_lessons():
-            self.tiles[Subject("lesson", name)].mark.setText(_mark(progress.get(name)))
+        for subject, tile in self.tiles.items():
+            if subject.kind == "lesson":
+                tile.mark.setText(_mark(progress.get(subject.name)))
         own = [name for name in progress if name.lower().endswith(SUFFIXES)]
         buttons = [button(shortened(progress[name].title, 50), partial(start_lesson, name), name) for name in own]
         self._own_lessons.fill([*buttons, button("Open a lesson…", partial(self._window.trigger, "lesson-open"))])
         self.recent.fill([self._recent_button(path) for path in recent_files()])
-        lesson = all_lessons()[next_lesson()]
+        lesson = find_lesson(next_lesson())
         verb = "Go on with" if progress else "Start the course with"
         self.ways_in["Learn"].summary.setText(f"{verb} “{lesson.title}”.")
         self._filter()
@@ -177,17 +208,20 @@ class StartPage(QFrame):
         words = self.search.text().casefold().split()
         self._found = [found for shelf in self._shelves for found in shelf.show_matching(words)]
         self._ways_in_row.setVisible(not words)
-        self._nothing.setVisible(not self._found)
+        self._nothing.setVisible(self.is_built and not self._found)
 
     def _open_first(self) -> None:
+        while not self.is_built:
+            self._build_more()
         if self.search.text().strip() and self._found:
             self._found[0].click()
 
     def _draw_thumbnails(self) -> None:
-        for subject, sketches in _drawn.items():
-            self.tiles[subject].picture.show_sketches(sketches)
-        missing = [subject for subject in self.tiles if subject not in _drawn]
-        missing.sort(key=lambda subject: subject.kind)  # the examples come first on the page
+        subjects = [Subject("example", name) for name in all_examples()]
+        subjects += [Subject("lesson", name) for name in lesson_names()]
+        missing = [subject for subject in subjects if subject not in _drawn]
+        for subject, tile in self.tiles.items():
+            tile.picture.show_sketches(_drawn.get(subject, ()))
         if missing:
             self._window.session.start(
                 thumbnails, missing, done=lambda _: None, partial=self._arrived, activity="Drawing", key="thumbnails"
@@ -196,7 +230,8 @@ class StartPage(QFrame):
     def _arrived(self, thumbnail: tuple[Subject, list[Sketch]]) -> None:
         subject, sketches = thumbnail
         _drawn[subject] = sketches
-        self.tiles[subject].picture.show_sketches(sketches)
+        if subject in self.tiles:
+            self.tiles[subject].picture.show_sketches(sketches)
 
 
 def start_page(window: Window) -> StartPage:
