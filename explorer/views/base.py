@@ -30,7 +30,7 @@ _MAX_MAGNIFICATION = 1.8
 #: In characters. A shorter name is cut only where its place is too narrow.
 _LONGEST_NAME = 48
 BROWSE = Button("Browse examples", Action(command="browse"), "Open the start page", chosen=True)
-TEST_MODEL = Button("Test my model…", Action(command="own-model"), "Choose a Python file", chosen=True)
+TEST_MODEL = Button("Test my model", Action(command="own-model"), "Choose a Python file", chosen=True)
 
 
 def _captions(graph: Graph) -> Sequence[str]:
