@@ -1,5 +1,7 @@
 """The partial order of the models on one input, from the bounds that each declares."""
 
+from collections.abc import Sequence
+
 from explorer.analysis.run import Run
 from explorer.models import Model, Reference, all_models, reference_model
 from explorer.models.declarations import Case
@@ -26,6 +28,12 @@ class Hierarchy:
             if model is not run.model and not run.model.has_default_options(run.settings):
                 arrows = [arrow for arrow in arrows if run.model.name not in arrow]
             self.arrows.update(arrows)
+
+    def place(self, name: str, lower: Sequence[str], upper: Sequence[str]) -> None:
+        """Add measured bounds of a model that declares none. They never make up an order between other models."""
+        consistent = [weaker for weaker in lower if self._bounds_of(weaker).issuperset(upper)]
+        self.arrows.update((weaker, name) for weaker in consistent)
+        self.arrows.update((name, stronger) for stronger in upper)
 
     def _bounds_of(self, name: str) -> set[str]:
         reached: set[str] = set()

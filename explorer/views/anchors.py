@@ -1,6 +1,7 @@
 """P-GNN's anchor sets: the distances around each, the numbers of one node's layer, and the distortion."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,20 +10,22 @@ import numpy as np
 from explorer.analysis.distortion import ALL_PAIRS_UP_TO, Stretch, measure_stretch
 from explorer.arrays import Array
 from explorer.graph import Graph
+from explorer.graph.parts import part
 from explorer.models import Option, Settings
 from explorer.models.builtin.pgnn import PGNN, Anchored, anchored
 from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted, listed, short_number, shortened
 from explorer.refinement.anchors import named_sets, toggled
 from explorer.scene.chart import Chart
-from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
-from explorer.scene.page import ROUNDING, ROW, SMALL, Button, Page, stroke, vector_text
-from explorer.scene.palette import DASHES, relation_style, translucent
+from explorer.scene.colouring import quiet_colour
+from explorer.scene.items import Action, Highlight, Marks, Overlay, Rect, Scene
+from explorer.scene.page import ROUNDING, SMALL, Button, Page, stroke, vector_text
+from explorer.scene.palette import DASHES, relation_style, sequential, translucent
 from explorer.scene.panes import Pane, grid, panes
 from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
-from explorer.views.graph import draw_graphs
-from explorer.views.parts.cells import tint, vector_cell
+from explorer.views.graph import draw_graph
+from explorer.views.parts.cells import local_name, tint, vector_cell
 from explorer.views.parts.controls import PAGE, Paging, footnote, headline, pager, paging
 from explorer.views.parts.focus import (
     BADGED_NODES,
@@ -44,6 +47,8 @@ _DONE = Action(options={"editing": False, "set": 0})
 _RINGED = 40
 _MAX_SHELLS = 12
 _LOWEST_MAP = 80.0
+#: On more nodes the layers take seconds, and so does the distortion, which then waits for its button.
+_SLOW_NODES = 5000
 
 
 class _Numbers(NamedTuple):
@@ -117,8 +122,19 @@ def _colour(number: int) -> int:
 
 
 def _shading(context: Context, distances: Array, number: int) -> Array:
-    """The same in a set's small map and on the canvas: its full colour at an anchor, fading with distance."""
-    return shades(context, nearness(distances) ** 1.5, _colour(number))
+    """The same in a set's small map and on the canvas: its full colour at an anchor, fading with distance.
+
+    In a large graph most nodes are about equally far, and small dots need more contrast than one colour has.
+    """
+    if fits_small_drawing(context):
+        return shades(context, nearness(distances) ** 1.5, _colour(number))
+    is_reached = np.isfinite(distances)
+    hops = np.where(is_reached, distances, 0).astype(np.int64)
+    counts = np.bincount(hops[is_reached], minlength=1)
+    nearer = (np.cumsum(counts) - counts) / max(counts.sum(), 1)
+    farness = (nearer + np.arange(len(counts)) / len(counts)) / 2
+    by_distance = sequential(1.15 * farness, context.theme)
+    return np.where(is_reached, by_distance[hops], quiet_colour(context.theme)).astype(np.uint32)
 
 
 def _choosing(context: Context, number: int) -> Action:
@@ -133,17 +149,27 @@ def _mark(context: Context, number: int, node: int, width: float, dash: tuple[fl
     return Highlight(_colour(number), f"set {number + 1}", ringed, _path(structure, number, node), width, dash)
 
 
-def _draw_shells(page: Page, context: Context, distances: Array, number: int, area: Rect) -> None:
+def _draw_shells(page: Page, context: Context, distances: Array, number: int, node: int, area: Rect) -> None:
+    """A bar for each distance, and a ring above the one that holds the node."""
     x, y, width, height = area
     counts = np.bincount(distances[np.isfinite(distances)].astype(np.int64))[:_MAX_SHELLS]
     fills = _shading(context, distances, number)
     pitch = (width - 8) / len(counts)
     for distance, count in enumerate(counts.tolist()):
         left = x + 4 + distance * pitch
-        tall = max((height - 20) * count / counts.max(), 1.5)
-        page.box((left, y + height - 17 - tall, pitch - 1, tall), int(fills[np.argmax(distances == distance)]))
+        tall = max((height - 30) * count / counts.max(), 1.5)
+        top = y + height - 17 - tall
+        page.box((left, top, pitch - 1, tall), int(fills[np.argmax(distances == distance)]))
+        if distance == distances[node]:
+            page.add(Marks(np.array([[left + pitch / 2, top - 6]]), 3.5, 0, 0, page.theme.ink, 1.5))
         if pitch >= 16 or distance % 3 == 0:
             page.text(left + pitch / 2, y + height - 9, str(distance), SMALL, page.theme.muted, "middle")
+
+
+def _own_graph(context: Context, node: int) -> Array:
+    """The nodes that a map shows. Of two graphs, only those of the node's own send it messages."""
+    parts = context.graph.parts
+    return np.flatnonzero(parts == parts[node]) if context.graph.graph_count == 2 else np.arange(len(parts))
 
 
 def _draw_map(context: Context, number: int, node: int, page: Page) -> None:
@@ -158,10 +184,16 @@ def _draw_map(context: Context, number: int, node: int, page: Page) -> None:
     if fits_small_drawing(context):
         fills = _shading(context, distances, number)
         overlay = Overlay(highlights=(_mark(context, number, node, 3),), fills=fills, badges={})
-        look = small_look(context, area, context.classes(), overlay)
-        small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
+        look = small_look(context, area, np.zeros(len(fills), dtype=np.int64), overlay)
+        graph = context.graph
+        nodes = _own_graph(context, node)
+        if graph.graph_count == 2:
+            side = int(graph.parts[node])
+            look = look.of_part(graph, side)
+            graph = replace(part(graph, side), names=tuple(local_name(context, each) for each in nodes.tolist()))
+        small_drawing(page, lambda drawing: draw_graph(drawing, area, graph, context.positions[nodes], look))
     else:
-        _draw_shells(page, context, distances, number, area)
+        _draw_shells(page, context, distances, number, node, area)
     hint = f"Set {number + 1}: {context.names(structure.sets[number])}. Click to shade the canvas by it."
     page.hotspots = []
     page.spot((0, 0, page.width, page.height), structure.sets[number][:1000], hint, _choosing(context, number))
@@ -169,8 +201,8 @@ def _draw_map(context: Context, number: int, node: int, page: Page) -> None:
 
 
 def _draw_maps(context: Context, shown: range, node: int, page: Page) -> None:
-    extents = np.ptp(context.positions, axis=0)
-    aspect = np.clip(context.graph.graph_count * extents[0] / max(extents[1], 1e-9), 0.7, 2.5)
+    extents = np.ptp(context.positions[_own_graph(context, node)], axis=0)
+    aspect = np.clip(extents[0] / max(extents[1], 1e-9), 0.7, 2.5) if fits_small_drawing(context) else 1.5
 
     def side(across: int) -> float:
         height = page.room / -(-len(shown) // across) - 8
@@ -224,8 +256,9 @@ def _set_row(page: Page, context: Context, nodes: list[int], number: int, number
     return Row(cells, members, hint, _choosing(context, number), tint(page, page.theme.accent) if chosen else 0)
 
 
-def _draw_table(context: Context, model: PGNN, nodes: list[int], shown: range, pages: Paging, page: Page) -> None:
-    numbers = _numbers(context, model, nodes[0]) if context.layer else None
+def _draw_table(
+    context: Context, numbers: _Numbers | None, nodes: list[int], shown: range, pages: Paging, page: Page
+) -> None:
     distances = ["distance d"]
     if _has_column_each(page, context, nodes):
         distances = [f"d of {context.name(node)}" for node in nodes]
@@ -314,10 +347,10 @@ def _footer(page: Page, context: Context, model: PGNN, nodes: list[int], placed:
     cutoff = model.option(settings, "cutoff")
     notes = []
     omissions = []
-    if len(nodes) > 1:
+    if len(nodes) > 1 and not _has_column_each(page, context, nodes):
         notes.append(f"d is for {context.names(nodes)}.")
     if not fits_small_drawing(context):
-        notes.append("A bar counts the nodes at that distance.")
+        notes.append(f"A bar counts the nodes at that distance, and a ring marks that of {context.name(nodes[0])}.")
     notes.append(f"s = 1/(d + 1), and 0 for d > {cutoff}." if cutoff else "s = 1/(d + 1).")
     anchors = "nearest anchors" if structure.nearest else "anchors"
     notes.append(f"M averages a learned map of F = s·(hᵥ‖hᵤ) over a set's {anchors} u, and z = tanh(w·M).")
@@ -332,19 +365,18 @@ def _footer(page: Page, context: Context, model: PGNN, nodes: list[int], placed:
     footnote(page, context, notes, omissions)
 
 
-def build(context: Context) -> Scene:
+def _sets_per_page(context: Context, page: Page) -> int:
+    """An even number, so that the maps leave no hole. Drawings need more room than bars."""
+    return 8 if page.room > 700 and not fits_small_drawing(context) else 4
+
+
+def _scene(context: Context, model: PGNN, numbers: _Numbers | None) -> Scene:
     run = context.run
-    model = context.run.model
     page = context.page()
-    if not isinstance(model, PGNN):
-        return asks_for(context, "pgnn", build, "anchor sets and the distances to them")
     nodes = focus(context)
     sets = len(anchored(run.prepared).sets)
     editing = context.options["editing"]
-    if _is_blank(run.settings, context.options) and not context.figure:
-        headline(page, context, "Click a node on the canvas to start set 1.", [Button("Done", _DONE)])
-        return page.scene(Overlay(fills=np.full(context.graph.node_count, context.theme.panel, dtype=np.uint32)))
-    per_page = 12 if context.may_grow else int(np.clip((page.room - 170) // (3 * ROW), 4, 8))
+    per_page = 12 if context.may_grow else _sets_per_page(context, page)
     pages = paging(context, sets, per_page)
     placed = bool(named_sets(context.graph, model.option(run.settings, "anchors"))[0])
     origin = "placed by hand" if placed else f"drawn with seed {run.settings.seed}"
@@ -354,7 +386,8 @@ def build(context: Context) -> Scene:
         text = f"Click nodes to put them in {f'set {chosen}' if chosen <= sets else 'a new set'}, or to take them out."
     buttons = _buttons(context, model, per_page)
     plotted = context.options["distortion"]
-    room_for_all = context.may_grow or page.inner_width > 1010 or page.room > 560
+    is_roomy = page.inner_width > 1010 or page.room > 560
+    room_for_all = context.may_grow or (is_roomy and context.graph.node_count <= _SLOW_NODES)
     if not room_for_all:
         hint = "Plot how well the anchors keep distances"
         buttons.append(Button("Distortion", Action(options={"distortion": not plotted}), hint, plotted))
@@ -362,16 +395,31 @@ def build(context: Context) -> Scene:
     _footer(page, context, model, nodes, placed, plotted or room_for_all)
     shown = range(sets)[pages.shown]
     maps = Pane(partial(_draw_maps, context, shown[:4] if context.figure else shown, nodes[0]), 340)
-    numbers = Pane(partial(_draw_table, context, model, nodes, shown, pages), 400, stretch=0)
+    rows = Pane(partial(_draw_table, context, numbers, nodes, shown, pages), 400, stretch=0)
     plot = Pane(partial(_draw_distortion, context), 220)
     if room_for_all:
-        panes(page, maps, numbers, plot)
+        panes(page, maps, rows, plot)
     else:
-        panes(page, plot if plotted else maps, numbers)
+        panes(page, plot if plotted else maps, rows)
     overlay = _overlay(context, nodes[0], shown)
     if context.has_fixed_height and not plotted:  # the maps show the graph, and there is no room for one more
         return page.scene(overlay)
     return finished(page, context, overlay)
+
+
+def build(context: Context) -> Scene:
+    model = context.run.model
+    if not isinstance(model, PGNN):
+        return asks_for(context, "pgnn", build, "anchor sets and the distances to them")
+    if _is_blank(context.run.settings, context.options) and not context.figure:
+        scene = context.message("Click a node on the canvas to start set 1.", Button("Done", _DONE))
+        fills = np.full(context.graph.node_count, context.theme.panel, dtype=np.uint32)
+        return replace(scene, overlay=Overlay(fills=fills))
+    if not context.layer:
+        return _scene(context, model, None)
+    if context.graph.node_count > _SLOW_NODES and not context.figure:
+        context.publish(_scene(context, model, None))  # the distances need no weights
+    return _scene(context, model, _numbers(context, model, focus(context)[0]))
 
 
 def _clicked(graph: Graph, settings: Settings, options: Mapping[str, Any], node: int) -> Mapping[str, Any] | None:

@@ -12,8 +12,8 @@ from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted
 from explorer.scene.drawing import DETAILED_EDGES
 from explorer.scene.items import Highlight, Lines, Marks, Overlay, Scene
-from explorer.scene.lettering import fitted
-from explorer.scene.page import SMALL, Page, stroke, vector_text
+from explorer.scene.lettering import fitted, text_width
+from explorer.scene.page import CELL, LINE, ROW, SMALL, Page, stroke, vector_text
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
@@ -51,13 +51,50 @@ def _traces(context: Context, run: Run, arcs: Array, shares: Array) -> tuple[Hig
     )
 
 
+def _width_of_names(context: Context, run: Run, arcs: Array) -> float:
+    structure = run.prepared
+    senders = max(text_width(context.name(sender), CELL) for sender in structure.senders[arcs[:500]].tolist())
+    return senders + max((text_width(name, CELL) + 36 for name in structure.kind_names), default=0)
+
+
+def _draw_relations(context: Context, run: Run, arcs: Array, shares: Array, page: Page) -> None:
+    """Among many edges each share is small, and their sums by relation say more."""
+    structure = run.prepared
+    relations = arc_relations(structure)[arcs]
+    totals = np.bincount(relations, shares)
+    order = np.argsort(-totals, kind="stable")[: len(np.unique(relations))]
+    most = max(3, int((page.room - LINE - 4) // ROW))
+    shown = order if len(order) <= most else order[: most - 1]
+    rows = []
+
+    def add_row(name: Cell, is_member: Array, colour: int) -> None:
+        total = shares[is_member].sum()
+        bar = bar_cell(min(total / totals.max(), 1), colour, f"{total:.3f}")
+        rows.append(Row([name, f"{is_member.sum():,}", bar], structure.senders[arcs[is_member]], name.text))
+
+    for relation in shown.tolist():
+        colour, dash = relation_look(context, structure, relation)
+        name = Cell(relation_names(structure)[relation], symbol=stroke(colour, dash), is_name=True)
+        add_row(name, relations == relation, colour)
+    if len(shown) < len(order):
+        others = Cell(f"{len(order) - len(shown):,} more", colour=page.theme.muted, symbol=stroke(0))
+        add_row(others, ~np.isin(relations, shown), page.theme.rule)
+    table(page, ["relation", "edges", "attention in all"], rows, "lrl")
+
+
 def _table(context: Context, run: Run, arcs: Array, attention: Array, page: Page) -> None:
     structure = run.prepared
     heads = attention.shape[1]
-    heads_shown = min(heads, _HEADS_SHOWN, max(0, int((page.width - 420) // 110))) if heads > 1 else 0
-    header = ["sender", "relation", "mean of the heads" if heads > 1 else "attention"]
+    heads_shown = (
+        min(heads, _HEADS_SHOWN, max(0, int((page.width - _width_of_names(context, run, arcs) - 160) // 110)))
+        if heads > 1
+        else 0
+    )
+    header = ["sender", "relation"] if structure.kind_names else ["sender"]
+    header.append("mean of the heads" if heads > 1 else "attention")
     header += [f"head {head + 1}" for head in range(heads_shown)]
     full = 1.0 if len(arcs) <= _FEW else float(attention.max())
+    digits = 3 if full > 0.05 else 4
     order = np.argsort(-attention.mean(axis=1), kind="stable")[paged_rows(page, context, len(arcs), "Edges")]
     rows = []
     for arc, shares in zip(arcs[order].tolist(), attention[order], strict=True):
@@ -66,9 +103,11 @@ def _table(context: Context, run: Run, arcs: Array, attention: Array, page: Page
         name = context.name(sender)
         relation_name = relation_names(structure)[relation]
         colour, dash = relation_look(context, structure, relation)
-        cells = [Cell(name, is_name=True), Cell(relation_name, symbol=stroke(colour, dash), is_name=True)]
-        bars = [bar_cell(shares.mean() / full, colour, f"{shares.mean():.3f}")]
-        bars += [bar_cell(share / full, page.theme.edge, f"{share:.3f}") for share in shares[:heads_shown]]
+        cells = [Cell(name, is_name=True)]
+        if structure.kind_names:
+            cells.append(Cell(relation_name, symbol=stroke(colour, dash), is_name=True))
+        bars = [bar_cell(shares.mean() / full, colour, f"{shares.mean():.{digits}f}")]
+        bars += [bar_cell(share / full, page.theme.edge, f"{share:.{digits}f}") for share in shares[:heads_shown]]
         rows.append(Row([*cells, *bars], [sender], f"{name}, {relation_name}; by head: {vector_text(shares, 8)}"))
     table(page, header, rows, "l" * len(header))
 
@@ -77,10 +116,10 @@ def _draw_fan(context: Context, run: Run, node: int, arcs: Array, shares: Array,
     """The senders in a row above the node, each edge as wide as its share, all in their colours on the canvas."""
     structure = run.prepared
     theme = page.theme
-    _, top, width, height = page.picture(100, 130 if context.figure else 360)
+    _, top, width, height = page.picture(100, 130 if context.figure else page.width)
     senders = structure.senders[arcs]
     pitch = min(width / len(arcs), 200)
-    radius = min(height / 8, 0.4 * pitch, 22)
+    radius = min(height / 8, 0.4 * pitch, 30)
     across = width / 2 + pitch * (np.arange(len(arcs)) - (len(arcs) - 1) / 2)
     places = np.column_stack([across, np.full(len(arcs), top + 16 + radius)])
     centre = np.array([width / 2, top + height - radius - 16])
@@ -112,12 +151,16 @@ def attention_scene(context: Context) -> Scene:
             f"No edge reaches {context.name(node)}, so it has nothing to attend to. Click another node."
         )
     text = f"HGT, layer {layer}: {context.name(node)} shares its attention among {counted(len(arcs), 'incoming edge')}."
+    if len(arcs) > 1 and np.allclose(attention, 1 / len(arcs), rtol=1e-4, atol=0):
+        text += " Each gets the same share."
     headline(page, context, text, hint="" if context.selection else "Click a node to see another.")
     note = "One softmax covers all relations, so each head's shares sum to 1 however many edges arrive."
     footnote(page, context, [note])
     parts = [Pane(partial(_table, context, run, arcs, attention), 440)]
     if len(arcs) <= _FEW:
         parts.append(Pane(partial(_draw_fan, context, run, node, arcs, attention.mean(axis=1)), 280))
+    elif len(np.unique(arc_relations(structure)[arcs])) > 1 and (page.room > 300 or page.inner_width > 800):
+        parts.insert(0, Pane(partial(_draw_relations, context, run, arcs, attention.mean(axis=1)), 300, stretch=0.7))
     panes(page, *parts)
     everywhere = not context.selection and context.graph.edge_count <= DETAILED_EDGES
     if everywhere:

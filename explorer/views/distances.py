@@ -1,31 +1,30 @@
 """Distance encoding: what each node is told about its distance to a target node or set."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from explorer.arrays import Array, members_by_class, number_rows
+from explorer.errors import LimitError
 from explorer.graph import Graph
-from explorer.graph.parts import subgraph
 from explorer.models import Option, Settings
 from explorer.models.builtin.distance import DistanceEncoding
 from explorer.refinement.anchors import named_sets, sets_text, toggled
-from explorer.scene.drawing import Look
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.page import Button, Page, dot
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
-from explorer.views.graph import draw_graph
-from explorer.views.parts.cells import bar_cell, local_name, names_cell
+from explorer.views.parts.cells import bar_cell, names_cell
 from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
-from explorer.views.parts.focus import asks_for, badges_of, finished, focus, nearness, shades, small_drawing
+from explorer.views.parts.focus import asks_for, badges_of, finished, focus, nearness, shades
+from explorer.views.parts.illustrated import table_with_picture
+from explorer.views.parts.shells import draw_shells
 
 _LISTED_DISTANCES = 4
-_MAX_DRAWN = 40
 
 
 def _label(distances: Array) -> str:
@@ -46,44 +45,35 @@ def _shells(context: Context, distances: Array, targets: Array) -> list[Array]:
     return [nodes for nodes in members_by_class(labels) if not elsewhere[nodes[0]]]
 
 
-def _draw_shells(context: Context, distances: Array, targets: Array, fills: Array | None, page: Page) -> None:
+def _draw_table(context: Context, distances: Array, shells: list[Array], fills: Array | None, page: Page) -> None:
     """A row for each label. It has its nodes' `fills` where the canvas shows these distances."""
     structure = context.run.structure
-    shells = _shells(context, distances, targets)
     rows = []
-    page.caption(f"To {context.names(targets, 3)}")
     largest = max(map(len, shells))
     for nodes in shells[paged_rows(page, context, len(shells))]:
         among = np.isin(structure.senders, nodes) & np.isin(structure.receivers, nodes)
-        fill = page.theme.edge if fills is None else int(fills[nodes[0]])
+        symbol = dot(0) if fills is None else dot(fills[nodes[0]], 0, page.theme.edge)
         cells: Cells = [
-            Cell(_label(distances[:, nodes[0]]), symbol=None if fills is None else dot(fill, 0, page.theme.edge)),
+            Cell(_label(distances[:, nodes[0]]), symbol=symbol),
             bar_cell(len(nodes) / largest, page.theme.edge, f"{len(nodes):,}", f"{largest:,}"),
             f"{len(np.unique(structure.edges[among])):,}",
             names_cell(context, nodes),
         ]
         rows.append(Row(cells, nodes, context.names(nodes)))
-    table(page, ["distance", "nodes", "edges within", "names"], rows, "llrl")
+    table(page, ["distance", "nodes", "edges within", "names"], rows, "llll")
 
 
-def _draw_layers(context: Context, distances: Array, overlay: Overlay, page: Page) -> None:
-    """The nodes within reach in a column for each distance, shaded as on the canvas."""
-    assert overlay.fills is not None
-    nodes = np.flatnonzero(np.isfinite(distances))
-    graph = replace(subgraph(context.graph, nodes), names=tuple(local_name(context, node) for node in nodes.tolist()))
-    area = page.picture()
-    across = distances[nodes]
-    down = np.zeros(len(nodes))
-    ends = np.hstack([[graph.sources, graph.targets], [graph.targets, graph.sources]])
-    own, left = ends[:, across[ends[1]] < across[ends[0]]]
-    for column in members_by_class(number_rows(across)):
-        # Each column follows the order of its neighbours to the left, so that few edges cross.
-        pull = np.bincount(own, down[left], len(nodes)) / np.maximum(np.bincount(own, minlength=len(nodes)), 1)
-        down[column[np.argsort(pull[column], kind="stable")]] = np.arange(len(column)) - (len(column) - 1) / 2
-    places = np.column_stack([across / max(np.ptp(across), 1) * area[2], down / max(np.ptp(down), 2) * area[3]])
-    target = Highlight(page.theme.bad, nodes=np.flatnonzero(across == 0))
-    look = Look(page.theme, np.zeros_like(nodes), page.styles, Overlay(None, (target,), overlay.fills[nodes], {}))
-    small_drawing(page, lambda drawing: draw_graph(drawing, area, graph, places, look, nodes))
+def _draw_target(context: Context, distances: Array, targets: Array, is_on_canvas: bool, page: Page) -> None:
+    """The table, and a picture of the same shells where the table leaves room for one."""
+    shells = _shells(context, distances, targets)
+    fills = shades(context, nearness(_nearest(distances)))
+    page.caption(f"To {context.names(targets, 3)}")
+    table_with_picture(
+        page,
+        Pane(partial(_draw_table, context, distances, shells, fills if is_on_canvas else None), 380),
+        len(shells),
+        lambda pane: draw_shells(pane, context, _nearest(distances), fills, page.theme.bad),
+    )
 
 
 def _headline(page: Page, context: Context, fixed: Array, roots: list[int]) -> None:
@@ -95,8 +85,9 @@ def _headline(page: Page, context: Context, fixed: Array, roots: list[int]) -> N
     else:
         text = "Each node is in turn the target, and the others are labelled with their distance to it."
         if len(roots) > 1:
-            apart = context.classes()[roots[0]] != context.classes()[roots[1]]
-            text += f" {context.names(roots)} {'differ' if apart else 'collide'} at layer {context.layer}."
+            with suppress(LimitError):  # the distances can be shown even where the model cannot run
+                apart = context.classes()[roots[0]] != context.classes()[roots[1]]
+                text += f" {context.names(roots)} {'differ' if apart else 'collide'} at layer {context.layer}."
         if len(context.selection) > 1:
             chosen = sets_text([[context.graph.names[node] for node in context.selection]])
             buttons.append(Button("Use the selection", Action(settings={"targets": chosen}), "As one target set"))
@@ -127,7 +118,7 @@ def build(context: Context) -> Scene:
         notes.append("∞ means that no path leads to the target.")
     footnote(page, context, notes)
     parts = [
-        Pane(partial(_draw_shells, context, distances, targets, fills if targets[0] in drawn else None), 340)
+        Pane(partial(_draw_target, context, distances, targets, targets[0] in drawn), 380)
         for distances, targets in zip(labellings, sets, strict=True)
     ]
     whom = context.names(drawn, 3) if len(fixed) else " or ".join(map(context.name, drawn))
@@ -137,9 +128,6 @@ def build(context: Context) -> Scene:
         badges=badges_of(context, [_label(column) for column in shown.T[:1000]]),
         caption=f"Beside each node, its distance to {whom}.",
     )
-    reached = np.isfinite(_nearest(shown)).sum()
-    if len(sets) == 1 and reached <= _MAX_DRAWN and not context.figure:
-        parts.append(Pane(partial(_draw_layers, context, _nearest(shown), overlay), 300))
     panes(page, *parts)
     return finished(page, context, overlay)
 

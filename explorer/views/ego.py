@@ -1,34 +1,41 @@
 """ID-GNN's ego networks, and computation trees in which every return to the root is marked."""
 
 from dataclasses import replace
+from decimal import Decimal
 from functools import partial
 
 import numpy as np
 
 from explorer.analysis.pairs import NodePair
 from explorer.analysis.trees import Trees
-from explorer.arrays import Array, members_by_class, number_rows
+from explorer.arrays import Array, number_rows
 from explorer.errors import LimitError
-from explorer.graph import Graph
 from explorer.graph.parts import subgraph
 from explorer.prose import counted
 from explorer.refinement.arcs import Arcs
-from explorer.refinement.walks import ClosedWalks
+from explorer.refinement.walks import ClosedWalks, adjacency
 from explorer.scene.drawing import Look
-from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
+from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.page import Button, LegendEntry, Page, dot, stroke
+from explorer.scene.palette import mixed
 from explorer.scene.panes import Pane, panes
+from explorer.scene.table import Cell, Cells, Row, table
 from explorer.scene.tree import Proportions, TreeLook, draw_tree, leaf_slot, levels_of, prune_to_fit
 from explorer.views.base import Context, View
 from explorer.views.graph import draw_graph
 from explorer.views.parts.cells import local_name
 from explorer.views.parts.controls import footnote, headline, legend
 from explorer.views.parts.focus import focus, small_drawing
+from explorer.views.parts.shells import draw_rings
 
-_MAX_DRAWN = 60
+_NAMES_MEASURED = 60
 #: A larger ego network is drawn in rings, since its places on the canvas would crowd around the root.
 _AS_ON_CANVAS = 20
 _RETURNS_LISTED = 8
+
+
+def _plain_edge(context: Context) -> int:
+    return int(mixed(context.theme.rule, context.theme.edge, 0.4))
 
 
 def _ego(context: Context, root: int) -> Array:
@@ -38,18 +45,41 @@ def _ego(context: Context, root: int) -> Array:
     return inside[np.argsort(hops[inside], kind="stable")]
 
 
-def _rings(context: Context, nodes: Array) -> Array:
-    """A ring for each distance from the first node. Each keeps the order in which its nodes surround that one."""
-    hops = context.run.structure.hops_to(nodes[:1], context.layer)[nodes]
-    angles = np.arctan2(*(context.positions[nodes] - context.positions[nodes[0]]).T[::-1])
-    for ring in members_by_class(hops):
-        angles[ring[np.argsort(angles[ring])]] = np.linspace(-np.pi, np.pi, len(ring), endpoint=False)
-    return 100.0 * hops[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+def _draw_depths(context: Context, root: int, page: Page) -> None:
+    """In place of a tree that is too wide to show a return: how many nodes it has at each depth."""
+    structure = context.run.structure
+    depths = min(context.layer, _RETURNS_LISTED)
+    walks = ClosedWalks(structure, root, depths)
+    hops = structure.hops_to(np.array([root]), depths)
+    matrix = adjacency(structure)
+    level = (hops == 0).astype(np.float64)
+    rows = []
+    for depth in range(1, depths + 1):
+        level = level @ matrix
+        nodes = np.flatnonzero(hops == depth)
+        cells: Cells = [
+            str(depth),
+            f"{len(nodes):,}",
+            _amount(level.sum()),
+            Cell(_amount(walks.count(depth)), bold=True),
+        ]
+        rows.append(Row(cells, nodes))
+    table(page, ["depth", "new nodes" if page.width > 260 else "new", "in the tree", "returns"], rows)
 
 
-def _draw_ego(page: Page, context: Context, root: int, area: Rect) -> None:
-    nodes = _ego(context, root)[:_MAX_DRAWN]
+def _amount(count: float) -> str:
+    return f"{count:,.0f}" if count < 1e9 else f"{Decimal(count):.2e}"
+
+
+def _draw_ego(context: Context, root: int, page: Page) -> None:
+    nodes = _ego(context, root)
     theme = context.theme
+    area = page.picture(100, 170 if context.may_grow else np.inf)
+    if len(nodes) > _AS_ON_CANVAS:
+        hops = context.run.structure.hops_to(nodes[:1], context.layer)
+        fills = np.full(len(hops), theme.panel, dtype=np.uint32)
+        draw_rings(page, context, area, np.where(hops < 0, np.inf, hops), fills, theme.ink)
+        return
     settings = context.run.settings
     graph = replace(subgraph(context.graph, nodes), names=tuple(local_name(context, node) for node in nodes))
     from_root = graph.sources == 0
@@ -60,29 +90,26 @@ def _draw_ego(page: Page, context: Context, root: int, area: Rect) -> None:
     mark = Highlight(theme.ink, nodes=np.array([0]), edges=np.flatnonzero(from_root))
     overlay = Overlay(highlights=(mark,), fills=np.full(len(nodes), theme.panel, dtype=np.uint32), badges={})
     look = Look(theme, np.zeros(len(nodes), dtype=np.int64), page.styles, overlay)
-    if len(nodes) <= _AS_ON_CANVAS:
-        draw_graph(page, area, graph, context.positions[nodes], look, nodes)
-        return
-    # One line for each pair of nodes, so that parallel edges and their relations do not blot out the rings.
-    ends = np.sort(np.column_stack([graph.sources, graph.targets]))
-    lines, line_of = np.unique(ends, axis=0, return_inverse=True)
-    mark = replace(mark, edges=np.unique(line_of.ravel()[from_root]), width=2)
-    look = replace(look, overlay=replace(overlay, highlights=(mark,)), show_names=False)
-    draw_graph(page, area, Graph(graph.names, *lines.T), _rings(context, nodes), look, nodes, radius=4)
+    small_drawing(page, lambda drawing: draw_graph(drawing, area, graph, context.positions[nodes], look, nodes))
 
 
-def _draw_tree(page: Page, context: Context, root: int, area: Rect) -> float:
-    """Returns its height. Its nodes have no class colours: only the ring, as on the canvas, tells the root."""
+def _leaf_slot(context: Context, root: int) -> tuple[float, bool]:
+    return leaf_slot([local_name(context, node) for node in _ego(context, root)[:_NAMES_MEASURED]])
+
+
+def _draw_tree(context: Context, root: int, page: Page) -> None:
+    """Its nodes have no class colours: only the ring, as on the canvas, tells the root."""
     structure = context.run.structure
     theme = context.theme
-    _, _, width, height = area
+    area = page.picture(110, 170 if context.may_grow else np.inf)
+    _, top, width, height = area
     is_root = (np.arange(structure.node_count) == root).astype(np.int64)
-    slot, names_below = leaf_slot([local_name(context, node) for node in _ego(context, root)[:_MAX_DRAWN]])
+    slot, names_below = _leaf_slot(context, root)
     look = TreeLook(
         Arcs(structure.node_count, structure.senders, structure.receivers, is_root[structure.senders]),
         partial(local_name, context),
         mark=lambda node, layer: (theme.panel, 0),
-        kind_style=lambda from_root: (theme.ink if from_root else theme.rule, ()),
+        kind_style=lambda from_root: (theme.ink if from_root else _plain_edge(context), ()),
         hint=lambda branch: context.names(branch.nodes, 4),
         slot=slot,
         names_below=names_below,
@@ -97,7 +124,7 @@ def _draw_tree(page: Page, context: Context, root: int, area: Rect) -> float:
     draw_tree(page, tree, look, area, sizes, earlier)
     # To open a subtree would make its node the root.
     page.hotspots = [spot for spot in page.hotspots if spot.action is None]
-    return sizes.height
+    page.y = top + max(height, sizes.height)
 
 
 def _draw_root(context: Context, root: int, page: Page) -> None:
@@ -106,11 +133,19 @@ def _draw_root(context: Context, root: int, page: Page) -> None:
     returns = ", ".join(f"{walks.count(length):,}" for length in lengths)
     depths = "each depth" if len(lengths) == context.layer else f"the first {len(lengths)} depths"
     page.caption(context.name(root), f"returns at {depths}: {returns}" if lengths else "has had no message yet")
-    _, top, width, height = page.picture(110, 170 if context.may_grow else np.inf)
-    ego_width = min(0.36 * width, 1.3 * height)
-    small_drawing(page, lambda drawing: _draw_ego(drawing, context, root, (0, top, ego_width, height)))
-    tree_height = _draw_tree(page, context, root, (ego_width + 4, top, width - ego_width - 4, height))
-    page.y = top + max(height, tree_height)
+    is_tall = page.room > 0.8 * page.width and not context.may_grow
+    ego_width = page.width if is_tall else min(0.36 * page.width, 1.3 * max(page.room, 110))
+    tree_width = page.width if is_tall else page.width - ego_width - 4
+    is_too_wide = context.run.structure.degrees[root] * _leaf_slot(context, root)[0] > tree_width
+    draw = _draw_depths if is_too_wide and context.layer else _draw_tree
+    if is_tall:
+        ego = Pane(partial(_draw_ego, context, root), page.width, stretch=1.6 if is_too_wide else 0.7)
+        panes(page, ego, Pane(partial(draw, context, root), page.width))
+        return
+    columns = page.column(ego_width, page.room), page.column(tree_width, page.room)
+    _draw_ego(context, root, columns[0])
+    draw(context, root, columns[1])
+    page.side_by_side(columns, 4)
 
 
 def _verdict(context: Context, roots: list[int]) -> tuple[str, list[Button]]:
@@ -144,11 +179,11 @@ def build(context: Context) -> Scene:
     entries: list[LegendEntry] = [
         (dot(0, 0, theme.ink), "the root"),
         (stroke(theme.ink), "MSG₁, from the root"),
-        (stroke(theme.rule), "MSG₀, from the others"),
+        (stroke(_plain_edge(context)), "MSG₀, from the others"),
     ]
     legend(page, context, entries)
-    if any(len(ego) > _MAX_DRAWN for ego in egos):
-        footnote(page, context, [], [f"Only the nearest {_MAX_DRAWN} nodes are drawn."])
+    if any(len(ego) > _AS_ON_CANVAS for ego in egos):
+        footnote(page, context, [], ["A ring holds as many of the nodes at its distance as fit."])
     panes(page, *(Pane(partial(_draw_root, context, root), 330) for root in roots))
     structure = context.run.structure
     sent = Highlight(theme.ink, "root, and MSG₁", np.array(roots), structure.edges[np.isin(structure.senders, roots)])

@@ -1,14 +1,16 @@
 """Every model's verdict on the selected pair, in a diagram of what bounds what. A narrow room gets a list."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.hierarchy import ABOVE, BELOW, OUTSIDE, TIERS, Group, Hierarchy
+from explorer.analysis.hierarchy import ABOVE, OUTSIDE, TIERS, Group, Hierarchy
 from explorer.analysis.ladder import ModelVerdict, compare_models, input_notes
 from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject, chosen_subject
+from explorer.analysis.placement import Placement, try_placing
 from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
@@ -19,6 +21,7 @@ from explorer.prose import listed, shortened
 from explorer.scene.items import Action, Highlight, Lines, Marks, Overlay, Polygons, Rect, Scene
 from explorer.scene.lettering import text_width, wrapped
 from explorer.scene.page import GAP, ROUNDING, ROW, SMALL, Page
+from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
 from explorer.views.parts.cells import tint
 from explorer.views.parts.controls import footnote, headline
@@ -30,6 +33,13 @@ _SIGN = 18.0
 _PADDING = 5.0
 _BRIEF_PADDING = 4.0
 _LEAST_ARROW = 17.0
+_LONGEST_ARROW = 110.0
+#: About the height of the diagram with short arrows.
+_TIGHT_HEIGHT = 440.0
+_TIER_TITLE = 17.0
+#: In the list of tiers, the least width and the greatest height of a card that has a cell of a grid.
+_CELL_WIDTH = 145.0
+_CELL_HEIGHT = 52.0
 _HINT = "Select two nodes to try every model on them, or four for two links. With two graphs open, select none."
 
 
@@ -89,9 +99,12 @@ def _sign(page: Page, verdict: ModelVerdict | None) -> tuple[str, int]:
 def _write_brief(page: Page, card: _Card, rect: Rect) -> None:
     x, y, width, height = rect
     title = card.brief_title(width)
-    top = y + (height - _LINE * len(title)) / 2
+    lines = len(title) + 1 if card.has_subject else len(title)
+    top = y + (height - _LINE * (lines - 1)) / 2
     for number, line in enumerate(title):
         page.text(x + width / 2, top + number * _LINE, line, SMALL, anchor="middle", bold=True)
+    if not card.has_subject:
+        return
     sign, colour = _sign(page, card.verdict)
     if card.verdict is not None and card.verdict.layers is not None:
         sign += f" {card.verdict.layers}"
@@ -122,10 +135,11 @@ def _draw_card(page: Page, context: Context, card: _Card, rect: Rect) -> None:
     chosen = card.model is context.run.model and not context.figure
     fill = tint(page, theme.good) if verdict and verdict.separates else theme.panel
     page.box(rect, fill, theme.accent if chosen else 0, ROUNDING)
-    write = _write_brief if card.is_brief(rect[2]) else _write_in_full
+    write = _write_brief if card.is_brief(rect[2]) or not card.has_subject else _write_in_full
     write(page, card, rect)
     if not card.model.has_ideal:
-        page.spot(rect, hint=f"{card.title}, measured with its own weights. Its check-up places it in the order.")
+        hint = f"{card.title}, measured with its own weights. Click for its check-up, which has the witnesses."
+        page.spot(rect, hint=hint, action=Action(tab="checkup"))
         return
     if verdict is None:
         switch = Action(settings={"model": card.model.name, "init": "seeded"})
@@ -183,12 +197,19 @@ def _draw_arrow(page: Page, context: Context, points: Array, weaker: Group, stro
     page.spot((x - 9, y - 7, 18, 14), hint=hint, action=Action(strict_arrow=arrow))
 
 
-def _draw_diagram(page: Page, context: Context, cards: dict[str, _Card], covers: list[tuple[Group, Group]]) -> bool:
-    """Returns whether there was room for it."""
+def _least_width(cards: dict[str, _Card], covers: list[tuple[Group, Group]], most: float) -> float | None:
+    """About the least width that holds the diagram. None if even `most` does not."""
+    widths = {name: card.widths[0] for name, card in cards.items()}
+    tried = np.linspace(0.6 * most, most, 9).tolist()
+    if not covers or arranged(covers, widths, most) is None:
+        return None
+    return min(width for width in tried if arranged(covers, widths, width) is not None)
+
+
+def _draw_diagram(context: Context, cards: dict[str, _Card], covers: list[tuple[Group, Group]], page: Page) -> None:
     widths = {name: card.widths[0] for name, card in cards.items()}
     diagram = arranged(covers, widths, page.inner_width)
-    if diagram is None or not covers:
-        return False
+    assert diagram is not None
     for groups, style in product(diagram.levels, (1, 2)):  # each level takes the widest style that fits
         wider = {**widths, **{name: cards[name].widths[style] for name in chain(*groups)}}
         roomier = arranged(covers, wider, page.inner_width)
@@ -197,10 +218,10 @@ def _draw_diagram(page: Page, context: Context, cards: dict[str, _Card], covers:
             widths = wider
     outside = [card for name, card in cards.items() if name not in diagram.lefts]
     below = page.column(page.inner_width)
-    _draw_rows(below, context, {OUTSIDE: outside})
+    _draw_tiers(below, context, {OUTSIDE: outside})
     heights = [max(cards[name].height(widths[name]) for name in chain(*groups)) for groups in diagram.levels]
     spare = page.room - sum(heights) - below.y - GAP
-    gap = _LEAST_ARROW if page.compact else float(np.clip(spare / (len(heights) - 1), _LEAST_ARROW, 44))
+    gap = _LEAST_ARROW if page.compact else float(np.clip(spare / (len(heights) - 1), _LEAST_ARROW, _LONGEST_ARROW))
     tops = page.y + np.cumsum([0, *(height + gap for height in heights[:0:-1])])[::-1]
 
     def nearest_on(group: Group, x: float) -> float:
@@ -227,32 +248,43 @@ def _draw_diagram(page: Page, context: Context, cards: dict[str, _Card], covers:
                 left = page.margin + diagram.lefts[name]
                 _draw_card(page, context, cards[name], (left, top, widths[name], height))
                 if name != group[0]:
-                    page.text(left - EQUALS_GAP / 2, top + height / 2, "=", SMALL, anchor="middle")
+                    sign = "=" if cards[name].model.has_ideal else "≈"
+                    page.text(left - EQUALS_GAP / 2, top + height / 2, sign, SMALL, anchor="middle")
     page.y = tops[0] + heights[0] + GAP
     if outside:
         page.side_by_side([below])
-    return True
 
 
-def _draw_rows(page: Page, context: Context, tiers: dict[str, list[_Card]], spread: float = 0) -> None:
-    """The tiers from the top down. `spread` is added to the height of every card."""
-    for tier, cards in tiers.items():
+def _draw_tiers(page: Page, context: Context, tiers: dict[str, list[_Card]], cell_height: float = 0) -> None:
+    """The strongest on top, as in the diagram. With a `cell_height` the cards form a grid, and else they flow."""
+    for tier in [*reversed(TIERS[:-1]), OUTSIDE]:
+        cards = tiers.get(tier)
         if not cards:
             continue
-        x = page.margin
-        if tier not in (BELOW, OUTSIDE):
-            x = page.text(x, page.y + 6, "∧", SMALL, bold=True) + 5
-        page.text(x, page.y + 6, tier, SMALL, page.theme.muted)
-        page.y += 15
+        page.text(page.margin, page.y + 6, tier, SMALL, page.theme.muted)
+        page.y += _TIER_TITLE - 2
         signs = [14 if card.above_previous else 0 for card in cards]
         widths = [min(card.line_width + sign, page.inner_width) for card, sign in zip(cards, signs, strict=True)]
-        height = max((card.height(page.inner_width - sign) for card, sign in zip(cards, signs, strict=True)))
-        height += spread
+        if cell_height:
+            widths = [(page.inner_width + 3) / _cells_across(page) - 3] * len(cards)
+        heights = [card.height(width - sign) for card, width, sign in zip(cards, widths, signs, strict=True)]
+        height = max(*heights, cell_height)
         for card, sign, (x, y, width, _) in zip(cards, signs, page.flow(widths, height, 3), strict=True):
             if sign:
                 page.text(x + 5, y + height / 2, "<", SMALL, anchor="middle", bold=True)
             _draw_card(page, context, card, (x + sign, y, width - sign, height))
         page.y += 2
+
+
+def _cells_across(page: Page) -> int:
+    return max(1, int(page.inner_width // _CELL_WIDTH))
+
+
+def _draw_list(context: Context, tiers: dict[str, list[_Card]], page: Page) -> None:
+    rows = sum(-(-len(cards) // _cells_across(page)) for cards in tiers.values())
+    height = (page.room - _TIER_TITLE * len(TIERS)) / rows - 3
+    has_room = height >= 2 * _LINE + 7 and not page.compact
+    _draw_tiers(page, context, tiers, min(height, _CELL_HEIGHT) if has_room else 0)
 
 
 def _summary(run: Run, subject: Subject, verdicts: dict[str, ModelVerdict]) -> str:
@@ -284,14 +316,36 @@ def _page(context: Context, subject: Subject | None, verdicts: dict[str, ModelVe
         "P-GNN is judged on one draw of anchors.",
     ]
     stopped = [each for each in verdicts.values() if each.separates is None and each.outcome != "not comparable"]
-    footnote(page, context, notes, [*input_notes(context.run), *(each.reason for each in stopped)])
+    reasons = [each.reason for each in stopped]
+    if len(stopped) > 1 and not context.figure:
+        reasons = [f"{len(stopped)} models have no verdict; point at one for the reason."]
+    footnote(page, context, notes, [*input_notes(context.run), *reasons])
     return page
 
 
-def _scene(context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict]) -> Scene:
+def _placed(run: Run, level: str, placement: Placement) -> Hierarchy:
+    """With the user's own model among those references that the diagram has."""
+    hierarchy = Hierarchy(run, level)
+    separated = {pair for pair, seeds in placement.separations.items() if seeds}
+    relations = [relation for relation in placement.relations if relation.landmark.name in all_models()]
+    lower = [each.landmark.name for each in relations if each.landmark.within(placement.rounds) <= separated]
+    upper = [each.landmark.name for each in relations if each.beyond is None]
+    hierarchy.place(run.model.name, lower, upper)
+    return hierarchy
+
+
+def _scene(
+    context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict], placement: Placement | None = None
+) -> Scene:
     run = context.run
     level = "node" if subject is None else subject.level
     hierarchy = run.remembered(("hierarchy", level), lambda: Hierarchy(run, level))
+    measured = []
+    if placement is not None:
+        hierarchy = _placed(run, level, placement)
+        measured = [
+            f"The place of {run.model.title} is measured on {len(placement.separations)} pairs, and not proved."
+        ]
     tiers = _cards(context, hierarchy, subject, verdicts)
     cards = {card.model.name: card for card in chain(*tiers.values())}
     reading = [
@@ -301,14 +355,22 @@ def _scene(context: Context, subject: Subject | None, verdicts: dict[str, ModelV
     if not context.figure:
         reading.insert(1, "Click a dot for a pair that shows the gap.")
         reading.append("Click a model to switch to it.")
-    page = _page(context, subject, verdicts, reading)
-    if not _draw_diagram(page, context, cards, hierarchy.covers()):
-        reading = ["Given enough layers and sum readout, a model separates whatever those before a < or above a ∧ do."]
-        page = _page(context, subject, verdicts, reading)
-        trial = page.column(page.inner_width)
-        _draw_rows(trial, context, tiers)
-        rows = (trial.y - 17 * len(TIERS)) / (ROW + 3)
-        _draw_rows(page, context, tiers, 0 if page.compact else float(np.clip((page.room - trial.y) / rows, 0, 10)))
+    covers = hierarchy.covers()
+    width = _least_width(cards, covers, context.page().inner_width)
+    if width is None:
+        reading = ["Given enough layers and sum readout, a model separates whatever those of a lower tier do."]
+    page = _page(context, subject, verdicts, [*measured, *reading])
+    if width is None:
+        panes(page, Pane(partial(_draw_list, context, tiers), 3 * _CELL_WIDTH))
+    else:
+        # Longer arrows would fill a tall room too, but larger cards are easier to read.
+        scale = (
+            1.0 if page.compact else float(np.clip(min(page.inner_width / width, page.room / _TIGHT_HEIGHT), 1, 1.5))
+        )
+        diagram = page.column(max(page.inner_width / scale, width), page.room / scale)
+        _draw_diagram(context, cards, covers, diagram)
+        page.place(diagram.scene(), page.margin, page.y, scale)
+        page.y += diagram.y * scale
     if not isinstance(subject, LinkPair):
         return page.scene()
     return page.scene(Overlay(highlights=(Highlight(context.theme.accent, links=subject.links, dash=(2, 1)),)))
@@ -325,10 +387,23 @@ def _subject(context: Context) -> Subject | None:
     return chosen_subject(context.run, context.selection[: 2 if len(context.selection) > 4 else 4])
 
 
+def _finished(context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict]) -> Scene:
+    """The user's own model takes a while to place, and stands outside the order until then."""
+    run = context.run
+    if not run.runs_user_code:
+        return _scene(context, subject, verdicts)
+
+    def place() -> Placement | None:
+        context.publish(_scene(context, subject, verdicts))
+        return try_placing(run.settings)[0]
+
+    return _scene(context, subject, verdicts, run.remembered("place in the ladder", place))
+
+
 def build(context: Context) -> Scene:
     subject = _subject(context)
     if subject is None:
-        return _scene(context, None, {})
+        return _finished(context, None, {})
     endless = Run(context.graph, replace(context.run.settings, layers=STABLE, trained=None))
     if not context.run.model.has_ideal:
         endless = Run(context.graph, replace(context.run.settings, layers=STABLE))
@@ -340,7 +415,7 @@ def build(context: Context) -> Scene:
             verdicts[verdict.model] = verdict
     except ExplorerError as error:
         return context.message(f"{str(error)[:1].upper()}{str(error)[1:]}. {_HINT}")
-    return _scene(context, subject, verdicts)
+    return _finished(context, subject, verdicts)
 
 
 VIEWS = (

@@ -1,5 +1,6 @@
 """Links that tie when scored from their ends alone, and how a model that sees the link itself parts them."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,16 +9,17 @@ from explorer.analysis.pairs import LinkPair, chosen_subject, link_classes, with
 from explorer.analysis.run import Run
 from explorer.arrays import Array, by_first_appearance, members_by_class
 from explorer.models import Model
-from explorer.prose import counted, shortened
+from explorer.prose import counted
 from explorer.scene.drawing import NAMED_NODES
 from explorer.scene.items import Action, Highlight, Overlay, Scene
-from explorer.scene.page import CELL, Page
+from explorer.scene.page import CELL, Button, Page
 from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
 from explorer.views.graph import draw_graphs
 from explorer.views.parts.chips import CHIP, Chip, chips
 from explorer.views.parts.controls import footnote, headline
 from explorer.views.parts.focus import finished, small_drawing, small_look
+from explorer.views.parts.two_sides import draw_two_sides
 
 _MAX_LINKS = 24
 _GROUPS_SHOWN = 5
@@ -57,20 +59,32 @@ def _reader(run: Run) -> Run:
     return run if sees_links else run.varied(model="idgnn", init="seeded")
 
 
-def _link_name(context: Context, link: tuple[int, int], most: int = 24) -> str:
+def _link_name(context: Context, link: tuple[int, int]) -> str:
     joint = "–" if context.run.structure.two_way else "→"
-    return joint.join(shortened(context.name(end), most) for end in link)
+    return joint.join(map(context.name, link))
+
+
+def _link_chips(context: Context, links: list[tuple[int, int]], numbers: Array, width: float, lines: int) -> list[Chip]:
+    """As many of those links as fit on so many lines, and the number of the others."""
+    entries = []
+    for number in numbers.tolist():
+        link = links[number]
+        entries.append(Chip(_link_name(context, link), link, Action(select=link), number == 0))
+    fitting = lines * max(1, int((width + 4) // (max(chip.width for chip in entries) + 4)))
+    if len(entries) <= max(fitting, 2):
+        return entries
+    shown = max(fitting - 1, 1)
+    others = np.unique([links[number] for number in numbers[shown:]])
+    return [*entries[:shown], Chip(f"and {len(entries) - shown} more", others)]
 
 
 def _draw_groups(context: Context, links: list[tuple[int, int]], groups: list[Array], page: Page) -> None:
     theme = page.theme
-    letters = int((page.width - _TITLE_WIDTH) // 17)
+    rows = 1 + min(len(groups), _GROUPS_SHOWN)
+    lines = _MAX_LINKS if context.may_grow else int(np.clip(context.size[1] / 3 // (rows * (CHIP + 4)), 1, 3))
 
     def row(title: str, numbers: Array, colour: int | None = None) -> None:
-        entries = [
-            Chip(_link_name(context, links[number], letters), links[number], Action(select=links[number]), number == 0)
-            for number in numbers.tolist()
-        ]
+        entries = _link_chips(context, links, numbers, page.width - _TITLE_WIDTH, lines)
         page.text(0, page.y + CHIP / 2, title, CELL, colour)
         chips(page, entries, indent=_TITLE_WIDTH)
 
@@ -90,9 +104,28 @@ def _draw_groups(context: Context, links: list[tuple[int, int]], groups: list[Ar
 def _draw_ends(context: Context, marks: tuple[Highlight, ...], page: Page) -> None:
     """The links on the 1-WL colours that make them tie, which need not be the colours on the canvas."""
     page.caption("The 1-WL colours of the ends")
+    if context.graph.node_count > NAMED_NODES:
+        colours = context.styles.fills(context.run.wl.ideal(context.layer))
+        draw_two_sides(page, context, marks[::-1], colours)
+        return
     area = page.picture(100)
     look = small_look(context, area, context.run.wl.ideal(context.layer), Overlay(highlights=marks))
     small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
+
+
+def _no_ties(context: Context, link: tuple[int, int]) -> str:
+    return f"At layer {context.layer}, no other link has ends of the same 1-WL colours as {_link_name(context, link)}."
+
+
+def _without_ties(context: Context, link: tuple[int, int], classes: Array) -> Scene:
+    """On a large graph, where a link that does tie is hard to find by hand."""
+    other = _link(replace(context, selection=link[:1]), classes)
+    buttons = []
+    if other is not None and len(_tied(context, other, classes)[0]) > 1:
+        buttons.append(Button("Show a link that ties", Action(select=other), _link_name(context, other), chosen=True))
+    scene = context.message(_no_ties(context, link), *buttons, title="This link ties with no other")
+    mark = Highlight(context.theme.accent, links=np.array([link]))
+    return replace(scene, overlay=Overlay(highlights=(mark,), caption=f"The link {_link_name(context, link)}."))
 
 
 def build(context: Context) -> Scene:
@@ -102,8 +135,10 @@ def build(context: Context) -> Scene:
     ends = run.wl.ideal(layer)
     link = _link(context, ends)
     if link is None:
-        return context.message(_HINT)
+        return context.message(_HINT, title="A link needs two ends in one graph")
     links, complete = _tied(context, link, ends)
+    if len(links) == 1 and context.graph.node_count > NAMED_NODES:
+        return _without_ties(context, link, ends)
     pair = chosen_subject(run, context.selection)
     if isinstance(pair, LinkPair) and (pair.second, pair.second_end) in links[1:]:
         links.insert(1, links.pop(links.index((pair.second, pair.second_end))))
@@ -117,7 +152,7 @@ def build(context: Context) -> Scene:
     caption = f"The link {name}."
     notes = []
     omissions = []
-    text = f"At layer {layer}, no other link has ends of the same 1-WL colours as {name}."
+    text = _no_ties(context, link)
     if len(links) > 1:
         how = "Marking the source (ID-GNN)" if reader.model.name == "idgnn" else reader.label
         tied = f"{'' if complete else 'at least '}{counted(len(links) - 1, 'other link')}"
@@ -139,7 +174,7 @@ def build(context: Context) -> Scene:
     )
     shown = tuple(mark for mark in marks if len(mark.links))
     parts = [Pane(partial(_draw_groups, context, links, groups), 360, stretch=0)]
-    if context.graph.node_count <= NAMED_NODES and not context.figure:
+    if not context.figure:
         parts.append(Pane(partial(_draw_ends, context, shown), 400))
     panes(page, *parts)
     return finished(page, context, Overlay(highlights=shown, caption=caption))

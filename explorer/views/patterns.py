@@ -1,5 +1,8 @@
 """What GSN is told: how many copies of each small pattern hold a node."""
 
+from functools import cache, partial
+from itertools import permutations
+
 import numpy as np
 
 from explorer.arrays import Array
@@ -9,9 +12,10 @@ from explorer.prose import counted
 from explorer.refinement.patterns import Pattern, copies, edges_within
 from explorer.scene.items import Action, Highlight, Lines, Marks, Overlay, Rect, Scene
 from explorer.scene.page import Page
+from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Drawn, Row, table
 from explorer.views.base import Context, View
-from explorer.views.parts.cells import tint
+from explorer.views.parts.cells import bar_cell, tint
 from explorer.views.parts.class_counts import telling_nodes
 from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
 from explorer.views.parts.focus import asks_for, badges_of, finished
@@ -20,15 +24,50 @@ _ROW = 30.0
 _PATTERN = Option("pattern", "Pattern", 0, "The pattern to light, by its row from 1; 0 chooses one.", (), 0, 1000)
 
 
-def _sketch(pattern: Pattern) -> Drawn:
+@cache
+def _corners(size: int, edges: tuple[tuple[int, int], ...]) -> Array:
+    """Each node's place on a circle, in the order that has the fewest crossings and then the shortest edges."""
+
+    def tangle(order: tuple[int, ...]) -> tuple[int, int]:
+        chords = [sorted((order[u], order[v])) for u, v in edges]
+        crossings = sum(a < c < b < d for a, b in chords for c, d in chords)
+        return crossings, sum(min(b - a, size - b + a) for a, b in chords)
+
+    best = min(((0, *others) for others in permutations(range(1, size))), key=tangle)
+    angles = 2 * np.pi * (np.array(best) + 0.5) / size
+    return np.column_stack([np.sin(angles), np.cos(angles)])
+
+
+def _sketch(pattern: Pattern, row_height: float) -> Drawn:
+    radius = 0.36 * row_height
+
     def draw(page: Page, area: Rect) -> None:
         x, y, width, height = area
-        angles = 2 * np.pi * (np.arange(pattern.size) + 0.5) / pattern.size
-        points = 10 * np.column_stack([np.sin(angles), np.cos(angles)]) + [x + width / 2, y + height / 2]
-        page.add(Lines(points[np.array(pattern.edges)].reshape(-1, 4), page.theme.muted, 1.2))
-        page.add(Marks(points, 2.4, page.theme.ink))
+        points = radius * _corners(pattern.size, tuple(pattern.edges)) + [x + width / 2, y + height / 2]
+        page.add(Lines(points[np.array(pattern.edges)].reshape(-1, 4), page.theme.muted, 1.3))
+        page.add(Marks(points, radius / 4.4, page.theme.ink))
 
-    return Drawn(draw, 26, 26)
+    return Drawn(draw, 2.6 * radius, 2.6 * radius)
+
+
+def _draw_table(
+    context: Context, nodes: list[int], patterns: list[Pattern], counts: Array, chosen: int, page: Page
+) -> None:
+    """`counts` has a row for each of the `nodes`."""
+    theme = page.theme
+    shown = range(len(patterns))[paged_rows(page, context, len(patterns), "Patterns", _ROW * 1.15)]
+    height = _ROW if page.compact else float(np.clip(page.room / (len(shown) + 1) - 1, _ROW, 60))
+    largest = int(counts.max(initial=1))
+    rows = [Row(["", "", *(Cell(context.name(node), bold=True, is_name=True) for node in nodes)])]
+    for place in shown:
+        name = patterns[place].name
+        title = name.removeprefix("induced ").removeprefix("chordless ").removesuffix(" pattern")
+        colour = theme.edge if counts[0, place] == counts[-1, place] else theme.bad
+        bars = [bar_cell(count / largest, colour, f"{count:,}", f"{largest:,}") for count in counts[:, place].tolist()]
+        choose = Action(options={_PATTERN.name: place + 1})
+        shade = tint(page, theme.accent) if place == chosen else 0
+        rows.append(Row([_sketch(patterns[place], height), title, *bars], hint=name, action=choose, tint=shade))
+    table(page, [], rows, "l" * (2 + len(nodes)), height)
 
 
 def _finding(context: Context, nodes: list[int], patterns: list[Pattern], differing: Array) -> str:
@@ -65,24 +104,7 @@ def build(context: Context) -> Scene:
     page = context.page()
     headline(page, context, _finding(context, nodes, patterns, differing), hint="Click a row to light its copies.")
     footnote(page, context, ["A copy is induced: its nodes have just the pattern's edges. Labels are ignored."])
-    rows = [Row(["", "", *(Cell(context.name(node), bold=True, is_name=True) for node in nodes)])]
-    for place in range(len(patterns))[paged_rows(page, context, len(patterns), "Patterns", _ROW * 1.15)]:
-        colour = page.theme.bad if place in differing else None
-        name = patterns[place].name
-        cells = [Cell(f"{counts[node, place]:,}", colour=colour, bold=place in differing) for node in nodes]
-        rows.append(
-            Row(
-                [
-                    _sketch(patterns[place]),
-                    Cell(name.removeprefix("induced ").removeprefix("chordless ").removesuffix(" pattern")),
-                    *cells,
-                ],
-                hint=name,
-                action=Action(options={_PATTERN.name: place + 1}),
-                tint=tint(page, page.theme.accent) if place == chosen else 0,
-            )
-        )
-    table(page, [], rows, "ll".ljust(2 + len(nodes), "r"), float(np.clip(page.room / len(rows) - 1, _ROW, 48)))
+    panes(page, Pane(partial(_draw_table, context, nodes, patterns, counts[nodes], chosen), 440))
     return finished(page, context, _overlay(context, model, nodes, patterns[chosen], counts[:, chosen]))
 
 

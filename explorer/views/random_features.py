@@ -37,7 +37,8 @@ def running_means(arcs: Arcs, node: int, steps: int, noise: Array) -> tuple[Arra
     return means, np.sqrt(variances / draws)
 
 
-def _draw_chart(series: list[tuple[Array, Array]], counts: list[int], page: Page) -> None:
+def _draw_chart(series: list[tuple[Array, Array]], counts: list[int], steps: int, page: Page) -> None:
+    page.caption("A simpler model", f"{counted(steps, 'plain sum')} of the random numbers r")
     total = len(series[0][0])
     # The first few means swing so widely that they would flatten the rest.
     at = np.unique(np.linspace(total // 50, total - 1, 200).astype(np.int64))
@@ -107,12 +108,11 @@ def build(context: Context) -> Scene:
     notes = [
         f"The mean converges on the closed walks of {counted(steps, 'step')}.",
         "The bands are ± 2 standard errors.",
-        f"The chart follows the simplest such model, {counted(steps, 'plain sum')} of the numbers r.",
     ]
     legend(page, context, [(stroke(context.theme.ink, DASHES[2]), "the exact count")])
     footnote(page, context, notes, [f"The first {_MAX_DRAWS:,} draws are shown."] if draws > _MAX_DRAWS else [])
     means = Pane(partial(_draw_means, context, series, counts), 340, stretch=0)
-    panes(page, Pane(partial(_draw_chart, series, counts), 480), means)
+    panes(page, Pane(partial(_draw_chart, series, counts, steps), 480), means)
     overlay = Overlay(
         fills=signed(context, noise[0]),
         badges=badges_of(context, [short_number(value, 2) for value in noise[0]]),

@@ -18,7 +18,7 @@ from explorer.prose import counted, shortened
 from explorer.refinement.structure import Structure
 from explorer.scene.items import Action, Highlight, Lines, Marks, Overlay, Polygons, Rect, Scene
 from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import CELL, ROUNDING, SMALL, Button, Page, vector_text
+from explorer.scene.page import CELL, LINE, ROUNDING, SMALL, Button, Page, vector_text
 from explorer.scene.palette import ink_on, translucent
 from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
@@ -28,7 +28,10 @@ from explorer.views.parts.focus import only_edges, sign_reading
 
 _MODEL = RGCN()
 #: The least and the greatest height of one relation's lane.
-_LOWEST, _HIGHEST = 34.0, 130.0
+_LOWEST, _HIGHEST = 34.0, 330.0
+#: From this height on, a lane draws its senders.
+_TALL = 96.0
+_SENDER_PITCH = 24.0
 _NODE_WIDTH = 400.0
 #: A matrix is drawn with at most this many cells each way.
 _CELLS = 16
@@ -89,14 +92,39 @@ def _lanes(context: Context, run: Run, layer: int, node: int, shown: list[int]) 
             matrix = block_diag(*to_numpy(matrices[relation]))
             colour, dash = relation_look(context, structure, relation)
             lanes.append(_Lane(name, structure.senders[arcs], pooling, matrix, term, colour, dash))
+    lanes[1:] = sorted(lanes[1:], key=lambda lane: -len(lane.senders))
     return lanes
 
 
 def _draw_matrix(page: Page, area: Rect, matrix: Array, outline: int) -> None:
     rows, columns = (np.linspace(0, size, min(size, _CELLS), endpoint=False).astype(int) for size in matrix.shape)
+    x, y, width, height = area
+    flattened = max(height * min(len(rows) / len(columns), 1), 12)  # one input makes one row
+    area = (x, y + (height - flattened) / 2, width, flattened)
     extent = 2 * float(np.sqrt(np.mean(matrix[matrix != 0] ** 2))) if matrix.any() else 1
     page.heat_map(area, matrix[rows][:, columns], extent)
     page.box(area, 0, outline)
+
+
+def _draw_senders(page: Page, context: Context, lane: _Lane, area: Rect) -> None:
+    """Under the relation's name, in their colours on the canvas, each with a line to the right end of the area."""
+    _, top, width, height = area
+    most = int((height - 2 * LINE - 8) // _SENDER_PITCH)
+    shown = lane.senders if len(lane.senders) <= most else lane.senders[: most - 1]
+    count = min(len(lane.senders), most)
+    pitch = min((height - 2 * LINE - 8) / count, 2 * _SENDER_PITCH)
+    middle = top + height / 2
+    downs = middle + pitch * (np.arange(count) - (count - 1) / 2)
+    x = width - 34
+    page.text(0, downs[0] - LINE - 3, fitted(lane.name, CELL, width + 60, True), CELL, bold=True)
+    curves = [[x, down, x + 20, down, width - 16, middle, width, middle] for down in downs]
+    page.add(Lines(np.array(curves), lane.colour, 1.4, lane.dash))
+    places = np.column_stack([np.full(len(shown), x), downs[: len(shown)]])
+    page.add(Marks(places, 8, context.node_fills(max(context.layer, 1) - 1)[shown], 0, page.theme.edge))
+    for sender, down in zip(shown.tolist(), downs.tolist(), strict=False):
+        page.text(x - 13, down, fitted(context.name(sender), SMALL, x - 13), SMALL, anchor="end")
+    if len(shown) < count:
+        page.text(x - 4, downs[-1], f"{len(lane.senders) - len(shown):,} more", SMALL, page.theme.muted, "end")
 
 
 def _draw_lane(
@@ -106,11 +134,15 @@ def _draw_lane(
     theme = page.theme
     _, top, width, height = area
     y = top + height / 2
-    side = min(height - 7, 0.17 * width, 100)
-    tile = names_end + max(0.16 * width, 84)
+    side = min(height - 7, 0.2 * width, 130)
+    tile = names_end + max(0.14 * width, 80)
     bend = target[0] - min(0.1 * width, 60)
-    page.text(0, y - 7, fitted(lane.name, CELL, names_end - 6, True), CELL, bold=True)
-    page.text(0, y + 8, names_cell(context, lane.senders, most=3).wording(names_end - 6), SMALL, theme.muted)
+    if height >= _TALL:
+        _draw_senders(page, context, lane, (0, top, names_end, height))
+    else:
+        senders = names_cell(context, lane.senders, most=3).wording((tile - 12) * CELL / SMALL)
+        page.text(0, y - 7, fitted(lane.name, CELL, names_end - 6, True), CELL, bold=True)
+        page.text(0, y + 9, senders, SMALL, theme.muted)
     page.text((names_end + tile) / 2 - 3, y - 9, lane.pooling, SMALL, anchor="middle")
     page.add(Lines(np.array([[names_end, y, tile - 6, y], [tile + side, y, bend, y]]), lane.colour, 2, lane.dash))
     page.add(Polygons(np.array([[[tile - 1, y], [tile - 9, y - 4], [tile - 9, y + 4]]]), lane.colour))
@@ -138,15 +170,18 @@ def _draw_node(context: Context, run: Run, node: int, lanes: list[_Lane], page: 
     radius = float(np.clip(height / 7, 13, 22))
     pitch = height / len(lanes)
     x, y = width - 32, top + height / 2
-    widest = max(max(text_width(lane.name, CELL, True), names_cell(context, lane.senders).most) for lane in lanes)
-    names_end = min(widest + 10, 0.3 * width)
+    widest = max(text_width(lane.name, CELL, True) for lane in lanes) + 10
+    if pitch >= _TALL:
+        widest = max(text_width(context.name(sender), SMALL) for lane in lanes for sender in lane.senders[:12]) + 48
+    names_end = float(np.clip(widest, 88, 0.36 * width))
     for place, lane in enumerate(lanes):
         _draw_lane(page, context, lane, (0, top + place * pitch, width - 60, pitch), names_end, (x - radius, y))
     # The node has its colour on the canvas, which is that of the current model and layer.
     fill = int(context.node_fills()[node])
     page.add(Marks(np.array([[x, y]]), radius, fill, 0, theme.edge))
     page.text(x, y, "Σ", radius, int(ink_on(fill)), "middle")
-    page.text(x, y + radius + 9, fitted(context.name(node), SMALL, 62, True), SMALL, anchor="middle", bold=True)
+    if text_width(context.name(node), SMALL, True) <= 62:  # a longer name is read in the lane of the node itself
+        page.text(x, y + radius + 9, context.name(node), SMALL, anchor="middle", bold=True)
     page.y = max(page.y, y + radius + 16)
     rows, row_of = run.embeddings(layer)
     update = f"σ(self + {_MODEL.option(run.settings, 'across')})"
@@ -230,7 +265,9 @@ def relations_scene(context: Context) -> Scene:
     if context.options["relation"] not in (relation_names(structure)[relation] for relation in relations):
         context = replace(context, options={**context.options, "relation": ""})  # chosen at another node
     received = ", and ".join(map(partial(_received, context), nodes, bundles))
-    hint = "Click a relation to quiet the rest." if context.selection else "Click a node to see another."
+    hint = "Click a relation to quiet the rest." if len(relations) > 1 else ""
+    if not context.selection:
+        hint = "Click a node to see another."
     headline(page, context, f"{run.label}, layer {layer}: {received}.", hint=hint)
     remarks = _draw_decompositions(page.footer, context, run, layer)
     notes = ["Each relation has its own matrix; one that does not arrive adds nothing.", sign_reading(context)]
@@ -238,16 +275,17 @@ def relations_scene(context: Context) -> Scene:
 
     stacked = len(nodes) if page.inner_width < len(nodes) * (_NODE_WIDTH + 22) else 1
     lanes_that_fit = int((page.room - PAGER) / stacked // _LOWEST)
-    pages = paging(context, len(relations), 6 if context.figure else max(2, lanes_that_fit - 1))
-    shown = relations[pages.shown]
+    pages = paging(context, max(map(len, bundles)), 6 if context.figure else max(2, lanes_that_fit - 1))
+    shown = [sorted(own, key=lambda relation: -len(own[relation]))[pages.shown] for own in bundles]
+    lanes = [_lanes(context, run, layer, node, own) for node, own in zip(nodes, shown, strict=True)]
 
     def draw_nodes(pane: Page) -> None:
         pager(pane, context, pages, "Relations")
-        drawings = [partial(_draw_node, context, run, node, _lanes(context, run, layer, node, shown)) for node in nodes]
+        drawings = [partial(_draw_node, context, run, node, own) for node, own in zip(nodes, lanes, strict=True)]
         panes(pane, *(Pane(draw, _NODE_WIDTH) for draw in drawings))
 
     panes(page, Pane(draw_nodes))
-    return page.scene(_overlay(context, structure, nodes, shown))
+    return page.scene(_overlay(context, structure, nodes, sorted(set().union(*shown))))
 
 
 VIEWS = (

@@ -18,8 +18,8 @@ from explorer.scene.page import CELL, ROW, Button, Page, stroke
 from explorer.scene.palette import relation_style
 from explorer.scene.panes import Pane, grid, panes
 from explorer.scene.table import Cell, Drawn, Row, row_height, table
-from explorer.views.base import Context, View
-from explorer.views.parts.cells import tint
+from explorer.views.base import BROWSE, Context, View
+from explorer.views.parts.cells import bar_cell, tint
 from explorer.views.parts.controls import PAGE, headline, pager, paging, rows_that_fit
 from explorer.views.parts.focus import only_edges
 
@@ -75,7 +75,7 @@ def _hide_cell(context: Context, relation: str) -> Drawn:
     return Drawn(lambda page, area: page.button(area[0], area[1] + area[3] / 2, button), 50, 50)
 
 
-def _row(page: Page, context: Context, triple: Triple) -> Row:
+def _row(page: Page, context: Context, triple: Triple, most_edges: int) -> Row:
     graph = context.graph
     theme = page.theme
     relation = _name(graph.relations, triple.relation, "edge")
@@ -89,7 +89,10 @@ def _row(page: Page, context: Context, triple: Triple) -> Row:
     if hidden:
         wordings = [f"{wording} (hidden)" for wording in wordings]
     label = Cell(wordings[0], wordings[1:], theme.muted if hidden else None, symbol=symbol, is_name=True)
-    cells = [label, Cell(f"{triple.edges:,}", colour=theme.muted)]
+    cells = [
+        label,
+        bar_cell(triple.edges / most_edges, _style(context, triple)[0], f"{triple.edges:,}", f"{most_edges:,}"),
+    ]
     if triple.relation < 0 or context.figure:
         return Row([*cells, ""], hint=hint)
     chosen = relation == context.options["relation"]
@@ -107,7 +110,8 @@ def _draw_list(context: Context, triples: list[Triple], page: Page) -> None:
     height = max(row_height(page, min(per_column, len(shown))), _ROW)
 
     def draw_column(part: list[Triple], column: Page) -> None:
-        table(column, ["relation", "edges", ""], [_row(column, context, triple) for triple in part], height=height)
+        rows = [_row(column, context, triple, triples[0].edges) for triple in part]
+        table(column, ["relation", "edges", ""], rows, "lll", height)
 
     parts = [shown[start : start + per_column] for start in range(0, len(shown), per_column)]
     if parts:
@@ -175,8 +179,9 @@ def schema_scene(context: Context) -> Scene:
     page = context.page()
     if graph.relations is None and graph.node_types is None:
         return context.message(
-            "This graph has one kind of node and one kind of edge. Give nodes types or edges relations, or open a "
-            "file of triples."
+            "Give nodes types or edges relations, or open a file of triples.",
+            BROWSE,
+            title="One kind of node, one kind of edge",
         )
     if graph.relations is None or context.options["relation"] not in (graph.relations.levels or ()):
         context = replace(context, options={**context.options, "relation": ""})  # chosen on another graph

@@ -10,7 +10,7 @@ from explorer.prose import counted, listed, short_number
 from explorer.refinement.spectra import Spectrum, cycles_from_spectrum, dense_adjacencies, laplacian_spectra
 from explorer.refinement.walks import simple_arcs
 from explorer.scene.chart import Chart
-from explorer.scene.items import Action, Marks, Overlay, Scene
+from explorer.scene.items import Action, Boxes, Marks, Overlay, Scene
 from explorer.scene.page import Button, LegendEntry, Page, dot
 from explorer.scene.palette import DASHES
 from explorer.scene.panes import Pane, panes
@@ -20,7 +20,7 @@ from explorer.views.parts.controls import footnote, headline, legend
 from explorer.views.parts.focus import badges_of, finished, sign_reading, signed
 
 Spectra = list[tuple[Array, Spectrum]]
-_MAX_CLICKABLE = 300
+_MAX_STEMS = 60
 
 
 def _spectra(context: Context, matrix: str) -> Spectra:
@@ -47,29 +47,60 @@ def _column(spectrum: Spectrum, rank: int, laplacian: bool) -> int:
     return rank - 1 if laplacian else len(spectrum.values) - rank
 
 
+def _rank(spectrum: Spectrum, column: int, laplacian: bool) -> int:
+    return column + 1 if laplacian else len(spectrum.values) - column
+
+
+def _is_crowded(spectra: Spectra) -> bool:
+    return max(len(spectrum.spaces) for _, spectrum in spectra) > _MAX_STEMS
+
+
+def _draw_histogram(context: Context, spectra: Spectra, laplacian: bool, page: Page) -> None:
+    """Of eigenvalues that are too many for a stem each. The longest bars would hide the rest, but for a log scale."""
+    theme = page.theme
+    values = np.concatenate([spectrum.values for _, spectrum in spectra])
+    edges = np.histogram_bin_edges(values, int(page.width / 9 / len(spectra)))
+    counts = [np.histogram(spectrum.values, edges)[0] for _, spectrum in spectra]
+    heights = np.log2(1 + np.array(counts))
+    chart = Chart(page, page.picture(112), values, [0, heights.max()], "eigenvalue λ", "log₂(1 + count)", whole_y=True)
+    lefts, feet = chart.points(edges, np.zeros(len(edges))).T
+    width = (lefts[1] - lefts[0]) / len(spectra)
+    _, top, _, height = chart.area
+    for side, (_, spectrum) in enumerate(spectra):
+        tops = chart.points(edges[:-1], heights[side])[:, 1]
+        bars = np.column_stack([lefts[:-1] + side * width, tops, np.full(len(tops), width - 1), feet[1:] - tops])
+        page.add(Boxes(bars[counts[side] > 0], (theme.accent, theme.bad)[side]))
+        painted = spectrum.values[_column(spectrum, context.options["vector"], laplacian)]
+        page.add(Marks(chart.points([painted], [0]), 6, 0, side, theme.ink, 1.2))
+        for number in np.flatnonzero(counts[side]).tolist():
+            span = f"from {edges[number]:.3g} to {edges[number + 1]:.3g}".replace("-", "−")
+            paint = Action(options={"vector": _rank(spectrum, int(counts[side][:number].sum()), laplacian)})
+            hint = f"{counted(counts[side][number], 'eigenvalue')} {span}"
+            page.spot((bars[number, 0], top, width, height), hint=hint, action=paint)
+
+
 def _draw_values(context: Context, spectra: Spectra, laplacian: bool, page: Page) -> None:
     theme = page.theme
     spaces = [spectrum.spaces for _, spectrum in spectra]
     tallest = max(len(space) for own in spaces for space in own)
     values = np.concatenate([spectrum.values for _, spectrum in spectra])
-    chart = Chart(page, page.picture(112), values, [0, max(tallest, 4)], "eigenvalue λ", "multiplicity", whole_y=True)
+    chart = Chart(page, page.picture(112), values, [0, max(tallest, 2)], "eigenvalue λ", "multiplicity", whole_y=True)
     for side, ((_, spectrum), own) in enumerate(zip(spectra, spaces, strict=True)):
         colour = (theme.accent, theme.bad)[side]
-        shift = (side - (len(spectra) - 1) / 2) * 7
-        radius = 4.5 if len(own) < 60 else 1.5
+        radius = float(np.clip(chart.area[2] / len(values) / 4, 2.5, 5.5))
+        shift = (side - (len(spectra) - 1) / 2) * 1.6 * radius
         painted = _column(spectrum, context.options["vector"], laplacian)
         for space in own:
             value = spectrum.values[space[0]]
             reach = spectrum.reach(space)
             (x, y), (_, foot) = chart.points([value, value], [len(space), 0]) + np.array([shift, 0])
-            page.line(x, foot, x, y, colour, 1 if len(own) < 60 else 0.3)
+            page.line(x, foot, x, y, colour)
             page.add(Marks(np.array([[x, y]]), radius, colour if reach else theme.background, side, colour, 1.2))
             if painted in space:
                 page.add(Marks(np.array([[x, y]]), radius + 3.5, 0, side, theme.ink, 1))
-            if len(own) <= _MAX_CLICKABLE:
-                rank = space[0] + 1 if laplacian else len(spectrum.values) - space[-1]
-                hint = f"λ = {_value(value)}, {counted(len(space), 'time')}; {reach:.1%} of a constant input"
-                page.spot((x - 4, y - 6, 8, foot - y + 6), hint=hint, action=Action(options={"vector": int(rank)}))
+            rank = _rank(spectrum, int(space[0] if laplacian else space[-1]), laplacian)
+            hint = f"λ = {_value(value)}, {counted(len(space), 'time')}; {reach:.1%} of a constant input"
+            page.spot((x - 4, y - 6, 8, foot - y + 6), hint=hint, action=Action(options={"vector": rank}))
 
 
 def _draw_filter(context: Context, spectra: Spectra, page: Page) -> None:
@@ -83,7 +114,8 @@ def _draw_filter(context: Context, spectra: Spectra, page: Page) -> None:
     chart.curve(span, span + 1 + epsilon, theme.muted, DASHES[1], 1)
     for side, (_, spectrum) in enumerate(spectra):
         main = np.array([spectrum.values[space[0]] for space in spectrum.spaces if spectrum.reach(space)])
-        chart.dots(main, main + 1 + epsilon, (theme.accent, theme.bad)[side], 4.2 - 1.6 * side, side)
+        radius = 2.6 - side if _is_crowded(spectra) else 4.2 - 1.6 * side
+        chart.dots(main, main + 1 + epsilon, (theme.accent, theme.bad)[side], radius, side)
 
 
 def _draw_counts(spectra: Spectra, page: Page) -> None:
@@ -145,8 +177,8 @@ def build(context: Context) -> Scene:
     buttons = [
         Button("Adjacency", Action(options={"matrix": "adjacency"}), chosen=not laplacian),
         Button("Laplacian", Action(options={"matrix": "laplacian"}), "I − D^−½ A D^−½", laplacian),
-        Button("‹", Action(options={"vector": (rank - 2) % size + 1}), "Paint the eigenvector before"),
-        Button("›", Action(options={"vector": rank % size + 1}), "Paint the next eigenvector"),
+        Button("‹ Eigenvector", Action(options={"vector": (rank - 2) % size + 1}), "Paint the eigenvector before"),
+        Button("Eigenvector ›", Action(options={"vector": rank % size + 1}), "Paint the next eigenvector"),
     ]
     headline(page, context, _summary(spectra, laplacian), buttons)
     theme = context.theme
@@ -156,11 +188,14 @@ def build(context: Context) -> Scene:
         (Marks(np.zeros((1, 2)), 4, 0, 0, theme.muted, 1.2), "not reached"),
         (Marks(np.zeros((1, 2)), 7, 0, 0, theme.ink, 1), "painted"),
     ]
+    if _is_crowded(spectra):
+        del entries[:2]
     if len(spectra) == 2:
         entries += [(dot(theme.accent), "A"), (dot(theme.bad, 1), "B")]
     overlay, warning = _painted(context, spectra, laplacian)
     notes = [warning]
-    parts = [Pane(partial(_draw_values, context, spectra, laplacian), 300)]
+    draw = _draw_histogram if _is_crowded(spectra) else _draw_values
+    parts = [Pane(partial(draw, context, spectra, laplacian), 300)]
     if not laplacian:
         notes.append("* From Σλ⁴ and Σλ⁵, less the walks that repeat a node, which takes the eigenvectors too.")
         parts.append(Pane(partial(_draw_consequences, context, spectra), 430, stretch=0.9))

@@ -10,11 +10,12 @@ from explorer.errors import UndecidedError
 from explorer.models.builtin.exact import Exact
 from explorer.prose import counted
 from explorer.refinement.symmetry import Budget, Coloured, isomorphism
+from explorer.scene.colouring import by_class
 from explorer.scene.drawing import NAMED_NODES
 from explorer.scene.items import Action, Highlight, Lines, Marks, Overlay, Polygons, Scene
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import CELL, SMALL, Page
-from explorer.scene.palette import ink_on
+from explorer.scene.palette import class_name, ink_on
 from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
 from explorer.views.graph import draw_graphs
@@ -22,9 +23,10 @@ from explorer.views.parts.cells import local_name
 from explorer.views.parts.chips import CHIP, Chip, chips
 from explorer.views.parts.controls import PAGE, PAGER, footnote, headline, paged_rows, pager, paging
 from explorer.views.parts.focus import BADGED_NODES, finished, small_drawing, small_look
+from explorer.views.parts.two_sides import draw_two_sides
 
 #: The least and the greatest height of a node above its image.
-_LOWEST, _HIGHEST = 78.0, 220.0
+_LOWEST, _HIGHEST = 78.0, 320.0
 _MAX_LINKS = 200
 _MEMBERS_SHOWN = 40
 _TOKEN_WIDTH = 60.0
@@ -36,14 +38,14 @@ def _draw_arrows(context: Context, nodes: Array, images: Array, fills: Array, pa
     widest = max(text_width(name, SMALL) for name in names)
     theme = page.theme
     names_inside = widest <= 18
-    across = max(1, int(page.width // np.clip(widest + 8, 30, 110)))
+    across = max(1, int(page.width // np.clip(widest + 8, 30, page.width / 2)))
     pages = paging(context, len(nodes), across * max(1, int((page.room - PAGER) // _LOWEST)))
     pager(page, context, pages, "Nodes")
     shown = list(zip(nodes[pages.shown].tolist(), images[pages.shown].tolist(), strict=True))
     rows = -(-len(shown) // across)
     across = -(-len(shown) // rows)
     _, top, width, height = page.picture(rows * _LOWEST, rows * (_LOWEST if page.compact else _HIGHEST))
-    step = min(width / across, 160)
+    step = min(width / across, max(160, widest + 8))
     pitch = height / rows
     radius = min(0.42 * step, pitch / 7, 24) if names_inside else 7
     inset = radius + (5 if names_inside else 20)
@@ -113,9 +115,24 @@ def _orbit_chips(context: Context, nodes: Array, width: float) -> list[Chip]:
 
 
 def _draw_orbit_list(context: Context, shared: list[Array], orbits: Array, page: Page) -> None:
+    fills = by_class(orbits, context.styles, page.theme, chosen=context.selection).fills
     for nodes in shared[paged_rows(page, context, len(shared), "Orbits", CHIP + 4)]:
-        page.token(0, page.y + CHIP / 2, int(orbits[nodes[0]]))
+        page.token(0, page.y + CHIP / 2, int(orbits[nodes[0]]), fill=int(fills[nodes[0]]))
         chips(page, _orbit_chips(context, nodes, page.width - _TOKEN_WIDTH), _TOKEN_WIDTH)
+
+
+def _draw_neighbours(context: Context, nodes: Array, orbits: Array, page: Page) -> None:
+    """Of one orbit in a large graph. Mostly its nodes have the very same neighbours, and that is their symmetry."""
+    graph = context.graph
+    ends = np.hstack([[graph.sources, graph.targets], [graph.targets, graph.sources]]).T
+    links = np.unique(ends[np.isin(ends[:, 0], nodes)], axis=0)
+    title = f"The {counted(len(nodes), 'node')} of {class_name(orbits[nodes[0]])}"
+    if not len(links):
+        page.paragraph(f"{title} have no neighbours.")
+        return
+    page.caption(title, "and their neighbours")
+    fills = by_class(orbits, context.styles, page.theme, chosen=context.selection).fills
+    draw_two_sides(page, context, [Highlight(page.theme.edge, links=links, width=0.8)], fills)
 
 
 def _draw_orbit_colours(context: Context, orbits: Array, page: Page) -> None:
@@ -137,8 +154,12 @@ def _orbits(context: Context, verdict: str, orbits: Array) -> Scene:
         parts.append(Pane(partial(_draw_orbit_list, context, shared, orbits), 260))
     if context.graph.node_count <= NAMED_NODES:
         parts.append(Pane(partial(_draw_orbit_colours, context, orbits), 420))
-    if parts:
-        panes(page, *parts)
+    elif not shared:
+        return context.message(text, title="No node has a twin")
+    elif not context.figure:
+        chosen = next((nodes for nodes in shared if np.isin(context.selection[:1], nodes).any()), shared[0])
+        parts.append(Pane(partial(_draw_neighbours, context, chosen, orbits), 420))
+    panes(page, *parts)
     return page.scene()
 
 

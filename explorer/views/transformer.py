@@ -7,9 +7,10 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.models.builtin.gps import GPS
 from explorer.models.runtime.network import to_numpy
-from explorer.prose import counted, short_number
+from explorer.prose import short_number
 from explorer.scene.items import Action, Highlight, Overlay, Scene
-from explorer.scene.page import LINE, ROW, SMALL, Button, Page
+from explorer.scene.lettering import text_width
+from explorer.scene.page import CELL, LINE, ROW, SMALL, Button, Page
 from explorer.scene.palette import translucent
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Row, table
@@ -18,7 +19,7 @@ from explorer.views.parts.cells import bar_cell, names_cell
 from explorer.views.parts.controls import footnote, headline
 from explorer.views.parts.focus import asks_for, badges_of, finished, focus, shades
 
-_ENCODINGS = {"none": "None", "random-walk": "Walks", "laplacian": "Laplacian", "projectors": "Projectors"}
+_ENCODINGS = {"none": "No encoding", "random-walk": "Walks", "laplacian": "Laplacian", "projectors": "Projectors"}
 _MEANINGS = {
     "none": "Without an encoding, attention cannot tell where in the graph a node is.",
     "random-walk": "The encoding: the chance that a random walk is back after k steps.",
@@ -28,7 +29,11 @@ _MEANINGS = {
 _STRONGEST_DRAWN = 6
 #: As a share of the strongest weight.
 _FAINTEST_DRAWN = 0.02
+_FAINTEST_LISTED = 0.001
+_WIDEST_LABEL = "0.000% in all"
 _SATURATED = 0.9
+#: A lower room holds only the nodes and the encoding.
+_ROOM_FOR_REACH = 340.0
 
 
 def attention_weights(context: Context, model: GPS, node: int) -> Array:
@@ -58,23 +63,48 @@ def _draw_bars(context: Context, weights: Array, attended: Array, page: Page) ->
     fills = shades(context, weights / weights.max())
     leaders = attended[np.unique(classes[attended], return_index=True)[1]]
     leaders = leaders[np.argsort(-weights[leaders], kind="stable")]
-    most = max(4, int((page.room - 2 * LINE - 8) // ROW))
+    shown = leaders[weights[leaders] >= _FAINTEST_LISTED * weights.max()]
+    most = max(3, int((page.room - LINE - 4) // ROW))
+    if len(leaders) > min(most, len(shown)):
+        shown = shown[: most - 1]
     rows = []
-    if len(leaders) > most:
-        page.footer.note(f"and {counted(len(leaders) - most, 'weaker class', 'weaker classes')}")
-    for leader in leaders[:most].tolist():
+    for leader in shown.tolist():
         members = attended[classes[attended] == classes[leader]]
         label = f"{_percent(weights[leader])} each" if len(members) > 1 else _percent(weights[leader])
-        bar = bar_cell(weights[leader] / weights.max(), int(fills[leader]), label, "0.000% each")
+        bar = bar_cell(weights[leader] / weights.max(), int(fills[leader]), label, _WIDEST_LABEL)
         rows.append(Row([names_cell(context, members, most=3), bar], members, context.names(members)))
+    rest = attended[~np.isin(classes[attended], classes[shown])]
+    if len(rest):
+        name = Cell(f"{len(rest):,} more", colour=page.theme.muted)
+        bar = bar_cell(
+            weights[rest].mean() / weights.max(),
+            page.theme.edge,
+            f"{_percent(weights[rest].sum())} in all",
+            _WIDEST_LABEL,
+        )
+        rows.append(Row([name, bar], rest, context.names(rest)))
     table(page, ["nodes", "attention"], rows, "ll")
+
+
+def _draw_reach(context: Context, node: int, weights: Array, attended: Array, page: Page) -> None:
+    """How much of the attention goes where one layer of messages would not reach."""
+    hops = context.run.structure.hops_to(np.array([node]), 2)[attended]
+    rows = []
+    for title, distance in (("itself", 0), ("its neighbours", 1), ("two steps away", 2), ("farther", -1)):
+        members = attended[hops == distance]
+        share = weights[members].sum()
+        if len(members):
+            bar = bar_cell(share, page.theme.edge, _percent(share), _WIDEST_LABEL)
+            rows.append(Row([title, f"{len(members):,}", bar], members))
+    table(page, ["by distance", "nodes", "attention in all"], rows, "lrl")
 
 
 def _draw_encoding(context: Context, encoding: str, nodes: list[int], page: Page) -> None:
     page.note(_MEANINGS[encoding])
     if encoding != "none":
         numbers = np.round(context.run.prepared.features[-1].rows(np.array(nodes)), 9)
-        shown = min(numbers.shape[1], max(1, int((page.width - 70) // 56)))
+        name_width = np.clip(max(text_width(context.name(node), CELL) for node in nodes), 90, page.width / 2)
+        shown = min(numbers.shape[1], max(1, int((page.width - name_width - 10) // 56)))
         rows = []
         for node, values in zip(nodes, numbers[:, :shown], strict=True):
             cells: Cells = [
@@ -82,9 +112,8 @@ def _draw_encoding(context: Context, encoding: str, nodes: list[int], page: Page
                 *(short_number(round(value, 3), 3) for value in values),
             ]
             rows.append(Row(cells, [node], context.name(node)))
-        table(page, ["node", "k = 1", *map(str, range(2, shown + 1))], rows)
-        if shown < numbers.shape[1]:
-            page.note(f"These are the first {shown} of {numbers.shape[1]} entries.")
+        title = "node" if shown == numbers.shape[1] else f"{shown} of {numbers.shape[1]} entries"
+        table(page, [title, "k = 1", *map(str, range(2, shown + 1))], rows)
     for warning in context.run.model.notes(context.run):
         page.paragraph(warning, SMALL, page.theme.bad)
 
@@ -98,7 +127,7 @@ def build(context: Context) -> Scene:
     nodes = focus(context)
     encoding = model.option(run.settings, "positional")
     buttons = [
-        Button(label, Action(settings={"positional": name}), "The positional encoding", name == encoding)
+        Button(label, Action(settings={"positional": name}), _MEANINGS[name], name == encoding)
         for name, label in _ENCODINGS.items()
     ]
     text = f"Where {context.name(nodes[0])} attends at layer {context.layer}."
@@ -113,7 +142,10 @@ def build(context: Context) -> Scene:
     if weights.max() > _SATURATED and own.sum() > 1 and context.layer > 1:
         notes.append("Nothing is normalised here, so states grow from layer to layer until one node takes nearly all.")
     footnote(page, context, notes)
-    panes(page, Pane(partial(_draw_bars, context, weights, np.flatnonzero(own)), 320), encodings)
+    parts = [Pane(partial(_draw_bars, context, weights, np.flatnonzero(own)), 400)]
+    if page.room >= _ROOM_FOR_REACH:
+        parts.append(Pane(partial(_draw_reach, context, nodes[0], weights, np.flatnonzero(own)), 340, stretch=0.5))
+    panes(page, *parts, encodings)
     others = np.argsort(-weights, kind="stable")
     others = others[(others != nodes[0]) & (weights[others] >= _FAINTEST_DRAWN * weights.max())][:_STRONGEST_DRAWN]
     arcs = [

@@ -1,6 +1,8 @@
 """Closed walks beside true cycle counts; a click on a count shows its walks."""
 
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,17 +22,24 @@ from explorer.refinement.walks import (
 )
 from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
 from explorer.scene.lettering import text_width
-from explorer.scene.page import CELL, Button, Page
+from explorer.scene.page import CELL, ROW, Button, Page
 from explorer.scene.palette import translucent
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Drawn, Row, table
 from explorer.views.base import Context, View
 from explorer.views.parts.cells import tint
-from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
+from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows, pager, paging
 from explorer.views.parts.focus import finished, focus
 
 #: On a narrower page the columns have short titles, which the footnote explains.
 _WIDE = 620.0
+_TITLES = ("3-cycles", "4-cycles", "5-cycles", "clustering")
+_SHORT_TITLES = ("C₃", "C₄", "C₅", "cc")
+_TITLES_WIDTH = 72.0
+_WIDEST_NAME = 170.0
+#: The layout follows the first rows, so that it stays the same from page to page.
+_MEASURED_ROWS = 12
+_FEW = 5
 _LISTED_STOPS = 13
 _SHORTEST = 5
 _LONGEST = 10
@@ -107,32 +116,74 @@ def _count_cell(context: Context, node: int, steps: int, count: int, traced: tup
     return Drawn(draw, text_width(text, CELL) + 2, text_width(text, CELL) + 2)
 
 
-def _draw_table(
-    context: Context, simple: Arcs, length: int, normalised: bool, traced: tuple[int, int], page: Page
-) -> None:
+class _Counts(NamedTuple):
+    """The numbers of some nodes that share them all."""
+
+    nodes: Array
+    name: Cell
+    cells: list[Cell | Drawn]
+
+
+def _counts(
+    context: Context, simple: Arcs, length: int, normalised: bool, traced: tuple[int, int], groups: list[Array]
+) -> list[_Counts]:
     structure = context.run.structure
-    lengths = range(1, length + 1)
-    rows = []
-    groups = _rows(context, simple, length, normalised)
-    groups = groups[paged_rows(page, context, len(groups))]
+    found = []
     for nodes, cycles in zip(
         groups, cycle_counts(simple, np.array([each[0] for each in groups])).tolist(), strict=True
     ):
         node = int(nodes[0])
-        degree = int(simple.degrees[nodes[0]])
+        degree = int(simple.degrees[node])
         name = f"{context.name(node)} +{len(nodes) - 1}" if len(nodes) > 1 else context.name(node)
-        cells: list[str | Cell | Drawn] = [Cell(name, is_name=True)]
+        cells: list[Cell | Drawn] = []
         if normalised:
-            cells += _normalised_counts(structure, node, length)
+            cells += map(Cell, _normalised_counts(structure, node, length))
         else:
             walks = ClosedWalks(structure, node, length)
-            cells += [_count_cell(context, node, steps, walks.count(steps), traced) for steps in lengths]
+            cells += [_count_cell(context, node, steps, walks.count(steps), traced) for steps in range(1, length + 1)]
         clustering = cycles[0] / max(degree * (degree - 1) // 2, 1)
-        cells += [*(f"{count:,}" for count in cycles), short_number(clustering, 3)]
-        rows.append(Row(cells, nodes, context.names(nodes)))
-    header = ["node", *(f"{'ŵ' if normalised else 'w'}{steps}".translate(_SUBSCRIPTS) for steps in lengths)]
-    header += ["C₃", "C₄", "C₅", "cc"] if page.width < _WIDE else ["3-cycles", "4-cycles", "5-cycles", "clustering"]
-    table(page, header, rows)
+        cells += [*(Cell(f"{count:,}") for count in cycles), Cell(short_number(clustering, 3))]
+        found.append(_Counts(nodes, Cell(name, is_name=True), cells))
+    return found
+
+
+def _draw_columns(context: Context, titles: list[str], counts: list[_Counts], page: Page) -> None:
+    """A column for each node."""
+    names = Row(["", *(replace(each.name, bold=True) for each in counts)])
+    rows = [Row([title, *(each.cells[place] for each in counts)]) for place, title in enumerate(titles)]
+    for each, area in zip(counts, table(page, [], [names, *rows])[0][1:], strict=True):
+        page.spot(area, each.nodes, context.names(each.nodes))
+
+
+def _draw_counts(
+    page: Page, context: Context, simple: Arcs, length: int, normalised: bool, traced: tuple[int, int]
+) -> None:
+    """A row for each node. Few nodes in a tall room, or numbers too long for a row, get a column each."""
+    groups = _rows(context, simple, length, normalised)
+    counts_of = partial(_counts, context, simple, length, normalised, traced)
+    walks = [f"{'ŵ' if normalised else 'w'}{steps}".translate(_SUBSCRIPTS) for steps in range(1, length + 1)]
+    sample = counts_of(groups[:_MEASURED_ROWS])
+    name_width = min(max(each.name.most for each in sample), _WIDEST_NAME)
+    widths = np.max([[cell.most for cell in each.cells] for each in sample], axis=0)
+    row_width = name_width + (np.maximum(widths, 16) + 8).sum()
+    column_width = max(name_width, widths.max(), 30) + 12
+    across = max(1, int((page.inner_width - _TITLES_WIDTH) // column_width))
+    is_tall = page.room > (len(widths) + 1) * ROW * 1.3 and not page.compact
+
+    def draw_rows(pane: Page) -> None:
+        counts = counts_of(groups[paged_rows(pane, context, len(groups))])
+        rows = [Row([each.name, *each.cells], each.nodes, context.names(each.nodes)) for each in counts]
+        table(pane, ["node", *walks, *(_SHORT_TITLES if pane.width < _WIDE else _TITLES)], rows)
+
+    def draw_columns(pane: Page) -> None:
+        pages = paging(context, len(groups), across)
+        pager(pane, context, pages, "Columns")
+        _draw_columns(context, [*walks, *_TITLES], counts_of(groups[pages.shown]), pane)
+
+    if row_width > page.inner_width or (is_tall and len(groups) <= min(across, _FEW)):
+        panes(page, Pane(draw_columns, max(_TITLES_WIDTH + min(across, len(groups)) * column_width, 340)))
+    else:
+        panes(page, Pane(draw_rows, max(row_width, 440)))
 
 
 def build(context: Context) -> Scene:
@@ -162,16 +213,14 @@ def build(context: Context) -> Scene:
             text, buttons, overlay = _shown_walk(context, walks, node, steps)
     headline(page, context, text, buttons, "" if normalised else "Click a count to see its walks on the canvas.")
 
-    notes = ["A walk may repeat nodes, and a cycle may not."]
-    if page.inner_width < _WIDE:
-        notes.insert(0, "Cₖ counts the k-cycles through a node, and cc is its clustering coefficient.")
+    notes = ["A walk may repeat nodes, and a k-cycle (Cₖ) may not.", "The clustering coefficient (cc) comes last."]
     if graph.node_count <= _GROUPED_NODES:
         notes.append("After a + stands how many more nodes have these numbers.")
     plain = len(simple.senders) == len(structure.senders) and structure.two_way
     footnote(
         page, context, notes, [] if plain else ["Cycles are counted without directions, loops and repeated edges."]
     )
-    panes(page, Pane(partial(_draw_table, context, simple, length, normalised, (node, steps))))
+    _draw_counts(page, context, simple, length, normalised, (node, steps))
     return page.scene() if overlay is None else finished(page, context, overlay)
 
 

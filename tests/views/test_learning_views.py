@@ -58,7 +58,7 @@ def test_the_walk_through_tells_the_worked_example():
     }
     traces = {mark.label: len(mark.edges) for mark in steps["split"].overlay.highlights if mark.label}
     assert traces == {"message": 7, "supervision": 1, "validation": 1, "test": 0}
-    assert "tails: B, D and F. Rejected, because they make a training edge: C." in words(steps["negative"])
+    assert "possible tails B, D and F rejected C" in words(steps["negative"])
     assert "softplus(−f⁺) =" in words(steps["loss"])
     assert "D shares its ideal class with F" in words(steps["rank"])
     assert "ideal class with" not in words(scene_of("links", LINKS, Settings(model="rgcn", inverses=True), step="rank"))
