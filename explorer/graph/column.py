@@ -17,7 +17,7 @@ _ODD_FACTOR = 0x9E3779B97F4A7C15
 def _rows_surely_differ(values: Array) -> bool:
     """Real-valued vectors nearly always differ in their first few entries, which spares comparing the rest."""
     keys = np.zeros(len(values), dtype=np.uint64)
-    for entries in np.nan_to_num(values[:, :4] + 0.0).astype(np.float64).T:
+    for entries in np.nan_to_num(values[:, :4].astype(np.float64).T + 0.0, copy=False):
         keys = (keys ^ keys >> np.uint64(32)) * np.uint64(_ODD_FACTOR) + entries.view(np.uint64)
     return len(distinct_values(keys)) == len(keys)
 

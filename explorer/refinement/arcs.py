@@ -7,7 +7,6 @@ import numpy as np
 
 from explorer.arrays import Array, concatenated_ranges, distinct_values, frozen, is_range, number_rows
 
-_MANY_ARCS = 50_000
 _FEW_NODES = 256
 
 
@@ -32,24 +31,20 @@ class Arcs:
     def offsets(self) -> Array:
         return np.concatenate([[0], np.cumsum(self.degrees)])
 
-    def _in_receiver_order(self, values: Array) -> Array:
-        count = len(self.receivers)
-        if count < _MANY_ARCS:
-            return values[np.argsort(self.receivers, kind="stable")]
-        from scipy.sparse import csc_array
-
-        # Transposing a matrix with one column per arc is a counting sort, ten times as fast as numpy's.
-        columns = values.astype(np.int32), self.receivers.astype(np.int32), np.arange(count + 1, dtype=np.int32)
-        return csc_array(columns, shape=(self.node_count, count)).tocsr().data.astype(np.int64)
-
     @cached_property
     def by_receiver(self) -> Array:
         """Arc numbers, ordered so that those into node v stand from `offsets[v]` to `offsets[v + 1]`."""
-        return self._in_receiver_order(np.arange(len(self.receivers)))
+        # Sorting each receiver with its arc's number in the low bits is ten times as fast as a stable argsort.
+        bits = len(self.receivers).bit_length()
+        keys = np.left_shift(self.receivers, bits, dtype=np.int64)
+        keys |= np.arange(len(keys))
+        keys.sort()
+        keys &= (1 << bits) - 1
+        return keys
 
     @cached_property
     def _senders_by_receiver(self) -> Array:
-        return self._in_receiver_order(self.senders)
+        return self.senders.take(self.by_receiver)
 
     def into(self, nodes: Array) -> Array:
         """The numbers of the arcs into each of `nodes`, end to end."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from explorer.arrays import Array
+from explorer.arrays import Array, is_range
 from explorer.refinement.structure import Structure
 
 if TYPE_CHECKING:
@@ -54,17 +54,24 @@ def pool_rows(table: Tensor, rows: Tensor, starts: Tensor, mode: str, factors: T
 
 
 class Neighbourhoods:
-    """The arcs into `nodes`, for a layer whose input has node v in row `row_of[v]`. It gives one row per node."""
+    """The arcs into `nodes`, for a layer whose input has node v in row `row_of[v]`. It gives one row per node.
 
-    def __init__(self, network: TensorFactory, structure: Structure, nodes: Array, row_of: Array) -> None:
+    `rows_are_nodes` says that `row_of[v]` is v, which spares looking up the row of every arc's sender.
+    """
+
+    def __init__(
+        self, network: TensorFactory, structure: Structure, nodes: Array, row_of: Array, rows_are_nodes: bool = False
+    ) -> None:
         self.network = network
         self.structure = structure
         self.nodes = nodes
         self.row_of = row_of
         self.degrees = structure.degrees[nodes]
-        self.senders = network.indices(row_of.take(structure.senders_into(nodes)))
+        senders = structure.senders_into(nodes)
+        self.senders = network.indices(senders if rows_are_nodes else row_of.take(senders))
         self._starts = network.indices(np.cumsum(self.degrees) - self.degrees)
-        self._own_rows = network.indices(row_of[nodes])
+        own_rows = row_of[nodes]
+        self._own_rows = slice(own_rows[0], own_rows[-1] + 1) if is_range(own_rows) else network.indices(own_rows)
         self.weights = None if structure.weights is None else self.per_arc(structure.weights)
         #: What layers work out from these arcs and keep for the next pass, by its class.
         self.derived: dict[type, Any] = {}
@@ -87,7 +94,8 @@ class Neighbourhoods:
         return self.network.tensor(values[self.arcs])
 
     def own(self, h: Tensor) -> Tensor:
-        return h.index_select(0, self._own_rows)
+        """The nodes' own rows. They may be a view of `h`, so they must not be changed in place."""
+        return h[self._own_rows] if isinstance(self._own_rows, slice) else h.index_select(0, self._own_rows)
 
     def each(self, rows: Tensor) -> Messages:
         """Messages given as one row per arc."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 import numpy as np
 
 from explorer import progress
-from explorer.arrays import Array
+from explorer.arrays import Array, is_range
 from explorer.errors import ExplorerError, LimitError
 from explorer.models.runtime.devices import choose_device, reporting_memory, require_memory
 from explorer.models.runtime.neighbourhoods import Neighbourhoods
@@ -155,8 +155,11 @@ class Network:
         """A layer's output for `nodes`. On the CPU they go a block at a time, which stays in the cache."""
         import torch
 
+        rows_are_nodes = is_range(row_of) and row_of[0] == 0
+
         def forward(block: Array) -> Tensor:
-            return self.model.forward(self.layer(number), h, self.neighbourhoods(block, row_of))
+            neighbours = Neighbourhoods(self, self.structure, block, row_of, rows_are_nodes)
+            return self.model.forward(self.layer(number), h, neighbours)
 
         if len(nodes) <= BLOCK_NODES or self.device.type != "cpu":
             return forward(nodes)
