@@ -1,3 +1,4 @@
-"""The version of the package, where any module may import it."""
+"""The product's name and version, where any module may import them."""
 
+TITLE = "GNN Explorer"
 VERSION = "0.2.0"

@@ -1,4 +1,4 @@
-"""The command line. Every module of this package that lists some in `COMMANDS` adds subcommands."""
+"""The command line. A module of this package adds the subcommand of its name by listing it in `COMMANDS`."""
 
 from collections.abc import Sequence
 

@@ -1,6 +1,8 @@
 """Parses the command line, runs a subcommand or the window, and turns bad input into one line."""
 
 import argparse
+import gc
+import importlib
 import io
 import json
 import os
@@ -12,7 +14,7 @@ from typing import NoReturn
 from explorer import progress
 from explorer.cli.command import Command, named_inputs, named_outputs
 from explorer.cli.options import add_shared_options
-from explorer.discovery import declared_in
+from explorer.discovery import declared_in, module_names
 from explorer.errors import ExplorerError
 from explorer.files import guarding
 
@@ -39,6 +41,15 @@ def _showing_progress() -> AbstractContextManager[None]:
 def all_commands() -> dict[str, Command]:
     found = declared_in("explorer.cli", "COMMANDS")
     return {command.name: command for command in sorted(found, key=lambda command: command.rank)}
+
+
+def find_command(name: str) -> Command | None:
+    """A command is in the module of its name, so that starting one imports no other."""
+    module = f"explorer.cli.{name}"
+    if module not in module_names("explorer.cli"):
+        return None
+    commands = getattr(importlib.import_module(module), "COMMANDS", ())
+    return next((command for command in commands if command.name == name), None)
 
 
 def _run_command(command: Command, arguments: Sequence[str]) -> int:
@@ -68,6 +79,14 @@ class _WindowParser(_Parser):
 
 
 def _run_window(arguments: Sequence[str]) -> int:
+    gc.disable()  # loading modules makes no garbage, and looking for some costs a tenth of the start
+    try:
+        return _open_window(arguments)
+    finally:
+        gc.enable()
+
+
+def _open_window(arguments: Sequence[str]) -> int:
     from explorer.cli import window
 
     parser = _WindowParser(
@@ -86,8 +105,9 @@ def run_program(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        if arguments and arguments[0] in all_commands():
-            return _run_command(all_commands()[arguments[0]], arguments[1:])
+        command = find_command(arguments[0]) if arguments else None
+        if command is not None:
+            return _run_command(command, arguments[1:])
         return _run_window(arguments)
     except ExplorerError as error:
         print(f"{PROGRAM}: {' '.join(str(error).splitlines())}", file=sys.stderr)

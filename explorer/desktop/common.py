@@ -7,7 +7,6 @@ from pathlib import Path
 from explorer.files import RESOURCES, replacing
 
 NAME = "gnn-explorer"
-TITLE = "GNN Explorer"
 SUMMARY = "See what a graph neural network can and cannot tell apart, and why"
 PROJECT_KIND = "GNN Explorer project"
 ICON = RESOURCES / "icon.png"

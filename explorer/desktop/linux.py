@@ -12,12 +12,12 @@ from explorer.desktop.common import (
     NAME,
     PROJECT_KIND,
     SUMMARY,
-    TITLE,
     delete_files,
     window_command,
     write_file,
     write_icon,
 )
+from explorer.version import TITLE
 from explorer.workspace.project import SUFFIX
 
 MIME_TYPE = "application/x-gnn-explorer-project"

@@ -7,8 +7,8 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from explorer.desktop.common import NAME, PROJECT_KIND, TITLE, delete_files, window_command, write_file, write_icon
-from explorer.version import VERSION
+from explorer.desktop.common import NAME, PROJECT_KIND, delete_files, window_command, write_file, write_icon
+from explorer.version import TITLE, VERSION
 from explorer.workspace.project import SUFFIX
 
 _ICON_FILE = f"{NAME}.icns"

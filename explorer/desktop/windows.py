@@ -12,8 +12,9 @@ import winreg
 from contextlib import suppress
 from pathlib import Path
 
-from explorer.desktop.common import NAME, PROJECT_KIND, SUMMARY, TITLE, delete_files, window_command, write_icon
+from explorer.desktop.common import NAME, PROJECT_KIND, SUMMARY, delete_files, window_command, write_icon
 from explorer.desktop.windows_shortcut import write_shortcut
+from explorer.version import TITLE
 from explorer.workspace.project import SUFFIX
 
 _FILE_TYPE = "GNNExplorer.Project"

@@ -1,5 +1,7 @@
 """Starts Qt, shows the window, and ends in good order."""
 
+from __future__ import annotations
+
 import gc
 import signal
 import sys
@@ -7,6 +9,7 @@ import traceback
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QFileOpenEvent, QFont
@@ -20,9 +23,11 @@ from explorer.scene.lettering import FAMILY
 from explorer.scene.palette import DARK, LIGHT, THEMES
 from explorer.ui import preferences
 from explorer.ui.jobs import Jobs
-from explorer.ui.session import Session
 from explorer.ui.theme import BODY
-from explorer.ui.window import TITLE, Window
+from explorer.version import TITLE
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
 
 FIRST_EXAMPLE = "five-nodes"
 
@@ -54,6 +59,10 @@ def prepare(application: QApplication) -> None:
 
 def new_window(jobs: Jobs, theme: str | None = None) -> Window:
     """A window on the first example."""
+    # Imported only now, so that the first worker starts before them and loads its own modules meanwhile.
+    from explorer.ui.session import Session
+    from explorer.ui.window import Window
+
     session = Session(jobs)
     dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     session.theme = THEMES.get(theme or preferences.recall("theme", ""), DARK if dark else LIGHT)
@@ -102,12 +111,12 @@ def run(
     set_up: Callable[[Window], object], screenshot: Path | None, size: tuple[int, int] | None, theme: str | None
 ) -> None:
     application = QApplication(sys.argv[:1])
-    prepare(application)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would hold Ctrl+C back; the autosave keeps the work
     jobs = Jobs()
-    jobs.views.warm_up()  # the worker loads while the window is built
+    jobs.views.warm_up()
     problems = list[ExplorerError]()
     try:
+        prepare(application)
         window = new_window(jobs, theme)
 
         def report_fault(kind: type[BaseException], error: BaseException, trace: object) -> None:
@@ -131,6 +140,7 @@ def run(
         if screenshot is None:
             welcome(window)
         gc.freeze()  # a full collection over all the modules would stall the window now and then
+        gc.enable()
         application.exec()
     finally:
         jobs.stop()

@@ -26,9 +26,9 @@ from explorer.ui.theme import icon, style_sheet, widget_palette
 from explorer.ui.top_bar import TopBar
 from explorer.ui.view_column import ViewColumn
 from explorer.ui.widgets import caption, column, holder, tooltip
+from explorer.version import TITLE
 from explorer.views import View
 
-TITLE = "GNN Explorer"
 _FIRST_SIZE = QSize(1280, 800)
 #: The frame is not known until the window shows; this leaves room for a title bar.
 _FRAME = QSize(2, 32)
@@ -73,7 +73,6 @@ class Window(QMainWindow):
         for signal in (
             session.document_changed,
             session.selection_changed,
-            session.layer_changed,
             session.look_changed,
             session.view_changed,
             session.layout_changed,

@@ -71,9 +71,10 @@ def unframed(buffer: bytearray) -> Iterator[tuple[Any, ...]]:
         end = _LENGTH.size + _LENGTH.unpack_from(buffer)[0]
         if len(buffer) < end:
             return
-        data = buffer[_LENGTH.size : end]
+        with memoryview(buffer) as data:  # a slice of the buffer itself would copy a large graph
+            message = pickle.loads(data[_LENGTH.size : end])
         del buffer[:end]
-        yield pickle.loads(data)
+        yield message
 
 
 class Packer:
@@ -97,7 +98,8 @@ class Packer:
         new = {key: value for key, value in used.items() if key not in self._shared}
         older = [(key, value) for key, value in self._shared.items() if key not in used]
         self._shared = {**dict(older[-_SHARED_KEPT:]), **used}
-        return framed("run", number, list(self._shared), pickle.dumps(new), call.getvalue(), publishes)
+        packed_new = pickle.dumps(new, pickle.HIGHEST_PROTOCOL)
+        return framed("run", number, list(self._shared), packed_new, call.getvalue(), publishes)
 
 
 class _Server:
@@ -176,6 +178,19 @@ class _Server:
                 self._send("failed", number, WorkerFault(f"an internal error: {type(error).__name__}: {error}"))
 
 
+def _load_what_views_need() -> None:
+    """The window takes longer to build than this does, so its first requests wait for no import."""
+    from explorer.models import all_models
+    from explorer.scene.lettering import text_width
+    from explorer.views import all_views
+
+    for module in ("queries", "canvas_queries", "verdict_jobs"):
+        importlib.import_module(f"explorer.worker.{module}")
+    all_models()
+    all_views()
+    text_width("0", 1)  # loads the font
+
+
 def serve(with_torch: bool) -> None:
     if not with_torch:
         sys.meta_path.insert(0, _TorchBarrier())
@@ -192,4 +207,6 @@ def serve(with_torch: bool) -> None:
     server = _Server(requests, replies)
     threading.Thread(target=server.listen, daemon=True).start()
     with suppress(KeyboardInterrupt):
+        if not with_torch:
+            _load_what_views_need()
         server.work()
