@@ -56,7 +56,7 @@ class Look:
         if self.overlay.fills is not None:
             return self.overlay.fills[nodes]
         if self.colours is not None:
-            return self.colours.fills[nodes]
+            return self.colours.fills.take(nodes)
         return self.styles.fills(self.classes[nodes])
 
     def rings(self, nodes: Array) -> Array | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
@@ -18,6 +19,7 @@ _CANCEL_GRACE_MS = 500
 _SUPERSEDED_GRACE_MS = 15_000
 #: Each worker may hold torch and a large graph, so further long jobs wait their turn.
 MAX_LONG_WORKERS = 3
+_LARGE_MESSAGE_BYTES = 1_000_000
 _numbers = count()
 
 
@@ -73,6 +75,12 @@ class Worker(QObject):
         self._number = -1
         self._grace = QTimer(self, singleShot=True)
         self._grace.timeout.connect(self.restart)
+        # Unpacking a large graph, showing it and sending it on each get a turn of the event loop, with paints between.
+        self._messages: deque[tuple[Any, ...]] = deque()
+        self._handle_soon = QTimer(self, singleShot=True, interval=0)
+        self._handle_soon.timeout.connect(self._handle_messages)
+        self._advance_soon = QTimer(self, singleShot=True, interval=0)
+        self._advance_soon.timeout.connect(self._advance)
 
     @property
     def jobs(self) -> list[Job]:
@@ -88,7 +96,7 @@ class Worker(QObject):
         if self._running is not None and self._running.priority > job.priority:
             self.tell(self._running, "cancel")  # it goes back into the queue
         # Waiting for the event loop lets all the jobs of one edit line up by priority first.
-        QTimer.singleShot(0, self, self._advance)
+        self._advance_soon.start()
         self.changed.emit()
         return job
 
@@ -120,6 +128,7 @@ class Worker(QObject):
         process = self.process
         self.process = None
         self._running = None
+        self._messages.clear()
         self._grace.stop()
         if process is not None:
             process.blockSignals(True)
@@ -156,6 +165,7 @@ class Worker(QObject):
                 self.tell(job, "pause")
 
     def _died(self) -> None:
+        self._handle_messages()  # its last result may be waiting for its turn
         if self.process is None or self.process.state() != QProcess.ProcessState.NotRunning:
             return
         job = self._running
@@ -167,7 +177,16 @@ class Worker(QObject):
         if self.process is None:
             return
         self._received += self.process.readAllStandardOutput().data()
-        for kind, number, value in server.unframed(self._received):
+        is_large = len(self._received) > _LARGE_MESSAGE_BYTES
+        self._messages.extend(server.unframed(self._received))
+        if is_large:
+            self._handle_soon.start()
+        else:
+            self._handle_messages()
+
+    def _handle_messages(self) -> None:
+        while self._messages:
+            kind, number, value = self._messages.popleft()
             job = self._running
             if job is None or number != self._number:
                 continue
@@ -182,7 +201,7 @@ class Worker(QObject):
     def _finish(self, job: Job, kind: str, value: Any) -> None:
         self._running = None
         self._grace.stop()
-        QTimer.singleShot(0, self, self._advance)
+        self._advance_soon.start()
         if isinstance(value, server.WorkerFault):
             self.faulted.emit(value)
         if job.finished:

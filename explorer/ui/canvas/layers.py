@@ -1,15 +1,16 @@
 """The cached images that the canvas is painted from, drawn a slice at a time."""
 
+import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 
-from explorer.arrays import Array
+from explorer.arrays import Array, distinct_values
 from explorer.graph import Graph
 from explorer.render.painting import paint
 from explorer.scene.drawing import Look, edge_items, graph_frames, node_items
@@ -56,7 +57,6 @@ class Frame:
     hidden: Array
     #: Where names may be written.
     bounds: Rect
-    _stamps: list[tuple[Array, Array]] = field(default_factory=list)
 
     @cached_property
     def outside(self) -> Array:
@@ -70,12 +70,14 @@ class Frame:
     def visible_nodes(self) -> Array:
         return np.flatnonzero((self.outside == 0) & ~self.hidden)
 
+    @cached_property
     def visible_edges(self) -> Array:
         sources, targets = self.graph.sources, self.graph.targets
-        outside = self.outside
-        shown = (outside[sources] & outside[targets]) == 0
+        if len(self.visible_nodes) == self.graph.node_count:
+            return np.arange(len(sources))
+        shown = (self.outside.take(sources) & self.outside.take(targets)) == 0
         if self.hidden.any():
-            shown &= ~(self.hidden[sources] | self.hidden[targets])
+            shown &= ~(self.hidden.take(sources) | self.hidden.take(targets))
         return np.flatnonzero(shown)
 
     def blank_image(self) -> QImage:
@@ -84,24 +86,36 @@ class Frame:
         image.fill(Qt.GlobalColor.transparent)
         return image
 
-    def stamps(self, nodes: Array) -> tuple[Array, Array]:
-        """The pixels that nodes cover, and which of `nodes` is on top at each. New colours then cost one look-up."""
-        if not self._stamps:
-            size = self.size * self.pixel_ratio
-            width, height = size.width(), size.height()
-            radius = min(self.radius, 4) * self.pixel_ratio
-            reach = int(radius) + 1
-            owner = np.full((height + 4 * reach, width + 4 * reach), -1, dtype=np.int32)
-            x, y = (self.points[nodes] * self.pixel_ratio).astype(np.int64).T
-            centres = (y.clip(-reach, height + reach - 1) + 2 * reach) * owner.shape[1]
-            centres += x.clip(-reach, width + reach - 1) + 2 * reach
-            rows, columns = np.nonzero(np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) <= radius)
-            offsets = (rows - reach) * owner.shape[1] + columns - reach
-            owner.ravel()[centres[:, None] + offsets] = np.arange(len(nodes), dtype=np.int32)[:, None]
-            seen = owner[2 * reach : -2 * reach, 2 * reach : -2 * reach].ravel()
-            pixels = np.flatnonzero(seen >= 0)
-            self._stamps.append((pixels, seen[pixels]))
-        return self._stamps[0]
+    @cached_property
+    def stamps(self) -> tuple[Array, Array]:
+        """The pixels that the visible nodes cover, and the node on top at each. New colours then cost one look-up."""
+        size = self.size * self.pixel_ratio
+        centres = self.points.take(self.visible_nodes, axis=0) * self.pixel_ratio
+        radius = min(self.radius, 4) * self.pixel_ratio
+        on_top = disc_owners(centres, self.visible_nodes, radius, size.width(), size.height()).ravel()
+        pixels = np.flatnonzero(on_top >= 0)
+        return pixels, on_top.take(pixels).astype(np.intp)  # or each look-up would convert them
+
+
+def disc_owners(centres: Array, numbers: Array, radius: float, width: int, height: int) -> Array:
+    """For each pixel, the highest of the ascending `numbers` whose disc covers it, or -1."""
+    reach = int(radius)
+    x, y = centres.astype(np.int64).T + reach
+    is_near = (x >= 0) & (x < width + 2 * reach) & (y >= 0) & (y < height + 2 * reach)
+    at_centres = np.full((height + 2 * reach, width + 2 * reach), -1, dtype=np.int32)
+    at_centres[y[is_near], x[is_near]] = numbers[is_near]
+    # A disc is a stack of bars, which grow wider towards its middle row.
+    bars = at_centres[:, reach : reach + width].copy()
+    half_width = 0
+    owners = np.full((height, width), -1, dtype=np.int32)
+    for rise in range(reach, -1, -1):
+        while math.hypot(half_width + 1, rise) <= radius:
+            half_width += 1
+            for left in (reach - half_width, reach + half_width):
+                np.maximum(bars, at_centres[:, left : left + width], out=bars)
+        for top in {reach - rise, reach + rise}:
+            np.maximum(owners, bars[top : top + height], out=owners)
+    return owners
 
 
 def _batches(item: Item) -> Drawn:
@@ -120,7 +134,7 @@ def drawn_edges(frame: Frame, look: Look) -> Drawn:
     if frame.graph.graph_count > 2 and frame.hidden.mean() < 0.5:  # a neighbourhood in focus has a layout of its own
         view = 0, 0, frame.size.width(), frame.size.height()
         yield from graph_frames(frame.graph, frame.points, frame.radius, look.theme, view)
-    edges = frame.visible_edges()
+    edges = frame.visible_edges
     yield None
     for lot in np.array_split(edges, max(1, len(edges) // _EDGE_LOT)):
         for item in edge_items(frame.graph, frame.points, frame.radius, look, lot):
@@ -131,31 +145,32 @@ def drawn_nodes(frame: Frame, look: Look, image: QImage) -> Drawn:
     nodes = frame.visible_nodes
     is_crowd = len(nodes) > _STAMPED
     if is_crowd:
-        pixels, owners = frame.stamps(nodes)
-        np.frombuffer(image.bits(), dtype=np.uint32)[pixels] = _stamp_colours(frame, look, nodes)[owners]
-        nodes = nodes[_is_pointed_at(frame, look)[nodes]]
+        pixels, owners = frame.stamps
+        np.frombuffer(image.bits(), dtype=np.uint32)[pixels] = _stamp_colours(frame, look).take(owners)
+        pointed_at = _pointed_at(look)
+        nodes = pointed_at[(frame.outside[pointed_at] == 0) & ~frame.hidden[pointed_at]]
     if len(nodes):
         for item in node_items(frame.graph, frame.points, frame.radius, look, nodes, not is_crowd, frame.bounds):
             yield from _batches(item)
 
 
-def _is_pointed_at(frame: Frame, look: Look) -> Array:
+def _pointed_at(look: Look) -> Array:
     """The few nodes that a view lights or rings, which must not vanish under the crowd."""
-    marked = np.zeros(frame.graph.node_count, dtype=bool)
+    marked = [np.zeros(0, dtype=np.int64)]
     for nodes in (look.overlay.lit, *(mark.nodes for mark in look.overlay.highlights)):
         if nodes is not None and len(nodes) <= _STAMPED:
-            marked[nodes] = True
-    return marked
+            marked.append(np.asarray(nodes, dtype=np.int64))
+    return distinct_values(np.concatenate(marked))
 
 
-def _stamp_colours(frame: Frame, look: Look, nodes: Array) -> Array:
-    colours = look.fills(nodes)
+def _stamp_colours(frame: Frame, look: Look) -> Array:
+    colours = look.fills(np.arange(frame.graph.node_count))
     if look.overlay.lit is None:
         return colours
-    faded = np.ones(frame.graph.node_count, dtype=bool)
-    faded[look.overlay.lit] = False
     # A quarter of each channel, alpha included, is the premultiplied colour at a quarter's strength.
-    return np.where(faded[nodes], colours >> 2 & 0x3F3F3F3F, colours)
+    faded = colours >> 2 & 0x3F3F3F3F
+    faded[look.overlay.lit] = colours[look.overlay.lit]
+    return faded
 
 
 class CachedImage(QObject):
@@ -190,6 +205,13 @@ class CachedImage(QObject):
 
     def clear(self) -> None:
         self._shown = None
+
+    @property
+    def is_empty(self) -> bool:
+        return self._shown is None
+
+    def show(self, image: QImage, camera: Camera) -> None:
+        self._shown = image, camera
 
     def stand_in(self, other: "CachedImage") -> None:
         """Show the other's image until this one has its own."""

@@ -46,6 +46,8 @@ class StageFrame(QWidget):
         floating = self.caption, self.tools, self.tool_strip, self.collection_strip, self.colour_menu
         for part in (stage, *floating, self.timeline):
             part.setParent(self)
+        for canvas in stage.canvases:
+            canvas.floating = self.caption, self.tools, self.tool_strip, self.colour_menu, self.timeline
         self.setMinimumWidth(320)
         stage.captioned.connect(self._show_caption)
         stage.toolbox.changed.connect(self.refresh)

@@ -1,8 +1,10 @@
 """One graph on screen: the camera, what is painted, and what lies under a point."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from PySide6.QtCore import QMargins, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QMargins, QPoint, QPointF, QRect, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from explorer.arrays import Array
@@ -72,6 +74,8 @@ class Surface(QWidget):
         self.key = Key(session.theme)
         #: Whether the menu of colours floats on its top right corner.
         self.is_under_menu = True
+        #: The widgets that float on it.
+        self.floating: Sequence[QWidget] = ()
         self._insets = QMargins()
         self._motion: Motion | None = None
         self._animation: LayerAnimation | None = None
@@ -79,6 +83,7 @@ class Surface(QWidget):
         self._dragged_edges = _NO_NODES
         self._offset = np.zeros(2)
         self._spacing = _FIRST_SPACING
+        self._measured: tuple[Array, float] | None = None
         self._fitted = True
         #: The height of the key when the drawing was fitted below it.
         self._fitted_below = 0.0
@@ -87,6 +92,8 @@ class Surface(QWidget):
         self._nodes = CachedImage(self)
         self._nodes_before = CachedImage(self)
         self._images = self._edges, self._nodes, self._nodes_before
+        #: Edges and nodes in one opaque image, which is the cheapest to move while a large graph is panned.
+        self._still = CachedImage(self)
         self._rest = QTimer(self, singleShot=True, interval=70)
         self._rest.timeout.connect(self._redraw)
         for image in self._images:
@@ -228,8 +235,17 @@ class Surface(QWidget):
             self.focus = nodes, positions
         self.fit()
 
+    def _shown_positions(self) -> Array:
+        return self.positions if self.focus is None else self.positions[self.focus[0]]
+
+    def _spacing_of_shown_nodes(self) -> float:
+        """Kept, since opening a large graph fits it several times, as the window settles."""
+        if self._measured is None or self._measured[0] is not self.positions:
+            self._measured = self.positions, spacing(self._shown_positions())
+        return self._measured[1]
+
     def fit(self) -> None:
-        positions = self.positions[self.shown_nodes()]
+        positions = self._shown_positions()
         self._lay_out_key()
         self._fitted_below = self.key.height
         x, y, width, height = self.free_area
@@ -241,7 +257,7 @@ class Surface(QWidget):
         area = x, y + headroom, width, height - 2 * headroom
         most_scale = _MAX_FITTED_SCALE * self.session.zoom
         scale, shift = fit(positions, area, most_scale, padding)
-        self._spacing = spacing(positions)
+        self._spacing = self._spacing_of_shown_nodes()
         if len(positions) <= 12:
             self._spacing = _FIRST_SPACING if np.isinf(self._spacing) else max(self._spacing, 40 / scale)
         self.camera = Camera(scale, (float(shift[0]), float(shift[1])))
@@ -251,14 +267,18 @@ class Surface(QWidget):
         self._redraw()
 
     def move_camera(self, camera: Camera) -> None:
-        if 1e-7 < camera.scale < 1e7:
-            self.camera = camera
-            self._fitted = False
-            self._animation = None
-            if self._load <= _REDRAWN_WHILE_MOVING:
-                self._redraw()
-            else:
-                self._redraw_at_rest()
+        if not 1e-7 < camera.scale < 1e7:
+            return
+        is_small = self._load <= _REDRAWN_WHILE_MOVING
+        if not is_small and self._still.is_empty and self._motion is None and not len(self._dragged):
+            self._take_still()
+        self.camera = camera
+        self._fitted = False
+        self._animation = None
+        if is_small:
+            self._redraw()
+        else:
+            self._redraw_at_rest()
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = QPointF(self.rect().center()) if about is None else about
@@ -305,7 +325,25 @@ class Surface(QWidget):
         for image in self._images:
             image.abandon()
         self._rest.start()
-        self.update()
+        self.update(self._uncovered())
+
+    def _uncovered(self) -> QRegion:
+        """Painting under a floating widget would paint that too. Its round corners can wait until the camera rests."""
+        region = QRegion(self.rect())
+        for widget in self.floating:
+            if widget.isVisible():
+                region -= QRegion(QRect(self.mapFromGlobal(widget.mapToGlobal(QPoint())), widget.size()))
+        return region
+
+    def _take_still(self) -> None:
+        ratio = self.devicePixelRatioF()
+        image = QImage(self.size() * ratio, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        image.fill(QColor.fromRgba(self.session.theme.background))
+        with QPainter(image) as painter:
+            self._edges.draw(painter, self.camera)
+            self._nodes.draw(painter, self.camera)
+        self._still.show(image, self.camera)
 
     def _new_frame(self) -> Frame:
         hidden = np.ones(self.graph.node_count, dtype=bool)
@@ -316,12 +354,13 @@ class Surface(QWidget):
 
     def _redraw(self, edges: bool = True) -> None:
         self._rest.stop()
+        self._still.clear()
         self._animation = None
         is_small = self._load <= _REDRAWN_AT_ONCE
         if edges or self._frame is None:
             self._lay_out_key()
             self._frame = self._new_frame()
-            smooth = is_small or len(self._frame.visible_edges()) <= DETAILED_EDGES
+            smooth = is_small or len(self._frame.visible_edges) <= DETAILED_EDGES
             items = drawn_edges(self._frame, self.look)
             self._edges.begin(
                 self._frame.blank_image(), self.camera, items, smooth, _AT_ONCE_SECONDS if is_small else 0
@@ -414,10 +453,13 @@ class Surface(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor.fromRgba(theme.background))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._edges.draw(painter, self.camera)
-            below_nodes = dragged_edges if animation is None else animation.items_below(phase)
-            paint_frame(painter, below_nodes, self.devicePixelRatioF())
-            self._paint_nodes(painter)
+            if self._still.is_empty:
+                self._edges.draw(painter, self.camera)
+                below_nodes = dragged_edges if animation is None else animation.items_below(phase)
+                paint_frame(painter, below_nodes, self.devicePixelRatioF())
+                self._paint_nodes(painter)
+            else:
+                self._still.draw(painter, self.camera)
             paint(painter, [*dragged_nodes, *self._selection_items(), *self.sketch])
             if animation is not None:
                 paint(painter, animation.items_above(phase))
@@ -434,7 +476,7 @@ class Surface(QWidget):
         if not len(nodes):
             return None
         x, y = self.camera.to_world(point.x(), point.y())
-        positions = self.positions if self.focus is None else self.positions[nodes]
+        positions = self._shown_positions()
         squares = (positions[:, 0] - x) ** 2 + (positions[:, 1] - y) ** 2
         nearest = int(np.argmin(squares))
         return int(nodes[nearest]) if squares[nearest] ** 0.5 * self.camera.scale <= self.radius + 3 else None
@@ -453,7 +495,7 @@ class Surface(QWidget):
 
     def edge_at(self, point: QPointF) -> int | None:
         """Only where edges are few enough to be told apart. A lit edge goes before a faded one."""
-        edges = _NO_NODES if self._frame is None else self._frame.visible_edges()
+        edges = _NO_NODES if self._frame is None else self._frame.visible_edges
         lit_edges = self.look.overlay.lit_edges
         if lit_edges is not None and len(edges) > DETAILED_EDGES:
             edges = np.intersect1d(edges, lit_edges)

@@ -1,0 +1,47 @@
+"""The short cuts that keep a large graph quick, against the plain way."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtTest import QTest
+
+from explorer.graph import generators
+from explorer.ui.canvas.layers import disc_owners
+from explorer.workspace.document import Document, Drawing
+
+
+@pytest.mark.parametrize("radius", [0.5, 1.6, 2, 3.2, 4, 8])
+def test_stamped_discs_are_those_drawn_one_by_one(radius):
+    random = np.random.default_rng(0)
+    centres = random.integers(-12, 52, (60, 2))
+    numbers = np.sort(random.choice(1000, 60, replace=False))
+    rows, columns = np.mgrid[:30, :40]
+    expected = np.full((30, 40), -1)
+    for (x, y), number in zip(centres, numbers, strict=True):
+        expected[np.hypot(columns - x, rows - y) <= radius] = number
+    assert np.array_equal(disc_owners(centres.astype(float), numbers, radius, 40, 30), expected)
+
+
+def pixels(canvas, rect):
+    image = canvas.grab(rect).toImage()
+    return np.frombuffer(image.constBits(), dtype=np.uint8).astype(int)
+
+
+def test_a_large_graph_moves_unchanged_while_it_is_panned(window, settle):
+    places = 60.0 * np.column_stack(np.divmod(np.arange(80 * 80), 80))
+    window.session.open(Document((Drawing(generators.grid(80, 80), places),)).with_settings(model="wl"), "Open")
+    settle()
+    canvas = window.stage.canvases[0]
+    middle = QRect(250, 150, 300, 300)
+    before = pixels(canvas, middle)
+    start, shift = canvas.rect().center(), QPoint(37, -21)
+    QTest.mousePress(canvas, Qt.MouseButton.MiddleButton, pos=start)
+    QTest.mouseMove(canvas, start + shift)
+    assert len(np.unique(before)) > 3
+    assert np.array_equal(pixels(canvas, middle.translated(shift)), before)
+    QTest.mouseRelease(canvas, Qt.MouseButton.MiddleButton, pos=start + shift)
+    with_borders = QRect(100, 60, 600, 500)
+    at_last_layer = pixels(canvas, with_borders)
+    window.session.set_layer(0)
+    settle()
+    assert not np.array_equal(pixels(canvas, with_borders), at_last_layer)
