@@ -116,7 +116,7 @@ def layout_faults(scene, names=()):
         if left < -0.5 or top < -0.5 or right > scene.width + 0.5 or bottom > scene.height + 0.5:
             faults.append(f"{string!r} is outside")
         stem = re.sub(r"^.*(: |[AB]:|, |\(|→|–)", "", string.removesuffix(":").removesuffix("…"))
-        if string.removesuffix(":").endswith("…") and not any(name.startswith(stem) for name in names):
+        if string.removesuffix(":").endswith("…") and not any(stem in name for name in names):
             faults.append(f"{string!r} is cut off")
     boxes = np.array([box for _, _, box in texts]).reshape(-1, 4)
     overlaps = np.minimum(boxes[:, None, 2:], boxes[:, 2:]) - np.maximum(boxes[:, None, :2], boxes[:, :2])

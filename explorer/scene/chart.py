@@ -53,10 +53,10 @@ class Chart:
         muted = page.theme.muted
         title = wrapped(y_label, SMALL, width)
         for number, line in enumerate(title):
-            page.text(x, y + 7 + 14 * number, line, SMALL, muted)
+            page.text(x, y + 7 + 14 * number, line, SMALL)
         top = y + 8 + 14 * len(title)
         tall = max(y + height - 34 - top, 20)
-        y_ticks = _ticks(self._y, tall / 25, whole_y)
+        y_ticks = _ticks(self._y, min(tall / 25, 3 + tall / 70), whole_y)
         left = x + 8 + max((text_width(short_number(tick), SMALL) for tick in y_ticks), default=0)
         wide = max(x + width - 14 - left, 20)
         self.area = left, top, wide, tall

@@ -12,7 +12,7 @@ _DOWN_GAP = 10.0
 #: A room is wide when its width is at least this many times its height.
 _WIDE = 1.2
 #: A few steps, so that type keeps its size from one click to the next.
-_MAGNIFICATIONS = (1.5, 1.35, 1.2)
+_MAGNIFICATIONS = (1.35, 1.2)
 
 
 class Pane(NamedTuple):
@@ -32,7 +32,8 @@ def _fit_side_by_side(page: Page, parts: tuple[Pane, ...]) -> bool:
     return page.inner_width >= _width_beside(parts) and page.inner_width >= _WIDE * page.room
 
 
-def _side_by_side(page: Page, parts: tuple[Pane, ...]) -> None:
+def beside(page: Page, *parts: Pane) -> None:
+    """Side by side, however narrow the page."""
     scale = (page.inner_width - _ACROSS_GAP * (len(parts) - 1)) / sum(part.width for part in parts)
     columns = [page.column(part.width * scale, page.room) for part in parts]
     for part, column in zip(parts, columns, strict=True):
@@ -62,7 +63,7 @@ def _arranged(page: Page, parts: tuple[Pane, ...], are_beside: bool, scale: floa
     body = page.column(page.inner_width / scale, page.room / scale)
     body.may_magnify = False  # or panes within panes would differ in their type
     if are_beside:
-        _side_by_side(body, parts)
+        beside(body, *parts)
     else:
         _stacked(body, parts)
     return body.scene()

@@ -101,7 +101,7 @@ def _columns(page: Page, header: Sequence[str], rows: list[list[Cell | Drawn]]) 
     widths = least.copy()
     spare = room - least.sum() - gutters
     # A cut name says less than a shorter list of numbers, so names go first, as long as the others keep some room.
-    names = np.max([np.zeros(count), *(list(map(_name_width, row)) for row in rows)], axis=0)
+    names = np.max([[0.0] * count, *([_name_width(cell) for cell in row] for row in rows)], axis=0)
     wanted = np.maximum(names - widths, 0)
     if wanted.any() and spare > 0:
         widths += wanted * min(_SHARE_FOR_NAMES * spare / wanted.sum(), 1)

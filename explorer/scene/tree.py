@@ -1,7 +1,8 @@
 """Draws one computation tree to fill an area, with the key frames in which its last level unfolds."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,10 +18,15 @@ from explorer.scene.motion.timing import RECOLOURING, SEND
 from explorer.scene.page import SMALL, Page
 from explorer.scene.palette import Theme, ink_on, mixed
 
-_SMALLEST_RADIUS, _LARGEST_RADIUS = 10.0, 30.0
+_SMALLEST_RADIUS, _LARGEST_RADIUS = 10.0, 42.0
+#: A node whose name stands below it holds nothing that could grow with it.
+_LARGEST_BARE_RADIUS = 26.0
 #: The height of a name below a node, or of a count above it.
 _LABEL = 14.0
-_WIDEST_NAME = 68.0
+_NEXT_LINE = 12.0
+#: A wider name is wrapped, and its leaf then widens for its longest word.
+_WIDEST_NAME, _WIDEST_WORD = 68.0, 98.0
+_MAX_NAME_LINES = 3
 _CLOSED = 13.0
 #: The part of a layer in which the new level unfolds. The root takes its new colour when the canvas's nodes do.
 _UNFOLDING = SEND.end
@@ -42,6 +48,33 @@ class TreeLook:
     ringed: int | None = None
     #: In a molecule whose bond types the model is given, the type of an arc's bond.
     bond_type: Callable[[int], str | None] | None = None
+    #: The most lines of a name below its node.
+    name_lines: int = 1
+
+    @property
+    def name_height(self) -> float:
+        return _label_height(self.name_lines) if self.names_below else 0
+
+
+def _label_height(lines: int) -> float:
+    return _LABEL + _NEXT_LINE * (lines - 1)
+
+
+def _words(name: str) -> list[str]:
+    """Each keeps the space or the sign that follows it."""
+    return re.findall(r".+?(?:[\s_/-]+|$)", " ".join(name.splitlines())) or [""]
+
+
+def name_in_lines(name: str, width: float, most: int = _MAX_NAME_LINES) -> list[str]:
+    """Broken between its words. What still does not fit is cut."""
+    first, *others = _words(name)
+    lines = [first]
+    for word in others:
+        if len(lines) == most or text_width((lines[-1] + word).rstrip(), SMALL) <= width:
+            lines[-1] += word
+        else:
+            lines.append(word)
+    return [fitted(line.rstrip(), SMALL, width) for line in lines]
 
 
 def leaf_slot(names: list[str], weighted: bool = False) -> tuple[float, bool]:
@@ -50,7 +83,8 @@ def leaf_slot(names: list[str], weighted: bool = False) -> tuple[float, bool]:
     least = 46.0 if weighted else 2 * _SMALLEST_RADIUS + 4
     if widest <= 22:
         return max(least, widest + 8), False
-    return float(np.clip(widest + 6, least, _WIDEST_NAME)), True
+    longest_word = max(text_width(word, SMALL) for name in names for word in _words(name))
+    return max(least, min(widest + 6, _WIDEST_NAME), min(longest_word + 6, _WIDEST_WORD)), True
 
 
 def difference_fill(theme: Theme) -> int:
@@ -86,14 +120,15 @@ class Proportions:
         """The largest trees that fit that area, or the smallest that can be read. `cut` levels are left off."""
         branches = [branch for tree in trees for branch in tree.walk()]
         levels = max(map(levels_of, trees)) - cut
-        names = _LABEL if look.names_below else 0
+        names = look.name_height
         counts = _LABEL if any(_edge_label(branch, look) for branch in branches) else 0
         foot = names + 11 + (_CLOSED if any(branch.closed for branch in branches) else 0)
         across = width / max(_leaves(tree, levels) for tree in trees)
         tallest = (height - foot - levels * (names + counts)) / (2 + 3.4 * levels)
-        radius = float(np.clip(min(0.42 * across, tallest), _SMALLEST_RADIUS, _LARGEST_RADIUS))
+        largest = _LARGEST_BARE_RADIUS if look.names_below else _LARGEST_RADIUS
+        radius = float(np.clip(min(0.42 * across, tallest), _SMALLEST_RADIUS, largest))
         least_down = 2 * radius + 9 + names + counts
-        down = float(np.clip((height - foot - 2 * radius) / max(levels, 1), least_down, least_down + 200))
+        down = float(np.clip((height - foot - 2 * radius) / max(levels, 1), least_down, least_down + 320))
         return cls(radius, down, 2 * radius + levels * down + foot)
 
 
@@ -104,7 +139,8 @@ def prune_to_fit(trees: list[Branch], look: TreeLook, width: float, height: floa
     """
     if all(tree.is_whole for tree in trees):
         return
-    for levels in range(max(map(levels_of, trees)) - 1, 1, -1):
+    fewest = 1 if look.names_below else 2
+    for levels in range(max(map(levels_of, trees)) - 1, fewest - 1, -1):
         lowest = [branch for tree in trees for branch in tree.walk() if tree.height - branch.height == levels]
         fits = Proportions.filling(trees, look, width, height).height <= height + 8
         if fits or any(branch.marked for branch in lowest):
@@ -138,7 +174,8 @@ class _Layout:
     def of(cls, tree: Branch, levels: int, sizes: Proportions, look: TreeLook, area: Rect) -> "_Layout":
         x, y, width, _ = area
         leaves = _leaves(tree, levels)
-        layout = cls(levels, sizes, float(np.clip(width / leaves, look.slot, max(look.slot, 5 * sizes.radius))))
+        widest = max(1.5 * look.slot if look.names_below else look.slot, 5 * sizes.radius)
+        layout = cls(levels, sizes, float(np.clip(width / leaves, look.slot, widest)))
         layout._place(tree, levels, x + max(width - leaves * layout.across, 0) / 2, y + sizes.radius)
         return layout
 
@@ -175,6 +212,7 @@ class _Drawing:
     layout: _Layout
     #: The width of a leaf in the finished frame, by which names are cut in all frames.
     leaf_width: float
+    root_width: float
     #: Branches of a greater height still have the colour of the layer before.
     updated: int
 
@@ -182,13 +220,20 @@ class _Drawing:
         """The colour of something at that height, which is invisible while its level has not unfolded."""
         return colour if self.tree.height - height <= self.layout.levels else invisible(colour)
 
-    @property
-    def _foot(self) -> float:
-        return self.layout.sizes.radius + (_LABEL if self.look.names_below else 0)
+    def _name_below(self, branch: Branch) -> list[str]:
+        width = min(branch.leaves, 2) * self.leaf_width - 4
+        if branch is self.tree:
+            width = max(width, self.root_width)
+        return name_in_lines(self.look.name(branch.node), width, self.look.name_lines)
+
+    def foot(self, branch: Branch) -> float:
+        """From a node's centre down to the end of its name."""
+        radius = self.layout.sizes.radius
+        return radius + _label_height(len(self._name_below(branch))) if self.look.names_below else radius
 
     def _edge(self, parent: Branch, to: tuple[float, float], rise: float = 0.0) -> Array:
         x, y = self.layout.centres[id(parent)]
-        start = y + self._foot if self.look.names_below else y
+        start = y + self.foot(parent) if self.look.names_below else y
         return np.array([[x, start, to[0], max(to[1] - rise, start)]])
 
     def _difference_box(self) -> list[Item]:
@@ -201,8 +246,11 @@ class _Drawing:
             places.append(self.layout.omissions[id(branch)])
         radius = self.layout.sizes.radius
         side = max(min(self.layout.across / 2, radius + 12), self.look.slot / 2)
+        if self.look.names_below:
+            widest = max(text_width(line, SMALL) for each in subtree for line in self._name_below(each))
+            side = max(side, widest / 2 + 2 if len(places) <= 2 else self.layout.across / 2)
         low = np.min(places, axis=0) - np.array([side, radius + 5])
-        below = self._foot + (_CLOSED + 3 if any(each.closed for each in subtree) else 5)
+        below = max(map(self.foot, subtree)) + (_CLOSED + 3 if any(each.closed for each in subtree) else 5)
         high = np.max(places, axis=0) + np.array([side, below])
         outline = int(mixed(self.theme.background, self.theme.bad, 0.45))
         # It appears with the level that makes the difference.
@@ -240,7 +288,7 @@ class _Drawing:
             items.append(Texts(np.array([place]), [label], SMALL, self._shown(theme.muted, below), "middle"))
         if parent.closed:
             x, y = self.layout.centres[id(parent)]
-            top = y + self._foot
+            top = y + self.foot(parent)
             corners = np.array([[[x, top], [x - 8, top + _CLOSED], [x + 8, top + _CLOSED]]])
             items.append(Polygons(corners, self._shown(theme.rule, parent.height)))
         return items
@@ -260,8 +308,9 @@ class _Drawing:
             items.append(Marks(centre, radius, 0, shape, shown(theme.ink), 3))
         name = look.name(branch.node)
         if look.names_below:
-            name = fitted(name, SMALL, min(branch.leaves, 2) * self.leaf_width - 4)
-            items.append(Texts(centre + np.array([0, radius + 8]), [name], SMALL, shown(theme.ink), "middle"))
+            lines = self._name_below(branch)
+            offsets = [[0, radius + 8 + _NEXT_LINE * number] for number in range(len(lines))]
+            items.append(Texts(centre + offsets, lines, SMALL, shown(theme.ink), "middle"))
         else:
             size = max(SMALL, 0.8 * radius if len(name) < 3 else 0.65 * radius)
             items.append(Texts(centre, [name], size, shown(int(ink_on(fill))), "middle", len(name) < 2))
@@ -283,14 +332,16 @@ class _Drawing:
         return [*self._difference_box(), *edges, *(item for branch in lowest_first for item in self._node(branch))]
 
 
-def _add_hotspots(page: Page, tree: Branch, look: TreeLook, layout: _Layout) -> None:
+def _add_hotspots(page: Page, drawing: _Drawing) -> None:
+    look = drawing.look
+    layout = drawing.layout
     radius = layout.sizes.radius
-    for branch in tree.walk():
+    for branch in drawing.tree.walk():
         x, y = layout.centres[id(branch)]
         name = look.name(branch.node)
         page.spot((x - radius, y - radius, 2 * radius, 2 * radius), branch.nodes, look.hint(branch))
         if branch.closed:
-            top = y + radius + (_LABEL if look.names_below else 0)
+            top = y + drawing.foot(branch)
             hint = f"Open the tree of {name}, {counted(branch.height, 'level')} deep"
             page.spot((x - 9, top, 18, _CLOSED), [branch.node], hint, Action((branch.node,), branch.height))
         if len(branch.omitted):
@@ -323,8 +374,11 @@ def draw_tree(page: Page, tree: Branch, look: TreeLook, area: Rect, sizes: Propo
     layer = tree.height
     layout = _Layout.of(tree, levels, sizes, look, area)
 
+    from_left = layout.centres[id(tree)][0] - area[0]
+    drawing = _Drawing(tree, look, page.theme, layout, layout.across, 2 * min(from_left, area[2] - from_left), layer)
+
     def frame(layout_now: _Layout, updated: int) -> list[Item]:
-        return _Drawing(tree, look, page.theme, layout_now, layout.across, updated).items()
+        return replace(drawing, layout=layout_now, updated=updated).items()
 
     finished = frame(layout, layer)
     key_frames = []
@@ -340,4 +394,4 @@ def draw_tree(page: Page, tree: Branch, look: TreeLook, area: Rect, sizes: Propo
         ]
     page.add(Animated(0, 0, finished, layer=layer, key_frames=key_frames))
     page.reach(area[0] + tree.leaves * layout.across)
-    _add_hotspots(page, tree, look, layout)
+    _add_hotspots(page, drawing)

@@ -12,17 +12,18 @@ from explorer.analysis.run import Run
 from explorer.arrays import first_members
 from explorer.prose import counted
 from explorer.scene.colouring import by_class
-from explorer.scene.items import Action, Boxes, Highlight, Overlay, Scene
+from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import CELL, ROUNDING, ROW, SMALL, Page
 from explorer.scene.panes import grid
 from explorer.views.base import Context, View
-from explorer.views.graph import draw_graphs
+from explorer.views.graph import cards_across, draw_graphs
 from explorer.views.parts.cells import verdict_word
 from explorer.views.parts.controls import footnote, headline
 from explorer.views.parts.focus import fits_small_drawing, small_drawing, small_look
 
-_BARS = 24
+#: The least and the most nodes of a class, for each bar of a graph that is too large to draw.
+_SIZES = {"alone": (1, 1), "2–9": (2, 9), "10–99": (10, 99), "100+": (100, np.inf)}
 _HEADER = 38.0
 _KEEPS = {"wl": "multiset", "sum": "counts", "mean": "proportions", "max": "which occur"}
 _TITLES = {"wl": "1-WL", "sum": "Sum", "mean": "Mean", "max": "Max"}
@@ -47,7 +48,7 @@ def _kept(page: Page, context: Context, name: str, run: Run, node: int) -> None:
     y = page.y + ROW / 2
     muted = page.theme.muted
     counts = Counter(run.ideal(context.layer - 1)[arcs.senders[arcs.into(np.array([node]))]].tolist())
-    x = page.text(6, y, fitted(context.name(node), SMALL, page.width / 4) + ":", SMALL, muted) + 4
+    x = page.text(6, y, fitted(context.name(node), SMALL, 0.42 * page.width) + ":", SMALL, muted) + 4
     classes = run.ideal(context.layer - 1)
     fills = by_class(classes, page.styles, page.theme, chosen=context.selection).fills[first_members(classes)]
     if not counts:
@@ -69,17 +70,27 @@ def _kept(page: Page, context: Context, name: str, run: Run, node: int) -> None:
 
 
 def _class_sizes(page: Page, run: Run, layer: int, height: float) -> None:
-    sizes = np.bincount(run.ideal(layer))
-    largest = np.argsort(-sizes, kind="stable")[:_BARS]
-    pitch = (page.width - 16) / _BARS
-    heights = np.log1p(sizes[largest]) / np.log1p(run.graph.node_count) * (height - 20)
-    lefts = 8 + pitch * np.arange(len(largest))
-    bars = np.column_stack([lefts, page.y + height - 4 - heights, np.full(len(largest), pitch - 1), heights])
-    fills = by_class(run.ideal(layer), page.styles, page.theme).fills[first_members(run.ideal(layer))]
-    page.add(Boxes(bars, fills[largest]))
-    page.text(6, page.y + 6, f"largest: {counted(sizes.max(), 'node')}", SMALL, page.theme.muted)
-    for bar, number in zip(bars.tolist(), largest.tolist(), strict=True):
-        page.spot(tuple(bar), np.flatnonzero(run.ideal(layer) == number), counted(sizes[number], "node"))
+    """A bar for the nodes that are alone in their class, and for those in small, middling and large classes."""
+    theme = page.theme
+    sizes = np.bincount(run.ideal(layer))[run.ideal(layer)]
+    pitch = min((height - 4) / len(_SIZES), 64)
+    top = page.y + (height - pitch * len(_SIZES)) / 2
+    left = 12 + max(text_width(label, SMALL) for label in _SIZES)
+    track = page.width - left - text_width(f"{len(sizes):,}", SMALL) - 12
+    thickness = min(pitch - 4, 0.7 * pitch)
+    for row, (label, (least, most)) in enumerate(_SIZES.items()):
+        nodes = np.flatnonzero((least <= sizes) & (sizes <= most))
+        share = len(nodes) / len(sizes)
+        y = top + (row + 0.5) * pitch
+        page.text(6, y, label, SMALL, theme.muted)
+        page.box((left, y - thickness / 2, track, thickness), theme.panel, rounding=2)
+        page.box(
+            (left, y - thickness / 2, track * share, thickness), theme.good if most == 1 else theme.bad, rounding=2
+        )
+        page.text(page.width - 6, y, f"{len(nodes):,}", SMALL, None if len(nodes) else theme.muted, "end")
+        where = "alone in a class" if most == 1 else f"in classes of {label} nodes"
+        hint = f"{counted(len(nodes), 'node')} ({share:.0%}) {where}. The largest class has {sizes.max():,}."
+        page.spot((0, y - pitch / 2, page.width, pitch), nodes[:1000], hint, Action())
 
 
 def _panel(context: Context, name: str, run: Run, explained: tuple[int, ...], page: Page) -> None:
@@ -123,18 +134,21 @@ def build(context: Context) -> Scene:
     plain = context.run.structure.kinds is None and context.run.structure.weights is None
     explained = context.selection[:2] if context.layer and plain else ()
     notes = []
-    if runs["wl"].refinement.count(0) == 1 and plain:
+    if runs["wl"].refinement.count(0) == 1 and runs["mean"].refinement.count(context.layer) == 1 and plain:
         notes.append(f"Mean and max need unequal inputs{'' if context.figure else ': paint some nodes'}.")
     if explained:
         notes.append(f"Below each: what it keeps of the neighbours at layer {context.layer - 1}.")
     if not fits_small_drawing(context):
-        notes.append(f"Too large to draw four times: the bars are the {_BARS} largest classes, on a log scale.")
+        notes.insert(0, "The bars count the nodes by the size of their class.")
     if isinstance(subject, GraphPair):
         notes.append(f"Graphs are compared by {context.run.settings.readout} readout.")
     footnote(page, context, notes)
-    in_one_row = page.inner_width > max(680, 2.4 * page.room)
+    words_height = _HEADER + ROW * len(explained)
+    across = 4 if page.inner_width > max(680, 2.4 * page.room) else 2
+    if fits_small_drawing(context) and page.room > 4 * (words_height + 100) and not context.figure:
+        across = cards_across(context, page, len(runs), (across, 1), words_height)
     panels = [partial(_panel, context, name, run, explained) for name, run in runs.items()]
-    grid(page, panels, 4 if in_one_row else 2, _HEADER + 70 + ROW * len(explained))
+    grid(page, panels, across, words_height + 66)
     return page.scene()
 
 

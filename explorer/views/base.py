@@ -11,10 +11,10 @@ from typing import Any
 from explorer.analysis.run import Run
 from explorer.arrays import Array
 from explorer.discovery import declared_in
-from explorer.errors import ExplorerError
+from explorer.errors import ExplorerError, LimitError
 from explorer.graph import Graph
 from explorer.graph.parts import part
-from explorer.models import Option, Settings
+from explorer.models import Option, Reference, Settings, reference_model
 from explorer.prose import listed, shortened
 from explorer.scene.colouring import by_class
 from explorer.scene.empty_state import empty_state
@@ -129,6 +129,16 @@ class Context:
         return page.scene()
 
 
+def _past_a_limit(context: Context, error: LimitError) -> Scene:
+    buttons = [BROWSE]
+    if context.run.model.views and context.run.model.has_ideal:  # the limit is then likely the model's
+        plain = reference_model(Reference.SUM_NETWORK)
+        switch = Action(settings={"model": plain.name, "init": "seeded"})
+        buttons.insert(0, Button(f"Switch to {plain.title}", switch, "Plain message passing takes large graphs"))
+    text = str(error).rstrip(".")
+    return context.message(f"{text[:1].upper()}{text[1:]}.", *buttons, title="Past a limit")
+
+
 @dataclass(frozen=True)
 class View:
     name: str
@@ -184,7 +194,12 @@ class View:
                 options[name] = option.checked(options.get(name, option.default))
             except ExplorerError:  # as a damaged project file may hold
                 options[name] = option.default
-        scene = self._filling_the_room(replace(context, options=options))
+        try:
+            scene = self._filling_the_room(replace(context, options=options))
+        except LimitError as error:
+            if context.figure:
+                raise
+            return _past_a_limit(context, error)
         return scene if context.phase >= 1 else at_phase(scene, context.layer, context.phase)
 
     def _filling_the_room(self, context: Context) -> Scene:

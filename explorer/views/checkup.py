@@ -1,5 +1,7 @@
 """The check-up of the user's own model: each finding, with a witness that opens on the canvas."""
 
+from functools import partial
+
 import numpy as np
 
 from explorer.analysis.checkup import Finding, findings, hard_pair_finding, hard_pair_results
@@ -8,11 +10,18 @@ from explorer.analysis.run import Run
 from explorer.analysis.smoothing import profile
 from explorer.errors import ExplorerError
 from explorer.scene.items import Action, Scene
-from explorer.scene.page import GAP, ROW, Button, Page
+from explorer.scene.lettering import text_width
+from explorer.scene.page import GAP, ROUNDING, ROW, SIZE, Button, Page
+from explorer.scene.panes import Pane, panes
 from explorer.views.base import TEST_MODEL, Context, View
-from explorer.views.trace import STEP
+from explorer.views.parts.cells import tint
+from explorer.views.trace import STEP, draw_distinct_rows
 
 _SIGN_WIDTH = 18.0
+_PADDING = 9.0
+_BETWEEN = 4.0
+#: Where this much room is left, the trace's count of distinct rows shows below the findings.
+_LEAST_CHART = 160.0
 _SIGNS = {"bad": "✗", "good": "✓", "plain": ""}
 
 
@@ -40,35 +49,60 @@ def _buttons(context: Context, finding: Finding) -> list[Button]:
     return buttons
 
 
-def _draw(page: Page, context: Context, finding: Finding) -> None:
-    theme = page.theme
-    middle = page.y + ROW / 2
-    colour = {"good": theme.good, "bad": theme.bad, "plain": theme.ink}[finding.tone]
-    page.text(page.margin, middle, _SIGNS[finding.tone], colour=colour, bold=True)
-    end = page.text(page.margin + _SIGN_WIDTH, middle, finding.topic, colour=colour, bold=True)
+def _colour(page: Page, finding: Finding) -> int:
+    return {"good": page.theme.good, "bad": page.theme.bad, "plain": page.theme.ink}[finding.tone]
+
+
+def _card(page: Page, context: Context, finding: Finding) -> Page:
+    """A finding's words. A short one stands on the line of its topic."""
+    card = page.column(page.inner_width - 2 * _PADDING)
+    colour = _colour(page, finding)
     buttons = [] if context.figure else _buttons(context, finding)
-    x = page.width - page.margin - sum(button.width + 4 for button in buttons) + 4
-    words = page.column(page.inner_width - _SIGN_WIDTH)
+    card.text(0, ROW / 2, _SIGNS[finding.tone], colour=colour, bold=True)
+    end = card.text(_SIGN_WIDTH, ROW / 2, finding.topic, colour=colour, bold=True) + 2 * GAP
+    x = card.width - sum(button.width + 4 for button in buttons) + 4
+    if not buttons and end + text_width(finding.text, SIZE) <= card.width:
+        card.text(end, ROW / 2, finding.text)
+        card.explain_terms(end, ROW / 2, finding.text, SIZE)
+        card.y = ROW
+        return card
+    words = card.column(card.width - _SIGN_WIDTH)
     words.paragraph(finding.text)
-    if x < end + GAP:
+    if x < end:
         words.buttons(buttons)
     else:
         for button in buttons:
-            x = page.button(x, middle, button) + 4
-    page.y += ROW + 1
-    page.place(words.scene(), page.margin + _SIGN_WIDTH, page.y)
-    page.y += words.y + 2
+            x = card.button(x, ROW / 2, button) + 4
+    card.y = ROW + 2 if buttons else ROW - 2
+    card.place(words.scene(), _SIGN_WIDTH, card.y)
+    card.y += words.y - 3
+    return card
+
+
+def _draw_cards(context: Context, found: list[Finding], page: Page) -> None:
+    """The faults first. Spare room goes to the cards' padding."""
+    found = sorted(found, key=lambda finding: list(_SIGNS).index(finding.tone))
+    cards = [_card(page, context, finding) for finding in found]
+    spare = page.room - sum(card.y + _BETWEEN for card in cards)
+    padding = 3.0 if page.compact else float(np.clip(spare / max(2 * len(cards), 1), 2, _PADDING))
+    for finding, card in zip(found, cards, strict=True):
+        ground = page.theme.panel if finding.tone == "plain" else tint(page, _colour(page, finding))
+        page.box((page.margin, page.y, page.inner_width, card.y + 2 * padding), ground, rounding=ROUNDING)
+        page.place(card.scene(), page.margin + _PADDING, page.y + padding)
+        page.y += card.y + 2 * padding + _BETWEEN
 
 
 def _scene(context: Context, found: list[Finding]) -> Scene:
     page = context.page()
-    for finding in sorted(found, key=lambda finding: list(_SIGNS).index(finding.tone)):
-        _draw(page, context, finding)
-    page.y += GAP
-    page.note("All of this is measured on the graphs that are shown, and not proved.")
-    if not context.figure:
-        page.y -= 4
-        page.note("After an edit to the file, press F5.")
+    note = "All of this is measured on the graphs that are shown, and not proved."
+    page.footer.note(note if context.figure else f"{note} After an edit to the file, press F5.")
+    cards = Pane(partial(_draw_cards, context, found), 460)
+    needed = sum(_card(page, context, finding).y + _PADDING + _BETWEEN for finding in found)
+    if context.run.runs_user_code and not context.figure and page.room - needed > _LEAST_CHART:
+        chart = Pane(partial(draw_distinct_rows, context), 300, stretch=page.room / needed - 1)
+        panes(page, cards, chart)
+    else:
+        panes(page, cards)
     return page.scene()
 
 

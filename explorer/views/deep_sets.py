@@ -36,6 +36,8 @@ PLAYING = Option("playing", "Playing", False, "Whether the MLP's training goes o
 #: Training plays in at most this many frames.
 _FRAMES = 50
 _MAX_TERMS = 8
+#: In characters.
+_SHORT_LIST = 12
 _NUMBER_LINE = 58.0
 
 
@@ -123,6 +125,9 @@ def _finding(pipeline: _Pipeline) -> str:
         first = next(number for number in pipeline.order if pipeline.collides[number])
         pair = np.flatnonzero(pipeline.are_equal[first])[:2]
         both = " and ".join(pipeline.written(number)[0] for number in pair)
+        if pipeline.multisets.counts[pair].sum(axis=1).max() > _MAX_TERMS:
+            hearers = [pipeline.multisets.nodes[number][0] for number in pair]
+            both = f"The multisets of {pipeline.context.names(hearers)}"
         return f"{start}{both} both add up to {short_number(pipeline.sums[first, 0])}, so no Φ can tell them apart."
     if pipeline.learning is None:
         return f"The {count} multisets have {count} different sums, so Φ can give each whatever we like."
@@ -162,7 +167,8 @@ def _sum_cell(pipeline: _Pipeline, number: int) -> Cell:
 def _nodes_cell(context: Context, nodes: Array) -> Cell:
     """Narrow, so that the terms of the sum have room."""
     if len(nodes) > 1:
-        return Cell(counted(len(nodes), "node"))
+        names = context.names(nodes)
+        return Cell(names if len(names) <= _SHORT_LIST else counted(len(nodes), "node"))
     return Cell(context.name(nodes[0]), is_name=True)
 
 
@@ -217,7 +223,7 @@ def _draw_f(pipeline: _Pipeline, page: Page) -> None:
     chart.curve(elements[[0, -1]], elements[[0, -1]], theme.edge, (3, 3), 1.2)
     if learning is not None:
         chart.curve(learning.grid, learning.curves[pipeline.step], theme.accent)
-    chart.dots(elements, pipeline.codes, theme.accent, 4)
+    chart.dots(elements, pipeline.codes, theme.accent, 4 if len(elements) <= 30 else 2)
     _draw_number_line(pipeline, page, all_codes @ pipeline.multisets.counts.T)
 
 
@@ -260,6 +266,7 @@ def build(context: Context) -> Scene:
     pipeline = _Pipeline(context, multisets, learning)
     if not context.figure:
         page.buttons(_buttons(pipeline))  # above the finding, whose length changes as the MLP learns
+        page.y += 2
     headline(page, context, _finding(pipeline))
     _write_notes(page, pipeline)
     parts = [Pane(partial(_draw_table, pipeline), 320, 0.8)]

@@ -22,13 +22,15 @@ from explorer.views.parts.projection import MAX_POINTS, ZOOM, DistinctVectors, P
 #: Up to this many vectors are written as numbers. More are drawn as a heat map.
 _WRITTEN = 60
 _MAX_COLUMNS = 128
-_HEAT_ROW = 14.0
-_LEAST_HEAT_ROWS = 9
+_HEAT_ROW = 15.0
+_LEAST_HEAT_ROWS = 5
 
 
 def _label(distinct: DistinctVectors, entry: int) -> Cell:
     symbol = distinct.marks(np.array([entry]), np.zeros((1, 2)), 5.5, distinct.context.theme.edge)
-    return Cell(distinct.name(entry), bold=entry < distinct.selected, symbol=symbol, is_name=True)
+    return Cell(
+        distinct.name(entry), [distinct.short_name(entry)], bold=entry < distinct.selected, symbol=symbol, is_name=True
+    )
 
 
 def _entry_text(value: float) -> str:
@@ -81,36 +83,65 @@ def _colour_scale(page: Page, extent: float, y: float) -> None:
     page.text(end - 48, y, short_number(-extent, 3), SMALL, page.theme.muted, "end")
 
 
+def _scaled(rows: Array) -> Array:
+    peaks = np.abs(rows).max(axis=1, keepdims=True)
+    return rows / np.where(peaks > 0, peaks, 1)
+
+
+def _shades(distinct: DistinctVectors, entries: Array, title: str, page: Page) -> tuple[Array, float]:
+    """What the heat map shows of these entries, and the value of its strongest colour. It writes the caption."""
+    values = distinct.rows[entries, :_MAX_COLUMNS]
+    sample = distinct.rows[:: 1 + len(distinct.rows) // MAX_POINTS, :_MAX_COLUMNS]
+    peaks = np.abs(sample).max(axis=1)
+    if peaks.max() <= 10 * peaks.min() or values.shape[1] <= 6:
+        extent = float(np.abs(values).max())
+        if text_width(title, CELL, True) < page.width - 150:
+            _colour_scale(page, extent, page.y + 8)
+        page.caption(title)
+        return values, extent
+    # One hub would leave all other rows blank, and once scaled they would all look alike.
+    page.caption(title, "each row scaled, less the mean")
+    shades = _scaled(values) - _scaled(sample).mean(axis=0)
+    return shades, float(np.median(np.abs(shades).max(axis=1)) or 1)
+
+
 def _heat_map(distinct: DistinctVectors, page: Page) -> None:
+    """With a selection, its vectors come first, and then those nearest to the first, each with its distance."""
     context = distinct.context
     count = len(distinct.nodes)
+    order = np.arange(count)
+    title = "Vectors"
+    if context.selection:
+        distances = distances_from(distinct.rows, 0)
+        order = np.lexsort((distances, order >= distinct.selected))
+        title = f"Nearest to {context.name(context.selection[0])}"
     pages = paging(context, count, rows_that_fit(page, context, count, _HEAT_ROW, _LEAST_HEAT_ROWS))
-    entries = range(count)[pages.shown]
-    values = distinct.rows[pages.shown, :_MAX_COLUMNS]
-    peaks = np.abs(values).max(axis=1, keepdims=True)
-    # One hub would leave all other rows blank.
-    by_row = peaks.max() > 10 * peaks.min() and values.shape[1] > 6
-    shades = values / np.where(peaks > 0, peaks, 1) if by_row else values
-    extent = float(np.abs(shades).max())
-    if by_row:
-        page.caption("Vectors", "each row scaled")
-    else:
-        _colour_scale(page, extent, page.y + 8)
-        page.caption("Vectors")
+    entries = order[pages.shown]
+    shades, extent = _shades(distinct, entries, title, page)
     page.y -= 2
     pager(page, context, pages, "Rows")
     _, top, _, height = page.picture(_HEAT_ROW * len(entries), ROW * len(entries))
-    left = min(max(text_width(distinct.name(entry), SMALL, True) for entry in entries) + 21, page.width * 0.42)
+    names = [distinct.name(entry) for entry in entries.tolist()]
+    distance_texts = [short_number(distances[entry], 3) if context.selection else "" for entry in entries]
+    left = min(
+        max(text_width(name, SMALL, entry < distinct.selected) for name, entry in zip(names, entries, strict=True))
+        + 21,
+        page.width * 0.62,
+    )
+    right = page.width - max(text_width(text, SMALL) + 6 if text else 0 for text in distance_texts)
     tall = height / len(entries)
-    page.heat_map((left, top, page.width - left, height), shades, extent)
-    for place, entry in enumerate(entries):
+    page.heat_map((left, top, right - left, height), shades, extent)
+    for place, entry in enumerate(entries.tolist()):
         y = top + place * tall
         members = distinct.members(entry)
         chosen = entry < distinct.selected
-        page.line(left, y, page.width, y, page.theme.background)
+        page.line(left, y, right, y, page.theme.background)
         page.add(distinct.marks(np.array([entry]), np.array([[6, y + tall / 2]]), 4.5, page.theme.edge))
-        page.text(15, y + tall / 2, fitted(distinct.name(entry), SMALL, left - 17, chosen), SMALL, bold=chosen)
-        page.spot((0, y, page.width, tall), members, f"{context.names(members)}: {vector_text(values[place], 8)}")
+        page.text(15, y + tall / 2, distinct.fitted_name(entry, left - 17, chosen), SMALL, bold=chosen)
+        page.text(page.width, y + tall / 2, distance_texts[place], SMALL, page.theme.muted, "end")
+        compare = Action(select=(context.selection[0], int(members[0]))) if context.selection and entry else None
+        hint = f"{context.names(members)}: {vector_text(distinct.rows[entry], 8)}"
+        page.spot((0, y, page.width, tall), members, hint, compare)
 
 
 def _nearest(distinct: DistinctVectors, page: Page) -> None:
@@ -137,9 +168,19 @@ def _nearest(distinct: DistinctVectors, page: Page) -> None:
         table(page, (), rows)
 
 
+def _crowds_two_lists(distinct: DistinctVectors, page: Page) -> bool:
+    """Whether the names are so long that the numbers and the nearest nodes could not both have them whole."""
+    if not distinct.context.selection:
+        return False
+    widest = max(text_width(distinct.short_name(entry), CELL) for entry in range(len(distinct.nodes)))
+    return widest > max(0.36 * page.width - 90, 80)
+
+
 def _lists(distinct: DistinctVectors, page: Page) -> None:
-    vectors = _numbers if len(distinct.nodes) <= _WRITTEN else _heat_map
-    parts = [Pane(partial(vectors, distinct), 256)]
+    if len(distinct.nodes) > _WRITTEN or _crowds_two_lists(distinct, page):
+        _heat_map(distinct, page)
+        return
+    parts = [Pane(partial(_numbers, distinct), 256)]
     if distinct.context.selection:
         parts.append(Pane(partial(_nearest, distinct), 148))
     panes(page, *parts)
@@ -211,6 +252,7 @@ def build(context: Context) -> Scene:
     projection = Projection.of(distinct)
     hint = "" if context.selection else "Click a point or a node to list its nearest neighbours."
     headline(page, context, _finding(context, len(distinct.nodes)), _colour_buttons(context, distinct), hint)
+    page.y += 4  # the projection's own buttons rise above its caption
     _footer(page, context, distinct, projection)
     lists = Pane(partial(_lists, distinct), 440 if context.selection else 300, stretch=0.85)
     panes(page, Pane(projection.draw, 260), lists)

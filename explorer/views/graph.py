@@ -1,5 +1,6 @@
 """The graph itself, coloured by class: the canvas as a figure."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from explorer.scene import colouring
 from explorer.scene.colouring import NodeColours
 from explorer.scene.drawing import NAMED_NODES, Look, edge_items, fit, node_items, node_radius, spacing
 from explorer.scene.emphasis import emphasised
-from explorer.scene.items import Highlight, Overlay, Rect, Scene
+from explorer.scene.items import Highlight, Marks, Overlay, Rect, Scene
 from explorer.scene.labels import LABEL_SIZE, size_within
 from explorer.scene.legend import Entry, colour_entries, edge_kind_entries, relation_entries, type_entries
 from explorer.scene.molecules import below_title, molecule_title
@@ -23,6 +24,9 @@ from explorer.scene.palette import DISTINCT_HUES, class_name
 from explorer.views.base import Context, View
 
 _LEGEND_ENTRIES = 12
+_CARD_PADDING = 40.0
+#: In a crowd, the ring round a selected node would be lost without a larger one.
+_FINDABLE_RADIUS = 9.0
 COLOUR_BY = Option("colour_by", "Colour by", colouring.CLASS, "class, size, cause, or the name of a node attribute.")
 CLASS_LABELS = Option("class_labels", "Class labels", False, "Write each node's class beside it.")
 
@@ -49,12 +53,12 @@ def _fitted(positions: Array, rect: Rect, padding: float) -> tuple[Array, float]
 
 
 def _placed(
-    graph: Graph, positions: Array, rect: Rect, spare: float, radius: float | None = None
+    graph: Graph, positions: Array, rect: Rect, spare: float, radius: float | None = None, named: bool = True
 ) -> tuple[Array, float]:
     """As large as leaves room at the border for the nodes, their rings and names, and `spare` more."""
-    expected = radius or _fitted(positions, rect, 20 + spare)[1]
-    padding = expected + 6 + spare
-    is_named = 0 < graph.node_count <= NAMED_NODES and not graph.is_molecular
+    expected = radius or _fitted(positions, rect, (20 if named else 6) + spare)[1]
+    padding = expected + (6 if named else 2) + spare
+    is_named = named and 0 < graph.node_count <= NAMED_NODES and not graph.is_molecular
     if is_named and size_within(graph.captions, expected) is None:
         padding += 1.2 * LABEL_SIZE
     if graph.node_types is not None:
@@ -70,20 +74,47 @@ def _room_for_badges(look: Look) -> float:
     return 12.0 if has_badges and look.show_names and len(look.classes) <= 2 * NAMED_NODES else 0.0
 
 
+def _scale_within(context: Context, width: float, height: float) -> float:
+    """The largest at which the graph, or each of two, fits such an area."""
+    members = [context.positions]
+    if context.graph.graph_count == 2:
+        members = [context.positions[context.graph.parts == side] for side in (0, 1)]
+    across, down = np.max([np.ptp(points, axis=0) for points in members if len(points)], axis=0).clip(1e-9)
+    return float(min(width / across, height / down))
+
+
 def _stacking_is_larger(context: Context, width: float, height: float) -> bool:
     """As it is for two long molecules in a square room."""
-    members = [context.positions[context.graph.parts == side] for side in (0, 1)]
-    if min(map(len, members)) < 2:
+    if np.bincount(context.graph.parts, minlength=2).min() < 2:
         return False
-    across, down = np.max([np.ptp(points, axis=0) for points in members], axis=0).clip(1e-9)
-    return bool(min(width / across, height / 2 / down) > 1.4 * min(width / 2 / across, height / down))
+    return _scale_within(context, width, height / 2) > 1.4 * _scale_within(context, width / 2, height)
 
 
-def placements(context: Context, rect: Rect, spare: float = 0.0, stacked: bool = False) -> list[Placement]:
+def cards_across(context: Context, page: Page, count: int, choices: Sequence[int], words_height: float) -> int:
+    """Of `count` cards that each draw the graph under so high a text: how many to a row make it largest.
+
+    The first choice stands unless another is clearly better.
+    """
+
+    def merit(across: int) -> float:
+        width = page.inner_width / across - _CARD_PADDING
+        height = page.room / -(-count // across) - words_height - _CARD_PADDING
+        scale = _scale_within(context, width, height)
+        if context.graph.graph_count == 2:
+            scale = max(_scale_within(context, width / 2, height), _scale_within(context, width, height / 2))
+        return 1.15 * scale if across == choices[0] else scale
+
+    return max(choices, key=merit)
+
+
+def placements(
+    context: Context, rect: Rect, spare: float = 0.0, stacked: bool = False, named: bool = True
+) -> list[Placement]:
     """The run's graph or, if it is two, both: side by side, unless they are `stacked` or the room is tall."""
     whole = context.graph
     if whole.graph_count != 2:
-        return [Placement(whole, np.arange(whole.node_count), rect, *_placed(whole, context.positions, rect, spare))]
+        points, radius = _placed(whole, context.positions, rect, spare, named=named)
+        return [Placement(whole, np.arange(whole.node_count), rect, points, radius)]
     x, y, width, height = rect
     halves: list[Rect] = [(x + side * width / 2, y, width / 2, height) for side in (0, 1)]
     if stacked or width < 0.9 * height or (not context.figure and _stacking_is_larger(context, width, height)):
@@ -94,7 +125,8 @@ def placements(context: Context, rect: Rect, spare: float = 0.0, stacked: bool =
         graph = part(whole, side)
         graph = replace(graph, names=tuple(name.removeprefix(f"{'AB'[side]}:") for name in graph.names))
         room = below_title(half, graph)
-        placed.append(Placement(graph, nodes, half, *_placed(graph, context.positions[nodes], room, spare + 4)))
+        points, radius = _placed(graph, context.positions[nodes], room, spare + 4, named=named)
+        placed.append(Placement(graph, nodes, half, points, radius))
     radius = min(placement.radius for placement in placed)
     return [placement._replace(radius=radius) for placement in placed]
 
@@ -131,7 +163,7 @@ def write_letters(page: Page, placed: list[Placement]) -> None:
 
 
 def draw_graphs(page: Page, rect: Rect, context: Context, look: Look, stacked: bool = False) -> None:
-    placed = placements(context, rect, _room_for_badges(look), stacked)
+    placed = placements(context, rect, _room_for_badges(look), stacked, look.show_names)
     write_letters(page, placed)
     for side, placement in enumerate(placed):
         _draw(page, placement, look.of_part(context.graph, side) if len(placed) == 2 else look)
@@ -220,6 +252,14 @@ def colouring_note(context: Context) -> str:
     return f"Coloured by {meanings.get(colour_by) or colouring.attribute_column(context.graph, colour_by)[0]}."
 
 
+def _point_out_selection(page: Page, context: Context, placed: list[Placement]) -> None:
+    for placement in placed:
+        if placement.radius < _FINDABLE_RADIUS / 2:
+            centres = placement.points[np.isin(placement.nodes, context.selection)]
+            page.add(Marks(centres, _FINDABLE_RADIUS, 0, 0, page.theme.background, 4.5))
+            page.add(Marks(centres, _FINDABLE_RADIUS, 0, 0, page.theme.accent, 2))
+
+
 def graph_scene(context: Context, overlay: Overlay | None = None, height: float | None = None) -> Scene:
     """The graph under another view's overlay, if one is given. Without a `height` it fills the context's size."""
     look = with_selection(context, graph_look(context, context.layer, overlay))
@@ -231,7 +271,10 @@ def graph_scene(context: Context, overlay: Overlay | None = None, height: float 
         footer.note(f"{context.run.label}, {context.layer_name}: {count}. {remark}")
         footer.legend(legend_entries(context.graph, look))
     height = height or max(context.size[1] - 2 * page.margin - footer.y, 80)
-    draw_graphs(page, (page.margin, page.y, page.inner_width, height), context, look)
+    area = (page.margin, page.y, page.inner_width, height)
+    draw_graphs(page, area, context, look)
+    if 0 < len(context.selection) <= _LEGEND_ENTRIES and context.graph.node_count > NAMED_NODES:
+        _point_out_selection(page, context, placements(context, area, _room_for_badges(look)))
     page.y += height
     page.side_by_side([footer])
     return page.scene()

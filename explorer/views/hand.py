@@ -21,7 +21,7 @@ from explorer.scene.palette import class_name
 from explorer.scene.panes import Pane, grid, panes
 from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import BROWSE, Context, View
-from explorer.views.graph import draw_graphs
+from explorer.views.graph import cards_across, draw_graphs
 from explorer.views.parts.cells import tint, token_cell
 from explorer.views.parts.controls import BACK_TO_STEP, PAGE, headline, paged_rows
 from explorer.views.parts.focus import small_drawing
@@ -211,7 +211,7 @@ def _buttons(work: _Work) -> list[Button]:
 
 def _draw_picture(context: Context, title: str, labels: Array, overlay: Overlay, page: Page) -> None:
     page.caption(title)
-    area: Rect = page.picture(100, 1.2 * page.inner_width)
+    area: Rect = page.picture(100, 1.2 * page.inner_width if page.compact else np.inf)
     page.box(area, 0, page.theme.rule, 8)
     has_room = area[2] * area[3] > _LABELLED_AREA * context.graph.node_count
     look = Look(context.theme, labels, context.styles, overlay, show_names=has_room)
@@ -226,7 +226,8 @@ def _draw_pictures(work: _Work, page: Page) -> None:
         partial(_draw_picture, work.context, "Before", work.before, work.overlay(work.before, all_nodes)),
         partial(_draw_picture, work.context, "After", after, work.overlay(after, is_painted)),
     ]
-    grid(page, pictures, 2, 120)
+    across = 2 if page.compact else cards_across(work.context, page, 2, (2, 1), ROW)
+    grid(page, pictures, across, 120)
 
 
 def _draw_table(work: _Work, page: Page) -> None:

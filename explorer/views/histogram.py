@@ -13,7 +13,7 @@ from explorer.prose import counted
 from explorer.scene.colouring import by_class
 from explorer.scene.items import Action, Boxes, Marks, Scene
 from explorer.scene.lettering import text_width
-from explorer.scene.page import GAP, ROUNDING, ROW, SMALL, Page
+from explorer.scene.page import GAP, ROUNDING, ROW, SMALL, Button, Page
 from explorer.scene.palette import class_name, ink_on
 from explorer.views.base import Context, View
 from explorer.views.parts.cells import tint, verdict_word
@@ -24,6 +24,10 @@ _ROUNDS = 6
 _BARS = (14, 9, 6)
 _SLOT = 22.0
 _TITLE = 21.0
+#: A card is slender if it is this many times as high as it is wide.
+_SLENDER = 1.5
+#: Rounds share one scale unless their largest classes differ by more than this factor.
+_COMPARABLE = 6
 _KEEPS = {"sum": "counts", "mean": "proportions", "max": "colours present"}
 
 
@@ -101,16 +105,20 @@ class _Round(NamedTuple):
         return f"{len(self.shown)} of {held:,} classes" if held > len(self.shown) else ""
 
     @property
+    def largest(self) -> int:
+        return int(self.counts[:, self.shown].max())
+
+    @property
     def least_width(self) -> float:
-        slot = max(_SLOT, text_width(str(self.counts[:, self.shown].max()), SMALL) + 4)
+        slot = max(_SLOT, text_width(str(self.largest), SMALL) + 4)
         title = text_width(f"Round {self.layer}", SMALL, True) + text_width(self.remark, SMALL) + 20
         if len(self.counts) == 2:
             title += text_width(" differ", SMALL)
         return max(len(self.shown) * slot + 8, title)
 
 
-def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round) -> None:
-    """The first graph's bars rise from a row of tokens, and the second's hang from it."""
+def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round, tallest: int) -> None:
+    """The first graph's bars rise from a row of tokens, and the second's hang from it. `tallest` fills the card."""
     theme = context.theme
     layer, counts, shown = round_
     height = page.height
@@ -128,7 +136,7 @@ def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round) 
     slot = min((page.width - 8) / len(shown), 60)
     radius = min(slot / 2 - 1.5, height / 12, 15)
     axis = (height + _TITLE - 2) / 2 if len(parts) == 2 else height - radius - 6
-    unit = (axis - _TITLE - radius - 18) / counts[:, shown].max()
+    unit = (axis - _TITLE - radius - 18) / tallest
     for place, number in enumerate(shown.tolist()):
         middle = (page.width - len(shown) * slot) / 2 + (place + 0.5) * slot
         fill = int(fills[number])
@@ -141,7 +149,8 @@ def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round) 
             base = axis + direction * (radius + 2)
             tip = base + direction * count * unit
             if count:
-                bar = np.array([[middle - radius * 0.8, min(base, tip), 1.6 * radius, abs(tip - base)]])
+                thickness = max(1.6 * radius, 0.6 * slot)
+                bar = np.array([[middle - thickness / 2, min(base, tip), thickness, abs(tip - base)]])
                 page.add(Boxes(bar, fill, theme.edge, width=0.5))
             page.text(middle, tip + direction * 8, str(count), SMALL, theme.ink if count else theme.muted, "middle")
         page.add(Marks(np.array([[middle, axis]]), radius * (0.75 if shape else 1), fill, shape, theme.edge, 0.8))
@@ -162,6 +171,17 @@ def _wrapped(rounds: list[_Round], width: float) -> list[list[_Round]]:
     return rows
 
 
+def _spread(rows: list[list[_Round]], width: float, height: float) -> list[list[_Round]]:
+    """In a tall room, the fullest row is halved until no card is slender."""
+    while True:
+        fullest = max(range(len(rows)), key=lambda number: len(rows[number]))
+        row = rows[fullest]
+        if len(row) == 1 or height / len(rows) <= _SLENDER * width / len(row):
+            return rows
+        half = -(-len(row) // 2)
+        rows = [*rows[:fullest], row[:half], row[half:], *rows[fullest + 1 :]]
+
+
 def _draw_rounds(page: Page, context: Context, parts: list[int], names: list[str], layers: range) -> None:
     gutter = 6 + max(text_width(name, SMALL, True) for name in names)
     width = page.inner_width - gutter
@@ -172,6 +192,10 @@ def _draw_rounds(page: Page, context: Context, parts: list[int], names: list[str
     arrangements = [_wrapped(rounds, width) for rounds in choices]
     rows_that_fit = np.inf if context.figure else (page.room + GAP) // (lowest + GAP)
     rows = min(arrangements, key=lambda rows: max(len(rows) - rows_that_fit, 0))
+    if not context.figure:
+        rows = _spread(rows, width, page.room)
+    largest = [round_.largest for row in rows for round_ in row]
+    shares_scale = max(largest) <= _COMPARABLE * min(largest)
     height = max((page.room + GAP) / len(rows) - GAP, lowest)
     if context.figure:
         height = min(height, 160)
@@ -182,7 +206,7 @@ def _draw_rounds(page: Page, context: Context, parts: list[int], names: list[str
         x = page.margin + gutter
         for round_ in row:
             card = page.column(round_.least_width * stretch, height)
-            _draw_round(card, context, parts, round_)
+            _draw_round(card, context, parts, round_, max(largest) if shares_scale else round_.largest)
             page.place(card.scene(), x, page.y)
             x += card.width + GAP
         page.y += height + GAP
@@ -241,7 +265,8 @@ def build(context: Context) -> Scene:
         notes.append("Shaded classes differ in count.")
     else:
         text = f"How many nodes {run.label} puts in each class, {_step_word(run)} by {_step_word(run)}."
-        headline(page, context, text, hint="Open a second graph to compare their counts.")
+        second = Button("Open graph B", Action(command="open-second"), "Open a second graph, to compare their counts")
+        headline(page, context, text, [second])
     if len(layers) <= run.depth:
         omissions.append(f"{_step_word(run).capitalize()}s {layers[0]} to {layers[-1]} of {run.depth:,} are shown.")
     if context.graph.graph_count > 2:

@@ -10,6 +10,7 @@ from explorer.models import Reference, reference_model
 from explorer.models.roles import MessagePassing
 from explorer.prose import counted, short_number
 from explorer.refinement.anchors import distances_to
+from explorer.scene.empty_state import empty_state
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.page import Button, Page, dot
 from explorer.scene.panes import Pane, panes
@@ -23,6 +24,8 @@ from explorer.views.parts.focus import BADGED_NODES, asks_for, finished, focus, 
 _DECADES = 2
 _BADGED = 30
 _LISTED_DISTANCES = 5
+_LEAST_LISTED = 6
+_ROOMY_ROW = 36.0
 _WIDEST_SHARE = "<0.01%"
 
 
@@ -40,20 +43,20 @@ def _fills(context: Context, relative: Array) -> Array:
     return np.where(relative > 0, shades(context, 0.1 + 0.9 * strength), context.theme.background).astype(np.uint32)
 
 
-def _distance_groups(hops: Array) -> dict[str, Array]:
-    """The nodes at each distance. The farthest share a row."""
+def _distance_groups(hops: Array, influence: Influence) -> dict[str, Array]:
+    """The nodes at each distance. The farthest share a row, as do all that are too far to have any influence."""
     farthest = int(hops.max())
-    groups = {str(distance): hops == distance for distance in range(min(farthest + 1, _LISTED_DISTANCES))}
-    if farthest >= _LISTED_DISTANCES:
-        label = str(farthest) if farthest == _LISTED_DISTANCES else f"{_LISTED_DISTANCES}–{farthest}"
-        groups[label] = hops >= _LISTED_DISTANCES
+    listed = min(int(hops[influence.norms > 0].max()) + 1, _LISTED_DISTANCES)
+    groups = {str(distance): hops == distance for distance in range(listed)}
+    if farthest >= listed:
+        groups[str(farthest) if farthest == listed else f"{listed}–{farthest}"] = hops >= listed
     groups["no path"] = hops < 0
     return {label: np.flatnonzero(members) for label, members in groups.items() if members.any()}
 
 
 def _draw_distances(context: Context, influence: Influence, hops: Array, page: Page) -> None:
     rows = []
-    for label, nodes in _distance_groups(hops).items():
+    for label, nodes in _distance_groups(hops, influence).items():
         share = float(influence.shares[nodes].sum())
         cells: Cells = [label, f"{len(nodes):,}", bar_cell(share, page.theme.accent, _percent(share), _WIDEST_SHARE)]
         rows.append(Row(cells, nodes, context.names(nodes), Action()))
@@ -62,18 +65,19 @@ def _draw_distances(context: Context, influence: Influence, hops: Array, page: P
 
 def _draw_nodes(context: Context, influence: Influence, hops: Array, fills: Array, page: Page) -> None:
     shares = influence.shares
-    ranked = np.argsort(-shares.round(12), kind="stable")
-    ranked = ranked[influence.norms[ranked] > 0]
+    ranked = np.lexsort((np.where(hops < 0, np.inf, hops), -shares.round(12)))
+    # A very short list goes on with the nearest nodes that have no influence.
+    ranked = ranked[: max(np.count_nonzero(influence.norms), 0 if context.figure else _LEAST_LISTED)]
     rows = []
     for node in ranked[paged_rows(page, context, len(ranked), "Nodes")].tolist():
         cells: Cells = [
             Cell(context.name(node), symbol=dot(int(fills[node]), 0, page.theme.edge), is_name=True),
             "no path" if hops[node] < 0 else str(hops[node]),
             short_number(influence.norms[node], 3),
-            _percent(shares[node]),
+            bar_cell(float(shares[node] / shares.max()), page.theme.accent, _percent(shares[node]), _WIDEST_SHARE),
         ]
         rows.append(Row(cells, [node], f"Select {context.name(node)}"))
-    table(page, ["input of", "hops", "influence", "share"], rows)
+    table(page, ["input of", "hops", "influence", "share"], rows, "lrrl")
 
 
 def _summary(context: Context, influence: Influence, node: int) -> str:
@@ -130,8 +134,11 @@ def build(context: Context) -> Scene:
     step_fills = _fills(context, np.array(list(steps.values()))).tolist()
     legend(page, context, [(dot(fill, 0, page.theme.edge), name) for fill, name in zip(step_fills, steps, strict=True)])
     footnote(page, context, _notes(context, influence))
-    if influence.norms.any():
-        by_distance = Pane(partial(_draw_distances, context, influence, hops), 280, stretch=0)
+    if not influence.norms.any() and not context.figure:
+        empty_state(page, "", "Its units may be dead, or saturated. Try another node, layer or seed.")
+    elif influence.norms.any():
+        has_spare_room = _ROOMY_ROW * (np.count_nonzero(influence.norms) + _LISTED_DISTANCES) < page.room
+        by_distance = Pane(partial(_draw_distances, context, influence, hops), 280, 0.8 if has_spare_room else 0)
         panes(page, by_distance, Pane(partial(_draw_nodes, context, influence, hops, fills), 320))
     return finished(page, context, _overlay(context, influence, node, fills))
 

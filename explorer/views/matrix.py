@@ -23,8 +23,16 @@ WALK = Option("walk", "Walk", 1, "Which of an entry's walks to trace.")
 _MAX_COLUMNS = 8
 _ENOUGH_COLUMNS = 2
 _MAX_TERMS = 6
+#: In characters.
+_LONGEST_LIST = 60
+#: An entry counts as 0 below this share of its row's largest.
+_IDLE = 0.01
+#: Of a graph that does not fit whole, more rows than this are only a wall of numbers.
+_SAMPLE_ROWS = 12
 #: A product reads best in one line, unless two allow cells that are so many times larger.
 _WORTH_STACKING = 1.4
+#: Or unless the room is so many times as high as that line.
+_TALL_ROOM = 1.9
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 #: What the note on rows that are left out may take.
 _OMISSION = 30.0
@@ -57,27 +65,37 @@ def _arrangements(context: Context, matrices: Matrices, nodes: Array, columns: i
 
 
 def _best_fit(context: Context, matrices: Matrices, width: float, height: float) -> tuple[Arrangement, float]:
-    """As many rows as fit beside a few columns of H, then as many columns, then the largest cells."""
+    """As many rows as fit beside a few columns of H, then the lines with the larger cells, then more columns."""
     nearest = _nearest_nodes(context)
 
-    def fitting(rows: int, columns: int) -> tuple[Arrangement, float]:
-        in_line, stacked = _arrangements(context, matrices, _by_name(context, nearest[:rows]), columns)
-        chosen = in_line
-        if stacked.cell_size(width, height) > _WORTH_STACKING * in_line.cell_size(width, height):
-            chosen = stacked
-        return chosen, chosen.cell_size(width, height)
+    def arranged(rows: int, columns: int) -> list[Arrangement]:
+        return _arrangements(context, matrices, _by_name(context, nearest[:rows]), columns)
 
-    rows = min(len(nearest), 3)
-    while rows < len(nearest) and fitting(rows + 1, _ENOUGH_COLUMNS)[1]:
-        rows += 1
-    best = fitting(rows, 1)
-    for columns in range(2, _MAX_COLUMNS + 1):
-        wider, size = fitting(rows, columns)
-        needs_second_line = len(wider.lines) > len(best[0].lines)
-        if not size or (needs_second_line and columns > _ENOUGH_COLUMNS + 1):
-            break
-        best = wider, size
-    return best
+    def fits(rows: int) -> bool:
+        return any(each.cell_size(width, height) for each in arranged(rows, _ENOUGH_COLUMNS))
+
+    rows = len(nearest)
+    if rows < context.graph.node_count or not fits(rows):
+        rows = min(rows, _SAMPLE_ROWS)
+        while rows > 3 and not fits(rows):
+            rows -= 1
+
+    def widest(lines: int) -> tuple[Arrangement, float]:
+        best = arranged(rows, 1)[lines - 1]
+        for columns in range(2, _MAX_COLUMNS + 1):
+            wider = arranged(rows, columns)[lines - 1]
+            size = wider.cell_size(width, height)
+            if not size or (columns > _ENOUGH_COLUMNS + 1 and size < 0.9 * best.cell_size(width, height)):
+                break
+            best = wider
+        return best, best.cell_size(width, height)
+
+    in_line, stacked = (each.cell_size(width, height) for each in arranged(rows, _ENOUGH_COLUMNS))
+    if stacked > _WORTH_STACKING * in_line:
+        return widest(2)
+    arrangement, size = widest(1)
+    leaves_room_blank = _TALL_ROOM * rows * size < height and not context.figure
+    return widest(2) if stacked and leaves_room_blank else (arrangement, size)
 
 
 def _draw(page: Page, context: Context, matrices: Matrices, notes: Sequence[str], width_of_h: int = 0) -> None:
@@ -124,12 +142,16 @@ def _buttons(context: Context) -> list[Button]:
 
 
 def _states(context: Context, layer: int) -> tuple[Array, list[str], int]:
-    """The first columns of H, their headings, and how many columns it has."""
+    """A few columns of H, their headings, and how many columns it has."""
     if context.run.model.has_weights:
         rows, row_of = context.run.embeddings(layer)
-        states = rows[:, :_MAX_COLUMNS][row_of].astype(np.float64)
-        headings = [f"h{column}" for column in range(1, states.shape[1] + 1)]
-        return states, headings, rows.shape[1]
+        # A column that is 0 for most nodes would only show zeros being added.
+        is_idle = np.median(np.abs(rows[:1000]), axis=0) < _IDLE * np.median(np.abs(rows[:1000]).max(axis=1))
+        shown = np.arange(rows.shape[1])
+        if len(shown) > _MAX_COLUMNS:
+            shown = np.sort(np.argsort(is_idle, kind="stable")[:_MAX_COLUMNS])
+        headings = [f"h{column + 1}" for column in shown.tolist()]
+        return rows[:, shown][row_of].astype(np.float64), headings, rows.shape[1]
     classes = context.classes(layer)
     shown = np.arange(min(class_count(classes), _MAX_COLUMNS))
     return (classes[:, None] == shown).astype(np.float64), list(map(class_name, shown.tolist())), class_count(classes)
@@ -151,6 +173,8 @@ def _worked_sum(context: Context, node: int, heading: str, values: Array) -> str
     total = entry_text(float(factors @ values[senders]))
     addition = " + ".join(terms).replace("+ −", "− ")
     rows = context.names(np.unique(senders), 4)
+    if len(rows) > _LONGEST_LIST:
+        rows = f"its {counted(len(np.unique(senders)), 'neighbour')}"
     if addition == total:
         return f"Row {name} of A·H is H's row for {rows}, its one neighbour. In column {heading}: {total}."
     return f"Row {name} of A·H adds up H's rows for {rows}. In column {heading}: {addition} = {total}."

@@ -7,13 +7,13 @@ import numpy as np
 
 from explorer.analysis.messages import Message, update_of
 from explorer.analysis.pairs import NodePair
-from explorer.arrays import Array, first_members
+from explorer.arrays import Array, class_count, first_members
 from explorer.models import Option
 from explorer.prose import counted, short_number, shortened
 from explorer.scene.chart import signed_bars
 from explorer.scene.items import Action, Highlight, Overlay, Scene
 from explorer.scene.lettering import text_width
-from explorer.scene.page import CELL, ROW, Button, Page, vector_text
+from explorer.scene.page import CELL, GAP, LINE, ROW, Button, Page, vector_text
 from explorer.scene.palette import class_name
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Cells, Drawn, Row, row_height, table
@@ -22,9 +22,11 @@ from explorer.views.parts.cells import names_cell, tint, token_cell, vector_cell
 from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows, pager, paging
 from explorer.views.parts.focus import badges_of
 from explorer.views.parts.multisets import first_fresh_label, multiset_cell
+from explorer.views.parts.splits import draw_splits, splits_height
 
 #: Besides its messages, a node's sum has rows for itself, the messages left out, the aggregate and the result.
 _OTHER_ROWS = 4
+_ROOMY_ROW = 32.0
 FRESH = Option("fresh", "Fresh labels in each round", False, "As in textbooks, no round uses an earlier one's colours.")
 
 
@@ -47,25 +49,26 @@ def _state(context: Context, layer: int, node: int) -> Array:
     return rows[row_of[node]]
 
 
-def _term(page: Page, context: Context, label: Cell, nodes: Array, layer: int, factor: str = "") -> Row:
+def _term(page: Page, context: Context, height: float, label: Cell, nodes: Array, layer: int, factor: str = "") -> Row:
     """One row of a node's sum: a class, who sends it, how it counts, and its vector."""
     number = int(_labels(context, layer)[nodes[0]])
     state = _state(context, layer, nodes[0])
-    token = token_cell(page, number, row_height(page, 2 + _OTHER_ROWS), _fills(context, layer)[nodes[0]])
+    token = token_cell(page, number, height, _fills(context, layer)[nodes[0]])
     cells: Cells = [token, label, Cell(factor, colour=page.theme.muted), vector_cell(state, label.bold)]
     return Row(cells, nodes, f"{label.text}: class {class_name(number)} at layer {layer}, {vector_text(state, 12)}")
 
 
-def _message_term(page: Page, context: Context, message: Message) -> Row:
-    prefix = "" if message.kind is None else f"{shortened(context.run.prepared.kind_names[message.kind], 18)}: "
+def _message_term(page: Page, context: Context, height: float, message: Message) -> Row:
+    prefix = "" if message.kind is None else f"{shortened(context.run.prepared.kind_names[message.kind], 30)}: "
     factor = f"{len(message.senders):,} × " if len(message.senders) > 1 else ""
     if message.factor is not None:
         factor += f"{short_number(message.factor, 3)} × "
     label = names_cell(context, message.senders, prefix, most=3)
-    return _term(page, context, label, message.senders, context.layer - 1, factor)
+    return _term(page, context, height, label, message.senders, context.layer - 1, factor)
 
 
-def _aggregation(page: Page, context: Context, node: int, least_messages: int) -> list[Row]:
+def _aggregation(page: Page, context: Context, node: int, least_messages: int) -> tuple[list[Row], float]:
+    """The rows, and the height that their tokens may take."""
     layer = context.layer
     own = np.array([node])
     name = context.name(node)
@@ -74,10 +77,11 @@ def _aggregation(page: Page, context: Context, node: int, least_messages: int) -
     most = max(least_messages, int(page.room // ROW) - _OTHER_ROWS)
     if len(update.messages) == most + 1:
         most += 1  # the last one takes no more room than saying that it is left out
+    height = row_height(page, min(len(update.messages), most) + _OTHER_ROWS)
     if update.own_factor is not None:
         label = Cell(f"{name} itself", ["itself"])
-        rows.append(_term(page, context, label, own, layer - 1, f"{short_number(update.own_factor)} × "))
-    rows += [_message_term(page, context, message) for message in update.messages[:most]]
+        rows.append(_term(page, context, height, label, own, layer - 1, f"{short_number(update.own_factor)} × "))
+    rows += [_message_term(page, context, height, message) for message in update.messages[:most]]
     rest = sum(len(message.senders) for message in update.messages[most:])
     if rest:
         more = Cell(f"and {counted(rest, 'more neighbour')}", [f"and {rest:,} more"], page.theme.muted)
@@ -86,8 +90,9 @@ def _aggregation(page: Page, context: Context, node: int, least_messages: int) -
         rows.append(Row(["", Cell("no message arrives", ["no message"], page.theme.muted), "", ""]))
     rows.append(Row(["", "aggregate", "", vector_cell(update.aggregate)], hint=vector_text(update.aggregate, 12)))
     if update.own_factor is None and not update.pools_itself:
-        rows.append(_term(page, context, Cell(f"{name} itself, kept apart", ["itself, kept apart"]), own, layer - 1))
-    return rows
+        label = Cell(f"{name} itself, kept apart", ["itself, kept apart"])
+        rows.append(_term(page, context, height, label, own, layer - 1))
+    return rows, height
 
 
 def _worked(context: Context, node: int, least_messages: int, page: Page) -> None:
@@ -95,13 +100,15 @@ def _worked(context: Context, node: int, least_messages: int, page: Page) -> Non
     layer = context.layer
     own = np.array([node])
     name = context.name(node)
-    rows = []
+    rows: list[Row] = []
+    height = row_height(page, 2)
     if layer and context.run.model.passes_messages:
-        rows = _aggregation(page, context, node, least_messages)
+        rows, height = _aggregation(page, context, node, least_messages)
     elif layer:
         before = context.layer - 1
-        rows = [_term(page, context, Cell(f"{name} at layer {before}", [f"at layer {before}"]), own, before)]
-    result = _term(page, context, Cell(f"{name} at layer {layer}", [name], bold=True, is_name=True), own, layer)
+        rows = [_term(page, context, height, Cell(f"{name} at layer {before}", [f"at layer {before}"]), own, before)]
+    label = Cell(f"{name} at layer {layer}", [name], bold=True, is_name=True)
+    result = _term(page, context, height, label, own, layer)
     table(page, (), [*rows, result._replace(tint=page.theme.panel)], "llrl")
 
 
@@ -114,7 +121,13 @@ def _outcome(context: Context, nodes: list[int], page: Page) -> None:
         values = values - _state(context, context.layer, nodes[1])
         title = f"Difference, {context.name(nodes[0])} − {context.name(nodes[1])}"
     page.caption(title, vector_cell(values).wording(max(page.width - text_width(title, CELL, True), 160)))
-    signed_bars(page, page.picture(36, 70 if context.figure else 300), values)
+    signed_bars(page, page.picture(36, 70 if context.figure else np.inf), values)
+
+
+def _outcome_stretch(context: Context, page: Page, sums: int) -> float:
+    """Against 1 for the sums. They are drawn first, and leave it the rest, unless there is ample room for both."""
+    is_ample = page.room > 1.5 * sums * ROW * (_OTHER_ROWS + 4)
+    return 0.5 if is_ample and context.layer and context.run.model.passes_messages else 1
 
 
 def _class_order(context: Context) -> Array:
@@ -172,6 +185,17 @@ def _hash_table(context: Context, page: Page) -> None:
         ground = tint(page, page.theme.accent) if number in chosen else 0
         rows.append(Row(list(cells.values()), members, hint, Action(select=(node,)), ground))
     table(page, list(cells), rows, "l" * len(cells), max(height, row_height(page, len(nodes))))
+
+
+def _overview(context: Context, page: Page) -> list[Pane]:
+    """The hash table and, in the room that a short one leaves, the classes of each layer."""
+    table_height = LINE + _ROOMY_ROW * class_count(context.classes())
+    spare = page.room - table_height - 4 * GAP
+    if context.figure or spare < splits_height(context) or not context.run.depth:
+        return [Pane(partial(_hash_table, context), 420)]
+    splits = partial(draw_splits, context, partial(_labels, context), partial(_fills, context))
+    table_share = min(1.5 * table_height, page.room - 4 * GAP - splits_height(context)) / page.room
+    return [Pane(partial(_hash_table, context), 480, table_share), Pane(splits, 280, 1 - table_share)]
 
 
 def _finding(context: Context) -> str:
@@ -261,7 +285,7 @@ def build(context: Context) -> Scene:
         page.formula(equation)
     if not worked:
         footnote(page, context, _notes(context, worked))
-        panes(page, Pane(partial(_hash_table, context), 420))
+        panes(page, *_overview(context, page))
         return page.scene(_overlay(context))
     pages = paging(context, len(context.selection), 2)
     pager(page, context, pages, "Nodes")
@@ -269,7 +293,7 @@ def build(context: Context) -> Scene:
     nodes = list(context.selection[pages.shown])
     sums = [Pane(partial(_worked, context, node, 4 // len(nodes)), 340) for node in nodes]
     all_sums = Pane(lambda pane: panes(pane, *sums), 710 if len(nodes) > 1 else 440)
-    panes(page, all_sums, Pane(partial(_outcome, context, nodes), 240))
+    panes(page, all_sums, Pane(partial(_outcome, context, nodes), 240, _outcome_stretch(context, page, len(nodes))))
     return page.scene(_overlay(context))
 
 

@@ -1,6 +1,7 @@
 """Along a model's steps: its distinct rows beside 1-WL's classes, the spread of the rows, and its dead units."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +12,8 @@ from explorer.prose import counted, short_number, shortened
 from explorer.scene import colouring
 from explorer.scene.chart import Chart
 from explorer.scene.items import Action, Boxes, Overlay, Scene
-from explorer.scene.page import Button, Page, dot, stroke
+from explorer.scene.page import Button, LegendEntry, Page, dot, stroke
+from explorer.scene.palette import Theme, mixed
 from explorer.scene.panes import grid
 from explorer.views.base import TEST_MODEL, Context, View
 from explorer.views.parts.cells import tint
@@ -19,15 +21,20 @@ from explorer.views.parts.controls import footnote, headline, legend
 from explorer.views.parts.focus import asks_for, finished
 
 STEP = Option("step", "Step", -1, "A step of your own model's trace, within the layer that is shown.", least=-1)
-_WL_DASH = (3.0, 2.0)
+#: 1-WL's curve is a pale band, so that it stays in sight under a model that matches it.
+_WL_WIDTH = 6.0
 #: With more steps than this, their dots would hide the curve.
 _MAX_DOTS = 45
 #: A chart above another leaves out the title of the axis that they share, which is this high.
 _AXIS_TITLE = 14.0
-_LEAST_HEIGHT = 84.0
+_LEAST_HEIGHT = 80.0
 _LEAST_WIDTH = 230.0
 #: The headline points out a spread that ends below this share of its peak.
 _SMOOTHED = 0.05
+
+
+def _wl_colour(theme: Theme) -> int:
+    return int(mixed(theme.background, theme.bad, 0.45))
 
 
 def going_to(step: StepProfile) -> Action:
@@ -63,7 +70,7 @@ def _summary(steps: Sequence[StepProfile], fall: tuple[StepProfile, StepProfile]
     last = main_line[-1]
     peak = max(step.spread for step in main_line)
     if fall is None:
-        text = f"It ends with {counted(last.distinct, 'distinct row')}, and 1-WL with {last.wl_classes:,}."
+        text = f"The model ends with {counted(last.distinct, 'distinct row')}, and 1-WL with {last.wl_classes:,}."
     else:
         before, step = fall
         text = f"The distinct rows fall from {before.distinct:,} to {step.distinct:,} at {_title(step)}"
@@ -126,8 +133,8 @@ class _Charts:
         wl_counts = [step.wl_classes for step in self._steps]
         title = f"Distinct rows: {self._shown.distinct:,} (1-WL: {self._shown.wl_classes:,})"
         chart = self._axes(page, title, max(*counts, *wl_counts), whole=True)
+        chart.curve(self._xs, wl_counts, _wl_colour(page.theme), width=_WL_WIDTH)
         self._plot(chart, counts)
-        chart.curve(self._xs, wl_counts, page.theme.bad, _WL_DASH, 1.5)
 
     def spread(self, page: Page) -> None:
         chart = self._axes(page, f"Spread of the rows: {short_number(self._shown.spread, 3)}", 1)
@@ -140,6 +147,23 @@ class _Charts:
     @property
     def cells(self) -> list[Callable[[Page], None]]:
         return [self.distinct, self.spread, self.dead]
+
+
+def draw_distinct_rows(context: Context, page: Page) -> None:
+    """The first chart alone, for another view. A click on it opens this one at that step."""
+    steps = profile(context.run)
+    place = _shown_place(replace(context, options={STEP.name: STEP.default}), steps)
+    page.footer.legend(_legend_entries(page.theme, steps))
+    _Charts(context, steps, place, stacked=False).distinct(page)
+    page.hotspots = [replace(spot, action=replace(spot.action, tab="trace")) for spot in page.hotspots if spot.action]
+
+
+def _legend_entries(theme: Theme, steps: Sequence[StepProfile]) -> list[LegendEntry]:
+    band = replace(stroke(_wl_colour(theme)), width=_WL_WIDTH)
+    entries: list[LegendEntry] = [(stroke(theme.accent), "the model"), (band, "1-WL after as many rounds")]
+    if not all(step.on_main_line for step in steps):
+        entries.append((dot(theme.edge), "side branch"))
+    return entries
 
 
 def _describe_step(page: Page, context: Context, steps: Sequence[StepProfile], place: int) -> None:
@@ -175,7 +199,6 @@ def _overlay(context: Context, step: StepProfile) -> Overlay:
 
 def build(context: Context) -> Scene:
     run = context.run
-    theme = context.theme
     if not run.model.has_weights:
         network = reference_model(Reference.SUM_NETWORK).name
         return asks_for(context, network, build, "how a network's embeddings change from layer to layer")
@@ -192,15 +215,13 @@ def build(context: Context) -> Scene:
     headline(page, context, _summary(steps, fall), buttons, "" if fall else "Click a chart to go there.")
     if not run.model.has_ideal:
         _describe_step(page, context, steps, place)
-    entries = [(stroke(theme.accent), "the model"), (stroke(theme.bad, _WL_DASH), "1-WL after as many rounds")]
-    side_branches = [] if all(step.on_main_line for step in steps) else [(dot(theme.edge), "side branch")]
-    legend(page, context, [*entries, *side_branches])
+    legend(page, context, _legend_entries(page.theme, steps))
     footnote(page, context, _notes(context, steps))
     stacked = page.inner_width < 3 * _LEAST_WIDTH or page.room > page.inner_width / 2
     cells = _Charts(context, steps, place, stacked).cells
     if stacked:
         page.height -= _AXIS_TITLE
-    grid(page, cells, 1 if stacked else len(cells), _LEAST_HEIGHT, gap=2 if stacked else 12)
+    grid(page, cells, 1 if stacked else len(cells), _LEAST_HEIGHT, gap=6 if stacked else 12)
     return finished(page, context, _overlay(context, steps[place]))
 
 

@@ -1,5 +1,6 @@
 """The curves of the run that made the trained weights, each under its ceiling."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -8,10 +9,10 @@ from explorer.graph.graph import COLOUR
 from explorer.prose import counted, short_number, shortened
 from explorer.scene.chart import Chart
 from explorer.scene.drawing import NAMED_NODES
-from explorer.scene.items import Highlight, Overlay, Scene
+from explorer.scene.items import Highlight, Lines, Overlay, Scene
 from explorer.scene.page import SMALL, LegendEntry, Page, stroke
-from explorer.scene.palette import PALETTE
-from explorer.scene.panes import Pane, panes
+from explorer.scene.palette import PALETTE, Theme
+from explorer.scene.panes import Pane, beside, panes
 from explorer.training.custom_model import own_node_outputs
 from explorer.training.predictions import mistakes, node_outputs
 from explorer.training.record import TrainingRecord, TrainingTask, record_of
@@ -28,15 +29,18 @@ from explorer.training.report import (
 )
 from explorer.training.splits import SPLIT_TITLES
 from explorer.views.base import Context, View
-from explorer.views.parts.controls import footnote, headline, legend
+from explorer.views.parts.controls import abridged_note, footnote, headline, legend
 
 _DASH = (3.0, 2.0)
 _SMALLEST_GAP = 1e-16
+_LEAST_CHART = 96.0
+#: In a lower room, as under the form, the charts stand side by side and the notes are brief.
+_LOW_ROOM = 400.0
 
 
 def _chart(page: Page, record: TrainingRecord, values: list[float], title: str, whole: bool = False) -> Chart:
     """Axes over the whole run, with a line at the epoch whose weights are in use."""
-    area = page.picture(110, 150 if page.compact and page.width < 400 else 480)
+    area = page.picture(_LEAST_CHART, 150 if page.compact and page.width < 400 else 480)
     chart = Chart(page, area, [0, record.planned], values, "epoch", title, whole_x=True, whole_y=whole)
     x = chart.points([record.epoch], [0])[0, 0]
     _, top, _, height = chart.area
@@ -44,19 +48,45 @@ def _chart(page: Page, record: TrainingRecord, values: list[float], title: str, 
     return chart
 
 
-def _draw_scores(context: Context, record: TrainingRecord, page: Page) -> None:
+def _split_colours(theme: Theme, record: TrainingRecord) -> dict[str, int]:
+    splits = [split for split in SPLIT_TITLES if split in record.history[0].scores]
+    return dict(zip(splits, (theme.accent, theme.bad), strict=False))
+
+
+def _split_name(record: TrainingRecord, split: str) -> str:
+    return "actual" if record.metric == "classes" else SPLIT_TITLES[split]
+
+
+def _bounds(record: TrainingRecord, splits: Iterable[str]) -> dict[str, float]:
+    return {split: record.ceilings[split][record.metric] for split in splits if record.metric in record.ceilings[split]}
+
+
+def _legend_entries(theme: Theme, record: TrainingRecord) -> list[LegendEntry]:
+    """The values at the epoch in use. Splits with the same bound share its entry."""
     metric = record.metric
     now = record.epochs.index(record.epoch)
-    curves = {split: record.curve(split, metric) for split in SPLIT_TITLES if split in record.history[0].scores}
-    names = {split: "actual" if metric == "classes" else SPLIT_TITLES[split] for split in curves}
-    colours = dict(zip(curves, (page.theme.accent, page.theme.bad), strict=False))
-    bounds = {split: record.ceilings[split][metric] for split in curves if metric in record.ceilings[split]}
-    entries: list[LegendEntry] = [(stroke(page.theme.muted), f"epoch {record.epoch:,}:")]
+    colours = _split_colours(theme, record)
+    bounds = {split: bound_text(record, metric, bound) for split, bound in _bounds(record, colours).items()}
+    last_with = {text: split for split, text in bounds.items()}
+    entries: list[LegendEntry] = []
     for split, colour in colours.items():
-        entries.append((stroke(colour), f"{names[split]} {score_text(metric, curves[split][now])}"))
-        if split in bounds:
-            entries.append((stroke(colour, _DASH), bound_text(record, metric, bounds[split])))
-    legend(page, context, entries)
+        score = score_text(metric, record.curve(split, metric)[now])
+        entries.append((stroke(colour), f"{_split_name(record, split)} {score}"))
+        if split in last_with.values():
+            entries.append((stroke(colour, _DASH), bounds[split]))
+    if record.task == TrainingTask.INJECTIVE:
+        entries.append((stroke(theme.good), f"gap {record.curve('train', 'gap')[now]:.2g}"))
+        entries.append((stroke(theme.good, _DASH), f"tolerance {record.tolerance:g}"))
+    upright = Lines(np.array([[0.0, -6, 0, 6]]), theme.muted)
+    return [*entries, (upright, f"at epoch {record.epoch:,}")]
+
+
+def _draw_scores(record: TrainingRecord, page: Page) -> None:
+    metric = record.metric
+    now = record.epochs.index(record.epoch)
+    colours = _split_colours(page.theme, record)
+    curves = {split: record.curve(split, metric) for split in colours}
+    bounds = _bounds(record, colours)
     title = metric_title(record, metric)
     if record.folds > 1:
         title += f", mean of {record.folds} folds"
@@ -69,21 +99,16 @@ def _draw_scores(context: Context, record: TrainingRecord, page: Page) -> None:
         chart.dots([record.epoch], [curves[split][now]], colour, 3.5, shape)
     hints = []
     for place, epoch in enumerate(record.epochs):
-        scores = ", ".join(f"{names[split]} {score_text(metric, curve[place])}" for split, curve in curves.items())
-        hints.append(f"Epoch {epoch:,}: {scores}")
+        scores = [f"{_split_name(record, split)} {score_text(metric, curve[place])}" for split, curve in curves.items()]
+        hints.append(f"Epoch {epoch:,}: {', '.join(scores)}")
     chart.hints(record.epochs, hints)
 
 
-def _draw_gaps(context: Context, record: TrainingRecord, page: Page) -> None:
+def _draw_gaps(record: TrainingRecord, page: Page) -> None:
     assert record.tolerance is not None
     gaps = record.curve("train", "gap")
     tolerance = np.log10(record.tolerance)
     colour = page.theme.good
-    entries: list[LegendEntry] = [
-        (stroke(colour), f"gap {gaps[record.epochs.index(record.epoch)]:.2g}"),
-        (stroke(colour, _DASH), f"tolerance {record.tolerance:g}"),
-    ]
-    legend(page, context, entries)
     powers = np.log10(np.maximum(gaps, _SMALLEST_GAP)).clip(min=tolerance - 1)
     chart = _chart(page, record, [*powers, tolerance], "smallest gap between classes, as a power of ten")
     chart.curve([0, record.planned], [tolerance] * 2, colour, _DASH, 1.2)
@@ -147,18 +172,26 @@ def training_scene(context: Context) -> Scene:
         )
     page = context.page()
     headline(page, context, outcome(record) if record.finished else f"{record.model}, {trained.description}.")
-    for leak in leaks(record) if record.finished else []:
-        page.paragraph(leak, SMALL, page.theme.muted)
+    is_low = page.height < _LOW_ROOM and not context.figure
+    leaked = leaks(record) if record.finished else []
+    for leak in leaked:
+        if is_low:
+            abridged_note(page, leak)
+        else:
+            page.note(leak)
     for warning in filter_warnings(record):
         page.paragraph(warning, SMALL, page.theme.bad)
     if record.checksum != checksum(context.graph):
         page.paragraph(f"Measured on {record.data}, not on what is drawn now.", SMALL, page.theme.bad)
     notes = [f"{record.model} was trained to {record.goal}.", choice(record)] if record.finished else []
-    footnote(page, context, [*notes, _bound_note(context, record), *record.notes])
-    second = partial(_draw_loss, record)
-    if record.task == TrainingTask.INJECTIVE:
-        second = partial(_draw_gaps, context, record)
-    panes(page, Pane(partial(_draw_scores, context, record), 330), Pane(second, 250, stretch=0.6))
+    legend(page, context, _legend_entries(page.theme, record))
+    footnote(page, context, [*notes, _bound_note(context, record), *record.notes], most_lines=1 if is_low else 2)
+    scores = Pane(partial(_draw_scores, record), 330)
+    second = Pane(partial(_draw_gaps if record.task == TrainingTask.INJECTIVE else _draw_loss, record), 230, 0.6)
+    if is_low:
+        beside(page, scores, second)
+    else:
+        panes(page, scores, second)
     return page.scene(_predictions(context, record) if record.task == TrainingTask.NODE else None)
 
 

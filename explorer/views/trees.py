@@ -9,6 +9,7 @@ from explorer.analysis.trees import EXACT_SIZE, HUGE_SIZE, Branch, Difference, T
 from explorer.arrays import first_members
 from explorer.models import Option
 from explorer.prose import counted
+from explorer.scene.empty_state import empty_state
 from explorer.scene.items import Action, Boxes, Highlight, Overlay, Polygons, Scene
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.molecules import arc_bond_types
@@ -22,6 +23,7 @@ from explorer.scene.tree import (
     draw_tree,
     leaf_slot,
     levels_of,
+    name_in_lines,
     prune_to_fit,
 )
 from explorer.views.base import Context, View
@@ -33,10 +35,13 @@ _GUTTER = 50.0
 _GAP = 12.0
 #: The least room for one tree.
 _NARROWEST, _LOWEST = 150.0, 50.0
+_LEAST_LEAVES = 3.5
+_SAMPLED_NAMES = 12
 #: What each of the first levels adds to the least height, with names inside the nodes or below them.
 _LEVEL, _NAMED_LEVEL = 40.0, 57.0
 #: What the legend and the notes are expected to take, before it is known what they must explain.
 _FOOTER = 40.0
+_LEAST_EXPLANATION = 130.0
 PLAIN = Option("plain", "Colour by input alone", False, "As lectures draw trees: every row has the input's colours.")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -56,6 +61,9 @@ def _where(context: Context, trees: Trees, found: Difference) -> str:
         return "that is below what is drawn"
     names = [context.name(node) for node in found.nodes]
     own, other = trees.arcs.degrees[list(found.nodes)].tolist()
+    senders = [trees.arcs.senders[trees.arcs.into(np.array([node]))] for node in found.nodes]
+    if own != other and any(len(np.unique(each)) < len(each) for each in senders):  # parallel edges
+        return f"node {names[0]} gets {counted(own, 'message')}, and node {names[1]} gets {other:,}"
     if own != other:
         return f"node {names[0]} has {counted(own, 'neighbour')}, and node {names[1]} has {other:,}"
     plain_edges = trees.arcs.kinds is None and trees.arcs.weights is None
@@ -128,15 +136,17 @@ def _look(context: Context, trees: Trees, roots: list[int]) -> TreeLook:
     slot, names_below = leaf_slot(names, weighted=trees.arcs.weights is not None)
     name = partial(local_name, context)
     style = partial(kind_style, structure)
-    return TreeLook(structure, name, mark, style, hint, slot, names_below, bond_type=arc_bond_types(structure))
+    lines = max(len(name_in_lines(each, slot - 4)) for each in names) if names_below else 1
+    return TreeLook(structure, name, mark, style, hint, slot, names_below, None, arc_bond_types(structure), lines)
 
 
 def _cell_width(page: Page, across: int) -> float:
     return (page.inner_width - _GUTTER - _GAP * (across - 1)) / across
 
 
-def _cell_height(page: Page, count: int, across: int) -> float:
-    return (page.room - _FOOTER) / -(-count // across) - LINE
+def _cell_height(page: Page, look: TreeLook, count: int, across: int) -> float:
+    footer = _FOOTER + LINE if look.names_below else _FOOTER  # such trees are cut short, which the legend must say
+    return (page.room - footer) / -(-count // across) - LINE
 
 
 def _merit(page: Page, look: TreeLook, grown: list[Branch], across: int) -> tuple[int, int, float, int]:
@@ -144,7 +154,7 @@ def _merit(page: Page, look: TreeLook, grown: list[Branch], across: int) -> tupl
 
     Trees that have reached their full size fill the room better in more rows.
     """
-    height = _cell_height(page, len(grown), across)
+    height = _cell_height(page, look, len(grown), across)
     sizes = Proportions.filling(grown, look, _cell_width(page, across), height)
     scrolls = 0 if page.compact else max(sizes.height - height - 8, 0)
     return -round(scrolls / 20), sum(1 for tree in grown for _ in tree.walk()), sizes.radius, -across
@@ -185,7 +195,7 @@ def _title(page: Page, context: Context, root: int, size: float, left: float, wi
         members = np.flatnonzero(context.classes() == number)
         titles = [f"{class_name(number)}: {context.names(members, 3)}", class_name(number)]
     count = f"tree of {size_text(size)}"
-    if text_width(count, SMALL) > width - 30:
+    if text_width(count, SMALL) + max(text_width(titles[-1], SMALL, True) + 6, 30) > width:
         count = size_text(size)
     free = max(width - text_width(count, SMALL) - 6, 24)
     title = next((title for title in titles if text_width(title, SMALL, True) <= free), titles[-1])
@@ -214,6 +224,17 @@ def _draw_trees(page: Page, context: Context, look: TreeLook, grown: list[Branch
         page.y += LINE + sizes.height
 
 
+def _explain_bare_roots(page: Page, context: Context) -> None:
+    if page.room < _LEAST_EXPLANATION:
+        return
+    if context.layer:
+        empty_state(page, "", "No message arrives here, so more layers add nothing to the tree.")
+        return
+    first = Action(layer=1, settings={} if context.run.depth else {"layers": 1})
+    text = "At the input, a tree is only its root. Each layer adds a level: the neighbours of the leaves."
+    empty_state(page, "", text, [Button("Go to layer 1", first, "See the first level", chosen=True)])
+
+
 def _overlay(context: Context, trees: Trees, found: Difference | None) -> Overlay | None:
     fills = context.node_fills(0) if context.options[PLAIN.name] else None
     if not context.selection:
@@ -236,9 +257,11 @@ def build(context: Context) -> Scene:
     classes = context.classes()
     found = _headline(page, context, trees)
     roots = np.array(context.selection or first_members(classes)[np.argsort(-np.bincount(classes), kind="stable")])
+    slot, names_below = leaf_slot([local_name(context, root) for root in roots[:_SAMPLED_NAMES].tolist()])
     most_across = max(2, int((page.inner_width - _GUTTER) // _NARROWEST))
+    if not context.selection:
+        most_across = int(np.clip((page.inner_width - _GUTTER) // (_LEAST_LEAVES * slot), 1, most_across))
     room = page.room - _FOOTER
-    _, names_below = leaf_slot([local_name(context, root) for root in roots[:most_across].tolist()])
     lowest = _LOWEST + (_NAMED_LEVEL if names_below else _LEVEL) * np.clip(context.layer, 1, 4)
     if len(roots) > most_across * (room // lowest):
         room -= PAGER
@@ -250,21 +273,29 @@ def build(context: Context) -> Scene:
     paths = dict(zip(context.selection, found.paths, strict=False)) if found else {}
 
     @cache
-    def grown_for(across: int) -> list[Branch]:
-        width = _cell_width(page, across)
+    def grown_for(across: int) -> tuple[TreeLook, list[Branch]]:
+        """Names get as many lines as leave the trees within their room."""
+        width, height = _cell_width(page, across), _cell_height(page, look, len(shown), across)
         fold = context.options["fold"]
         leaves = max(2, int(width // look.slot))
-        grown = [trees.grow(root, context.layer, leaves, paths.get(root), colours, fold) for root in shown]
-        if not context.may_grow:
-            prune_to_fit(grown, look, width, _cell_height(page, len(shown), across))
-        return grown
+        for lines in range(look.name_lines, 0, -1):
+            fitting = replace(look, name_lines=lines)
+            grown = [trees.grow(root, context.layer, leaves, paths.get(root), colours, fold) for root in shown]
+            if context.may_grow:
+                break
+            prune_to_fit(grown, fitting, width, height)
+            if Proportions.filling(grown, fitting, width, height).height <= height + 8:
+                break
+        return fitting, grown
 
     pager(page, context, pages, "Trees")
     choices = range(min(len(shown), most_across), -(-len(shown) // max(most_rows, 2)) - 1, -1)
-    across = max(choices, key=lambda across: _merit(page, look, grown_for(across), across))
-    grown = grown_for(across)
+    across = max(choices, key=lambda across: _merit(page, *grown_for(across), across))
+    look_of_names, grown = grown_for(across)
     _footer(page, context, grown, trees)
-    _draw_trees(page, context, look, grown, across)
+    _draw_trees(page, context, look_of_names, grown, across)
+    if not any(tree.children for tree in grown) and not context.figure:
+        _explain_bare_roots(page, context)
     return page.scene(_overlay(context, trees, found))
 
 

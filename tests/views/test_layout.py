@@ -25,7 +25,7 @@ STEPS = {"links": [{"step": step} for step in ("split", "negative", "loss", "ran
 def knowledge_graph():
     graph, rng = generators.random_graph(30, 150, 0), np.random.default_rng(0)
     return Graph(
-        tuple(f"molecular_biology_research_method_{node}" for node in range(30)),
+        tuple(f"molecular_biology_technique_{node}" for node in range(30)),
         graph.sources,
         graph.targets,
         directed=True,

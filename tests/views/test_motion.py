@@ -42,7 +42,11 @@ def test_half_way_between_two_key_frames_lies_their_mean():
 @pytest.mark.parametrize("layer", [1, 2, 3])
 def test_a_tree_starts_as_the_layer_before_left_it(layer):
     context = context_for(FIVE, "4", size=ROOM)
-    assert visible_marks(shown("trees", context, layer, 0)) == visible_marks(shown("trees", context, layer - 1))
+    before = shown("trees", context, layer - 1)
+    # Below a bare root stands a card with a sketch, which is no part of the tree.
+    bottom = max(spot.rect[1] + spot.rect[3] for spot in before.hotspots if spot.nodes)
+    tree_before = [mark for mark in visible_marks(before) if mark[1] < bottom]
+    assert visible_marks(shown("trees", context, layer, 0)) == tree_before
 
 
 def test_the_new_level_unfolds_and_then_the_colours_rise_to_the_root():

@@ -45,7 +45,7 @@ class Finding:
 
 def named_items(run: Run, level: str, items: tuple[int, ...]) -> str:
     if level == "node":
-        return listed([shortened(run.graph.names[node], 24) for node in items])
+        return listed([shortened(run.graph.names[node], 48) for node in items])
     names = ["AB"[number] if run.graph.graph_count == 2 else str(number) for number in items]
     return f"{'graph' if len(names) == 1 else 'graphs'} {listed(names)}"
 

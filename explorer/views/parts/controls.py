@@ -1,5 +1,6 @@
 """What views put around their content: a headline with buttons, footnotes, and pages of a long list."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ PAGER = ROW + 4
 _ROWS_IN_FIGURE = 12
 #: On screen, longer notes would crowd out the picture, and so wait under the mouse.
 _MAX_NOTE_LINES = 2
+_MORE = "More on reading this"
 
 
 def headline(page: Page, context: Context, text: str, buttons: Sequence[Button] = (), hint: str = "") -> None:
@@ -55,28 +57,45 @@ def legend(page: Page, context: Context, entries: Sequence[LegendEntry]) -> None
         page.footer.legend(entries)
 
 
-def footnote(page: Page, context: Context, notes: Sequence[str], omissions: Sequence[str] = ()) -> None:
+def _note_with_more(page: Page, text: str, label: str, hint: str) -> None:
+    """A note that ends in a label, under which the mouse finds more."""
+    if text:
+        page.note(text)
+        page.y -= 4
+    width = text_width(label, SMALL)
+    x = text_width(wrapped(text, SMALL, page.inner_width)[-1], SMALL) + GAP if text else page.inner_width
+    if x + width > page.inner_width:
+        x = 0
+        page.y += 15
+    page.text(page.margin + x, page.y - 7.4, label, SMALL, page.theme.accent)
+    page.spot((page.margin + x, page.y - 15, width, 15), hint=hint)
+
+
+def abridged_note(page: Page, text: str) -> None:
+    """Its first clause. The mouse gives all of it."""
+    clause = re.split(r"[:.] ", text, maxsplit=1)[0]
+    _note_with_more(page, f"{clause.rstrip('.')}.", "More", text)
+    page.y += 4
+
+
+def footnote(
+    page: Page, context: Context, notes: Sequence[str], omissions: Sequence[str] = (), most_lines: int = _MAX_NOTE_LINES
+) -> None:
     """How to read the view, which is part of its legend, and what it leaves out, which is always said."""
     footer = page.footer
     reading = list(notes) if context.legend else []
     folded: list[str] = []
     while reading and not context.figure:
-        if len(wrapped(" ".join([*omissions, *reading]), SMALL, footer.width)) <= _MAX_NOTE_LINES:
+        words = [*omissions, *reading, _MORE] if folded else [*omissions, *reading]
+        if len(wrapped(" ".join(words), SMALL, footer.width)) <= most_lines:
             break
         folded.insert(0, reading.pop())
     text = " ".join([*omissions, *reading])
-    if text:
+    if folded:
+        _note_with_more(footer, text, _MORE if text else "How to read this", " ".join(folded))
+    elif text:
         footer.note(text)
         footer.y -= 4
-    if folded:
-        label = "More on reading this"
-        width = text_width(label, SMALL)
-        x = text_width(wrapped(text, SMALL, footer.width)[-1], SMALL) + GAP if text else footer.width
-        if x + width > footer.width:
-            x = 0
-            footer.y += 15
-        footer.text(x, footer.y - 7.4, label, SMALL, page.theme.accent)
-        footer.spot((x, footer.y - 15, width, 15), hint=" ".join(folded))
 
 
 class Paging(NamedTuple):
@@ -97,7 +116,8 @@ def paging(context: Context, count: int, per_page: int) -> Paging:
         Button("‹", Action(options={PAGE.name: number - 1 or last}), "The page before"),
         Button("›", Action(options={PAGE.name: number % last + 1}), "The next page"),
     ]
-    return Paging(shown, f"{shown.start + 1:,}–{shown.stop:,} of {count:,}", buttons)
+    span = f"{shown.start + 1:,}–{shown.stop:,}" if shown.stop > shown.start + 1 else f"{shown.stop:,}"
+    return Paging(shown, f"{span} of {count:,}", buttons)
 
 
 def rows_that_fit(page: Page, context: Context, count: int, height: float = ROW, least: int = 4) -> int:
@@ -118,14 +138,17 @@ def pager(page: Page, context: Context, pages: Paging, noun: str) -> None:
         for button in pages.buttons:
             x = footer.button(x, footer.y + ROW / 2 - 2, button) + 4
     text = f"{noun} {pages.span} are shown."
-    if x + text_width(text, SMALL) + 2 > footer.width:
+    is_one = pages.shown.stop == pages.shown.start + 1
+    if is_one or x + text_width(text, SMALL) + 2 > footer.width:
         text = pages.span
     footer.text(x + 2, footer.y + ROW / 2 - 2, text, SMALL, page.theme.muted)
     footer.y += PAGER - GAP
 
 
-def paged_rows(page: Page, context: Context, count: int, noun: str = "Rows", height: float = ROW) -> slice:
+def paged_rows(
+    page: Page, context: Context, count: int, noun: str = "Rows", height: float = ROW, least: int = 4
+) -> slice:
     """The rows of a long table that fit the room. The pager goes to the page's footer."""
-    pages = paging(context, count, rows_that_fit(page, context, count, height))
+    pages = paging(context, count, rows_that_fit(page, context, count, height, least))
     pager(page, context, pages, noun)
     return pages.shown

@@ -65,6 +65,6 @@ def multiset_cell(
     width = _draw_multiset(page.column(0), structure, before, node, radius, (0, 0, np.inf, height), fills) + 1
     return Drawn(
         lambda page, area: _draw_multiset(page, structure, before, node, radius, area, fills),
-        min(width, 84),
+        min(width, 108 if page.width > 420 else 84),
         width + 38,
     )

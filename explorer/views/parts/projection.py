@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -87,13 +87,22 @@ class DistinctVectors:
     def members(self, entry: int) -> Array:
         return np.flatnonzero(self.entry_of == entry) if self.sizes[entry] > 1 else self.nodes[[entry]]
 
-    def name(self, entry: int) -> str:
+    def short_name(self, entry: int) -> str:
         first = self.context.name(self.nodes[entry])
         others = int(self.sizes[entry]) - 1
-        if not others:
-            return first
+        return f"{first} +{others:,}" if others else first
+
+    def fitted_name(self, entry: int, width: float, bold: bool = False) -> str:
+        """A name that is cut keeps its count."""
+        if text_width(self.name(entry), SMALL, bold) <= width:
+            return self.name(entry)
+        first = self.context.name(self.nodes[entry])
+        count = self.short_name(entry).removeprefix(first)
+        return fitted(first, SMALL, width - text_width(count, SMALL, bold), bold) + count
+
+    def name(self, entry: int) -> str:
         names = ", ".join(map(self.context.name, self.members(entry)[:4]))
-        return names if others < 3 and len(names) < 14 else f"{first} +{others:,}"
+        return names if self.sizes[entry] < 4 and len(names) < 14 else self.short_name(entry)
 
     @cached_property
     def _styles(self) -> tuple[Array, Array]:
@@ -136,6 +145,16 @@ def _overlap(first: Rect, second: Rect) -> bool:
     return x < other_x + other_width and other_x < x + width and y < other_y + other_height and other_y < y + height
 
 
+def _grown(box: Rect, across: float, down: float) -> Rect:
+    x, y, width, height = box
+    return x - across, y - down, width + 2 * across, height + 2 * down
+
+
+def _points_within(points: Array, box: Rect) -> int:
+    corner = np.array(box[:2])
+    return int(((corner <= points) & (points <= corner + box[2:])).all(axis=1).sum())
+
+
 @dataclass(frozen=True)
 class Projection:
     distinct: DistinctVectors
@@ -170,40 +189,59 @@ class Projection:
     def _radius(self, area: Rect) -> float:
         if len(self.entries) <= _LARGE_POINTS:
             return float(np.clip(min(area[2:]) / 16, 12, 18))
+        if len(self.entries) <= _NAMED_POINTS:
+            return float(np.clip(min(area[2:]) / 45, 5, 8))
         return 5.0 if len(self.entries) <= _DISCS else 2.0
 
     def _points(self, area: Rect) -> Array:
+        return self._placed(self.values, area)
+
+    def _placed(self, values: Array, area: Rect) -> Array:
         x, y, width, height = area
         low, high = self.values.min(axis=0), self.values.max(axis=0)
         room = np.array([width, height]) - 2 * (self._radius(area) + 12)
-        from_middle = (self.values - (low + high) / 2) / np.where(high > low, high - low, 1)
+        from_middle = (values - (low + high) / 2) / np.where(high > low, high - low, 1)
         return np.array([x + width / 2, y + height / 2]) + from_middle * room * [1, -1]
 
     def _write_labels(self, page: Page, entries: Array, points: Array, radius: float, area: Rect) -> None:
-        """Counts go inside their points, and each name to the first side where it hides nothing, or is left out."""
+        """Counts go inside their points, and each name to the side where it hides least, or is left out."""
         distinct = self.distinct
         left, top, width, height = area
         count = len(entries)
         if count > _NAMED_POINTS:
             count = min(distinct.selected + min(int((distinct.sizes > 1).sum()), 3), _NAMED_POINTS)
         taken: list[Rect] = [(x - radius, y - radius, 2 * radius, 2 * radius) for x, y in points[:count].tolist()]
+        names: list[Rect] = []
         for place, (entry, (x, y)) in enumerate(zip(entries[:count].tolist(), points.tolist(), strict=False)):
             covered = any(_overlap(taken[place], other) for other in taken[:place])
             if len(self.entries) <= _LARGE_POINTS and distinct.sizes[entry] > 1 and not covered:
                 ink = ink_on(distinct.marks(np.array([entry]), points[:1], radius).fill)
                 page.text(x, y, _count_text(int(distinct.sizes[entry])), SMALL, int(ink[0]), "middle")
-            name = fitted(distinct.name(entry), SMALL, 110)
+            name = distinct.fitted_name(entry, max(110, 0.55 * width))
             length = text_width(name, SMALL)
-            gap = radius + 5
-            sides = (x + gap, y), (x - gap - length, y), (x - length / 2, y - gap - 6), (x - length / 2, y + gap + 6)
-            for start, middle in sides:
-                box = (start - 2, middle - 7, length + 4, 14)
-                inside = left + 3 < start < left + width - length - 3 and top + 8 < middle < top + height - 8
-                if inside and not any(_overlap(box, other) for other in taken):
-                    page.box(box, translucent(page.theme.background, 0.8), rounding=3)
-                    page.text(start, middle, name, SMALL)
-                    taken.append(box)
-                    break
+            gap = radius + (8 if entry < distinct.selected else 5)
+            centred = float(np.clip(x - length / 2, left + 4, left + width - length - 4))
+            sides = (x + gap, y), (x - gap - length, y), (centred, y - gap - 6), (centred, y + gap + 6)
+            # A name that touched another point would seem to be that point's.
+            near_others = [_grown(box, 5, 1) for other, box in enumerate(taken) if other != place]
+            boxes = [
+                (start - 2, middle - 7, length + 4, 14)
+                for start, middle in sides
+                if left + 3 < start < left + width - length - 3 and top + 8 < middle < top + height - 8
+            ]
+            free = [box for box in boxes if not any(_overlap(box, other) for other in [*near_others, *names])]
+            if free:
+                box = min(free, key=partial(_points_within, points))
+                page.box(box, translucent(page.theme.background, 0.8), rounding=3)
+                page.text(box[0] + 2, box[1] + 7, name, SMALL)
+                names.append(box)
+
+    def _draw_axes(self, page: Page, area: Rect) -> None:
+        """They cross at the mean."""
+        left, top, width, height = area
+        [(x, y)] = self._placed(np.zeros((1, 2)), area).tolist()
+        page.line(left, y, left + width, y, width=0.6)
+        page.line(x, top, x, top + height, width=0.6)
 
     def _key_frames(self, area: Rect) -> list[KeyFrame]:
         """A point glides for each group of nodes that stays together, so that points split and merge in sight."""
@@ -268,6 +306,8 @@ class Projection:
         entries, points = self._in_sight(area, zoom)
         radius = 5.0 if zoom and len(entries) <= _DISCS else self._radius(area)
         page.box(area, 0, theme.rule, ROUNDING)
+        if not zoom:
+            self._draw_axes(page, area)
         finished = page.column(page.width)
         finished.add(distinct.marks(entries[::-1], points[::-1], radius, theme.edge))
         finished.add(Marks(points[entries < distinct.selected], radius + 3, 0, 0, theme.accent, 2))
