@@ -222,7 +222,8 @@ class Window(QMainWindow):
         self.model_bar = self.top_bar.model_bar
         self.view_column = ViewColumn(session, self.tabs, self.panel)
         self.body = Body(session, self.stage_frame, self.view_column, self.panel)
-        layout = column(self.top_bar, self.recovery_banner, self.banner, self.body, gap=0)
+        self.body.hold_banners(self.recovery_banner, self.banner)
+        layout = column(self.top_bar, self.body, gap=0)
         layout.setStretchFactor(self.body, 1)
         self.setCentralWidget(holder(layout))
 
