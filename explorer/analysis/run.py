@@ -327,7 +327,8 @@ class Run:
         import torch
 
         assert isinstance(self.model, LayerTrace)
-        self.device_used = choose_device(self.settings.device, self.settings.dtype)
+        if isinstance(self.model, TorchNetwork):
+            self.device_used = choose_device(self.settings.device, self.settings.dtype)
         with torch.no_grad(), reporting_memory():
             for layer, states in enumerate(self.model.trace(self)):
                 progress.report(f"Running {self.label}", layer / max(self.depth, 1))
@@ -406,6 +407,8 @@ class Run:
             return self.ideal(layer)
         if layer not in self._actual:
             self._actual[layer] = carry_numbers(self.ideal(layer), self.model.actual(self, layer))
+        if self.runs_user_code:
+            self.device_used = self.own.caller.feeder.device  # the CPU, where the code failed on a GPU
         return self._actual[layer]
 
     def coinciding(self, layer: int) -> Array:

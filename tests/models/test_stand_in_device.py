@@ -117,6 +117,11 @@ def test_an_own_model_is_traced_as_on_the_cpu(gpu, name):
 def test_a_model_written_for_the_cpu_alone_runs_there_unless_a_gpu_is_named(gpu):
     model = f"{custom_models.FILE}:Attention"
     np.testing.assert_array_equal(run_of(PLAIN, model, device="auto").output(), run_of(PLAIN, model).output())
+    fallen_back = run_of(PLAIN, model, device="auto")
+    sound = run_of(PLAIN, f"{custom_models.FILE}:Sound", device="auto")
+    for run in (fallen_back, sound):
+        run.actual(run.depth)
+    assert (fallen_back.device_used.type, sound.device_used.type) == ("cpu", gpu.device.type)
     with pytest.raises(explorer.ExplorerError, match="on the cpu"):
         run_of(PLAIN, model, device=gpu.device.type).final_embedding()
     gpu.refusals.clear()
