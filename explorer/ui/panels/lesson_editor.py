@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QListWidget, QMenu, QMessageBox, QPushButton
 
@@ -17,6 +18,7 @@ from explorer.lessons.drafts import OWN_CHOICES, Draft, DraftStep
 from explorer.lessons.lesson import Snapshot
 from explorer.lessons.packing import MAX_STEPS
 from explorer.lessons.questions import BUILD_KINDS, PREDICT_KINDS, Table
+from explorer.library import all_examples
 from explorer.ui.menus.presentation import name_the_keys
 from explorer.ui.panels.lesson import player
 from explorer.ui.panels.lesson_files import DraftFiles
@@ -25,15 +27,28 @@ from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.theme import GAP, MARGIN
 from explorer.ui.widgets import button, card, close_button, column, holder, label, row, scrolling, set_role
 from explorer.ui.wording import sentence
+from explorer.workspace import loading
 from explorer.workspace.document import Document
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
+_STEPS_IN_VIEW = 4
 _INTRODUCTION = (
     "A step keeps what the window shows: the graphs, the model, the selected nodes, the layer and the view. Arrange "
     "these, then press Add step. A step without a question is a slide."
 )
+
+
+def _is_on_first_screen(step: DraftStep) -> bool:
+    """Whether it asks for a prediction about the very pair that the app opens on, with its verdict."""
+    example = next(iter(all_examples().values()))
+    first = loading.example_drawings(example)[0].graph
+    graph = step.snapshot.document.graphs[0]
+    if step.kind not in PREDICT_KINDS or graph.node_count != first.node_count:
+        return False
+    has_same_edges = np.array_equal(graph.sources, first.sources) and np.array_equal(graph.targets, first.targets)
+    return has_same_edges and set(step.snapshot.state.get("selection", ())) == set(map(first.index, example.select))
 
 
 class LessonEditor(QFrame):
@@ -70,7 +85,7 @@ class LessonEditor(QFrame):
         self.title.textEdited.connect(lambda title: self._change(title=title))
         self.steps = QListWidget()
         self.steps.setAccessibleName("Steps")
-        self.steps.setFixedHeight(116)
+        self.steps.setFrameShape(QFrame.Shape.NoFrame)
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # Queued, since picking refills the list, which must not happen inside its own click.
         self.steps.currentRowChanged.connect(self._pick, Qt.ConnectionType.QueuedConnection)
@@ -145,6 +160,7 @@ class LessonEditor(QFrame):
                     title = f"{title}  · question"
                 self.steps.addItem(title)
             self.steps.setCurrentRow(self.index)
+        self.steps.setFixedHeight(min(len(steps), _STEPS_IN_VIEW) * max(self.steps.sizeHintForRow(0), 0))
         self.up.setEnabled(self.index > 0)
         self.down.setEnabled(self.index < len(steps) - 1)
         for part in (self.remove, self.preview, self.present, self.save):
@@ -340,6 +356,7 @@ class LessonEditor(QFrame):
     def _show_answer(self, answer: str) -> None:
         self._note_refusal("")
         self.form.show_answer(f"Answer: {answer}", "good")
+        self.form.given_away.setVisible(_is_on_first_screen(self.step))
         self._bring_up_question()
 
     def _unanswerable(self, error: ExplorerError) -> None:

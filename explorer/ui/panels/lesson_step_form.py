@@ -73,6 +73,7 @@ class StepForm(QWidget):
         )
         self.allowed = _SteadyChoice(lambda _: self.kind_chosen.emit())
         self.answer = label()
+        self.given_away = label("The app opens on this pair, with its verdict. Ask about another.", "bad")
         self.wording = _box(self._set_wording, 3)
         self.right = _line(self._set_choices)
         self.wrong = _box(self._set_choices, 3, "One on each line")
@@ -87,7 +88,7 @@ class StepForm(QWidget):
         )
         words = Field("Step title", self.title), Field("Text", self.text), Field("Formula", self.formula)
         self.question_field = Field("Question", self.kind)
-        question = self.question_field, self._allowed_field, self.answer, self._wording_field
+        question = self.question_field, self._allowed_field, self.answer, self.given_away, self._wording_field
         self.setLayout(column(*words, self.graph_alone, *question, *self._own_fields, *self._help_fields, gap=4))
 
     def show_step(self, step: DraftStep) -> None:
@@ -122,6 +123,7 @@ class StepForm(QWidget):
         self._step = step
 
     def show_answer(self, text: str, role: str = "muted") -> None:
+        self.given_away.hide()
         self.answer.setText(text)
         self.answer.setVisible(bool(text))
         set_role(self.answer, role)
