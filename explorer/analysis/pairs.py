@@ -205,7 +205,7 @@ class LinkPair(Subject):
 
     def each_name(self, run: Run) -> tuple[str, str]:
         joint = "–" if run.structure.two_way else "→"
-        first, second = (joint.join(shortened(node_name(run, node), 24) for node in link) for link in self.links)
+        first, second = (joint.join(shortened(node_name(run, node), 40) for node in link) for link in self.links)
         return first, second
 
     def names(self, run: Run) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QToolButton, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFileDialog, QHeaderView, QMessageBox, QSplitter, QToolButton, QTreeView, QWidget
 
 from explorer.files import Objection, Stamp, objection_to_writing, real_path, stamp_of
 from explorer.prose import shortened
@@ -22,6 +22,9 @@ _ARROWS = {
     "forwardButton": Qt.ArrowType.RightArrow,
     "toParentButton": Qt.ArrowType.UpArrow,
 }
+_DIALOG_SIZE = QSize(900, 540)
+_PLACES_WIDTH = 130
+_MAX_SUFFIXES_SHOWN = 8
 
 REPLACE = "Replace it"
 RENAME = "Choose another name…"
@@ -53,10 +56,26 @@ def _ask(dialog: QFileDialog) -> list[Path]:
     return paths
 
 
+def _give_room(dialog: QFileDialog) -> None:
+    """Qt's own dialog, which shows where the system has none, cuts its columns short."""
+    files = dialog.findChild(QTreeView, "treeView")
+    splitter = dialog.findChild(QSplitter)
+    if files is None or splitter is None:
+        return
+    dialog.resize(_DIALOG_SIZE)
+    splitter.setSizes([_PLACES_WIDTH, _DIALOG_SIZE.width() - _PLACES_WIDTH])
+    header = files.header()
+    header.setStretchLastSection(False)
+    header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    header.setResizeContentsPrecision(0)  # only the rows in view
+
+
 def _dialog(parent: QWidget, title: str, filters: Sequence[str], mode: QFileDialog.FileMode) -> QFileDialog:
     dialog = QFileDialog(parent, title, preferences.recall("folder", str(Path.cwd())))
     dialog.setFileMode(mode)
     dialog.setNameFilters(list(filters))
+    _give_room(dialog)
     for button in dialog.findChildren(QToolButton):
         if button.objectName() in _ARROWS:
             button.setArrowType(_ARROWS[button.objectName()])
@@ -65,13 +84,15 @@ def _dialog(parent: QWidget, title: str, filters: Sequence[str], mode: QFileDial
 
 def ask_open(parent: QWidget, title: str, filters: Sequence[str]) -> Path | None:
     """Filters read as "Tables (*.csv *.tsv)"."""
-    paths = _ask(_dialog(parent, title, filters, QFileDialog.FileMode.ExistingFile))
+    dialog = _dialog(parent, title, filters, QFileDialog.FileMode.ExistingFile)
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails, len(_suffixes(filters[:1])) > _MAX_SUFFIXES_SHOWN)
+    paths = _ask(dialog)
     inputs.update(paths)
     return next(iter(paths), None)
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
-    return next(iter(_ask(_dialog(parent, title, (), QFileDialog.FileMode.Directory))), None)
+    return next(iter(_ask(_dialog(parent, title, ("All files (*)",), QFileDialog.FileMode.Directory))), None)
 
 
 def _suffixes(filters: Iterable[str]) -> list[str]:

@@ -34,6 +34,12 @@ _READING_ORDER = (
     "relations",
     "training",
     "audit",
+    "own-model",
+    "files",
+    "molecules",
+    "figures",
+    "commands",
+    "python",
 )
 _PICTURE_WIDTH = 620
 

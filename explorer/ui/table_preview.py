@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QTableWidget,
     QTableWidgetItem,
@@ -21,6 +20,7 @@ from explorer.formats import READ_FILTERS, ReadOptions, TablePreview, preview_ta
 from explorer.prose import counted, shortened
 from explorer.ui import file_dialogs
 from explorer.ui.session import Session
+from explorer.ui.table_view import spread_columns
 from explorer.ui.widgets import Choice, button, caption, column, label, row, set_role
 from explorer.ui.wording import sentence, without_flags
 
@@ -96,15 +96,15 @@ class TablePreviewDialog(QDialog):
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # the columns are spread beside it
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.table.horizontalHeader().setMaximumSectionSize(260)
         self.table.horizontalHeader().setMinimumSectionSize(90)
         self.verdict = label(without_flags(problem) or "Reading…")
         self.notes = label(role="muted")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.open_button = buttons.button(QDialogButtonBox.StandardButton.Open)
+        self.open_button = button("Open", self.accept, primary=True)
+        self.open_button.setDefault(True)
+        buttons = row(None, button("Cancel", self.reject), self.open_button)
 
         self._shape = _form(("Each row is", self.kind), ("Sheet", self.sheet), ("Separator", self.separator))
         self._shape.addRow("Encoding", self.encoding)
@@ -223,7 +223,7 @@ class TablePreviewDialog(QDialog):
                     tint = self.palette().highlight().color()
                     tint.setAlpha(36)
                     item.setBackground(tint)
-        self.table.resizeColumnsToContents()
+        spread_columns(self.table)
         self.table.setEnabled(True)
 
 

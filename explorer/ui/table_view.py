@@ -1,14 +1,19 @@
 """Tables whose rows are picked whole."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QTableView
 
+from explorer.ui.theme import GAP
 from explorer.ui.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
+_ROWS_MEASURED = 150
+_MAX_SQUEEZE = 0.25
 
 
 class TextRows(QAbstractTableModel):
@@ -46,9 +51,40 @@ class TextRows(QAbstractTableModel):
         return tooltip(self._cells(index.row())[index.column()]) if role == Qt.ItemDataRole.ToolTipRole else None
 
 
+def spread_columns(table: QTableView) -> None:
+    """The columns fit their text, and share any spare room. Where a little is lacking, the widest gives it up."""
+    header = table.horizontalHeader()
+    header.setResizeContentsPrecision(_ROWS_MEASURED)
+    table.resizeColumnsToContents()
+    sections = range(header.count())
+    spare = table.viewport().width() - header.length()
+    if spare >= 0:
+        for section in sections:
+            header.resizeSection(section, header.sectionSize(section) + spare // len(sections))
+        return
+    widest = max(sections, key=header.sectionSize)
+    if -spare <= _MAX_SQUEEZE * header.sectionSize(widest):
+        header.resizeSection(widest, header.sectionSize(widest) + spare)
+
+
+class SpreadTable(QTableView):
+    """Its columns are spread anew whenever its width or its rows change."""
+
+    def setModel(self, model: QAbstractItemModel | None) -> None:
+        super().setModel(model)
+        if model is not None:
+            model.modelReset.connect(partial(spread_columns, self))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            spread_columns(self)
+
+
 def row_table(model: QAbstractTableModel, name: str, picked: Callable[[QModelIndex], object]) -> QTableView:
     """`name` is for screen readers. A click or Enter picks a row."""
-    table = QTableView(showGrid=False, wordWrap=True)
+    table = SpreadTable(showGrid=False) if isinstance(model, TextRows) else QTableView(showGrid=False)
+    table.setWordWrap(False)
     table.setTabKeyNavigation(False)
     table.setAccessibleName(name)
     table.setFrameShape(QFrame.Shape.NoFrame)
@@ -57,9 +93,10 @@ def row_table(model: QAbstractTableModel, name: str, picked: Callable[[QModelInd
     table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
     table.setModel(model)
     table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + GAP)
     table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     table.horizontalHeader().setHighlightSections(False)
-    table.setStyleSheet("QTableView::item, QHeaderView::section { padding: 2px 6px }")
+    table.setStyleSheet("QTableView::item { padding: 2px } QHeaderView::section { padding: 2px 1px 2px 5px }")
     table.setAlternatingRowColors(True)
     table.clicked.connect(picked)
     table.activated.connect(picked)

@@ -71,6 +71,8 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QLabel[role="small"] {{ color: {muted}; font-size: {small}px }}
         QLabel[role="caption"] {{ color: {muted}; background: {paper}; border-radius: 6px; padding: 2px }}
         QLabel[role="narration"] {{ background: {paper}; border-radius: 6px; padding: 2px }}
+        QLabel[role="sample"] {{ background: {paper}; border: 1px solid {rule}; border-radius: 6px; padding: 8px 14px }}
+        QLabel[role="preview"] {{ background: {hover}; border-radius: 6px }}
         QLabel[role="good"] {{ color: {good}; font-weight: bold }}
         QLabel[role="bad"] {{ color: {bad} }}
         QLabel[role="collide"] {{ color: {bad}; font-weight: bold }}
@@ -85,6 +87,7 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QFrame[role="banner"] {{ background: {tint}; border-bottom: 1px solid {rule} }}
         QFrame[role="error"] {{ background: {tinted(theme.bad, 0.15)}; border-bottom: 1px solid {rule} }}
         QFrame[role="card"] {{ background: {paper}; border: 1px solid {rule}; border-radius: {RADIUS}px }}
+        .QFrame[role="empty"] {{ background: {panel}; border-radius: {RADIUS}px }}
         .QFrame[role="notice"], .QFrame[role="collide"], .QFrame[role="differ"] {{ border-radius: {RADIUS}px }}
         .QFrame[role="notice"] {{ background: {notice_fill}; border: 1px solid {notice_edge} }}
         .QFrame[role="collide"] {{ background: {tinted(theme.bad, 0.08)}; border: 1px solid {tinted(theme.bad, 0.3)} }}
@@ -174,6 +177,8 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QListWidget::item {{ padding: 5px; border-radius: 4px }}
         QListWidget::item:selected {{ background: {tint}; color: {ink} }}
         QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0 }}
+        QTableWidget, QTreeWidget {{ border: 1px solid {rule}; gridline-color: {rule} }}
+        QTableCornerButton::section {{ background: {paper}; border: 0 }}
         QSplitter::handle {{ background: {rule} }}
         QHeaderView::section {{
             background: {paper}; color: {muted}; border: 0; border-bottom: 1px solid {rule}; padding: 4px

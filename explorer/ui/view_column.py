@@ -1,8 +1,9 @@
 """What stands beside or below the graph: a form if there is one, the verdict, and the open view."""
 
+import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QRect
+from PySide6.QtCore import QEvent, QRect, QSize
 from PySide6.QtWidgets import QWidget
 
 from explorer.ui.live import PickingVeil
@@ -10,14 +11,17 @@ from explorer.ui.parts import all_panels
 from explorer.ui.session import Session
 from explorer.ui.tabs import Tabs
 
-#: Most verdicts fit in this height, so that the view does not jump with every click.
-_USUAL_VERDICT_HEIGHT = 112
-_MAX_VERDICT_SHARE = 0.4
-_MAX_STEADY_SHARE = 0.45
+#: The verdict keeps room for a headline, a row of buttons and a reason this many pixels long, which most fit in.
+_USUAL_REASON_LENGTH = 1250
+_LINE_HEIGHT = 16
+_VERDICT_FRAME = QSize(42, 88)
+_MAX_VERDICT_SHARE = 0.42
 #: The form and the verdict together leave the rest to the view.
-_MAX_CARDS_SHARE = 0.6
-#: An audit's cards keep this height, or half the column, so that its rows stay put while they are clicked.
-_AUDIT_CARDS_HEIGHT = 340
+_MAX_CARDS_SHARE = 0.64
+_MAX_SETTINGS_SHARE = 0.78
+#: The verdict, and a form, may need so much less than they have before the tabs move up.
+_VERDICT_SLACK = 70
+_FORM_SLACK = 160
 _CARDS_WIDTH = 380
 
 
@@ -29,8 +33,8 @@ class ViewColumn(QWidget):
         self._tabs = tabs
         self._verdict = panel(next(entry.name for entry in all_panels().values() if entry.place == "verdict"))
         self._form: QWidget | None = None
-        #: The tallest that the verdict has been in this setting. It does not shrink, or the tabs would go up and down.
-        self._tallest_verdict = 0
+        #: The height of the form and the verdict together, and the setting in which they had it.
+        self._cards_height = 0
         self._setting: object = None
         PickingVeil(self._verdict, session)
         tabs.setParent(self)
@@ -69,45 +73,49 @@ class ViewColumn(QWidget):
 
     def _arrange(self) -> None:
         layout = self._session.layout
+        width, height = self.width(), self.height()
         has_no_cards = not layout.shows_verdict and self._form is None
         if not layout.shows_graph or has_no_cards:
             self._tabs.setGeometry(self.rect())
         elif not layout.allows("view"):
-            self._stack_cards(self.width(), self.height())
+            self._stack_cards(width, height)
         elif layout.view_below:
-            width = min(round(_CARDS_WIDTH * layout.zoom), self.width() // 2)
-            self._stack_cards(width, self.height())
-            self._tabs.setGeometry(QRect(width, 0, self.width() - width, self.height()))
-        elif self._form_name() == "audit" and layout.shows_verdict:
-            top = min(round(_AUDIT_CARDS_HEIGHT * layout.zoom), self.height() // 2)
-            self._stack_cards(self.width(), top)
-            self._verdict.resize(self.width(), top - self._verdict.y())
-            self._tabs.setGeometry(QRect(0, top, self.width(), self.height() - top))
+            left = min(round(_CARDS_WIDTH * layout.zoom), width // 2)
+            self._stack_cards(left, height)
+            self._tabs.setGeometry(QRect(left, 0, width - left, height))
         else:
-            top = self._stack_cards(self.width(), round(_MAX_CARDS_SHARE * self.height()))
-            self._tabs.setGeometry(QRect(0, top, self.width(), self.height() - top))
+            share = _MAX_SETTINGS_SHARE if layout.settings_open else _MAX_CARDS_SHARE
+            top = min(self._steady_height(width), round(share * height))
+            self._stack_cards(width, top)
+            self._tabs.setGeometry(QRect(0, top, width, height - top))
 
-    def _steadied(self, height: int, width: int, room: int) -> int:
-        """A verdict that is unusually tall gives its room back afterwards."""
-        setting = width, self._session.layout
-        if setting != self._setting:
+    def _verdict_height(self, width: int) -> int:
+        return self._verdict.heightForWidth(width) if self._session.layout.shows_verdict else 0
+
+    def _steady_height(self, width: int) -> int:
+        """Of the form and the verdict. It grows only when it must, and seldom shrinks, or the tabs would jump."""
+        session = self._session
+        setting = width, session.layout, self._form, session.settings.model if session.layout.settings_open else None
+        form_height = 0 if self._form is None else self._form.heightForWidth(width)
+        wanted = form_height + self._verdict_height(width)
+        if self._form is None or self._form_name() == "audit":  # the other forms leave no room to spare
+            lines = math.ceil(_USUAL_REASON_LENGTH / max(width / session.zoom - _VERDICT_FRAME.width(), 1))
+            usual = round((_VERDICT_FRAME.height() + lines * _LINE_HEIGHT) * session.zoom)
+            wanted = max(wanted, min(form_height + usual, self.height() // 2))
+        slack = _VERDICT_SLACK if self._form is None else _FORM_SLACK
+        if setting != self._setting or not wanted <= self._cards_height <= wanted + slack:
             self._setting = setting
-            self._tallest_verdict = 0
-        if self._session.layout.shows_verdict and height <= _MAX_STEADY_SHARE * room:
-            self._tallest_verdict = max(self._tallest_verdict, height)
-        return max(height, self._tallest_verdict)
+            self._cards_height = wanted
+        return self._cards_height
 
-    def _stack_cards(self, width: int, room: int) -> int:
-        """Give the form and the verdict the heights that they ask for, within `room`. Returns the height used."""
-        verdict_height = self._verdict.heightForWidth(width) if self._session.layout.shows_verdict else 0
+    def _stack_cards(self, width: int, room: int) -> None:
+        """Where the two do not fit, the form scrolls before the verdict does."""
         form_height = 0
-        if self._form is None:
-            usual = round(_USUAL_VERDICT_HEIGHT * self._session.zoom)
-            verdict_height = min(self._steadied(max(verdict_height, usual), width, room), room)
-        else:
-            wanted = self._form.heightForWidth(width)
-            verdict_height = min(verdict_height, max(room - wanted, round(_MAX_VERDICT_SHARE * room)))
-            form_height = min(wanted, room - verdict_height)
+        if self._form is not None and not self._session.layout.shows_verdict:
+            form_height = room
+        elif self._form is not None:
+            kept = min(self._verdict_height(width), round(_MAX_VERDICT_SHARE * self.height()), room)
+            form_height = min(self._form.heightForWidth(width), room - kept)
+        if self._form is not None:
             self._form.setGeometry(QRect(0, 0, width, form_height))
-        self._verdict.setGeometry(QRect(0, form_height, width, verdict_height))
-        return form_height + verdict_height
+        self._verdict.setGeometry(QRect(0, form_height, width, room - form_height))

@@ -15,6 +15,7 @@ from explorer.worker.queries import Request, run_of
 from explorer.worker.server import is_torch_loaded
 
 _NAMES_LISTED = 6
+_MAX_NAME_LENGTH = 60
 #: A larger graph lists its groups at once, and their causes when it has them.
 _MAX_NODES_FOR_QUICK_CAUSES = 200
 
@@ -45,7 +46,7 @@ class Collisions(NamedTuple):
 
 def _row(run: Run, nodes: Array, cause: Cause | None, witness: tuple[int, int]) -> CollisionRow:
     known_as = run.graph.captions if run.graph.graph_count == 1 else run.graph.names
-    names = [shortened(known_as[node], 16) for node in nodes[:_NAMES_LISTED].tolist()]
+    names = [shortened(known_as[node], _MAX_NAME_LENGTH) for node in nodes[:_NAMES_LISTED].tolist()]
     if len(nodes) > len(names):
         names[-1] = f"{len(nodes) - len(names) + 1:,} more"
     return CollisionRow(listed(names, _NAMES_LISTED), len(nodes), cause, witness)

@@ -40,7 +40,7 @@ def click_tab(qtbot, bar, title):
 
 def click_conflict(qtbot, window, settle, row):
     open_tab(window, "Conflicts")
-    table = window.panel("conflicts").table
+    table = window.panel("conflicts").list
     qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(row, 0)).center())
     settle()
     return window.panel("why").verdict.explanation
@@ -115,7 +115,7 @@ def test_node_labels_of_a_collection_open_the_nodes_graphs(qtbot, window, settle
 def test_painted_nodes_are_labels_and_are_hidden_from_the_model_that_explains_them(qtbot, window, settle):
     click_tab(qtbot, window.top_bar.workspaces, "Audit")
     settle()
-    assert "An audit needs labels" in window.tabs.page.message.text()
+    assert "An audit needs labels" in window.tabs.page.empty.title.text()
     window.session.open(Document((Drawing.of(drawn("0-1 1-2", x=["a", "a", "b"])),)), "Open")
     settle()
     before = window.panel("audit").audit

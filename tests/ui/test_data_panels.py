@@ -113,15 +113,16 @@ def test_the_audit_lists_twins_and_colours_the_errors_of_a_file(qtbot, window, s
     graph = Graph.from_edges(["hx", "hy", "hz"], node_data=data)
     window.session.open(Document((Drawing.of(graph),)), "Open", state={"workspace": "Audit", "tab": "leaks"})
     settle()
-    table = window.tabs.page.table
-    assert (column_of(table, 0), column_of(table, 1)) == (["y (label a)"], ["x (label a)"])
+    table = window.tabs.page.list
+    assert column_of(table, 0) == ["y (label a): its twin in training: x (label a)"]
     click_row(qtbot, table, 0)
     assert window.session.selection == (2, 1)
     chosen_file(tmp_path / "p.csv").write_text("node,predicted\nh,a\nx,a\ny,a\nz,a\n")
     open_tab(window, "Errors")
-    qtbot.mouseClick(window.tabs.page.choose, LEFT)
+    assert window.tabs.page.empty.sample.text() == "node, predicted\nh, h\nx, a\ny, a"
+    qtbot.mouseClick(window.tabs.page.empty.buttons[0], LEFT)
     settle()
-    assert column_of(window.tabs.page.table, 2) == ["forced", "not forced"]
+    assert [text.split(" · ")[1] for text in column_of(window.tabs.page.list, 0)] == ["forced", "not forced"]
     assert window.session.overlay.fills.tolist() == [PALETTE[hue] for hue in ("red", "sky", "sky", "indigo")]
 
 

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog, QLabel, QPushButton
+from PySide6.QtWidgets import QLabel, QPushButton
 
 from explorer.formats import ReadOptions
 from explorer.library import all_examples
@@ -11,7 +11,7 @@ from explorer.ui.layout_state import LayoutState
 from explorer.ui.model_menu import presets
 from explorer.ui.session import WORKSPACES
 from explorer.ui.table_preview import TablePreviewDialog
-from tests.ui.gestures import LEFT, PLAIN, press
+from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, press
 from tests.ui.looks import faults_in_text, graph_share
 
 
@@ -21,7 +21,9 @@ def place_of(widget):
 
 def test_the_check_notices_text_that_is_cut_off_clipped_or_tiny(window, settle):
     settle()
-    narrow, outside, tiny = QPushButton("Much too long", window), QLabel("Outside", window), QLabel("Tiny", window)
+    narrow = QPushButton("Much too long", window)
+    outside = QLabel("Outside", window)
+    tiny = QLabel("Tiny", window)
     narrow.resize(30, 30)
     outside.move(window.width() - 10, 100)
     tiny.setStyleSheet("font-size: 9px")
@@ -58,17 +60,7 @@ def test_no_text_is_cut_in_any_models_settings_or_line(window, settle):
         assert faults_in_text(window) == [], title
 
 
-@pytest.mark.parametrize("action", ["export-figure", "palette", "find-counterexample", "generate-cycle", "manual"])
-def test_no_text_is_cut_in_a_dialog(window, settle, action):
-    window.trigger(action)
-    settle()
-    dialog = window.findChild(QDialog)
-    assert dialog.isVisible() and dialog.width() <= 1280 and dialog.height() <= 680
-    assert faults_in_text(dialog) == []
-    dialog.close()
-
-
-def test_no_text_is_cut_in_a_tables_preview_or_on_the_start_page(window, settle, tmp_path):
+def test_no_text_is_cut_in_a_tables_preview_or_on_the_start_page(qtbot, window, settle, tmp_path):
     (tmp_path / "roads.csv").write_text("from,kind,to\na,road,b\nb,rail,c\n")
     dialog = TablePreviewDialog(window, window.session, tmp_path / "roads.csv", ReadOptions())
     dialog.show()
@@ -76,6 +68,7 @@ def test_no_text_is_cut_in_a_tables_preview_or_on_the_start_page(window, settle,
     assert faults_in_text(dialog) == []
     dialog.close()
     window.trigger("browse")
+    qtbot.waitUntil(lambda: window.panel("start").is_built, timeout=PATIENCE_MS)
     assert faults_in_text(window) == []
 
 

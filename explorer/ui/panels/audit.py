@@ -23,6 +23,7 @@ from explorer.prose import shortened
 from explorer.training import short_runs
 from explorer.ui import file_dialogs
 from explorer.ui.registry import MenuAction, Panel
+from explorer.ui.theme import GAP
 from explorer.ui.widgets import Choice, WrappingButton, button, column, form_layout, holder, label, row, set_role
 from explorer.ui.wording import sentence, without_flags
 from explorer.worker import audit_jobs
@@ -32,15 +33,9 @@ if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 WORKSPACE = "Audit"
-_NO_LABELS = (
-    "An audit needs labels. Open a data set of labelled graphs or a graph whose nodes have an attribute, "
-    "or paint some nodes."
-)
 _MATRICES = ("NumPy arrays (*.npz)", "Table (*.csv *.tsv)")
 _TABLES = ("Table (*.csv *.tsv)",)
 _LINKS = ("link", None)
-#: In these tabs a row is clicked, and its verdict needs the room above.
-_ITEM_TABS = ("conflicts", "audit-errors")
 
 
 class _Export(NamedTuple):
@@ -105,19 +100,13 @@ class AuditPanel(QWidget):
         menu.addActions([window.actions_by_name[name] for name in (*_EXPORTS, "export-figure")])
         for text in (self.message, self.limit, self.headline, self.change):
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._result = holder(column(self.limit, self.headline, self.change, self.advice))
+        self._result = holder(column(self.limit, self.headline, self.change, self.advice, gap=GAP // 2))
         choices = row(label("Predict", "heading", wrap=False), self.target, self.split, self.again, self.export)
         choices.setStretchFactor(self.target, 1)
         self.setLayout(form_layout(choices, self.message, self._result))
         self._session.analysis_changed.connect(self._follow_analysis)
         self._session.view_changed.connect(self._follow)
-        self._session.view_changed.connect(self._follow_tab)
         self._follow_analysis()
-        self._follow_tab()
-
-    def _follow_tab(self) -> None:
-        for text in (self.limit, self.change):
-            text.setHidden(self._session.tab in _ITEM_TABS)
 
     def _follow_analysis(self) -> None:
         now = self._session.document.graphs, self._session.settings
@@ -151,7 +140,7 @@ class AuditPanel(QWidget):
         choices = list(titles)
         likely = [choice for choice in choices if (choice[1] or "").casefold() in ("label", "class", "y")]
         chosen = self.target.value if self.target.value in choices else next(iter(likely + choices), None)
-        self.target.offer(titles.items(), chosen)
+        self.target.offer(titles.items() or [(None, "nothing: this data has no labels")], chosen)
         self._offer_splits(graph, None if chosen is None else chosen[0])
         self.target.setEnabled(bool(choices))
         self._asked = data, chosen, session.settings
@@ -160,7 +149,7 @@ class AuditPanel(QWidget):
         if chosen is None:
             self.audit = None
             self.links = None
-            self._say(_NO_LABELS)
+            self._say("")
             return
         if self._predictions is not None and self._predictions[0] != (data, chosen):
             self._predictions = None
@@ -185,6 +174,10 @@ class AuditPanel(QWidget):
         chosen = self.split.value if self.split.value in names else next(iter(names), None)
         self.split.offer([(name, shortened(name, 20)) for name in names], chosen)
         self.split.setVisible(len(names) > 1)
+
+    @property
+    def has_target(self) -> bool:
+        return self.target.value is not None
 
     def choose_predictions(self) -> None:
         path = file_dialogs.ask_open(self._window, "Check a model's predictions", ("Table (*.csv *.tsv *.txt *.xlsx)",))

@@ -2,42 +2,74 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
+from explorer.analysis.audit.ceilings import Audit
 from explorer.analysis.audit.leakage import leak_sentence
 from explorer.export import audit_tables
-from explorer.prose import counted
+from explorer.graph import Graph
+from explorer.graph.splits import SPLIT, STAGES
+from explorer.library import all_examples
+from explorer.prose import counted, shortened
 from explorer.scene.audit import ceilings_scene
 from explorer.scene.errors import error_colours, error_overlay
+from explorer.ui.empty_state import Absence, EmptyState
+from explorer.ui.entry_list import Entry, EntryList
 from explorer.ui.live import Live, Veil
 from explorer.ui.panels.audit import WORKSPACE, audit_panel
 from explorer.ui.registry import Panel
 from explorer.ui.scene_view import SceneView
 from explorer.ui.table_view import TextRows, row_table
-from explorer.ui.theme import MARGIN
-from explorer.ui.widgets import button, column, holder, label, row, scrolling
+from explorer.ui.theme import GAP, MARGIN
+from explorer.ui.widgets import button, card, column, empty_out, holder, label, row, scrolling
 from explorer.ui.wording import without_flags
 from explorer.worker.queries import LAST
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-#: The widths of the conflicts' columns but the first, which takes the rest.
-_CONFLICT_WIDTHS = {1: 96, 2: 58, 3: 124}
-#: A verdict of up to so many letters takes two lines.
-_SHORT_VERDICT = 26
 #: The exports have every row.
 _MAX_ROWS = 2000
-#: A stretch beside which spare room gets nothing, while the table shows.
-_ALL_ROOM = 1000
-_ONLY_LEAKS = "A split of links has no labels, and so no ceiling. Its audit is under Leaks."
+_SAMPLE_ROWS = 3
+
+
+def _without_audit(window: Window) -> Absence:
+    """Why there is no audit of labels."""
+    source = audit_panel(window)
+    if source.links is not None:
+        return Absence(
+            "Links have no labels",
+            "So there is no ceiling, and no conflict. What is audited is whether training gives the test set away.",
+            [("Show the leaks", partial(window.session.show_tab, "leaks"))],
+        )
+    if source.has_target:
+        return Absence("No audit yet", source.status)
+    example = all_examples()["karate"]
+    return Absence(
+        "An audit needs labels",
+        "It finds the best score that any weights could reach. Open a data set of labelled graphs or a graph whose "
+        "nodes have an attribute, or paint some nodes.",
+        [
+            ("Open data…", partial(window.trigger, "open")),
+            (f"Try {example.title}", partial(window.documents.open_example, example)),
+        ],
+    )
+
+
+def _sample_table(audit: Audit, graph: Graph, heading: str, values: Sequence[str]) -> str:
+    """The first lines of a CSV file about the user's own items."""
+    level = audit.target.level
+    names = [graph.names[item] if level == "node" else str(item) for item in audit.target.items[: len(values)]]
+    rows = [f"{shortened(name, 24)}, {shortened(value, 24)}" for name, value in zip(names, values, strict=False)]
+    return "\n".join([f"{level}, {heading}", *rows])
 
 
 class CeilingsTab(QWidget):
@@ -48,13 +80,12 @@ class CeilingsTab(QWidget):
         self._source = audit_panel(window)
         self._session = window.session
         self.scene_view = view = SceneView(window.session)
-        self.message = label(role="muted")
-        self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.message.setContentsMargins(12, 12, 12, 12)
+        self._window = window
+        self.empty = EmptyState(window.session)
         self.as_table = QCheckBox("Show the numbers")
         switch = row(None, self.as_table)
         switch.setContentsMargins(MARGIN, 0, MARGIN, MARGIN // 2)
-        self.setLayout(column(self.message, view, switch, gap=0))
+        self.setLayout(column(self.empty, view, switch, gap=0))
         self.veil = Veil(self)
         self._live = Live(
             self._session, view, ceilings_scene, self._arguments, view.show_scene, view.show_message, 4, "Drawing"
@@ -73,8 +104,7 @@ class CeilingsTab(QWidget):
         has_result = self._source.audit is not None
         if not has_result:
             self.scene_view.show_message("")  # or the old plot could still be exported
-        self.message.setText(_ONLY_LEAKS if self._source.links else self._source.status)
-        self.message.setVisible(not has_result)
+        self.empty.explain(None if has_result else _without_audit(self._window))
         self.scene_view.setVisible(has_result)
         self.as_table.setVisible(has_result)
         self.veil.setVisible(has_result and not self._source.is_current)
@@ -84,69 +114,75 @@ class CeilingsTab(QWidget):
 class FindingsTab(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
+        self._window = window
         self._source = audit_panel(window)
-        self.findings = label()
+        self._cards = column()
         self.notes = label(role="small")
-        self.setLayout(column(scrolling(holder(column(self.findings, self.notes, None, margin=MARGIN)))))
+        self._page = scrolling(holder(column(self._cards, self.notes, None, margin=MARGIN)))
+        self.empty = EmptyState(window.session)
+        self.setLayout(column(self._page, self.empty))
         self._source.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
         source = self._source
         found = (source.audit or source.links) if source.is_current else None
-        findings = [source.status or "There is nothing to add to the three sentences above."]
+        findings = found.findings() if isinstance(found, Audit) else []
         notes = [] if found is None else list(found.notes)
-        if source.is_current and source.audit is not None:
-            findings = source.audit.findings() or findings
-            if source.audit.held_out is not None:
-                notes.insert(0, f"Short runs: {source.audit.held_out.method}")
-        self.findings.setText("\n\n".join(map(without_flags, findings)))
+        if isinstance(found, Audit) and found.held_out is not None:
+            notes.insert(0, f"Short runs: {found.held_out.method}")
+        empty_out(self._cards)
+        for finding in findings:
+            self._cards.addWidget(card(column(label(without_flags(finding)), margin=GAP)))
         self.notes.setText("\n".join(map(without_flags, notes)))
+        self._page.setVisible(bool(findings or notes))
+        if findings or notes:
+            self.empty.explain(None)
+        elif isinstance(found, Audit):
+            self.empty.explain(Absence("Nothing to add", "The three sentences above say all that the audit found."))
+        else:
+            self.empty.explain(_without_audit(self._window))
 
 
 class ItemsTab(QWidget):
-    """A table of the audit's items. A click shows those of a row."""
+    """A list of the audit's items. A click shows those of a row."""
 
     def __init__(self, window: Window, name: str) -> None:
         super().__init__()
+        self._window = window
         self._source = audit_panel(window)
         self._session = window.session
-        self._reveal = window.reveal
-        self._rows = TextRows()
         self.summary = label(role="muted")
-        self.summary.setContentsMargins(MARGIN, MARGIN, MARGIN, 0)
-        self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.table = row_table(self._rows, name, self._open)
-        self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + MARGIN)
-        self._column = column(self.summary, self.table, None)
-        self._column.setStretchFactor(self.table, _ALL_ROOM)
-        self.setLayout(self._column)
-        self.veil = Veil(self.table)
+        self.list = EntryList(name, self._open)
+        self.empty = EmptyState(window.session)
+        self._heading = row(self.summary)
+        self._heading.setStretchFactor(self.summary, 1)
+        self._heading.setContentsMargins(MARGIN, GAP, MARGIN, 0)
+        self._rows = column(self._heading, self.list)
+        self._listing = holder(self._rows)
+        self.setLayout(column(self._listing, self.empty))
+        self.veil = Veil(self)
         self._source.changed.connect(self._refresh)
-        self._refresh()
 
-    def _fill(self) -> str:
-        """Put the current result's rows in the table. Returns the line above it."""
+    def _fill(self, audit: Audit) -> Absence | None:
+        """List the audit's rows under a summary, or else return why there are none."""
         raise NotImplementedError
 
     def _places(self, row: int) -> list[int]:
         """The one or two items of a row, as places in the target."""
         raise NotImplementedError
 
-    def _show_table(self, table: audit_tables.Table) -> None:
-        self._rows.show(table.header, len(table.rows), table.rows.__getitem__)
-        header = self.table.horizontalHeader()
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        for section in table.numeric:
-            header.setSectionResizeMode(section, QHeaderView.ResizeMode.ResizeToContents)
-
     def _refresh(self) -> None:
         source = self._source
-        if source.is_current or source.audit is None:
-            self._rows.clear()
-        self.summary.setText(self._fill() if source.is_current else source.status)
-        self.table.setVisible(self._rows.rowCount() > 0)
-        self.veil.setVisible(not source.is_current)
+        is_outdated = source.audit is not None and not source.is_current
+        self.veil.setVisible(is_outdated)
+        if source.audit is None:
+            self.list.clear_entries()
+        self._explain(_without_audit(self._window) if source.audit is None else self._fill(source.audit))
+
+    def _explain(self, absence: Absence | None) -> None:
+        self._listing.setVisible(absence is None)
+        self.empty.explain(absence)
 
     def _open(self, index: QModelIndex) -> None:
         session = self._session
@@ -170,38 +206,38 @@ class ItemsTab(QWidget):
     def _select(self, nodes: tuple[int, ...]) -> None:
         self._session.select(nodes)
         if nodes:
-            self._reveal(nodes[0])
+            self._window.reveal(nodes[0])
+
+
+def _conflict_entry(audit: Audit, graph: Graph, row: int) -> Entry:
+    conflict = audit.conflicts[row]
+    members, labels, cost, verdict = audit_tables.conflict_cells(audit, conflict, graph)
+    if audit.target.is_regression:
+        return Entry(members, f"range {labels} · squared error {cost} · {verdict}")
+    details = [counted(conflict.errors, "error"), verdict]
+    if len(conflict.members) > 3:  # the title has the labels of a smaller group
+        details.append(labels)
+    return Entry(members, " · ".join(details))
 
 
 class ConflictsTab(ItemsTab):
     def __init__(self, window: Window) -> None:
         super().__init__(window, "Groups that collide with different labels")
+        self._refresh()
 
-    def _fill(self) -> str:
-        audit = self._source.audit
-        graph = self._source.graph
-        if audit is None:
-            return _ONLY_LEAKS
+    def _fill(self, audit: Audit) -> Absence | None:
         if not audit.conflicts:
-            return f"No {audit.noun}s with different labels collide. Fewer layers may show some."
-        self._rows.show(
-            audit_tables.conflict_header(audit),
-            len(audit.conflicts),
-            lambda row: audit_tables.conflict_cells(audit, audit.conflicts[row], graph),
-        )
-        header = self.table.horizontalHeader()
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for section, width in _CONFLICT_WIDTHS.items():
-            header.resizeSection(section, max(width, header.sectionSizeHint(section)))
-        # The first column has the labels of a small group, and needs the room.
-        self.table.setColumnHidden(1, all(len(conflict.members) <= 3 for conflict in audit.conflicts))
-        are_pairs = all(len(conflict.members) == 2 for conflict in audit.conflicts)
-        # A pair with two labels always costs one error.
-        self.table.setColumnHidden(2, are_pairs and not audit.target.is_regression)
-        are_short = all(len(audit_tables.verdict(conflict)) <= _SHORT_VERDICT for conflict in audit.conflicts)
-        lines = 2 if are_pairs and are_short and not audit.target.is_regression else 3
-        self.table.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + MARGIN)
-        return f"{counted(len(audit.conflicts), 'group')}. Click one to see a pair from it, and why the two collide."
+            text = f"No {audit.noun}s with different labels collide."
+            fewer = audit.last.layers - 1
+            if fewer < 0 or self._session.has_own_model:
+                return Absence("No conflicts", text)
+            use_fewer = partial(self._session.change_settings, "Change layers", layers=fewer)
+            title = f"Try {counted(fewer, 'layer')}"
+            return Absence("No conflicts", f"{text} Fewer layers may show some.", [(title, use_fewer)])
+        groups = counted(len(audit.conflicts), "group")
+        self.summary.setText(f"{groups}. Click one to see a pair from it, and why the two collide.")
+        self.list.show_entries(len(audit.conflicts), partial(_conflict_entry, audit, self._source.graph))
+        return None
 
     def _places(self, row: int) -> list[int]:
         assert self._source.audit is not None
@@ -211,16 +247,40 @@ class ConflictsTab(ItemsTab):
 class LeaksTab(ItemsTab):
     def __init__(self, window: Window) -> None:
         super().__init__(window, "What the training set gives away")
+        self._relations = TextRows()
+        self.table = row_table(self._relations, "The leaks by relation", lambda _: None)
+        self._rows.addWidget(self.table)
+        self._refresh()
 
-    def _fill(self) -> str:
-        source = self._source
-        if source.links is not None:
-            self._show_table(audit_tables.relation_table(source.links, source.graph, _MAX_ROWS))
-            return "The test set by relation, and how many of each leak."
-        if source.audit is None or source.audit.twins is None:
-            return "Leaks are found across a split into training and test sets, and this data came with none."
-        self._show_table(audit_tables.twin_table(source.audit, source.graph, _MAX_ROWS))
-        return leak_sentence(source.audit.twins.counts(), source.audit.noun) or "No test item has a twin in training."
+    def _refresh(self) -> None:
+        links = self._source.links
+        self.table.setVisible(links is not None)
+        self.list.setVisible(links is None)
+        if links is None:
+            super()._refresh()
+            return
+        table = audit_tables.relation_table(links, self._source.graph, _MAX_ROWS)
+        self._relations.show(table.header, len(table.rows), table.rows.__getitem__)
+        self.summary.setText("The test set by relation, and how many of each leak.")
+        self.veil.setVisible(not self._source.is_current)
+        self._explain(None)
+
+    def _fill(self, audit: Audit) -> Absence | None:
+        graph = self._source.graph
+        if audit.twins is None:
+            text = f"A leak is a test {audit.noun} with a twin in training. To find them, the data needs such a column:"
+            buttons = []
+            if audit.target.level == "node" and self._session.document.collection is None:
+                buttons.append(("Add node attributes…", partial(self._window.trigger, "attributes")))
+            return Absence("This data has no split", text, buttons, _sample_table(audit, graph, SPLIT, STAGES))
+        rows = audit_tables.twin_table(audit, graph, _MAX_ROWS).rows
+        summary = leak_sentence(audit.twins.counts(), audit.noun)
+        if summary is None or not rows:
+            return Absence("No leaks", f"No test {audit.noun} has a twin in training.")
+        self.summary.setText(summary)
+        entries = [Entry(tested, f"its twin in training: {twin}") for tested, twin in rows]
+        self.list.show_entries(len(entries), entries.__getitem__)
+        return None
 
     def _places(self, row: int) -> list[int]:
         assert self._source.audit is not None and self._source.audit.twins is not None
@@ -233,19 +293,28 @@ class ErrorsTab(ItemsTab):
 
     def __init__(self, window: Window) -> None:
         super().__init__(window, "The errors of the predictions")
-        self.choose = button("Check predictions…", self._source.choose_predictions, "A table with a row for each item.")
-        buttons = row(self.choose, None)
-        buttons.setContentsMargins(MARGIN, MARGIN, MARGIN, 0)
-        self._column.insertLayout(0, buttons)
+        self._heading.addWidget(button("Other file…", self._source.choose_predictions, "Check other predictions."))
         self._session.look_changed.connect(self._colour)
+        self._source.changed.connect(self._colour)
+        self._refresh()
 
-    def _fill(self) -> str:
-        audit = self._source.audit
-        self._colour()
-        if audit is None or audit.errors is None:
-            return "Open a table of your model's predictions, to see which of its errors are forced by collisions."
-        self._show_table(audit_tables.error_table(audit, self._source.graph, _MAX_ROWS))
-        return audit.errors.sentence(audit.noun)
+    def _fill(self, audit: Audit) -> Absence | None:
+        graph = self._source.graph
+        buttons = [("Check predictions…", self._source.choose_predictions)]
+        if audit.errors is None:
+            answers = [audit.target.answer_text(place) for place in range(min(_SAMPLE_ROWS, len(audit.target.items)))]
+            text = "No training can mend an error that a collision forces. Open your predictions, as such a table:"
+            sample = _sample_table(audit, graph, "predicted", answers)
+            return Absence("Which errors are forced?", text, buttons, sample)
+        entries = []
+        for item, predicted, kind, rival in audit_tables.error_table(audit, graph, _MAX_ROWS).rows:
+            detail = f"predicted {predicted} · {kind}"
+            entries.append(Entry(item, f"{detail} · collides with {rival}" if rival else detail))
+        if not entries:
+            return Absence("No errors", audit.errors.sentence(audit.noun), buttons)
+        self.summary.setText(audit.errors.sentence(audit.noun))
+        self.list.show_entries(len(entries), entries.__getitem__)
+        return None
 
     def showEvent(self, event: QShowEvent) -> None:
         self._colour()

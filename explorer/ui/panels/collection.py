@@ -190,6 +190,7 @@ class CollectionTab(QWidget):
         self.table.setIconSize(QSize(*_PICTURE))
         self.table.verticalHeader().setDefaultSectionSize(_PICTURE[1] + 2)
         self.table.setSortingEnabled(True)
+        self.table.horizontalHeader().setStretchLastSection(True)
         top = column(self.search, self.summary, gap=GAP // 2)
         top.setContentsMargins(MARGIN, GAP, MARGIN, 0)
         self.setLayout(column(top, self.table))

@@ -4,32 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QEvent, QModelIndex, Qt
 from PySide6.QtGui import QColor, QHideEvent, QIcon, QPainter, QPixmap, QShowEvent
-from PySide6.QtWidgets import QFrame, QListView, QPushButton, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from explorer.analysis.causes import CAUSES
 from explorer.models import Cause
 from explorer.prose import counted
 from explorer.scene.colouring import CAUSE, CLASS, cause_colour
 from explorer.scene.items import Overlay
-from explorer.scene.palette import translucent
+from explorer.ui.empty_state import Absence, EmptyState
+from explorer.ui.entry_list import Entry, EntryList
 from explorer.ui.flow import Flow
 from explorer.ui.live import Live
 from explorer.ui.registry import Panel
-from explorer.ui.session import Session
 from explorer.ui.theme import GAP, MARGIN
-from explorer.ui.widgets import button, column, configured, empty_out, label, set_role
+from explorer.ui.widgets import button, column, empty_out, label, set_role
 from explorer.worker import collision_jobs
 from explorer.worker.collision_jobs import CauseTotal, CollisionRow, Collisions
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-Index = QModelIndex | QPersistentModelIndex
 _MAX_HOVERED_NODES = 2000
 
 
@@ -49,65 +48,15 @@ def _swatch(cause: Cause) -> QIcon:
     return QIcon(picture)
 
 
-class _Groups(QAbstractListModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.found = Collisions()
-        self.rows: Sequence[CollisionRow] = ()
-
-    def fill(self, found: Collisions, cause: Cause | None) -> None:
-        self.beginResetModel()
-        self.found = found
-        self.rows = [group for group in found.groups if cause is None or group.cause == cause]
-        self.endResetModel()
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.rows)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        group = self.rows[index.row()]
-        return f"{group.names}: {_cause_words(group)}" if role == Qt.ItemDataRole.DisplayRole else None
-
-
-class _TwoLines(QStyledItemDelegate):
-    """The nodes, and the cause beneath them."""
-
-    def __init__(self, session: Session, groups: _Groups) -> None:
-        super().__init__(groups)
-        self._session = session
-        self._groups = groups
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, 2 * option.fontMetrics.height() + 8)
-
-    def _is_selected(self, group: CollisionRow) -> bool:
-        classes = self._groups.found.classes
-        known = [node for node in self._session.selection[:2] if node < len(classes)]
-        return bool(known) and all(classes[node] == classes[group.witness[0]] for node in known)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        theme = self._session.theme
-        group = self._groups.rows[index.row()]
-        if self._is_selected(group):
-            painter.fillRect(option.rect, QColor.fromRgba(translucent(theme.accent, 0.18)))
-        elif option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
-            painter.fillRect(option.rect, QColor.fromRgba(translucent(theme.accent, 0.08)))
-        area = option.rect.adjusted(MARGIN, 4, -GAP, -4)
-        for text, colour, side in (
-            (group.names, theme.ink, Qt.AlignmentFlag.AlignTop),
-            (f"{group.size:,} nodes · {_cause_words(group)}", theme.muted, Qt.AlignmentFlag.AlignBottom),
-        ):
-            painter.setPen(QColor.fromRgba(colour))
-            painter.drawText(area, side, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width()))
-
-
 class CollisionsPanel(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
         session = window.session
         self._session = session
         self._window = window
-        self._groups = _Groups(self)
+        self._found = Collisions()
+        #: Those that are listed.
+        self.groups: Sequence[CollisionRow] = ()
         self._is_current = False
         #: The cause that the list and the canvas are narrowed to.
         self._cause: Cause | None = None
@@ -115,17 +64,13 @@ class CollisionsPanel(QWidget):
         self.summary = label(role="muted")
         self.totals: dict[Cause, QPushButton] = {}
         self._totals = Flow(gap=GAP // 2)
-        self.list = configured(QListView(uniformItemSizes=True), mouseTracking=True)
-        self.list.setFrameShape(QFrame.Shape.NoFrame)
-        self.list.setAccessibleName("Colliding groups")
-        self.list.setModel(self._groups)
-        self.list.setItemDelegate(_TwoLines(session, self._groups))
-        self.list.clicked.connect(self._pick)
-        self.list.activated.connect(self._pick)
+        self.list = EntryList("Colliding groups", self._pick, self._is_selected)
+        self.empty = EmptyState(window.session)
+        self.empty.hide()
         self.list.entered.connect(self._hover)
         head = column(self.summary, self._totals)
         head.setContentsMargins(MARGIN, GAP, MARGIN, 0)
-        self.setLayout(column(head, self.list))
+        self.setLayout(column(head, self.list, self.empty))
         self._live = Live(
             session,
             self,
@@ -141,10 +86,14 @@ class CollisionsPanel(QWidget):
         session.layer_changed.connect(self._refresh)
         session.selection_changed.connect(self.list.viewport().update)
 
-    @property
-    def groups(self) -> Sequence[CollisionRow]:
-        """Those that are listed."""
-        return self._groups.rows
+    def _entry(self, row: int) -> Entry:
+        group = self.groups[row]
+        return Entry(group.names, f"{group.size:,} nodes · {_cause_words(group)}")
+
+    def _is_selected(self, row: int) -> bool:
+        classes = self._found.classes
+        known = [node for node in self._session.selection[:2] if node < len(classes)]
+        return bool(known) and all(classes[node] == classes[self.groups[row].witness[0]] for node in known)
 
     def _refresh(self) -> None:
         self._is_current = False
@@ -154,6 +103,9 @@ class CollisionsPanel(QWidget):
     def _show(self, found: Collisions) -> None:
         self._is_current = True
         self.summary.setText(found.summary)
+        for part in (self.summary, self.list):
+            part.setVisible(bool(found.groups))
+        self.empty.explain(None if found.groups else Absence("Nothing to list", found.summary))
         empty_out(self._totals)
         self.totals = {total.cause: self._add_total(total) for total in found.totals}
         if self._cause not in self.totals:
@@ -173,17 +125,19 @@ class CollisionsPanel(QWidget):
     def _toggle(self, cause: Cause) -> None:
         self._cause = None if cause == self._cause else cause
         self._session.set_look(colour_by=CLASS if self._cause is None else CAUSE)
-        self._narrow(self._groups.found)
+        self._narrow(self._found)
 
     def _narrow(self, found: Collisions) -> None:
-        self._groups.fill(found, self._cause)
+        self._found = found
+        self.groups = [group for group in found.groups if self._cause is None or group.cause == self._cause]
+        self.list.show_entries(len(self.groups), self._entry)
         for cause, total in self.totals.items():
             total.setChecked(cause == self._cause)
             set_role(total, "primary" if cause == self._cause else "")
         self._light_cause()
 
     def _light_cause(self) -> None:
-        chosen = next((total for total in self._groups.found.totals if total.cause == self._cause), None)
+        chosen = next((total for total in self._found.totals if total.cause == self._cause), None)
         if chosen is not None and self._is_current and self.isVisible():
             caption = f"Lit: the {len(chosen.nodes):,} nodes with the cause “{CAUSES[chosen.cause]}”."
             self._session.set_overlay(Overlay(lit=chosen.nodes, caption=caption))
@@ -206,7 +160,7 @@ class CollisionsPanel(QWidget):
 
     def _hover(self, index: QModelIndex) -> None:
         if self._is_current:
-            classes = self._groups.found.classes
+            classes = self._found.classes
             members = np.flatnonzero(classes == classes[self.groups[index.row()].witness[0]])
             self._session.set_hover(tuple(members[:_MAX_HOVERED_NODES].tolist()))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidgetItem
+from PySide6.QtWidgets import QDialog, QTableWidgetItem
 
 from explorer.analysis.computed_labels import pattern_label
 from explorer.analysis.counterexample import Search
@@ -35,7 +35,6 @@ class CountingDialog(QDialog):
         self._searches: list[list[Search]] = []
         self.setWindowTitle("What can it count?")
         self.table = ResultTable("What it cannot count")
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.itemClicked.connect(self._open)
         self.table.itemActivated.connect(self._open)
         self.status = label(role="muted")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtCore import QMargins, QMimeData, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QSizePolicy
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 CANVAS = "canvas"
 TAB = "tab"
 BOTH = "both"
+_AROUND_PICTURE = QMargins(12, 12, 12, 12)
 
 
 def _subjects(window: Window) -> dict[str, str]:
@@ -128,6 +129,7 @@ class ExportDialog(QDialog):
         self.form.changed.connect(self._refresh)
         self.picture = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
         self.picture.setTextFormat(Qt.TextFormat.PlainText)
+        set_role(self.picture, "preview")
         self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.remarks = label(role="muted")
         self.outcome = label()
@@ -173,7 +175,7 @@ class ExportDialog(QDialog):
         return replace(order, figure=replace(order.figure, motion=True, colour_by=CLASS))
 
     def _asked(self) -> tuple[Order, str, tuple[int, int]]:
-        room = self.picture.size() * self.devicePixelRatioF()
+        room = self.picture.size().shrunkBy(_AROUND_PICTURE) * self.devicePixelRatioF()
         return self.order(), self.form.choices["suffix"], (max(room.width(), 100), max(room.height(), 100))
 
     def _refresh(self) -> None:

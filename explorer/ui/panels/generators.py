@@ -6,13 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox
+from PySide6.QtWidgets import QDialog, QFormLayout, QSpinBox
 
 from explorer.graph.cfi import cfi_pair
 from explorer.graph.generators import GENERATORS, Generator
 from explorer.ui.menus.file import has_nodes
 from explorer.ui.registry import MenuAction
-from explorer.ui.widgets import Choice
+from explorer.ui.widgets import Choice, button, row
 from explorer.workspace import loading
 from explorer.workspace.document import Document, Drawing
 
@@ -37,10 +37,10 @@ class GeneratorDialog(QDialog):
         self.place = Choice(lambda _: None, characters=20)
         self.place.offer([(0, "in place of what is open"), (1, "beside it, as graph B")], window.session.side)
         form.addRow("Put it", self.place)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        form.addRow(buttons)
+        self.generate = button("Generate", self.accept, primary=True)
+        form.addRow(row(None, button("Cancel", self.reject), self.generate))
+        self.generate.setDefault(True)
+        next(iter(self.boxes.values())).selectAll()
         self.accepted.connect(self._generate)
 
     def _generate(self) -> None:

@@ -119,7 +119,7 @@ class ModelPanel(QWidget):
         self.editors[name] = editor
         self._showers.append(show)
         if isinstance(editor, QCheckBox):
-            self._switches.addWidget(editor)
+            self._switches.addWidget(Field(title, editor))
         else:
             self._fields.addWidget(Field(title, editor))
 
@@ -171,8 +171,11 @@ class ModelPanel(QWidget):
         if edges:
             names = [(None, "none"), *((name, name) for name in edges)]
             numeric = [(name, title) for name, title in names if name is None or _has_numbers(edges[name])]
-            self._add_choice("edge_weight", "Edge weight", numeric, "A factor on messages. A missing one counts as 1.")
             self._start_section("The edge attributes that messages carry")
+            self._switches = self._fields  # in one row with the weight
+            if len(numeric) > 1 or self._session.settings.edge_weight is not None:
+                tip = "A factor on messages. A missing one counts as 1."
+                self._add_choice("edge_weight", "Edge weight", numeric, tip)
             for name in list(edges)[:_MAX_ATTRIBUTES]:
                 self._add_edge_feature(name)
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from explorer.scene.palette import PALETTE, ink_on
+from explorer.ui.empty_state import Absence, EmptyState
 from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.theme import BODY, SMALL
-from explorer.ui.widgets import button, column, label, row
+from explorer.ui.widgets import column
 from explorer.workspace.multisets import MAX_TOKENS, TOKENS, bags_in, empty_bags, hubs, pooled, with_bag
 
 if TYPE_CHECKING:
@@ -25,6 +28,7 @@ _RADIUS = 14.0
 _PER_ROW = 4
 _BAGS = (QRectF(12, 70, 168, 116), QRectF(188, 70, 168, 116))
 _KEYS = "Keys: 1 to 4 add a token, Backspace removes one, and ← and → choose the bag."
+_OWN_KEYS = (*range(Qt.Key.Key_1, Qt.Key.Key_1 + len(TOKENS)), Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Backspace)
 _KEEPS = {"sum": "counts", "mean": "proportions", "max": "which occur"}
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -45,6 +49,7 @@ def _open_lab(window: Window) -> None:
     elif window.may_discard():
         document = empty_bags()
         window.session.open(document, "Open two bags", state={"tab": "bags", "selection": list(hubs(document))})
+        window.panel("bags").setFocus()
 
 
 class BagLab(QWidget):
@@ -58,9 +63,8 @@ class BagLab(QWidget):
         self._held: Token | None = None
         self._pointer = QPointF()
         self._typed_into = 0
-        self.start = button("Start with two empty bags", lambda: _open_lab(window), primary=True)
-        self._hint = label("Fill two bags with coloured tokens, and see what sum, mean and max keep of each.", "muted")
-        self.setLayout(column(self._hint, row(self.start, None), None, margin=12))
+        self.empty = EmptyState(window.session)
+        self.setLayout(column(self.empty))
         self.setToolTip(_KEYS)
         self.setMouseTracking(True)
         self._session.analysis_changed.connect(self._follow_document)
@@ -70,8 +74,9 @@ class BagLab(QWidget):
     def _follow_document(self) -> None:
         self.bags = bags_in(self._session.document.graphs)
         self._held = None
-        self.start.setHidden(bool(self.bags))
-        self._hint.setHidden(bool(self.bags))
+        text = "Fill two bags with coloured tokens, and see what sum, mean and max keep of each."
+        start = "Start with two empty bags", partial(_open_lab, self._window)
+        self.empty.explain(None if self.bags else Absence("The multiset lab", text, [start]))
         self.update()
 
     @property
@@ -83,8 +88,16 @@ class BagLab(QWidget):
     def _side_by_side(self) -> bool:
         return self.width() / _WIDTH > self.height() / _HEIGHT
 
+    @property
+    def _corner(self) -> QPointF:
+        across = 2 if self._side_by_side else 1
+        return QPointF((self.width() - across * _WIDTH * self._scale) / 2, 0)
+
     def on_screen(self, point: QPointF) -> QPointF:
-        return point * self._scale
+        return self._corner + point * self._scale
+
+    def _in_lab(self, event: QMouseEvent) -> QPointF:
+        return (event.position() - self._corner) / self._scale
 
     def bag_centre(self, side: int) -> QPointF:
         return _BAGS[side].center()
@@ -111,7 +124,9 @@ class BagLab(QWidget):
             document = with_bag(document, token.side, bag[: token.place] + bag[token.place + 1 :])
         if target is not None:
             document = with_bag(document, target, (*self.bags[target], token.colour))
-        verb = "Add" if token.side is None else "Remove" if target is None else "Move"
+        verb = "Add" if token.side is None else "Move"
+        if target is None:
+            verb = "Remove"
         self._session.edit(document, f"{verb} a {token.colour} token", hubs(document))
         self._window.fit()
 
@@ -122,12 +137,12 @@ class BagLab(QWidget):
         return next((side for side, bag in enumerate(_BAGS) if bag.adjusted(-6, -8, 6, 8).contains(point)), None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pointer = event.position() / self._scale
+        self._pointer = self._in_lab(event)
         self._held = self._token_at(self._pointer) if event.button() == Qt.MouseButton.LeftButton else None
         self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._pointer = event.position() / self._scale
+        self._pointer = self._in_lab(event)
         shapes = Qt.CursorShape
         over = shapes.OpenHandCursor if self._token_at(self._pointer) else shapes.ArrowCursor
         self.setCursor(shapes.ClosedHandCursor if self._held else over)
@@ -138,10 +153,18 @@ class BagLab(QWidget):
         held = self._held
         self._held = None
         if held is not None:
-            target = self._bag_at(event.position() / self._scale)
+            target = self._bag_at(self._in_lab(event))
             self._typed_into = self._typed_into if target is None else target
             self._move(held, target)
         self.update()
+
+    def event(self, event: QEvent) -> bool:
+        """While it has the focus, it takes the keys that otherwise paint, delete and step through the layers."""
+        is_offered = event.type() == QEvent.Type.ShortcutOverride and bool(self.bags)
+        if is_offered and isinstance(event, QKeyEvent) and event.key() in _OWN_KEYS:
+            event.setAccepted(not event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+            return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         side = self._typed_into
@@ -169,7 +192,7 @@ class BagLab(QWidget):
         align: Qt.AlignmentFlag = _LEFT,
     ) -> None:
         font = self.font()
-        font.setPixelSize(size)
+        font.setPixelSize(max(size, math.ceil(SMALL / self._scale)))
         font.setBold(bold)
         painter.setFont(font)
         painter.setPen(QColor.fromRgba(colour))
@@ -228,6 +251,7 @@ class BagLab(QWidget):
             painter.fillRect(self.rect(), QColor.fromRgba(self._session.theme.background))
             if self.bags:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.translate(self._corner)
                 painter.scale(self._scale, self._scale)
                 self._paint_bags(painter)
                 painter.save()

@@ -15,6 +15,7 @@ from explorer.models.custom.model import TableModel
 from explorer.models.settings import STABLE
 from explorer.prose import counted, shortened
 from explorer.ui import file_dialogs
+from explorer.ui.empty_state import Absence, EmptyState
 from explorer.ui.flow import Flow
 from explorer.ui.jobs import Job
 from explorer.ui.model_bar import model_of
@@ -28,6 +29,10 @@ if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 _TABLE_FILTERS = ("LaTeX (*.tex)", "CSV (*.csv)", "Markdown (*.md)")
+_NO_SCORES = Absence(
+    "Add a file of pairs, and press Score",
+    "Its graphs 0 and 1 are a pair, then 2 and 3, and so on, as in the graph6 files of the BREC benchmark.",
+)
 
 
 class ScoreDialog(QDialog):
@@ -49,6 +54,9 @@ class ScoreDialog(QDialog):
                 self.references[box] = settings
         self.files = label("No file yet.", "muted")
         self.table = ResultTable("Pairs separated")
+        self.table.hide()
+        self.empty = EmptyState(window.session)
+        self.empty.explain(_NO_SCORES)
         self.status = label(role="muted")
         self.add_file = button("Add a file…", self._add_file, "Its graphs 0 and 1, 2 and 3, … are the pairs.")
         self.add_folder = button("Add a folder…", self._add_folder, "Each graph6 file in it is a column.")
@@ -61,8 +69,8 @@ class ScoreDialog(QDialog):
         about = label("How many pairs of graphs each model separates. Each file is a category, and a column.")
         models = holder(Flow(self.chosen, *self.references))
         ending = row(self.save, None, button("Close", self.reject), self.score)
-        self.setLayout(column(about, sources, models, self.table, self.status, ending, margin=14))
-        self.resize(900, 480)
+        self.setLayout(column(about, sources, models, self.table, self.empty, self.status, ending, margin=14))
+        self.resize(860, 420)
         self.finished.connect(self._stop)
         self._use([])
 
@@ -121,6 +129,8 @@ class ScoreDialog(QDialog):
 
     def _arrived(self, table: TextTable) -> None:
         self._result = table
+        self.empty.explain(None)
+        self.table.show()
         self.table.show_table(table)
         self._say(" ".join(["A built-in model has as many layers as can help.", *table.notes]))
 

@@ -115,6 +115,7 @@ class TrainForm(QWidget):
             name = names[0]
         self.task.offer(((each, TASKS[each].title) for each in names), name)
         self._summary.setText(TASKS[name].summary)
+        self.task.setToolTip(tooltip(TASKS[name].summary))
         self._show_usual_epochs()
         self.rate.setValue(TASKS[name].rate)
         self._refresh()
@@ -158,6 +159,8 @@ class TrainForm(QWidget):
         self._fields[self.split].setVisible(bool(titles))
 
     def _refresh(self) -> None:
+        # Once there are weights, their curves need the room.
+        self._summary.setVisible(self._session.settings.trained is None)
         self._offer_splits()
         links = self.task.value == "link"
         titles, target = self._targets()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QPushButton, QWidget
 
 from explorer.errors import ExplorerError
 from explorer.prose import short_number
@@ -52,7 +52,6 @@ class QueryTab(QWidget):
         self.message = label(role="small")
         self._rows = TextRows()
         self.table = row_table(self._rows, "The answers, the likeliest first", self._select)
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + GAP)
         status = row(self.message, self.hide_trained)
         status.setStretchFactor(self.message, 1)
         top = column(row(self.query, self.ask, self.export), status, gap=GAP // 2)
@@ -119,9 +118,6 @@ class QueryTab(QWidget):
         self._rows.show(
             ("Rank", "Head" if answers.asks_for_head else "Tail", "Score", "Edge"), len(self._listed), cells
         )
-        header = self.table.horizontalHeader()
-        header.setDefaultSectionSize(76)
-        header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         if self.isVisible():
             self._session.set_overlay(self._overlay(answers))
 

@@ -20,8 +20,8 @@ from explorer.ui.panels.find import open_separating_pair
 from explorer.ui.registry import Panel
 from explorer.ui.theme import GAP, MARGIN
 from explorer.ui.widgets import (
+    broken_into_lines,
     button,
-    caption,
     card,
     column,
     configured,
@@ -44,6 +44,8 @@ _TABS_OF_LINKS = ("ties", "ladder")
 _HARD_CAUSES = (Cause.BEYOND_WL, Cause.SYMMETRIC, Cause.UNDECIDED)
 #: The room that a button's frame and the card's margins take from its text.
 _BUTTON_PADDING = 80
+#: A stretch beside which spare room gets nothing.
+_ALL_ROOM = 1000
 
 
 def _layer_to_play(found: Explanation, layer: int, depth: int) -> int | None:
@@ -80,16 +82,14 @@ class WhyPanel(QWidget):
         for text in (self.headline, self.reason, self.hint, self.notes):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._buttons = holder(Flow(self.fix, self.replay, self.ladder))
-        self._buttons.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._top = column(self.headline, gap=0)
-        self._below = column(self.reason, gap=GAP // 2)
-        heading = row(self._top, self.more, gap=0)
-        heading.setStretch(0, 1)
-        heading.setAlignment(self.more, Qt.AlignmentFlag.AlignTop)
-        parts = column(heading, self._below, self._buttons, self.notes, None, gap=GAP // 2)
-        parts.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
-        self._card = card(parts)
+        buttons = holder(Flow(self.fix, self.replay, self.ladder, gap=GAP // 2))
+        buttons.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        ending = row(buttons, self.more, gap=0)
+        ending.setStretch(0, 1)
+        ending.setAlignment(self.more, Qt.AlignmentFlag.AlignBottom)
+        self._parts = column(self.headline, self.reason, self.hint, None, ending, self.notes, gap=GAP // 2)
+        self._parts.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
+        self._card = card(self._parts)
         self.setLayout(column(scrolling(holder(column(self._card, margin=GAP)))))
         self._show(Verdict(None, "Comparing…", device=self._device.text(), is_final=False))
 
@@ -131,10 +131,11 @@ class WhyPanel(QWidget):
         self._device.setText(verdict.device)
         _set_text(self.headline, found.headline if found else "")
         _set_text(self.reason, f"{found.reason} {found.missed}".strip() if found else "")
-        hint_place = self._top if found is None else self._below
-        hint_place.addWidget(self.hint)
         _set_text(self.hint, verdict.hint)
+        # A hint without a verdict has the card to itself.
         set_role(self.hint, "muted" if found is None else "small")
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter if found is None else Qt.AlignmentFlag.AlignLeft)
+        self._parts.setStretchFactor(self.hint, _ALL_ROOM if found is None else 0)
         if found is None or found.collide is None:
             set_role(self._card, "card")
         else:
@@ -144,7 +145,7 @@ class WhyPanel(QWidget):
         self._light(verdict.evidence)
 
     def _show_error(self, text: str) -> None:
-        self._show(Verdict(None, text, device=self._device.text()))
+        self._show(Verdict(None, text))
         set_role(self.hint, "bad")
 
     def _show_buttons(self, found: Explanation | None) -> None:
@@ -165,18 +166,11 @@ class WhyPanel(QWidget):
         self.replay.setVisible(can_replay)
         is_hard = found is not None and found.cause in _HARD_CAUSES
         self.ladder.setVisible(is_hard)
-        self._buttons.setVisible(bool(self._fix_text or can_replay or is_hard))
 
     def _wrap_fix(self) -> None:
         """A remedy may name attributes, and be wider than the card."""
-        room = self.width() - _BUTTON_PADDING
-        lines: list[str] = []
-        for word in self._fix_text.split():
-            if lines and self.fix.fontMetrics().horizontalAdvance(f"{lines[-1]} {word}") <= room:
-                lines[-1] += f" {word}"
-            else:
-                lines.append(word)
-        self.fix.setText(caption("\n".join(lines)))
+        room = self.width() - self.more.sizeHint().width() - _BUTTON_PADDING
+        self.fix.setText(broken_into_lines(self._fix_text, self.fix, room))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._wrap_fix()
