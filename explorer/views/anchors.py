@@ -10,7 +10,6 @@ import numpy as np
 from explorer.analysis.distortion import ALL_PAIRS_UP_TO, Stretch, measure_stretch
 from explorer.arrays import Array
 from explorer.graph import Graph
-from explorer.graph.parts import part
 from explorer.models import Option, Settings
 from explorer.models.builtin.pgnn import PGNN, Anchored, anchored
 from explorer.models.runtime.network import to_numpy
@@ -24,8 +23,7 @@ from explorer.scene.palette import DASHES, relation_style, sequential, transluce
 from explorer.scene.panes import Pane, grid, panes
 from explorer.scene.table import Cell, Cells, Row, table
 from explorer.views.base import Context, View
-from explorer.views.graph import draw_graph
-from explorer.views.parts.cells import local_name, tint, vector_cell
+from explorer.views.parts.cells import tint, vector_cell
 from explorer.views.parts.controls import PAGE, Paging, footnote, headline, pager, paging
 from explorer.views.parts.focus import (
     BADGED_NODES,
@@ -36,9 +34,9 @@ from explorer.views.parts.focus import (
     focus,
     nearness,
     shades,
-    small_drawing,
     small_look,
 )
+from explorer.views.parts.own_graph import draw_own_graph, own_nodes
 
 #: More sets than this are drawn on the canvas one at a time.
 _DRAWN_TOGETHER = 3
@@ -77,8 +75,8 @@ def _numbers(context: Context, model: PGNN, node: int) -> _Numbers:
         h = run.remembered(("P-GNN input", context.layer), layer_input)
         layer = network.layer(context.layer)
         messages = model.set_messages(layer, h, np.arange(len(anchored(run.prepared).sets)) * count + node)
-    rows, row_of = run.embeddings(context.layer)
-    return _Numbers(to_numpy(h), to_numpy(messages), to_numpy(layer["w"]), rows[row_of[node]])
+        z = (messages @ layer["w"]).tanh()
+    return _Numbers(to_numpy(h), to_numpy(messages), to_numpy(layer["w"]), to_numpy(z))
 
 
 def _reach_entries(structure: Anchored, number: int, node: int) -> Array:
@@ -166,12 +164,6 @@ def _draw_shells(page: Page, context: Context, distances: Array, number: int, no
             page.text(left + pitch / 2, y + height - 9, str(distance), SMALL, page.theme.muted, "middle")
 
 
-def _own_graph(context: Context, node: int) -> Array:
-    """The nodes that a map shows. Of two graphs, only those of the node's own send it messages."""
-    parts = context.graph.parts
-    return np.flatnonzero(parts == parts[node]) if context.graph.graph_count == 2 else np.arange(len(parts))
-
-
 def _draw_map(context: Context, number: int, node: int, page: Page) -> None:
     """The graph, shaded by the distance to one set. Of a large one, how many nodes lie at each distance."""
     structure = anchored(context.run.prepared)
@@ -185,13 +177,7 @@ def _draw_map(context: Context, number: int, node: int, page: Page) -> None:
         fills = _shading(context, distances, number)
         overlay = Overlay(highlights=(_mark(context, number, node, 3),), fills=fills, badges={})
         look = small_look(context, area, np.zeros(len(fills), dtype=np.int64), overlay)
-        graph = context.graph
-        nodes = _own_graph(context, node)
-        if graph.graph_count == 2:
-            side = int(graph.parts[node])
-            look = look.of_part(graph, side)
-            graph = replace(part(graph, side), names=tuple(local_name(context, each) for each in nodes.tolist()))
-        small_drawing(page, lambda drawing: draw_graph(drawing, area, graph, context.positions[nodes], look))
+        draw_own_graph(page, area, context, look, node)
     else:
         _draw_shells(page, context, distances, number, node, area)
     hint = f"Set {number + 1}: {context.names(structure.sets[number])}. Click to shade the canvas by it."
@@ -201,20 +187,22 @@ def _draw_map(context: Context, number: int, node: int, page: Page) -> None:
 
 
 def _draw_maps(context: Context, shown: range, node: int, page: Page) -> None:
-    extents = np.ptp(context.positions[_own_graph(context, node)], axis=0)
+    extents = np.ptp(context.positions[own_nodes(context, node)], axis=0)
     aspect = np.clip(extents[0] / max(extents[1], 1e-9), 0.7, 2.5) if fits_small_drawing(context) else 1.5
 
     def side(across: int) -> float:
         height = page.room / -(-len(shown) // across) - 8
         return min(page.width / across, aspect * (height - 20)) if height >= _LOWEST_MAP else 0
 
-    across = max(range(len(shown), 0, -1), key=side)
+    across = max((count for count in (4, 2, 1) if count <= len(shown)), key=side)
+    if len(shown) == 3 and side(3) >= side(across):
+        across = 3
     if context.figure:
         across = 2 if page.width < aspect * 4 * _LOWEST_MAP else 4
     grid(
         page,
         [partial(_draw_map, context, number, node) for number in shown],
-        min(across, 4),
+        across,
         110 if context.may_grow else _LOWEST_MAP,
     )
 
@@ -351,7 +339,7 @@ def _footer(page: Page, context: Context, model: PGNN, nodes: list[int], placed:
         notes.append(f"d is for {context.names(nodes)}.")
     if not fits_small_drawing(context):
         notes.append(f"A bar counts the nodes at that distance, and a ring marks that of {context.name(nodes[0])}.")
-    notes.append(f"s = 1/(d + 1), and 0 for d > {cutoff}." if cutoff else "s = 1/(d + 1).")
+    notes.append(f"s = 1/(d+1), and 0 for d > {cutoff}." if cutoff else "s = 1/(d+1).")
     anchors = "nearest anchors" if structure.nearest else "anchors"
     notes.append(f"M averages a learned map of F = s·(hᵥ‖hᵤ) over a set's {anchors} u, and z = tanh(w·M).")
     notes.append("The mean of the messages is passed on.")

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from explorer.analysis.run import Run
-from explorer.arrays import Array
+from explorer.arrays import Array, members_by_class, number_rows
 from explorer.models.builtin.hgt import HGT
 from explorer.models.builtin.relation_weights import arc_relations, relation_names
 from explorer.models.runtime.network import to_numpy
@@ -17,7 +17,7 @@ from explorer.scene.page import CELL, LINE, ROW, SMALL, Page, stroke, vector_tex
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
-from explorer.views.parts.cells import bar_cell
+from explorer.views.parts.cells import bar_cell, names_cell
 from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
 from explorer.views.relations import busiest_node, relation_look
 
@@ -82,6 +82,15 @@ def _draw_relations(context: Context, run: Run, arcs: Array, shares: Array, page
     table(page, ["relation", "edges", "attention in all"], rows, "lrl")
 
 
+def _alike(run: Run, arcs: Array, attention: Array) -> list[Array]:
+    """The places of the arcs, the strongest first. Among many, those of one relation and one share go together."""
+    groups = np.arange(len(arcs))
+    if len(arcs) > _FEW:
+        shares = np.round(attention / attention.max() * 1e5).astype(np.int64)
+        groups = number_rows(arc_relations(run.prepared)[arcs], *shares.T)
+    return sorted(members_by_class(groups), key=lambda group: -attention[group[0]].mean())
+
+
 def _table(context: Context, run: Run, arcs: Array, attention: Array, page: Page) -> None:
     structure = run.prepared
     heads = attention.shape[1]
@@ -95,20 +104,29 @@ def _table(context: Context, run: Run, arcs: Array, attention: Array, page: Page
     header += [f"head {head + 1}" for head in range(heads_shown)]
     full = 1.0 if len(arcs) <= _FEW else float(attention.max())
     digits = 3 if full > 0.05 else 4
-    order = np.argsort(-attention.mean(axis=1), kind="stable")[paged_rows(page, context, len(arcs), "Edges")]
+    groups = _alike(run, arcs, attention)
     rows = []
-    for arc, shares in zip(arcs[order].tolist(), attention[order], strict=True):
+    for group in groups[paged_rows(page, context, len(groups))]:
+        arc = arcs[group[0]]
+        shares = attention[group[0]]
         relation = int(arc_relations(structure)[arc])
-        sender = int(structure.senders[arc])
-        name = context.name(sender)
+        senders = structure.senders[arcs[group]]
         relation_name = relation_names(structure)[relation]
         colour, dash = relation_look(context, structure, relation)
-        cells = [Cell(name, is_name=True)]
+        cells = [names_cell(context, senders, most=2)]
         if structure.kind_names:
             cells.append(Cell(relation_name, symbol=stroke(colour, dash), is_name=True))
-        bars = [bar_cell(shares.mean() / full, colour, f"{shares.mean():.{digits}f}")]
+        label = f"{shares.mean():.{digits}f}"
+        widest = f"{label} each" if len(groups) < len(arcs) else label
+        bars = [bar_cell(shares.mean() / full, colour, widest if len(group) > 1 else label, widest)]
         bars += [bar_cell(share / full, page.theme.edge, f"{share:.{digits}f}") for share in shares[:heads_shown]]
-        rows.append(Row([*cells, *bars], [sender], f"{name}, {relation_name}; by head: {vector_text(shares, 8)}"))
+        rows.append(
+            Row(
+                [*cells, *bars],
+                senders,
+                f"{context.names(senders)}, {relation_name}; by head: {vector_text(shares, 8)}",
+            )
+        )
     table(page, header, rows, "l" * len(header))
 
 
@@ -116,9 +134,9 @@ def _draw_fan(context: Context, run: Run, node: int, arcs: Array, shares: Array,
     """The senders in a row above the node, each edge as wide as its share, all in their colours on the canvas."""
     structure = run.prepared
     theme = page.theme
-    _, top, width, height = page.picture(100, 130 if context.figure else page.width)
+    _, top, width, height = page.picture(100, 130 if context.figure else 0.8 * page.width)
     senders = structure.senders[arcs]
-    pitch = min(width / len(arcs), 200)
+    pitch = min(width / len(arcs), 300)
     radius = min(height / 8, 0.4 * pitch, 30)
     across = width / 2 + pitch * (np.arange(len(arcs)) - (len(arcs) - 1) / 2)
     places = np.column_stack([across, np.full(len(arcs), top + 16 + radius)])
@@ -133,6 +151,12 @@ def _draw_fan(context: Context, run: Run, node: int, arcs: Array, shares: Array,
         middle, room = (y - radius - 9, pitch - 4) if number < len(arcs) else (y + radius + 9, width)
         page.text(x, middle, fitted(context.name(each), SMALL, room), SMALL, anchor="middle")
         page.spot((x - radius, y - radius, 2 * radius, 2 * radius), [each], context.name(each))
+
+
+def _draw_strongest(context: Context, run: Run, node: int, arcs: Array, shares: Array, page: Page) -> None:
+    strongest = np.argsort(-shares, kind="stable")[: min(_FEW, int(page.width // 64))]
+    page.caption(f"{len(strongest)} of the {len(arcs):,} edges")
+    _draw_fan(context, run, node, arcs[strongest], shares[strongest] / shares[strongest].sum(), page)
 
 
 def attention_scene(context: Context) -> Scene:
@@ -161,6 +185,8 @@ def attention_scene(context: Context) -> Scene:
         parts.append(Pane(partial(_draw_fan, context, run, node, arcs, attention.mean(axis=1)), 280))
     elif len(np.unique(arc_relations(structure)[arcs])) > 1 and (page.room > 300 or page.inner_width > 800):
         parts.insert(0, Pane(partial(_draw_relations, context, run, arcs, attention.mean(axis=1)), 300, stretch=0.7))
+    elif len(_alike(run, arcs, attention)) <= _FEW and not context.figure:
+        parts.append(Pane(partial(_draw_strongest, context, run, node, arcs, attention.mean(axis=1)), 440))
     panes(page, *parts)
     everywhere = not context.selection and context.graph.edge_count <= DETAILED_EDGES
     if everywhere:

@@ -19,7 +19,7 @@ from explorer.views.parts.cells import bar_cell, tint
 from explorer.views.parts.class_counts import multiset_cell, telling_nodes
 from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
 from explorer.views.parts.focus import asks_for, badges_of, finished
-from explorer.views.parts.illustrated import table_with_picture
+from explorer.views.parts.illustrated import column_title, table_with_picture
 from explorer.views.parts.shells import draw_shells
 
 
@@ -82,7 +82,7 @@ def _draw_table(
     most = 0
     if classes.max() >= DISTINCT_COLOURS:
         most = max(np.unique(own[~np.isnan(own)], return_counts=True)[1].max() for own in distances)
-    titles = [Cell(context.name(node), bold=True, is_name=True) for node in nodes]
+    titles = [column_title(context.name(node)) for node in nodes]
     rows = [Row([Cell(noun.title(), bold=True), *titles])]
     for step in steps[paged_rows(page, context, len(steps), f"{noun.title()}s")]:
         heard = [classes[own == step] for own in distances]
@@ -95,7 +95,8 @@ def _draw_table(
 
 def _draw_pictures(context: Context, nodes: list[int], distances: Array, fills: Array, page: Page) -> None:
     def draw(node: int, own: Array, cell: Page) -> None:
-        cell.caption(fitted(context.name(node), CELL, cell.width, True))
+        if len(nodes) > 1:
+            cell.caption(fitted(context.name(node), CELL, cell.width, True))
         draw_shells(cell, context, own, fills, page.theme.ink)
 
     cells = [partial(draw, node, own) for node, own in zip(nodes, distances, strict=True)]
@@ -127,7 +128,7 @@ def build(context: Context) -> Scene:
     footnote(page, context, notes)
     rows = Pane(partial(_draw_table, context, nodes, distances, classes, differing, noun), 380)
     pictures = partial(_draw_pictures, context, nodes, distances, context.node_fills(layer - 1))
-    table_with_picture(page, rows, len(steps) + 1, pictures)
+    table_with_picture(page, rows, len(steps) + 1, pictures, int(np.isfinite(distances[0]).sum()))
     shown = np.where(np.isnan(distances[0]), distances[-1], distances[0])
     sources = nodes if len(set(context.graph.parts[nodes])) > 1 else nodes[:1]
     caption = f"The numbers are each node's {noun} to {context.names(sources)}."

@@ -24,7 +24,7 @@ from explorer.views.parts.cells import local_name, names_cell, tint
 from explorer.views.parts.class_counts import telling_nodes
 from explorer.views.parts.controls import PAGE, footnote, headline, pager, paging, rows_that_fit
 from explorer.views.parts.focus import asks_for, badges_of, finished, small_drawing
-from explorer.views.parts.illustrated import table_with_picture
+from explorer.views.parts.illustrated import column_title, table_with_picture
 from explorer.views.parts.shells import draw_shells
 
 _MAX_DRAWN = 40
@@ -95,7 +95,7 @@ def _listed_colours(colours: list[Array]) -> Array:
 def _draw_table(context: Context, marks: list[int], members: list[Array], colours: list[Array], page: Page) -> None:
     listed = _listed_colours(colours)
     fills = _fills(context, members, colours)
-    titles = [Cell(context.name(mark), bold=True, is_name=True) for mark in marks]
+    titles = [column_title(context.name(mark)) for mark in marks]
     rows = [Row([Cell("Marked:", bold=True), *titles])]
     alone = [nodes[~np.isin(own, listed)] for nodes, own in zip(members, colours, strict=True)]
     if any(map(len, alone)):
@@ -155,7 +155,7 @@ def build(context: Context) -> Scene:
     footnote(page, context, [_HEARS[sharing], "The marked node's class is the multiset of the colours in its copy."])
     rows = Pane(partial(_draw_table, context, marks, members, colours), 380)
     pictures = partial(_draw_copies, context, marks, members, colours)
-    table_with_picture(page, rows, len(_listed_colours(colours)) + 1, pictures)
+    table_with_picture(page, rows, len(_listed_colours(colours)) + 2, pictures, len(members[0]))
     return finished(page, context, _overlay(context, marks, members, colours))
 
 

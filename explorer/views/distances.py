@@ -56,11 +56,11 @@ def _draw_table(context: Context, distances: Array, shells: list[Array], fills: 
         cells: Cells = [
             Cell(_label(distances[:, nodes[0]]), symbol=symbol),
             bar_cell(len(nodes) / largest, page.theme.edge, f"{len(nodes):,}", f"{largest:,}"),
-            f"{len(np.unique(structure.edges[among])):,}",
             names_cell(context, nodes),
+            f"{len(np.unique(structure.edges[among])):,}",
         ]
         rows.append(Row(cells, nodes, context.names(nodes)))
-    table(page, ["distance", "nodes", "edges within", "names"], rows, "llll")
+    table(page, ["distance", "nodes", "names", "edges within"], rows, "lllr")
 
 
 def _draw_target(context: Context, distances: Array, targets: Array, is_on_canvas: bool, page: Page) -> None:
@@ -73,6 +73,7 @@ def _draw_target(context: Context, distances: Array, targets: Array, is_on_canva
         Pane(partial(_draw_table, context, distances, shells, fills if is_on_canvas else None), 380),
         len(shells),
         lambda pane: draw_shells(pane, context, _nearest(distances), fills, page.theme.bad),
+        sum(map(len, shells)),
     )
 
 

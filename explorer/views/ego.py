@@ -16,10 +16,10 @@ from explorer.refinement.arcs import Arcs
 from explorer.refinement.walks import ClosedWalks, adjacency
 from explorer.scene.drawing import Look
 from explorer.scene.items import Action, Highlight, Overlay, Scene
-from explorer.scene.page import Button, LegendEntry, Page, dot, stroke
+from explorer.scene.page import LINE, Button, LegendEntry, Page, dot, stroke
 from explorer.scene.palette import mixed
 from explorer.scene.panes import Pane, panes
-from explorer.scene.table import Cell, Cells, Row, table
+from explorer.scene.table import Cell, Cells, Row, row_height, table
 from explorer.scene.tree import Proportions, TreeLook, draw_tree, leaf_slot, levels_of, prune_to_fit
 from explorer.views.base import Context, View
 from explorer.views.graph import draw_graph
@@ -28,7 +28,8 @@ from explorer.views.parts.controls import footnote, headline, legend
 from explorer.views.parts.focus import focus, small_drawing
 from explorer.views.parts.shells import draw_rings
 
-_NAMES_MEASURED = 60
+#: The tree of a larger ego network is too wide to show a return to the root.
+_MAX_IN_TREE = 60
 #: A larger ego network is drawn in rings, since its places on the canvas would crowd around the root.
 _AS_ON_CANVAS = 20
 _RETURNS_LISTED = 8
@@ -46,7 +47,7 @@ def _ego(context: Context, root: int) -> Array:
 
 
 def _draw_depths(context: Context, root: int, page: Page) -> None:
-    """In place of a tree that is too wide to show a return: how many nodes it has at each depth."""
+    """In place of a wide tree: how many nodes it has at each depth."""
     structure = context.run.structure
     depths = min(context.layer, _RETURNS_LISTED)
     walks = ClosedWalks(structure, root, depths)
@@ -77,7 +78,7 @@ def _draw_ego(context: Context, root: int, page: Page) -> None:
     area = page.picture(100, 170 if context.may_grow else np.inf)
     if len(nodes) > _AS_ON_CANVAS:
         hops = context.run.structure.hops_to(nodes[:1], context.layer)
-        fills = np.full(len(hops), theme.panel, dtype=np.uint32)
+        fills = np.full(len(hops), _plain_edge(context), dtype=np.uint32)
         draw_rings(page, context, area, np.where(hops < 0, np.inf, hops), fills, theme.ink)
         return
     settings = context.run.settings
@@ -93,10 +94,6 @@ def _draw_ego(context: Context, root: int, page: Page) -> None:
     small_drawing(page, lambda drawing: draw_graph(drawing, area, graph, context.positions[nodes], look, nodes))
 
 
-def _leaf_slot(context: Context, root: int) -> tuple[float, bool]:
-    return leaf_slot([local_name(context, node) for node in _ego(context, root)[:_NAMES_MEASURED]])
-
-
 def _draw_tree(context: Context, root: int, page: Page) -> None:
     """Its nodes have no class colours: only the ring, as on the canvas, tells the root."""
     structure = context.run.structure
@@ -104,7 +101,7 @@ def _draw_tree(context: Context, root: int, page: Page) -> None:
     area = page.picture(110, 170 if context.may_grow else np.inf)
     _, top, width, height = area
     is_root = (np.arange(structure.node_count) == root).astype(np.int64)
-    slot, names_below = _leaf_slot(context, root)
+    slot, names_below = leaf_slot([local_name(context, node) for node in _ego(context, root)])
     look = TreeLook(
         Arcs(structure.node_count, structure.senders, structure.receivers, is_root[structure.senders]),
         partial(local_name, context),
@@ -114,6 +111,7 @@ def _draw_tree(context: Context, root: int, page: Page) -> None:
         slot=slot,
         names_below=names_below,
         ringed=root,
+        name_lines=2 if height > 220 else 1,
     )
     trees = Trees(structure, number_rows(structure.colours, is_root))
     tree = trees.grow(root, context.layer, max(2, int(width // slot)), None, lambda _: is_root, False)
@@ -133,19 +131,23 @@ def _draw_root(context: Context, root: int, page: Page) -> None:
     returns = ", ".join(f"{walks.count(length):,}" for length in lengths)
     depths = "each depth" if len(lengths) == context.layer else f"the first {len(lengths)} depths"
     page.caption(context.name(root), f"returns at {depths}: {returns}" if lengths else "has had no message yet")
-    is_tall = page.room > 0.8 * page.width and not context.may_grow
-    ego_width = page.width if is_tall else min(0.36 * page.width, 1.3 * max(page.room, 110))
-    tree_width = page.width if is_tall else page.width - ego_width - 4
-    is_too_wide = context.run.structure.degrees[root] * _leaf_slot(context, root)[0] > tree_width
-    draw = _draw_depths if is_too_wide and context.layer else _draw_tree
-    if is_tall:
-        ego = Pane(partial(_draw_ego, context, root), page.width, stretch=1.6 if is_too_wide else 0.7)
-        panes(page, ego, Pane(partial(draw, context, root), page.width))
+    has_tree = not context.layer or len(_ego(context, root)) <= _MAX_IN_TREE
+    if page.room > (0.8 if has_tree else 0.65) * page.width and not context.may_grow:
+        ego = Pane(partial(_draw_ego, context, root), page.width, stretch=0.7)
+        tree = Pane(partial(_draw_tree, context, root), page.width)
+        numbers = Pane(partial(_draw_depths, context, root), page.width, stretch=0.25)
+        panes(page, ego, tree if has_tree else numbers)
         return
-    columns = page.column(ego_width, page.room), page.column(tree_width, page.room)
-    _draw_ego(context, root, columns[0])
-    draw(context, root, columns[1])
-    page.side_by_side(columns, 4)
+    ego_width = min((0.36 if has_tree else 0.45) * page.width, 1.3 * max(page.room, 110), page.width - 210)
+    ego_column = page.column(ego_width, page.room)
+    column = page.column(page.width - ego_width - 8, page.room)
+    _draw_ego(context, root, ego_column)
+    if has_tree:
+        _draw_tree(context, root, column)
+    else:
+        column.y = max(ego_column.y - LINE - len(lengths) * row_height(column, len(lengths)), 0) / 2
+        _draw_depths(context, root, column)
+    page.side_by_side([ego_column, column], 8)
 
 
 def _verdict(context: Context, roots: list[int]) -> tuple[str, list[Button]]:
@@ -173,6 +175,9 @@ def build(context: Context) -> Scene:
     page = context.page()
     roots = focus(context)
     theme = context.theme
+    if len(roots) == 1 and not context.run.structure.degrees[roots[0]]:
+        name = context.name(roots[0])
+        return context.message(f"No edge reaches {name}, so its ego network is only itself. Click another node.")
     text, buttons = _verdict(context, roots)
     headline(page, context, text, buttons, "Select two nodes to compare them." if len(roots) < 2 else "")
     egos = [_ego(context, root) for root in roots]

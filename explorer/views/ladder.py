@@ -40,6 +40,8 @@ _TIER_TITLE = 17.0
 #: In the list of tiers, the least width and the greatest height of a card that has a cell of a grid.
 _CELL_WIDTH = 145.0
 _CELL_HEIGHT = 52.0
+#: Short, so that the card fits into any level of the diagram.
+_OWN_TITLE = "Your model"
 _HINT = "Select two nodes to try every model on them, or four for two links. With two graphs open, select none."
 
 
@@ -138,7 +140,7 @@ def _draw_card(page: Page, context: Context, card: _Card, rect: Rect) -> None:
     write = _write_brief if card.is_brief(rect[2]) or not card.has_subject else _write_in_full
     write(page, card, rect)
     if not card.model.has_ideal:
-        hint = f"{card.title}, measured with its own weights. Click for its check-up, which has the witnesses."
+        hint = f"{card.model.title}, measured with its own weights. Click for its check-up."
         page.spot(rect, hint=hint, action=Action(tab="checkup"))
         return
     if verdict is None:
@@ -166,7 +168,7 @@ def _cards(
     for model in _models(run):
         tier = hierarchy.tier(model)
         title = run.label if model is run.model and run.settings.options else model.title
-        title = shortened(title, 34)
+        title = shortened(title, 34) if model.has_ideal else _OWN_TITLE
         above = tier == ABOVE and bool(tiers[tier]) and hierarchy.is_at_most(tiers[tier][-1].model, model)
         tiers[tier].append(_Card(model, title, verdicts.get(model.name), subject is not None, above))
     return tiers
@@ -309,6 +311,7 @@ def _summary(run: Run, subject: Subject, verdicts: dict[str, ModelVerdict]) -> s
 def _page(context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict], reading: list[str]) -> Page:
     page = context.page()
     headline(page, context, _HINT if subject is None else _summary(context.run, subject, verdicts))
+    page.y += 2
     notes = [
         *reading,
         "No other order is claimed.",
@@ -343,9 +346,7 @@ def _scene(
     measured = []
     if placement is not None:
         hierarchy = _placed(run, level, placement)
-        measured = [
-            f"The place of {run.model.title} is measured on {len(placement.separations)} pairs, and not proved."
-        ]
+        measured = [f"Your model's place is measured on {len(placement.separations)} pairs, and not proved."]
     tiers = _cards(context, hierarchy, subject, verdicts)
     cards = {card.model.name: card for card in chain(*tiers.values())}
     reading = [

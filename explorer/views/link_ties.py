@@ -19,6 +19,7 @@ from explorer.views.graph import draw_graphs
 from explorer.views.parts.chips import CHIP, Chip, chips
 from explorer.views.parts.controls import footnote, headline
 from explorer.views.parts.focus import finished, small_drawing, small_look
+from explorer.views.parts.own_graph import draw_own_graph
 from explorer.views.parts.two_sides import draw_two_sides
 
 _MAX_LINKS = 24
@@ -110,7 +111,11 @@ def _draw_ends(context: Context, marks: tuple[Highlight, ...], page: Page) -> No
         return
     area = page.picture(100)
     look = small_look(context, area, context.run.wl.ideal(context.layer), Overlay(highlights=marks))
-    small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
+    ends = np.vstack([mark.links for mark in marks]).ravel()
+    if np.ptp(context.graph.parts[ends]):
+        small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
+    else:
+        draw_own_graph(page, area, context, look, int(ends[0]))
 
 
 def _no_ties(context: Context, link: tuple[int, int]) -> str:

@@ -231,14 +231,15 @@ def _draw_loss(page: Page, context: Context, walk: Walkthrough, edge: int, negat
         pane.formula(r"f_r(u, v) = h_u^\top W_r\, h_v, \qquad \ell = \mathrm{softplus}(-f^+) + \mathrm{softplus}(f^-)")
         rows = []
         terms = ("−f⁺", "f⁻")
+        has_room = max(text_width(name, CELL) for name in names) <= pane.width - 250
         for name, end, term, score, loss, colour in zip(names, ends, terms, scores, losses, colours, strict=True):
-            label = Cell(name, [end], symbol=dot(colour), is_name=True)
+            label = Cell(name if has_room else end, symbol=dot(colour), is_name=True)
             rows.append(Row([label, short_number(score, 3), f"softplus({term}) = {short_number(loss, 3)}"], hint=name))
-        table(pane, ["Edge", "Score f", "Loss"], rows)
+        table(pane, ["edge" if has_room else "tail", "score f", "loss"], rows)
 
     def draw_curves(pane: Page) -> None:
         span = np.linspace(-1, 1, 61) * max(3, 1.3 * np.abs(scores).max())
-        chart = Chart(pane, pane.picture(96), span, [0, np.logaddexp(0, span[-1])], "score f", "loss")
+        chart = Chart(pane, pane.picture(90), span, [0, np.logaddexp(0, span[-1])], "score f", "loss")
         for sign, score, loss, colour in zip((-1, 1), scores, losses, colours, strict=True):
             chart.curve(span, np.logaddexp(0, sign * span), colour)
             chart.dots([score], [loss], colour, 5.5)

@@ -13,12 +13,13 @@ from explorer.refinement.patterns import Pattern, copies, edges_within
 from explorer.scene.items import Action, Highlight, Lines, Marks, Overlay, Rect, Scene
 from explorer.scene.page import Page
 from explorer.scene.panes import Pane, panes
-from explorer.scene.table import Cell, Drawn, Row, table
+from explorer.scene.table import Drawn, Row, table
 from explorer.views.base import Context, View
 from explorer.views.parts.cells import bar_cell, tint
 from explorer.views.parts.class_counts import telling_nodes
 from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows
 from explorer.views.parts.focus import asks_for, badges_of, finished
+from explorer.views.parts.illustrated import column_title
 
 _ROW = 30.0
 _PATTERN = Option("pattern", "Pattern", 0, "The pattern to light, by its row from 1; 0 chooses one.", (), 0, 1000)
@@ -58,7 +59,7 @@ def _draw_table(
     shown = range(len(patterns))[paged_rows(page, context, len(patterns), "Patterns", _ROW * 1.15)]
     height = _ROW if page.compact else float(np.clip(page.room / (len(shown) + 1) - 1, _ROW, 60))
     largest = int(counts.max(initial=1))
-    rows = [Row(["", "", *(Cell(context.name(node), bold=True, is_name=True) for node in nodes)])]
+    rows = [Row(["", "", *(column_title(context.name(node)) for node in nodes)])]
     for place in shown:
         name = patterns[place].name
         title = name.removeprefix("induced ").removeprefix("chordless ").removesuffix(" pattern")

@@ -17,7 +17,7 @@ from explorer.scene.lettering import fitted
 from explorer.scene.page import CELL, ROW, Button, Page, stroke
 from explorer.scene.palette import relation_style
 from explorer.scene.panes import Pane, grid, panes
-from explorer.scene.table import Cell, Drawn, Row, row_height, table
+from explorer.scene.table import Cell, Cells, Drawn, Row, row_height, table
 from explorer.views.base import BROWSE, Context, View
 from explorer.views.parts.cells import bar_cell, tint
 from explorer.views.parts.controls import PAGE, headline, pager, paging, rows_that_fit
@@ -89,7 +89,7 @@ def _row(page: Page, context: Context, triple: Triple, most_edges: int) -> Row:
     if hidden:
         wordings = [f"{wording} (hidden)" for wording in wordings]
     label = Cell(wordings[0], wordings[1:], theme.muted if hidden else None, symbol=symbol, is_name=True)
-    cells = [
+    cells: Cells = [
         label,
         bar_cell(triple.edges / most_edges, _style(context, triple)[0], f"{triple.edges:,}", f"{most_edges:,}"),
     ]

@@ -110,6 +110,8 @@ def _orbit_chips(context: Context, nodes: Array, width: float) -> list[Chip]:
     ends = np.cumsum([chip.width + 4 for chip in entries])
     if len(entries) == len(nodes) and ends[-1] <= width:
         return entries
+    if len(nodes) == 2:  # both stay, since a click on the second shows the mapping
+        return [chip._replace(label=fitted(chip.label, CELL, width / 2 - 18)) for chip in entries]
     fitting = max(1, int((ends <= width - text_width(f"and {len(nodes):,} more", CELL) - 18).sum()))
     return [*entries[:fitting], Chip(f"and {len(nodes) - fitting:,} more", nodes[:1000])]
 
@@ -125,7 +127,9 @@ def _draw_neighbours(context: Context, nodes: Array, orbits: Array, page: Page) 
     """Of one orbit in a large graph. Mostly its nodes have the very same neighbours, and that is their symmetry."""
     graph = context.graph
     ends = np.hstack([[graph.sources, graph.targets], [graph.targets, graph.sources]]).T
-    links = np.unique(ends[np.isin(ends[:, 0], nodes)], axis=0)
+    is_inside = np.isin(ends, nodes)
+    is_repeat = is_inside[:, 1] & (ends[:, 0] > ends[:, 1])
+    links = np.unique(ends[is_inside[:, 0] & ~is_repeat], axis=0)
     title = f"The {counted(len(nodes), 'node')} of {class_name(orbits[nodes[0]])}"
     if not len(links):
         page.paragraph(f"{title} have no neighbours.")

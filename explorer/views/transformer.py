@@ -30,7 +30,7 @@ _STRONGEST_DRAWN = 6
 #: As a share of the strongest weight.
 _FAINTEST_DRAWN = 0.02
 _FAINTEST_LISTED = 0.001
-_WIDEST_LABEL = "0.000% in all"
+_WIDEST_LABEL = "0.000% each"
 _SATURATED = 0.9
 #: A lower room holds only the nodes and the encoding.
 _ROOM_FOR_REACH = 340.0
@@ -76,13 +76,8 @@ def _draw_bars(context: Context, weights: Array, attended: Array, page: Page) ->
     rest = attended[~np.isin(classes[attended], classes[shown])]
     if len(rest):
         name = Cell(f"{len(rest):,} more", colour=page.theme.muted)
-        bar = bar_cell(
-            weights[rest].mean() / weights.max(),
-            page.theme.edge,
-            f"{_percent(weights[rest].sum())} in all",
-            _WIDEST_LABEL,
-        )
-        rows.append(Row([name, bar], rest, context.names(rest)))
+        share = Cell(f"{_percent(weights[rest].sum())} in all", colour=page.theme.muted)
+        rows.append(Row([name, share], rest, context.names(rest)))
     table(page, ["nodes", "attention"], rows, "ll")
 
 

@@ -144,7 +144,7 @@ def test_distance_labels_and_shells_are_those_of_networkx(network):
     assert scene.overlay.badges == {node: str(distance) for node, distance in distances.items()}
     for distance in set(distances.values()):
         shell = network.subgraph(node for node in network if distances[node] == distance)
-        assert [str(distance), str(len(shell)), str(shell.size())] in [line[:3] for line in lines(scene)]
+        assert [str(distance), str(len(shell)), str(shell.size())] in [[*line[:2], line[-1]] for line in lines(scene)]
 
 
 def test_the_mean_of_random_features_settles_on_the_closed_walks():

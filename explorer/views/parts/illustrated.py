@@ -2,21 +2,35 @@
 
 from collections.abc import Callable
 
-from explorer.scene.page import LINE, ROW, Page
+from explorer.scene.items import Rect
+from explorer.scene.lettering import fitted
+from explorer.scene.page import CELL, LINE, ROW, Page
 from explorer.scene.panes import Pane, panes
+from explorer.scene.table import Drawn
 
-_LEAST_HEIGHT = 130.0
 _LEAST_WIDTH = 240.0
 #: A table that would need more rows than this is paged, so that a tall room still gets its picture.
 _ROWS_WORTH_KEEPING = 14
 _ROOMY_ROW = 30.0
 
 
-def table_with_picture(page: Page, table: Pane, rows: int, picture: Callable[[Page], object]) -> None:
-    """The picture goes beside the table or below it, and is left out of a small room and of a figure for paper."""
+def column_title(name: str) -> Drawn:
+    """Columns under such titles are equally wide whatever the names, so that their bars can be compared."""
+
+    def draw(page: Page, area: Rect) -> None:
+        x, y, width, height = area
+        page.text(x, y + height / 2, fitted(name, CELL, width, True), CELL, bold=True)
+        page.spot(area, hint=name)
+
+    return Drawn(draw, 30, 1000)
+
+
+def table_with_picture(page: Page, table: Pane, rows: int, picture: Callable[[Page], object], nodes: int) -> None:
+    """The picture, of so many nodes, goes beside the table or below it. A small room or a paper figure has none."""
+    least_height = min(110 + 4 * nodes, 200)
     spare = page.room - LINE - (min(rows, _ROWS_WORTH_KEEPING) + 1) * ROW
     fits_beside = page.inner_width >= max(table.width + _LEAST_WIDTH + 22, 1.2 * page.room)
-    if page.compact or not (fits_beside or spare >= _LEAST_HEIGHT):
+    if page.compact or not (fits_beside or spare >= least_height):
         panes(page, table)
     elif fits_beside:
         panes(page, table, Pane(picture, _LEAST_WIDTH))

@@ -17,7 +17,7 @@ from explorer.views.parts.cells import local_name
 from explorer.views.parts.focus import small_drawing
 
 _MAX_IN_COLUMNS = 40
-_RING_GAP = 11.0
+_RING_GAP = 19.0
 #: The length of the opening at the top of each ring, for its distance.
 _OPENING = 24.0
 
@@ -59,7 +59,7 @@ def draw_rings(page: Page, context: Context, area: Rect, distances: Array, fills
     x, y, width, height = area
     centre = np.array([x + width / 2, y + height / 2])
     outermost = min(width, height) / 2 - 8
-    steps = np.unique(distances[np.isfinite(distances)])[: int(outermost // _RING_GAP) + 1]
+    steps = np.unique(distances[np.isfinite(distances)])[: max(int(outermost // _RING_GAP), 3) + 1]
     ring_of = np.where(distances <= steps[-1], np.searchsorted(steps, distances), -1)
     inner = _inner_neighbours(context, ring_of)
     # Several roots need a ring of their own.
@@ -78,7 +78,8 @@ def draw_rings(page: Page, context: Context, area: Rect, distances: Array, fills
         angles[shown] = opening / 2 + (2 * np.pi - opening) * (np.arange(len(shown)) + 0.5) / len(shown)
         places[shown] = centre + radius * np.column_stack([np.sin(angles[shown]), -np.cos(angles[shown])])
         joined = shown[(inner[shown] >= 0) & np.isfinite(angles[inner[shown]])]
-        page.add(Lines(np.hstack([places[inner[joined]], places[joined]]), translucent(theme.edge, 0.45), 0.7))
+        colour = translucent(root_colour if ring == 1 else theme.edge, 0.55)
+        page.add(Lines(np.hstack([places[inner[joined]], places[joined]]), colour, 0.7))
         marks.append(Marks(places[shown], dot, fills[shown], 0, theme.edge, 0.5))
         if radius:
             top = centre[1] - radius
@@ -98,5 +99,5 @@ def draw_shells(page: Page, context: Context, distances: Array, fills: Array, ro
     if reached <= _MAX_IN_COLUMNS:
         _draw_columns(page, context, page.picture(), distances, fills, root_colour)
     else:
-        page.footer.note("A ring for each of the nearest distances, with as many of its nodes as fit.")
+        page.footer.note("A sample of the nearest nodes.")
         draw_rings(page, context, page.picture(90), distances, fills, root_colour)
