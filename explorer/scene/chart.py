@@ -26,10 +26,10 @@ def _span(values: ArrayLike) -> tuple[float, float]:
 def _ticks(span: tuple[float, float], count: float, whole: bool) -> list[float]:
     from matplotlib.ticker import MaxNLocator
 
-    ticks = MaxNLocator(
-        max(2, int(count)), integer=whole, min_n_ticks=1 if whole else 2, steps=[1, 2, 5, 10]
-    ).tick_values(*span)
-    return [float(tick) for tick in ticks if span[0] <= tick <= span[1]]
+    # One tick gives no scale, but a narrow span may hold no more whole numbers than that.
+    least = min(2, int(np.floor(span[1]) - np.ceil(span[0])) + 1) if whole else 2
+    locator = MaxNLocator(max(2, int(count)), integer=whole, min_n_ticks=max(least, 1), steps=[1, 2, 5, 10])
+    return [float(tick) for tick in locator.tick_values(*span) if span[0] <= tick <= span[1]]
 
 
 class Chart:

@@ -15,12 +15,12 @@ _LONGEST_LINE = 380.0
 _BUTTON_SCALE = 1.2
 _PADDING = 12.0
 #: The sketch is this high at a scale of 1. It is left out of a room that cannot hold half of that.
-_SKETCH_HEIGHT = 110.0
+SKETCH_HEIGHT = 110.0
 _MAX_SKETCH_SCALE = 1.6
 _SKETCH_NODES = np.array([[0.0, 52], [-62, 22], [-50, 84], [56, 16], [66, 78]])
 
 
-def _sketch(theme: Theme) -> list[Item]:
+def sketch(theme: Theme) -> list[Item]:
     """A node that waits for its neighbours' messages."""
     centre, *_ = _SKETCH_NODES
     neighbours = _SKETCH_NODES[1:]
@@ -62,9 +62,9 @@ def empty_state(page: Page, title: str, text: str, buttons: Sequence[Button] = (
     x, y, width, height = page.picture(words.y + 2 * _PADDING)
     page.box((x, y, width, height), theme.panel, rounding=10)
     spare = height - words.y - 2 * _PADDING
-    scale = min(spare / _SKETCH_HEIGHT, max(spare / 3 / _SKETCH_HEIGHT, 1), _MAX_SKETCH_SCALE)
-    sketch_height = scale * _SKETCH_HEIGHT if scale >= 0.5 else 0
+    scale = min(spare / SKETCH_HEIGHT, max(spare / 3 / SKETCH_HEIGHT, 1), _MAX_SKETCH_SCALE)
+    sketch_height = scale * SKETCH_HEIGHT if scale >= 0.5 else 0
     top = y + (height - words.y - sketch_height) / 2
     if sketch_height:
-        page.add(Group(x + width / 2, top, _sketch(theme), scale))
+        page.add(Group(x + width / 2, top, sketch(theme), scale))
     page.place(words.scene(), x + _PADDING, top + sketch_height)

@@ -313,7 +313,8 @@ class _Drawing:
             items.append(Texts(centre + offsets, lines, SMALL, shown(theme.ink), "middle"))
         else:
             size = max(SMALL, 0.8 * radius if len(name) < 3 else 0.65 * radius)
-            items.append(Texts(centre, [name], size, shown(int(ink_on(fill))), "middle", len(name) < 2))
+            is_bold = text_width(name, size, bold=True) < 1.2 * radius
+            items.append(Texts(centre, [name], size, shown(int(ink_on(fill))), "middle", is_bold))
         label = _edge_label(branch, look)
         if label:
             x, y = centre[0] - [0, radius + 7]

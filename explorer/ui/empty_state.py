@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from explorer.render.painting import paint
-from explorer.scene.empty_state import _SKETCH_HEIGHT, _sketch
+from explorer.scene.empty_state import SKETCH_HEIGHT, sketch
 from explorer.scene.items import Group
 from explorer.ui.session import Session
 from explorer.ui.theme import GAP, MARGIN
@@ -35,14 +35,14 @@ class _Sketch(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.setMaximumHeight(round(_MAX_SKETCH_SCALE * _SKETCH_HEIGHT))
+        self.setMaximumHeight(round(_MAX_SKETCH_SCALE * SKETCH_HEIGHT))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        scale = self.height() / _SKETCH_HEIGHT
+        scale = self.height() / SKETCH_HEIGHT
         if scale >= _MIN_SKETCH_SCALE:
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                paint(painter, [Group(self.width() / 2, 0, _sketch(self._session.theme), scale)])
+                paint(painter, [Group(self.width() / 2, 0, sketch(self._session.theme), scale)])
 
 
 class EmptyState(QWidget):

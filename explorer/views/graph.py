@@ -19,7 +19,7 @@ from explorer.scene.items import Highlight, Marks, Overlay, Rect, Scene
 from explorer.scene.labels import LABEL_SIZE, size_within
 from explorer.scene.legend import Entry, colour_entries, edge_kind_entries, relation_entries, type_entries
 from explorer.scene.molecules import below_title, molecule_title
-from explorer.scene.page import SMALL, Page, dot, stroke
+from explorer.scene.page import GAP, SMALL, Page, dot, stroke
 from explorer.scene.palette import DISTINCT_HUES, class_name
 from explorer.views.base import Context, View
 
@@ -264,19 +264,26 @@ def graph_scene(context: Context, overlay: Overlay | None = None, height: float 
     """The graph under another view's overlay, if one is given. Without a `height` it fills the context's size."""
     look = with_selection(context, graph_look(context, context.layer, overlay))
     page = context.page()
-    footer = page.column(page.inner_width)
+    has_legend_beside = context.legend and not context.figure and page.inner_width > 2.2 * page.room > 0
+    footer = page.column(0.4 * page.inner_width if has_legend_beside else page.inner_width)
     if context.legend:
         count = counted(class_count(look.classes), f"{context.colouring} class", f"{context.colouring} classes")
         remark = colouring_note(context) or look.overlay.caption
         footer.note(f"{context.run.label}, {context.layer_name}: {count}. {remark}")
         footer.legend(legend_entries(context.graph, look))
-    height = height or max(context.size[1] - 2 * page.margin - footer.y, 80)
-    area = (page.margin, page.y, page.inner_width, height)
+    if has_legend_beside:
+        area = (page.margin, page.y, page.inner_width - footer.width - GAP, height or max(page.room, footer.y))
+    else:
+        area = (page.margin, page.y, page.inner_width, height or max(page.room - footer.y, 80))
     draw_graphs(page, area, context, look)
     if 0 < len(context.selection) <= _LEGEND_ENTRIES and context.graph.node_count > NAMED_NODES:
         _point_out_selection(page, context, placements(context, area, _room_for_badges(look)))
-    page.y += height
-    page.side_by_side([footer])
+    if has_legend_beside:
+        page.place(footer.scene(), page.width - page.margin - footer.width, page.y + (area[3] - footer.y) / 2)
+        page.y += area[3]
+    else:
+        page.y += area[3]
+        page.side_by_side([footer])
     return page.scene()
 
 

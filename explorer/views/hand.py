@@ -19,7 +19,7 @@ from explorer.scene.items import Action, Highlight, Overlay, Rect, Scene
 from explorer.scene.page import GAP, ROW, Button, Page
 from explorer.scene.palette import class_name
 from explorer.scene.panes import Pane, grid, panes
-from explorer.scene.table import Cell, Cells, Row, table
+from explorer.scene.table import Cell, Cells, Row, row_height, table
 from explorer.views.base import BROWSE, Context, View
 from explorer.views.graph import cards_across, draw_graphs
 from explorer.views.parts.cells import tint, token_cell
@@ -234,15 +234,17 @@ def _draw_table(work: _Work, page: Page) -> None:
     context = work.context
     nodes = range(context.graph.node_count)
     slipped = () if work.slip is None else (work.slip.earlier, work.slip.node)
+    shown = nodes[paged_rows(page, context, len(nodes), "Nodes", _TABLE_ROW)]
+    height = max(row_height(page, len(shown)), _TABLE_ROW)
     rows = []
-    for node in nodes[paged_rows(page, context, len(nodes), "Nodes", _TABLE_ROW)]:
+    for node in shown:
         colour = int(work.colours[node])
         cells: Cells = [
             Cell(context.name(node), is_name=True),
-            token_cell(page, int(work.before[node]), ROW),
-            multiset_cell(page, context.run.structure, work.before, node, ROW),
+            token_cell(page, int(work.before[node]), height),
+            multiset_cell(page, context.run.structure, work.before, node, height),
             Cell("→", colour=page.theme.muted),
-            "?" if colour == UNPAINTED else token_cell(page, work.first_label + colour, ROW),
+            "?" if colour == UNPAINTED else token_cell(page, work.first_label + colour, height),
         ]
         ground = 0
         if node in slipped:
@@ -250,7 +252,7 @@ def _draw_table(work: _Work, page: Page) -> None:
         elif node in work.chosen:
             ground = tint(page, page.theme.accent)
         rows.append(Row(cells, [node], context.name(node), tint=ground))
-    table(page, ["node", "before", "neighbours", "", "after"], rows, "lllll", _TABLE_ROW)
+    table(page, ["node", "before", "neighbours", "", "after"], rows, "lllll", height)
 
 
 def build(context: Context) -> Scene:

@@ -138,8 +138,8 @@ def build(context: Context) -> Scene:
         empty_state(page, "", "Its units may be dead, or saturated. Try another node, layer or seed.")
     elif influence.norms.any():
         has_spare_room = _ROOMY_ROW * (np.count_nonzero(influence.norms) + _LISTED_DISTANCES) < page.room
-        by_distance = Pane(partial(_draw_distances, context, influence, hops), 280, 0.8 if has_spare_room else 0)
-        panes(page, by_distance, Pane(partial(_draw_nodes, context, influence, hops, fills), 320))
+        by_distance = Pane(partial(_draw_distances, context, influence, hops), 240, 0.8 if has_spare_room else 0)
+        panes(page, by_distance, Pane(partial(_draw_nodes, context, influence, hops, fills), 360))
     return finished(page, context, _overlay(context, influence, node, fills))
 
 

@@ -21,6 +21,8 @@ POWER = Option("power", "Power", 0, "Show A to this power; 0 shows A·H.", least
 COLUMN = Option("column", "Column", 1, "The column of A·H whose entry is worked out.", least=1)
 WALK = Option("walk", "Walk", 1, "Which of an entry's walks to trace.")
 _MAX_COLUMNS = 8
+#: Of vectors, whose entries are longer than those of one-hot colours.
+_VECTOR_COLUMNS = 4
 _ENOUGH_COLUMNS = 2
 _MAX_TERMS = 6
 #: In characters.
@@ -148,8 +150,8 @@ def _states(context: Context, layer: int) -> tuple[Array, list[str], int]:
         # A column that is 0 for most nodes would only show zeros being added.
         is_idle = np.median(np.abs(rows[:1000]), axis=0) < _IDLE * np.median(np.abs(rows[:1000]).max(axis=1))
         shown = np.arange(rows.shape[1])
-        if len(shown) > _MAX_COLUMNS:
-            shown = np.sort(np.argsort(is_idle, kind="stable")[:_MAX_COLUMNS])
+        if len(shown) > _VECTOR_COLUMNS:
+            shown = np.sort(np.argsort(is_idle, kind="stable")[:_VECTOR_COLUMNS])
         headings = [f"h{column + 1}" for column in shown.tolist()]
         return rows[:, shown][row_of].astype(np.float64), headings, rows.shape[1]
     classes = context.classes(layer)

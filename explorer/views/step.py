@@ -27,6 +27,9 @@ from explorer.views.parts.splits import draw_splits, splits_height
 #: Besides its messages, a node's sum has rows for itself, the messages left out, the aggregate and the result.
 _OTHER_ROWS = 4
 _ROOMY_ROW = 32.0
+#: The least height of a vector's bars, and all that a vector of few entries gets.
+_LEAST_BARS, _FEW_BARS = 36.0, 64.0
+_FEW_ENTRIES = 8
 FRESH = Option("fresh", "Fresh labels in each round", False, "As in textbooks, no round uses an earlier one's colours.")
 
 
@@ -112,6 +115,10 @@ def _worked(context: Context, node: int, least_messages: int, page: Page) -> Non
     table(page, (), [*rows, result._replace(tint=page.theme.panel)], "llrl")
 
 
+def _draw_splits(context: Context, page: Page) -> None:
+    draw_splits(context, partial(_labels, context), partial(_fills, context), page)
+
+
 def _outcome(context: Context, nodes: list[int], page: Page) -> None:
     """The difference between two nodes' new vectors or, where there is none, the vector itself."""
     values = _state(context, context.layer, nodes[0])
@@ -121,7 +128,14 @@ def _outcome(context: Context, nodes: list[int], page: Page) -> None:
         values = values - _state(context, context.layer, nodes[1])
         title = f"Difference, {context.name(nodes[0])} − {context.name(nodes[1])}"
     page.caption(title, vector_cell(values).wording(max(page.width - text_width(title, CELL, True), 160)))
-    signed_bars(page, page.picture(36, 70 if context.figure else np.inf), values)
+    if context.figure:
+        signed_bars(page, page.picture(_LEAST_BARS, 70), values)
+    elif len(values) <= _FEW_ENTRIES and context.run.depth and page.room > _FEW_BARS + GAP + splits_height(context):
+        signed_bars(page, page.picture(_FEW_BARS, _FEW_BARS), values)
+        page.y += GAP
+        _draw_splits(context, page)
+    elif page.room >= _LEAST_BARS:
+        signed_bars(page, page.picture(_LEAST_BARS), values)
 
 
 def _outcome_stretch(context: Context, page: Page, sums: int) -> float:
@@ -193,7 +207,7 @@ def _overview(context: Context, page: Page) -> list[Pane]:
     spare = page.room - table_height - 4 * GAP
     if context.figure or spare < splits_height(context) or not context.run.depth:
         return [Pane(partial(_hash_table, context), 420)]
-    splits = partial(draw_splits, context, partial(_labels, context), partial(_fills, context))
+    splits = partial(_draw_splits, context)
     table_share = min(1.5 * table_height, page.room - 4 * GAP - splits_height(context)) / page.room
     return [Pane(partial(_hash_table, context), 480, table_share), Pane(splits, 280, 1 - table_share)]
 

@@ -70,7 +70,7 @@ def _summary(steps: Sequence[StepProfile], fall: tuple[StepProfile, StepProfile]
     last = main_line[-1]
     peak = max(step.spread for step in main_line)
     if fall is None:
-        text = f"The model ends with {counted(last.distinct, 'distinct row')}, and 1-WL with {last.wl_classes:,}."
+        text = f"The model ends with {counted(last.distinct, 'distinct row')}; 1-WL has {last.wl_classes:,}."
     else:
         before, step = fall
         text = f"The distinct rows fall from {before.distinct:,} to {step.distinct:,} at {_title(step)}"

@@ -36,7 +36,6 @@ _GAP = 12.0
 #: The least room for one tree.
 _NARROWEST, _LOWEST = 150.0, 50.0
 _LEAST_LEAVES = 3.5
-_SAMPLED_NAMES = 12
 #: What each of the first levels adds to the least height, with names inside the nodes or below them.
 _LEVEL, _NAMED_LEVEL = 40.0, 57.0
 #: What the legend and the notes are expected to take, before it is known what they must explain.
@@ -257,12 +256,12 @@ def build(context: Context) -> Scene:
     classes = context.classes()
     found = _headline(page, context, trees)
     roots = np.array(context.selection or first_members(classes)[np.argsort(-np.bincount(classes), kind="stable")])
-    slot, names_below = leaf_slot([local_name(context, root) for root in roots[:_SAMPLED_NAMES].tolist()])
+    first_look = _look(context, trees, roots[:2].tolist())
     most_across = max(2, int((page.inner_width - _GUTTER) // _NARROWEST))
     if not context.selection:
-        most_across = int(np.clip((page.inner_width - _GUTTER) // (_LEAST_LEAVES * slot), 1, most_across))
+        most_across = int(np.clip((page.inner_width - _GUTTER) // (_LEAST_LEAVES * first_look.slot), 1, most_across))
     room = page.room - _FOOTER
-    lowest = _LOWEST + (_NAMED_LEVEL if names_below else _LEVEL) * np.clip(context.layer, 1, 4)
+    lowest = _LOWEST + (_NAMED_LEVEL if first_look.names_below else _LEVEL) * np.clip(context.layer, 1, 4)
     if len(roots) > most_across * (room // lowest):
         room -= PAGER
     most_rows = max(2 if context.may_grow else 1, int(room // lowest))

@@ -12,6 +12,7 @@ from explorer.errors import LimitError
 from explorer.graph import Column, Graph, generators
 from explorer.models import Settings
 from explorer.prose import short_number
+from explorer.scene.chart import Chart
 from explorer.scene.items import Boxes, Marks
 from explorer.scene.page import Page
 from explorer.scene.palette import LIGHT
@@ -36,6 +37,7 @@ from tests.views.test_layout import context_of
 #: The view's room in windows of 1280 × 720 and 1920 × 1080.
 COLUMN, TALL_COLUMN = (470, 500), (710, 890)
 UNDER_THE_FORM = (470, 264)
+BELOW = (890, 257)
 MOSTLY_BLANK = 0.3
 VIEWS = ["step", "hand", "matrix", "deepsets", "aggregators", "trees", "embeddings", "histogram", "trace", "influence"]
 
@@ -49,6 +51,12 @@ def test_no_view_is_mostly_blank_or_scrolls(view, graph):
             scene = find_view(view).scene(replace(context, size=size, layer=layer, selection=selection))
             assert blank_share(scene, size) <= MOSTLY_BLANK, (size, layer, selection)
             assert scene.height <= size[1] + 8, (size, layer, selection)
+
+
+@pytest.mark.parametrize("view", [*VIEWS, "graph"])
+def test_below_the_graph_a_view_needs_no_scrolling(view):
+    scene = find_view(view).scene(replace(context_of(view, "five"), size=BELOW, selection=(0, 3)))
+    assert scene.height <= BELOW[1] + 8 and scene.width <= BELOW[0] + 1
 
 
 def test_the_measure_finds_a_blank_band_even_inside_a_frame():
@@ -100,6 +108,12 @@ def test_large_whole_numbers_have_no_exponent():
     assert [short_number(value, 3) for value in (1547, -40_000.2, 0.12345, 2e9)] == ["1547", "−40000", "0.123", "2e+09"]
 
 
+def test_a_low_chart_has_two_ticks_for_a_scale():
+    page = Page(300, LIGHT)
+    Chart(page, (0, 0, 300, 90), [10, 12], [0, 4], "x", "y", whole_x=True, whole_y=True)
+    assert len([word for word in words(page.scene()).split() if word in "01234"]) >= 2
+
+
 @cache
 def trained_on_nodes(target):
     graph = generators.random_graph(80, 160, 0)
@@ -111,7 +125,7 @@ def trained_on_nodes(target):
 
 @pytest.mark.parametrize("view", ["training", "errors"])
 @pytest.mark.parametrize("target", ["topic", "clustering"])
-@pytest.mark.parametrize("size", [UNDER_THE_FORM, (710, 740), (880, 270)])
+@pytest.mark.parametrize("size", [UNDER_THE_FORM, (710, 740), BELOW])
 def test_the_results_of_training_fit_under_the_form(view, target, size):
     scene = find_view(view).scene(replace(trained_on_nodes(target), size=size))
     assert scene.height <= size[1] + 8 and scene.width <= size[0] + 1

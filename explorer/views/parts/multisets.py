@@ -5,10 +5,10 @@ import numpy as np
 from explorer.analysis.messages import Message, heard
 from explorer.analysis.run import Run
 from explorer.arrays import Array, class_count
-from explorer.prose import short_number
+from explorer.prose import counted, short_number
 from explorer.refinement.structure import Structure
 from explorer.scene.items import Rect
-from explorer.scene.lettering import fitted
+from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import SMALL, Page
 from explorer.scene.palette import mixed
 from explorer.scene.table import Drawn
@@ -51,7 +51,9 @@ def _draw_multiset(
         closing = 10 if place == len(messages) - 1 else 48
         if place == _MAX_IN_MULTISET or draw(page.column(0), x, message) + closing > left + width + 0.5:
             rest = sum(len(other.senders) for other in messages[place:])
-            x = page.text(x + 3, y, f"+{rest:,}", SMALL, muted)
+            whole = counted(rest, "message")
+            is_all = not place and x + text_width(whole, SMALL) + 13 <= left + width
+            x = page.text(x + 3, y, whole if is_all else f"+{rest:,}", SMALL, muted)
             break
         x = draw(page, x, message)
     return page.text(x + 1, y, "}", colour=muted)

@@ -217,7 +217,7 @@ class Projection:
             if len(self.entries) <= _LARGE_POINTS and distinct.sizes[entry] > 1 and not covered:
                 ink = ink_on(distinct.marks(np.array([entry]), points[:1], radius).fill)
                 page.text(x, y, _count_text(int(distinct.sizes[entry])), SMALL, int(ink[0]), "middle")
-            name = distinct.fitted_name(entry, max(110, 0.55 * width))
+            name = distinct.fitted_name(entry, max(110, 0.85 * width))
             length = text_width(name, SMALL)
             gap = radius + (8 if entry < distinct.selected else 5)
             centred = float(np.clip(x - length / 2, left + 4, left + width - length - 4))
@@ -230,6 +230,8 @@ class Projection:
                 if left + 3 < start < left + width - length - 3 and top + 8 < middle < top + height - 8
             ]
             free = [box for box in boxes if not any(_overlap(box, other) for other in [*near_others, *names])]
+            if not free and entry < distinct.selected:  # its ring shows whose the name is
+                free = [box for box in boxes if not any(_overlap(box, other) for other in names)]
             if free:
                 box = min(free, key=partial(_points_within, points))
                 page.box(box, translucent(page.theme.background, 0.8), rounding=3)
