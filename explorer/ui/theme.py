@@ -21,6 +21,7 @@ GAP = 8
 MARGIN = 12
 #: Of a card's corners.
 RADIUS = 9
+_DEFAULT_BUTTON_LAST = 3  # QDialogButtonBox.GnomeLayout, which is the order in our own dialogs too
 _Role = QPalette.ColorRole
 
 
@@ -33,12 +34,24 @@ def widget_palette(theme: Theme) -> QPalette:
         (theme.ink, (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText)),
         (theme.accent, (_Role.Highlight, _Role.Link, _Role.Accent)),
         (theme.muted, (_Role.PlaceholderText,)),
+        (theme.rule, (_Role.Mid,)),
     ):
         for role in roles:
             palette.setColor(role, QColor.fromRgba(colour))
     for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor.fromRgba(int(mixed(theme.ink, theme.panel, 0.58))))
     return palette
+
+
+def type_sizes(zoom: float) -> str:
+    """A style sheet."""
+    small, body, heading, display = (round(size * zoom) for size in (SMALL, BODY, HEADING, DISPLAY))
+    return f"""
+        QWidget {{ font-size: {body}px }}
+        QLabel[role="small"] {{ font-size: {small}px }}
+        QLabel[role="title"] {{ font-size: {heading}px }}
+        QLabel[role="display"] {{ font-size: {display}px }}
+    """
 
 
 def style_sheet(theme: Theme, zoom: float) -> str:
@@ -61,14 +74,12 @@ def style_sheet(theme: Theme, zoom: float) -> str:
     faint = tinted(theme.ink, 0.42)
     notice_fill = tinted(theme.accent, 0.08)
     notice_edge = tinted(theme.accent, 0.3)
-    small, body, heading, display = (round(size * zoom) for size in (SMALL, BODY, HEADING, DISPLAY))
     return f"""
-        QWidget {{ font-size: {body}px }}
-        QLabel[role="display"] {{ font-size: {display}px; font-weight: bold }}
-        QLabel[role="title"] {{ font-size: {heading}px; font-weight: bold }}
+        {type_sizes(zoom)}
+        QLabel[role="display"], QLabel[role="title"] {{ font-weight: bold }}
         QLabel[role="heading"] {{ font-weight: bold }}
         QLabel[role="muted"] {{ color: {muted} }}
-        QLabel[role="small"] {{ color: {muted}; font-size: {small}px }}
+        QLabel[role="small"] {{ color: {muted} }}
         QLabel[role="caption"] {{ color: {muted}; background: {paper}; border-radius: 6px; padding: 2px }}
         QLabel[role="narration"] {{ background: {paper}; border-radius: 6px; padding: 2px }}
         QLabel[role="sample"] {{ background: {paper}; border: 1px solid {rule}; border-radius: 6px; padding: 8px 14px }}
@@ -176,7 +187,7 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QListWidget {{ background: transparent; outline: 0 }}
         QListWidget::item {{ padding: 5px; border-radius: 4px }}
         QListWidget::item:selected {{ background: {tint}; color: {ink} }}
-        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0 }}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; button-layout: {_DEFAULT_BUTTON_LAST} }}
         QTableWidget, QTreeWidget {{ border: 1px solid {rule}; gridline-color: {rule} }}
         QTableCornerButton::section {{ background: {paper}; border: 0 }}
         QSplitter::handle {{ background: {rule} }}

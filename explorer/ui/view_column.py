@@ -81,7 +81,7 @@ class ViewColumn(QWidget):
             self._stack_cards(width, height)
         elif layout.view_below:
             left = min(round(_CARDS_WIDTH * layout.zoom), width // 2)
-            self._stack_cards(left, height)
+            self._stack_cards(left, min(self._steady_height(left), height))
             self._tabs.setGeometry(QRect(left, 0, width - left, height))
         else:
             share = _MAX_SETTINGS_SHARE if layout.settings_open else _MAX_CARDS_SHARE

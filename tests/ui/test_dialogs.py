@@ -47,7 +47,7 @@ def faults_of_dialog(window, settle, opening):
 
 def test_no_text_is_cut_in_any_dialog_of_the_menus(window, settle, tmp_path):
     for name in ("a table of edges with a long name.csv", "molecules.graphml", "my_model.py"):
-        (tmp_path / name).write_text("a,b\n" * 5000)
+        (tmp_path / name).write_bytes(bytes(20_000))
     preferences.remember(folder=str(tmp_path))
     promised = [name for name, entry in all_actions().items() if entry.title.endswith("…") and name not in PANELS]
     faults = {}

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QMessageBox, QTreeWidget, QTreeWidgetItem
 
-from explorer.lessons import all_lessons
+from explorer.lessons import find_lesson, lesson_names
 from explorer.library import all_examples
 from explorer.ui.manual import show_manual
 from explorer.ui.panels.lesson import player
@@ -48,9 +48,11 @@ class CommandPalette(QDialog):
         for example in all_examples().values():
             opener = partial(window.documents.open_example, example)
             self._commands.append(_Command(example.title, example.shelf, "", example.summary, opener))
-        for lesson in all_lessons().values():
-            starter = partial(player(window).start_lesson, lesson.name)
-            self._commands.append(_Command(lesson.title, "Lessons", "", lesson.summary, starter))
+        # Reading all lessons at once would stall the window, so they are read one at a time.
+        self._unread = lesson_names()
+        self._reader = QTimer(self, interval=0)
+        self._reader.timeout.connect(self._read_lesson)
+        self._reader.start()
         self.search = QLineEdit(placeholderText="Type to find a command, a model, an example or a lesson")
         self.list = configured(QTreeWidget(columnCount=3), headerHidden=True, rootIsDecorated=False)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -65,8 +67,18 @@ class CommandPalette(QDialog):
         self.list.itemClicked.connect(self._run)
         self._filter("")
 
+    def _read_lesson(self) -> None:
+        lesson = find_lesson(self._unread.pop(0))
+        starter = partial(player(self._window).start_lesson, lesson.name)
+        self._commands.append(_Command(lesson.title, "Lessons", "", lesson.summary, starter))
+        self._list_command(len(self._commands) - 1)
+        if not self._unread:
+            self._reader.stop()
+
     def _filter(self, text: str) -> None:
         words = text.casefold().split()
+        while words and self._unread:
+            self._read_lesson()
         self.list.clear()
         found = [
             (not all(word in title.casefold() for word in words), number)
@@ -74,12 +86,15 @@ class CommandPalette(QDialog):
             if all(word in f"{title} {place} {tip}".casefold() for word in words)
         ]
         for _, number in sorted(found):
-            title, place, keys, _, run = self._commands[number]
-            item = QTreeWidgetItem(self.list, [title, place, keys])
-            item.setData(0, Qt.ItemDataRole.UserRole, number)
-            item.setDisabled(run is None)
-            if run is not None and self.list.currentItem() is None:
-                self.list.setCurrentItem(item)
+            self._list_command(number)
+
+    def _list_command(self, number: int) -> None:
+        title, place, keys, _, run = self._commands[number]
+        item = QTreeWidgetItem(self.list, [title, place, keys])
+        item.setData(0, Qt.ItemDataRole.UserRole, number)
+        item.setDisabled(run is None)
+        if run is not None and self.list.currentItem() is None:
+            self.list.setCurrentItem(item)
 
     def _run(self, item: QTreeWidgetItem | None) -> None:
         run = None if item is None else self._commands[item.data(0, Qt.ItemDataRole.UserRole)].run

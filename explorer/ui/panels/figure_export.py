@@ -135,7 +135,7 @@ class ExportDialog(QDialog):
         self.outcome = label()
         self.copy_button = button("Copy", self._copy, "To the clipboard, as an image and as SVG.")
         self.save_button = button("Save…", self._save, primary=True)
-        buttons = self.copy_button, self.save_button, button("Close", self.reject)
+        buttons = button("Close", self.reject), self.copy_button, self.save_button
         for each in buttons:
             each.setAutoDefault(False)  # Enter belongs to the number being typed
         shown = column(self.picture, self.remarks)

@@ -65,7 +65,6 @@ class LessonPanel(Card):
     def __init__(self, window: Window) -> None:
         super().__init__(window.session)
         self._window = window
-        self._session = window.session
         self.lesson: Lesson | None = None
         self.index = 0
         #: Whether the step's question is still open.

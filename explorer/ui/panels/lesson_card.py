@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from explorer.lessons.lesson import Lesson, Step
@@ -11,7 +12,7 @@ from explorer.lessons.markup import paragraphs, with_local_keys
 from explorer.ui.flow import Flow
 from explorer.ui.formula import FormulaView
 from explorer.ui.session import Session
-from explorer.ui.theme import GAP, MARGIN
+from explorer.ui.theme import GAP, MARGIN, type_sizes
 from explorer.ui.widgets import (
     Label,
     WrappingButton,
@@ -25,6 +26,10 @@ from explorer.ui.widgets import (
     scrolling,
     set_role,
 )
+
+#: A card that is this wide, as on a large screen, has larger type.
+_WIDE = 400
+_WIDE_ZOOM = 1.22
 
 
 def _markup(text: str) -> str:
@@ -60,6 +65,7 @@ class Card(QFrame):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         set_role(self, "side")
         self.heading = label(role="small")
         self.close_button = close_button(self.closed.emit, "End the lesson")
@@ -104,6 +110,12 @@ class Card(QFrame):
         layout = column(top, self.scroller, self.buttons, gap=0)
         layout.setStretchFactor(self.scroller, 1)
         self.setLayout(layout)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_wide = self.width() >= _WIDE and not self._session.layout.presenting
+        sizes = type_sizes(_WIDE_ZOOM) if is_wide else ""
+        if sizes != self.styleSheet():
+            self.setStyleSheet(sizes)
 
     def show_step(self, lesson: Lesson, index: int) -> None:
         step: Step = lesson.steps[index]

@@ -50,6 +50,7 @@ class Shelf(QWidget):
         self.buttons: list[QPushButton] = []
         self._flow = Flow(gap=MARGIN, cell_width=_TILE_WIDTH) if tiled else Flow()
         self.title = title
+        self.hide()  # until it has something to show
         self.setLayout(column(label(title, "title"), self._flow))
 
     def fill(self, buttons: list[QPushButton]) -> None:
@@ -88,12 +89,12 @@ class StartPage(QFrame):
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._open_first)
         self._nothing = label("No example, lesson or file matches.", "muted")
+        self._nothing.hide()
         self.ways_in = self._ways_in()
         self.recent = Shelf("Recent files", tiled=False)
         self._course = Shelf("Lessons")
         self._own_lessons = Shelf(OWN_CHAPTER, tiled=False)
         self.generators = Shelf("Generate a graph", tiled=False)
-        self.generators.fill([button(f"{each.title}…", partial(ask_and_generate, each, window)) for each in GENERATORS])
         self._libraries = {title: Shelf(title) for title in SHELVES}
         examples = self._libraries.values()
         self._shelves = [self.recent, *examples, self.generators, self._course, self._own_lessons]
@@ -104,7 +105,7 @@ class StartPage(QFrame):
         page.setContentsMargins(4 * MARGIN, 2 * MARGIN, 4 * MARGIN - GAP, 2 * MARGIN)
         self.scroller = scrolling(holder(page))
         self.setLayout(column(self.scroller))
-        player(window).moved.connect(self._refresh)
+        player(window).moved.connect(self._follow_lesson)
         # All the tiles at once would stall the window, so they come a few at a time, from the top.
         self._unbuilt = self._build_tiles()
         self._builder = QTimer(self, interval=0)
@@ -129,26 +130,32 @@ class StartPage(QFrame):
         set_role(tiles["Learn"], "first tile")
         return tiles
 
-    def _build_tiles(self) -> Iterator[Tile]:
+    def _build_tiles(self) -> Iterator[None]:
+        """It yields wherever the window may take a turn."""
+        self._refresh()
+        yield
         for title, shelf in self._libraries.items():
             for example in all_examples().values():
                 if example.shelf == title:
                     opening = partial(self._window.documents.open_example, example)
                     tile = Tile(example.title, example.summary, opening, pictured=True)
-                    yield self._shelve(tile, Subject("example", example.name), shelf)
+                    self._shelve(tile, Subject("example", example.name), shelf)
+                    yield
+        for generator in GENERATORS:
+            self.generators.add(button(f"{generator.title}…", partial(ask_and_generate, generator, self._window)))
         progress = all_progress()
         for number, name in enumerate(lesson_names(), 1):
             lesson = find_lesson(name)
             starting = partial(player(self._window).start_lesson, name)
             tile = Tile(f"{number}. {lesson.title}", lesson.summary, starting, pictured=True)
             tile.mark.setText(_mark(progress.get(name)))
-            yield self._shelve(tile, Subject("lesson", name), self._course)
+            self._shelve(tile, Subject("lesson", name), self._course)
+            yield
 
-    def _shelve(self, tile: Tile, subject: Subject, shelf: Shelf) -> Tile:
+    def _shelve(self, tile: Tile, subject: Subject, shelf: Shelf) -> None:
         tile.picture.show_sketches(_drawn.get(subject, ()))
         self.tiles[subject] = tile
         shelf.add(tile)
-        return tile
 
     def _build_more(self) -> None:
         spent = QElapsedTimer()
@@ -179,14 +186,17 @@ class StartPage(QFrame):
         QTimer.singleShot(0, self, partial(self._scroll_to, self._course))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
+        if self.tiles:
+            self._refresh()
         self.search.setFocus()
         self.search.selectAll()
         self._draw_thumbnails()
 
+    def _follow_lesson(self) -> None:
+        if self.isVisible():
+            self._refresh()
+
     def _refresh(self) -> None:
-        if not self.isVisible():
-            return
         progress = all_progress()
         start_lesson = player(self._window).start_lesson
         for subject, tile in self.tiles.items():
