@@ -17,7 +17,7 @@ from explorer.ui.panels import start_page
 from explorer.worker.thumbnails import Subject
 from explorer.workspace.document import Document, Drawing
 from tests.ui.gestures import LEFT, PATIENCE_MS, open_tab, pick, press
-from tests.ui.looks import faults_in_text
+from tests.ui.looks import faults_in_text, graph_share
 
 LONG_NAMES = [f"{kind}_or_regulatory_research_activity" for kind in ("governmental", "educational", "occupational")]
 
@@ -39,6 +39,22 @@ def test_the_tabs_stay_put_from_a_hint_to_a_verdict_with_buttons(window, settle)
         window.session.select(selection)
         settle()
         assert tabs_place(window) == before, selection
+
+
+def test_a_banner_moves_no_tab_and_leaves_a_lessons_graph_its_share(window, settle):
+    settle()
+    before = tabs_place(window)
+    window.session.say("A message.")
+    assert window.banner.isVisible() and tabs_place(window) == before
+    window.panel("lesson").start_lesson("colours")
+    settle()
+    before = tabs_place(window)
+    window.session.say(
+        "Read 3 nodes, 2 edges. Merged 1 repeated edge, and left out 2 empty rows.",
+        ("Read it differently…", print),
+        ("Audit this data", print),
+    )
+    assert window.banner.isVisible() and tabs_place(window) == before and graph_share(window) >= 0.45
 
 
 @pytest.mark.parametrize("action", ["browse", "enlarge", "enlarge-canvas", "view-below", "present", "lesson-edit"])

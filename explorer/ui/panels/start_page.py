@@ -84,7 +84,8 @@ class StartPage(QFrame):
         self._destination: Shelf | None = None
         self.tiles: dict[Subject, Tile] = {}
         set_role(self, "panel")
-        self.search = QLineEdit(placeholderText="Search examples and lessons", clearButtonEnabled=True)
+        # Without a button to clear it, since Qt would stall to search the system's icons.
+        self.search = QLineEdit(placeholderText="Search examples and lessons")
         self.search.setFixedWidth(240)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._open_first)
