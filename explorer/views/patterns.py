@@ -81,9 +81,12 @@ def _finding(context: Context, nodes: list[int], patterns: list[Pattern], differ
 
 
 def _overlay(context: Context, model: GSN, nodes: list[int], pattern: Pattern, counts: Array) -> Overlay:
-    batches = copies(model.counted_graph(context.run.structure), pattern)
-    edges = [edges_within(context.graph, rows[np.isin(rows, nodes).any(axis=1)]) for rows in batches]
-    lit = np.unique(np.concatenate([np.zeros(0, dtype=np.int64), *edges]))
+    def edges_of_copies() -> Array:
+        batches = copies(model.counted_graph(context.run.structure), pattern)
+        edges = [edges_within(context.graph, rows[np.isin(rows, nodes).any(axis=1)]) for rows in batches]
+        return np.unique(np.concatenate([np.zeros(0, dtype=np.int64), *edges]))
+
+    lit = context.run.remembered(("copies of", tuple(pattern.edges), *nodes), edges_of_copies)
     highlight = Highlight(context.theme.accent, f"{pattern.name}s at {context.names(nodes)}", edges=lit)
     badges = badges_of(context, [f"{count:,}" for count in counts.tolist()])
     return Overlay(highlights=(highlight,), badges=badges, caption=f"The numbers count each node's {pattern.name}s.")

@@ -92,6 +92,7 @@ def build(context: Context) -> Scene:
     page = context.page()
     if not isinstance(model, RandomFeatures):
         return asks_for(context, "random", build, "random numbers as input, and their mean")
+    structure = run.prepared  # which refuses a graph past the limit, before any numbers are drawn for it
     nodes = focus(context)
     steps = context.options["steps"]
     draws = model.option(run.settings, "draws")
@@ -103,8 +104,8 @@ def build(context: Context) -> Scene:
         Button("Redraw", Action(settings={"seed": (run.settings.seed + 1) % 2**31})),
     ]
     headline(page, context, _verdict(context, nodes, draws), buttons)
-    series = [running_means(run.structure, node, steps, noise) for node in nodes]
-    counts = [ClosedWalks(run.structure, node, steps).count(steps) for node in nodes]
+    series = [running_means(structure, node, steps, noise) for node in nodes]
+    counts = [ClosedWalks(structure, node, steps).count(steps) for node in nodes]
     notes = [
         f"The mean converges on the closed walks of {counted(steps, 'step')}.",
         "The bands are ± 2 standard errors.",

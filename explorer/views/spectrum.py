@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from explorer.arrays import Array
+from explorer.errors import LimitError
 from explorer.models import Option
 from explorer.prose import counted, listed, short_number
 from explorer.refinement.spectra import Spectrum, cycles_from_spectrum, dense_adjacencies, laplacian_spectra
@@ -15,7 +16,7 @@ from explorer.scene.page import Button, LegendEntry, Page, dot
 from explorer.scene.palette import DASHES
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Row, table
-from explorer.views.base import Context, View
+from explorer.views.base import BROWSE, Context, View
 from explorer.views.parts.controls import footnote, headline, legend
 from explorer.views.parts.focus import badges_of, finished, sign_reading, signed
 
@@ -171,7 +172,12 @@ def build(context: Context) -> Scene:
     page = context.page()
     matrix = context.options["matrix"]
     rank = context.options["vector"]
-    spectra = _spectra(context, matrix)
+    try:
+        spectra = _spectra(context, matrix)
+    except LimitError as error:  # the limit is this view's, so another model would not help
+        if context.figure:
+            raise
+        return context.message(f"{str(error)[:1].upper()}{str(error)[1:]}.", BROWSE, title="Past a limit")
     laplacian = matrix == "laplacian"
     size = max(len(nodes) for nodes, _ in spectra)
     buttons = [

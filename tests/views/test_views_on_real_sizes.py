@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from explorer.analysis.hierarchy import Hierarchy
-from explorer.graph import Graph
+from explorer.graph import Graph, generators
 from explorer.scene.items import Lines
 from explorer.views import all_views
 from tests import own_models
@@ -127,6 +127,13 @@ def test_a_link_without_ties_leads_to_one_that_has_some():
     network.add_edges_from([(5, 120), (5, 121)])
     scene = scene_of("ties", as_graph(network), "01", size=COLUMN)
     assert [spot.action.select for spot in scene.hotspots if spot.action] == [(0, 120)]
+
+
+@pytest.mark.parametrize(("view", "model", "buttons"), [("random", "random", 2), ("spectrum", "gps", 1)])
+def test_past_a_limit_a_view_says_so_and_offers_only_what_helps(view, model, buttons):
+    scene = scene_of(view, generators.path(5001), model=model, size=COLUMN)
+    assert "Past a limit" in words(scene) and "5,001" in words(scene)
+    assert sum(spot.action is not None for spot in scene.hotspots) == buttons
 
 
 def test_the_outputs_in_the_table_of_anchors_are_the_models_own():
