@@ -22,6 +22,7 @@ from explorer.analysis.custom.finding import Finding, Kind
 from explorer.analysis.custom.over_smoothing import over_smoothing
 from explorer.analysis.pairs import GraphPair
 from explorer.analysis.run import Run
+from explorer.arrays import class_count
 from explorer.errors import ExplorerError
 from explorer.models import Reference, Settings, reference_model
 from explorer.models.settings import STABLE
@@ -83,6 +84,15 @@ def _try_behaviour(run: Run, result: Checkup) -> bool:
     return result.has(Kind.GRAPH_CONTEXT)
 
 
+def _lost_in_readout(run: Run) -> str:
+    """The verdict pools the rows and the check-up does not, so it says where the two differ."""
+    readout = run.settings.readout
+    pooled = class_count(measured_output(run).graph_classes(readout))
+    if pooled >= class_count(certain_classes(run, "graph")):
+        return ""
+    return f" Those are its multisets of rows; the {readout} readout leaves {counted(pooled, 'class', 'classes')}."
+
+
 def _against_wl(run: Run, result: Checkup, level: str, rounds: int, has_graph_context: bool) -> Iterable[Finding]:
     comparison = compare_with_wl(run, level, rounds, has_graph_context=has_graph_context)
     if level == "node":
@@ -93,14 +103,16 @@ def _against_wl(run: Run, result: Checkup, level: str, rounds: int, has_graph_co
         return
     counts = f"{counted(comparison.classes, 'class', 'classes')} among {counted(comparison.items, level)}"
     within = counted(rounds, "round")
-    yield Finding("plain", f"{level.title()}s", f"{counts}; 1-WL has {comparison.wl_classes:,} after {within}.")
+    text = f"{counts}; 1-WL has {comparison.wl_classes:,} after {within}."
+    lost_in_readout = _lost_in_readout(run) if level == "graph" else ""
+    yield Finding("plain", f"{level.title()}s", text + lost_in_readout)
     yield from beyond_wl(run, comparison)
     # A model of positions in space is meant to merge what a rotation or a shift makes equal.
     is_geometric = run.runs_user_code and "pos" in run.own.trace.read
     is_explained = result.has(Kind.OVER_SMOOTHING) or (level == "graph" and result.has(Kind.COLLAPSE, Kind.SHORT_OF_WL))
     if not (is_geometric or is_explained):
         yield from short_of_wl(run, comparison, rounds)
-    if not (comparison.short.classes or comparison.beyond.classes):
+    if not (comparison.short.classes or comparison.beyond.classes or lost_in_readout):
         text = f"It separates all of these {level}s that 1-WL does within {within}, and none that 1-WL never does."
         if comparison.classes < comparison.wl_classes:
             text += f" Some differ by less than {run.settings.dtype} holds."

@@ -155,3 +155,10 @@ def test_what_varies_with_the_numbering_is_not_comparable():
     explanation = explorer.explain(cycle(6), TRIANGLES, model=own("Spectral"))
     assert explanation.collide is None and "not comparable" in explanation.text
     assert explorer.explain(cycle(6), 0, 1, model=own("AlwaysDrops")).collide is None
+
+
+def test_the_check_up_says_where_the_readout_merges_graphs_that_it_counts_apart():
+    """The rows are all zero, so graphs of two sizes have different multisets and the same sum."""
+    remarks = {remark.topic: remark.text for remark in check_up("SingleColumn", union([path(3), path(4)])).remarks}
+    assert remarks["Graphs"].startswith("2 classes") and remarks["Graphs"].endswith("the sum readout leaves 1 class.")
+    assert "Like 1-WL" not in remarks
