@@ -3,11 +3,12 @@
 import math
 import time
 
+import networkx as nx
 import pytest
 
 import explorer
 from explorer.errors import LimitError
-from explorer.graph import generators
+from explorer.graph import Graph, generators
 from tests.benchmarks import Benchmark, Result, race
 from tests.benchmarks.refinement import large_random_graph
 
@@ -28,8 +29,10 @@ def refusals():
     """The slowest refusal among the models that are past a limit on these graphs."""
     large = large_random_graph()
     dense = generators.random_graph(7000, 100_000, seed=0)
-    cases = [(name, dense) for name in ("de", "3wl", "4wl", "random")]
-    cases += [("gps", large), ("pgnn", large)]
+    # So close to its limit that no sample of the nodes can tell, and all must be counted.
+    borderline = Graph.from_edges(nx.barabasi_albert_graph(14_000, 3, seed=0).edges)
+    cases = [(name, dense) for name in ("3wl", "4wl", "random", "spd", "subgraph")]
+    cases += [("gps", large), ("pgnn", large), ("de", borderline), ("gsn", generators.complete(700))]
     explorer.embed(generators.path(300), "de", 3)  # loads the libraries
     more = {}
     for name, graph in cases:
