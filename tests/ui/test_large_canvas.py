@@ -2,11 +2,15 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtTest import QTest
 
 from explorer.graph import generators
-from explorer.ui.canvas.layers import disc_owners
+from explorer.scene.drawing import Look
+from explorer.scene.items import Texts
+from explorer.scene.palette import LIGHT
+from explorer.ui.canvas.key import TITLE_JOINT, Key
+from explorer.ui.canvas.layers import Frame, disc_owners, drawn_nodes
 from explorer.workspace.document import Document, Drawing
 
 
@@ -20,6 +24,22 @@ def test_stamped_discs_are_those_drawn_one_by_one(radius):
     for (x, y), number in zip(centres, numbers, strict=True):
         expected[np.hypot(columns - x, rows - y) <= radius] = number
     assert np.array_equal(disc_owners(centres.astype(float), numbers, radius, 40, 30), expected)
+
+
+def test_a_selected_node_is_named_in_a_crowd(qapp):
+    graph = generators.path(5000)
+    points = np.random.default_rng(0).uniform(50, 450, (5000, 2))
+    frame = Frame(graph, points, 1.6, QSize(500, 500), 1.0, np.zeros(5000, dtype=bool), (0, 0, 500, 500))
+    look = Look(LIGHT, np.zeros(5000, dtype=np.int64), always_named=(4321,))
+    image = frame.blank_image()
+    written = [text for item in drawn_nodes(frame, look, image) if isinstance(item, Texts) for text in item.strings]
+    assert written == ["4321"]
+
+
+def test_a_long_title_breaks_between_its_parts_beside_the_menu():
+    key = Key(LIGHT, 0, 380, menu_width=200)
+    key.add_title(TITLE_JOINT.join(["B", "MUTAG #1", "the file's nodes 18 to 30"]), is_active=False)
+    assert key.labels == [f"B{TITLE_JOINT}MUTAG #1", "the file's nodes 18 to 30"]
 
 
 def pixels(canvas, rect):

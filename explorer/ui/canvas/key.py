@@ -17,6 +17,7 @@ from explorer.scene.palette import Theme, translucent
 
 #: In place of a relation's name: the entry that lists them all.
 ALL_RELATIONS = "\0"
+TITLE_JOINT = "  ·  "
 _SIZE = 11.5
 _TOP = 10.0
 _MARGIN = 10.0
@@ -88,12 +89,23 @@ class Key:
         self.labels.append(text)
 
     def add_title(self, title: str, is_active: bool) -> None:
-        if not title:
-            return
-        title = fitted(title, _SIZE, self._right - self._left, bold=True)
-        rect = self._take(text_width(title, _SIZE, bold=True))
-        if rect is not None:
-            self._write(rect, None, title, self._theme.accent if is_active else self._theme.muted, bold=True)
+        """A title that is too long for the first row breaks between its parts, so that it still starts there."""
+        colour = self._theme.accent if is_active else self._theme.muted
+        lines: list[str] = []
+        for part in filter(None, title.split(TITLE_JOINT)):
+            room = self._end_of(max(len(lines) - 1, 0)) - self._left
+            if lines and text_width(lines[-1] + TITLE_JOINT + part, _SIZE, bold=True) <= room:
+                lines[-1] += TITLE_JOINT + part
+            else:
+                lines.append(part)
+        for number, line in enumerate(lines):
+            if number:
+                self._x = self._left
+                self._row += 1
+            text = fitted(line, _SIZE, self._right - self._left, bold=True)
+            rect = self._take(text_width(text, _SIZE, bold=True))
+            if rect is not None:
+                self._write(rect, None, text, colour, bold=True)
 
     def _add(
         self, entries: Sequence[Entry], noun: str, chosen: str | None = None

@@ -142,15 +142,19 @@ def drawn_edges(frame: Frame, look: Look) -> Drawn:
 
 
 def drawn_nodes(frame: Frame, look: Look, image: QImage) -> Drawn:
-    nodes = frame.visible_nodes
-    is_crowd = len(nodes) > _STAMPED
-    if is_crowd:
-        pixels, owners = frame.stamps
-        np.frombuffer(image.bits(), dtype=np.uint32)[pixels] = _stamp_colours(frame, look).take(owners)
-        pointed_at = _pointed_at(look)
-        nodes = pointed_at[(frame.outside[pointed_at] == 0) & ~frame.hidden[pointed_at]]
+    if len(frame.visible_nodes) <= _STAMPED:
+        yield from _painted_nodes(frame, look, frame.visible_nodes, named=True)
+        return
+    pixels, owners = frame.stamps
+    np.frombuffer(image.bits(), dtype=np.uint32)[pixels] = _stamp_colours(frame, look).take(owners)
+    yield from _painted_nodes(frame, look, _pointed_at(look), named=False)
+    yield from _painted_nodes(frame, look, np.array(sorted(look.always_named), dtype=np.int64), named=True)
+
+
+def _painted_nodes(frame: Frame, look: Look, nodes: Array, named: bool) -> Drawn:
+    nodes = nodes[(frame.outside[nodes] == 0) & ~frame.hidden[nodes]]
     if len(nodes):
-        for item in node_items(frame.graph, frame.points, frame.radius, look, nodes, not is_crowd, frame.bounds):
+        for item in node_items(frame.graph, frame.points, frame.radius, look, nodes, named, frame.bounds):
             yield from _batches(item)
 
 

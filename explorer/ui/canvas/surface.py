@@ -21,7 +21,6 @@ from explorer.scene.drawing import (
     has_same_edges,
     node_items,
     node_radius,
-    points_along,
     spacing,
 )
 from explorer.scene.emphasis import edges_at, is_hairball
@@ -30,7 +29,8 @@ from explorer.scene.motion.animation import ALL_CAPSULES_NODES, LayerAnimation
 from explorer.scene.motion.messages import Messages
 from explorer.scene.motion.timing import RECOLOURING
 from explorer.scene.palette import translucent
-from explorer.ui.canvas.key import Key
+from explorer.ui.canvas.hits import edge_near, nearest_within
+from explorer.ui.canvas.key import TITLE_JOINT, Key
 from explorer.ui.canvas.layers import CachedImage, Camera, Frame, drawn_edges, drawn_nodes
 from explorer.ui.session import Session
 from explorer.workspace.document import Drawing
@@ -128,7 +128,7 @@ class Surface(QWidget):
             parts.append(
                 f"{len(self.focus[0]):,} of {self.graph.node_count:,} nodes, {self._focus_reach}; Esc shows all"
             )
-        return "  ·  ".join(part for part in (*parts, self.status) if part)
+        return TITLE_JOINT.join(part for part in (*parts, self.status) if part)
 
     @property
     def empty_hint(self) -> str:
@@ -472,14 +472,9 @@ class Surface(QWidget):
     # What lies where
 
     def node_at(self, point: QPointF) -> int | None:
-        nodes = self.shown_nodes()
-        if not len(nodes):
-            return None
-        x, y = self.camera.to_world(point.x(), point.y())
-        positions = self._shown_positions()
-        squares = (positions[:, 0] - x) ** 2 + (positions[:, 1] - y) ** 2
-        nearest = int(np.argmin(squares))
-        return int(nodes[nearest]) if squares[nearest] ** 0.5 * self.camera.scale <= self.radius + 3 else None
+        place = self.camera.to_world(point.x(), point.y())
+        nearest = nearest_within(self._shown_positions(), place, (self.radius + 3) / self.camera.scale)
+        return None if nearest is None else int(self.shown_nodes()[nearest])
 
     def nodes_in(self, rect: QRectF) -> Array:
         nodes = self.shown_nodes()
@@ -494,20 +489,8 @@ class Surface(QWidget):
         return edges, edge_curves(graph, self.camera.to_screen(self.positions), self.radius, edges)
 
     def edge_at(self, point: QPointF) -> int | None:
-        """Only where edges are few enough to be told apart. A lit edge goes before a faded one."""
-        edges = _NO_NODES if self._frame is None else self._frame.visible_edges
-        lit_edges = self.look.overlay.lit_edges
-        if lit_edges is not None and len(edges) > DETAILED_EDGES:
-            edges = np.intersect1d(edges, lit_edges)
-        if not 0 < len(edges) <= DETAILED_EDGES:
+        if self._frame is None:
             return None
-        curves = edge_curves(self.graph, self.camera.to_screen(self.positions), self.radius, edges)
-        corners = points_along(curves, 9)
-        along = np.diff(corners, axis=1)
-        towards = np.array([point.x(), point.y()]) - corners[:, :-1]
-        share = ((along * towards).sum(axis=2) / np.maximum((along**2).sum(axis=2), 1e-9)).clip(0, 1)
-        distances = np.linalg.norm(towards - share[..., None] * along, axis=2).min(axis=1)
-        is_near = distances <= 6
-        if lit_edges is not None and np.isin(edges[is_near], lit_edges).any():
-            is_near &= np.isin(edges, lit_edges)
-        return int(edges[is_near][np.argmin(distances[is_near])]) if is_near.any() else None
+        points = self.camera.to_screen(self.positions)
+        edges, lit_edges = self._frame.visible_edges, self.look.overlay.lit_edges
+        return edge_near(self.graph, points, self.radius, edges, lit_edges, np.array([point.x(), point.y()]))
