@@ -23,6 +23,9 @@ _MAX_SETTINGS_SHARE = 0.78
 _VERDICT_SLACK = 70
 _FORM_SLACK = 160
 _CARDS_WIDTH = 380
+_MAX_FORM_BELOW_SHARE = 0.36
+#: The verdict's width, as a share of the form's.
+_VERDICT_BESIDE_FORM = 0.8
 
 
 class ViewColumn(QWidget):
@@ -80,14 +83,27 @@ class ViewColumn(QWidget):
         elif not layout.allows("view"):
             self._stack_cards(width, height)
         elif layout.view_below:
-            left = min(round(_CARDS_WIDTH * layout.zoom), width // 2)
-            self._stack_cards(left, min(self._steady_height(left), height))
+            left = self._place_cards_below()
             self._tabs.setGeometry(QRect(left, 0, width - left, height))
         else:
             share = _MAX_SETTINGS_SHARE if layout.settings_open else _MAX_CARDS_SHARE
             top = min(self._steady_height(width), round(share * height))
             self._stack_cards(width, top)
             self._tabs.setGeometry(QRect(0, top, width, height - top))
+
+    def _place_cards_below(self) -> int:
+        """The verdict stands beside the form where there is no room under it. Returns the width that they take."""
+        height = self.height()
+        width = min(round(_CARDS_WIDTH * self._session.zoom), self.width() // 2)
+        wanted = self._steady_height(width)
+        if self._form is None or not self._session.layout.shows_verdict or wanted <= height:
+            self._stack_cards(width, min(wanted, height))
+            return width
+        width = min(width, round(_MAX_FORM_BELOW_SHARE * self.width()))
+        verdict_width = round(_VERDICT_BESIDE_FORM * width)
+        self._form.setGeometry(QRect(0, 0, width, height))
+        self._verdict.setGeometry(QRect(width, 0, verdict_width, height))
+        return width + verdict_width
 
     def _verdict_height(self, width: int) -> int:
         return self._verdict.heightForWidth(width) if self._session.layout.shows_verdict else 0

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.analysis.cause_wording import layers_in_words
 from explorer.analysis.explain import Explanation, decides_without_weights, explain, explain_without_weights
 from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject, chosen_subject
 from explorer.analysis.run import Run
@@ -13,6 +14,7 @@ from explorer.analysis.traits import node_name
 from explorer.analysis.witness import lit_copies
 from explorer.arrays import Array
 from explorer.models.runtime.devices import describe_device
+from explorer.prose import counted
 from explorer.refinement.patterns import edges_within
 from explorer.worker.queries import Request, run_of
 from explorer.worker.server import is_torch_loaded
@@ -28,6 +30,15 @@ class Evidence(NamedTuple):
     edges: Array
 
 
+class Overview(NamedTuple):
+    """The result on the whole graph, for when nothing is selected."""
+
+    headline: str
+    detail: str
+    #: Two nodes of the largest colliding group.
+    pair: tuple[int, int] | None = None
+
+
 @dataclass(frozen=True)
 class Verdict:
     #: None where the selection names no pair.
@@ -39,6 +50,7 @@ class Verdict:
     #: False while it holds only what needs no weights.
     is_final: bool = True
     evidence: Evidence | None = None
+    overview: Overview | None = None
 
 
 def _evidence(run: Run, subject: Subject, found: Explanation) -> Evidence | None:
@@ -100,6 +112,23 @@ def _subject(
     return None, "Shift-click two nodes to see whether the model tells them apart, and why."
 
 
+def _overview(run: Run, layer: int, *, is_final: bool) -> Overview:
+    classes = run.actual(layer) if is_final else run.ideal(layer)
+    sizes = np.bincount(classes)
+    groups = sizes[sizes > 1]
+    when = f"after {layers_in_words(layer)}" if layer else "before any layer"
+    if run.runs_user_code:
+        when = f"at {run.layer_name(layer)}"
+    if not len(groups):
+        if is_final:
+            return Overview(f"No nodes collide {when}.", "The model tells every node from every other.")
+        return Overview(f"No nodes must collide {when}.", "These weights may still merge some.")
+    first, second = np.flatnonzero(classes == sizes.argmax())[:2].tolist()
+    verb = "collide" if is_final else "must collide"
+    detail = f"They form {counted(len(groups), 'group')}, and a group shares one embedding."
+    return Overview(f"{groups.sum():,} of {len(classes):,} nodes {verb} {when}.", detail, (first, second))
+
+
 def _verdict(run: Run, layer: int, selection: tuple[int, ...], of_links: bool, *, is_final: bool) -> Verdict:
     subject, hint = _subject(run, layer, selection, of_links, is_final=is_final)
     found = None
@@ -111,7 +140,8 @@ def _verdict(run: Run, layer: int, selection: tuple[int, ...], of_links: bool, *
         run.actual(layer)  # a model that cannot run says so here, whatever is selected
     notes = tuple(run.notes) if found is None else found.notes
     device = "cpu" if run.device_used is None else describe_device(run.device_used)
-    return Verdict(found, hint, notes, device, is_final, evidence)
+    overview = _overview(run, layer, is_final=is_final) if subject is None and not selection else None
+    return Verdict(found, hint, notes, device, is_final, evidence, overview)
 
 
 def verdict(request: Request, of_links: bool, label: str | None, publish: Callable[[Verdict], None]) -> Verdict:

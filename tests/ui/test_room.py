@@ -135,3 +135,28 @@ def test_the_editor_warns_of_a_question_that_the_first_screen_answers(window, se
     QTest.mouseClick(editor.update_step, LEFT)
     settle()
     assert editor.form.answer.text().startswith("Answer") and not editor.form.given_away.isVisible()
+
+
+def test_with_nothing_selected_the_verdict_counts_the_collisions_and_picks_one(window, settle):
+    why = window.panel("why")
+    open_graph(window, Graph.from_edges(["ab", "ac", "ad", "de"]))
+    settle()
+    assert why.headline.text() == "3 of 5 nodes collide after one layer."
+    QTest.mouseClick(why.example, LEFT)
+    settle()
+    assert why.headline.text().startswith("b and c ") and not why.example.isVisible()
+    open_graph(window, Graph.from_edges(["ab", "bc"], directed=True))
+    window.session.change_settings(layers=2)
+    settle()
+    assert why.headline.text() == "No nodes collide after two layers." and not why.example.isVisible()
+
+
+@pytest.mark.parametrize("keys", [(), ("F8",), ("F8", "Ctrl+3"), ("Ctrl+3",), ("Ctrl+M",)])
+def test_a_long_verdict_and_its_form_show_whole(window, settle, keys):
+    star = Graph.from_edges([(LONG_NAMES[0], name) for name in (*LONG_NAMES[1:], "virus")])
+    open_graph(window, star, layer=0, selection=[0])
+    press(window, *keys)
+    settle()
+    assert faults_in_text(window) == []
+    bars = [area.verticalScrollBar() for area in window.view_column.findChildren(QScrollArea)]
+    assert not any(bar.isVisible() for bar in bars)

@@ -33,7 +33,7 @@ from explorer.ui.widgets import (
     tooltip,
 )
 from explorer.worker import verdict_jobs
-from explorer.worker.verdict_jobs import Evidence, Verdict
+from explorer.worker.verdict_jobs import Evidence, Overview, Verdict
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -61,6 +61,7 @@ class WhyPanel(QWidget):
         super().__init__()
         session = window.session
         self._session = session
+        self._reveal = window.reveal
         self._device = window.status.device
         self.verdict = Verdict(None, "")
         self._of_links = False
@@ -76,13 +77,14 @@ class WhyPanel(QWidget):
         self.fix = button("", self._apply_fix, primary=True)
         self.replay = button("", self._play_first_difference, "Watch the layer at which they first differ.")
         self.ladder = button("What would work?", lambda: session.show_tab("ladder"), "Try every model on this pair.")
+        self.example = button("Show me a pair", self._select_pair, "Select two nodes that collide, and see why.", True)
         self.more = configured(QToolButton(), checkable=True)
         self.more.setToolTip(tooltip("What else to know about this verdict and the model's input."))
         self.more.clicked.connect(lambda: self._show_notes())
         for text in (self.headline, self.reason, self.hint, self.notes):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        buttons = holder(Flow(self.fix, self.replay, self.ladder, gap=GAP // 2))
+        buttons = holder(Flow(self.fix, self.replay, self.ladder, self.example, gap=GAP // 2))
         buttons.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         ending = row(buttons, self.more, gap=0)
         ending.setStretch(0, 1)
@@ -129,13 +131,15 @@ class WhyPanel(QWidget):
         self._is_current = True
         found = verdict.explanation
         self._device.setText(verdict.device)
-        _set_text(self.headline, found.headline if found else "")
-        _set_text(self.reason, f"{found.reason} {found.missed}".strip() if found else "")
+        overview = verdict.overview or Overview("", "")
+        _set_text(self.headline, found.headline if found else overview.headline)
+        _set_text(self.reason, f"{found.reason} {found.missed}".strip() if found else overview.detail)
+        self.example.setVisible(overview.pair is not None)
         _set_text(self.hint, verdict.hint)
-        # A hint without a verdict has the card to itself.
-        set_role(self.hint, "muted" if found is None else "small")
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter if found is None else Qt.AlignmentFlag.AlignLeft)
-        self._parts.setStretchFactor(self.hint, _ALL_ROOM if found is None else 0)
+        is_alone = not self.headline.text()
+        set_role(self.hint, "muted" if is_alone else "small")
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter if is_alone else Qt.AlignmentFlag.AlignLeft)
+        self._parts.setStretchFactor(self.hint, _ALL_ROOM if is_alone else 0)
         if found is None or found.collide is None:
             set_role(self._card, "card")
         else:
@@ -219,6 +223,12 @@ class WhyPanel(QWidget):
         elif found.remedy is not None:
             remedy = found.remedy
             self._session.perform(Action(layer=remedy.layer, settings=remedy.changes), label=remedy.label)
+
+    def _select_pair(self) -> None:
+        overview = self.verdict.overview
+        if overview is not None and overview.pair is not None and self._is_current:
+            self._session.select(overview.pair)
+            self._reveal(overview.pair[0])
 
     def _play_first_difference(self) -> None:
         found = self.verdict.explanation
