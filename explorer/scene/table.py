@@ -100,11 +100,11 @@ def _columns(page: Page, header: Sequence[str], rows: list[list[Cell | Drawn]]) 
     gutters = np.clip(room - comfortable, _GUTTER / 2 * (count - 1), _GUTTER * (count - 1))
     widths = least.copy()
     spare = room - least.sum() - gutters
-    # A cut name says less than a shorter list of numbers, so names go first, as long as the others keep some room.
+    # A cut name says less than a shorter list of numbers, so names go first.
     names = np.max([[0.0] * count, *([_name_width(cell) for cell in row] for row in rows)], axis=0)
     wanted = np.maximum(names - widths, 0)
     if wanted.any() and spare > 0:
-        widths += wanted * min(_SHARE_FOR_NAMES * spare / wanted.sum(), 1)
+        widths += wanted if wanted.sum() <= spare else wanted * _SHARE_FOR_NAMES * spare / wanted.sum()
         spare = room - widths.sum() - gutters
     # Columns that want little more are served first, so that one greedy column does not crowd out all the others.
     for served, column in enumerate(np.argsort(most - widths)):

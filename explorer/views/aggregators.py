@@ -63,7 +63,7 @@ def _kept(page: Page, context: Context, name: str, run: Run, node: int) -> None:
         width = text_width(factor, SMALL) + page.column(0).token(0, 0, number) + 1
         closing = 4 if place == len(groups) - 1 else 34
         if x + width + closing > page.width:
-            page.text(x, y, f"+{len(groups) - place:,}", SMALL, muted)
+            page.text(x + 2, y, f"+{len(groups) - place:,}", SMALL, muted)
             break
         x = page.token(page.text(x, y, factor, SMALL) + 1, y, number, fill=fills[number]) + (5 if factor else 1)
     page.y += ROW

@@ -94,8 +94,8 @@ def _draw_cards(context: Context, found: list[Finding], page: Page) -> None:
 
 def _scene(context: Context, found: list[Finding]) -> Scene:
     page = context.page()
-    note = "All of this is measured on the graphs that are shown, and not proved."
-    page.footer.note(note if context.figure else f"{note} After an edit to the file, press F5.")
+    note = "Measured on the graphs shown, and not proved."
+    page.footer.note(note if context.figure else f"{note} F5 reloads the file.")
     cards = Pane(partial(_draw_cards, context, found), 460)
     needed = sum(_card(page, context, finding).y + _PADDING + _BETWEEN for finding in found)
     if context.run.runs_user_code and not context.figure and page.room - needed > _LEAST_CHART:

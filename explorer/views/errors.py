@@ -65,7 +65,7 @@ def errors_scene(context: Context) -> Scene:
     if errors is None:
         return context.message("These weights no longer fit the model. Train again.")
     page = context.page()
-    others = Action(options={_NODES.name: "all" if only_test else "test"})
+    others = Action(options={_NODES.name: "all" if only_test else "test", PAGE.name: 1})
     every = Button("All nodes", others, "Score the training and validation nodes too", chosen=not only_test)
     headline(page, context, errors.sentence("test node" if only_test else "labelled node"), [every])
     colours = error_colours(errors, context.graph.node_count, context.theme)

@@ -34,8 +34,10 @@ CHECKED = Option("checked", "Checked", False, "Say whether these colours are rig
 TABLE = Option("table", "Hash table", False, "List each node's colour and multiset.")
 _SWATCH = 13.0
 #: The square points that a node needs for its name and its colour's.
-_LABELLED_AREA = 2000
+_LABELLED_AREA, _LABELLED_AREA_IN_CROWD = 2000, 4000
+_FEW_NODES = 20
 _TABLE_ROW = 26.0
+_FRAME_PADDING = 50.0
 
 
 def _parsed(text: str, node_count: int) -> Array:
@@ -209,11 +211,21 @@ def _buttons(work: _Work) -> list[Button]:
     return buttons
 
 
+def _height_on_paper(context: Context, width: float) -> float:
+    """A frame hugs one graph. Two may stand above each other."""
+    across, down = np.ptp(context.positions, axis=0)
+    if context.graph.graph_count == 2 or not across:
+        return 1.2 * width
+    return float(min(width * down / across + _FRAME_PADDING, 1.2 * width))
+
+
 def _draw_picture(context: Context, title: str, labels: Array, overlay: Overlay, page: Page) -> None:
     page.caption(title)
-    area: Rect = page.picture(100, 1.2 * page.inner_width if page.compact else np.inf)
+    area: Rect = page.picture(100, _height_on_paper(context, page.inner_width) if page.compact else np.inf)
     page.box(area, 0, page.theme.rule, 8)
-    has_room = area[2] * area[3] > _LABELLED_AREA * context.graph.node_count
+    count = context.graph.node_count
+    needed = _LABELLED_AREA if count <= _FEW_NODES or context.figure else _LABELLED_AREA_IN_CROWD
+    has_room = area[2] * area[3] > needed * count
     look = Look(context.theme, labels, context.styles, overlay, show_names=has_room)
     small_drawing(page, lambda drawing: draw_graphs(drawing, area, context, look))
 

@@ -91,6 +91,12 @@ def test_long_names_are_whole_where_there_is_room(view, selection):
     assert [text for text, _, _ in text_boxes(scene) if "…" in text and "_" in text] == []
 
 
+def test_on_paper_the_frames_of_an_exercise_hug_a_flat_graph():
+    flat = np.array([[0.0, 0], [0, 1], [1, 0.5], [2, 0.5], [3, 0.5]])
+    context = replace(context_for(FIVE, size=(600, 500)), layout=lambda: flat, figure=True)
+    assert find_view("hand").scene(context).height < 240
+
+
 def test_past_a_limit_the_window_gets_a_way_on_and_a_figure_an_error():
     context = context_for(generators.random_graph(400, 600, 0), size=COLUMN, model="4wl")
     scene = find_view("step").scene(context)
