@@ -33,6 +33,7 @@ _LINK_BOW = 0.36
 _BOWED_LENGTH = 130.0
 #: Up to so many nodes, an edge that would run through a node bends aside, by so many radii.
 _MAX_NODES_AVOIDED, _DETOUR = 40, 2.8
+_LONGEST_NAME = 48
 
 
 @dataclass(frozen=True)
@@ -364,7 +365,7 @@ def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array
     degrees = np.bincount(np.concatenate([graph.sources, graph.targets]), minlength=graph.node_count)
     ranked = nodes[np.lexsort((-degrees[nodes], ~lit[nodes]))]
     room = LabelRoom(graph, points, radius, ranked, bounds)
-    names = [shortened(graph.captions[node], 24) for node in nodes.tolist()]
+    names = [shortened(graph.captions[node], _LONGEST_NAME) for node in nodes.tolist()]
     inner_radius = radius if look.rings(nodes) is None else radius * _WITHIN_RING
     size = size_within(names, radius, inner_radius)
     if graph.is_molecular:

@@ -11,10 +11,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from explorer.graph import Column, Graph
+from explorer.scene.items import Overlay
 from explorer.scene.motion.timing import SEND
 from explorer.scene.palette import PALETTE
 from explorer.ui.canvas.space_bar import SpaceBar
 from explorer.workspace.document import Document, Drawing
+from tests import custom_models
 from tests.ui.gestures import LEFT, PLAIN, activate, between, click, drag, pick, press, spot
 
 NO_BUTTON = Qt.MouseButton.NoButton
@@ -194,3 +196,12 @@ def test_beside_a_directed_graph_an_undirected_one_still_sends_both_ways(window,
         )
         expected = [(0, 1), (1, 2)] if side == directed_side else [(0, 1), (1, 0), (1, 2), (2, 1)]
         assert sorted(zip(starts, ends, strict=True)) == expected
+
+
+def test_the_colour_menu_names_a_painting_view_under_an_own_model(window, settle):
+    session = window.session
+    session.change_settings(model=f"{custom_models.FILE}:Sound")
+    session.show_tab("trace")
+    settle()
+    session.set_overlay(Overlay(fills=np.full(5, 0xFF808080, dtype=np.uint32)))
+    assert window.stage_frame.colour_menu.currentText() == "Colour: as in Trace"

@@ -32,13 +32,13 @@ class ColourMenu(Choice):
     def _refresh(self) -> None:
         session = self._session
         partitions = ("actual",) if session.has_own_model else _PARTITIONS
-        titles = {partition: f"{partition} classes" for partition in partitions}
+        partition = "actual" if session.has_own_model else session.colouring
+        titles = {name: f"{name} classes" for name in partitions}
         view = all_views().get(session.tab)
         if view is not None and session.overlay is not None and session.overlay.fills is not None:
-            titles = {session.colouring: f"as in {view.title}"}  # its colours take the place of the classes'
+            titles = {partition: f"as in {view.title}"}  # its colours take the place of the classes'
         for graph in session.document.graphs:
             titles |= colour_choices(graph)
         del titles[CLASS]
-        partition = "actual" if session.has_own_model else session.colouring
         current = session.colour_by if session.colour_by in titles else partition
         self.offer([(value, f"Colour: {shortened(title, 16)}") for value, title in titles.items()], current)
