@@ -66,7 +66,13 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'explorer' has no attribute {name!r}")
     module = _MODULES.get(name, f"api.{name}")
-    return getattr(importlib.import_module(f"explorer.{module}"), name)
+    found = getattr(importlib.import_module(f"explorer.{module}"), name)
+    if module.startswith("api."):
+        from explorer.api.keywords import public
+
+        found = public(found)
+    globals()[name] = found
+    return found
 
 
 def __dir__() -> list[str]:

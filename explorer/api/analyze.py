@@ -11,6 +11,7 @@ from explorer.analysis.pairs import NodePair, named_nodes
 from explorer.analysis.run import Run
 from explorer.api.explain import ExplainResult, explanation_of
 from explorer.api.inputs import Data, notes_of, open_input
+from explorer.api.keywords import naming_keywords
 from explorer.api.options import parse_options
 from explorer.api.result import Result
 from explorer.arrays import Array
@@ -86,11 +87,13 @@ class Analysis(Partitions):
     def _layer(self, layer: int | None) -> int:
         return checked_layer(self._run, layer)
 
+    @naming_keywords()
     @progress.displayed()
     def actual(self, layer: int | None = None) -> Array:
         """A class number for each node; nodes share one when their embeddings coincide."""
         return self._run.actual(self._layer(layer)).copy()
 
+    @naming_keywords()
     @progress.displayed()
     def embedding(self, layer: int | None = None) -> Array:
         """A row for each node. Your own model has its states after each message-passing layer, and then its output."""
@@ -98,6 +101,7 @@ class Analysis(Partitions):
         is_pooled = layer == self._run.depth and self._run.pools_by_itself
         return self._run.output() if is_pooled else self._run.embedding(layer)
 
+    @naming_keywords()
     def explain(self, u: object, v: object, layer: int | None = None) -> ExplainResult:
         """Whether the nodes of these names collide, and why."""
         pair = NodePair(*named_nodes(self._run.graph, [str(u), str(v)]))
@@ -131,7 +135,8 @@ class Analysis(Partitions):
         return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
-        return {**super().to_dict(), "actual": self.actual().tolist()}
+        with progress.displayed():
+            return {**super().to_dict(), "actual": self._run.actual(self._layer(None)).tolist()}
 
     def html_blocks(self) -> Iterator[str]:
         yield from super().html_blocks()

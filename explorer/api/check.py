@@ -197,7 +197,7 @@ def _score_on_hard_pairs(run: Run, found: checkup.Checkup) -> tuple[PairScore, F
 def _run_on_pairs(pairs: Data, options: Options) -> Run:
     run = open_input(pairs, None, options).run
     if isinstance(run.model, TableModel):
-        raise ExplorerError(f"{run.label}: a table cannot be run on other graphs; use compare --pairs on its own file")
+        raise ExplorerError(f"{run.label}: a table cannot be run on other graphs; use compare with --pairs")
     if run.graph.graph_count % 2:
         held = counted(run.graph.graph_count, "graph")
         raise ExplorerError(f"{run.graph.title}: it holds {held}, and pairs need an even number")

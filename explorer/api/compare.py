@@ -11,6 +11,7 @@ from explorer.analysis.pairs import GraphPair
 from explorer.analysis.run import Run
 from explorer.api.explain import ExplainResult, explanation_of
 from explorer.api.inputs import Data, notes_of, open_input
+from explorer.api.keywords import naming_keywords
 from explorer.api.options import parse_options
 from explorer.api.result import Result
 from explorer.errors import ExplorerError, LimitError
@@ -78,6 +79,7 @@ class Comparison(_Verdicts):
     def __bool__(self) -> bool:
         return bool(self.separated)
 
+    @naming_keywords()
     def explain(self) -> ExplainResult:
         return explanation_of(self._run, GraphPair(0, 1), self._run.depth)
 

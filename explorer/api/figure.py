@@ -11,6 +11,7 @@ from typing import Any
 
 from explorer.analysis.pairs import named_nodes
 from explorer.api.inputs import Data, notes_of, open_input, working
+from explorer.api.keywords import naming_keywords
 from explorer.api.ladder import selected_names
 from explorer.api.options import as_list, checked_choice, parse_options
 from explorer.api.result import Result
@@ -46,7 +47,7 @@ class _Recipe:
 
     @cached_property
     def svg(self) -> str:
-        with working():
+        with naming_keywords(), working():
             still = replace(self, figure=replace(self.figure, motion=False))
             sheet = still.sheet(".svg")
             scene, _ = vector_scene(sheet, ".svg", self.dpi, self.all_vectors)
@@ -68,8 +69,12 @@ class FigureResult(Result):
         """The figure as the text of an SVG file."""
         return self._recipe.svg
 
+    @naming_keywords()
     def save(self, path: PathLike) -> "FigureResult":
         """Write a .svg, .pdf, .png, .tex (TikZ), .gif or .html file. None needs a display."""
+        return self._written_to(path)
+
+    def _written_to(self, path: PathLike) -> "FigureResult":
         recipe = self._recipe
         with working(path, inputs=recipe.input_files):
             file_notes = write_sheet(recipe.sheet(figure_suffix(path)), path, recipe.dpi, recipe.all_vectors)
@@ -209,4 +214,4 @@ def figure(
         )
         recipe = _Recipe(wanted, fixed_size, context, dpi, all_vectors, given.files)
         result = FigureResult(wanted.views, notes_of(given.run), recipe)
-        return result if out is None else result.save(out)
+        return result if out is None else result._written_to(out)

@@ -124,7 +124,7 @@ def ladder(
         nodes = named_nodes(run.graph, names)
         subject = chosen_subject(run, nodes) if len(nodes) in (0, 2, 4) else None
         if subject is None:
-            raise ExplorerError(f"{given.title}: name a second graph, or give --node two or four times")
+            raise ExplorerError(f"{given.title}: name a second graph, or choose two or four nodes with --node")
         models = {verdict.model: verdict for verdict in compare_models(run, subject, seconds)}
         tiers = {name: tier_of(find_model(name), run, subject) for name in models}
         notes = [*run.graph.notes, *input_notes(run)]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from explorer import progress
+from explorer.api.keywords import naming_keywords, with_keywords
 from explorer.export import html
 
 
@@ -30,9 +31,10 @@ class Result:
         return [html.paragraph(line) for line in self.text.splitlines()]
 
     def __repr__(self) -> str:
-        with progress.displayed():
-            return self.text
+        with naming_keywords(), progress.displayed():
+            return with_keywords(self.text)
 
     def _repr_html_(self) -> str:
-        with progress.displayed():
-            return html.card([*self.html_blocks(), *map(html.note, dict.fromkeys(self.notes))])
+        with naming_keywords(), progress.displayed():
+            notes = [html.note(with_keywords(note)) for note in dict.fromkeys(self.notes)]
+            return html.card([*self.html_blocks(), *notes])

@@ -149,7 +149,7 @@ def _chosen_models(models: Any, shared: Mapping[str, Any]) -> dict[str, tuple[Mo
         model, settings = model_and_settings(given, shared, FINE_DTYPE)
         model.check(settings)
         if isinstance(model, TableModel):
-            raise ExplorerError(f"{model.title}: a table cannot be run on other graphs; use compare --pairs")
+            raise ExplorerError(f"{model.title}: a table cannot be run on other graphs; use compare with --pairs")
         name = os.fspath(given) if is_path(given) else described(settings)
         if name in chosen and not is_path(given):
             name += f" ({len(chosen) + 1})"

@@ -1,8 +1,11 @@
 """Signatures of multisets, as sums of random numbers.
 
-Equal signatures always get equal fingerprints, so an error can only merge. With ten million nodes and as many edges,
-the chance of any false merge stays below 1e-15 a round; docs/models.md has the sum. The random numbers are fixed, so
-every run on every machine gives the same result.
+Equal signatures always get equal fingerprints, so an error can only merge. The random numbers are fixed, so every run
+on every machine gives the same result.
+
+Counts are summed modulo 2⁶⁴, twice over. Taking the numbers as random, a round with n nodes, a arcs and largest degree
+Δ makes a false merge with probability below (n² + 2naΔ) / 2¹²⁸. Proportions and weights are summed as exact fractions
+modulo four 31-bit primes, which gives n² / 2¹²⁴. With ten million nodes and as many edges, both are below 1e-15.
 """
 
 from collections.abc import Callable, Iterable

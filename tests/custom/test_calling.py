@@ -106,7 +106,7 @@ def test_a_transform_supplies_an_argument_and_its_lack_names_the_option():
 
     transform = AddRandomWalkPE(4, "pe")
     assert_same_output(sample(), Encoded(), transform(sample()).pe, transform=transform)
-    with pytest.raises(ExplorerError, match=r"needs the argument 'pe'.*--transform"):
+    with pytest.raises(ExplorerError, match=r"needs the argument 'pe'.*transform="):
         explorer.embed(sample(), Encoded())
 
 

@@ -83,10 +83,10 @@ NEED_EXTENSIONS = {
 }
 
 REFUSED = {
-    "SignedGCN": (lambda: models.SignedGCN(4, 8, 2), r"needs the argument 'neg_edge_index'.*--transform"),
+    "SignedGCN": (lambda: models.SignedGCN(4, 8, 2), r"needs the argument 'neg_edge_index'.*transform="),
     "LightGCN": (lambda: models.LightGCN(NODES, 4, 2), r"scores edges; name the encoder"),
     "CorrectAndSmooth": (lambda: models.CorrectAndSmooth(2, 0.5, 2, 0.5), r"CorrectAndSmooth: "),
-    "GPSE": (lambda: models.GPSE(4, 3, 8, layers_mp=2, virtual_node=False), r"'y_graph'.*--transform"),
+    "GPSE": (lambda: models.GPSE(4, 3, 8, layers_mp=2, virtual_node=False), r"'y_graph'.*transform="),
     "MaskLabel": (lambda: models.MaskLabel(3, 4), r"needs the argument 'mask'"),
 }
 
