@@ -10,7 +10,9 @@ from explorer.errors import ExplorerError
 POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72.0, "pt": 1.0}
 #: Usual widths in centimetres: one column of two, the text of a one-column paper, and both columns.
 WIDTHS = {"column": 8.5, "text": 14.0, "page": 17.5}
-LEAST, MAX_POINTS, MAX_PIXELS = 16, 14_400, 32_000
+LEAST = 16
+MAX_POINTS = 14_400
+MAX_PIXELS = 32_000
 _LENGTH = r"(\d+(?:\.\d*)?|\.\d+)(cm|mm|in|pt|px)?"
 
 

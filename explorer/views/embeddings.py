@@ -12,7 +12,7 @@ from explorer.scene.items import Action, Overlay, Rect, Scene
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.page import CELL, LINE, ROW, SMALL, Button, Page, dot, vector_text
 from explorer.scene.palette import HUES, ClassStyles, diverging, ink_on
-from explorer.scene.panes import Pane, panes
+from explorer.scene.panes import Pane, beside, panes
 from explorer.scene.table import BELOW_TABLE, Cell, Cells, Drawn, Row, table
 from explorer.views.base import Context, View
 from explorer.views.parts.cells import quiet_notes, tint
@@ -24,6 +24,9 @@ _WRITTEN = 60
 _MAX_COLUMNS = 128
 _HEAT_ROW = 15.0
 _LEAST_HEAT_ROWS = 5
+#: A room that is both narrower and lower, as under the form for training, shows the projection or the lists.
+_ROOM_FOR_BOTH = 640, 400
+LISTS = Option("numbers", "Numbers", False, "In a small room, show the vectors in place of their projection.")
 
 
 def _label(distinct: DistinctVectors, entry: int) -> Cell:
@@ -73,7 +76,7 @@ def _numbers(distinct: DistinctVectors, page: Page) -> None:
         cells: Cells = [Cell("difference", colour=page.theme.bad), _numbers_cell(difference, extent, pitch)]
         rows.insert(2, Row(cells, hint="The first row less the second", tint=tint(page, page.theme.bad)))
     page.height += LINE  # there is no header
-    table(page, (), rows[paged_rows(page, context, len(rows))], "ll")
+    table(page, (), rows[paged_rows(page, context, len(rows), least=3)], "ll")
 
 
 def _colour_scale(page: Page, extent: float, y: float) -> None:
@@ -155,7 +158,7 @@ def _nearest(distinct: DistinctVectors, page: Page) -> None:
     if distinct.sizes[0] == 1:
         entries = entries[1:]  # the node itself
     rows = []
-    for entry in entries[: max(5, int((page.room - BELOW_TABLE) // ROW))].tolist():
+    for entry in entries[: max(_LEAST_HEAT_ROWS, int((page.room - BELOW_TABLE) // ROW))].tolist():
         members = distinct.members(entry)
         distance = Cell("coincide", colour=page.theme.bad)
         if entry:
@@ -251,11 +254,20 @@ def build(context: Context) -> Scene:
     distinct = DistinctVectors.of(context, context.layer)
     projection = Projection.of(distinct)
     hint = "" if context.selection else "Click a point or a node to list its nearest neighbours."
-    headline(page, context, _finding(context, len(distinct.nodes)), _colour_buttons(context, distinct), hint)
+    buttons = _colour_buttons(context, distinct)
+    holds_one = page.width < _ROOM_FOR_BOTH[0] and page.height < _ROOM_FOR_BOTH[1] and not context.figure
+    shows_lists = context.options[LISTS.name]
+    if holds_one:
+        buttons.append(Button("Numbers", Action(options={LISTS.name: not shows_lists}), LISTS.help, shows_lists))
+        hint = ""
+    headline(page, context, _finding(context, len(distinct.nodes)), buttons, hint)
     page.y += 4  # the projection's own buttons rise above its caption
     _footer(page, context, distinct, projection)
     lists = Pane(partial(_lists, distinct), 440 if context.selection else 300, stretch=0.85)
-    panes(page, Pane(projection.draw, 260), lists)
+    if holds_one:
+        beside(page, lists if shows_lists else Pane(projection.draw))
+    else:
+        panes(page, Pane(projection.draw, 260), lists)
     if distinct.labels is None:
         return page.scene()
     fills = ClassStyles(grey=context.theme.grey).fills(distinct.labels.classes)
@@ -270,6 +282,11 @@ VIEWS = (
         build,
         workspaces=("Explore", "Train"),
         rank=30,
-        button_options=(PAGE, ZOOM, Option("colour", "Colour by", "", "A node attribute that colours the points.")),
+        button_options=(
+            PAGE,
+            ZOOM,
+            LISTS,
+            Option("colour", "Colour by", "", "A node attribute that colours the points."),
+        ),
     ),
 )

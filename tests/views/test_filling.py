@@ -21,6 +21,7 @@ from explorer.scene.tree import name_in_lines
 from explorer.training import Plan, train
 from explorer.training.predictions import node_outputs
 from explorer.views import find_view
+from explorer.views.parts.controls import abridged_note
 from tests.reading_scenes import (
     FIVE,
     action_of,
@@ -136,6 +137,31 @@ def test_the_results_of_training_fit_under_the_form(view, target, size):
     scene = find_view(view).scene(replace(trained_on_nodes(target), size=size))
     assert scene.height <= size[1] + 8 and scene.width <= size[0] + 1
     assert blank_share(scene, size) <= MOSTLY_BLANK and not layout_faults(scene, ["Neural_Networks", "Rule_Learning"])
+
+
+@pytest.mark.parametrize("graph", ["five", "citations"])
+def test_under_the_form_embeddings_show_the_projection_or_the_numbers(graph):
+    context = replace(context_of("embeddings", graph), size=UNDER_THE_FORM)
+    projection = find_view("embeddings").scene(context)
+    numbers = find_view("embeddings").scene(replace(context, options=action_of(projection, "In a small").options))
+    assert "Projection" in words(projection) and "Vectors" in words(numbers)
+    assert max(projection.height, numbers.height) <= UNDER_THE_FORM[1] + 8
+
+
+@pytest.mark.parametrize(
+    ("note", "shown"),
+    [
+        ("Of the 9 test edges: 3 are reversed. So it goes.", "Of the 9 test edges: 3 are reversed. More"),
+        (
+            "3 of the 9 test nodes have a twin in training: the same label.",
+            "3 of the 9 test nodes have a twin in training. More",
+        ),
+    ],
+)
+def test_an_abridged_note_is_still_a_statement(note, shown):
+    page = Page(470, LIGHT)
+    abridged_note(page, note)
+    assert words(page.scene()) == shown and page.hotspots[-1].hint == note
 
 
 def test_the_confusion_matrix_is_that_of_scikit_learn():

@@ -1,6 +1,5 @@
 """What views put around their content: a headline with buttons, footnotes, and pages of a long list."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,6 +18,8 @@ PAGER = ROW + 4
 _ROWS_IN_FIGURE = 12
 #: On screen, longer notes would crowd out the picture, and so wait under the mouse.
 _MAX_NOTE_LINES = 2
+#: In characters. What is shorter only leads up to its colon, as "Of the 661 test edges" does.
+_SHORTEST_STATEMENT = 32
 _MORE = "More on reading this"
 
 
@@ -72,8 +73,11 @@ def _note_with_more(page: Page, text: str, label: str, hint: str) -> None:
 
 
 def abridged_note(page: Page, text: str) -> None:
-    """Its first clause. The mouse gives all of it."""
-    clause = re.split(r"[:.] ", text, maxsplit=1)[0]
+    """Its first sentence, up to a colon if that leaves a statement. The mouse gives all of it."""
+    sentence = text.partition(". ")[0]
+    clause = sentence.partition(": ")[0]
+    if len(clause) < _SHORTEST_STATEMENT:
+        clause = sentence
     _note_with_more(page, f"{clause.rstrip('.')}.", "More", text)
     page.y += 4
 
