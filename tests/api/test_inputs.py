@@ -1,9 +1,10 @@
 """People's own objects give the graph that networkx, or the same table in a file, says they hold."""
 
+import importlib
+
 import networkx as nx
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 import scipy.sparse
 import torch
@@ -12,6 +13,13 @@ from torch_geometric.loader import DataLoader
 from torch_geometric.utils import from_networkx
 
 import explorer
+
+
+def polars_edge_list(graph):
+    import polars
+
+    return polars.DataFrame(list(graph.edges), schema=["from", "to"], orient="row")
+
 
 TRIANGLES = nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(3))
 FORMS = {
@@ -26,7 +34,7 @@ FORMS = {
     "pandas": nx.to_pandas_edgelist,
     "pandas without names": lambda graph: pd.DataFrame(list(graph.edges)),
     "pandas floats": lambda graph: nx.to_pandas_edgelist(graph).astype(float),
-    "polars": lambda graph: pl.DataFrame(list(graph.edges), schema=["from", "to"], orient="row"),
+    "polars": polars_edge_list,
 }
 
 
@@ -55,10 +63,10 @@ def test_a_matrix_keeps_its_weights_and_loops():
     assert graph.edge_data["weight"].values.tolist() == [3, 0.5]
 
 
-@pytest.mark.parametrize("library", [pd, pl])
+@pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_a_frame_keeps_awkward_names_and_its_other_columns(library):
     sources = ["#a", "% b", 'c,"d"', "NA", "007"]
-    frame = library.DataFrame({"km": [1.5, 2.0, None, 4.0, 5.0], "u": sources, "v": ["7"] * 5})
+    frame = importlib.import_module(library).DataFrame({"km": [1.5, 2.0, None, 4.0, 5.0], "u": sources, "v": ["7"] * 5})
     graph = explorer.load(frame, source="u", target="v", directed=True)
     assert edges_of(graph) == sorted((source, "7") for source in sources)
     assert graph.edge_data["km"].missing.tolist() == [False, False, True, False, False]

@@ -6,8 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import nbclient
-import nbformat
 import networkx as nx
 import numpy as np
 from PIL import Image
@@ -27,6 +25,9 @@ with progress.displayed():
 
 
 def test_the_example_notebook_runs_and_every_result_shows_itself(monkeypatch):
+    import nbclient
+    import nbformat
+
     notebook = nbformat.read(ROOT / "docs" / "example.ipynb", as_version=4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert not any(cell.outputs for cell in cells)

@@ -7,6 +7,7 @@ from explorer.ui import file_dialogs
 from explorer.ui.table_preview import TablePreviewDialog, ask_table_options
 from tests.formats.samples import workbook
 from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, answer_dialog, edges, pick
+from tests.wine import needs_rust
 
 
 @pytest.fixture
@@ -61,6 +62,7 @@ def test_each_correction_shows_in_the_counts(qtbot, preview, tmp_path, monkeypat
         assert settled(qtbot, dialog).verdict.text() == f"3 rows: {counts}."
 
 
+@needs_rust
 def test_a_workbook_offers_its_sheets_in_place_of_a_separator(qtbot, preview):
     dialog = preview("g.xlsx", workbook(Old=[("From", "To"), (1, 2)], New=[("a", "b"), ("b", "c")]))
     assert (first_row(dialog), dialog.separator.isVisible()) == (["1", "2"], False)
