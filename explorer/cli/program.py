@@ -52,13 +52,17 @@ def find_command(name: str) -> Command | None:
     return next((command for command in commands if command.name == name), None)
 
 
-def _run_command(command: Command, arguments: Sequence[str]) -> int:
+def parser_of(command: Command) -> argparse.ArgumentParser:
     parser = _Parser(prog=f"{PROGRAM} {command.name}", description=command.summary, allow_abbrev=False)
     if command.takes_shared_options:
         add_shared_options(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object in place of text")
     command.configure(parser)
-    parsed = parser.parse_intermixed_args(arguments)
+    return parser
+
+
+def _run_command(command: Command, arguments: Sequence[str]) -> int:
+    parsed = parser_of(command).parse_intermixed_args(arguments)
     with guarding(named_outputs(parsed), named_inputs(parsed)), _showing_progress():
         output = command.run(parsed)
         printed = json.dumps(output.to_dict()) if parsed.json else output.text
