@@ -170,6 +170,9 @@ class Tabs(QWidget):
         self.options = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self.options.setToolTip("Options of this view")
         self.options.setAccessibleName("Options")
+        policy = self.options.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # or the tabs would wrap in one view and not in the next
+        self.options.setSizePolicy(policy)
         buttons = [self.options, *map(action_button, placing)]
         for button in buttons:
             button.setIconSize(QSize(16, 16))

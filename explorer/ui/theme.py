@@ -166,7 +166,7 @@ def style_sheet(theme: Theme, zoom: float) -> str:
             background: none; color: {muted}; border: 0; border-radius: 0; border-bottom: 2px solid transparent
         }}
         QTabBar::tab {{ padding: {round(14 * zoom)}px 10px {round(13 * zoom)}px }}
-        QPushButton[role="tab"] {{ padding: 7px 7px }}
+        QPushButton[role="tab"] {{ padding: 7px 6px }}
         QTabBar::tab:hover, QPushButton[role="tab"]:hover {{ color: {ink} }}
         QTabBar::tab:selected, QPushButton[role="tab"]:checked {{ color: {ink}; border-bottom-color: {accent} }}
         QTabBar::tab:disabled {{ color: {faint} }}

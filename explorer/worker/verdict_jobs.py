@@ -14,7 +14,6 @@ from explorer.analysis.traits import node_name
 from explorer.analysis.witness import lit_copies
 from explorer.arrays import Array
 from explorer.models.runtime.devices import describe_device
-from explorer.prose import counted
 from explorer.refinement.patterns import edges_within
 from explorer.worker.queries import Request, run_of
 from explorer.worker.server import is_torch_loaded
@@ -125,7 +124,9 @@ def _overview(run: Run, layer: int, *, is_final: bool) -> Overview:
         return Overview(f"No nodes must collide {when}.", "These weights may still merge some.")
     first, second = np.flatnonzero(classes == sizes.argmax())[:2].tolist()
     verb = "collide" if is_final else "must collide"
-    detail = f"They form {counted(len(groups), 'group')}, and a group shares one embedding."
+    detail = f"They fall into {len(groups):,} groups, each with one embedding."
+    if len(groups) == 1:
+        detail = "They all have the same embedding."
     return Overview(f"{groups.sum():,} of {len(classes):,} nodes {verb} {when}.", detail, (first, second))
 
 

@@ -16,7 +16,7 @@ from explorer.ui.application import FIRST_EXAMPLE
 from explorer.ui.panels import start_page
 from explorer.worker.thumbnails import Subject
 from explorer.workspace.document import Document, Drawing
-from tests.ui.gestures import LEFT, PATIENCE_MS, open_tab, pick, press
+from tests.ui.gestures import LEFT, PATIENCE_MS, open_tab, pick, pick_model, press
 from tests.ui.looks import faults_in_text, graph_share
 
 LONG_NAMES = [f"{kind}_or_regulatory_research_activity" for kind in ("governmental", "educational", "occupational")]
@@ -118,8 +118,10 @@ def test_the_start_page_shows_before_it_has_read_the_course(qtbot, window, monke
 
 
 def test_the_lab_takes_its_keys_from_the_menus(window, settle):
+    press(window, "Ctrl+4")
     window.trigger("bags")
     settle()
+    assert window.session.workspace == "Explore"
     press(window, "1", "1", "2", "Right", "3", "4", "Backspace")
     assert window.panel("bags").bags == (("yellow", "yellow", "blue"), ("green",))
 
@@ -160,3 +162,13 @@ def test_a_long_verdict_and_its_form_show_whole(window, settle, keys):
     assert faults_in_text(window) == []
     bars = [area.verticalScrollBar() for area in window.view_column.findChildren(QScrollArea)]
     assert not any(bar.isVisible() for bar in bars)
+
+
+def test_the_tabs_do_not_wrap_in_one_view_and_not_in_the_next(window, settle):
+    pick_model(window, "ID-GNN-Fast")
+    heights = set()
+    for tab in window.tabs.names:
+        window.session.show_tab(tab)
+        assert faults_in_text(window.tabs.bar) == []
+        heights.add(window.tabs.bar.height())
+    assert len(heights) == 1

@@ -48,7 +48,8 @@ def _open_lab(window: Window) -> None:
         window.show_panel("bags")
     elif window.may_discard():
         document = empty_bags()
-        window.session.open(document, "Open two bags", state={"tab": "bags", "selection": list(hubs(document))})
+        state = {"workspace": "Explore", "tab": "bags", "selection": list(hubs(document))}
+        window.session.open(document, "Open two bags", state=state)
         window.panel("bags").setFocus()
 
 
@@ -236,7 +237,8 @@ class BagLab(QWidget):
             painter.setPen(QColor.fromRgba(theme.rule))
             painter.drawLine(QLineF(12, top, _WIDTH - 12, top))
             self._write(painter, heading, name.capitalize(), theme.ink, bold=True)
-            self._write(painter, heading.adjusted(48, 0, 0, 0), f"keeps {keeps}", theme.muted)
+            indent = painter.fontMetrics().horizontalAdvance("Mean  ")
+            self._write(painter, heading.adjusted(indent, 0, 0, 0), f"keeps {keeps}", theme.muted)
             if results[0][name] == results[1][name]:
                 self._write(painter, heading, "= collide", theme.bad, bold=True, align=_RIGHT)
             else:

@@ -84,6 +84,8 @@ class WhyPanel(QWidget):
         for text in (self.headline, self.reason, self.hint, self.notes):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        for each in (self.fix, self.replay, self.ladder, self.example):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys with the canvas
         buttons = holder(Flow(self.fix, self.replay, self.ladder, self.example, gap=GAP // 2))
         buttons.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         ending = row(buttons, self.more, gap=0)
@@ -109,6 +111,8 @@ class WhyPanel(QWidget):
         for signal in (session.analysis_changed, session.selection_changed, session.layer_changed):
             signal.connect(self._refresh)
         session.view_changed.connect(self._follow_tab)
+        session.view_changed.connect(self._shorten_overview)
+        session.layout_changed.connect(self._shorten_overview)
         session.pair_requested.connect(partial(open_separating_pair, window))
         session.overlay_changed.connect(self._keep_evidence_lit)
 
@@ -136,6 +140,7 @@ class WhyPanel(QWidget):
         _set_text(self.reason, f"{found.reason} {found.missed}".strip() if found else overview.detail)
         self.example.setVisible(overview.pair is not None)
         _set_text(self.hint, verdict.hint)
+        self._shorten_overview()
         is_alone = not self.headline.text()
         set_role(self.hint, "muted" if is_alone else "small")
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter if is_alone else Qt.AlignmentFlag.AlignLeft)
@@ -147,6 +152,13 @@ class WhyPanel(QWidget):
         self._show_buttons(found)
         self._show_notes()
         self._light(verdict.evidence)
+
+    def _shorten_overview(self) -> None:
+        """Under a form there is room for its headline alone."""
+        has_room = self._session.workspace != "Train" and not self._session.layout.settings_open
+        if self.verdict.overview is not None:
+            self.reason.setVisible(has_room)
+            self.hint.setVisible(has_room)
 
     def _show_error(self, text: str) -> None:
         self._show(Verdict(None, text))
