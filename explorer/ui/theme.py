@@ -170,7 +170,8 @@ def style_sheet(theme: Theme, zoom: float) -> str:
         QTabBar::tab:hover, QPushButton[role="tab"]:hover {{ color: {ink} }}
         QTabBar::tab:selected, QPushButton[role="tab"]:checked {{ color: {ink}; border-bottom-color: {accent} }}
         QTabBar::tab:disabled {{ color: {faint} }}
-        QTabBar::tab:focus, QPushButton[role="tab"]:focus {{ background: {tint} }}
+        QPushButton[role="tab"]:focus:!checked {{ color: {ink}; border-bottom-color: {rule} }}
+        QTabBar::tab:focus, QPushButton[role="tab"]:focus:checked {{ background: {tint} }}
 
         QScrollBar {{ background: transparent; width: 10px; height: 10px }}
         QScrollBar::handle {{ background: {tinted(theme.ink, 0.3)}; border-radius: 3px; margin: 2px }}

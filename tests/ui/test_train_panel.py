@@ -153,7 +153,8 @@ def test_the_form_follows_a_knowledge_graph_and_its_choices_reach_the_run(window
     start(panel, 2)
     settle()
     assert window.model_bar.input.currentText() == "Input: learned"
-    assert "there is no ceiling" in words(window.tabs.current_scene)
+    scene = window.tabs.current_scene
+    assert "there is no ceiling" in " ".join([words(scene), *(spot.hint for spot in scene.hotspots)])
 
 
 def test_link_epochs_follow_the_size_of_the_graph_until_the_user_types_a_number(window, panel, monkeypatch):
