@@ -31,6 +31,7 @@ _READING_ORDER = (
     "models",
     "beyond-wl",
     "hierarchy",
+    "counterexamples",
     "relations",
     "training",
     "audit",

@@ -45,7 +45,9 @@ def record(window):
 def test_a_narrow_model_is_trained_scrubbed_saved_and_exported(window, panel, settle, tmp_path):
     import torch
 
-    session, collisions, slider = window.session, window.panel("collisions"), panel.weights.slider
+    session = window.session
+    collisions = window.panel("collisions")
+    slider = panel.weights.slider
     QTest.mouseClick(panel.narrow, LEFT)
     untrained = session.document
     start(panel, 30)
