@@ -47,6 +47,7 @@ _MAX_SHELLS = 12
 _LOWEST_MAP = 80.0
 #: On more nodes the layers take seconds, and so does the distortion, which then waits for its button.
 _SLOW_NODES = 5000
+_LIT_NODES = 400
 
 
 class _Numbers(NamedTuple):
@@ -144,7 +145,8 @@ def _mark(context: Context, number: int, node: int, width: float, dash: tuple[fl
     structure = anchored(context.run.prepared)
     members = structure.sets[number]
     ringed = members if len(members) <= _RINGED else members[:0]
-    return Highlight(_colour(number), f"set {number + 1}", ringed, _path(structure, number, node), width, dash)
+    colour = _colour(number) if fits_small_drawing(context) else context.theme.bad
+    return Highlight(colour, f"set {number + 1}", ringed, _path(structure, number, node), width, dash)
 
 
 def _draw_shells(page: Page, context: Context, distances: Array, number: int, node: int, area: Rect) -> None:
@@ -322,7 +324,13 @@ def _overlay(context: Context, node: int, shown: range) -> Overlay:
     numbers = listed([str(number + 1) for number in drawn])
     sets = f"the nearest of sets {numbers}" if len(drawn) > 1 else f"set {numbers}"
     caption = f"Shaded by the distance to {sets}, with the shortest way from {context.name(node)}."
-    return Overlay(highlights=marks, fills=fills, badges=badges, caption=caption)
+    lit = None
+    if structure.node_count > _SLOW_NODES:  # in such a crowd, the anchors and the way would lie under other nodes
+        nearest = distances.min(axis=1)
+        way = np.concatenate([mark.edges for mark in marks])
+        near = np.flatnonzero(nearest < max(np.partition(nearest, _LIT_NODES)[_LIT_NODES], 1))
+        lit = np.unique(np.concatenate([near, context.graph.sources[way], context.graph.targets[way]]))
+    return Overlay(lit, marks, fills, badges, caption)
 
 
 def _is_blank(settings: Settings, options: Mapping[str, Any]) -> bool:

@@ -117,7 +117,7 @@ def _draw_stages(walk: Walkthrough, traces: tuple[Highlight, ...], page: Page) -
     """A bar of all edges for each stage: filled where they carry messages, and outlined where they are predicted."""
     sizes = np.array([len(trace.edges) for trace in traces])
     widths = page.width * sizes / max(sizes.sum(), 1)
-    thickness = float(np.clip(page.room / len(_STYLES) - 2 * LINE, 12, 56))
+    thickness = float(np.clip(page.room / len(_STYLES) - 2 * LINE, 12, 16 if page.compact else 56))
     for number, stage in enumerate(_STYLES, 1):
         carrying = len(walk.split.messages(stage))
         page.caption(SPLIT_TITLES[stage].title(), f"{carrying:,} carry messages, to predict {sizes[number]:,}")
@@ -270,7 +270,8 @@ def _training_step(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     false_edge = np.array([[head, negative]])
     link = Highlight(context.theme.ink, "negative", np.array([negative]), dash=DASHES[1], links=false_edge)
     caption = "A supervision edge, and a negative made from it."
-    return Overlay(None, (*traces, link), _plain(context), {tail: "true", negative: "negative"}, caption)
+    lit = np.unique([head, tail, negative]) if graph.node_count > NAMED_NODES else None
+    return Overlay(lit, (*traces, link), _plain(context), {tail: "true", negative: "negative"}, caption)
 
 
 def _draw_candidates(context: Context, ranking: Ranking, answer: int, page: Page) -> None:

@@ -119,6 +119,7 @@ def build(context: Context) -> Scene:
     page = context.page()
     if not isinstance(model, GPS):
         return asks_for(context, "gps", build, "attention over the whole graph")
+    graphs = run.prepared.graph.parts  # preparing refuses a graph past the limit, before torch has to load
     nodes = focus(context)
     encoding = model.option(run.settings, "positional")
     buttons = [
@@ -132,7 +133,7 @@ def build(context: Context) -> Scene:
         panes(page, encodings)
         return page.scene()
     weights = attention_weights(context, model, nodes[0])
-    own = context.graph.parts == context.graph.parts[nodes[0]]
+    own = graphs == graphs[nodes[0]]
     notes = ["Attention runs over every node of the graph, whether or not an edge leads there."]
     if weights.max() > _SATURATED and own.sum() > 1 and context.layer > 1:
         notes.append("Nothing is normalised here, so states grow from layer to layer until one node takes nearly all.")
