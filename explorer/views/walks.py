@@ -29,7 +29,7 @@ from explorer.scene.table import Cell, Drawn, Row, table
 from explorer.views.base import Context, View
 from explorer.views.parts.cells import tint
 from explorer.views.parts.controls import PAGE, footnote, headline, paged_rows, pager, paging
-from explorer.views.parts.focus import finished, focus
+from explorer.views.parts.focus import finished, focus, only_edges
 
 #: On a narrower page the columns have short titles, which the footnote explains.
 _WIDE = 620.0
@@ -40,6 +40,7 @@ _WIDEST_NAME = 170.0
 #: The layout follows the first rows, so that it stays the same from page to page.
 _MEASURED_ROWS = 12
 _FEW = 5
+_MAX_TRACED_ARCS = 400
 _LISTED_STOPS = 13
 _SHORTEST = 5
 _LONGEST = 10
@@ -96,6 +97,8 @@ def _shown_walk(context: Context, walks: ClosedWalks, node: int, length: int) ->
     )
     caption = f"The {counted(total, 'closed walk')} of {counted(length, 'step')} at {context.name(node)}."
     overlay = Overlay(np.unique(structure.senders[used]), marks, caption=caption)
+    if len(marks[0].edges) > _MAX_TRACED_ARCS:  # the others would bury this walk
+        overlay = only_edges(context, structure.edges[arcs], marks[1:], f"One of {caption[:1].lower()}{caption[1:]}")
     return f"Walk {number + 1:,} of {total:,}: {route} ({kind}).", buttons, overlay
 
 

@@ -59,6 +59,11 @@ def test_counts_too_long_for_a_row_get_a_column():
     assert line_with(scene, "w₅")[1] == f"{(59**5 - 59) // 60:,}"
 
 
+def test_in_a_dense_graph_only_the_traced_walk_is_lit():
+    overlay = scene_of("walks", as_graph(nx.complete_graph(30)), "0", options={"steps": 3}).overlay
+    assert len(overlay.lit) == len(overlay.lit_edges) == 3
+
+
 def test_a_large_ego_network_has_its_tree_in_numbers():
     network = nx.barabasi_albert_graph(150, 3, seed=1)
     scene = scene_of("ego", as_graph(network), "0", model="idgnn", size=COLUMN)
