@@ -65,11 +65,12 @@ def _draw_relations(context: Context, run: Run, arcs: Array, shares: Array, page
     order = np.argsort(-totals, kind="stable")[: len(np.unique(relations))]
     most = max(3, int((page.room - LINE - 4) // ROW))
     shown = order if len(order) <= most else order[: most - 1]
+    longest = max(totals.max(), shares[~np.isin(relations, shown)].sum())
     rows = []
 
     def add_row(name: Cell, is_member: Array, colour: int) -> None:
         total = shares[is_member].sum()
-        bar = bar_cell(min(total / totals.max(), 1), colour, f"{total:.3f}")
+        bar = bar_cell(total / longest, colour, f"{total:.3f}")
         rows.append(Row([name, f"{is_member.sum():,}", bar], structure.senders[arcs[is_member]], name.text))
 
     for relation in shown.tolist():

@@ -133,7 +133,10 @@ def _draw_copy(context: Context, mark: int, nodes: Array, fills: Array, page: Pa
 def _draw_copies(context: Context, marks: list[int], members: list[Array], colours: list[Array], page: Page) -> None:
     copies = zip(marks, members, _fills(context, members, colours), strict=True)
     cells = [partial(_draw_copy, context, *copy) for copy in copies]
-    grid(page, cells, len(cells) if page.width > page.room else 1, 0, gap=16)
+    across, down = np.ptp(context.positions[members[0]], axis=0)
+    is_wide = len(members[0]) <= _MAX_DRAWN and across > 1.5 * down
+    is_stacked = page.room > (0.65 if is_wide else 1) * page.width
+    grid(page, cells, 1 if is_stacked else len(cells), 0, gap=16)
 
 
 def build(context: Context) -> Scene:

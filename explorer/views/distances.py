@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -56,7 +57,7 @@ def _draw_table(context: Context, distances: Array, shells: list[Array], fills: 
         cells: Cells = [
             Cell(_label(distances[:, nodes[0]]), symbol=symbol),
             bar_cell(len(nodes) / largest, page.theme.edge, f"{len(nodes):,}", f"{largest:,}"),
-            names_cell(context, nodes),
+            replace(names_cell(context, nodes), colour=page.theme.muted),
             f"{len(np.unique(structure.edges[among])):,}",
         ]
         rows.append(Row(cells, nodes, context.names(nodes)))

@@ -1,4 +1,4 @@
-"""Every model's verdict on the selected pair, in a diagram of what bounds what. A narrow room gets a list."""
+"""Every model's verdict on the selected pair, in a diagram of what bounds what. A narrow or low room gets a list."""
 
 from dataclasses import replace
 from functools import partial
@@ -257,25 +257,39 @@ def _draw_diagram(context: Context, cards: dict[str, _Card], covers: list[tuple[
         page.side_by_side([below])
 
 
-def _draw_tiers(page: Page, context: Context, tiers: dict[str, list[_Card]], cell_height: float = 0) -> None:
-    """The strongest on top, as in the diagram. With a `cell_height` the cards form a grid, and else they flow."""
+def _draw_cards(page: Page, context: Context, cards: list[_Card], least_height: float, in_grid: bool) -> None:
+    signs = [14 if card.above_previous else 0 for card in cards]
+    widths = [min(card.line_width + sign, page.inner_width) for card, sign in zip(cards, signs, strict=True)]
+    if in_grid:
+        widths = [(page.inner_width + 3) / _cells_across(page) - 3] * len(cards)
+    heights = [card.height(width - sign) for card, width, sign in zip(cards, widths, signs, strict=True)]
+    height = max(*heights, least_height)
+    for card, sign, (x, y, width, _) in zip(cards, signs, page.flow(widths, height, 3), strict=True):
+        if sign:
+            page.text(x + 5, y + height / 2, "<", SMALL, anchor="middle", bold=True)
+        _draw_card(page, context, card, (x + sign, y, width - sign, height))
+
+
+def _draw_tiers(
+    page: Page, context: Context, tiers: dict[str, list[_Card]], least_height: float = 0, in_grid: bool = False
+) -> None:
+    """The strongest on top, as in the diagram. In a strip, a tier's title stands beside its cards."""
+    indent = max(text_width(tier, SMALL) for tier in tiers) + 10 if _is_strip(context) else 0
     for tier in [*reversed(TIERS[:-1]), OUTSIDE]:
-        cards = tiers.get(tier)
-        if not cards:
+        if not tiers.get(tier):
             continue
-        page.text(page.margin, page.y + 6, tier, SMALL, page.theme.muted)
-        page.y += _TIER_TITLE - 2
-        signs = [14 if card.above_previous else 0 for card in cards]
-        widths = [min(card.line_width + sign, page.inner_width) for card, sign in zip(cards, signs, strict=True)]
-        if cell_height:
-            widths = [(page.inner_width + 3) / _cells_across(page) - 3] * len(cards)
-        heights = [card.height(width - sign) for card, width, sign in zip(cards, widths, signs, strict=True)]
-        height = max(*heights, cell_height)
-        for card, sign, (x, y, width, _) in zip(cards, signs, page.flow(widths, height, 3), strict=True):
-            if sign:
-                page.text(x + 5, y + height / 2, "<", SMALL, anchor="middle", bold=True)
-            _draw_card(page, context, card, (x + sign, y, width - sign, height))
-        page.y += 2
+        page.text(page.margin, page.y + (ROW / 2 if indent else 6), tier, SMALL, page.theme.muted)
+        rows = page.column(page.inner_width - indent)
+        rows.y = 0 if indent else _TIER_TITLE - 2
+        _draw_cards(rows, context, tiers[tier], least_height, in_grid)
+        page.place(rows.scene(), page.margin + indent, page.y)
+        page.y += rows.y if indent else rows.y + 2
+
+
+def _is_strip(context: Context) -> bool:
+    """Whether the room is too low for the diagram's levels, as it is below the graph."""
+    width, height = context.size
+    return height < 330 and width > 800 and not context.figure
 
 
 def _cells_across(page: Page) -> int:
@@ -285,8 +299,10 @@ def _cells_across(page: Page) -> int:
 def _draw_list(context: Context, tiers: dict[str, list[_Card]], page: Page) -> None:
     rows = sum(-(-len(cards) // _cells_across(page)) for cards in tiers.values())
     height = (page.room - _TIER_TITLE * len(TIERS)) / rows - 3
-    has_room = height >= 2 * _LINE + 7 and not page.compact
-    _draw_tiers(page, context, tiers, min(height, _CELL_HEIGHT) if has_room else 0)
+    if page.compact or _is_strip(context):
+        _draw_tiers(page, context, tiers)
+    else:
+        _draw_tiers(page, context, tiers, min(height, _CELL_HEIGHT), in_grid=height >= 2 * _LINE + 7)
 
 
 def _summary(run: Run, subject: Subject, verdicts: dict[str, ModelVerdict]) -> str:
@@ -357,7 +373,7 @@ def _scene(
         reading.insert(1, "Click a dot for a pair that shows the gap.")
         reading.append("Click a model to switch to it.")
     covers = hierarchy.covers()
-    width = _least_width(cards, covers, context.page().inner_width)
+    width = None if _is_strip(context) else _least_width(cards, covers, context.page().inner_width)
     if width is None:
         reading = ["Given enough layers and sum readout, a model separates whatever those of a lower tier do."]
     page = _page(context, subject, verdicts, [*measured, *reading])

@@ -293,7 +293,8 @@ def _draw_candidates(context: Context, ranking: Ranking, answer: int, page: Page
             bar_cell(share, theme.good if node == answer else theme.edge, short_number(scores[place], 3), widest),
         ]
         rows.append(Row(cells, [node], context.graph.names[node], tint=tint(page, theme.good) if node == answer else 0))
-    table(page, ["", "candidate", "score"], rows, "rll")
+    height = ROW if page.compact else float(np.clip((page.room - LINE - 4) / len(rows), ROW, 72))
+    table(page, ["", "candidate", "score"], rows, "rll", height)
 
 
 def _draw_metrics(context: Context, ranking: Ranking, edge: int, page: Page) -> None:

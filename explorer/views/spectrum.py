@@ -85,7 +85,7 @@ def _draw_values(context: Context, spectra: Spectra, laplacian: bool, page: Page
     spaces = [spectrum.spaces for _, spectrum in spectra]
     tallest = max(len(space) for own in spaces for space in own)
     values = np.concatenate([spectrum.values for _, spectrum in spectra])
-    chart = Chart(page, page.picture(112), values, [0, max(tallest, 2)], "eigenvalue λ", "multiplicity", whole_y=True)
+    chart = Chart(page, page.picture(112), values, [0, tallest + 0.3], "eigenvalue λ", "multiplicity", whole_y=True)
     for side, ((_, spectrum), own) in enumerate(zip(spectra, spaces, strict=True)):
         colour = (theme.accent, theme.bad)[side]
         radius = float(np.clip(chart.area[2] / len(values) / 4, 2.5, 5.5))

@@ -162,6 +162,11 @@ def test_ones_own_model_stands_in_the_ladder_where_it_is_measured():
     assert summing["checkup"] == summing["wl"]
 
 
+def test_below_the_graph_the_ladder_lists_its_tiers_without_scrolling():
+    scene = scene_of("ladder", FIVE, "14", width=8, size=(890, 257))
+    assert scene.height <= 257 + 8 and line_with(scene, "Equal to 1-WL")[1:3] == ["✓", "1-WL"]
+
+
 def test_measured_bounds_never_order_two_other_models():
     hierarchy = Hierarchy(run_of(FIVE, f"{own_models.FILE}:Sum"), "graph")
     hierarchy.place(f"{own_models.FILE}:Sum", ["wl", "gsn"], ["3wl"])

@@ -32,5 +32,5 @@ def draw_own_graph(page: Page, area: Rect, context: Context, look: Look, node: i
         graph = replace(part(graph, side), names=tuple(local_name(context, each) for each in nodes.tolist()))
     radius = None
     if not look.show_names:  # smaller nodes leave the edges and their marks in sight
-        radius = float(np.clip(0.24 * spacing(positions) * fit(positions, area)[0], 1.6, 10))
+        radius = float(np.clip(0.18 * spacing(positions) * fit(positions, area)[0], 1.6, 10))
     small_drawing(page, lambda drawing: draw_graph(drawing, area, graph, positions, look, nodes, radius))

@@ -18,6 +18,8 @@ from explorer.views.parts.focus import small_drawing
 
 _MAX_IN_COLUMNS = 40
 _RING_GAP = 19.0
+#: Between more rings than this, the lines would cross the rings that they skirt.
+_MAX_JOINED_RINGS = 5
 #: The length of the opening at the top of each ring, for its distance.
 _OPENING = 24.0
 
@@ -79,7 +81,8 @@ def draw_rings(page: Page, context: Context, area: Rect, distances: Array, fills
         places[shown] = centre + radius * np.column_stack([np.sin(angles[shown]), -np.cos(angles[shown])])
         joined = shown[(inner[shown] >= 0) & np.isfinite(angles[inner[shown]])]
         colour = translucent(root_colour if ring == 1 else theme.edge, 0.55)
-        page.add(Lines(np.hstack([places[inner[joined]], places[joined]]), colour, 0.7))
+        if ring == 1 or len(steps) <= _MAX_JOINED_RINGS:
+            page.add(Lines(np.hstack([places[inner[joined]], places[joined]]), colour, 0.7))
         marks.append(Marks(places[shown], dot, fills[shown], 0, theme.edge, 0.5))
         if radius:
             top = centre[1] - radius
