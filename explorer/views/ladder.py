@@ -301,8 +301,13 @@ def _draw_list(context: Context, tiers: dict[str, list[_Card]], page: Page) -> N
     height = (page.room - _TIER_TITLE * len(TIERS)) / rows - 3
     if page.compact or _is_strip(context):
         _draw_tiers(page, context, tiers)
+    elif height >= 2 * _LINE + 7:
+        _draw_tiers(page, context, tiers, min(height, _CELL_HEIGHT), in_grid=True)
     else:
-        _draw_tiers(page, context, tiers, min(height, _CELL_HEIGHT), in_grid=height >= 2 * _LINE + 7)
+        trial = page.column(page.inner_width)
+        _draw_tiers(trial, context, tiers)
+        lines = (trial.y - _TIER_TITLE * len(TIERS)) / (ROW + 3)
+        _draw_tiers(page, context, tiers, ROW + float(np.clip((page.room - trial.y) / lines, 0, 10)))
 
 
 def _summary(run: Run, subject: Subject, verdicts: dict[str, ModelVerdict]) -> str:

@@ -347,8 +347,8 @@ def _rank(page: Page, context: Context, walk: Walkthrough) -> Overlay:
     if len(ranking.forced) and not context.figure:
         notes.append("The timeline and the list of collisions see all the edges, so their classes may be others.")
     footnote(page, context, notes)
-    metrics = Pane(partial(_draw_metrics, context, ranking, edge), 320, stretch=0)
-    panes(page, Pane(partial(_draw_candidates, context, ranking, answer), 320), metrics)
+    metrics = Pane(partial(_draw_metrics, context, ranking, edge), 220, stretch=0)
+    panes(page, Pane(partial(_draw_candidates, context, ranking, answer), 400), metrics)
     badges = {int(node): short_number(ranking.scores[node], 3) for node in ranking.candidates[:_BADGED]}
     traces = (
         _withheld(context, walk, stage),

@@ -155,7 +155,12 @@ def _orbits(context: Context, verdict: str, orbits: Array) -> Scene:
     headline(page, context, text, hint="Click a node in a row to see how the first maps onto it." if shared else "")
     parts = []
     if shared:
-        parts.append(Pane(partial(_draw_orbit_list, context, shared, orbits), 260))
+        parts.append(
+            Pane(
+                partial(_draw_orbit_list, context, shared, orbits),
+                260 if context.graph.node_count <= NAMED_NODES else 400,
+            )
+        )
     if context.graph.node_count <= NAMED_NODES:
         parts.append(Pane(partial(_draw_orbit_colours, context, orbits), 420))
     elif not shared:

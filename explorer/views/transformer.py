@@ -138,10 +138,14 @@ def build(context: Context) -> Scene:
     if weights.max() > _SATURATED and own.sum() > 1 and context.layer > 1:
         notes.append("Nothing is normalised here, so states grow from layer to layer until one node takes nearly all.")
     footnote(page, context, notes)
-    parts = [Pane(partial(_draw_bars, context, weights, np.flatnonzero(own)), 400)]
-    if page.room >= _ROOM_FOR_REACH:
-        parts.append(Pane(partial(_draw_reach, context, nodes[0], weights, np.flatnonzero(own)), 340, stretch=0.5))
-    panes(page, *parts, encodings)
+    bars = Pane(partial(_draw_bars, context, weights, np.flatnonzero(own)), 400)
+    reach = Pane(partial(_draw_reach, context, nodes[0], weights, np.flatnonzero(own)), 340, stretch=0.5)
+    if page.inner_width > 800 and page.room >= _ROOM_FOR_REACH - 100:
+        panes(page, bars, Pane(lambda pane: panes(pane, reach, encodings), 340))
+    elif page.room >= _ROOM_FOR_REACH:
+        panes(page, bars, reach, encodings)
+    else:
+        panes(page, bars, encodings)
     others = np.argsort(-weights, kind="stable")
     others = others[(others != nodes[0]) & (weights[others] >= _FAINTEST_DRAWN * weights.max())][:_STRONGEST_DRAWN]
     arcs = [
