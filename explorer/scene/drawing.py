@@ -290,13 +290,31 @@ def edge_items(graph: Graph, points: Array, radius: float, look: Look, edges: Ar
     for relation in (np.flatnonzero(np.bincount(relations[lit] + 1)) - 1).tolist():
         colour, dash = (look.theme.edge, ()) if relation < 0 else relation_style(relation)
         items += lit_pen.items(lit & (relations == relation), translucent(colour, strength), lit_pen.width, dash)
+    return items + _traces(graph, points, radius, look, pen)
+
+
+def _traces(graph: Graph, points: Array, radius: float, look: Look, pen: _EdgePen) -> list[Item]:
+    items: list[Item] = []
     for mark in look.overlay.highlights:
         thickness = mark.width * min(1, max(radius, 4) / 10)
         if len(mark.edges):
-            items += pen.items(np.isin(edges, mark.edges), mark.colour, thickness, mark.dash)
+            items += pen.items(np.isin(pen.edges, mark.edges), mark.colour, thickness, mark.dash)
         if len(mark.links):
             items += _link_items(graph, points, radius, mark, thickness)
     return items
+
+
+def trace_items(graph: Graph, points: Array, radius: float, look: Look, hidden: Array) -> list[Item]:
+    """The overlay's traces alone, while they are few, to lay over a crowd. `hidden` masks the nodes left out."""
+    marks = look.overlay.highlights
+    edges = np.concatenate([np.zeros(0, dtype=np.int64), *(mark.edges for mark in marks)])
+    if len(edges) + sum(len(mark.links) for mark in marks) > DETAILED_EDGES:
+        return []
+    edges = np.unique(edges[~(hidden[graph.sources[edges]] | hidden[graph.targets[edges]])])
+    traces = _traces(graph, points, radius, look, _EdgePen(graph, points, radius, edges))
+    lines = [item for item in traces if isinstance(item, Lines)]
+    casings = [replace(line, colour=look.theme.background, width=line.width + 3, dash=()) for line in lines]
+    return [*casings, *traces]
 
 
 def graph_frames(graph: Graph, points: Array, radius: float, theme: Theme, bounds: Rect) -> list[Item]:

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 from explorer.graph import generators
 from explorer.scene.drawing import Look
-from explorer.scene.items import Texts
+from explorer.scene.items import Highlight, Lines, Overlay, Texts
 from explorer.scene.palette import LIGHT
 from explorer.ui.canvas.key import TITLE_JOINT, Key
 from explorer.ui.canvas.layers import Frame, disc_owners, drawn_nodes
@@ -26,14 +26,21 @@ def test_stamped_discs_are_those_drawn_one_by_one(radius):
     assert np.array_equal(disc_owners(centres.astype(float), numbers, radius, 40, 30), expected)
 
 
-def test_a_selected_node_is_named_in_a_crowd(qapp):
-    graph = generators.path(5000)
+def over_a_crowd(**look):
     points = np.random.default_rng(0).uniform(50, 450, (5000, 2))
-    frame = Frame(graph, points, 1.6, QSize(500, 500), 1.0, np.zeros(5000, dtype=bool), (0, 0, 500, 500))
-    look = Look(LIGHT, np.zeros(5000, dtype=np.int64), always_named=(4321,))
+    frame = Frame(generators.path(5000), points, 1.6, QSize(500, 500), 1.0, np.zeros(5000, bool), (0, 0, 500, 500))
     image = frame.blank_image()
-    written = [text for item in drawn_nodes(frame, look, image) if isinstance(item, Texts) for text in item.strings]
-    assert written == ["4321"]
+    return list(drawn_nodes(frame, Look(LIGHT, np.zeros(5000, dtype=np.int64), **look), image))
+
+
+def test_a_selected_node_is_named_in_a_crowd(qapp):
+    items = over_a_crowd(always_named=(4321,))
+    assert [text for item in items if isinstance(item, Texts) for text in item.strings] == ["4321"]
+
+
+def test_a_traced_path_lies_over_a_crowd(qapp):
+    items = over_a_crowd(overlay=Overlay(highlights=(Highlight(LIGHT.bad, edges=np.array([7, 8, 9])),)))
+    assert sum(len(item.points) for item in items if isinstance(item, Lines) and item.colour == LIGHT.bad) == 3
 
 
 def test_a_long_title_breaks_between_its_parts_beside_the_menu():

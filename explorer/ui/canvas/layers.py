@@ -13,7 +13,7 @@ from PySide6.QtGui import QImage, QPainter
 from explorer.arrays import Array, distinct_values
 from explorer.graph import Graph
 from explorer.render.painting import paint
-from explorer.scene.drawing import Look, edge_items, graph_frames, node_items
+from explorer.scene.drawing import Look, edge_items, graph_frames, node_items, trace_items
 from explorer.scene.items import Item, Lines, Marks, Rect
 
 _SLICE_SECONDS = 0.01
@@ -148,6 +148,8 @@ def drawn_nodes(frame: Frame, look: Look, image: QImage) -> Drawn:
     pixels, owners = frame.stamps
     np.frombuffer(image.bits(), dtype=np.uint32)[pixels] = _stamp_colours(frame, look).take(owners)
     yield from _painted_nodes(frame, look, _pointed_at(look), named=False)
+    if look.overlay.highlights:
+        yield from trace_items(frame.graph, frame.points, frame.radius, look, frame.hidden)
     yield from _painted_nodes(frame, look, np.array(sorted(look.always_named), dtype=np.int64), named=True)
 
 
