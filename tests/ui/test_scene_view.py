@@ -1,3 +1,4 @@
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from explorer.library import all_examples
@@ -25,3 +26,13 @@ def test_a_class_is_explained_under_the_mouse(window, settle):
     spot = next(spot for spot in view.scene.hotspots if "class c" in spot.hint)
     QTest.mouseMove(view.viewport(), view.place_of(spot).center().toPoint())
     assert "name classes: groups of nodes" in view.viewport().toolTip()
+
+
+def test_the_button_of_an_empty_view_runs_its_command(window, settle):
+    window.trigger("new")
+    window.session.show_tab("trees")
+    settle()
+    view = window.tabs.page.scene_view
+    [spot] = view.scene.hotspots
+    QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.place_of(spot).center().toPoint())
+    assert window.session.layout.browsing
