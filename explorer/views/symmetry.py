@@ -30,6 +30,7 @@ _LOWEST, _HIGHEST = 78.0, 320.0
 _MAX_LINKS = 200
 _MEMBERS_SHOWN = 40
 _TOKEN_WIDTH = 60.0
+_FEW_ORBITS = 3
 
 
 def _draw_arrows(context: Context, nodes: Array, images: Array, fills: Array, page: Page) -> None:
@@ -155,12 +156,9 @@ def _orbits(context: Context, verdict: str, orbits: Array) -> Scene:
     headline(page, context, text, hint="Click a node in a row to see how the first maps onto it." if shared else "")
     parts = []
     if shared:
-        parts.append(
-            Pane(
-                partial(_draw_orbit_list, context, shared, orbits),
-                260 if context.graph.node_count <= NAMED_NODES else 400,
-            )
-        )
+        is_short = len(shared) <= _FEW_ORBITS and context.graph.node_count > NAMED_NODES
+        width = page.inner_width if is_short else 260  # a short list goes on top, so that long names have the width
+        parts.append(Pane(partial(_draw_orbit_list, context, shared, orbits), width))
     if context.graph.node_count <= NAMED_NODES:
         parts.append(Pane(partial(_draw_orbit_colours, context, orbits), 420))
     elif not shared:
