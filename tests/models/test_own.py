@@ -141,7 +141,7 @@ def test_an_edit_is_seen_at_once_and_a_neighbouring_file_is_found(written, monke
         ("import absent_package", r"model.py: line 2: ModuleNotFoundError: No module named 'absent_package'"),
         ("raise SystemExit(3)", r"line 2: SystemExit"),
         ("def other(width): pass", r"it defines no 'make'; it has other"),
-        ("def make(width, hidden): pass", r"needs hidden: add --model-arg hidden=VALUE"),
+        ("def make(width, hidden): pass", r'needs hidden: add model_arg=\{"hidden": VALUE\}'),
         ("def make(width): return 3", r"must return a torch module, not int"),
         ("def make(width):\n    raise ValueError('a\\nb')", r"line 3: ValueError: a b"),
         ("import explorer; explorer.embed(explorer.Graph(('a',)), __file__ + ':make')", "__main__"),
