@@ -93,7 +93,7 @@ class Reach:
     #: -1 where nothing is in reach.
     distances: Array
 
-    def closeness(self, entries: Array) -> Array:
+    def closeness(self, entries: Array | slice) -> Array:
         """s = 1/(d + 1), and 0 out of reach."""
         distances = self.distances[entries]
         return np.where(distances < 0, 0, 1 / np.maximum(distances + 1, 1))

@@ -133,7 +133,7 @@ class _NodeTerms(NamedTuple):
         return cls(layer.linear("own", h), layer.linear("near", h), layer.linear("anchor", h))
 
 
-def _mean_messages(layer: Layer, terms: _NodeTerms, entries: Array) -> Tensor:
+def _mean_messages(layer: Layer, terms: _NodeTerms, entries: Array | slice) -> Tensor:
     """M_j for each slot, given all the entries of those slots."""
     from torch.nn.functional import embedding_bag
 
@@ -143,10 +143,9 @@ def _mean_messages(layer: Layer, terms: _NodeTerms, entries: Array) -> Tensor:
     nodes = network.indices(slots % len(terms.own))
     pair = terms.near.index_select(0, nodes)
     pair += terms.anchor.index_select(0, network.indices(reach.anchors[entries]))
-    pair *= network.tensor(reach.closeness(entries)[:, None])
-    pair += terms.own.index_select(0, nodes)
+    messages = terms.own.index_select(0, nodes).addcmul_(pair, network.tensor(reach.closeness(entries)[:, None]))
     starts = network.indices(np.flatnonzero(np.diff(slots, prepend=-1)))
-    return embedding_bag(network.indices(np.arange(len(entries))), layer.activate(pair), starts, mode="mean")
+    return embedding_bag(network.indices(np.arange(len(slots))), layer.activate(messages), starts, mode="mean")
 
 
 class PGNN(ExactNetwork):
@@ -276,10 +275,10 @@ class PGNN(ExactNetwork):
                 last = min(first + step, sets)
                 slots = [*range(first * count, last * count, _SLOTS_AT_ONCE), last * count]
                 spans = pairwise(np.searchsorted(structure.reach.slots, slots))
-                blocks = [_mean_messages(layer, terms, np.arange(*span)) for span in spans]
+                blocks = [_mean_messages(layer, terms, slice(*span)) for span in spans]
                 messages = torch.cat(blocks or [x.new_zeros(0)]).view(last - first, count, network.width)
                 positions.append((messages @ layer["w"]).tanh().T)
-                total = total + messages.sum(dim=0)
+                total += messages[0] if len(messages) == 1 else messages.sum(dim=0)  # a sum of one would copy it
             x = total / sets
             yield torch.cat(positions, dim=1), x
 
