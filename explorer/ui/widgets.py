@@ -31,7 +31,7 @@ from PySide6.QtWidgets import (
 from explorer.models import Option
 from explorer.scene.terms import terms_in
 from explorer.ui.flow import Flow
-from explorer.ui.theme import GAP, MARGIN
+from explorer.ui.theme import GAP, MARGIN, type_sizes
 
 _Widget = TypeVar("_Widget", bound=QWidget)
 _BUTTON_PADDING = 28
@@ -88,6 +88,13 @@ def set_role(widget: QWidget, role: str) -> None:
     if widget.property("role") != role:
         widget.setProperty("role", role)
         widget.style().polish(widget)
+
+
+def scale_type(widget: QWidget, zoom: float) -> None:
+    """Of the widget and all in it. With 1 it is the window's again."""
+    sizes = "" if zoom == 1 else type_sizes(zoom)
+    if sizes != widget.styleSheet():
+        widget.setStyleSheet(sizes)
 
 
 def tooltip(text: str) -> str:
@@ -182,7 +189,8 @@ def empty_out(layout: QLayout) -> None:
 class Field(QWidget):
     """An editor under its title, as one cell of `fields`. A check box is its own title."""
 
-    def __init__(self, title: str, editor: QWidget) -> None:
+    def __init__(self, title: str, editor: QWidget, grows: bool = False) -> None:
+        """One that `grows` gives its editor whatever height it gets."""
         super().__init__()
         editor.setAccessibleName(title)
         if isinstance(editor, QCheckBox | QPushButton):
@@ -190,6 +198,12 @@ class Field(QWidget):
             return
         heading = label(title, "small", wrap=False)
         heading.setToolTip(editor.toolTip())
+        if grows:
+            editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+            layout = column(heading, editor, gap=2)
+            layout.setStretchFactor(editor, 1)
+            self.setLayout(layout)
+            return
         if not isinstance(editor, QComboBox):  # a number's box would ask for the room of its largest value
             editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(column(heading, editor, None, gap=2))

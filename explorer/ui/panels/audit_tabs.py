@@ -8,8 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QModelIndex
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from explorer.analysis.audit.ceilings import Audit
@@ -29,7 +29,7 @@ from explorer.ui.registry import Panel
 from explorer.ui.scene_view import SceneView
 from explorer.ui.table_view import TextRows, row_table
 from explorer.ui.theme import GAP, MARGIN
-from explorer.ui.widgets import button, card, column, empty_out, holder, label, row, scrolling
+from explorer.ui.widgets import button, card, column, empty_out, holder, label, row, scale_type, scrolling
 from explorer.ui.wording import without_flags
 from explorer.worker.queries import LAST
 
@@ -39,6 +39,11 @@ if TYPE_CHECKING:
 #: The exports have every row.
 _MAX_ROWS = 2000
 _SAMPLE_ROWS = 3
+#: Findings have larger type in a tab that is this tall.
+_LARGE_HEIGHT = 600
+_LARGE_ZOOM = 1.2
+#: A stretch beside which a stretch of 1 gets nothing.
+_ALL_ROOM = 1000
 
 
 def _without_audit(window: Window) -> Absence:
@@ -118,11 +123,38 @@ class FindingsTab(QWidget):
         self._source = audit_panel(window)
         self._cards = column()
         self.notes = label(role="small")
-        self._page = scrolling(holder(column(self._cards, self.notes, None, margin=MARGIN)))
+        self.plot = SceneView(window.session)
+        self._audit: Audit | None = None
+        self._cards.setContentsMargins(MARGIN, MARGIN, MARGIN, 0)
+        self.notes.setContentsMargins(MARGIN, 0, MARGIN, MARGIN)
+        self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
+        parts = column(self._cards, self.plot, self.notes)
+        parts.setStretchFactor(self.plot, _ALL_ROOM)
+        parts.setStretchFactor(self.notes, 1)
+        self._page = scrolling(holder(parts))
         self.empty = EmptyState(window.session)
         self.setLayout(column(self._page, self.empty))
         self._source.changed.connect(self._refresh)
+        self.plot.resized.connect(self._draw)
+        window.session.look_changed.connect(self._draw)
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_large = self.height() >= _LARGE_HEIGHT and not self._window.session.layout.presenting
+        scale_type(self._page, _LARGE_ZOOM if is_large else 1)
+
+    def _draw(self) -> None:
+        from explorer.scene.findings import findings_scene
+
+        self.plot.setVisible(self._audit is not None)
+        if self._audit is None:
+            self.plot.show_message("")  # or the old plot could still be exported
+            return
+        session = self._window.session
+        width, height = self.plot.room
+        least = findings_scene(self._audit, (width, 0), session.theme)
+        self.plot.setMinimumHeight(round(least.height * session.zoom))
+        self.plot.show_scene(findings_scene(self._audit, (width, height), session.theme))
 
     def _refresh(self) -> None:
         source = self._source
@@ -131,6 +163,8 @@ class FindingsTab(QWidget):
         notes = [] if found is None else list(found.notes)
         if isinstance(found, Audit) and found.held_out is not None:
             notes.insert(0, f"Short runs: {found.held_out.method}")
+        self._audit = found if isinstance(found, Audit) and (findings or notes) else None
+        self._draw()
         empty_out(self._cards)
         for finding in findings:
             self._cards.addWidget(card(column(label(without_flags(finding)), margin=GAP)))

@@ -8,21 +8,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QEvent, QModelIndex, Qt
-from PySide6.QtGui import QColor, QHideEvent, QIcon, QPainter, QPixmap, QShowEvent
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtGui import QColor, QHideEvent, QIcon, QPainter, QPixmap, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from explorer.analysis.causes import CAUSES
 from explorer.models import Cause
 from explorer.prose import counted
 from explorer.scene.colouring import CAUSE, CLASS, cause_colour
-from explorer.scene.items import Overlay
+from explorer.scene.items import Overlay, Scene
 from explorer.ui.empty_state import Absence, EmptyState
 from explorer.ui.entry_list import Entry, EntryList
 from explorer.ui.flow import Flow
 from explorer.ui.live import Live
 from explorer.ui.registry import Panel
+from explorer.ui.scene_view import SceneView
 from explorer.ui.theme import GAP, MARGIN
-from explorer.ui.widgets import button, column, empty_out, label, set_role
+from explorer.ui.widgets import button, card, column, empty_out, holder, label, scale_type, set_role
 from explorer.worker import collision_jobs
 from explorer.worker.collision_jobs import CauseTotal, CollisionRow, Collisions
 
@@ -30,6 +31,52 @@ if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 _MAX_HOVERED_NODES = 2000
+#: A longer list has the whole tab.
+_MAX_SHORT_LIST = 12
+_MIN_PICTURE_HEIGHT = 140
+_ANY_HEIGHT = 2**24 - 1
+#: The words under the list have larger type in a tab that is this tall.
+_LARGE_HEIGHT = 700
+_LARGE_ZOOM = 1.15
+#: What each cause means for any group, and what usually ends it. The verdict has the remedy for one pair.
+_GUIDE = {
+    Cause.COLLAPSE: ("They differ at one step of your model, and not at a later one.", "Mend that step."),
+    Cause.ROUNDING: ("They differ by less than this precision can hold.", "Use float64."),
+    Cause.INPUT: (
+        "The nodes hear different inputs, which add up alike or have the same extremes.",
+        "Give the input as categories, or use GIN's general form.",
+    ),
+    Cause.WEIGHTS: (
+        "The model could tell them apart, but not with these weights.",
+        "Try another seed or activation, more width, or training.",
+    ),
+    Cause.READOUT: ("The readout loses how many nodes each class has.", "Use a sum readout."),
+    Cause.DEPTH: (
+        "Each layer looks one edge further, and this model tells some of these nodes apart at another depth.",
+        "Look at that layer, or give the model that many.",
+    ),
+    Cause.IGNORED: (
+        "Relations, direction, edge weights or attributes would tell them apart, but the model is not given those.",
+        "Give it that data, in Model settings.",
+    ),
+    Cause.ANCHORS: ("The model knows a node by its distances to the anchors, and these agree.", "Use other anchors."),
+    Cause.AGGREGATOR: (
+        "1-WL tells them apart, but this model's aggregation loses the difference at every depth.",
+        "Use a model that sums, such as GIN.",
+    ),
+    Cause.SYMMETRIC: (
+        "A symmetry of the graph maps one onto another, so no depth and no training can tell them apart.",
+        "Often none is needed. Otherwise give them different inputs, or use anchors.",
+    ),
+    Cause.BEYOND_WL: (
+        "They are not symmetric, yet 1-WL never tells them apart, and nor does this model.",
+        "Use a model beyond 1-WL. The Ladder view tries each.",
+    ),
+    Cause.UNDECIDED: (
+        "The search for a symmetry between them ran out of time.",
+        "The Ladder view tries whether a stronger model tells them apart.",
+    ),
+}
 
 
 def _cause_words(group: CollisionRow) -> str:
@@ -70,7 +117,22 @@ class CollisionsPanel(QWidget):
         self.list.entered.connect(self._hover)
         head = column(self.summary, self._totals)
         head.setContentsMargins(MARGIN, GAP, MARGIN, 0)
-        self.setLayout(column(head, self.list, self.empty))
+        self._head = holder(head)
+        self.cause_title = label(role="heading")
+        self.meaning = label()
+        self.remedy = label()
+        words = card(column(self.cause_title, self.meaning, self.remedy, margin=MARGIN, gap=GAP // 2), "notice")
+        self.guide = holder(column(words))
+        self.guide.setContentsMargins(MARGIN, 0, MARGIN, 0)
+        self.picture = SceneView(session)
+        self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.picture.triggered.connect(session.perform)
+        self._rows = column(self._head, self.list, self.guide, self.picture, self.empty)
+        self._rows.addStretch(0)
+        for part in (self.list, self.picture, self.empty):
+            self._rows.setStretchFactor(part, 1)
+        self.setLayout(self._rows)
+        self._live_picture = self._follow_splitting()
         self._live = Live(
             session,
             self,
@@ -85,6 +147,74 @@ class CollisionsPanel(QWidget):
         session.analysis_changed.connect(self._refresh)
         session.layer_changed.connect(self._refresh)
         session.selection_changed.connect(self.list.viewport().update)
+        session.selection_changed.connect(self._share_room)
+        self._share_room()
+
+    def _follow_splitting(self) -> Live:
+        from explorer.worker.splitting_job import splitting
+
+        live = Live(
+            self._session,
+            self.picture,
+            splitting,
+            lambda: (self._session.request(), self._chosen_group().witness, self.picture.room),
+            self._show_picture,
+            lambda _: self._show_picture(None),
+            priority=6,
+            activity="Drawing",
+        )
+        self.picture.resized.connect(live.refresh)
+        self._session.look_changed.connect(live.refresh)
+        return live
+
+    def _show_picture(self, scene: Scene | None) -> None:
+        if scene is None:
+            self.picture.show_message("")
+        else:
+            self.picture.show_scene(scene)
+
+    def _chosen_group(self) -> CollisionRow:
+        """Of a short list: the selected one, or else the first."""
+        rows = range(len(self.groups))
+        return self.groups[next(filter(self._is_selected, rows), 0)]
+
+    def _explain_cause(self) -> bool:
+        """False while it is not known."""
+        cause = self._chosen_group().cause
+        if cause is None:
+            return False
+        meaning, remedy = _GUIDE[cause]
+        self.cause_title.setText(f"Cause: {CAUSES[cause]}")
+        self.meaning.setText(meaning)
+        self.remedy.setText(f"Remedy: {remedy[0].lower()}{remedy[1:]}")
+        return True
+
+    def _share_room(self) -> None:
+        """What a short list leaves goes to the meaning of its cause, and then to a picture of the layers."""
+        has_guide = False
+        has_picture = False
+        list_height = _ANY_HEIGHT
+        if 0 < len(self.groups) <= _MAX_SHORT_LIST and self._explain_cause():
+            rows_height = sum(map(self.list.sizeHintForRow, range(len(self.groups))))
+            words_height = sum(part.heightForWidth(self.width()) for part in (self._head, self.guide))
+            spare = self.height() - words_height - rows_height - 3 * GAP
+            has_guide = spare >= 0
+            has_picture = spare >= _MIN_PICTURE_HEIGHT * self._session.zoom
+            if has_guide:
+                list_height = rows_height
+        self.picture.setVisible(has_picture)
+        self.guide.setVisible(has_guide)
+        self.list.setMaximumHeight(list_height)
+        self.list.setMinimumHeight(list_height if has_guide else 0)
+        if not has_picture:
+            self._show_picture(None)  # or it could still be exported
+        if self._is_current or not has_picture:
+            self._live_picture.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_large = self.height() >= _LARGE_HEIGHT and not self._session.layout.presenting
+        scale_type(self, _LARGE_ZOOM if is_large else 1)
+        self._share_room()
 
     def _entry(self, row: int) -> Entry:
         group = self.groups[row]
@@ -103,7 +233,7 @@ class CollisionsPanel(QWidget):
     def _show(self, found: Collisions) -> None:
         self._is_current = True
         self.summary.setText(found.summary)
-        for part in (self.summary, self.list):
+        for part in (self._head, self.list):
             part.setVisible(bool(found.groups))
         self.empty.explain(None if found.groups else Absence("Nothing to list", found.summary))
         empty_out(self._totals)
@@ -120,6 +250,7 @@ class CollisionsPanel(QWidget):
         added.setCheckable(True)
         added.setIcon(_swatch(total.cause))
         self._totals.addWidget(added)
+        added.show()  # or it would not count towards the room that the totals take
         return added
 
     def _toggle(self, cause: Cause) -> None:
@@ -134,6 +265,7 @@ class CollisionsPanel(QWidget):
         for cause, total in self.totals.items():
             total.setChecked(cause == self._cause)
             set_role(total, "primary" if cause == self._cause else "")
+        self._share_room()
         self._light_cause()
 
     def _light_cause(self) -> None:
