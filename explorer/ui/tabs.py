@@ -178,6 +178,7 @@ class Tabs(QWidget):
             button.setIconSize(QSize(16, 16))
         header = row(self.bar, *buttons, gap=0)
         header.setStretchFactor(self.bar, 1)
+        header.insertStretch(1)  # keeps the buttons at the right while a question hides the tabs
         header.setContentsMargins(GAP - 2, 0, GAP - 2, 0)
         layout = column(card(header, "tabs"), self._stack, gap=0)
         layout.setStretchFactor(self._stack, 1)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QRect, QSize
+from PySide6.QtCore import QEvent, QRect, QSize, Signal
 from PySide6.QtWidgets import QWidget
 
 from explorer.ui.live import PickingVeil
@@ -18,8 +18,8 @@ _VERDICT_FRAME = QSize(42, 88)
 _MAX_VERDICT_SHARE = 0.42
 #: The form and the verdict together leave the rest to the view.
 _MAX_CARDS_SHARE = 0.64
-_MAX_SETTINGS_SHARE = 0.78
-#: The verdict, and a form, may need so much less than they have before the tabs move up.
+_MAX_SETTINGS_SHARE = 0.68
+#: The verdict, and a workspace's form, may need so much less than they have before the tabs move up.
 _VERDICT_SLACK = 70
 _FORM_SLACK = 160
 _CARDS_WIDTH = 380
@@ -29,6 +29,8 @@ _VERDICT_BESIDE_FORM = 0.8
 
 
 class ViewColumn(QWidget):
+    resized = Signal()
+
     def __init__(self, session: Session, tabs: Tabs, panel: Callable[[str], QWidget]) -> None:
         super().__init__()
         self._session = session
@@ -70,6 +72,8 @@ class ViewColumn(QWidget):
         self._arrange()
 
     def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.resized.emit()
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
             self._arrange()
         return super().event(event)
@@ -118,7 +122,7 @@ class ViewColumn(QWidget):
             lines = math.ceil(_USUAL_REASON_LENGTH / max(width / session.zoom - _VERDICT_FRAME.width(), 1))
             usual = round((_VERDICT_FRAME.height() + lines * _LINE_HEIGHT) * session.zoom)
             wanted = max(wanted, min(form_height + usual, self.height() // 2))
-        slack = _VERDICT_SLACK if self._form is None else _FORM_SLACK
+        slack = _VERDICT_SLACK if self._form is None or session.layout.settings_open else _FORM_SLACK
         if setting != self._setting or not wanted <= self._cards_height <= wanted + slack:
             self._setting = setting
             self._cards_height = wanted

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QPushButton, QVBoxLayout, QWidget
 
 from explorer.errors import ExplorerError
 from explorer.graph import Column
@@ -18,9 +18,11 @@ from explorer.refinement.structure import DIRECTIONS
 from explorer.ui.flow import Flow
 from explorer.ui.model_bar import chosen_features, model_of
 from explorer.ui.registry import Panel
+from explorer.ui.theme import MARGIN
 from explorer.ui.widgets import (
     Choice,
     Field,
+    button,
     caption,
     close_button,
     column,
@@ -31,13 +33,18 @@ from explorer.ui.widgets import (
     label,
     option_editor,
     row,
+    set_role,
     show_value,
+    tooltip,
 )
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 _MAX_ATTRIBUTES = 60
+#: In a lower column, the whole form would leave the view a sliver, so the model and its input take turns.
+_HEIGHT_FOR_ALL = 860
+_INPUT_SETTINGS = ("features", "edge_feature", "edge_weight", "direction", "use_relations", "inverses")
 _ENCODINGS = {"": "automatic", "category": "categories", "standard": "standardised", "raw": "as it is"}
 _TOLERANCES = ", ".join(f"{tolerance:g} in {name}" for name, tolerance in TOLERANCES.items())
 _READOUT = Option("readout", "Readout", "sum", "How the nodes of a graph are pooled into one vector.", READOUTS)
@@ -67,7 +74,16 @@ class ModelPanel(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
         self._session = window.session
-        self._sections = column()
+        self._column = window.view_column
+        self._model_sections = column()
+        self._input_sections = column()
+        self._model_page = holder(self._model_sections)
+        self._input_page = holder(self._input_sections)
+        self._shows_input = False
+        self.model_tab = self._tab("", shows_input=False)
+        self.input_tab = self._tab("Input", shows_input=True)
+        self.input_tab.setToolTip(tooltip("What the model is given: attributes, relations and the edges' direction."))
+        self._tabs = holder(row(self.model_tab, self.input_tab, None, gap=0))
         self._shape: object = None
         #: The editor of each setting, and of each node attribute as "feature NAME".
         self.editors: dict[str, QWidget] = {}
@@ -75,12 +91,44 @@ class ModelPanel(QWidget):
         self._title = label(role="heading")
         self._summary = label(role="small")
         close = close_button(lambda: self._session.arrange(settings_open=False), "Close the settings")
-        heading = row(column(self._title, self._summary, gap=2), column(close, None))
-        self.setLayout(form_layout(heading, self._sections))
+        heading = row(column(self._tabs, self._title, self._summary, gap=2), column(close, None))
+        self.setLayout(form_layout(heading, self._model_page, self._input_page))
         self._session.analysis_changed.connect(self._refresh)
+        self._session.layout_changed.connect(self._show_pages)
+        window.view_column.resized.connect(self._show_pages)
         self._refresh()
 
+    def _tab(self, title: str, shows_input: bool) -> QPushButton:
+        tab = button(title, partial(self._turn_to, shows_input))
+        tab.setCheckable(True)
+        set_role(tab, "tab")
+        return tab
+
+    def _turn_to(self, shows_input: bool) -> None:
+        self._shows_input = shows_input
+        self._show_pages()
+
+    def _show_pages(self) -> None:
+        layout = self._session.layout
+        stands_above_view = layout.allows("view") and not layout.view_below
+        is_short = stands_above_view and self._column.height() < _HEIGHT_FOR_ALL * layout.zoom
+        has_input = self._input_sections.count() > 0
+        takes_turns = is_short and has_input
+        on_input = takes_turns and self._shows_input
+        self._tabs.setVisible(takes_turns)
+        self._title.setVisible(not takes_turns)
+        self._summary.setVisible(not takes_turns)
+        self.model_tab.setChecked(not on_input)
+        self.input_tab.setChecked(on_input)
+        # As tall as the other page, or the verdict would jump at each turn.
+        width = self._column.width() - 2 * MARGIN
+        self._input_page.setMinimumHeight(self._model_page.heightForWidth(width) if on_input else 0)
+        self._model_page.setVisible(not on_input)
+        self._input_page.setVisible(on_input or (has_input and not takes_turns))
+
     def _set(self, name: str, value: Any) -> None:
+        # If the pages come to take turns, as when a lesson's question closes, this setting stays in view.
+        self._shows_input = name in _INPUT_SETTINGS
         self._session.change_settings(f"Change {name.replace('_', ' ')}", **{name: value})
 
     def _refresh(self) -> None:
@@ -95,9 +143,12 @@ class ModelPanel(QWidget):
             self._shape = shape
             self.editors = {}
             self._showers = []
-            empty_out(self._sections)
-            self._start_section()
+            empty_out(self._model_sections)
+            empty_out(self._input_sections)
+            self._start_section(self._model_sections)
             self._add_model(model)
+            if directed or (typed and not (model and model.reads_relations)):
+                self._start_section(self._input_sections)
             if directed:
                 self._add_choice("direction", "Messages", DIRECTIONS.items(), "Which way messages run along the edges.")
             if typed and not (model and model.reads_relations):
@@ -105,15 +156,18 @@ class ModelPanel(QWidget):
             if typed and directed:
                 self._add_setting(_INVERSES)
             self._add_inputs(nodes, edges)
+            if self._input_sections.count():
+                self._input_sections.addStretch(1)
         for show in self._showers:
             show()
+        self._show_pages()
 
-    def _start_section(self, note: str = "") -> None:
+    def _start_section(self, sections: QVBoxLayout, note: str = "") -> None:
         if note:
-            self._sections.addWidget(label(note, "small"))
+            sections.addWidget(label(note, "small"))
         self._fields = fields()
         self._switches = Flow()
-        self._sections.addWidget(holder(column(self._fields, self._switches)))
+        sections.addWidget(holder(column(self._fields, self._switches)))
 
     def _add_row(self, name: str, title: str, editor: QWidget, show: Callable[[], object]) -> None:
         self.editors[name] = editor
@@ -148,6 +202,8 @@ class ModelPanel(QWidget):
     def _add_model(self, model: Model | None) -> None:
         self._title.setText(model.title if model else "Model")
         self._summary.setText(model.summary if model else "")
+        self.model_tab.setText(caption(shortened(self._title.text(), 30)))
+        self.model_tab.setToolTip(tooltip(self._summary.text()))
         if model is not None:
             for option in model.options:
                 self._add_setting(option, own=True)
@@ -163,15 +219,17 @@ class ModelPanel(QWidget):
 
     def _add_inputs(self, nodes: dict[str, Column], edges: dict[str, Column]) -> None:
         if len(nodes) > _MAX_ATTRIBUTES:
-            self._start_section(f"Input: the first {_MAX_ATTRIBUTES} of {len(nodes):,} node attributes")
+            self._start_section(
+                self._input_sections, f"Input: the first {_MAX_ATTRIBUTES} of {len(nodes):,} node attributes"
+            )
         elif nodes:
-            self._start_section("Input: the node attributes that the model is given")
+            self._start_section(self._input_sections, "Input: the node attributes that the model is given")
         for name, data in list(nodes.items())[:_MAX_ATTRIBUTES]:
             self._add_feature(name, data)
         if edges:
             names = [(None, "none"), *((name, name) for name in edges)]
             numeric = [(name, title) for name, title in names if name is None or _has_numbers(edges[name])]
-            self._start_section("The edge attributes that messages carry")
+            self._start_section(self._input_sections, "The edge attributes that messages carry")
             self._switches = self._fields  # in one row with the weight
             if len(numeric) > 1 or self._session.settings.edge_weight is not None:
                 tip = "A factor on messages. A missing one counts as 1."
