@@ -27,6 +27,7 @@ from explorer.workspace.project import SUFFIX, is_project, save_project
 PROJECT_FILTER = f"GNN Explorer project (*{SUFFIX})"
 _RECENT = 8
 _SAVED_INLINE = 20_000
+_SAVING_WIDTH = 340
 
 
 def recent_files() -> list[Path]:
@@ -254,6 +255,8 @@ class Documents(QObject):
             save_project, *arguments, done=ended, failed=ended, cancelled=stopped, activity="Saving"
         )
         waiting = configured(QProgressDialog("Saving…", "Cancel", 0, 0, self._window), modal=True)
+        waiting.setWindowTitle("Save project")
+        waiting.setMinimumWidth(_SAVING_WIDTH)
         waiting.canceled.connect(job.cancel)
         waiting.show()
         loop.exec()

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.analysis.targets import label_choices
 from explorer.arrays import Array
 from explorer.errors import ExplorerError
 from explorer.files import PathLike, replacing
@@ -14,16 +15,19 @@ from explorer.graph import Graph
 from explorer.models import Settings
 from explorer.models.settings import TrainedWeights
 from explorer.prose import counted
+from explorer.training.injective import MAX_CLASSES
 from explorer.training.loop import at_epoch, train
 from explorer.training.plan import Plan
 from explorer.training.record import TrainingRecord, readable_record, record_of
 from explorer.training.splits import split_column
-from explorer.training.targets import usual_label
+from explorer.training.targets import label_columns, usual_label
 from explorer.workspace.document import CHECKPOINTS, Document, joined
 
 STATE_DICT_SUFFIXES = (".pt", ".pth")
 #: A document keeps checkpoints up to this many numbers, evenly spread over the run.
 _MAX_NUMBERS = 12_000_000
+#: Fewer labelled items, or edges, leave too few to hold out, so a task that needs those is not suggested.
+_MIN_ITEMS = 30
 
 #: The weights by epoch.
 Checkpoints = dict[int, dict[str, Array]]
@@ -46,14 +50,39 @@ def _from_json(stored: Any, record: TrainingRecord) -> Checkpoints:
     return kept if of_this_run and are_numbers else {}
 
 
+def _has_node_labels(graph: Graph) -> bool:
+    """Enough of them to learn from. The features of a molecule's atoms are no labels."""
+    name = usual_label(graph.node_data)
+    if name is None or ("node", name) not in label_choices(graph):
+        return False
+    column = graph.node_data[name]
+    labels = column.values[~column.missing]
+    distinct = len(np.unique(labels))
+    are_mostly_names = column.is_text and distinct > len(labels) / 2
+    return len(labels) >= _MIN_ITEMS and distinct > 1 and not are_mostly_names
+
+
 def suggested_task(document: Document) -> str | None:
-    """The task that the weights were trained on, or else the one that the data plainly came for."""
+    """The task that the weights were trained on, or else one that suits the data. None leaves the usual one."""
     record = readable_record(document.settings)
     if record is not None:
         return record.task.value
-    if document.collection is not None and usual_label(document.collection.graph_data):
-        return "graph"
-    return None if split_column(document.graphs[0]) is None else "link"
+    collection = document.collection
+    if collection is not None:
+        has_targets = bool(label_columns(collection.graph_data)) and collection.graph_count >= _MIN_ITEMS
+        if has_targets or usual_label(collection.graph_data):
+            return "graph"
+    graph = document.graphs[0]
+    if split_column(graph) is not None:
+        return "link"
+    if _has_node_labels(graph):
+        return "node"
+    has_relations = collection is None and graph.relations is not None
+    # Whether the task injective would refuse it is known only after refinement, which is too slow to wait for here.
+    may_have_too_many_classes = sum(each.node_count for each in document.graphs) > MAX_CLASSES
+    if graph.edge_count >= _MIN_ITEMS and (has_relations or may_have_too_many_classes):
+        return "link"
+    return None
 
 
 def train_graphs(

@@ -85,7 +85,8 @@ def test_a_damaged_record_costs_neither_the_project_nor_the_weights(tmp_path):
     save_project(document.with_settings(trained=weights), tmp_path / "a.gnnx")
     opened, _ = load_project(tmp_path / "a.gnnx")
     assert opened.settings.trained.arrays.keys() == weights.arrays.keys()
-    assert (readable_record(opened.settings), suggested_task(opened), checkpoints(opened)) == (None, None, {})
+    assert (readable_record(opened.settings), checkpoints(opened)) == (None, {})
+    assert suggested_task(opened) == suggested_task(opened.with_settings(trained=None))
     with pytest.raises(ExplorerError, match="'task' is missing"):
         record_of(opened.settings)
 

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QEvent, QPoint
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QToolTip
@@ -8,7 +8,7 @@ from explorer.lessons import find_lesson
 from explorer.lessons.marking import mark
 from explorer.ui import file_dialogs
 from explorer.ui.panels import lessons as lessons_menu
-from tests.ui.gestures import LEFT, click_tile, drag, press, spot
+from tests.ui.gestures import LEFT, answer_dialog, click_tile, drag, press, spot
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def test_a_teacher_sets_an_exercise_and_marks_a_students_answers(window, editor,
     monkeypatch.setattr(lessons_menu, "ask_text", lambda *_: "Ada")
     monkeypatch.setattr(file_dialogs, "ask_save", lambda *_: handed_in)
     assert card.hand_in.isVisible()
-    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Yes)
+    answer_dialog(lambda box: QTest.keyClick(box, Qt.Key.Key_Return))
     QTest.mouseClick(card.next, LEFT)
     assert card.lesson is None
     [sheet] = mark(find_lesson(handed_out), [handed_in])

@@ -4,8 +4,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
+from explorer.lessons import find_lesson
 from explorer.library import all_examples
 from explorer.training import TASKS
+from explorer.ui.panels.lesson import player
 from explorer.workspace.document import Drawing
 from tests.reading_scenes import words
 from tests.ui.gestures import LEFT, PATIENCE_MS, PLAIN, click, open_tab, pick, press, type_into_dialog
@@ -20,6 +22,7 @@ def open_example(window, name):
 def panel(window):
     open_example(window, "karate")
     window.trigger("train")
+    pick(window.panel("train").form.task, "Injective")
     return window.panel("train")
 
 
@@ -175,3 +178,23 @@ def test_the_task_of_one_document_is_not_kept_for_the_next(window, panel):
     assert panel.form.task.value == "link"
     open_example(window, "five-nodes")
     assert panel.form.task.value == "injective"
+
+
+def test_labelled_data_starts_on_its_labels_but_a_lesson_trains_what_it_says(window, panel, settle, tmp_path):
+    open_example(window, "karate")
+    assert (panel.form.task.value, panel.form.target.value) == ("node", "club")
+    path = tmp_path / "train.toml"
+    path.write_text(
+        """
+        title = "Apart"
+        [[steps]]
+        title = "Train it"
+        text = "Push the classes apart."
+        example = "karate"
+        panel = "train"
+        build = { task = "Train.", goals = [{ fact = "trained", is = true }], solution = { train = "injective" } }
+        """
+    )
+    player(window).play(find_lesson(str(path)))
+    settle()
+    assert window.session.document.graphs[0].node_count == 34 and panel.form.task.value == "injective"

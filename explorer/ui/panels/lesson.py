@@ -29,6 +29,7 @@ from explorer.workspace.document import Document
 from explorer.workspace.history import Origin
 
 if TYPE_CHECKING:
+    from explorer.ui.panels.train import TrainPanel
     from explorer.ui.window import Window
 
 _BRIEF_TEXT_LENGTH = 100
@@ -83,6 +84,7 @@ class LessonPanel(Card):
         self.asked_hint.connect(self.checker.give_hint)
         self.asked_unanswered.connect(self._go_to_unanswered)
         self.asked_to_save.connect(lambda: window.trigger("lesson-hand-in"))
+        self.asked_step.connect(self._go_to)
         self.asked_back.connect(self.go_back)
         self.asked_next.connect(self.go_on)
         self.asked_again.connect(self.set_up_again)
@@ -124,13 +126,19 @@ class LessonPanel(Card):
     def _may_finish(self) -> bool:
         if not self._is_homework or self.checker.sheet.answers in ({}, self.handed_in):
             return True
-        buttons = QMessageBox.StandardButton
         question = "Save your answers as a file for your teacher?"
-        answer = QMessageBox.question(self._window, "Finish", question, buttons.Yes | buttons.No | buttons.Cancel)
-        if answer == buttons.Yes:
+        box = QMessageBox(QMessageBox.Icon.Question, "Finish", question, parent=self._window)
+        roles = QMessageBox.ButtonRole
+        box.setDefaultButton(box.addButton("Save…", roles.AcceptRole))
+        box.addButton("Finish without a file", roles.DestructiveRole)
+        box.addButton("Cancel", roles.RejectRole)
+        box.exec()
+        role = box.buttonRole(box.clickedButton())
+        box.deleteLater()
+        if role == roles.AcceptRole:
             self._window.trigger("lesson-hand-in")
             return self.checker.sheet.answers == self.handed_in
-        return answer == buttons.No
+        return role == roles.DestructiveRole
 
     def start_lesson(self, name: str, resume: bool = True) -> None:
         """An unfinished lesson goes on where it was left."""
@@ -181,6 +189,12 @@ class LessonPanel(Card):
     def _go_to_unanswered(self) -> None:
         if self.lesson is not None and self.checker.unanswered_steps:
             self._move(self.lesson, self.checker.unanswered_steps[0])
+
+    def _go_to(self, index: int) -> None:
+        if self.lesson is not None and index != self.index:
+            self._move(self.lesson, index)
+        else:
+            self._announce()
 
     def go_back(self) -> None:
         if self.lesson is not None and self.index:
@@ -265,6 +279,8 @@ class LessonPanel(Card):
             self._session.arrange(browsing=True)
         elif step.panel:
             self._window.show_panel(step.panel)
+        if step.task is not None and step.task.solution is not None and step.task.solution.train:
+            cast("TrainPanel", self._window.panel("train")).form.choose_task(step.task.solution.train)
         if staged.notes:
             self._session.say(" ".join(staged.notes))
 
@@ -295,6 +311,7 @@ class LessonPanel(Card):
         if self.lesson is not None:
             self._show_buttons(self.lesson)
             self._show_score(self.lesson)
+            self.show_outline(self.lesson, self.index, self.checker.unanswered_steps)
         self._arrange()
         self._window.refresh_actions()
         self.moved.emit()

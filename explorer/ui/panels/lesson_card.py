@@ -1,35 +1,39 @@
 """The widgets of the running lesson's card. They show what they are told, and report clicks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from explorer.lessons.lesson import Lesson, Step
 from explorer.lessons.markup import paragraphs, with_local_keys
 from explorer.ui.flow import Flow
 from explorer.ui.formula import FormulaView
 from explorer.ui.session import Session
-from explorer.ui.theme import GAP, MARGIN, type_sizes
+from explorer.ui.theme import GAP, MARGIN
 from explorer.ui.widgets import (
     Label,
     WrappingButton,
+    broken_into_lines,
     button,
     card,
     close_button,
     column,
+    empty_out,
     holder,
     label,
     row,
+    scale_type,
     scrolling,
     set_role,
 )
 
-#: A card that is this wide, as on a large screen, has larger type.
-_WIDE = 400
-_WIDE_ZOOM = 1.22
+#: On a large screen the type grows. Each step is the card's least width and height, and the zoom there.
+_ZOOMS = ((400, 960, 1.4), (400, 0, 1.22), (350, 760, 1.12))
+#: What the card's margins and an entry's padding take from the outline's text.
+_OUTLINE_PADDING = 48
 
 
 def _markup(text: str) -> str:
@@ -52,10 +56,50 @@ class Prose(Label):
         self.setVisible(bool(text))
 
 
+class Outline(QWidget):
+    """The lesson's steps, with a tick for each question that was answered. A click goes to a step."""
+
+    def __init__(self, picked: Callable[[int], object]) -> None:
+        super().__init__()
+        self._picked = picked
+        self._titles: list[str] = []
+        self.entries: list[QPushButton] = []
+        self._rows = column(gap=2)
+        layout = column(label("In this lesson", "small"), self._rows, gap=GAP // 2)
+        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, GAP // 2)
+        self.setLayout(layout)
+
+    def show_steps(self, lesson: Lesson, current: int, unanswered: Sequence[int]) -> None:
+        self._titles = []
+        for index, step in enumerate(lesson.steps):
+            tick = " ✓" if step.question and index not in unanswered else ""
+            self._titles.append(f"{index + 1}. {step.title}{tick}")
+        if len(self.entries) != len(self._titles):
+            empty_out(self._rows)
+            self.entries = [self._add_entry(index) for index in range(len(self._titles))]
+        for index, entry in enumerate(self.entries):
+            entry.setChecked(index == current)
+
+    def _add_entry(self, index: int) -> QPushButton:
+        entry = button("", partial(self._picked, index))
+        entry.setCheckable(True)
+        entry.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys with the canvas
+        entry.setMinimumWidth(1)
+        set_role(entry, "entry")
+        self._rows.addWidget(entry)
+        entry.show()
+        return entry
+
+    def wrap(self, width: int) -> None:
+        for entry, title in zip(self.entries, self._titles, strict=True):
+            entry.setText(broken_into_lines(title, entry, width - _OUTLINE_PADDING))
+
+
 class Card(QFrame):
     chosen = Signal(str)
     asked_back = Signal()
     asked_next = Signal()
+    asked_step = Signal(int)
     asked_solution = Signal()
     asked_hint = Signal()
     asked_again = Signal()
@@ -78,6 +122,8 @@ class Card(QFrame):
         self.explanation = Prose()
         self.papers = Prose("small")
         self.choices: list[WrappingButton] = []
+        #: It is built with the first lesson, which keeps the start quick.
+        self.outline: Outline | None = None
         self._choice_rows = column(gap=GAP // 2)
         self.hint = button("Hint", self.asked_hint.emit)
         self.solve = button("Show answer", self.asked_solution.emit, "A question that was shown earns no tick.")
@@ -107,15 +153,37 @@ class Card(QFrame):
         bottom = row(self.back, self.again, None, self.next, gap=GAP // 2)
         bottom.setContentsMargins(MARGIN, GAP, MARGIN, MARGIN)
         self.buttons = holder(bottom)
-        layout = column(top, self.scroller, self.buttons, gap=0)
-        layout.setStretchFactor(self.scroller, 1)
-        self.setLayout(layout)
+        self._rows = column(top, self.scroller, self.buttons, gap=0)
+        self._rows.setStretchFactor(self.scroller, 1)
+        self.setLayout(self._rows)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        is_wide = self.width() >= _WIDE and not self._session.layout.presenting
-        sizes = type_sizes(_WIDE_ZOOM) if is_wide else ""
-        if sizes != self.styleSheet():
-            self.setStyleSheet(sizes)
+        zooms = (zoom for width, height, zoom in _ZOOMS if self.width() >= width and self.height() >= height)
+        scale_type(self, 1 if self._session.layout.presenting else next(zooms, 1))
+        self._fit_outline()
+
+    def show_outline(self, lesson: Lesson, index: int, unanswered: Sequence[int]) -> None:
+        if self.outline is None:
+            self.outline = Outline(self.asked_step.emit)
+            self._rows.insertWidget(self._rows.indexOf(self.buttons), self.outline)
+            self.scroller.installEventFilter(self)
+        self.outline.show_steps(lesson, index, unanswered)
+        self._fit_outline()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # the step's words have another height
+            self._fit_outline()
+        return False
+
+    def _fit_outline(self) -> None:
+        """It takes only the room that the step's words leave. An audience does not need it."""
+        if self.outline is None:
+            return
+        self.outline.wrap(self.width())
+        room = self.height() - self.scroller.y() - self.buttons.sizeHint().height()
+        spare = room - self.scroller.heightForWidth(self.scroller.width())
+        is_of_use = len(self.outline.entries) > 1 and not self._session.layout.presenting
+        self.outline.setVisible(is_of_use and self.outline.sizeHint().height() <= spare)
 
     def show_step(self, lesson: Lesson, index: int) -> None:
         step: Step = lesson.steps[index]

@@ -9,7 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QListWidget, QMenu, QMessageBox, QPushButton
 
 from explorer.errors import ExplorerError, LimitError
@@ -19,13 +20,14 @@ from explorer.lessons.lesson import Snapshot
 from explorer.lessons.packing import MAX_STEPS
 from explorer.lessons.questions import BUILD_KINDS, PREDICT_KINDS, Table
 from explorer.library import all_examples
+from explorer.ui.empty_state import Absence, EmptyState
 from explorer.ui.menus.presentation import name_the_keys
 from explorer.ui.panels.lesson import player
 from explorer.ui.panels.lesson_files import DraftFiles
 from explorer.ui.panels.lesson_step_form import StepForm
 from explorer.ui.registry import MenuAction, Panel
 from explorer.ui.theme import GAP, MARGIN
-from explorer.ui.widgets import button, card, close_button, column, holder, label, row, scrolling, set_role
+from explorer.ui.widgets import button, card, close_button, column, holder, label, row, scale_type, scrolling, set_role
 from explorer.ui.wording import sentence
 from explorer.workspace import loading
 from explorer.workspace.document import Document
@@ -33,10 +35,16 @@ from explorer.workspace.document import Document
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-_STEPS_IN_VIEW = 4
-_INTRODUCTION = (
+_MIN_STEPS_IN_VIEW = 4
+#: A taller editor lists one more step for each so many pixels, and a much taller one has larger type.
+_USUAL_HEIGHT = 680
+_HEIGHT_PER_STEP = 70
+_LARGE = QSize(400, 900)
+_LARGE_ZOOM = 1.15
+_INTRODUCTION = Absence(
+    "No steps yet",
     "A step keeps what the window shows: the graphs, the model, the selected nodes, the layer and the view. Arrange "
-    "these, then press Add step. A step without a question is a slide."
+    "these, then press Add step. A step without a question is a slide.",
 )
 
 
@@ -97,7 +105,7 @@ class LessonEditor(QFrame):
         self._difference = label("The window differs from this step.", "small")
         self._notice = card(row(self._difference, self.update_step, margin=GAP // 2), "notice")
         self.refusal = label(role="bad")
-        self._introduction = label(_INTRODUCTION, "muted")
+        self._introduction = EmptyState(self._session)
         self.form = StepForm()
         self.form.edited.connect(self._take_edit)
         self.form.kind_chosen.connect(self._choose_kind)
@@ -114,16 +122,27 @@ class LessonEditor(QFrame):
 
     def _lay_out(self) -> None:
         top = row(self.heading, None, close_button(self._close, "Close the editor"))
-        content = column(self._introduction, self.form, None)
+        content = column(self.form)
         content.setContentsMargins(0, 0, GAP // 2, 0)
         self.scroller = scrolling(holder(content))
         order = row(self.add, self.up, self.down, self.remove, gap=GAP // 2)
         bottom = row(self.more, self.preview, self.present, self.save, gap=GAP // 2)
         notices = self.refusal, self._notice
-        layout = column(top, self.title, order, self.steps, *notices, self.scroller, self.reveals, bottom, gap=6)
+        middle = self._introduction, self.scroller
+        layout = column(top, self.title, order, self.steps, *notices, *middle, self.reveals, bottom, gap=6)
         layout.setContentsMargins(MARGIN, GAP // 2, MARGIN, MARGIN)
-        layout.setStretchFactor(self.scroller, 1)
+        for part in middle:
+            layout.setStretchFactor(part, 1)
         self.setLayout(layout)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_large = self.width() >= _LARGE.width() and self.height() >= _LARGE.height()
+        scale_type(self, _LARGE_ZOOM if is_large else 1)
+        self._fit_steps()
+
+    def _fit_steps(self) -> None:
+        most = _MIN_STEPS_IN_VIEW + max(self.height() - _USUAL_HEIGHT, 0) // _HEIGHT_PER_STEP
+        self.steps.setFixedHeight(min(self.steps.count(), most) * max(self.steps.sizeHintForRow(0), 0))
 
     # The draft
 
@@ -160,14 +179,14 @@ class LessonEditor(QFrame):
                     title = f"{title}  · question"
                 self.steps.addItem(title)
             self.steps.setCurrentRow(self.index)
-        self.steps.setFixedHeight(min(len(steps), _STEPS_IN_VIEW) * max(self.steps.sizeHintForRow(0), 0))
+        self._fit_steps()
         self.up.setEnabled(self.index > 0)
         self.down.setEnabled(self.index < len(steps) - 1)
         for part in (self.remove, self.preview, self.present, self.save):
             part.setEnabled(bool(steps))
         self.steps.setVisible(bool(steps))
-        self.form.setVisible(bool(steps))
-        self._introduction.setVisible(not steps)
+        self.scroller.setVisible(bool(steps))
+        self._introduction.explain(None if steps else _INTRODUCTION)
         self.refusal.setText(self.step.refusal if steps else "")
         self.refusal.setVisible(bool(self.refusal.text()))
         self.show_whether_saved()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
@@ -22,6 +22,13 @@ _KINDS = {
 }
 
 
+class _Box(QPlainTextEdit):
+    """It asks only for its least height, so that the form scrolls no sooner than it must."""
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+
 def _line(changed: Callable[[str], object], placeholder: str = "") -> QLineEdit:
     line = QLineEdit(placeholderText=placeholder)
     line.textEdited.connect(changed)
@@ -29,9 +36,9 @@ def _line(changed: Callable[[str], object], placeholder: str = "") -> QLineEdit:
 
 
 def _box(changed: Callable[[str], object], lines: int, placeholder: str = "") -> QPlainTextEdit:
-    box = QPlainTextEdit(tabChangesFocus=True)
+    box = _Box(tabChangesFocus=True)
     box.setPlaceholderText(placeholder)
-    box.setFixedHeight(19 * lines + 14)
+    box.setMinimumHeight(19 * lines + 14)
     box.textChanged.connect(lambda: changed(box.toPlainText()))
     return box
 
@@ -80,16 +87,21 @@ class StepForm(QWidget):
         self.hint = _box(partial(self._set_in_question, "hint"), 2, "Optional; else a general one is given")
         self.explanation = _box(partial(self._set_in_question, "explanation"), 2, "Optional")
         self._allowed_field = Field("The student may do it by", self.allowed)
-        self._own_fields = Field("Right answer", self.right), Field("Wrong answers", self.wrong)
-        self._wording_field = Field("Wording", self.wording)
+        self._own_fields = Field("Right answer", self.right), Field("Wrong answers", self.wrong, grows=True)
+        self._wording_field = Field("Wording", self.wording, grows=True)
         self._help_fields = (
-            Field("Hint, after a wrong answer", self.hint),
-            Field("Explanation, at the end", self.explanation),
+            Field("Hint, after a wrong answer", self.hint, grows=True),
+            Field("Explanation, at the end", self.explanation, grows=True),
         )
-        words = Field("Step title", self.title), Field("Text", self.text), Field("Formula", self.formula)
+        text_field = Field("Text", self.text, grows=True)
+        words = Field("Step title", self.title), text_field, Field("Formula", self.formula)
         self.question_field = Field("Question", self.kind)
         question = self.question_field, self._allowed_field, self.answer, self.given_away, self._wording_field
-        self.setLayout(column(*words, self.graph_alone, *question, *self._own_fields, *self._help_fields, gap=4))
+        layout = column(*words, self.graph_alone, *question, *self._own_fields, *self._help_fields, gap=4)
+        layout.setStretchFactor(text_field, 2)
+        for field in (self._wording_field, self._own_fields[1], *self._help_fields):
+            layout.setStretchFactor(field, 1)
+        self.setLayout(layout)
 
     def show_step(self, step: DraftStep) -> None:
         self._step = step

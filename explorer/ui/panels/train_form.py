@@ -82,6 +82,11 @@ class TrainForm(QWidget):
         )
         return graphs, settings, plan
 
+    def choose_task(self, name: str) -> None:
+        """For a lesson that says what to train. During a run the form is that run's."""
+        if self.isEnabled() and name != self.task.value:
+            self._show_task(name)
+
     def _suggest(self) -> None:
         """Start from the task that the opened data was made for. During a run the form is that run's."""
         if self.isEnabled():
