@@ -41,6 +41,9 @@ from explorer.ui.widgets import (
 from explorer.views import View, all_views
 from explorer.worker import queries
 
+#: Narrow enough for six tabs to fit on one line beside the buttons, in a window 1280 pixels wide.
+_NARROW_BUTTON = "QToolButton { padding: 3px 1px }"
+
 
 class ViewPage(QWidget):
     """One view, built in the worker, with a form for its options."""
@@ -176,10 +179,11 @@ class Tabs(QWidget):
         buttons = [self.options, *map(action_button, placing)]
         for button in buttons:
             button.setIconSize(QSize(16, 16))
+            button.setStyleSheet(_NARROW_BUTTON)
         header = row(self.bar, *buttons, gap=0)
         header.setStretchFactor(self.bar, 1)
         header.insertStretch(1)  # keeps the buttons at the right while a question hides the tabs
-        header.setContentsMargins(GAP - 2, 0, GAP - 2, 0)
+        header.setContentsMargins(GAP - 2, 0, GAP // 4, 0)
         layout = column(card(header, "tabs"), self._stack, gap=0)
         layout.setStretchFactor(self._stack, 1)
         self.setLayout(layout)

@@ -14,7 +14,7 @@ from explorer.ui.tabs import Tabs
 #: The verdict keeps room for a headline, a row of buttons and a reason this many pixels long, which most fit in.
 _USUAL_REASON_LENGTH = 1250
 _LINE_HEIGHT = 16
-_VERDICT_FRAME = QSize(42, 88)
+_VERDICT_FRAME = QSize(42, 90)
 _MAX_VERDICT_SHARE = 0.42
 #: The form and the verdict together leave the rest to the view.
 _MAX_CARDS_SHARE = 0.64

@@ -11,7 +11,7 @@ from explorer.errors import ExplorerError
 from explorer.graph import Column, Graph
 from explorer.graph.generators import cycle
 from explorer.library import all_examples
-from explorer.models import Settings
+from explorer.models import Settings, all_models
 from explorer.ui.application import FIRST_EXAMPLE
 from explorer.ui.panels import start_page
 from explorer.worker.thumbnails import Subject
@@ -172,3 +172,17 @@ def test_the_tabs_do_not_wrap_in_one_view_and_not_in_the_next(window, settle):
         assert faults_in_text(window.tabs.bar) == []
         heights.add(window.tabs.bar.height())
     assert len(heights) == 1
+
+
+def test_every_models_tabs_fit_on_one_line(window):
+    for name in all_models():
+        window.session.change_settings(model=name)
+        assert faults_in_text(window.tabs.bar) == []
+        assert len({tab.y() for tab in window.tabs.bar.buttons.values()}) == 1, name
+
+
+def test_a_verdict_of_three_lines_moves_no_tab(window, settle):
+    before = tabs_place(window)
+    window.documents.open_example(all_examples()["path-links"])
+    settle()
+    assert tabs_place(window) == before

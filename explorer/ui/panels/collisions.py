@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _MAX_HOVERED_NODES = 2000
 #: A longer list has the whole tab.
 _MAX_SHORT_LIST = 12
-_MIN_PICTURE_HEIGHT = 140
+_MIN_PICTURE_HEIGHT = 134
 _ANY_HEIGHT = 2**24 - 1
 #: The words under the list have larger type in a tab that is this tall.
 _LARGE_HEIGHT = 700
