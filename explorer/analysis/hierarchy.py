@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from explorer.analysis.placement import Placement
 from explorer.analysis.run import Run
 from explorer.models import Model, Reference, all_models, reference_model
 from explorer.models.declarations import Case
@@ -72,3 +73,14 @@ class Hierarchy:
         if self.is_at_most(wl, model) and self.is_at_most(model, three_wl):
             return BETWEEN
         return OUTSIDE
+
+
+def with_own_model(run: Run, level: str, placement: Placement) -> Hierarchy:
+    """With the user's model where it was measured to be, among the references that are models of the order."""
+    hierarchy = Hierarchy(run, level)
+    separated = {pair for pair, seeds in placement.separations.items() if seeds}
+    relations = [relation for relation in placement.relations if relation.landmark.name in all_models()]
+    lower = [each.landmark.name for each in relations if each.landmark.within(placement.rounds) <= separated]
+    upper = [each.landmark.name for each in relations if each.beyond is None]
+    hierarchy.place(run.model.name, lower, upper)
+    return hierarchy

@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from explorer.analysis.ladder import TIERS, ModelVerdict, compare_models, input_notes, tier_of
+from explorer.analysis.hierarchy import TIERS, Hierarchy, with_own_model
+from explorer.analysis.ladder import ModelVerdict, compare_models, input_notes
 from explorer.analysis.pairs import chosen_subject, named_nodes
+from explorer.analysis.placement import try_placing
+from explorer.analysis.run import Run
 from explorer.api.inputs import Data, is_path, open_input, working
 from explorer.api.options import as_list, checked_seconds, parse_options
 from explorer.api.result import Result
@@ -86,12 +89,23 @@ def selected_names(node: Any, options: dict[str, Any]) -> list[str]:
     return [str(name) for name in names]
 
 
+def _order(run: Run, level: str) -> tuple[Hierarchy, list[str]]:
+    """With a note on how the user's own model was placed in it, or why it was not."""
+    if not run.runs_user_code:
+        return Hierarchy(run, level), []
+    placement, finding = try_placing(run.settings)
+    if placement is None:
+        return Hierarchy(run, level), [f"Your model stands outside the order. {finding.text.rstrip('.')}."]
+    note = f"Your model's place is measured, and not proved. {placement.summary}"
+    return with_own_model(run, level, placement), [note]
+
+
 def ladder(
     first: Data, second: Data = None, *, node: Any = None, budget: float = DEFAULT_BUDGET, **options: Any
 ) -> LadderResult:
     """Try every built-in model, and your own if `model` names it, on two graphs, nodes or links.
 
-    The result lists them by their power beside the WL tests.
+    The result lists them by their power beside the WL tests, and yours where it is measured to be.
 
     Parameters
     ----------
@@ -126,6 +140,7 @@ def ladder(
         if subject is None:
             raise ExplorerError(f"{given.title}: name a second graph, or choose two or four nodes with --node")
         models = {verdict.model: verdict for verdict in compare_models(run, subject, seconds)}
-        tiers = {name: tier_of(find_model(name), run, subject) for name in models}
-        notes = [*run.graph.notes, *input_notes(run)]
+        hierarchy, placing = _order(run, subject.level)
+        tiers = {name: hierarchy.tier(find_model(name)) for name in models}
+        notes = [*run.graph.notes, *input_notes(run), *placing]
         return LadderResult(subject.names(run), models, tiers, notes, run.graph, nodes)

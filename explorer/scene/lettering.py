@@ -1,5 +1,6 @@
 """The font, the width of text in it, and typeset formulas, all without Qt."""
 
+import re
 import unicodedata
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -13,6 +14,21 @@ from explorer.arrays import Array
 FAMILY = "DejaVu Sans"
 #: The font's own units to the em, at which widths are not rounded.
 _UNITS = 2048
+
+
+class CutText(str):
+    """Text that ends in an ellipsis, and remembers what it stands for, so that the mouse can give all of it."""
+
+    whole: str
+
+
+def cut_from(whole: str, shown: str) -> str:
+    """`shown`, as a CutText if it differs from `whole`."""
+    if shown == whole:
+        return whole
+    text = CutText(shown)
+    text.whole = whole.whole if isinstance(whole, CutText) else whole
+    return text
 
 
 def font_file(bold: bool = False) -> Path:
@@ -42,11 +58,29 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 
 def fitted(text: str, size: float, width: float, bold: bool = False) -> str:
     """The text, cut short with an ellipsis if it is too wide."""
-    text = " ".join(text.splitlines())
-    if text_width(text, size, bold) <= width + 0.01:
-        return text
-    ends = np.cumsum([_advance(character, bold) * size for character in text])
-    return text[: np.searchsorted(ends, width - size)] + "…"
+    line = " ".join(text.splitlines())
+    if text_width(line, size, bold) <= width + 0.01:
+        return text if line == text else line
+    ends = np.cumsum([_advance(character, bold) * size for character in line])
+    return cut_from(text, line[: np.searchsorted(ends, width - size)] + "…")
+
+
+def words_of_name(name: str) -> list[str]:
+    """Each keeps the space or the sign that follows it."""
+    return re.findall(r".+?(?:[\s_/-]+|$)", " ".join(name.splitlines())) or [""]
+
+
+def name_in_lines(name: str, size: float, width: float, most: int, bold: bool = False) -> list[str]:
+    """Broken between its words, over at most so many lines. What still does not fit is cut."""
+    first, *others = words_of_name(name)
+    lines = [first]
+    for word in others:
+        if len(lines) == most or text_width((lines[-1] + word).rstrip(), size, bold) <= width + 0.01:
+            lines[-1] += word
+        else:
+            lines.append(word)
+    lines = [fitted(line.rstrip(), size, width, bold) for line in lines]
+    return [cut_from(name, line) if line.endswith("…") else line for line in lines]
 
 
 def _pieces(word: str, size: float, width: float, bold: bool) -> list[str]:

@@ -29,7 +29,7 @@ from explorer.scene.items import (
     Scene,
     Texts,
 )
-from explorer.scene.lettering import fitted, text_width, typeset, wrapped
+from explorer.scene.lettering import fitted, name_in_lines, text_width, typeset, wrapped
 from explorer.scene.palette import ClassStyles, Theme, class_name, diverging, ink_on
 from explorer.scene.terms import terms_in
 
@@ -40,6 +40,8 @@ SMALL = 11.0
 #: The heights of a line of labels, and of a row of a table or of buttons.
 LINE = 18.0
 ROW = 22.0
+#: From one line of a wrapped name to the next.
+NAME_LINE = 13.0
 MARGIN = 12.0
 GAP = 6.0
 ROUNDING = 6.0
@@ -49,7 +51,7 @@ TOKEN = 10.0
 _LEADING = 1.35
 _COMPARED_ENTRIES = 12
 _BUTTON_PADDING = 9.0
-_ANCHOR_SHARES = {"start": 0.0, "middle": 0.5, "end": 1.0}
+ANCHOR_SHARES = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
 #: A symbol, drawn within 10 points of (0, 0), and its meaning.
 LegendEntry = tuple[Item, str]
@@ -140,7 +142,8 @@ class Page:
 
     def caption(self, title: str, remark: str = "") -> None:
         """The title of a picture or a table. The remark follows it, on the same line if there is room."""
-        if text_width(title, CELL, True) + 8 + text_width(remark, SMALL) > self.inner_width:
+        remark_width = 8 + text_width(remark, SMALL) if remark else 0
+        if text_width(title, CELL, True) + remark_width > self.inner_width + 0.01:
             self.paragraph(title, CELL, bold=True)
             if remark:
                 self.y -= 4
@@ -148,7 +151,8 @@ class Page:
             return
         middle = self.y + CELL * _LEADING / 2
         end = self.text(self.margin, middle, title, CELL, bold=True)
-        self.text(end + 8, middle, remark, SMALL, self.theme.muted)
+        if remark:
+            self.text(end + 8, middle, remark, SMALL, self.theme.muted)
         self.y += CELL * _LEADING + 4
 
     def formula(self, latex: str, size: float = 16.0) -> None:
@@ -247,7 +251,26 @@ class Page:
     ) -> float:
         """One line, centred on `y`. Returns its right end."""
         self.add(Texts(np.array([[x, y]]), [text], size, self.theme.ink if colour is None else colour, anchor, bold))
-        return self.reach(x + text_width(text, size, bold) * (1 - _ANCHOR_SHARES[anchor]))
+        return self.reach(x + text_width(text, size, bold) * (1 - ANCHOR_SHARES[anchor]))
+
+    def name(
+        self,
+        x: float,
+        y: float,
+        name: str,
+        size: float,
+        width: float,
+        lines: int = 1,
+        colour: int | None = None,
+        anchor: Anchor = "start",
+        bold: bool = False,
+    ) -> float:
+        """The user's text, wrapped over at most so many `lines`, and centred on `y`. Returns its right end."""
+        pieces = name_in_lines(name, size, width, lines, bold)
+        top = y - NAME_LINE * (len(pieces) - 1) / 2
+        return max(
+            self.text(x, top + row * NAME_LINE, piece, size, colour, anchor, bold) for row, piece in enumerate(pieces)
+        )
 
     def explain_terms(self, x: float, y: float, text: str, size: float, bold: bool = False) -> None:
         """Let the mouse explain the project's own words in a line of text that starts at `x`."""

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from explorer.scene.items import Scene, Texts
+from explorer.scene.cut_names import cut_texts
+from explorer.scene.items import Scene
 from explorer.scene.page import Page
-from explorer.scene.transforms import flattened
 
 _ACROSS_GAP = 22.0
 _DOWN_GAP = 10.0
@@ -70,8 +70,7 @@ def _arranged(page: Page, parts: tuple[Pane, ...], are_beside: bool, scale: floa
 
 
 def _cut_names(scene: Scene) -> int:
-    texts = (item for item in flattened(scene.items) if isinstance(item, Texts))
-    return sum(string.endswith("…") for item in texts for string in item.strings)
+    return len(list(cut_texts(scene)))
 
 
 def panes(page: Page, *parts: Pane) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 
 from explorer.arrays import Array
 from explorer.scene.items import Action, Group, Item, Rect
-from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import CELL, LINE, ROUNDING, ROW, SMALL, Page
+from explorer.scene.lettering import text_width
+from explorer.scene.page import CELL, LINE, NAME_LINE, ROUNDING, ROW, SMALL, Page
 
 BELOW_TABLE = 4.0
 _GUTTER = 12.0
@@ -21,6 +21,9 @@ _NAME_WIDTH = 30.0
 _SHORT_NAME = 64.0
 _SHARE_FOR_NAMES = 0.8
 _LOOSEST_ROW = 48.0
+#: The height of a row in which a name takes two lines, and the least to which the others shrink for it.
+WRAPPED_ROW = 2 * NAME_LINE + 3
+_TIGHTEST_ROW = 19.0
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Cell:
     bold: bool = False
     #: A legend's symbol, to stand before the text.
     symbol: Item | None = None
-    #: Whether the text is the user's, of any length, and may be cut. Give the row a hint that holds it all.
+    #: Whether the text is the user's, of any length, and may be wrapped or cut.
     is_name: bool = False
 
     def _width(self, text: str) -> float:
@@ -53,8 +56,7 @@ class Cell:
 
     def wording(self, width: float) -> str:
         wordings = (self.text, *self.shorter)
-        text = next((text for text in wordings if self._width(text) <= width + 0.01), wordings[-1])
-        return fitted(text, CELL, width - self._width(""), self.bold)
+        return next((text for text in wordings if self._width(text) <= width + 0.01), wordings[-1])
 
 
 class Drawn(NamedTuple):
@@ -97,14 +99,17 @@ def _columns(page: Page, header: Sequence[str], rows: list[list[Cell | Drawn]]) 
     room = page.inner_width - 2 * _PADDING
     # Gutters narrow before a short name is cut.
     comfortable = np.clip(_SHORT_NAME, least, most).sum()
+    names = np.max([[0.0] * count, *([_name_width(cell) for cell in row] for row in rows)], axis=0)
+    whole = np.maximum(names, least).sum()
+    if whole + _GUTTER / 2 * (count - 1) <= room:  # and before any name is, if that spares them all
+        comfortable = max(comfortable, whole)
     gutters = np.clip(room - comfortable, _GUTTER / 2 * (count - 1), _GUTTER * (count - 1))
     widths = least.copy()
     spare = room - least.sum() - gutters
     # A cut name says less than a shorter list of numbers, so names go first.
-    names = np.max([[0.0] * count, *([_name_width(cell) for cell in row] for row in rows)], axis=0)
     wanted = np.maximum(names - widths, 0)
     if wanted.any() and spare > 0:
-        widths += wanted if wanted.sum() <= spare else wanted * _SHARE_FOR_NAMES * spare / wanted.sum()
+        widths += wanted if wanted.sum() <= spare + 0.01 else wanted * _SHARE_FOR_NAMES * spare / wanted.sum()
         spare = room - widths.sum() - gutters
     # Columns that want little more are served first, so that one greedy column does not crowd out all the others.
     for served, column in enumerate(np.argsort(most - widths)):
@@ -120,12 +125,31 @@ def _write(page: Page, cell: Cell, area: Rect, to_the_right: bool) -> None:
     x, y, width, height = area
     middle = y + height / 2
     text = cell.wording(width)
+    lines = 2 if height >= WRAPPED_ROW else 1
     if cell.symbol is not None:
         page.add(Group(x + 9, middle, [cell.symbol]))
+        x += _SYMBOL
+        width -= _SYMBOL
     if to_the_right:
-        page.text(x + width, middle, text, CELL, cell.colour, "end", cell.bold)
+        page.name(x + width, middle, text, CELL, width, lines, cell.colour, "end", cell.bold)
     else:
-        page.text(x if cell.symbol is None else x + _SYMBOL, middle, text, CELL, cell.colour, bold=cell.bold)
+        page.name(x, middle, text, CELL, width, lines, cell.colour, bold=cell.bold)
+
+
+def _row_heights(page: Page, rows: list[list[Cell | Drawn]], widths: Array, height: float, room: float) -> Array:
+    """A row whose name is too long for one line grows, into the spare room or else at the cost of the others."""
+    heights = np.full(len(rows), float(height))
+    wraps = [any(_name_width(cell) > width + 0.01 for cell, width in zip(row, widths, strict=True)) for row in rows]
+    if height >= WRAPPED_ROW or not any(wraps):
+        return heights
+    grown = np.where(wraps, WRAPPED_ROW, heights)
+    lacking = grown.sum() - max(room, heights.sum())
+    if page.compact or lacking <= 0:
+        return grown
+    others = len(rows) - sum(wraps)
+    if lacking > others * (height - _TIGHTEST_ROW):
+        return heights
+    return np.where(wraps, WRAPPED_ROW, height - lacking / others)
 
 
 def table(
@@ -148,7 +172,8 @@ def table(
         page.y += LINE
         page.line(page.margin, page.y - 1, right, page.y - 1)
     areas = []
-    for number, row in enumerate(rows):
+    heights = _row_heights(page, cells, widths, height, page.room - BELOW_TABLE)
+    for number, (row, height) in enumerate(zip(rows, heights.tolist(), strict=True)):
         band = (page.margin, page.y, right - page.margin, height)
         if row.tint:
             page.box(band, row.tint, rounding=ROUNDING)

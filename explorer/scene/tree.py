@@ -1,6 +1,5 @@
 """Draws one computation tree to fill an area, with the key frames in which its last level unfolds."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -12,7 +11,7 @@ from explorer.prose import counted, short_number
 from explorer.refinement.arcs import Arcs
 from explorer.scene.items import Action, Boxes, Item, Lines, Marks, Polygons, Rect, Texts
 from explorer.scene.keyframes import Animated, KeyFrame, invisible
-from explorer.scene.lettering import fitted, text_width
+from explorer.scene.lettering import name_in_lines, text_width, words_of_name
 from explorer.scene.molecules import bond_lines
 from explorer.scene.motion.timing import RECOLOURING, SEND
 from explorer.scene.page import SMALL, Page
@@ -60,21 +59,8 @@ def _label_height(lines: int) -> float:
     return _LABEL + _NEXT_LINE * (lines - 1)
 
 
-def _words(name: str) -> list[str]:
-    """Each keeps the space or the sign that follows it."""
-    return re.findall(r".+?(?:[\s_/-]+|$)", " ".join(name.splitlines())) or [""]
-
-
-def name_in_lines(name: str, width: float, most: int = _MAX_NAME_LINES) -> list[str]:
-    """Broken between its words. What still does not fit is cut."""
-    first, *others = _words(name)
-    lines = [first]
-    for word in others:
-        if len(lines) == most or text_width((lines[-1] + word).rstrip(), SMALL) <= width:
-            lines[-1] += word
-        else:
-            lines.append(word)
-    return [fitted(line.rstrip(), SMALL, width) for line in lines]
+def lines_needed(names: list[str], width: float) -> int:
+    return max(len(name_in_lines(name, SMALL, width, _MAX_NAME_LINES)) for name in names)
 
 
 def leaf_slot(names: list[str], weighted: bool = False) -> tuple[float, bool]:
@@ -83,7 +69,7 @@ def leaf_slot(names: list[str], weighted: bool = False) -> tuple[float, bool]:
     least = 46.0 if weighted else 2 * _SMALLEST_RADIUS + 4
     if widest <= 22:
         return max(least, widest + 8), False
-    longest_word = max(text_width(word, SMALL) for name in names for word in _words(name))
+    longest_word = max(text_width(word, SMALL) for name in names for word in words_of_name(name))
     return max(least, min(widest + 6, _WIDEST_NAME), min(longest_word + 6, _WIDEST_WORD)), True
 
 
@@ -123,6 +109,9 @@ class Proportions:
         names = look.name_height
         counts = _LABEL if any(_edge_label(branch, look) for branch in branches) else 0
         foot = names + 11 + (_CLOSED if any(branch.closed for branch in branches) else 0)
+        if levels == 1 and look.names_below:  # only roots stand above the leaves, and their names have more width
+            lines = max(lines_needed([look.name(tree.node)], min(tree.leaves, 2) * look.slot - 4) for tree in trees)
+            names = _label_height(min(lines, look.name_lines))
         across = width / max(_leaves(tree, levels) for tree in trees)
         tallest = (height - foot - levels * (names + counts)) / (2 + 3.4 * levels)
         largest = _LARGEST_BARE_RADIUS if look.names_below else _LARGEST_RADIUS
@@ -224,7 +213,7 @@ class _Drawing:
         width = min(branch.leaves, 2) * self.leaf_width - 4
         if branch is self.tree:
             width = max(width, self.root_width)
-        return name_in_lines(self.look.name(branch.node), width, self.look.name_lines)
+        return name_in_lines(self.look.name(branch.node), SMALL, width, self.look.name_lines)
 
     def foot(self, branch: Branch) -> float:
         """From a node's centre down to the end of its name."""

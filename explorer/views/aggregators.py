@@ -13,8 +13,8 @@ from explorer.arrays import first_members
 from explorer.prose import counted
 from explorer.scene.colouring import by_class
 from explorer.scene.items import Action, Highlight, Overlay, Scene
-from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import CELL, ROUNDING, ROW, SMALL, Page
+from explorer.scene.lettering import name_in_lines, text_width
+from explorer.scene.page import CELL, NAME_LINE, ROUNDING, ROW, SMALL, Page
 from explorer.scene.panes import grid
 from explorer.views.base import Context, View
 from explorer.views.graph import cards_across, draw_graphs
@@ -25,6 +25,8 @@ from explorer.views.parts.focus import fits_small_drawing, small_drawing, small_
 #: The least and the most nodes of a class, for each bar of a graph that is too large to draw.
 _SIZES = {"alone": (1, 1), "2–9": (2, 9), "10–99": (10, 99), "100+": (100, np.inf)}
 _HEADER = 38.0
+#: Of a card's width.
+_SHARE_FOR_NAME = 0.48
 _KEEPS = {"wl": "multiset", "sum": "counts", "mean": "proportions", "max": "which occur"}
 _TITLES = {"wl": "1-WL", "sum": "Sum", "mean": "Mean", "max": "Max"}
 
@@ -42,13 +44,19 @@ def _subject(context: Context) -> Subject | None:
     return GraphPair(0, 1) if context.graph.graph_count == 2 else None
 
 
+def _row_height(context: Context, node: int, card_width: float) -> float:
+    lines = name_in_lines(f"{context.name(node)}:", SMALL, _SHARE_FOR_NAME * card_width, 2)
+    return max(ROW, NAME_LINE * len(lines) + 2)
+
+
 def _kept(page: Page, context: Context, name: str, run: Run, node: int) -> None:
     """What this aggregator keeps of the colours around `node`."""
     arcs = run.structure
-    y = page.y + ROW / 2
+    height = _row_height(context, node, page.width)
+    y = page.y + height / 2
     muted = page.theme.muted
     counts = Counter(run.ideal(context.layer - 1)[arcs.senders[arcs.into(np.array([node]))]].tolist())
-    x = page.text(6, y, fitted(context.name(node), SMALL, 0.42 * page.width) + ":", SMALL, muted) + 4
+    x = page.name(6, y, f"{context.name(node)}:", SMALL, _SHARE_FOR_NAME * page.width, 2, muted) + 4
     classes = run.ideal(context.layer - 1)
     fills = by_class(classes, page.styles, page.theme, chosen=context.selection).fills[first_members(classes)]
     if not counts:
@@ -66,7 +74,7 @@ def _kept(page: Page, context: Context, name: str, run: Run, node: int) -> None:
             page.text(x + 2, y, f"+{len(groups) - place:,}", SMALL, muted)
             break
         x = page.token(page.text(x, y, factor, SMALL) + 1, y, number, fill=fills[number]) + (5 if factor else 1)
-    page.y += ROW
+    page.y += height
 
 
 def _class_sizes(page: Page, run: Run, layer: int, height: float) -> None:
@@ -108,7 +116,7 @@ def _panel(context: Context, name: str, run: Run, explained: tuple[int, ...], pa
         verdict = verdict_word(run, subject.level, apart)
         page.text(page.width - 6, 28, verdict, SMALL, theme.good if apart else theme.bad, "end", True)
     page.y = _HEADER
-    height = page.room - 3 - ROW * len(explained)
+    height = page.room - 3 - sum(_row_height(context, node, page.width) for node in explained)
     if fits_small_drawing(context):
         ring = Highlight(theme.accent, nodes=np.array(context.selection, dtype=np.int64))
         area = (3, page.y, page.width - 6, height)

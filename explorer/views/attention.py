@@ -12,8 +12,8 @@ from explorer.models.runtime.network import to_numpy
 from explorer.prose import counted
 from explorer.scene.drawing import DETAILED_EDGES
 from explorer.scene.items import Highlight, Lines, Marks, Overlay, Scene
-from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import CELL, LINE, ROW, SMALL, Page, stroke, vector_text
+from explorer.scene.lettering import name_in_lines, text_width
+from explorer.scene.page import CELL, LINE, NAME_LINE, ROW, SMALL, Page, stroke, vector_text
 from explorer.scene.panes import Pane, panes
 from explorer.scene.table import Cell, Row, table
 from explorer.views.base import Context, View
@@ -138,9 +138,12 @@ def _draw_fan(context: Context, run: Run, node: int, arcs: Array, shares: Array,
     _, top, width, height = page.picture(100, 130 if context.figure else 0.8 * page.width)
     senders = structure.senders[arcs]
     pitch = min(width / len(arcs), 300)
-    radius = min(height / 8, 0.4 * pitch, 30)
+    most_lines = 3 if height >= 130 else 2
+    lines = max(len(name_in_lines(context.name(each), SMALL, pitch - 4, most_lines)) for each in senders.tolist())
+    names_height = lines * NAME_LINE + 3
+    radius = min((height - names_height + 16) / 8, 0.4 * pitch, 30)
     across = width / 2 + pitch * (np.arange(len(arcs)) - (len(arcs) - 1) / 2)
-    places = np.column_stack([across, np.full(len(arcs), top + 16 + radius)])
+    places = np.column_stack([across, np.full(len(arcs), top + names_height + radius)])
     centre = np.array([width / 2, top + height - radius - 16])
     for arc, share, place in zip(arcs.tolist(), shares.tolist(), places, strict=True):
         colour, _ = relation_look(context, structure, int(arc_relations(structure)[arc]))
@@ -149,8 +152,10 @@ def _draw_fan(context: Context, run: Run, node: int, arcs: Array, shares: Array,
     places = np.vstack([places, centre])
     page.add(Marks(places, radius, context.node_fills()[nodes], 0, theme.edge))
     for number, (each, (x, y)) in enumerate(zip(nodes.tolist(), places.tolist(), strict=True)):
-        middle, room = (y - radius - 9, pitch - 4) if number < len(arcs) else (y + radius + 9, width)
-        page.text(x, middle, fitted(context.name(each), SMALL, room), SMALL, anchor="middle")
+        if number < len(arcs):
+            page.name(x, top + names_height / 2 - 1, context.name(each), SMALL, pitch - 4, lines, anchor="middle")
+        else:
+            page.name(x, y + radius + 9, context.name(each), SMALL, width, anchor="middle")
         page.spot((x - radius, y - radius, 2 * radius, 2 * radius), [each], context.name(each))
 
 

@@ -17,9 +17,11 @@ from explorer.graph.parts import part
 from explorer.models import Option, Reference, Settings, reference_model
 from explorer.prose import listed, shortened
 from explorer.scene.colouring import by_class
+from explorer.scene.cut_names import with_whole_names
 from explorer.scene.empty_state import empty_state
 from explorer.scene.items import Action, Scene
 from explorer.scene.keyframes import at_phase
+from explorer.scene.lettering import cut_from
 from explorer.scene.page import Button, Page
 from explorer.scene.palette import LIGHT, ClassStyles, Theme
 from explorer.scene.transforms import magnified
@@ -27,6 +29,7 @@ from explorer.scene.transforms import magnified
 #: In a room that is larger than this both ways, type grows with the pictures, up to the factor below.
 _AMPLE_ROOM = 640, 400
 _MAX_MAGNIFICATION = 1.8
+PAST_A_LIMIT = "Past a limit"
 #: In characters. A shorter name is cut only where its place is too narrow.
 _LONGEST_NAME = 48
 BROWSE = Button("Browse examples", Action(command="browse"), "Open the start page", chosen=True)
@@ -110,7 +113,8 @@ class Context:
 
     def name(self, node: int) -> str:
         """As it is written on the canvas, with its graph's letter where there are two."""
-        return shortened(self.run.remembered("captions", lambda: _captions(self.graph))[node], _LONGEST_NAME)
+        caption = self.run.remembered("captions", lambda: _captions(self.graph))[node]
+        return cut_from(caption, shortened(caption, _LONGEST_NAME))
 
     def names(self, nodes: Sequence[int] | Array, most: int = 6) -> str:
         """Such as "a, b and 7 more"."""
@@ -136,7 +140,7 @@ def _past_a_limit(context: Context, error: LimitError) -> Scene:
         switch = Action(settings={"model": plain.name, "init": "seeded"})
         buttons.insert(0, Button(f"Switch to {plain.title}", switch, "Plain message passing takes large graphs"))
     text = str(error).rstrip(".")
-    return context.message(f"{text[:1].upper()}{text[1:]}.", *buttons, title="Past a limit")
+    return context.message(f"{text[:1].upper()}{text[1:]}.", *buttons, title=PAST_A_LIMIT)
 
 
 @dataclass(frozen=True)
@@ -200,6 +204,7 @@ class View:
             if context.figure:
                 raise
             return _past_a_limit(context, error)
+        scene = with_whole_names(scene)
         return scene if context.phase >= 1 else at_phase(scene, context.layer, context.phase)
 
     def _filling_the_room(self, context: Context) -> Scene:

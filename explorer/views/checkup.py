@@ -20,6 +20,8 @@ from explorer.views.trace import STEP, draw_distinct_rows
 _SIGN_WIDTH = 18.0
 _PADDING = 9.0
 _BETWEEN = 4.0
+_LEAST_PADDING = 2.0
+_WIDE_TEXT = 600.0
 #: Where this much room is left, the trace's count of distinct rows shows below the findings.
 _LEAST_CHART = 160.0
 _SIGNS = {"bad": "✗", "good": "✓", "plain": ""}
@@ -53,18 +55,19 @@ def _colour(page: Page, finding: Finding) -> int:
     return {"good": page.theme.good, "bad": page.theme.bad, "plain": page.theme.ink}[finding.tone]
 
 
-def _card(page: Page, context: Context, finding: Finding) -> Page:
-    """A finding's words. A short one stands on the line of its topic."""
-    card = page.column(page.inner_width - 2 * _PADDING)
+def _card(page: Page, context: Context, finding: Finding, width: float) -> Page:
+    """A finding's words. They start on the line of the topic where that leaves them the width."""
+    card = page.column(width - 2 * _PADDING)
     colour = _colour(page, finding)
     buttons = [] if context.figure else _buttons(context, finding)
     card.text(0, ROW / 2, _SIGNS[finding.tone], colour=colour, bold=True)
     end = card.text(_SIGN_WIDTH, ROW / 2, finding.topic, colour=colour, bold=True) + 2 * GAP
     x = card.width - sum(button.width + 4 for button in buttons) + 4
-    if not buttons and end + text_width(finding.text, SIZE) <= card.width:
-        card.text(end, ROW / 2, finding.text)
-        card.explain_terms(end, ROW / 2, finding.text, SIZE)
-        card.y = ROW
+    if not buttons and card.width - end >= min(text_width(finding.text, SIZE), _WIDE_TEXT):
+        words = card.column(card.width - end)
+        words.paragraph(finding.text)
+        card.place(words.scene(), end, 2)
+        card.y = words.y
         return card
     words = card.column(card.width - _SIGN_WIDTH)
     words.paragraph(finding.text)
@@ -79,17 +82,39 @@ def _card(page: Page, context: Context, finding: Finding) -> Page:
     return card
 
 
+def _rows(page: Page, context: Context, found: list[Finding]) -> list[list[Finding]]:
+    """A row for each finding. In a room that is too low for that, two short ones share a row."""
+    tightest = sum(_card(page, context, each, page.inner_width).y + 2 * _LEAST_PADDING + _BETWEEN for each in found)
+    if page.compact or tightest <= page.room:
+        return [[finding] for finding in found]
+
+    def is_short(finding: Finding) -> bool:
+        return _card(page, context, finding, (page.inner_width - _BETWEEN) / 2).y <= ROW
+
+    rows: list[list[Finding]] = []
+    for finding in found:
+        if rows and len(rows[-1]) == 1 and is_short(rows[-1][0]) and is_short(finding):
+            rows[-1].append(finding)
+        else:
+            rows.append([finding])
+    return rows
+
+
 def _draw_cards(context: Context, found: list[Finding], page: Page) -> None:
     """The faults first. Spare room goes to the cards' padding."""
-    found = sorted(found, key=lambda finding: list(_SIGNS).index(finding.tone))
-    cards = [_card(page, context, finding) for finding in found]
-    spare = page.room - sum(card.y + _BETWEEN for card in cards)
-    padding = 3.0 if page.compact else float(np.clip(spare / max(2 * len(cards), 1), 2, _PADDING))
-    for finding, card in zip(found, cards, strict=True):
-        ground = page.theme.panel if finding.tone == "plain" else tint(page, _colour(page, finding))
-        page.box((page.margin, page.y, page.inner_width, card.y + 2 * padding), ground, rounding=ROUNDING)
-        page.place(card.scene(), page.margin + _PADDING, page.y + padding)
-        page.y += card.y + 2 * padding + _BETWEEN
+    rows = _rows(page, context, sorted(found, key=lambda finding: list(_SIGNS).index(finding.tone)))
+    widths = [(page.inner_width + _BETWEEN) / len(row) - _BETWEEN for row in rows]
+    cards = [[_card(page, context, finding, width) for finding in row] for row, width in zip(rows, widths, strict=True)]
+    spare = page.room - sum(beside[0].y + _BETWEEN for beside in cards)
+    padding = 3.0 if page.compact else float(np.clip(spare / max(2 * len(rows), 1), _LEAST_PADDING, _PADDING))
+    for row, width, beside in zip(rows, widths, cards, strict=True):
+        height = beside[0].y + 2 * padding
+        for place, (finding, card) in enumerate(zip(row, beside, strict=True)):
+            left = page.margin + place * (width + _BETWEEN)
+            ground = page.theme.panel if finding.tone == "plain" else tint(page, _colour(page, finding))
+            page.box((left, page.y, width, height), ground, rounding=ROUNDING)
+            page.place(card.scene(), left + _PADDING, page.y + padding)
+        page.y += height + _BETWEEN
 
 
 def _scene(context: Context, found: list[Finding]) -> Scene:
@@ -97,7 +122,7 @@ def _scene(context: Context, found: list[Finding]) -> Scene:
     note = "Measured on the graphs shown, and not proved."
     page.footer.note(note if context.figure else f"{note} F5 reloads the file.")
     cards = Pane(partial(_draw_cards, context, found), 460)
-    needed = sum(_card(page, context, finding).y + _PADDING + _BETWEEN for finding in found)
+    needed = sum(_card(page, context, finding, page.inner_width).y + _PADDING + _BETWEEN for finding in found)
     if context.run.runs_user_code and not context.figure and page.room - needed > _LEAST_CHART:
         chart = Pane(partial(draw_distinct_rows, context), 300, stretch=page.room / needed - 1)
         panes(page, cards, chart)

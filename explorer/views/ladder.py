@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.hierarchy import ABOVE, OUTSIDE, TIERS, Group, Hierarchy
+from explorer.analysis.hierarchy import ABOVE, OUTSIDE, TIERS, Group, Hierarchy, with_own_model
 from explorer.analysis.ladder import ModelVerdict, compare_models, input_notes
 from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject, chosen_subject
 from explorer.analysis.placement import Placement, try_placing
@@ -347,17 +347,6 @@ def _page(context: Context, subject: Subject | None, verdicts: dict[str, ModelVe
     return page
 
 
-def _placed(run: Run, level: str, placement: Placement) -> Hierarchy:
-    """With the user's own model among those references that the diagram has."""
-    hierarchy = Hierarchy(run, level)
-    separated = {pair for pair, seeds in placement.separations.items() if seeds}
-    relations = [relation for relation in placement.relations if relation.landmark.name in all_models()]
-    lower = [each.landmark.name for each in relations if each.landmark.within(placement.rounds) <= separated]
-    upper = [each.landmark.name for each in relations if each.beyond is None]
-    hierarchy.place(run.model.name, lower, upper)
-    return hierarchy
-
-
 def _scene(
     context: Context, subject: Subject | None, verdicts: dict[str, ModelVerdict], placement: Placement | None = None
 ) -> Scene:
@@ -366,7 +355,7 @@ def _scene(
     hierarchy = run.remembered(("hierarchy", level), lambda: Hierarchy(run, level))
     measured = []
     if placement is not None:
-        hierarchy = _placed(run, level, placement)
+        hierarchy = with_own_model(run, level, placement)
         measured = [f"Your model's place is measured on {len(placement.separations)} pairs, and not proved."]
     tiers = _cards(context, hierarchy, subject, verdicts)
     cards = {card.model.name: card for card in chain(*tiers.values())}

@@ -71,7 +71,7 @@ def _excerpt(context: Context, matrix: _Matrix, count: int) -> _Matrix:
 def _draw_matrix(context: Context, matrix: _Matrix, fills: Array, page: Page) -> None:
     muted = page.theme.muted
     widest = max(text_width(local_name(context, node), SMALL) for node in matrix.nodes.tolist())
-    gutter = float(np.clip(widest + 6, 20, 0.42 * page.width))
+    gutter = float(np.clip(widest + 6, 20, 0.5 * page.width))
     if min(page.width - gutter, page.height - _NAMES_ROW) < _SMALLEST_CELL * len(matrix.nodes):
         count = max(2, int(min(page.width - gutter, page.height - _NAMES_ROW - LINE - 4) // _EXCERPT_CELL))
         page.footer.note(f"{count} of {len(matrix.nodes)} nodes, in one order both ways.")

@@ -13,8 +13,8 @@ from explorer.refinement.symmetry import Budget, Coloured, isomorphism
 from explorer.scene.colouring import by_class
 from explorer.scene.drawing import NAMED_NODES
 from explorer.scene.items import Action, Highlight, Lines, Marks, Overlay, Polygons, Scene
-from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import CELL, SMALL, Page
+from explorer.scene.lettering import text_width
+from explorer.scene.page import CELL, NAME_LINE, SMALL, Page
 from explorer.scene.palette import class_name, ink_on
 from explorer.scene.panes import Pane, panes
 from explorer.views.base import Context, View
@@ -31,6 +31,7 @@ _MAX_LINKS = 200
 _MEMBERS_SHOWN = 40
 _TOKEN_WIDTH = 60.0
 _FEW_ORBITS = 3
+_MEASURED_ORBITS = 200
 
 
 def _draw_arrows(context: Context, nodes: Array, images: Array, fills: Array, page: Page) -> None:
@@ -40,16 +41,19 @@ def _draw_arrows(context: Context, nodes: Array, images: Array, fills: Array, pa
     theme = page.theme
     names_inside = widest <= 18
     across = max(1, int(page.width // np.clip(widest + 8, 30, page.width / 2)))
-    pages = paging(context, len(nodes), across * max(1, int((page.room - PAGER) // _LOWEST)))
+    lowest = _LOWEST if widest <= page.width / across - 4 else _LOWEST + 2 * NAME_LINE
+    pages = paging(context, len(nodes), across * max(1, int((page.room - PAGER) // lowest)))
     pager(page, context, pages, "Nodes")
     shown = list(zip(nodes[pages.shown].tolist(), images[pages.shown].tolist(), strict=True))
     rows = -(-len(shown) // across)
     across = -(-len(shown) // rows)
-    _, top, width, height = page.picture(rows * _LOWEST, rows * (_LOWEST if page.compact else _HIGHEST))
+    _, top, width, height = page.picture(rows * lowest, rows * (lowest if page.compact else _HIGHEST))
     step = min(width / across, max(160, widest + 8))
     pitch = height / rows
     radius = min(0.42 * step, pitch / 7, 24) if names_inside else 7
-    inset = radius + (5 if names_inside else 20)
+    lines = 1 if widest <= step - 4 else 2
+    beyond = radius + 2 + lines * NAME_LINE / 2
+    inset = radius + (5 if names_inside else 7 + lines * NAME_LINE)
     for place, (node, image) in enumerate(shown):
         x, y = (width - across * step) / 2 + (place % across + 0.5) * step, top + place // across * pitch
         upper, lower = y + inset, y + pitch - inset
@@ -57,12 +61,12 @@ def _draw_arrows(context: Context, nodes: Array, images: Array, fills: Array, pa
         page.add(Lines(np.array([[x, upper, x, tip - 4]]), theme.edge, 1.5))
         page.add(Polygons(np.array([[[x, tip], [x - 4, tip - 7], [x + 4, tip - 7]]]), theme.edge))
         page.add(Marks(np.array([[x, upper], [x, lower]]), radius, fills[[node, image]], 0, theme.edge, 0.8))
-        for end, middle, outside in ((node, upper, upper - 15), (image, lower, lower + 15)):
+        for end, middle, outside in ((node, upper, upper - beyond), (image, lower, lower + beyond)):
             name = local_name(context, end)
             if names_inside:
                 page.text(x, middle, name, max(SMALL, 0.8 * radius), int(ink_on(fills[end])), "middle")
             else:
-                page.text(x, outside, fitted(name, SMALL, step - 4), SMALL, anchor="middle")
+                page.name(x, outside, name, SMALL, step - 4, lines, anchor="middle")
         page.spot((x - step / 2, y, step, pitch), [node, image], f"{context.name(node)} ↦ {context.name(image)}")
 
 
@@ -109,19 +113,21 @@ def _orbit_chips(context: Context, nodes: Array, width: float) -> list[Chip]:
         for node in nodes[:_MEMBERS_SHOWN].tolist()
     ]
     ends = np.cumsum([chip.width + 4 for chip in entries])
-    if len(entries) == len(nodes) and ends[-1] <= width:
+    # Of two, both stay, if need be on two lines: a click on the second shows the mapping.
+    if len(nodes) == 2 or (len(entries) == len(nodes) and ends[-1] <= width):
         return entries
-    if len(nodes) == 2:  # both stay, since a click on the second shows the mapping
-        return [chip._replace(label=fitted(chip.label, CELL, width / 2 - 18)) for chip in entries]
     fitting = max(1, int((ends <= width - text_width(f"and {len(nodes):,} more", CELL) - 18).sum()))
     return [*entries[:fitting], Chip(f"and {len(nodes) - fitting:,} more", nodes[:1000])]
 
 
 def _draw_orbit_list(context: Context, shared: list[Array], orbits: Array, page: Page) -> None:
     fills = by_class(orbits, context.styles, page.theme, chosen=context.selection).fills
-    for nodes in shared[paged_rows(page, context, len(shared), "Orbits", CHIP + 4)]:
+    width = page.width - _TOKEN_WIDTH
+    twins = [_orbit_chips(context, nodes, width) for nodes in shared[:_MEASURED_ORBITS] if len(nodes) == 2]
+    lines = 2 if any(first.width + 4 + second.width > width for first, second in twins) else 1
+    for nodes in shared[paged_rows(page, context, len(shared), "Orbits", lines * (CHIP + 4), least=4 // lines)]:
         page.token(0, page.y + CHIP / 2, int(orbits[nodes[0]]), fill=int(fills[nodes[0]]))
-        chips(page, _orbit_chips(context, nodes, page.width - _TOKEN_WIDTH), _TOKEN_WIDTH)
+        chips(page, _orbit_chips(context, nodes, width), _TOKEN_WIDTH)
 
 
 def _draw_neighbours(context: Context, nodes: Array, orbits: Array, page: Page) -> None:

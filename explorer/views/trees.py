@@ -23,7 +23,7 @@ from explorer.scene.tree import (
     draw_tree,
     leaf_slot,
     levels_of,
-    name_in_lines,
+    lines_needed,
     prune_to_fit,
 )
 from explorer.views.base import Context, View
@@ -135,7 +135,7 @@ def _look(context: Context, trees: Trees, roots: list[int]) -> TreeLook:
     slot, names_below = leaf_slot(names, weighted=trees.arcs.weights is not None)
     name = partial(local_name, context)
     style = partial(kind_style, structure)
-    lines = max(len(name_in_lines(each, slot - 4)) for each in names) if names_below else 1
+    lines = lines_needed(names, slot - 4) if names_below else 1
     return TreeLook(structure, name, mark, style, hint, slot, names_below, None, arc_bond_types(structure), lines)
 
 

@@ -192,6 +192,16 @@ def test_check_gives_a_witness_each_way():
         assert explorer.compare(*graphs, "spd").separated is not separates
 
 
+@pytest.mark.parametrize(("name", "tier"), [("Triangles", "Between 1-WL and 3-WL"), ("Sum", "Equal to 1-WL")])
+def test_the_ladder_lists_the_users_model_where_it_is_measured(name, tier):
+    model = f"{own_models.FILE}:{name}"
+    result = explorer.ladder(HEXAGON, TRIANGLES, model=model)
+    assert result.to_dict()["tiers"][model] == tier
+    above, _, _ = result.text.partition(result.models[model].label + " ")
+    assert [line for line in above.splitlines() if line.endswith(":")][-1] == f"{tier}:"
+    assert any("measured, and not proved" in note for note in result.notes)
+
+
 def test_the_users_model_is_a_rung_of_the_ladder():
     for name, separates in (("Triangles", True), ("Sum", False)):
         rungs = explorer.ladder(HEXAGON, TRIANGLES, model=f"{own_models.FILE}:{name}").separates

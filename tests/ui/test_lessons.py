@@ -4,7 +4,9 @@ from PySide6.QtTest import QTest
 from explorer.lessons import all_lessons, playing
 from explorer.ui.panels.lesson_progress import all_progress
 from explorer.ui.scene_view import SceneView
+from explorer.views.base import PAST_A_LIMIT
 from explorer.workspace import editing
+from tests.reading_scenes import words
 from tests.ui.gestures import LEFT, click_tile, drag, edges, press
 from tests.ui.looks import faults_in_text, graph_share
 
@@ -32,6 +34,15 @@ def giveaways(window):
     )
     shown = [name for name, part in parts.items() if part.isVisible()]
     return shown + [name for name in actions if window.actions_by_name[name].isEnabled()]
+
+
+def failures_in_views(window):
+    """An error shows as a message, and a limit that was passed as a card in the scene."""
+    views = [view for view in window.findChildren(SceneView) if view.isVisible()]
+    failed = [view.message for view in views if view.message.property("role") == "bad"]
+    scenes = [words(view.scene) for view in views if view.scene is not None]
+    messages = [message.text() for message in failed if message.isVisible()]
+    return messages + [text for text in scenes if PAST_A_LIMIT in text]
 
 
 def click_in_list(window, name):
@@ -62,8 +73,7 @@ def test_every_step_shows_and_every_solution_is_accepted(window, card, settle, n
         assert faults_in_text(window) == [], step.title
         assert graph_share(window) >= 0.45, step.title
         assert not card.formula.lines or card.formula.type_size >= 11, step.title
-        failed = [view for view in window.findChildren(SceneView) if view.message.property("role") == "bad"]
-        assert not [view.message.text() for view in failed if view.message.isVisible()], step.title
+        assert failures_in_views(window) == [], step.title
     has_shown_an_answer = any(step.task for step in all_lessons()[name].steps)
     assert all_progress()[name].finished is not has_shown_an_answer
 

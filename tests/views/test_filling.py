@@ -17,7 +17,6 @@ from explorer.scene.items import Boxes, Marks
 from explorer.scene.page import Page
 from explorer.scene.palette import LIGHT
 from explorer.scene.panes import Pane, panes
-from explorer.scene.tree import name_in_lines
 from explorer.training import Plan, train
 from explorer.training.predictions import node_outputs
 from explorer.views import find_view
@@ -104,11 +103,6 @@ def test_past_a_limit_the_window_gets_a_way_on_and_a_figure_an_error():
     assert "Past a limit" in words(scene) and action_of(scene, "Plain message").settings["model"] == "gin"
     with pytest.raises(LimitError):
         find_view("step").scene(replace(context, figure=True))
-
-
-def test_a_name_is_broken_between_its_words():
-    assert name_in_lines("cell_or_molecular_dysfunction", 100) == ["cell_or_", "molecular_", "dysfunction"]
-    assert name_in_lines("cell_or_molecular_dysfunction", 100, 2)[1].endswith("…")
 
 
 def test_large_whole_numbers_have_no_exponent():

@@ -16,7 +16,7 @@ from explorer.scene.page import Page
 from explorer.scene.palette import LIGHT
 from explorer.training import Plan, train
 from explorer.views import Context, all_views
-from tests.reading_scenes import FIVE, items_of, layout_faults, scene_of, words
+from tests.reading_scenes import FIVE, hidden_names, items_of, layout_faults, scene_of, words
 
 ROOMS = {"lesson": (362, 470), "column": (460, 480), "below": (880, 270), "enlarged": (1260, 560)}
 STEPS = {"links": [{"step": step} for step in ("split", "negative", "loss", "rank")], "ladder": [{"seconds": 0.0}]}
@@ -74,6 +74,7 @@ def test_it_can_be_read_in_every_room(view, graph):
             for options in STEPS.get(view, [{}]):
                 scene = all_views()[view].scene(replace(context, size=size, selection=selection, options=options))
                 assert not layout_faults(scene, names), (room, selection, options)
+                assert not hidden_names(scene, names), (room, selection, options)
                 assert scene.width <= size[0] + 1, (room, selection, options)
 
 

@@ -14,19 +14,19 @@ STAR = graph_of("v-a v-b v-c", node_data={"x": Column.of_text("pppq")}, default_
 )
 def test_textbook_weights_give_the_aggregate_worked_by_hand(model, aggregate):
     scene = scene_of("step", STAR, "v", layers=1, model=model, init="textbook")
-    assert line_with(scene, "a and b")[-2:] == ["2 × ", "(1, 0)"]
+    assert line_with(scene, "a and b")[-2:] == ["2 ×", "(1, 0)"]
     assert line_with(scene, "aggregate") == ["aggregate", aggregate]
 
 
 def test_the_node_itself_is_a_term_only_where_the_layer_sums_it():
-    assert line_with(scene_of("step", STAR, "v", layers=1, epsilon=0.25), "v itself")[2] == "1.25 × "
+    assert line_with(scene_of("step", STAR, "v", layers=1, epsilon=0.25), "v itself")[2] == "1.25 ×"
     assert "v itself, kept apart" in words(scene_of("step", STAR, "v", layers=1, model="mean"))
     assert "itself" not in words(scene_of("step", STAR, "v", layers=1, model="gcn"))
 
 
 def test_gcn_shows_the_coefficient_of_each_message():
     scene = scene_of("step", FIVE, "5", layers=1, model="gcn", init="textbook")
-    assert line_with(scene, "1, 2 and 4")[2] == f"3 × {12**-0.5:.3f} × "
+    assert line_with(scene, "1, 2 and 4")[2] == f"3 × {12**-0.5:.3f} ×"
     assert line_with(scene, "aggregate")[1] == "1.116"
 
 

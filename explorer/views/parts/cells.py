@@ -9,7 +9,7 @@ from explorer.arrays import Array
 from explorer.prose import counted, shortened
 from explorer.refinement.structure import Structure
 from explorer.scene.items import Rect
-from explorer.scene.lettering import text_width
+from explorer.scene.lettering import cut_from, text_width
 from explorer.scene.molecules import arc_bond_types
 from explorer.scene.page import CELL, TOKEN, LegendEntry, Page, dot, stroke, vector_text
 from explorer.scene.palette import DISTINCT_HUES, mixed, relation_style
@@ -53,8 +53,9 @@ def kind_style(structure: Structure, kind: int) -> tuple[int, tuple[float, ...]]
 
 
 def kind_legend(structure: Structure, kinds: set[int]) -> list[LegendEntry]:
+    names = structure.kind_names
     entries: list[LegendEntry] = [
-        (stroke(*kind_style(structure, kind)), shortened(structure.kind_names[kind], 40))
+        (stroke(*kind_style(structure, kind)), cut_from(names[kind], shortened(names[kind], 40)))
         for kind in sorted(kinds)[:_LEGEND_KINDS]
     ]
     if len(kinds) > _LEGEND_KINDS:

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 from explorer.scene.items import Rect
-from explorer.scene.lettering import fitted
 from explorer.scene.page import CELL, LINE, ROW, Page
 from explorer.scene.panes import Pane, panes
-from explorer.scene.table import Drawn
+from explorer.scene.table import WRAPPED_ROW, Drawn
 
 _LEAST_WIDTH = 240.0
 #: A table that would need more rows than this is paged, so that a tall room still gets its picture.
@@ -19,7 +18,7 @@ def column_title(name: str) -> Drawn:
 
     def draw(page: Page, area: Rect) -> None:
         x, y, width, height = area
-        page.text(x, y + height / 2, fitted(name, CELL, width, True), CELL, bold=True)
+        page.name(x, y + height / 2, name, CELL, width, 2 if height >= WRAPPED_ROW else 1, bold=True)
         page.spot(area, hint=name)
 
     return Drawn(draw, 30, 1000)

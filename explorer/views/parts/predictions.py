@@ -7,8 +7,8 @@ from explorer.arrays import Array
 from explorer.prose import counted
 from explorer.scene.chart import Chart
 from explorer.scene.items import Marks
-from explorer.scene.lettering import fitted, text_width
-from explorer.scene.page import GAP, LINE, SMALL, Page
+from explorer.scene.lettering import text_width
+from explorer.scene.page import GAP, LINE, NAME_LINE, SMALL, Page
 from explorer.scene.palette import ink_on, mixed
 
 _MAX_POINTS = 3000
@@ -70,7 +70,7 @@ def _draw_confusion(errors: ForcedErrors, page: Page) -> None:
         names = [f"{number}  {name}" for number, name in zip(headings, names, strict=True)]
     for row, label in enumerate(used):
         top = y + LINE + row * down
-        page.text(x, top + down / 2, fitted(names[row], SMALL, gutter - GAP), SMALL)
+        page.name(x, top + down / 2, names[row], SMALL, gutter - GAP, max(1, int((down - 3) // NAME_LINE)))
         page.text(x + gutter + (row + 0.5) * across, y + LINE / 2, headings[row], SMALL, theme.muted, "middle")
         has_label = target.labels == label
         for column, guess in enumerate(used):

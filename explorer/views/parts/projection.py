@@ -14,7 +14,7 @@ from explorer.models import Option
 from explorer.refinement.features import Feature, attribute_name, categorical
 from explorer.scene.items import Action, Item, Marks, Rect, Texts
 from explorer.scene.keyframes import Animated, KeyFrame, invisible
-from explorer.scene.lettering import fitted, text_width
+from explorer.scene.lettering import cut_from, fitted, text_width
 from explorer.scene.page import ROUNDING, ROW, SMALL, Button, Page
 from explorer.scene.palette import ClassStyles, ink_on, translucent
 from explorer.views.base import Context
@@ -98,7 +98,8 @@ class DistinctVectors:
             return self.name(entry)
         first = self.context.name(self.nodes[entry])
         count = self.short_name(entry).removeprefix(first)
-        return fitted(first, SMALL, width - text_width(count, SMALL, bold), bold) + count
+        shown = fitted(first, SMALL, width - text_width(count, SMALL, bold), bold)
+        return cut_from(self.short_name(entry), shown + count)
 
     def name(self, entry: int) -> str:
         names = ", ".join(map(self.context.name, self.members(entry)[:4]))
