@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
-from PySide6.QtCore import QByteArray, QDataStream, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QByteArray, QDataStream, QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from explorer.arrays import Array
@@ -24,6 +23,7 @@ from explorer.scene.items import (
     per_member,
 )
 from explorer.scene.lettering import FAMILY, font_file
+from explorer.scene.palette import channels
 
 #: Above this many lines or dots, painting them in bulk beats painting each.
 _MANY = 200
@@ -46,6 +46,11 @@ def _font(bold: bool) -> QFont:
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
     return font
+
+
+@lru_cache(maxsize=4096)
+def _advance(string: str, bold: bool) -> float:
+    return QFontMetricsF(_font(bold)).horizontalAdvance(string)
 
 
 @lru_cache(maxsize=512)
@@ -132,14 +137,13 @@ def _boxes(painter: QPainter, boxes: Boxes) -> None:
 def _texts(painter: QPainter, texts: Texts) -> None:
     scale = texts.size / _SHAPED_SIZE
     share = {"start": 0, "middle": 0.5, "end": 1}[texts.anchor]
-    metrics = QFontMetricsF(_font(texts.bold))
     painter.save()
     painter.scale(scale, scale)
     painter.setFont(_font(texts.bold))
     colours = per_member(texts.colour, len(texts.strings))
     for (x, y), string, colour in zip((texts.points / scale).tolist(), texts.strings, colours, strict=True):
         painter.setPen(QColor.fromRgba(colour))
-        left = x - share * metrics.horizontalAdvance(string) if share else x
+        left = x - share * _advance(string, texts.bold) if share else x
         painter.drawText(QPointF(left, y + BASELINE * _SHAPED_SIZE), string)
     painter.restore()
 
@@ -187,27 +191,35 @@ def overlay_image(items: Iterable[Item], width: float, height: float, pixel_rati
     return image
 
 
-@lru_cache(maxsize=512)
-def _dot_image(fill: int, radius: float, pixel_ratio: float) -> QImage:
+def _stamp_dots(painter: QPainter, dots: Marks, size: QSize, pixel_ratio: float) -> None:
+    """All dots go into one image. Where two overlap, the pixel is that of the one that covers more of it."""
+    radius = dots.radius * pixel_ratio
     reach = math.ceil(radius)
-    return overlay_image([Marks(np.array([[reach, reach]]), radius, fill)], 2 * reach, 2 * reach, pixel_ratio)
+    down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
+    coverage = np.clip(radius + 0.5 - np.hypot(across, down), 0, 1)
+    order = np.argsort(coverage)[np.count_nonzero(coverage == 0) :]
+    fills, fill_of = np.unique(per_member(dots.fill, len(dots.centres)), return_inverse=True)
+    opacity = coverage[order, None] * (fills >> 24) / 255
+    shades = (channels(fills) * opacity[..., None]).astype(np.uint32)
+    premultiplied = (255 * opacity).astype(np.uint32) << 24 | shades[..., 0] << 16 | shades[..., 1] << 8 | shades[..., 2]
+
+    # A border as wide as a dot holds the parts that hang over the edge.
+    border = 2 * reach
+    width, height = (size * pixel_ratio).width(), (size * pixel_ratio).height()
+    pixels = np.zeros((height + 2 * border, width + 2 * border), dtype=np.uint32)
+    centres = dots.centres * pixel_ratio
+    is_near = ((centres >= -reach) & (centres < (width + reach, height + reach))).all(axis=1)
+    x, y = (centres[is_near] + border).astype(np.int64).T
+    pixels[y + down[order, None], x + across[order, None]] = premultiplied[:, fill_of[is_near]]
+    image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(pixel_ratio)
+    painter.drawImage(QPointF(-border, -border) / pixel_ratio, image)
 
 
-def _stamp_dots(painter: QPainter, dots: Marks, pixel_ratio: float) -> None:
-    radius = max(round(4 * dots.radius), 1) / 4
-    corners = np.rint(dots.centres - math.ceil(radius)).astype(np.int64).tolist()
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    for (x, y), fill in zip(corners, per_member(dots.fill, len(corners)), strict=True):
-        painter.drawImage(x, y, _dot_image(fill, radius, pixel_ratio))
-    painter.restore()
-
-
-def paint_frame(painter: QPainter, items: Iterable[Item], pixel_ratio: float) -> None:
-    """Like `paint`, for a moving picture on screen. A swarm of dots is stamped at whole points, five times as fast."""
+def paint_frame(painter: QPainter, items: Iterable[Item], size: QSize, pixel_ratio: float) -> None:
+    """Like `paint`, for a moving picture on screen. A swarm of dots is stamped at whole pixels, many times as fast."""
     for item in items:
         if isinstance(item, Marks) and len(item.centres) > _MANY and not item.stroke and not np.any(item.shapes):
-            # Far outside the screen, a place would not fit Qt's integers.
-            _stamp_dots(painter, replace(item, centres=item.centres.clip(-1e6, 1e6)), pixel_ratio)
+            _stamp_dots(painter, item, size, pixel_ratio)
         else:
             paint(painter, [item])

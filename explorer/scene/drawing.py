@@ -404,6 +404,13 @@ def _labels(graph: Graph, points: Array, radius: float, look: Look, nodes: Array
     return items
 
 
+def keep_names_clear(room: LabelRoom, graph: Graph, radius: float, look: Look, nodes: Array) -> None:
+    """Take the places of these nodes' names, where they are written beside the nodes."""
+    names = [shortened(graph.captions[node], _LONGEST_NAME) for node in nodes.tolist()]
+    if look.show_names and not graph.is_molecular and size_within(names, radius) is None:
+        room.write(dict(zip(nodes.tolist(), names, strict=True)), BELOW_FIRST, look.theme.ink, look.theme.background)
+
+
 def node_items(
     graph: Graph,
     points: Array,

@@ -1,7 +1,7 @@
 """Motion inside a Scene: key frames that are built once, and blended for every frame in between."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,7 +11,6 @@ from explorer.scene.items import Colours, Group, Item, Scene
 
 _LENGTHS = ("centres", "points", "corners", "rects", "radius", "width", "size")
 _COLOURS = ("fill", "stroke", "colour")
-_CHANNEL_SHIFTS = np.array([24, 16, 8, 0], dtype=np.uint32)
 
 
 class KeyFrame(NamedTuple):
@@ -37,20 +36,26 @@ def invisible(colours: Colours) -> Any:
 
 
 def _blended_colours(start: Colours, end: Colours, share: float) -> Colours:
-    first, last = (np.asarray(colours, dtype=np.uint32)[..., None] >> _CHANNEL_SHIFTS & 255 for colours in (start, end))
-    channels = np.rint(first * (1 - share) + last * share).astype(np.uint32)
-    colours = np.bitwise_or.reduce(channels << _CHANNEL_SHIFTS, axis=-1)
-    return colours if colours.ndim else int(colours)
+    first, last = (np.array(colours, dtype=np.uint32, ndmin=1)[:, None].view(np.uint8) for colours in (start, end))
+    colours = np.rint(first * (1 - share) + last * share).astype(np.uint8).view(np.uint32)[:, 0]
+    return colours if np.ndim(start) or np.ndim(end) else int(colours[0])
+
+
+def _is_constant(start: Any, end: Any) -> bool:
+    """Arrays are not compared, which would take as long as blending them."""
+    return start is end or (isinstance(start, int | float) and isinstance(end, int | float) and start == end)
 
 
 def _blended(start: Item, end: Item, share: float) -> Item:
     changes: dict[str, Any] = {}
-    for name in (field.name for field in fields(end)):
-        if name in _LENGTHS:
-            changes[name] = getattr(start, name) * (1 - share) + getattr(end, name) * share
-        elif name in _COLOURS:
-            changes[name] = _blended_colours(getattr(start, name), getattr(end, name), share)
-    return replace(start if share < 0.5 else end, **changes)
+    for name, last in vars(end).items():
+        first = getattr(start, name)
+        if name in _LENGTHS and not _is_constant(first, last):
+            changes[name] = first * (1 - share) + last * share
+        elif name in _COLOURS and not _is_constant(first, last):
+            changes[name] = _blended_colours(first, last, share)
+    nearer = start if share < 0.5 else end
+    return replace(nearer, **changes) if changes else nearer
 
 
 def _frame(group: Animated, phase: float) -> Sequence[Item]:

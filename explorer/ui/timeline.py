@@ -1,6 +1,7 @@
 """The timeline: the play button, and a stop for each layer with its number of classes."""
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -91,9 +92,13 @@ class Track(QWidget):
         margin = self.fontMetrics().horizontalAdvance(self._widest_label()) / 2 + 2
         return margin, max(self.width() - margin, margin + 1)
 
-    def point_of(self, position: float) -> QPointF:
+    def _points_of(self, positions: Iterable[float]) -> list[QPointF]:
         left, right = self._ends()
-        return QPointF(left + (right - left) * position / max(self._session.depth, 1), 0.2 * self.height())
+        pitch = (right - left) / max(self._session.depth, 1)
+        return [QPointF(left + pitch * position, 0.2 * self.height()) for position in positions]
+
+    def point_of(self, position: float) -> QPointF:
+        return self._points_of([position])[0]
 
     def _widest_label(self) -> str:
         return max("no change", counted(max(self.overview.counts, default=1), "class", "classes"), key=len)
@@ -121,9 +126,10 @@ class Track(QWidget):
 
     def _paint_labels(self, painter: QPainter) -> None:
         theme, line = self._session.theme, self.fontMetrics().height()
-        for layer in self._labelled():
+        layers = self._labelled()
+        for layer, point in zip(layers, self._points_of(layers), strict=True):
             is_current = layer == self._session.layer
-            rect = QRectF(self.point_of(layer).x() - 100, self.height() - 2 * line, 200, line)
+            rect = QRectF(point.x() - 100, self.height() - 2 * line, 200, line)
             painter.setPen(_colour(theme.accent if is_current else theme.ink))
             painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, self.stop_name(layer))
             painter.setPen(_colour(theme.ink if is_current else theme.muted))
@@ -133,20 +139,21 @@ class Track(QWidget):
         session, theme = self._session, self._session.theme
         position = position_of(session)
         unit = self.fontMetrics().height() / 4
-        has_room_for_stops = session.depth * 4 * unit < self.width()
+        stops = range(session.depth + 1) if session.depth * 4 * unit < self.width() else self._labelled()
+        start, thumb, end = self._points_of([0, position, session.depth])
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), _colour(theme.background))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for end, colour in ((session.depth, theme.rule), (position, theme.accent)):
+            for reach, colour in ((end, theme.rule), (thumb, theme.accent)):
                 painter.setPen(QPen(_colour(colour), unit, c=Qt.PenCapStyle.RoundCap))
-                painter.drawLine(self.point_of(0), self.point_of(end))
+                painter.drawLine(start, reach)
             painter.setPen(Qt.PenStyle.NoPen)
-            for layer in range(session.depth + 1) if has_room_for_stops else self._labelled():
+            for layer, point in zip(stops, self._points_of(stops), strict=True):
                 painter.setBrush(_colour(theme.accent if layer <= position else theme.rule))
-                painter.drawEllipse(self.point_of(layer), 1.3 * unit, 1.3 * unit)
+                painter.drawEllipse(point, 1.3 * unit, 1.3 * unit)
             painter.setPen(QPen(_colour(theme.accent), 2))
             painter.setBrush(_colour(theme.background))
-            painter.drawEllipse(self.point_of(position), 2.1 * unit, 2.1 * unit)
+            painter.drawEllipse(thumb, 2.1 * unit, 2.1 * unit)
             self._paint_labels(painter)
 
     def _position_at(self, x: float) -> float:

@@ -16,7 +16,7 @@ from explorer.graph import Column, Graph
 from explorer.layout import automatic_layout
 from explorer.models import all_models
 from explorer.scene.colouring import by_class
-from explorer.scene.drawing import Look
+from explorer.scene.drawing import Look, node_items
 from explorer.scene.items import Marks, Polygons, Texts
 from explorer.scene.motion.animation import LayerAnimation
 from explorer.scene.motion.messages import caption_at, messages_of
@@ -165,6 +165,16 @@ def test_capsules_keep_clear_of_each_other():
     assert len(boxes) > 5
     for number, (centre, half) in enumerate(boxes):
         assert all((np.abs(centre - other) >= half + other_half).any() for other, other_half in boxes[:number])
+
+
+def test_a_capsule_leaves_its_node_s_name_in_sight():
+    run = run_of(of_networkx(nx.relabel_nodes(nx.balanced_tree(2, 2), lambda node: f"person {node}")))
+    for node in range(7):
+        animation, points = animation_of(run, selection=(node,))
+        capsule, centre = animation.capsules[node]
+        labels = node_items(run.graph, points, RADIUS, Look(LIGHT, run.ideal(0), show_classes=False))[-1]
+        name = labels.points[labels.strings.index(f"person {node}")]
+        assert (np.abs(name - centre) >= np.array(capsule.size) / 2 * 0.9 + (25, 6)).any()
 
 
 def test_a_gif_in_motion_starts_and_ends_in_the_layers_colours_without_torch(tmp_path):

@@ -9,7 +9,7 @@ import numpy as np
 from explorer.arrays import Array, members_by_class, number_rows
 from explorer.graph import Graph
 from explorer.prose import counted, short_number
-from explorer.scene.drawing import NAMED_NODES, Look, edge_curves, edge_width, points_along
+from explorer.scene.drawing import NAMED_NODES, Look, edge_curves, edge_width, keep_names_clear, points_along
 from explorer.scene.items import Group, Item, Lines, Marks, Overlay, Rect
 from explorer.scene.labels import ABOVE_FIRST, LabelRoom, unit
 from explorer.scene.motion.capsules import TOKEN_RADIUS, Capsule, Stack, token_items
@@ -189,6 +189,8 @@ class LayerAnimation:
         lit = self._before.overlay.lit
         obstacles = np.arange(graph.node_count) if lit is None else lit
         room = LabelRoom(graph, self._points, self._radius, obstacles, bounds)
+        if len(messages.followed):
+            keep_names_clear(room, graph, self._radius, self._before, nodes)
         # Each try is a gap from the node, and how many others the capsule may hide.
         gap = 8 + 0.2 * self._radius
         tries = [(gap, 0)]

@@ -456,7 +456,7 @@ class Surface(QWidget):
             if self._still.is_empty:
                 self._edges.draw(painter, self.camera)
                 below_nodes = dragged_edges if animation is None else animation.items_below(phase)
-                paint_frame(painter, below_nodes, self.devicePixelRatioF())
+                paint_frame(painter, below_nodes, self.size(), self.devicePixelRatioF())
                 self._paint_nodes(painter)
             else:
                 self._still.draw(painter, self.camera)
