@@ -200,8 +200,8 @@ def _stamp_dots(painter: QPainter, dots: Marks, size: QSize, pixel_ratio: float)
     order = np.argsort(coverage)[np.count_nonzero(coverage == 0) :]
     fills, fill_of = np.unique(per_member(dots.fill, len(dots.centres)), return_inverse=True)
     opacity = coverage[order, None] * (fills >> 24) / 255
-    shades = (channels(fills) * opacity[..., None]).astype(np.uint32)
-    premultiplied = (255 * opacity).astype(np.uint32) << 24 | shades[..., 0] << 16 | shades[..., 1] << 8 | shades[..., 2]
+    alpha, red, green, blue = ((level * opacity).astype(np.uint32) for level in (255, *channels(fills).T))
+    premultiplied = alpha << 24 | red << 16 | green << 8 | blue
 
     # A border as wide as a dot holds the parts that hang over the edge.
     border = 2 * reach

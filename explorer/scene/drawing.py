@@ -159,7 +159,7 @@ def node_radius(spacing_in_points: float) -> float:
     radius = 0.32 * spacing_in_points
     if radius > _ROOMY_RADIUS:
         radius = _ROOMY_RADIUS + (radius - _ROOMY_RADIUS) / 3
-    return float(np.clip(radius, 1.6, LARGEST_RADIUS))
+    return float(min(max(radius, 1.6), LARGEST_RADIUS))
 
 
 def _runs_through_a_node(start: Array, end: Array, points: Array, radius: float) -> Array:

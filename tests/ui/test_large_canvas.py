@@ -54,11 +54,33 @@ def pixels(canvas, rect):
     return np.frombuffer(image.constBits(), dtype=np.uint8).astype(int)
 
 
-def test_a_large_graph_moves_unchanged_while_it_is_panned(window, settle):
+@pytest.fixture
+def large_canvas(window, settle):
     places = 60.0 * np.column_stack(np.divmod(np.arange(80 * 80), 80))
     window.session.open(Document((Drawing(generators.grid(80, 80), places),)).with_settings(model="wl"), "Open")
     settle()
-    canvas = window.stage.canvases[0]
+    return window.stage.canvases[0]
+
+
+def test_a_node_of_a_large_graph_follows_the_mouse_and_leaves_no_trace(large_canvas, qtbot):
+    canvas = large_canvas
+    start = canvas.point_of(40 * 80 + 40).toPoint()
+    aside, far = canvas.point_of(40 * 80).toPoint() - QPoint(0, 12), QRect(start + QPoint(60, 60), QSize(100, 100))
+    around_aside = QRect(aside - QPoint(3, 3), QSize(6, 6))
+    far_before, aside_before = pixels(canvas, far), pixels(canvas, around_aside)
+    QTest.mousePress(canvas, Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(canvas, start - QPoint(20, 0))
+    qtbot.waitUntil(lambda: not canvas.busy)
+    QTest.mouseMove(canvas, aside)
+    assert not np.array_equal(pixels(canvas, around_aside), aside_before)
+    QTest.mouseMove(canvas, start - QPoint(20, 0))
+    assert np.array_equal(pixels(canvas, around_aside), aside_before)
+    assert np.array_equal(pixels(canvas, far), far_before)
+    QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton, pos=start - QPoint(20, 0))
+
+
+def test_a_large_graph_moves_unchanged_while_it_is_panned(window, large_canvas, settle):
+    canvas = large_canvas
     middle = QRect(250, 150, 300, 300)
     before = pixels(canvas, middle)
     start, shift = canvas.rect().center(), QPoint(37, -21)

@@ -1,22 +1,19 @@
-"""The cached images that the canvas is painted from, drawn a slice at a time."""
+"""What one camera sees of a graph: its edges and its nodes, as items that can be painted a slice at a time."""
 
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QObject, QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImage
 
 from explorer.arrays import Array, distinct_values
 from explorer.graph import Graph
-from explorer.render.painting import paint
 from explorer.scene.drawing import Look, edge_items, graph_frames, node_items, trace_items
 from explorer.scene.items import Item, Lines, Marks, Rect
 
-_SLICE_SECONDS = 0.01
 _BATCH = 400
 #: Edges become items in lots no smaller than this, since their look depends on how many there are.
 _EDGE_LOT = 65_000
@@ -80,10 +77,12 @@ class Frame:
             shown &= ~(self.hidden.take(sources) | self.hidden.take(targets))
         return np.flatnonzero(shown)
 
-    def blank_image(self) -> QImage:
-        image = QImage(self.size * self.pixel_ratio, QImage.Format.Format_ARGB32_Premultiplied)
+    def blank_image(self, background: int = 0) -> QImage:
+        """Transparent, unless it is given a background. An opaque image is the quicker to show."""
+        form = QImage.Format.Format_RGB32 if background else QImage.Format.Format_ARGB32_Premultiplied
+        image = QImage(self.size * self.pixel_ratio, form)
         image.setDevicePixelRatio(self.pixel_ratio)
-        image.fill(Qt.GlobalColor.transparent)
+        image.fill(background)
         return image
 
     @cached_property
@@ -177,78 +176,3 @@ def _stamp_colours(frame: Frame, look: Look) -> Array:
     faded = colours >> 2 & 0x3F3F3F3F
     faded[look.overlay.lit] = colours[look.overlay.lit]
     return faded
-
-
-class CachedImage(QObject):
-    """Until a new image is whole, the last one stands in for it, moved and scaled to the present camera."""
-
-    changed = Signal()
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._shown: tuple[QImage, Camera] | None = None
-        self._next: tuple[QImage, Camera, Drawn, bool] | None = None
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._work)
-
-    @property
-    def busy(self) -> bool:
-        return self._next is not None
-
-    def begin(self, image: QImage, camera: Camera, items: Drawn, smooth: bool, now: float) -> None:
-        """Work for up to `now` seconds at once, and on the rest between events."""
-        self._next = image, camera, items, smooth
-        if self._shown is None:
-            self._shown = image, camera  # with nothing to stand in, it shows as it grows
-        if now:
-            self._work(now)
-        else:
-            self._timer.start(0)
-
-    def abandon(self) -> None:
-        self._next = None
-        self._timer.stop()
-
-    def clear(self) -> None:
-        self._shown = None
-
-    @property
-    def is_empty(self) -> bool:
-        return self._shown is None
-
-    def show(self, image: QImage, camera: Camera) -> None:
-        self._shown = image, camera
-
-    def stand_in(self, other: "CachedImage") -> None:
-        """Show the other's image until this one has its own."""
-        self._shown = other._shown
-
-    def _work(self, seconds: float = _SLICE_SECONDS) -> None:
-        if self._next is None:
-            return
-        image, camera, items, smooth = self._next
-        deadline = time.perf_counter() + seconds
-        for item in items:
-            if item is not None:
-                with QPainter(image) as painter:
-                    painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
-                    paint(painter, [item])
-            if time.perf_counter() > deadline:
-                self._timer.start(0)
-                break
-        else:
-            self._shown, self._next = (image, camera), None
-        if self._shown is not None and self._shown[0] is image:
-            self.changed.emit()
-
-    def draw(self, painter: QPainter, camera: Camera, opacity: float = 1.0) -> None:
-        if self._shown is not None and opacity > 0:
-            image, then = self._shown
-            factor = camera.scale / then.scale
-            x, y = (now - factor * before for now, before in zip(camera.shift, then.shift, strict=True))
-            size = image.deviceIndependentSize() * factor
-            painter.save()
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            painter.setOpacity(opacity)
-            painter.drawImage(QRectF(x, y, size.width(), size.height()), image)
-            painter.restore()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QMargins, QPoint, QPointF, QRect, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QRegion, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from explorer.arrays import Array
@@ -12,7 +12,6 @@ from explorer.graph import Graph
 from explorer.prose import counted
 from explorer.render.painting import paint, paint_frame
 from explorer.scene.drawing import (
-    DETAILED_EDGES,
     NAMED_NODES,
     Look,
     edge_curves,
@@ -30,14 +29,14 @@ from explorer.scene.motion.messages import Messages
 from explorer.scene.motion.timing import RECOLOURING
 from explorer.scene.palette import translucent
 from explorer.ui.canvas.hits import edge_near, nearest_within
+from explorer.ui.canvas.images import CanvasImages
 from explorer.ui.canvas.key import TITLE_JOINT, Key
-from explorer.ui.canvas.layers import CachedImage, Camera, Frame, drawn_edges, drawn_nodes
+from explorer.ui.canvas.layers import Camera, Frame
 from explorer.ui.session import Session
 from explorer.workspace.document import Drawing
 
 #: Up to so many nodes and edges, a change is painted before the next frame, and so is every move of the camera.
 _REDRAWN_AT_ONCE, _REDRAWN_WHILE_MOVING = 6000, 500
-_AT_ONCE_SECONDS = 0.025
 _MAX_LIVE = 2000
 _MAX_FITTED_SCALE = 2.6
 #: Kept free above and below a small graph, for the multisets of a layer in motion.
@@ -88,16 +87,10 @@ class Surface(QWidget):
         #: The height of the key when the drawing was fitted below it.
         self._fitted_below = 0.0
         self._frame: Frame | None = None
-        self._edges = CachedImage(self)
-        self._nodes = CachedImage(self)
-        self._nodes_before = CachedImage(self)
-        self._images = self._edges, self._nodes, self._nodes_before
-        #: Edges and nodes in one opaque image, which is the cheapest to move while a large graph is panned.
-        self._still = CachedImage(self)
+        self._images = CanvasImages(self)
+        self._images.changed.connect(self.update)
         self._rest = QTimer(self, singleShot=True, interval=70)
         self._rest.timeout.connect(self._redraw)
-        for image in self._images:
-            image.changed.connect(self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(120, 110)
 
@@ -153,7 +146,7 @@ class Surface(QWidget):
 
     @property
     def busy(self) -> bool:
-        return any(image.busy for image in self._images) or self._rest.isActive()
+        return self._images.busy or self._rest.isActive()
 
     def shown_nodes(self) -> Array:
         return np.arange(self.graph.node_count) if self.focus is None else self.focus[0]
@@ -186,7 +179,7 @@ class Surface(QWidget):
         moved = drawing is not self.drawing
         redraws_edges = moved or self._rest.isActive() or not has_same_edges(look, self.look)
         if motion is not None and self._motion is None:
-            self._nodes_before.stand_in(self._nodes)
+            self._images.start_motion()
         self.look, self._motion = look, motion
         if moved:
             before = self.graph
@@ -262,15 +255,14 @@ class Surface(QWidget):
             self._spacing = _FIRST_SPACING if np.isinf(self._spacing) else max(self._spacing, 40 / scale)
         self.camera = Camera(scale, (float(shift[0]), float(shift[1])))
         self._fitted = True
-        for image in self._images:
-            image.clear()
+        self._images.clear()
         self._redraw()
 
     def move_camera(self, camera: Camera) -> None:
         if not 1e-7 < camera.scale < 1e7:
             return
         is_small = self._load <= _REDRAWN_WHILE_MOVING
-        if not is_small and self._still.is_empty and self._motion is None and not len(self._dragged):
+        if not is_small and not len(self._dragged):
             self._take_still()
         self.camera = camera
         self._fitted = False
@@ -308,7 +300,12 @@ class Surface(QWidget):
                 touching = touching[np.isin(ends[0], shown) & np.isin(ends[1], shown)]
             self._dragged, self._dragged_edges = nodes, touching[:_MAX_LIVE]
             self._redraw()
-        self.update()
+        if self._load <= _REDRAWN_AT_ONCE:
+            self.update()
+            return
+        if not self.busy:
+            self._take_still()
+        self.update(self._uncovered())
 
     def end_drag(self) -> None:
         if len(self._dragged):
@@ -322,13 +319,12 @@ class Surface(QWidget):
         return self.graph.node_count + self.graph.edge_count
 
     def _redraw_at_rest(self) -> None:
-        for image in self._images:
-            image.abandon()
+        self._images.abandon()
         self._rest.start()
         self.update(self._uncovered())
 
     def _uncovered(self) -> QRegion:
-        """Painting under a floating widget would paint that too. Its round corners can wait until the camera rests."""
+        """Painting under a floating widget would paint that too. Its round corners can wait until the gesture ends."""
         region = QRegion(self.rect())
         for widget in self.floating:
             if widget.isVisible():
@@ -336,14 +332,8 @@ class Surface(QWidget):
         return region
 
     def _take_still(self) -> None:
-        ratio = self.devicePixelRatioF()
-        image = QImage(self.size() * ratio, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(ratio)
-        image.fill(QColor.fromRgba(self.session.theme.background))
-        with QPainter(image) as painter:
-            self._edges.draw(painter, self.camera)
-            self._nodes.draw(painter, self.camera)
-        self._still.show(image, self.camera)
+        if self._frame is not None and self._motion is None:
+            self._images.take_still(self._frame, self.camera, self.session.theme.background)
 
     def _new_frame(self) -> Frame:
         hidden = np.ones(self.graph.node_count, dtype=bool)
@@ -354,24 +344,14 @@ class Surface(QWidget):
 
     def _redraw(self, edges: bool = True) -> None:
         self._rest.stop()
-        self._still.clear()
         self._animation = None
         is_small = self._load <= _REDRAWN_AT_ONCE
         if edges or self._frame is None:
             self._lay_out_key()
             self._frame = self._new_frame()
-            smooth = is_small or len(self._frame.visible_edges) <= DETAILED_EDGES
-            items = drawn_edges(self._frame, self.look)
-            self._edges.begin(
-                self._frame.blank_image(), self.camera, items, smooth, _AT_ONCE_SECONDS if is_small else 0
-            )
-        at_once = _AT_ONCE_SECONDS if is_small or not edges else 0
-        looks = {self._nodes: self.look}
-        if self._motion is not None:
-            looks[self._nodes_before] = self._motion[1]
-        for cached, look in looks.items():
-            image = self._frame.blank_image()
-            cached.begin(image, self.camera, drawn_nodes(self._frame, look, image), True, at_once)
+            self._images.redraw_edges(self._frame, self.camera, self.look, is_small)
+        before = None if self._motion is None else self._motion[1]
+        self._images.redraw_nodes(self._frame, self.camera, self.look, before, is_small or not edges)
         self.update()
 
     @property
@@ -437,29 +417,16 @@ class Surface(QWidget):
             items.append(Lines(curves[edges == session.edge[1]].reshape(-1, 8), translucent(theme.accent, 0.6), 5))
         return items
 
-    def _paint_nodes(self, painter: QPainter) -> None:
-        if self._motion is None:
-            self._nodes.draw(painter, self.camera)
-            return
-        # The old image stays solid under the new one, and goes only at the end, so that no node turns transparent.
-        share = RECOLOURING.eased(self.session.phase)
-        self._nodes_before.draw(painter, self.camera, min(1.0, 4 * (1 - share)))
-        self._nodes.draw(painter, self.camera, share)
-
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, phase = self.session.theme, self.session.phase
         dragged_edges, dragged_nodes = self._dragged_items()
         animation = self.animation
+        below_nodes = dragged_edges if animation is None else animation.items_below(phase)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor.fromRgba(theme.background))
+            self._images.paint_ground(painter, self.camera, self.rect(), theme.background)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self._still.is_empty:
-                self._edges.draw(painter, self.camera)
-                below_nodes = dragged_edges if animation is None else animation.items_below(phase)
-                paint_frame(painter, below_nodes, self.size(), self.devicePixelRatioF())
-                self._paint_nodes(painter)
-            else:
-                self._still.draw(painter, self.camera)
+            paint_frame(painter, below_nodes, self.size(), self.devicePixelRatioF())
+            self._images.paint_nodes(painter, self.camera, 1 if self._motion is None else RECOLOURING.eased(phase))
             paint(painter, [*dragged_nodes, *self._selection_items(), *self.sketch])
             if animation is not None:
                 paint(painter, animation.items_above(phase))
