@@ -2,6 +2,7 @@
 
 import ctypes
 import ctypes.util
+import os
 import sys
 from importlib.abc import MetaPathFinder
 
@@ -41,10 +42,17 @@ def keep_the_thread_pool_awake():
     kernel.SetThreadpoolTimer(timer, ctypes.byref(at_once), _WAKE_EVERY_MS, 0)
 
 
+def do_without_matrix_tiles():
+    """Wine does not ask Linux for a Xeon's AMX registers, so a product in bfloat16 would end the process."""
+    os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX512_CORE_BF16"
+    os.environ["MKL_ENABLE_INSTRUCTIONS"] = "AVX512"
+
+
 def prepare():
     """Call it before torch or Qt is loaded."""
     if UNDER_WINE:
         prefer_microsofts_cpp_library()
         keep_the_thread_pool_awake()
+        do_without_matrix_tiles()
     if LACKS_RUST:
         sys.meta_path.insert(0, SkipAtRustWheels())

@@ -14,6 +14,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from importlib.abc import MetaPathFinder
 from queue import SimpleQueue
 from typing import Any, BinaryIO
@@ -61,8 +62,13 @@ def command(*, with_torch: bool = True) -> list[str]:
 
 
 def framed(*message: Any) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return _LENGTH.pack(len(data)) + data
+    frame = io.BytesIO()
+    frame.seek(_LENGTH.size)  # joining the length on afterwards would copy a large graph
+    pickle.dump(message, frame, pickle.HIGHEST_PROTOCOL)
+    length = frame.tell() - _LENGTH.size
+    frame.seek(0)
+    frame.write(_LENGTH.pack(length))
+    return frame.getvalue()
 
 
 def unframed(buffer: bytearray) -> Iterator[tuple[Any, ...]]:
@@ -75,6 +81,16 @@ def unframed(buffer: bytearray) -> Iterator[tuple[Any, ...]]:
             message = pickle.loads(data[_LENGTH.size : end])
         del buffer[:end]
         yield message
+
+
+@lru_cache(maxsize=2)
+def _pickled_graph(graph: Graph) -> bytes:
+    """Every long job has a worker of its own, and the window would stall to pickle the same graph for each."""
+    return pickle.dumps(graph, pickle.HIGHEST_PROTOCOL)
+
+
+def _pickled(value: Graph | TrainedWeights) -> bytes:
+    return _pickled_graph(value) if isinstance(value, Graph) else pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
 
 
 class Packer:
@@ -95,11 +111,10 @@ class Packer:
 
         call = io.BytesIO()
         Sharing(call, pickle.HIGHEST_PROTOCOL).dump((function, arguments))
-        new = {key: value for key, value in used.items() if key not in self._shared}
+        new = {key: _pickled(value) for key, value in used.items() if key not in self._shared}
         older = [(key, value) for key, value in self._shared.items() if key not in used]
         self._shared = {**dict(older[-_SHARED_KEPT:]), **used}
-        packed_new = pickle.dumps(new, pickle.HIGHEST_PROTOCOL)
-        return framed("run", number, list(self._shared), packed_new, call.getvalue(), publishes)
+        return framed("run", number, list(self._shared), new, call.getvalue(), publishes)
 
 
 class _Server:
@@ -135,8 +150,8 @@ class _Server:
             self._replies.write(data)
             self._replies.flush()
 
-    def _run(self, number: int, kept: list[int], new: bytes, call: bytes, publishes: bool) -> Any:
-        known = {**self._shared, **pickle.loads(new)}
+    def _run(self, number: int, kept: list[int], new: dict[int, bytes], call: bytes, publishes: bool) -> Any:
+        known = self._shared | {key: pickle.loads(data) for key, data in new.items()}
         self._shared = {key: known[key] for key in kept}
 
         class Sharing(pickle.Unpickler):
