@@ -55,6 +55,15 @@ def _stranger(run: Run, nodes: Array, budget: Budget) -> int:
     return int(nodes[1])
 
 
+def witness_of(run: Run, layer: int, nodes: Array, seconds: float = 3.0) -> NodePair:
+    """That of one group, without the work for all the others."""
+    for finer in _finer_partitions(run, layer):
+        strays = nodes[finer[nodes] != finer[nodes[0]]]
+        if len(strays):
+            return NodePair(int(nodes[0]), int(strays[0]))
+    return NodePair(int(nodes[0]), _stranger(run, nodes, Budget(seconds)))
+
+
 def find_collisions(run: Run, layer: int, seconds: float = 3.0) -> list[Collision]:
     """`seconds` is the time budget of the symmetry search, for all groups together."""
     return run.remembered(("collisions", layer, seconds), lambda: with_causes(run, layer, run.actual(layer), seconds))

@@ -34,6 +34,7 @@ _MAX_NESTING = 3
 #: How many unmatched subtrees are tried at each level, and how many descriptions in all.
 _MAX_SUBTREES = 4
 _MAX_CANDIDATES = 60
+_MAX_ALTERNATIVES = 8
 _MAX_STEPS = 24
 
 
@@ -72,16 +73,20 @@ class Comparison:
                 return nearest
         names = node_name(self._run, first), node_name(self._run, second)
         into = self._into(first), self._into(second)
-        for selection in self._candidates(first, second, depth):
-            if _is_visible(selection.chosen, into, self._pooling, self._weights):
-                senders = self._arcs.senders
-                fact = _counts_fact(selection, names, into, senders, self._pooling)
-                states_numbers = depth > 1 or fact.starts_with_name
-                if states_numbers and self._has_parallel_arcs:
-                    clause = f"{fact.clause}, counting a neighbour once for each edge"
-                    return Fact(clause, fact.nodes, fact.starts_with_name)
-                return fact
-        return None
+        candidates = self._candidates(first, second, depth)
+        visible = (each for each in candidates if _is_visible(each.chosen, into, self._pooling, self._weights))
+        selection = next(visible, None)
+        if selection is None:
+            return None
+        if depth == 1 and selection.qualifier and not _is_one_sided(selection, into):
+            # "Only 7 has an orange neighbour" says more than a count of the unpainted ones.
+            others = islice(visible, _MAX_ALTERNATIVES)
+            selection = next((each for each in others if _is_one_sided(each, into)), selection)
+        fact = _counts_fact(selection, names, into, self._arcs.senders, self._pooling)
+        states_numbers = depth > 1 or fact.starts_with_name
+        if states_numbers and self._has_parallel_arcs:
+            return Fact(f"{fact.clause}, counting a neighbour once for each edge", fact.nodes, fact.starts_with_name)
+        return fact
 
     def graphs(self, first: int, second: int, names: tuple[str, str], depth: int, readout: str) -> Fact | None:
         parts = self._run.graph.parts
@@ -220,6 +225,10 @@ class Comparison:
 
 def _predicate(trait_words: str) -> str:
     return "is not painted" if trait_words == UNPAINTED else f"has {trait_words.removeprefix('with ')}"
+
+
+def _is_one_sided(selection: Selection, items: tuple[Array, Array]) -> bool:
+    return not all(selection.chosen[side].any() for side in items)
 
 
 def _is_visible(chosen: Array, items: tuple[Array, Array], pooling: str, weights: Array | None = None) -> bool:

@@ -13,7 +13,7 @@ from explorer.analysis.run import Run
 from explorer.analysis.witness import Witness, witness_between
 from explorer.models import Cause
 from explorer.models.declarations import Verdict
-from explorer.prose import short_number
+from explorer.prose import listed, short_number
 from explorer.refinement.budget import DEFAULT_SECONDS, Budget
 from explorer.refinement.molecule_collisions import spelling_note
 
@@ -55,6 +55,14 @@ class Explanation:
         return " ".join(filter(None, [self.headline, self.reason, self.missed, *remedy, *self.notes]))
 
 
+def _differing_inputs(run: Run, subject: Subject) -> str:
+    """Some models add features of their own, which differ where the user's input does not."""
+    added = [feature.name for feature in run.prepared.features[len(run.structure.features) :]]
+    if added and not subject.ideally_apart(run.wl_limit, 0):
+        return f"{run.label} adds {listed(added)} to the input, and so they differ from the start"
+    return "Their inputs already differ"
+
+
 def _difference(run: Run, subject: Subject, first_differ: int | None) -> Reason:
     if first_differ is None:
         if run.model.has_ideal:
@@ -63,7 +71,7 @@ def _difference(run: Run, subject: Subject, first_differ: int | None) -> Reason:
     if not run.model.has_ideal:
         start = f"1-WL first separates them at round {first_differ}"
     elif first_differ == 0:
-        start = "Their inputs already differ"
+        start = _differing_inputs(run, subject)
     elif run.verdict_on(subject.level) == "bound":
         start = f"They cannot differ before layer {first_differ}"
     else:

@@ -67,9 +67,10 @@ def _seen_from_anchors(run: Run, pair: NodePair) -> Fact | None:
             first, second = pair.each_name(run)
             names = _many(len(members), "node")
             if len(members) <= _MAX_ANCHORS_NAMED:
-                names = listed([node_name(run, node) for node in members.tolist()])
+                noun = "node" if len(members) == 1 else "nodes"
+                names = f"{noun} {listed([node_name(run, node) for node in members.tolist()])}"
             own = f"{first} is {_place(distances[0])} anchor set {number + 1} ({names})"
-            return Fact(f"{own}, and {second} is {_place(distances[1])} it")
+            return Fact(f"{own}, and {second} is {_place(distances[1])} it", tuple(members.tolist()))
     return None
 
 

@@ -48,14 +48,20 @@ class Selection(NamedTuple):
     qualifier: str
     chosen: Array
 
+    @property
+    def _ending(self) -> str:
+        """Words on the edges need their brackets only where words on the node follow."""
+        is_only_on_edges = self.qualifier.startswith("(") and self.qualifier.find(")") == len(self.qualifier) - 1
+        return self.qualifier[1:-1] if is_only_on_edges else self.qualifier
+
     def counted(self, count: int) -> str:
         noun = self.noun if count == 1 else f"{self.noun}s"
-        return f"{spelled(count)} {noun} {self.qualifier}".rstrip()
+        return f"{spelled(count)} {noun} {self._ending}".rstrip()
 
     @property
     def any_one(self) -> str:
         article = "an" if self.noun[0] in "aeiou" else "a"
-        return f"{article} {self.noun} {self.qualifier}".rstrip()
+        return f"{article} {self.noun} {self._ending}".rstrip()
 
     def narrowed(self, words: str, chosen: Array) -> "Selection":
         return Selection(self.noun, f"{self.qualifier} {words}".lstrip(), self.chosen & chosen)

@@ -6,7 +6,7 @@ from explorer.formats.graph_files.graph6 import write_digraph6, write_graph6
 from explorer.formats.interop.networkx_graphs import from_networkx, to_networkx
 from explorer.formats.interop.pyg import from_pyg
 from explorer.formats.options import ReadOptions
-from explorer.formats.reading import finish, is_table, preview_table, read_edge_text, read_graph
+from explorer.formats.reading import finish, is_table, node_table_beside, preview_table, read_edge_text, read_graph
 from explorer.formats.source import naming, suffix_of
 from explorer.formats.tables.preview import TablePreview
 from explorer.formats.tables.writing import write_table, write_tsv
@@ -27,6 +27,7 @@ __all__ = [
     "is_edge_table",
     "is_table",
     "naming",
+    "node_table_beside",
     "preview_table",
     "read_edge_text",
     "read_embeddings",

@@ -97,6 +97,12 @@ def finish(graph: Graph, options: ReadOptions) -> Graph:
     return merge_parallel(graph, options.distinct_by)
 
 
+def node_table_beside(path: Path) -> Path | None:
+    """The file that goes with a table of edges by its name: cora.content with cora.cites, nodes.csv with edges.csv."""
+    names = f"{path.stem}.content", path.name.replace("edges", "nodes"), path.name.replace("links", "nodes")
+    return next((path.with_name(name) for name in names if name != path.name and path.with_name(name).is_file()), None)
+
+
 def is_table(path: PathLike) -> bool:
     """By the name alone. `preview_table` looks inside."""
     return suffix_of(path) in TABLE_SUFFIXES and not _is_tu_file(Path(path), _DEFAULTS)

@@ -61,6 +61,8 @@ class NodeColours:
     ring_legend: tuple[Swatch, ...] = ()
     #: Whether each class has its own fill, so that a legend can list the classes.
     shows_classes: bool = False
+    #: Whether all that collides has one colour, but for the chosen classes.
+    shares_one_colour: bool = False
 
     def take(self, nodes: Array | slice) -> NodeColours:
         return replace(self, fills=self.fills[nodes], rings=None if self.rings is None else self.rings[nodes])
@@ -142,13 +144,14 @@ def by_class(
     """
     sizes = np.bincount(classes)
     legend: list[Swatch] = []
+    is_crowd = int(np.count_nonzero(sizes > 1)) > DISTINCT_COLOURS
     if len(sizes) <= DISTINCT_HUES:
         of_class = styles.fills(np.arange(len(sizes)))
     else:
         of_class = np.full(len(sizes), quiet_colour(theme), dtype=np.uint32)
         colliding = np.flatnonzero(sizes > 1)
         alone = len(sizes) - len(colliding)
-        if len(colliding) > DISTINCT_COLOURS:
+        if is_crowd:
             of_class[colliding] = theme.bad
             legend.append(Swatch(theme.bad, f"collides: {counted(len(classes) - alone, 'node')}"))
         else:
@@ -157,7 +160,7 @@ def by_class(
             legend.append(Swatch(quiet_colour(theme), f"{_ALONE}: {counted(alone, 'node')}"))
         of_chosen = classes[np.asarray(chosen, dtype=np.int64)]
         of_class[of_chosen] = styles.fills(of_chosen)
-    colours = NodeColours(of_class.take(classes), tuple(legend), shows_classes=True)
+    colours = NodeColours(of_class.take(classes), tuple(legend), shows_classes=True, shares_one_colour=is_crowd)
     if inputs is None or styles.grey:
         return colours
     ring_legend = tuple(Swatch(int(styles.fills(number)), name) for number, name in enumerate(inputs.names))

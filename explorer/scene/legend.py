@@ -25,6 +25,8 @@ def ring_entries(look: Look) -> list[Entry]:
     entries: list[Entry] = []
     for place, swatch in enumerate(() if look.colours is None else look.colours.ring_legend):
         label = f"input: {swatch.label}" if place == 0 else swatch.label
+        if swatch.label.isdecimal():  # a bare number would pass for a count
+            label = f"input {swatch.label}"
         entries.append((Marks(np.zeros((1, 2)), 5, 0, 0, swatch.colour, 2.6), label))
     return entries
 
@@ -34,6 +36,17 @@ def colour_entries(look: Look) -> list[Entry]:
         return ring_entries(look)
     fills: list[Entry] = [(dot(swatch.colour), swatch.label) for swatch in look.colours.legend]
     return fills + ring_entries(look)
+
+
+def selected_class_entries(graph: Graph, look: Look) -> list[Entry]:
+    """Where a legend gives the crowd's colours, it also gives those that only the selection brings out."""
+    if look.colours is None or not look.colours.shares_one_colour or look.overlay.fills is not None:
+        return []
+    first_of_class = {int(look.classes[node]): node for node in reversed(look.always_named[:2])}
+    return [
+        (dot(int(look.colours.fills[node])), f"the class of {graph.captions[node]}")
+        for node in sorted(first_of_class.values())
+    ]
 
 
 def type_entries(graph: Graph, look: Look) -> list[Entry]:

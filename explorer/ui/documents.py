@@ -1,6 +1,7 @@
 """Opening, saving and recovering documents."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from explorer.analysis.audit.links import has_edge_split
 from explorer.analysis.targets import label_choices
 from explorer.errors import ExplorerError
 from explorer.files import Stamp, objection_to_writing, real_path, stamp_of
-from explorer.formats import READ_FILTERS, ReadOptions, is_table
+from explorer.formats import READ_FILTERS, ReadOptions, is_table, node_table_beside
 from explorer.lessons.packing import SUFFIX as LESSON_SUFFIX
 from explorer.library import Example
 from explorer.ui import file_dialogs, preferences
@@ -140,6 +141,10 @@ class Documents(QObject):
             buttons: list[tuple[str, Callable[[], object]]] = []
             if table and not read.is_molecular:
                 buttons.append(("Read it differently…", correct))
+            nodes = node_table_beside(paths[0]) if table and options.nodes is None else None
+            if nodes is not None:
+                with_nodes = partial(self.open, paths, replace(options, nodes=nodes), changes)
+                buttons.append((f"Add {nodes.name}", with_nodes))
             if session.workspace != "Audit" and not loaded.state and _invites_audit(loaded.document):
                 buttons.append(("Audit this data", partial(session.show_tab, workspace="Audit")))
             if table or buttons:

@@ -25,6 +25,7 @@ from explorer.views.base import Context, View
 
 _LEGEND_ENTRIES = 12
 _CARD_PADDING = 40.0
+_GUTTER_SHARE = 0.08
 #: In a crowd, the ring round a selected node would be lost without a larger one.
 _FINDABLE_RADIUS = 9.0
 COLOUR_BY = Option("colour_by", "Colour by", colouring.CLASS, "class, size, cause, or the name of a node attribute.")
@@ -116,7 +117,8 @@ def placements(
         points, radius = _placed(whole, context.positions, rect, spare, named=named)
         return [Placement(whole, np.arange(whole.node_count), rect, points, radius)]
     x, y, width, height = rect
-    halves: list[Rect] = [(x + side * width / 2, y, width / 2, height) for side in (0, 1)]
+    gutter = _GUTTER_SHARE * width if context.figure else 0  # on screen, every point of width is needed
+    halves: list[Rect] = [(x + side * (width + gutter) / 2, y, (width - gutter) / 2, height) for side in (0, 1)]
     if stacked or width < 0.9 * height or (not context.figure and _stacking_is_larger(context, width, height)):
         halves = [(x, y + side * height / 2, width, height / 2) for side in (0, 1)]
     placed = []
@@ -165,6 +167,9 @@ def write_letters(page: Page, placed: list[Placement]) -> None:
 def draw_graphs(page: Page, rect: Rect, context: Context, look: Look, stacked: bool = False) -> None:
     placed = placements(context, rect, _room_for_badges(look), stacked, look.show_names)
     write_letters(page, placed)
+    x, y, width, height = rect
+    if context.figure and placed[-1].rect[0] > x:  # or two parts of one graph could pass for the two graphs
+        page.line(x + width / 2, y, x + width / 2, y + height)
     for side, placement in enumerate(placed):
         _draw(page, placement, look.of_part(context.graph, side) if len(placed) == 2 else look)
 

@@ -154,8 +154,9 @@ def _draw_round(page: Page, context: Context, parts: list[int], round_: _Round, 
                 page.add(Boxes(bar, fill, theme.edge, width=0.5))
             page.text(middle, tip + direction * 8, str(count), SMALL, theme.ink if count else theme.muted, "middle")
         page.add(Marks(np.array([[middle, axis]]), radius * (0.75 if shape else 1), fill, shape, theme.edge, 0.8))
-        if not shape and text_width(name, SMALL) < 1.7 * radius:
-            page.text(middle, axis, name, SMALL, int(ink_on(fill)), "middle")
+        fitting = [text for text in (name, str(number)) if text_width(text, SMALL) < 1.7 * radius]
+        if not shape and fitting:
+            page.text(middle, axis, fitting[0], SMALL, int(ink_on(fill)), "middle")
         members = np.flatnonzero((classes == number) & np.isin(context.graph.parts, parts))
         sizes = " against ".join(f"{count:,}" for count in counts[:, number].tolist())
         page.spot(column, members, f"{name} in {word} {layer}: {sizes}")

@@ -320,12 +320,13 @@ def _summary(run: Run, subject: Subject, verdicts: dict[str, ModelVerdict]) -> s
     if sure:
         count = sum(bool(each.separates) for each in verdicts.values()) - len(bounded)
         return f"{names}: {count} of {len(verdicts)} models separate them. The cheapest is {sure[0].label}."
-    drawn = f" With this draw, {listed(chancy)} can." if chancy else ""
+    drawn = f" {listed(chancy)} can, by a random draw." if chancy else ""
     if bounded:
         drawn += f" {listed(bounded)} may."
     if verdicts[reference_model(Reference.ISOMORPHISM_TEST).name].separates is False:
         alike = "isomorphic" if isinstance(subject, GraphPair) else "symmetric"
-        return f"{names} are {alike}, so no model that ignores numbering separates them.{drawn}"
+        paint = " Paint may break the symmetry." if isinstance(subject, NodePair) else ""
+        return f"{names} are {alike}, so no model that ignores numbering separates them.{drawn}{paint}"
     return f"{names}: no model separates them for certain within its limits.{drawn}"
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.analysis.cause_wording import layers_in_words
+from explorer.analysis.collisions import colliding_groups, witness_of
 from explorer.analysis.explain import Explanation, decides_without_weights, explain, explain_without_weights
 from explorer.analysis.pairs import GraphPair, LinkPair, NodePair, Subject, chosen_subject
 from explorer.analysis.run import Run
@@ -34,8 +35,7 @@ class Overview(NamedTuple):
 
     headline: str
     detail: str
-    #: Two nodes of the largest colliding group.
-    pair: tuple[int, int] | None = None
+    has_collisions: bool = False
 
 
 @dataclass(frozen=True)
@@ -122,12 +122,22 @@ def _overview(run: Run, layer: int, *, is_final: bool) -> Overview:
         if is_final:
             return Overview(f"No nodes collide {when}.", "The model tells every node from every other.")
         return Overview(f"No nodes must collide {when}.", "These weights may still merge some.")
-    first, second = np.flatnonzero(classes == sizes.argmax())[:2].tolist()
     verb = "collide" if is_final else "must collide"
     detail = f"They fall into {len(groups):,} groups, each with one embedding."
     if len(groups) == 1:
         detail = "They all have the same embedding."
-    return Overview(f"{groups.sum():,} of {len(classes):,} nodes {verb} {when}.", detail, (first, second))
+    return Overview(f"{groups.sum():,} of {len(classes):,} nodes {verb} {when}.", detail, has_collisions=True)
+
+
+def colliding_pair(request: Request) -> tuple[int, int] | None:
+    """Two nodes of the largest group that collides, which show the cause that the list of collisions gives it."""
+    run, layer = run_of(request)
+    waits_for_torch = not is_torch_loaded() and decides_without_weights(run)
+    groups = colliding_groups(run.ideal(layer) if waits_for_torch else run.actual(layer))
+    if not groups:
+        return None
+    pair = witness_of(run, layer, groups[0])
+    return pair.first, pair.second
 
 
 def _verdict(run: Run, layer: int, selection: tuple[int, ...], of_links: bool, *, is_final: bool) -> Verdict:

@@ -52,6 +52,8 @@ class Reader:
 
     def matching(self, owner, words):
         prefix, noun, edge_words, trait = re.fullmatch(NOUN, words).groups()
+        if trait.startswith("along edges with "):
+            edge_words, trait = trait, ""
         if noun == "node":
             return [v for v in np.flatnonzero(self.graph.parts == owner) if self.has(v, trait)]
         return [v for v, edge in self.heard(owner, prefix) if self.edge_is(edge, edge_words) and self.has(v, trait)]
@@ -182,7 +184,7 @@ def test_a_deep_difference_along_arrows_says_which_way():
 def test_unused_data_is_blamed_only_with_a_fact_about_it():
     bonds = {"bond": Column.of_text(["single", "double"])}
     found = explain(Run(replace(drawn("a-b b-c"), edge_data=bonds), Settings()), NodePair(0, 2), 1)
-    assert "is not given: only a has a neighbour (along edges with bond single)." in found.reason
+    assert "is not given: only a has a neighbour along edges with bond single." in found.reason
     found = explain(Run(replace(drawn("a-b b-c"), edge_data=bonds), Settings(model="max")), NodePair(0, 1), 1)
     assert found.cause == "ignored" and "is not given. Using" in found.reason
 
@@ -265,7 +267,7 @@ def test_random_features_without_layers_are_not_said_to_lose_counts():
 def test_under_anchors_the_reason_is_a_distance_to_a_set(members):
     run = Run(path(7), Settings().changed(model="pgnn", anchors="3; 0,4", members=members))
     assert seen_by_model(run, NodePair(0, 6), 1).clause == (
-        "0 is in anchor set 2 (0 and 4), and 6 is two steps from it"
+        "0 is in anchor set 2 (nodes 0 and 4), and 6 is two steps from it"
     )
 
 
@@ -278,4 +280,16 @@ def test_an_unpainted_node_is_not_said_to_have_no_colour():
 def test_an_edge_attribute_is_said_to_be_of_the_edges():
     graph = replace(path(3), edge_data={"label": Column.of_text(["0", "1"])})
     run = Run(graph, Settings().changed(edge_feature="label"))
-    assert seen_by_wl(run, NodePair(0, 2)).clause == "only 0 has a neighbour (along edges with label 0)"
+    assert seen_by_wl(run, NodePair(0, 2)).clause == "only 0 has a neighbour along edges with label 0"
+
+
+def test_what_only_one_node_has_is_named_before_a_count():
+    paint = Column.of_text([None, None, None, None, None, "orange"])
+    graph = replace(Graph.from_edges(["ab", "ac", "de", "df"]), node_data={"colour": paint})
+    found = explain(Run(graph, Settings(model="wl", features=("colour",))), NodePair(0, 3), 1)
+    assert found.reason.endswith("only d has a neighbour with colour orange.") and found.evidence == (5,)
+
+
+def test_features_that_a_model_adds_are_not_called_the_input():
+    run = Run(union([cycle(6), Graph.from_edges(["ab", "bc", "ca", "de", "ef", "fd"])]), Settings(model="idgnn-fast"))
+    assert explain(run, GraphPair(0, 1), 3).reason.startswith("ID-GNN-Fast adds closed walks to the input")

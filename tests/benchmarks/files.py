@@ -31,23 +31,27 @@ def reading():
     return Result(*times)
 
 
-def _analyze(path):
-    """Seconds and peak megabytes of the command."""
-    command = [sys.executable, "-m", "explorer", "analyze", str(path), "--device", "cpu", "--json"]
+def measured_command(*arguments):
+    """The JSON that the command prints, its seconds and its peak megabytes."""
+    if not hasattr(os, "wait4"):
+        raise Unavailable("peak memory is read with wait4, which this system lacks")
+    command = [sys.executable, "-m", "explorer", *map(str, arguments), "--json"]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         printed = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     assert status == 0
-    found = json.loads(printed)
+    return json.loads(printed), seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def _analyze(path):
+    found, seconds, megabytes = measured_command("analyze", path, "--device", "cpu")
     assert len(set(found["actual"])) <= len(set(found["ideal"])) == found["classes"][3] > 0.99 * len(found["nodes"])
-    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return seconds, megabytes
 
 
 def scaling():
-    if not hasattr(os, "wait4"):
-        raise Unavailable("peak memory is read with wait4, which this system lacks")
     with tempfile.TemporaryDirectory() as folder:
         small = _analyze(write_random_edges(Path(folder, "small.txt"), 100_000))
         large = _analyze(write_random_edges(Path(folder, "large.txt"), 1_000_000))

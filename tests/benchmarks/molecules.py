@@ -1,14 +1,10 @@
 """Reading and auditing the 41,127 molecules of MoleculeNet's HIV set."""
 
 import csv
-import json
-import os
-import subprocess
-import sys
-import time
 
 import explorer
 from tests.benchmarks import Benchmark, Result, Unavailable, race
+from tests.benchmarks.files import measured_command
 
 
 def _hiv():
@@ -41,19 +37,11 @@ def reading():
 
 def auditing():
     """The whole command, from the start of its process."""
-    if not hasattr(os, "wait4"):
-        raise Unavailable("peak memory is read with wait4, which this system lacks")
     path = _hiv()
-    command = [sys.executable, "-m", "explorer", "audit", str(path), "--label", "HIV_active", "--json"]
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    assert status == 0
+    found, seconds, megabytes = measured_command("audit", path, "--label", "HIV_active")
     (peer,), (theirs,) = race(_pyg_loader(path), rounds=1)
-    assert json.loads(printed)["items"] == sum(len(molecule.x) > 0 for molecule in theirs)
-    return Result(seconds, peer, {"peak_megabytes": usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)})
+    assert found["items"] == sum(len(molecule.x) > 0 for molecule in theirs)
+    return Result(seconds, peer, {"peak_megabytes": megabytes})
 
 
 BENCHMARKS = (

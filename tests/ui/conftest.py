@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from explorer.ui import autosave
+from explorer.ui import autosave, file_dialogs
 from explorer.ui.application import new_window, prepare
 from explorer.ui.jobs import Jobs
 from explorer.ui.panels.lesson_files import DraftFiles
@@ -59,3 +59,13 @@ def settle(qtbot, window):
             qtbot.wait(1)
 
     return wait
+
+
+@pytest.fixture
+def chosen_file(monkeypatch):
+    def choose(file):
+        for name in ("ask_open", "ask_save"):
+            monkeypatch.setattr(file_dialogs, name, lambda *_: file)
+        return file
+
+    return choose

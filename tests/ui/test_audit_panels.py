@@ -10,7 +10,6 @@ from explorer.graph.generators import cycle, path
 from explorer.graph.parts import part, union
 from explorer.models import Settings
 from explorer.scene.items import Group, Texts
-from explorer.ui import file_dialogs
 from explorer.ui.live import PickingVeil
 from explorer.ui.panels.find import FindDialog
 from explorer.workspace.document import Document, Drawing
@@ -44,16 +43,6 @@ def click_conflict(qtbot, window, settle, row):
     qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(row, 0)).center())
     settle()
     return window.panel("why").verdict.explanation
-
-
-@pytest.fixture
-def chosen_file(monkeypatch):
-    def choose(file):
-        for name in ("ask_open", "ask_save"):
-            monkeypatch.setattr(file_dialogs, name, lambda *_: file)
-        return file
-
-    return choose
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@ import csv
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from PySide6.QtCore import QPoint, Qt
 
 import explorer
@@ -11,21 +10,10 @@ from explorer.graph.generators import cycle, path
 from explorer.graph.parts import part, union
 from explorer.models import Settings
 from explorer.scene.palette import PALETTE
-from explorer.ui import file_dialogs
 from explorer.workspace.document import Document, Drawing
 from tests.ui.gestures import open_tab
 
 LEFT = Qt.MouseButton.LeftButton
-
-
-@pytest.fixture
-def chosen_file(monkeypatch):
-    def choose(file):
-        for name in ("ask_open", "ask_save"):
-            monkeypatch.setattr(file_dialogs, name, lambda *_: file)
-        return file
-
-    return choose
 
 
 def rows_of(file):

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+import networkx as nx
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QLineF, QPoint, QRectF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollArea
 
@@ -146,11 +147,37 @@ def test_with_nothing_selected_the_verdict_counts_the_collisions_and_picks_one(w
     assert why.headline.text() == "3 of 5 nodes collide after one layer."
     QTest.mouseClick(why.example, LEFT)
     settle()
-    assert why.headline.text().startswith("b and c ") and not why.example.isVisible()
+    assert why.headline.text().startswith("b and e ") and not why.example.isVisible()
     open_graph(window, Graph.from_edges(["ab", "bc"], directed=True))
     window.session.change_settings(layers=2)
     settle()
     assert why.headline.text() == "No nodes collide after two layers." and not why.example.isVisible()
+
+
+def test_the_pair_that_is_shown_has_the_cause_of_its_group(window, settle):
+    # The first two leaves are symmetric, but a second layer tells the third from them.
+    open_graph(window, Graph.from_edges(["ab", "ac", "ad", "de"]))
+    settle()
+    QTest.mouseClick(window.panel("why").example, LEFT)
+    open_tab(window, "Collisions")
+    settle()
+    assert window.panel("why").verdict.explanation.cause == window.panel("collisions").groups[0].cause == "depth"
+
+
+def test_a_pair_in_a_crowd_is_zoomed_to_and_its_colour_is_in_the_key(window, settle):
+    graph = Graph.from_edges([*nx.grid_2d_graph(40, 41).edges, ((20, 20), "left"), ((20, 20), "right")])
+    window.session.open(Document((Drawing.of(graph),), Settings().changed(model="wl", layers=9)), "Open")
+    settle()
+    canvas = window.stage.canvases[0]
+    assert canvas.radius < 8
+    leaves = graph.names.index("left"), graph.names.index("right")
+    window.session.select(leaves)
+    window.stage.zoom_to(leaves)
+    settle()
+    first, second = map(canvas.point_of, leaves)
+    assert canvas.radius >= 8 and QLineF(first, second).length() > 2 * canvas.radius
+    assert QRectF(*canvas.free_area).contains(first) and QRectF(*canvas.free_area).contains(second)
+    assert "the class of left" in canvas.key.labels
 
 
 @pytest.mark.parametrize("keys", [(), ("F8",), ("F8", "Ctrl+3"), ("Ctrl+3",), ("Ctrl+M",)])

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
 
 from explorer.formats import ReadOptions, read_graph
 from explorer.ui import file_dialogs
@@ -95,3 +96,16 @@ def test_garbled_or_refused_text_reads_once_its_encoding_is_chosen(qtbot, previe
     pick(dialog.encoding, choice)
     assert first_row(settled(qtbot, dialog)) == names
     assert list(read_graph(tmp_path / "g.csv", dialog.options).names) == names
+
+
+@pytest.mark.parametrize(("edge_file", "node_file"), [("cora.cites", "cora.content"), ("my-edges.csv", "my-nodes.csv")])
+def test_a_node_table_beside_the_edges_is_offered(window, settle, tmp_path, edge_file, node_file):
+    (tmp_path / edge_file).write_text("a,b\nb,c\n")
+    (tmp_path / node_file).write_text("id,label\na,red\nb,blue\nc,red\n")
+    window.documents.open([tmp_path / edge_file])
+    settle()
+    [offer] = [each for each in window.banner.findChildren(QPushButton) if each.text() == f"Add {node_file}"]
+    QTest.mouseClick(offer, LEFT)
+    settle()
+    assert list(window.session.document.graphs[0].node_data) == ["label"]
+    assert f"Add {node_file}" not in dict(window.banner.notice.buttons)

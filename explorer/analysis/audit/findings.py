@@ -121,7 +121,7 @@ def _input_advice(held_out: HeldOut) -> str:
     if not held_out.beats("both", "features"):
         return "Compare with a model that ignores the edges: in short runs, message passing adds nothing clear."
     if not held_out.beats("both", "structure"):
-        return "Look for better features: in short runs, they add nothing clear to the structure alone."
+        return "Look for better features: in short runs, the present ones add nothing clear to the structure alone."
     return "Keep this model and work on its training: in short runs, features and structure both help."
 
 

@@ -149,8 +149,9 @@ class CanvasImages(QObject):
         """The background and the edges, with the nodes if there is a still."""
         ground = self._edges if self._still.is_empty else self._still
         covered = ground.place(camera).intersected(QRectF(area)).toRect().adjusted(1, 1, -1, -1)
-        for rect in QRegion(area) - QRegion(covered):
-            painter.fillRect(rect, QColor.fromRgba(background))
+        painter.setClipRegion(QRegion(area) - QRegion(covered))
+        painter.fillRect(area, QColor.fromRgba(background))
+        painter.setClipping(False)
         ground.draw(painter, camera)
 
     def paint_nodes(self, painter: QPainter, camera: Camera, share: float) -> None:

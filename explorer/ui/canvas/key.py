@@ -11,7 +11,15 @@ from explorer.graph import Graph
 from explorer.render.painting import overlay_image
 from explorer.scene.drawing import Look
 from explorer.scene.items import Boxes, Group, Item, Texts
-from explorer.scene.legend import Entry, colour_entries, edge_kind_entries, relation_entries, ring_entries, type_entries
+from explorer.scene.legend import (
+    Entry,
+    colour_entries,
+    edge_kind_entries,
+    relation_entries,
+    ring_entries,
+    selected_class_entries,
+    type_entries,
+)
 from explorer.scene.lettering import fitted, text_width
 from explorer.scene.palette import Theme, translucent
 
@@ -134,6 +142,9 @@ class Key:
             symbol, label = entries[0]
             entries[0] = symbol, f"in A and B, {label}"
         self._add(entries, "colours")
+
+    def add_selected_classes(self, graph: Graph, look: Look) -> None:
+        self._add(selected_class_entries(graph, look), "classes")
 
     def add_graph(
         self, graph: Graph, look: Look, hidden: Sequence[str], chosen: str | None, edges: Array | None

@@ -101,9 +101,14 @@ class Stage(QSplitter):
             first.set_insets(left, top, 0, bottom)
             second.set_insets(0, top, 0, bottom)
 
-    def reveal(self, node: int, closely: bool = False) -> None:
+    def reveal(self, node: int) -> None:
         side, local = self.session.document.locate(node)
-        self.canvases[side].reveal(local, closely)
+        self.canvases[side].reveal(local)
+
+    def zoom_to(self, nodes: tuple[int, ...]) -> None:
+        for canvas in self.canvases[: len(self.session.document.drawings)]:
+            if len(local := canvas.local(nodes)):
+                canvas.zoom_to(local)
 
     def _show_second_canvas(self) -> None:
         is_single = len(self.session.document.drawings) == 1

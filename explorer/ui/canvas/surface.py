@@ -44,6 +44,9 @@ _CAPSULE_ROOM = 30.0
 _LEAST_HEIGHT_FOR_HEADROOM = 320
 #: The room between nodes that a drawing is taken to have while it has too few to tell.
 _FIRST_SPACING = 100.0
+#: Nodes of this radius, with so much room between them, have names.
+_NAMED_RADIUS, _NAMED_SPACING = 8, 40
+_ZOOM_PADDING = 60.0
 #: Two graphs side by side keep below this radius, so that their nodes are of about one size.
 _PAIRED_RADIUS = 21.0
 #: The room at the top right that the key leaves for the menu of colours.
@@ -204,6 +207,8 @@ class Surface(QWidget):
         self.key.add_title(self.title, self._is_paired and self.session.side == self.side)
         if self.side == 0:
             self.key.add_colours(self.look, only_rings=self._motion is not None, of_both=self._is_paired)
+        if self._motion is None:
+            self.key.add_selected_classes(self.graph, self.look)
         hidden = self.session.settings.hidden_relations
         self.key.add_graph(self.graph, self.look, hidden, self.relation, self._keyed_edges())
 
@@ -276,16 +281,27 @@ class Surface(QWidget):
         about = QPointF(self.rect().center()) if about is None else about
         self.move_camera(self.camera.zoomed(factor, about.x(), about.y()))
 
-    def reveal(self, node: int, closely: bool = False) -> None:
-        """Bring a node into view; `closely` zooms in until names show."""
+    def reveal(self, node: int) -> None:
+        """Bring a node into view, at the present zoom."""
         if self.focus is not None and node not in self.focus[0]:
             self.show_focus(None)
-        if closely and self.radius < 8:
-            self.zoom(40 / (self._spacing * self.camera.scale))
         point = self.point_of(node)
         area = QRectF(*self.free_area)
-        if closely or not area.contains(point):
+        if not area.contains(point):
             self.move_camera(self.camera.moved(area.center().x() - point.x(), area.center().y() - point.y()))
+
+    def zoom_to(self, nodes: Array) -> None:
+        """Bring nodes into view together, as near as that allows, until they have names and stand apart."""
+        if self.focus is not None and not np.isin(nodes, self.focus[0]).all():
+            self.show_focus(None)
+        area = QRectF(*self.free_area)
+        if self.radius >= _NAMED_RADIUS and all(area.contains(self.point_of(node)) for node in nodes.tolist()):
+            return
+        places = self.positions[nodes]
+        wanted = max(self.camera.scale, _NAMED_SPACING / min(self._spacing, spacing(places)))
+        scale = fit(places, self.free_area, wanted, _ZOOM_PADDING)[0] if np.ptp(places, axis=0).any() else wanted
+        x, y = np.array([area.center().x(), area.center().y()]) - scale * (places.min(axis=0) + places.max(axis=0)) / 2
+        self.move_camera(Camera(scale, (float(x), float(y))))
 
     def drag(self, nodes: Array, offset: Array) -> None:
         """Show nodes displaced, without a change to the document."""

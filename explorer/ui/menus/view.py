@@ -53,7 +53,7 @@ def _find(window: Window) -> None:
         if not found:
             raise ExplorerError(f"no node's name holds “{text}”")
         window.session.select(found)
-        window.stage.reveal(found[0], closely=True)
+        window.stage.zoom_to((found[0],))
 
 
 def _focus(window: Window) -> None:

@@ -239,8 +239,7 @@ class ItemsTab(QWidget):
 
     def _select(self, nodes: tuple[int, ...]) -> None:
         self._session.select(nodes)
-        if nodes:
-            self._window.reveal(nodes[0])
+        self._window.stage.zoom_to(nodes[:2])
 
 
 def _conflict_entry(audit: Audit, graph: Graph, row: int) -> Entry:
@@ -262,6 +261,8 @@ class ConflictsTab(ItemsTab):
     def _fill(self, audit: Audit) -> Absence | None:
         if not audit.conflicts:
             text = f"No {audit.noun}s with different labels collide."
+            if audit.last.singletons < 1:
+                text += " Those that do collide share their label, which costs no accuracy."
             fewer = audit.last.layers - 1
             if fewer < 0 or self._session.has_own_model:
                 return Absence("No conflicts", text)

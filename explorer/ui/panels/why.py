@@ -61,7 +61,7 @@ class WhyPanel(QWidget):
         super().__init__()
         session = window.session
         self._session = session
-        self._reveal = window.reveal
+        self._zoom_to = window.stage.zoom_to
         self._device = window.status.device
         self.verdict = Verdict(None, "")
         self._of_links = False
@@ -91,7 +91,7 @@ class WhyPanel(QWidget):
         ending = row(buttons, self.more, gap=0)
         ending.setStretch(0, 1)
         ending.setAlignment(self.more, Qt.AlignmentFlag.AlignBottom)
-        self._parts = column(self.headline, self.reason, self.hint, None, ending, self.notes, gap=GAP // 2)
+        self._parts = column(self.headline, self.reason, self.hint, self.notes, None, ending, gap=GAP // 2)
         self._parts.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
         self._card = card(self._parts)
         self.setLayout(column(scrolling(holder(column(self._card, margin=GAP)))))
@@ -138,7 +138,7 @@ class WhyPanel(QWidget):
         overview = verdict.overview or Overview("", "")
         _set_text(self.headline, found.headline if found else overview.headline)
         _set_text(self.reason, f"{found.reason} {found.missed}".strip() if found else overview.detail)
-        self.example.setVisible(overview.pair is not None)
+        self.example.setVisible(overview.has_collisions)
         _set_text(self.hint, verdict.hint)
         self._shorten_overview()
         is_alone = not self.headline.text()
@@ -237,10 +237,15 @@ class WhyPanel(QWidget):
             self._session.perform(Action(layer=remedy.layer, settings=remedy.changes), label=remedy.label)
 
     def _select_pair(self) -> None:
-        overview = self.verdict.overview
-        if overview is not None and overview.pair is not None and self._is_current:
-            self._session.select(overview.pair)
-            self._reveal(overview.pair[0])
+        session = self._session
+        document = session.document
+
+        def show(pair: tuple[int, int] | None) -> None:
+            if pair is not None and session.document is document and not session.selection:
+                session.select(pair)
+                self._zoom_to(pair)
+
+        session.ask(verdict_jobs.colliding_pair, session.request(), done=show, activity="Finding a pair", key="pair")
 
     def _play_first_difference(self) -> None:
         found = self.verdict.explanation
