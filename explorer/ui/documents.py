@@ -16,6 +16,7 @@ from explorer.files import Stamp, objection_to_writing, real_path, stamp_of
 from explorer.formats import READ_FILTERS, ReadOptions, is_table, node_table_beside
 from explorer.lessons.packing import SUFFIX as LESSON_SUFFIX
 from explorer.library import Example
+from explorer.prose import listed
 from explorer.ui import file_dialogs, preferences
 from explorer.ui.autosave import Autosave
 from explorer.ui.session import Notice, Session
@@ -148,7 +149,8 @@ class Documents(QObject):
             if session.workspace != "Audit" and not loaded.state and _invites_audit(loaded.document):
                 buttons.append(("Audit this data", partial(session.show_tab, workspace="Audit")))
             if table or buttons:
-                session.say(" ".join([f"Read {read.summary()}.", *loaded.notes]), *buttons)
+                attributes = f", with {listed(list(read.node_data), 4)}" if options.nodes and read.node_data else ""
+                session.say(" ".join([f"Read {read.summary()}{attributes}.", *loaded.notes]), *buttons)
 
         activity = f"Opening {paths[0].name}"
         done = session.unless_edited(f"“{paths[0].name}”", show)

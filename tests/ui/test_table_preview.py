@@ -108,4 +108,5 @@ def test_a_node_table_beside_the_edges_is_offered(window, settle, tmp_path, edge
     QTest.mouseClick(offer, LEFT)
     settle()
     assert list(window.session.document.graphs[0].node_data) == ["label"]
+    assert window.banner.notice.text.startswith("Read 3 nodes, 2 edges, with label.")
     assert f"Add {node_file}" not in dict(window.banner.notice.buttons)
