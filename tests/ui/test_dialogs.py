@@ -61,7 +61,8 @@ def test_no_text_is_cut_in_any_dialog_of_the_menus(window, settle, tmp_path):
             if name not in faults and window.actions_by_name[name].isEnabled():
                 faults[name] = faults_of_dialog(window, settle, window.actions_by_name[name].trigger)
     faults["own model"] = faults_of_dialog(window, settle, lambda: _ask_about(window, Path(custom_models.FILE)))
-    assert {name: found for name, found in faults.items() if found} == {}
+    # The path of a folder may be of any length.
+    assert [(name, fault) for name, found in faults.items() for fault in found if str(tmp_path) not in fault] == []
     # These need an audit, trained weights or a model of one's own, and open a dialog like one above.
     left = {name for name in promised if name not in faults and "audit" not in all_actions()[name].menu}
     assert left == {"export-state-dict", "own-model-arguments"}
