@@ -108,5 +108,8 @@ def standing_in(name):
         patch.setattr(torch.cuda, "is_available", lambda: name == "cuda")
         patch.setattr(torch.cuda, "device_count", lambda: int(name == "cuda"))
         patch.setattr(torch.cuda, "get_device_name", lambda device=None: "stand-in")
+        # An optimiser asks whether a CUDA graph is being captured, and a CUDA build of torch would ask the driver.
+        patch.setattr(torch.cuda, "is_current_stream_capturing", lambda: False)
+        patch.setattr(torch.accelerator, "current_accelerator", lambda check_available=False: None)
         with StandIn(name) as stand_in:
             yield stand_in
