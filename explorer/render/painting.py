@@ -198,22 +198,23 @@ def _stamp_dots(painter: QPainter, dots: Marks, size: QSize, pixel_ratio: float)
     down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
     coverage = np.clip(radius + 0.5 - np.hypot(across, down), 0, 1)
     order = np.argsort(coverage)[np.count_nonzero(coverage == 0) :]
-    fills, fill_of = np.unique(per_member(dots.fill, len(dots.centres)), return_inverse=True)
+    fills, fill_of = np.unique(np.broadcast_to(dots.fill, len(dots.centres)), return_inverse=True)
     opacity = coverage[order, None] * (fills >> 24) / 255
     alpha, red, green, blue = ((level * opacity).astype(np.uint32) for level in (255, *channels(fills).T))
     premultiplied = alpha << 24 | red << 16 | green << 8 | blue
 
-    # A border as wide as a dot holds the parts that hang over the edge.
-    border = 2 * reach
-    width, height = (size * pixel_ratio).width(), (size * pixel_ratio).height()
-    pixels = np.zeros((height + 2 * border, width + 2 * border), dtype=np.uint32)
     centres = dots.centres * pixel_ratio
-    is_near = ((centres >= -reach) & (centres < (width + reach, height + reach))).all(axis=1)
-    x, y = (centres[is_near] + border).astype(np.int64).T
-    pixels[y + down[order, None], x + across[order, None]] = premultiplied[:, fill_of[is_near]]
+    far_corner = np.array([size.width(), size.height()]) * pixel_ratio
+    is_near = ((centres >= -reach) & (centres < far_corner + reach)).all(axis=1)
+    if not is_near.any():
+        return
+    x, y = np.floor(centres[is_near]).astype(np.int64).T
+    left, top = int(x.min()) - reach, int(y.min()) - reach
+    pixels = np.zeros((y.max() + reach + 1 - top, x.max() + reach + 1 - left), dtype=np.uint32)
+    pixels[y - top + down[order, None], x - left + across[order, None]] = premultiplied[:, fill_of[is_near]]
     image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(pixel_ratio)
-    painter.drawImage(QPointF(-border, -border) / pixel_ratio, image)
+    painter.drawImage(QPointF(left, top) / pixel_ratio, image)
 
 
 def paint_frame(painter: QPainter, items: Iterable[Item], size: QSize, pixel_ratio: float) -> None:

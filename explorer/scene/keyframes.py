@@ -42,8 +42,9 @@ def _blended_colours(start: Colours, end: Colours, share: float) -> Colours:
 
 
 def _is_constant(start: Any, end: Any) -> bool:
-    """Arrays are not compared, which would take as long as blending them."""
-    return start is end or (isinstance(start, int | float) and isinstance(end, int | float) and start == end)
+    if isinstance(start, np.ndarray) and isinstance(end, np.ndarray):
+        return start.tobytes() == end.tobytes()  # much quicker than numpy's comparison, for a few members
+    return not isinstance(start, np.ndarray) and not isinstance(end, np.ndarray) and bool(start == end)
 
 
 def _blended(start: Item, end: Item, share: float) -> Item:

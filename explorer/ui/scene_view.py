@@ -35,6 +35,7 @@ class SceneView(QAbstractScrollArea):
         self._announced = self.room
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setMouseTracking(True)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.message = label()
         self.viewport().setLayout(column(self.message, None, margin=12))
         session.hover_changed.connect(self.viewport().update)
@@ -107,28 +108,36 @@ class SceneView(QAbstractScrollArea):
     def settling(self) -> bool:
         return self._settled.isActive()
 
-    def _painted(self) -> QPixmap:
-        picture = QPixmap(self.viewport().size() * self.devicePixelRatioF())
-        picture.setDevicePixelRatio(self.devicePixelRatioF())
-        picture.fill(QColor.fromRgba(self.scene.background if self.scene else self.session.theme.background))
+    def _paint_scene(self, painter: QPainter) -> None:
+        background = self.scene.background if self.scene else self.session.theme.background
+        painter.fillRect(self.viewport().rect(), QColor.fromRgba(background))
         if self.scene is not None:
-            with QPainter(picture) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.translate(-self.horizontalScrollBar().value(), -self.verticalScrollBar().value())
-                painter.scale(self.session.zoom, self.session.zoom)
-                paint(painter, at_phase(self.scene, self.session.layer, self.session.phase).items)
-        return picture
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(-self.horizontalScrollBar().value(), -self.verticalScrollBar().value())
+            painter.scale(self.session.zoom, self.session.zoom)
+            paint(painter, at_phase(self.scene, self.session.layer, self.session.phase).items)
+            painter.restore()
+
+    def _kept_picture(self) -> QPixmap:
+        if self._picture is None:
+            self._picture = QPixmap(self.viewport().size() * self.devicePixelRatioF())
+            self._picture.setDevicePixelRatio(self.devicePixelRatioF())
+            with QPainter(self._picture) as painter:
+                self._paint_scene(painter)
+        return self._picture
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._picture is None:
-            self._picture = self._painted()
         hovered = set(self.session.hover)
         spots = self.scene.hotspots if self.scene and hovered else ()
         outlined = [spot for spot in spots if not hovered.isdisjoint(spot.nodes)][:_MAX_OUTLINED]
         if self._under_mouse is not None:
             outlined.append(self._under_mouse)
         with QPainter(self.viewport()) as painter:
-            painter.drawPixmap(0, 0, self._picture)
+            if self._picture is None and self.session.phase < 1:
+                self._paint_scene(painter)  # a frame of motion is shown only once
+            else:
+                painter.drawPixmap(0, 0, self._kept_picture())
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor.fromRgba(self.session.theme.accent), 1.5))
             for spot in outlined:

@@ -41,7 +41,7 @@ def damaged(content, choose):
 
 
 @pytest.mark.parametrize("name", FILES)
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:The default load_merged_cells:DeprecationWarning")
 def test_a_damaged_file_never_gives_a_traceback(read, name):
     choose, whole = random.Random(name), FILES[name]
     for _ in range(60):

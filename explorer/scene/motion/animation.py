@@ -28,6 +28,7 @@ _TRAIL = np.arange(6, 0, -1)
 _RIPPLE = Span(RECOLOURING.start, 1.0)
 _MAX_RIPPLES = 60
 _ROOT_SIGN = "★"
+_ALL = slice(None)
 
 
 def _tracks(messages: Messages, graph: Graph, points: Array, radius: float) -> Array:
@@ -210,13 +211,13 @@ class LayerAnimation:
                 self._landings[number] = centre + np.array([self._scale * offset, 0])
                 self._has_slot[number] = True
 
-    def places(self, phase: float) -> Array:
+    def places(self, phase: float, which: Array | slice = _ALL) -> Array:
         """Where each message is: on its track while it is sent, and then on its way into its capsule."""
         place = SEND.eased(phase) * (self._tracks.shape[1] - 1)
         below = min(int(place), self._tracks.shape[1] - 2)
-        start, end = self._tracks[:, below], self._tracks[:, below + 1]
+        start, end = self._tracks[which, below], self._tracks[which, below + 1]
         on_track = start + (place - below) * (end - start)
-        return on_track + LANDING.eased(phase) * (self._landings - on_track)
+        return on_track + LANDING.eased(phase) * (self._landings[which] - on_track)
 
     def items_below(self, phase: float) -> list[Item]:
         if not 0 < phase < 1:
@@ -280,16 +281,16 @@ class LayerAnimation:
         items: list[Item] = []
         if phase < SEND.end:
             for lag in _TRAIL.tolist():
-                behind = self.places(phase - 0.006 * lag)[self._is_token]
+                behind = self.places(phase - 0.006 * lag, self._is_token)
                 fills = faded(self._fills[self._is_token], 0.3 - 0.04 * lag)
                 items.append(Marks(behind, radius * (1 - 0.09 * lag), fills))
-        places, landed = self.places(phase), LANDING.eased(phase)
+        landed = LANDING.eased(phase)
         for stack in self._token_stacks:
             slotted = self._has_slot[stack.members]
             for members, final in ((stack.members[slotted], TOKEN_RADIUS * self._scale), (stack.members[~slotted], 0)):
                 size = radius + landed * (final - radius)
                 if len(members) and size >= 1:
-                    items += token_items(places[members], size, stack, self._theme)
+                    items += token_items(self.places(phase, members), size, stack, self._theme)
         return items
 
     def _capsule_items(self, phase: float) -> list[Item]:

@@ -63,7 +63,7 @@ class Director(QObject):
             self.show()
         self._update_caption()
         for canvas in self._canvases:
-            canvas.update()
+            canvas.show_next_frame()
 
     def _update_caption(self) -> None:
         session = self._session

@@ -321,7 +321,7 @@ class Surface(QWidget):
             return
         if not self.busy:
             self._take_still()
-        self.update(self._uncovered())
+        self.show_next_frame()
 
     def end_drag(self) -> None:
         if len(self._dragged):
@@ -337,15 +337,15 @@ class Surface(QWidget):
     def _redraw_at_rest(self) -> None:
         self._images.abandon()
         self._rest.start()
-        self.update(self._uncovered())
+        self.show_next_frame()
 
-    def _uncovered(self) -> QRegion:
-        """Painting under a floating widget would paint that too. Its round corners can wait until the gesture ends."""
+    def show_next_frame(self) -> None:
+        """Painting under a floating widget would paint that too. Its round corners can wait until all rests."""
         region = QRegion(self.rect())
         for widget in self.floating:
             if widget.isVisible():
                 region -= QRegion(QRect(self.mapFromGlobal(widget.mapToGlobal(QPoint())), widget.size()))
-        return region
+        self.update(region)
 
     def _take_still(self) -> None:
         if self._frame is not None and self._motion is None:
