@@ -10,6 +10,8 @@ class Flow(QLayout):
     def __init__(self, *widgets: QWidget, gap: int = 8, cell_width: int | None = None) -> None:
         super().__init__()
         self._items: list[QLayoutItem] = []
+        #: By width. The layouts around it ask for the same ones again and again.
+        self._heights: dict[int, int] = {}
         self._gap = gap
         self._cell_width = cell_width
         self.setContentsMargins(0, 0, 0, 0)
@@ -18,6 +20,7 @@ class Flow(QLayout):
 
     def addItem(self, item: QLayoutItem) -> None:
         self._items.append(item)
+        self.invalidate()
 
     def count(self) -> int:
         return len(self._items)
@@ -26,6 +29,7 @@ class Flow(QLayout):
         return self._items[index] if 0 <= index < len(self._items) else None
 
     def takeAt(self, index: int) -> QLayoutItem | None:
+        self._heights.clear()
         return self._items.pop(index) if 0 <= index < len(self._items) else None
 
     def expandingDirections(self) -> Qt.Orientation:
@@ -35,7 +39,13 @@ class Flow(QLayout):
         return True
 
     def heightForWidth(self, width: int) -> int:
-        return max((place.bottom() + 1 for _, place in self._places(width)), default=0)
+        if width not in self._heights:
+            self._heights[width] = max((place.bottom() + 1 for _, place in self._places(width)), default=0)
+        return self._heights[width]
+
+    def invalidate(self) -> None:
+        self._heights.clear()
+        super().invalidate()
 
     def sizeHint(self) -> QSize:
         return QSize(self._cell_width or 0, 0)

@@ -52,7 +52,7 @@ def click_in_list(window, name):
 
 @pytest.mark.parametrize("name", all_lessons())
 def test_every_step_shows_and_every_solution_is_accepted(window, card, settle, name):
-    click_in_list(window, name)
+    card.start_lesson(name)
     for number, step in enumerate(all_lessons()[name].steps):
         if number:
             QTest.mouseClick(card.next, LEFT)

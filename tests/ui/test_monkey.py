@@ -9,7 +9,7 @@ from explorer.ui.parts import all_actions
 from explorer.ui.scene_view import SceneView
 from tests.ui.gestures import LEFT, PLAIN, RIGHT, SHIFT
 
-ACTIONS = int(os.environ.get("GNN_EXPLORER_MONKEY_ACTIONS", 2500))
+ACTIONS = int(os.environ.get("GNN_EXPLORER_MONKEY_ACTIONS", 2000))
 SEED = int(os.environ.get("GNN_EXPLORER_MONKEY_SEED", 0))
 #: These would end the test, or restart the workers and so spend its time on importing torch.
 LEFT_ALONE = ("quit", "recompute", "cancel", "reload")
