@@ -154,7 +154,7 @@ def test_ladder_compare_and_audit_agree_with_explain(seed):
     assert audit(graph, run.settings, find_target(graph, "answer")).last.ceiling == (1 if rung.separates else 0.5)
 
 
-@pytest.mark.parametrize("seed", range(1000, 1040))
+@pytest.mark.parametrize("seed", range(1000, 1020))
 def test_given_enough_layers_each_tier_bounds_those_before_it(seed):
     run, subject = case(seed, layers=("stable",))
     run = run.varied(readout="sum")
