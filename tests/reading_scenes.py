@@ -107,15 +107,6 @@ def blank_share(scene, size):
     return tallest / size[1]
 
 
-def spot_at(scene, x, y):
-    """What the mouse finds there."""
-    for spot in reversed(scene.hotspots):
-        left, top, width, height = spot.rect
-        if left <= x <= left + width and top <= y <= top + height:
-            return spot
-    return None
-
-
 def hidden_names(scene, names):
     """The texts that are cut short, and that the mouse does not complete to one of `names`."""
     hidden = []
@@ -123,7 +114,7 @@ def hidden_names(scene, names):
         if not re.search(r"\w…", string):
             continue
         stem = re.search(r"\w+(?=…)", string)[0]
-        spot = spot_at(scene, (left + right) / 2, (top + bottom) / 2)
+        spot = scene.spot_at((left + right) / 2, (top + bottom) / 2)
         if spot is None or not any(stem in name and name in spot.hint for name in names):
             hidden.append(string)
     return hidden

@@ -8,13 +8,11 @@ from weakref import WeakKeyDictionary
 
 from explorer import progress
 from explorer.analysis.deadline import within
-from explorer.analysis.hierarchy import TIERS, Hierarchy
 from explorer.analysis.pairs import GraphPair, Subject
 from explorer.analysis.run import Run
 from explorer.errors import ExplorerError, LimitError, UndecidedError
 from explorer.graph import Graph
 from explorer.models import (
-    Model,
     Reference,
     all_models,
     reference_model,
@@ -25,16 +23,9 @@ from explorer.models.settings import STABLE
 from explorer.prose import counted, listed
 from explorer.refinement.budget import Budget
 
-__all__ = ["TIERS", "ModelVerdict", "compare_models", "input_notes", "tier_of"]
-
 _VERDICTS_KEPT = 500
 #: A click in the ladder switches the model, and the other verdicts must not be computed again for that.
 _known: WeakKeyDictionary[Graph, dict[str, "ModelVerdict"]] = WeakKeyDictionary()
-
-
-def tier_of(model: Model, run: Run, subject: Subject) -> str:
-    """Where the model stands on this input, given enough layers: one of `TIERS`."""
-    return Hierarchy(run, subject.level).tier(model)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QImage, Q
 
 from explorer.arrays import Array
 from explorer.scene.items import (
+    ANCHOR_SHARES,
     BASELINE,
     SHAPES,
     Boxes,
@@ -136,7 +137,7 @@ def _boxes(painter: QPainter, boxes: Boxes) -> None:
 
 def _texts(painter: QPainter, texts: Texts) -> None:
     scale = texts.size / _SHAPED_SIZE
-    share = {"start": 0, "middle": 0.5, "end": 1}[texts.anchor]
+    share = ANCHOR_SHARES[texts.anchor]
     painter.save()
     painter.scale(scale, scale)
     painter.setFont(_font(texts.bold))

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from explorer.scene.items import Hotspot, Rect, Scene, Texts
+from explorer.scene.items import ANCHOR_SHARES, Hotspot, Rect, Scene, Texts
 from explorer.scene.lettering import CutText, text_width
-from explorer.scene.page import ANCHOR_SHARES
 from explorer.scene.transforms import flattened
 
 
@@ -20,20 +19,12 @@ def cut_texts(scene: Scene) -> Iterator[tuple[CutText, Rect]]:
                 yield string, (left, float(y - 0.6 * item.size), width, 1.2 * item.size)
 
 
-def _topmost_spot(scene: Scene, x: float, y: float) -> Hotspot | None:
-    for spot in reversed(scene.hotspots):
-        left, top, width, height = spot.rect
-        if left <= x <= left + width and top <= y <= top + height:
-            return spot
-    return None
-
-
 def with_whole_names(scene: Scene) -> Scene:
     """A cut name gets a hint that holds it all. A click on it does what it did before."""
     added = []
     for text, rect in cut_texts(scene):
         x, y, width, height = rect
-        below = _topmost_spot(scene, x + width / 2, y + height / 2)
+        below = scene.spot_at(x + width / 2, y + height / 2)
         if below is None:
             added.append(Hotspot(rect, hint=text.whole))
         elif text.whole not in below.hint:

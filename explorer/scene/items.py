@@ -13,6 +13,8 @@ from explorer.arrays import Array
 #: One colour for a whole batch, or an array with one for each member. 0 draws nothing.
 Colours = int | Array
 Anchor = Literal["start", "middle", "end"]
+#: How much of a text's width lies before its anchor.
+ANCHOR_SHARES = {"start": 0.0, "middle": 0.5, "end": 1.0}
 Rect = tuple[float, float, float, float]
 
 
@@ -197,3 +199,11 @@ class Scene:
     needs_graph: bool = False
     #: What happens by itself a moment after the scene is shown, in a view that plays.
     next_action: Action | None = None
+
+    def spot_at(self, x: float, y: float) -> Hotspot | None:
+        """The topmost one there."""
+        for spot in reversed(self.hotspots):
+            left, top, width, height = spot.rect
+            if left <= x <= left + width and top <= y <= top + height:
+                return spot
+        return None

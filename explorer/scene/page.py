@@ -15,6 +15,7 @@ import numpy as np
 from explorer.arrays import Array
 from explorer.prose import short_number
 from explorer.scene.items import (
+    ANCHOR_SHARES,
     Action,
     Anchor,
     Boxes,
@@ -51,7 +52,6 @@ TOKEN = 10.0
 _LEADING = 1.35
 _COMPARED_ENTRIES = 12
 _BUTTON_PADDING = 9.0
-ANCHOR_SHARES = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
 #: A symbol, drawn within 10 points of (0, 0), and its meaning.
 LegendEntry = tuple[Item, str]

@@ -147,11 +147,7 @@ class SceneView(QAbstractScrollArea):
         zoom = self.session.zoom
         x = (point.x() + self.horizontalScrollBar().value()) / zoom
         y = (point.y() + self.verticalScrollBar().value()) / zoom
-        for spot in reversed(self.scene.hotspots if self.scene else ()):
-            left, top, width, height = spot.rect
-            if left <= x <= left + width and top <= y <= top + height:
-                return spot
-        return None
+        return None if self.scene is None else self.scene.spot_at(x, y)
 
     def _point_at(self, spot: Hotspot | None) -> None:
         clickable = spot is not None and bool(spot.action or spot.nodes)

@@ -10,8 +10,8 @@ from explorer import from_networkx
 from explorer.analysis.audit.ceilings import audit
 from explorer.analysis.comparison import compare_pairs
 from explorer.analysis.explain import explain
-from explorer.analysis.hierarchy import ABOVE, BELOW, BETWEEN, EQUAL
-from explorer.analysis.ladder import compare_models, tier_of
+from explorer.analysis.hierarchy import ABOVE, BELOW, BETWEEN, EQUAL, Hierarchy
+from explorer.analysis.ladder import compare_models
 from explorer.analysis.pairs import GraphPair, NodePair
 from explorer.analysis.run import Run
 from explorer.analysis.targets import find_target
@@ -160,7 +160,8 @@ def test_given_enough_layers_each_tier_bounds_those_before_it(seed):
     run = run.varied(readout="sum")
     rungs = {rung.model: rung.separates for rung in compare_models(run, subject, 60)}
     tiers = [BELOW, EQUAL, BETWEEN, ABOVE]
-    verdicts = [[rungs[name] for name in rungs if tier_of(find_model(name), run, subject) == tier] for tier in tiers]
+    order = Hierarchy(run, subject.level)
+    verdicts = [[rungs[name] for name in rungs if order.tier(find_model(name)) == tier] for tier in tiers]
     for place, verdict in enumerate(verdicts):
         if any(verdict):
             assert all(separates for later in verdicts[place + 1 :] for separates in later), rungs

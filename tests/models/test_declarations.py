@@ -5,7 +5,7 @@ import doctest
 import numpy as np
 import pytest
 
-from explorer.analysis import hierarchy, ladder
+from explorer.analysis import hierarchy
 from explorer.analysis.explain import explain
 from explorer.analysis.hierarchy import Hierarchy
 from explorer.analysis.pairs import GraphPair, NodePair, link_classes, with_reversed
@@ -128,7 +128,7 @@ def test_a_new_test_is_filed_and_offered_by_what_it_declares(monkeypatch):
     monkeypatch.setitem(all_models(), model.name, model)
     pair = side_by_side(generators.cycle(6), union([generators.cycle(3)] * 2))
     run = run_of(pair, "wl", layers="stable")
-    assert ladder.tier_of(model, run, GraphPair(0, 1)) == hierarchy.BETWEEN
+    assert hierarchy.Hierarchy(run, "graph").tier(model) == hierarchy.BETWEEN
     assert model in models_by_family()[Family.TESTS]
     assert explain(run.varied(model=model.name), GraphPair(0, 1), 1).collide is False
     failure = Failure(run, "wl", Cause.BEYOND_WL, None, {})
